@@ -1,0 +1,132 @@
+package recipe
+
+import (
+	"context"
+	"io"
+
+	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/pack"
+)
+
+// A Job is one run of one stage. Nothing that it writes is visible unless the
+// recipe returns nil. Errors from its methods must be returned or wrapped with
+// %w: the graph recovers from some, such as a damaged store.
+type Job interface {
+	Files
+	Reporter
+
+	// Create opens the declared output of that name, or "name/file" inside an
+	// output that is a folder. If its path ends in .zst or .gz, what is written
+	// is compressed. The graph closes it.
+	Create(name string) (Output, error)
+
+	// Map does the batch's tasks on all cores, or takes their results from the
+	// store, and calls each with one result at a time, in task order. If each
+	// returns Stop, the rest are abandoned and Map returns nil.
+	Map(ctx context.Context, batch Batch, each func(Result) error) error
+
+	// Stored reports whether Map would find the task's result in the store, so
+	// that a recipe can skip producing the task's input.
+	Stored(batch Batch, task Task) bool
+
+	// Load returns a blob's bytes, which the caller must not change.
+	Load(blob Blob) ([]byte, error)
+
+	// Refer records that an output names the stored blob, which therefore has
+	// to exist for as long as the output is used.
+	Refer(blob Blob)
+
+	// Memo opens the answers remembered under topic for this recipe's code and
+	// the present content of the inputs with the given roles. It is the same
+	// memo that a shard sees in a batch that uses those roles.
+	Memo(topic string, uses ...string) Memo
+
+	// Checkpoint returns what SaveCheckpoint last saved in an unfinished run
+	// with the same key, or nil.
+	Checkpoint() []byte
+	SaveCheckpoint(state []byte) error
+
+	// Scratch makes an empty private folder, which the graph removes.
+	Scratch() (string, error)
+
+	// Jobs is how many cores the user allows. It must not affect any output.
+	Jobs() int
+}
+
+// Files gives access to a stage's inputs.
+type Files interface {
+	// Inputs returns the files declared under role, in order, or none.
+	Inputs(role string) []File
+}
+
+// A File is one input, as stored: a compressed file is not unpacked.
+type File interface {
+	// Name is the name that the declaration gave, which is part of the key.
+	// Where it gave none this is the path, and belongs in messages only.
+	Name() string
+	Size() int64
+	Digest() digest.Digest
+	Open() (io.ReadCloser, error)
+	// Path returns an absolute path to the content, which must not be changed.
+	Path() (string, error)
+}
+
+// An Output is a file being written. It is buffered, and not safe for
+// concurrent use.
+type Output interface {
+	io.Writer
+	// Append adds a shard's Out and its rows without storing them again. The
+	// batch's Pack must be this output's.
+	Append(result Result) error
+	// AppendPart adds Out[start:end] of a shard that was not packed. It counts no rows.
+	AppendPart(result Result, start, end int) error
+	// AddRows counts rows that were added by Write or AppendPart.
+	AddRows(n int64)
+	// Pack is how the output is compressed.
+	Pack() pack.Format
+	// SetExecutable makes the file a program.
+	SetExecutable()
+	// SetIdentity makes later stages depend on id instead of on every byte, for
+	// content such as debugging information that cannot affect them.
+	SetIdentity(id digest.Digest)
+}
+
+// A Reporter collects what a stage has to say. All but Progress goes into the
+// manifest and the summary. It is safe for concurrent use.
+type Reporter interface {
+	// Count adds n to a count. Summaries list counts in order of first mention,
+	// so count zero to fix the order. Map adds the counts of shards by itself.
+	Count(name string, n int64)
+	// Counted returns the total of a count so far.
+	Counted(name string) int64
+	// Metric records a finite measurement that is not a count, such as an AUC.
+	Metric(name string, value float64)
+	// Check records a data check. The stage fails if any check does.
+	Check(name string, status Status, detail string)
+	// Warn records something that the user should read.
+	Warn(format string, args ...any)
+	// NotRepeatable records why the same key may give other bytes.
+	NotRepeatable(reason string)
+	// Progress moves the stage's bar, for work outside Map. total is 0 if unknown.
+	Progress(unit string, done, total int64)
+	// Standing sets a few words beside the bar, such as the score of a match.
+	Standing(text string)
+}
+
+// Status is the outcome of a data check.
+type Status string
+
+// The outcomes of a data check.
+const (
+	Pass Status = "pass"
+	Warn Status = "warn"
+	Fail Status = "fail"
+)
+
+// A Memo remembers slow answers from run to run. Forgetting is always allowed,
+// so an answer must follow from the topic and the question alone. It is safe
+// for concurrent use.
+type Memo interface {
+	Get(question string) (answer string, ok bool)
+	Put(question, answer string)
+}

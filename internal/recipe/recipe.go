@@ -1,0 +1,86 @@
+// Package recipe is the contract between a transformation and the build graph.
+//
+// A recipe reads a Job's inputs and writes its outputs and counts. It knows
+// nothing of keys, paths or the terminal, and its bytes must follow from its
+// parameters and the content of its inputs alone.
+//
+// Every exported field of a parameter struct enters the stage's key. Struct
+// tags say how it is set and shown:
+//
+//	key:"min_ply"     a configuration key, in the table of the stage's section
+//	key:",inline"     a struct whose keys belong to the enclosing table
+//	from:"seed"       filled in by the declaration, and recorded under this name
+//	default:"20"      the value when none is given, written as for --set
+//	help:"..."        one sentence on its meaning
+//	min:"0" max:"1"   the range of a number
+//	oneof:"qs skip"   the values that a string may take
+//	hash:"-"          cannot change the output's bytes, so stays out of every key
+//
+// A struct may also have a method Validate() error, for rules that tags cannot state.
+package recipe
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+)
+
+// A Recipe is a transformation with parameters of type P.
+type Recipe[P any] struct {
+	run func(context.Context, Job, P) error
+}
+
+// New returns a recipe that does all of its work in run.
+func New[P any](run func(context.Context, Job, P) error) Recipe[P] {
+	return Recipe[P]{run}
+}
+
+// Sharded returns a recipe whose run hands tasks to Job.Map, which passes each
+// one that is not yet stored to shard, perhaps on another machine. The Args of
+// every task must be an A, and survive a round trip through JSON.
+//
+// It must be called while the program initialises, at most once in a package.
+func Sharded[P, A any](run func(context.Context, Job, P) error, shard func(context.Context, *Shard, A) error) Recipe[P] {
+	shardFuncs[packageOf[P]()] = func(ctx context.Context, s *Shard, encoded []byte) error {
+		var args A
+		if err := json.Unmarshal(encoded, &args); err != nil {
+			return fmt.Errorf("reading a shard's arguments: %w", err)
+		}
+		return shard(ctx, s, args)
+	}
+	return Recipe[P]{run}
+}
+
+// With gives the recipe its parameters. section is the configuration table that
+// they came from, such as "king"; explanations name them by it.
+func (r Recipe[P]) With(section string, params P) Bound {
+	return Bound{
+		Package: packageOf[P](),
+		Section: section,
+		Params:  params,
+		Run:     func(ctx context.Context, job Job) error { return r.run(ctx, job, params) },
+	}
+}
+
+// Bound is a recipe with its parameters, ready for the graph to run.
+type Bound struct {
+	Package string // import path of the code that shapes the output
+	Section string
+	Params  any
+	Run     func(context.Context, Job) error
+}
+
+// A ShardFunc does one task, given its arguments as JSON.
+type ShardFunc func(ctx context.Context, s *Shard, args []byte) error
+
+var shardFuncs = map[string]ShardFunc{}
+
+// ShardFuncOf finds a package's shard function, which is how a task that is
+// only a description gets back to its code.
+func ShardFuncOf(pkg string) (ShardFunc, bool) {
+	f, ok := shardFuncs[pkg]
+	return f, ok
+}
+
+func packageOf[P any]() string { return reflect.TypeFor[P]().PkgPath() }
