@@ -1,0 +1,107 @@
+//go:build unix
+
+// Process groups, and the watchdog that kills them when this process dies.
+
+package proc
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+)
+
+type group struct{ id int }
+
+func startGroup(cmd *exec.Cmd) (*group, error) {
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
+	}
+	cmd.SysProcAttr.Setpgid = true
+	dieWithParent(cmd.SysProcAttr)
+
+	started := make(chan error)
+	starter() <- func() { started <- cmd.Start() }
+	if err := <-started; err != nil {
+		return nil, err
+	}
+	g := &group{cmd.Process.Pid}
+	watchdog.set(g.id, true)
+	return g, nil
+}
+
+func (g *group) kill()    { _ = syscall.Kill(-g.id, syscall.SIGKILL) }
+func (g *group) release() { watchdog.set(g.id, false) }
+
+// starter runs functions on a thread that never ends. Linux sends the
+// parent-death signal when the thread that started a child ends, not its process.
+//
+// Starting one child at a time also means that none is between its fork and its
+// exec, holding open a program that was just written, when that program is run.
+var starter = sync.OnceValue(func() chan<- func() {
+	calls := make(chan func())
+	go func() {
+		runtime.LockOSThread()
+		watchdog.start()
+		for call := range calls {
+			call()
+		}
+	}()
+	return calls
+})
+
+// watchScript keeps the last whole line that it reads, a list of groups, and
+// kills them when its input closes. The parent-death signal is not enough:
+// macOS has none, and it never reaches the compiler under make or the engine
+// under a wrapper script.
+const watchScript = `trap '' INT TERM HUP
+while read -r line; do groups=$line; done
+for group in $groups; do kill -s KILL -- "-$group"; done`
+
+var watchdog = watcher{groups: map[int]bool{}}
+
+type watcher struct {
+	mu     sync.Mutex
+	pipe   *os.File // nil on a system with no shell
+	groups map[int]bool
+}
+
+func (w *watcher) start() {
+	r, pipe, err := os.Pipe()
+	if err != nil {
+		return
+	}
+	cmd := exec.Command("/bin/sh", "-c", watchScript, "kingmaker-watchdog")
+	cmd.Stdin, cmd.Dir = r, "/"
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if errors.Join(cmd.Start(), r.Close()) != nil {
+		_ = pipe.Close()
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.pipe = pipe
+}
+
+func (w *watcher) set(id int, alive bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if alive {
+		w.groups[id] = true
+	} else {
+		delete(w.groups, id)
+	}
+	if w.pipe == nil {
+		return
+	}
+	var line []byte
+	for id := range w.groups {
+		line = append(strconv.AppendInt(line, int64(id), 10), ' ')
+	}
+	_ = w.pipe.SetWriteDeadline(time.Now().Add(outputGrace))
+	_, _ = w.pipe.Write(append(line, '\n'))
+}

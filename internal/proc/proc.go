@@ -1,0 +1,89 @@
+// Package proc runs child processes that cannot outlive this one.
+//
+// Each child leads a group that holds whatever it starts in turn. The group is
+// killed when the child exits, when it is told to stop, and when this process
+// ends in any way, SIGKILL included.
+package proc
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"sync"
+	"time"
+)
+
+// outputGrace is how long a child's leftovers may keep its output open.
+const outputGrace = 5 * time.Second
+
+// A Process is a started child. It is reaped whether or not Wait is called.
+type Process struct {
+	done chan struct{}
+	err  error
+
+	mu    sync.Mutex
+	group *group // nil once released, when its id may be another's
+}
+
+// Start starts cmd, which must come from exec.Command. The caller must not call
+// cmd.Wait, and so cannot use cmd.StdoutPipe: give it one end of an os.Pipe.
+func Start(cmd *exec.Cmd) (*Process, error) {
+	if cmd.WaitDelay == 0 {
+		cmd.WaitDelay = outputGrace
+	}
+	g, err := startGroup(cmd)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{done: make(chan struct{}), group: g}
+	go p.reap(cmd)
+	return p, nil
+}
+
+func (p *Process) reap(cmd *exec.Cmd) {
+	defer close(p.done)
+	if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
+		p.err = err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.group.kill()
+	p.group.release()
+	p.group = nil
+}
+
+// Kill ends the child and all that it started, without waiting for them.
+func (p *Process) Kill() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.group != nil {
+		p.group.kill()
+	}
+}
+
+// Done is closed once the child has been reaped.
+func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Wait waits for the child and returns what exec.Cmd.Wait did. It may be called
+// any number of times.
+func (p *Process) Wait() error {
+	<-p.done
+	return p.err
+}
+
+// Run starts cmd and waits for it. If ctx ends first, it kills the child and
+// returns the context's error.
+func Run(ctx context.Context, cmd *exec.Cmd) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	p, err := Start(cmd)
+	if err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, p.Kill)()
+	if err = p.Wait(); err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
