@@ -1,0 +1,210 @@
+// Forsyth-Edwards notation.
+
+package chess
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"strconv"
+)
+
+// StartFEN is the usual start position.
+const StartFEN = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+
+// Text is what the parsers take, so that neither form has to be copied.
+type Text interface{ ~string | ~[]byte }
+
+// ParseFEN reads a FEN of four to six fields, with X-FEN or Shredder castling.
+// A position that cannot occur gives one of the errors of Setup.Position.
+func ParseFEN[T Text](fen T) (Position, error) {
+	var fields [7]T
+	n := 0
+	for i := 0; i < len(fen) && n < len(fields); i++ {
+		begin := i
+		for i < len(fen) && fen[i] > ' ' {
+			i++
+		}
+		if i > begin {
+			fields[n] = fen[begin:i]
+			n++
+		}
+	}
+	if n < 4 || n > 6 {
+		return Position{}, errors.New("a FEN has four to six fields")
+	}
+	s := EmptySetup()
+	if err := parseBoard(&s, fields[0]); err != nil {
+		return Position{}, err
+	}
+	if err := parseState(&s, fields[1], fields[2], fields[3]); err != nil {
+		return Position{}, err
+	}
+	for i, counter := range []*int{&s.HalfmoveClock, &s.FullmoveNumber}[:n-4] {
+		value, ok := parseCounter(fields[4+i])
+		if !ok {
+			return Position{}, fmt.Errorf("the move counter %.20q is not a number", string(fields[4+i]))
+		}
+		*counter = value
+	}
+	return s.Position()
+}
+
+var errBoardShape = errors.New("the board does not have 8 ranks of 8 squares")
+
+// pieceOfLetter holds a piece plus one, so that zero means none.
+var pieceOfLetter = [256]Piece{'P': 1, 'N': 2, 'B': 3, 'R': 4, 'Q': 5, 'K': 6, 'p': 9, 'n': 10, 'b': 11, 'r': 12, 'q': 13, 'k': 14}
+
+func parseBoard[T Text](s *Setup, text T) error {
+	file, rank := 0, 7
+	for i := range len(text) {
+		switch c := text[i]; {
+		case isRank(c):
+			file += int(c - '0')
+		case c == '/' && file == 8 && rank > 0:
+			file, rank = 0, rank-1
+		case c == '/' || file >= 8:
+			return errBoardShape
+		case pieceOfLetter[c] == 0:
+			return fmt.Errorf("%q is not a piece", c)
+		default:
+			s.Board[MakeSquare(file, rank)] = pieceOfLetter[c] - 1
+			file++
+		}
+	}
+	if file != 8 || rank != 0 {
+		return errBoardShape
+	}
+	return nil
+}
+
+func parseState[T Text](s *Setup, turn, castling, enPassant T) error {
+	switch string(turn) {
+	case "w", "W":
+	case "b", "B":
+		s.Turn = Black
+	default:
+		return fmt.Errorf("the side to move is %.20q, not w or b", string(turn))
+	}
+	for i := range len(castling) {
+		if !s.claimCastling(castling[i]) {
+			return fmt.Errorf("%.20q is not a set of castling rights", string(castling))
+		}
+	}
+	if len(enPassant) == 2 && isFile(enPassant[0]) && isRank(enPassant[1]) {
+		s.EnPassant = squareOf(enPassant[0], enPassant[1])
+	} else if string(enPassant) != "-" {
+		return fmt.Errorf("%.20q is not an en-passant square", string(enPassant))
+	}
+	return nil
+}
+
+// claimCastling reads one letter of the castling field. K and Q name the outermost rook.
+func (s *Setup) claimCastling(letter byte) bool {
+	side := Color(letter >> 5 & 1)
+	rank := 7 * int(side)
+	file, step := 0, 1
+	switch lower := letter | 0x20; {
+	case letter == '-':
+		return true
+	case isFile(lower):
+		s.CastlingRooks |= MakeSquare(int(lower-'a'), rank).Bit()
+		return true
+	case lower == 'k':
+		file, step = 7, -1
+	case lower != 'q':
+		return false
+	}
+	for ; uint(file) < 8 && s.Board[MakeSquare(file, rank)] != MakePiece(side, King); file += step {
+		if s.Board[MakeSquare(file, rank)] == MakePiece(side, Rook) {
+			s.CastlingRooks |= MakeSquare(file, rank).Bit()
+			break
+		}
+	}
+	return true
+}
+
+func parseCounter[T Text](text T) (n int, ok bool) {
+	for i := range len(text) {
+		if text[i]-'0' > 9 {
+			return 0, false
+		}
+		n = min(n*10+int(text[i]-'0'), 1<<20)
+	}
+	return n, true
+}
+
+// A FENStyle chooses among the ways to write a FEN. The zero style has six
+// fields, X-FEN castling, and an en-passant square only if the capture is legal.
+type FENStyle uint8
+
+// The departures from the zero style, which can be combined.
+const (
+	AlwaysEnPassant FENStyle = 1 << iota // name the square after every double push
+	Shredder                             // name castling rooks by their files
+	NoCounters                           // four fields, as in EPD
+)
+
+// FEN returns the position in the zero style.
+func (p *Position) FEN() string { return string(p.AppendFEN(make([]byte, 0, 96), 0)) }
+
+// AppendFEN appends the position.
+func (p *Position) AppendFEN(dst []byte, style FENStyle) []byte {
+	dst = p.appendBoard(dst)
+	dst = append(dst, ' ', "wb"[p.turn&1], ' ')
+	dst = append(p.appendCastling(dst, style), ' ')
+	if p.enPassant != NoSquare && (style&AlwaysEnPassant != 0 || p.enPassantCapturers() != 0) {
+		dst = p.enPassant.Append(dst)
+	} else {
+		dst = append(dst, '-')
+	}
+	if style&NoCounters != 0 {
+		return dst
+	}
+	dst = strconv.AppendUint(append(dst, ' '), uint64(p.halfmove), 10)
+	return strconv.AppendUint(append(dst, ' '), uint64(p.fullmove), 10)
+}
+
+func (p *Position) appendBoard(dst []byte) []byte {
+	// With the ranks flipped, squares come in the order of the text. A digit is
+	// always stored and then kept or overwritten, which avoids a branch.
+	var text [128]byte
+	n, occupied := uint(0), uint64(p.Occupied().Flip())
+	for first := uint(0); first < 64; first += 8 {
+		next := uint(0)
+		for rank := uint8(occupied >> first); rank != 0; rank &= rank - 1 {
+			file := uint(bits.TrailingZeros8(rank))
+			text[n&127] = '0' + byte(file-next)
+			n += (file - next + 7) >> 3
+			text[n&127] = p.board[(first+file)&63^56].Letter()
+			n, next = n+1, file+1
+		}
+		text[n&127] = '0' + byte(8-next)
+		n += (15 - next) >> 3
+		text[n&127] = '/'
+		n++
+	}
+	return append(dst, text[:n-1]...)
+}
+
+func (p *Position) appendCastling(dst []byte, style FENStyle) []byte {
+	if p.castling == 0 {
+		return append(dst, '-')
+	}
+	for c := range Color(2) {
+		king, rooks := p.King(c), p.Pieces(c, Rook)&backRank(c)
+		for rights := p.castling & rooks; rights != 0; rights &^= rights.last().Bit() {
+			rook := rights.last()
+			letter := 'A' + byte(rook.File())
+			switch {
+			case style&Shredder != 0:
+			case rook > king && rook == rooks.last():
+				letter = 'K'
+			case rook < king && rook == rooks.First():
+				letter = 'Q'
+			}
+			dst = append(dst, letter|byte(c)<<5)
+		}
+	}
+	return dst
+}

@@ -1,0 +1,202 @@
+// The position, what can be asked of it, and how a move changes it.
+
+package chess
+
+import (
+	"encoding/binary"
+
+	"github.com/zeebo/xxh3"
+)
+
+// A Position is a valid state of a game. Get one from Start, ParseFEN or Setup.Position.
+type Position struct {
+	// The entry at NoKind takes the "capture" of an empty square, which saves
+	// Play a branch. It is always empty between moves.
+	byKind    [8]Bitboard
+	byColor   [2]Bitboard
+	castling  Bitboard // the rooks that may castle
+	board     [64]Piece
+	halfmove  uint16
+	fullmove  uint16
+	turn      Color
+	enPassant Square
+}
+
+// Turn returns the side to move.
+func (p *Position) Turn() Color { return p.turn }
+
+// At returns the piece on a square, or NoPiece.
+func (p *Position) At(s Square) Piece { return p.board[s&63] }
+
+// Occupied returns the squares of all pieces.
+func (p *Position) Occupied() Bitboard { return p.byColor[White] | p.byColor[Black] }
+
+// ByColor returns the squares of one side's pieces.
+func (p *Position) ByColor(c Color) Bitboard { return p.byColor[c&1] }
+
+// ByKind returns the squares of both sides' pieces of one kind.
+func (p *Position) ByKind(k Kind) Bitboard { return p.byKind[k&7] }
+
+// Pieces returns the squares of one side's pieces of one kind.
+func (p *Position) Pieces(c Color, k Kind) Bitboard { return p.byColor[c&1] & p.byKind[k&7] }
+
+// King returns the square of a side's king.
+func (p *Position) King(c Color) Square { return p.Pieces(c, King).First() }
+
+// CastlingRooks returns the rooks of both sides that still have the right to castle.
+func (p *Position) CastlingRooks() Bitboard { return p.castling }
+
+// EnPassant returns the square behind a pawn that has just moved two, or NoSquare.
+func (p *Position) EnPassant() Square { return p.enPassant }
+
+// LegalEnPassant returns EnPassant if a pawn can capture there, or NoSquare.
+func (p *Position) LegalEnPassant() Square {
+	if p.enPassantCapturers() == 0 {
+		return NoSquare
+	}
+	return p.enPassant
+}
+
+// HalfmoveClock returns the plies since the last capture or pawn move.
+func (p *Position) HalfmoveClock() int { return int(p.halfmove) }
+
+// FullmoveNumber returns the number of the move about to be played, from 1.
+func (p *Position) FullmoveNumber() int { return int(p.fullmove) }
+
+// NeedsChess960 reports whether a castling right is one that standard chess lacks.
+func (p *Position) NeedsChess960() bool {
+	const corners, fileE = endRanks & (FileA | FileA<<7), FileA << 4
+	for c := range Color(2) {
+		if p.castling&backRank(c) != 0 && p.Pieces(c, King)&fileE == 0 {
+			return true
+		}
+	}
+	return p.castling&^corners != 0
+}
+
+// Attackers returns the pieces of both sides that attack s if the given squares are occupied.
+func (p *Position) Attackers(s Square, occupied Bitboard) Bitboard {
+	return p.attackersBy(White, s, occupied) | p.attackersBy(Black, s, occupied)
+}
+
+// Attacked reports whether a piece of the given side attacks s.
+func (p *Position) Attacked(s Square, by Color) bool { return p.attackersBy(by, s, p.Occupied()) != 0 }
+
+func (p *Position) attackersBy(by Color, s Square, occupied Bitboard) Bitboard {
+	return p.byColor[by&1] & (PawnAttacks(by.Other(), s)&p.byKind[Pawn] |
+		KnightAttacks(s)&p.byKind[Knight] |
+		KingAttacks(s)&p.byKind[King] |
+		BishopAttacks(s, occupied)&(p.byKind[Bishop]|p.byKind[Queen]) |
+		RookAttacks(s, occupied)&(p.byKind[Rook]|p.byKind[Queen]))
+}
+
+// Checkers returns the pieces that give check.
+func (p *Position) Checkers() Bitboard {
+	return p.attackersBy(p.turn.Other(), p.King(p.turn), p.Occupied())
+}
+
+// InCheck reports whether the side to move is in check.
+func (p *Position) InCheck() bool { return p.Checkers() != 0 }
+
+// Captured returns the kind of piece that a legal move takes, or NoKind.
+func (p *Position) Captured(m Move) Kind {
+	switch {
+	case m.IsEnPassant():
+		return Pawn
+	case m.IsCastling():
+		return NoKind
+	}
+	return p.At(m.To()).Kind()
+}
+
+// IsCapture reports whether a legal move takes a piece.
+func (p *Position) IsCapture(m Move) bool { return p.Captured(m) != NoKind }
+
+// Play makes a move, which must be legal.
+func (p *Position) Play(m Move) {
+	if m&moveTypeMask != 0 {
+		p.playSpecial(m)
+		return
+	}
+	// Which piece moves, and whether it captures, cannot be predicted, so this
+	// is written to compile to conditional moves rather than to branches.
+	from, to, us := m.From(), m.To(), p.turn&1
+	piece, victim := p.board[from], p.board[to]
+	target := to.Bit()
+	both := from.Bit() | target
+	p.board[from], p.board[to] = NoPiece, piece
+	p.byKind[victim&7] &^= target
+	p.byKind[piece&7] ^= both
+	p.byColor[us] ^= both
+	p.byColor[us^1] &^= target
+	p.castling &^= both | rightsLost[piece&15]
+
+	clock := p.halfmove + 1
+	if victim != NoPiece {
+		clock = 0
+	}
+	p.halfmove = clock & clockKept[piece&7]
+	behind := uint32(NoSquare)
+	if middle := (uint32(from) + uint32(to)) >> 1; uint32(from^to)|uint32(piece&7)<<8 == 16 {
+		behind = middle
+	}
+	p.enPassant = Square(behind)
+	p.fullmove += uint16(us)
+	p.turn = us ^ 1
+}
+
+var (
+	rightsLost = [16]Bitboard{King: Rank1, 8 + King: Rank8}
+	clockKept  = [8]uint16{0, 0xffff, 0xffff, 0xffff, 0xffff, 0xffff}
+)
+
+func (p *Position) playSpecial(m Move) {
+	from, to, us := m.From(), m.To(), p.turn
+	piece := p.remove(from)
+	clock := uint16(0)
+	switch {
+	case m.IsCastling():
+		king, rook := m.castlingTargets()
+		p.put(rook, p.remove(to))
+		p.put(king, piece)
+		p.castling &^= backRank(us)
+		clock = p.halfmove + 1
+	case m.IsEnPassant():
+		p.remove(to ^ 8)
+		p.put(to, piece)
+	default:
+		p.remove(to)
+		p.put(to, MakePiece(us, m.Promotion()))
+		p.castling &^= to.Bit()
+	}
+	p.halfmove, p.enPassant = clock, NoSquare
+	p.fullmove += uint16(us)
+	p.turn = us.Other()
+}
+
+func (p *Position) remove(s Square) Piece {
+	piece := p.board[s&63]
+	p.board[s&63] = NoPiece
+	p.byKind[piece.Kind()] &^= s.Bit()
+	p.byColor[piece.Color()] &^= s.Bit()
+	return piece
+}
+
+func (p *Position) put(s Square, piece Piece) {
+	p.board[s&63] = piece
+	p.byKind[piece.Kind()] |= s.Bit()
+	p.byColor[piece.Color()] |= s.Bit()
+}
+
+// Hash is equal for positions that repeat each other: it covers the pieces, the
+// turn, castling rights and a legal en-passant capture, but not the clocks.
+func (p *Position) Hash() uint64 {
+	var state [8*8 + 2]byte
+	for k := range NoKind {
+		binary.LittleEndian.PutUint64(state[8*k:], uint64(p.byKind[k]))
+	}
+	binary.LittleEndian.PutUint64(state[48:], uint64(p.byColor[White]))
+	binary.LittleEndian.PutUint64(state[56:], uint64(p.castling))
+	state[64], state[65] = byte(p.turn), byte(p.LegalEnPassant())
+	return xxh3.Hash(state[:])
+}
