@@ -1,0 +1,74 @@
+package nnue
+
+// This file is Leorik's and Bullet's format: little-endian int16 with no header.
+
+import (
+	"encoding/binary"
+	"fmt"
+)
+
+const (
+	hiddenUnit  = 255 // what 1.0 becomes in the hidden layer
+	outputUnit  = 64  // and in an output weight
+	leorikScale = 400
+	// Bullet fills its files to a multiple of alignment bytes by repeating padding.
+	alignment = 64
+	padding   = "bullet"
+)
+
+type leorikNet struct {
+	shape                                   Shape
+	features, biases, outputs, outputBiases []int16
+}
+
+func parseLeorik(s Shape, file []byte) (Net, error) {
+	size := 2 * ((s.Features()+1)*s.Hidden + s.OutputBuckets*(2*s.Hidden+1))
+	padded := (size + alignment - 1) / alignment * alignment
+	if len(file) != size && len(file) != padded {
+		return nil, fmt.Errorf("a %s net has %d bytes (%d without padding), but this file has %d", s, padded, size, len(file))
+	}
+	take := func(n int) []int16 {
+		values := make([]int16, n)
+		for i := range values {
+			values[i] = int16(binary.LittleEndian.Uint16(file[2*i:]))
+		}
+		file = file[2*n:]
+		return values
+	}
+	return &leorikNet{s, take(s.Features() * s.Hidden), take(s.Hidden), take(s.OutputBuckets * 2 * s.Hidden), take(s.OutputBuckets)}, nil
+}
+
+func (n *leorikNet) Eval(b *Board) int {
+	var in Inputs
+	n.shape.Encode(b, &in)
+	sums := make([]int32, n.shape.Hidden)
+	var total int64
+	for view := range 2 {
+		for i, bias := range n.biases {
+			sums[i] = int32(bias)
+		}
+		accumulate(sums, n.features, in.Active[view][:in.Count])
+		for i, w := range n.outputs[(2*int(in.Output)+view)*len(sums):][:len(sums)] {
+			a := int64(min(max(sums[i], 0), hiddenUnit))
+			total += a * a * int64(w)
+		}
+	}
+	return int((total/hiddenUnit + int64(n.outputBiases[in.Output])) * leorikScale / (hiddenUnit * outputUnit))
+}
+
+func (w *Weights) leorikFile() []byte {
+	var file []byte
+	put := func(weights []float32, unit float64) {
+		for _, weight := range weights {
+			file = binary.LittleEndian.AppendUint16(file, uint16(quantise(weight, unit)))
+		}
+	}
+	put(w.Features, hiddenUnit)
+	put(w.Biases, hiddenUnit)
+	put(w.Outputs, outputUnit)
+	put(w.OutputBiases, hiddenUnit*outputUnit)
+	for i := 0; len(file)%alignment != 0; i++ {
+		file = append(file, padding[i%len(padding)])
+	}
+	return file
+}
