@@ -5,6 +5,8 @@ package nnue
 import (
 	"errors"
 	"math/bits"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
 )
 
 // MaxPieces is the most pieces on a board, and so the most active features in a view.
@@ -27,9 +29,22 @@ type Board struct {
 
 func (b *Board) piece(i int) int { return int(b.Pieces[i/2%len(b.Pieces)]>>(i%2*4)) & 15 }
 
-// BoardOf builds a board from features numbered 64 x piece + square, where
+// BoardOf returns a position as its mover sees it.
+func BoardOf(p *chess.Position) Board {
+	occupied, flip, swap := p.Occupied(), chess.Square(0), chess.Piece(0)
+	if p.Turn() == chess.Black {
+		occupied, flip, swap = occupied.Flip(), 56, theirs
+	}
+	b := Board{Occupied: uint64(occupied)}
+	for i := 0; occupied != 0; i, occupied = i+1, occupied&(occupied-1) {
+		b.Pieces[i/2] |= byte(p.At(occupied.First()^flip)^swap) << (i % 2 * 4)
+	}
+	return b
+}
+
+// BoardOfFeatures builds a board from features numbered 64 x piece + square, where
 // pieces 0 to 5 are the mover's and 6 to 11 the opponent's.
-func BoardOf(features []uint16) (Board, error) {
+func BoardOfFeatures(features []uint16) (Board, error) {
 	var b Board
 	var codes [64]byte
 	for _, f := range features {
