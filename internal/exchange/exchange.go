@@ -9,8 +9,11 @@ import "github.com/kingmaker/kingmaker/internal/chess"
 
 const maxPlies = 8
 
+// What the pieces are worth.
+const pawn, minor, rook, queen = 1, 3, 5, 10
+
 // worth is indexed by kind. A king is never taken, and an empty square gives nothing.
-var worth = [8]int{chess.Pawn: 1, chess.Knight: 3, chess.Bishop: 3, chess.Rook: 5, chess.Queen: 10}
+var worth = [8]int{chess.Pawn: pawn, chess.Knight: minor, chess.Bishop: minor, chess.Rook: rook, chess.Queen: queen}
 
 // Quiet reports whether the side to move cannot force a gain. It does not ask
 // whether that side is in check.
@@ -33,7 +36,7 @@ func bestMove(p *chess.Position, plies int) chess.Move {
 	for _, m := range p.AppendTactical(buffer[:0]) {
 		gain := worth[p.Captured(m)]
 		if m.IsPromotion() {
-			gain += worth[m.Promotion()] - worth[chess.Pawn]
+			gain += worth[m.Promotion()] - pawn
 		}
 		next := *p
 		next.Play(m)

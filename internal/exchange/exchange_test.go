@@ -144,3 +144,21 @@ func TestKnownLeaves(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryWayOfFindingAttacksAgrees(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range rounds(20_000) {
+		p := scattered(random)
+		var want set
+		for s := range chess.NoSquare {
+			if p.Attacked(s, p.Turn()) {
+				want |= s.Bit()
+			}
+		}
+		var b board
+		b.load(&p)
+		if b.attacks() != want || b.attacksPortable() != want {
+			t.Fatalf("%s: attacks are %x and, portably, %x; want %x", p.FEN(), b.attacks(), b.attacksPortable(), want)
+		}
+	}
+}

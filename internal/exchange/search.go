@@ -1,176 +1,98 @@
+// The search. It asks only "can the mover win at least so much?", which allows
+// short cuts that never change the answer:
+//
+//   - The opponent may stand pat, so a move that takes less than is needed fails,
+//     and is never generated.
+//   - A move that takes enough succeeds unless the opponent can win back more than
+//     the surplus, which is the same question again.
+//   - The usual refutation is a recapture, so both moves are made in one step.
+//   - Moves are not tested for legality. The next position's attacks are needed
+//     anyway, and a move that leaves its king among them counts as refuted.
+//   - Promoting to a rook or bishop is never better than to a queen, which has
+//     all of their moves and costs nothing more if it is taken.
+
 package exchange
 
-import (
-	"math/bits"
+import "github.com/kingmaker/kingmaker/internal/chess"
 
-	"github.com/kingmaker/kingmaker/internal/chess"
-)
-
-type set = chess.Bitboard
-
-// A board is what captures can change. The sets of kinds keep the bits of
-// squares that pieces have left, so they mean something only within us or them.
-type board struct {
-	us, them                   set
-	pawns, knights, diag, orth set // a queen is in both of the last two
-	king, theirKing            chess.Square
-	turn                       chess.Color
+// canWin reports whether the mover can force a gain of need, which is at least
+// 1, within so many plies.
+func canWin(p *chess.Position, need, plies int) bool {
+	var b board
+	b.load(p)
+	// No capture is a double push, so this right exists at the root alone.
+	if behind := p.EnPassant(); behind != chess.NoSquare && need == pawn && plies > 0 && b.winsEnPassant(behind, plies) {
+		return true
+	}
+	return b.wins(need, plies, 0)
 }
 
-var Nodes, Scans, Moves int
-
-func canWin(p *chess.Position, need, plies int) bool {
+// wins is canWin, and also true if the last move was illegal. failed holds both
+// squares of a capture that is already known to fail, or none.
+func (b *board) wins(need, plies int, failed set) bool {
+	attacked := b.attacks()
+	if attacked&b.them&b.kings != 0 {
+		return true
+	}
 	if plies == 0 {
 		return false
 	}
-	turn, queens := p.Turn(), p.ByKind(chess.Queen)
-	b := board{
-		us: p.ByColor(turn), them: p.ByColor(turn.Other()),
-		pawns: p.ByKind(chess.Pawn), knights: p.ByKind(chess.Knight),
-		diag: p.ByKind(chess.Bishop) | queens, orth: p.ByKind(chess.Rook) | queens,
-		king: p.King(turn), theirKing: p.King(turn.Other()), turn: turn,
-	}
-	if behind := p.EnPassant(); behind != chess.NoSquare && need == 1 && b.winsEnPassant(behind, plies) {
+	if pawns := b.us & b.promoters(b.black); pawns != 0 && b.winsByPromotion(pawns, need, plies) {
 		return true
 	}
-	return b.winsAmong(b.worthAtLeast(need), need, plies)
-}
-
-func (b *board) worthAtLeast(need int) set {
-	targets := b.them &^ b.theirKing.Bit()
-	if need > 1 {
-		targets &^= b.pawns
-	}
-	if need > 3 {
-		targets &= b.orth
-	}
-	if need > 5 {
-		targets &= b.diag
-	}
-	if need > 10 {
-		targets = 0
-	}
-	return targets
-}
-
-var worthBySets = [8]int{3, 3, 5, 10, 1}
-
-func (b *board) worthAt(s chess.Square) int {
-	s &= 63
-	return worthBySets[b.diag>>s&1|b.orth>>s&1<<1|b.pawns>>s&1<<2]
-}
-
-var seventh = [2]set{chess.Rank8 >> 8, chess.Rank1 << 8}
-
-func (b *board) winsOn(to chess.Square, need, plies int) bool {
-	occupied := b.us | b.them
-	owed := b.worthAt(to) - need + 1
-	diag, orth := chess.BishopAttacks(to, occupied)&b.diag, chess.RookAttacks(to, occupied)&b.orth
-	pawns := chess.PawnAttacks(b.turn^1, to) & b.pawns &^ seventh[b.turn&1]
-	all := b.us & (pawns | chess.KnightAttacks(to)&b.knights | diag | orth | chess.KingAttacks(to)&b.king.Bit())
-	for all != 0 {
-		first := all
-		if x := all &^ (b.diag & b.orth); x != 0 {
-			first = x
-		}
-		if x := all &^ b.orth; x != 0 {
-			first = x
-		}
-		if x := all & b.pawns; x != 0 {
-			first = x
-		}
-		from := first.First()
-		if b.holds(from, to, owed, plies) {
+	for targets := attacked & b.worthAtLeast(need); targets != 0; {
+		to := b.dearest(targets)
+		if b.winsOn(to, need, plies, failed) {
 			return true
 		}
-		all &^= from.Bit()
+		targets ^= to
 	}
 	return false
 }
 
-func (b *board) winsAmong(targets set, need, plies int) bool {
-	Scans++
-	occupied, pawns := b.us|b.them, b.us&b.pawns
-	if promoting := pawns & seventh[b.turn&1]; promoting != 0 {
-		if b.winsByPromotion(promoting, need, plies) {
+// winsOn tries the captures of one piece, which is worth at least need.
+func (b *board) winsOn(to set, need, plies int, failed set) bool {
+	attackers, defenders := b.capturers(to)
+	if failed&to != 0 {
+		attackers &^= failed
+	}
+	if defenders != 0 {
+		attackers &^= b.kings
+	}
+	defender, refutes := b.cheapest(defenders), b.worthOn(to)-need+1
+	var traded board
+	for attackers != 0 {
+		from := b.cheapest(attackers)
+		attackers ^= from
+		var recapture set
+		if needAfter := b.worthOn(from) - refutes + 1; needAfter > 0 && defender != 0 && plies > 1 {
+			traded.us, traded.them, traded.black = b.us^from, b.them^defender, b.black
+			traded.copyKinds(b, defender, to)
+			if !traded.wins(needAfter, plies-2, 0) {
+				continue
+			}
+			recapture = defender | to
+		}
+		if b.holds(from, to, refutes, plies, recapture) {
 			return true
 		}
-		pawns &^= promoting
-	}
-	if targets == 0 {
-		return false
-	}
-	attacked := chess.KingAttacks(b.king) | set(bits.RotateLeft64(uint64(pawns&^chess.FileA|pawns&^(chess.FileA<<7)<<2), 7-16*int(b.turn)))
-	for x := b.us & b.knights; x != 0; x &= x - 1 {
-		attacked |= chess.KnightAttacks(x.First())
-	}
-	for x := b.us & b.diag; x != 0; x &= x - 1 {
-		attacked |= chess.BishopAttacks(x.First(), occupied)
-	}
-	for x := b.us & b.orth; x != 0; x &= x - 1 {
-		attacked |= chess.RookAttacks(x.First(), occupied)
-	}
-	for targets &= attacked; targets != 0; {
-		first := targets
-		if x := targets &^ b.pawns; x != 0 {
-			first = x
-		}
-		if x := targets & b.orth; x != 0 {
-			first = x
-		}
-		to := first.First()
-		if b.winsOn(to, need, plies) {
-			return true
-		}
-		targets &^= to.Bit()
 	}
 	return false
 }
 
-func moved(pieces, from, to set) set {
-	result := pieces &^ to
-	if pieces&from != 0 {
-		result = pieces | to
-	}
-	return result
-}
-
-func (b *board) holds(from, to chess.Square, owed, plies int) bool {
-	Moves++
-	f, t := from.Bit(), to.Bit()
-	king := uint32(b.king)
-	if from == b.king {
-		king = uint32(to)
-	}
-	var c board
-	c.us, c.them = b.them&^t, b.us^f|t
-	c.pawns, c.knights, c.diag, c.orth = moved(b.pawns, f, t), moved(b.knights, f, t), moved(b.diag, f, t), moved(b.orth, f, t)
-	c.king, c.theirKing, c.turn = b.theirKing, chess.Square(king), b.turn^1
-	if c.kingTaken() {
-		return false
-	}
-	if plies == 1 {
-		return true
-	}
-	Nodes++
-	targets := c.worthAtLeast(owed)
-	if targets&t != 0 && c.winsOn(to, owed, plies-1) {
-		return false
-	}
-	return !c.winsAmong(targets&^t, owed, plies-1)
-}
-
-func (b *board) kingTaken() bool {
-	s, occupied := b.theirKing, b.us|b.them
-	return b.us&(chess.PawnAttacks(b.turn^1, s)&b.pawns|chess.KnightAttacks(s)&b.knights|chess.KingAttacks(s)&b.king.Bit()|
-		chess.BishopAttacks(s, occupied)&b.diag|chess.RookAttacks(s, occupied)&b.orth) != 0
+// holds reports whether a move is legal and leaves the opponent unable to win refutes.
+func (b *board) holds(from, to set, refutes, plies int, failed set) bool {
+	var next board
+	next.us, next.them, next.black = b.them&^to, b.us^from|to, ^b.black
+	next.copyKinds(b, from, to)
+	return !next.wins(refutes, plies-1, failed)
 }
 
 func (b *board) winsEnPassant(behind chess.Square, plies int) bool {
-	c := *b
-	c.them &^= (behind ^ 8).Bit()
-	for x := chess.PawnAttacks(b.turn^1, behind) & b.us & b.pawns; x != 0; x &= x - 1 {
-		if c.holds(x.First(), behind, 1, plies) {
+	taken := *b
+	taken.them &^= (behind ^ 8).Bit()
+	for x := chess.PawnAttacks(b.turn().Other(), behind) & b.us & b.pawns; x != 0; x &= x - 1 {
+		if taken.holds(x&-x, behind.Bit(), pawn, plies, 0) {
 			return true
 		}
 	}
@@ -178,22 +100,21 @@ func (b *board) winsEnPassant(behind chess.Square, plies int) bool {
 }
 
 func (b *board) winsByPromotion(pawns set, need, plies int) bool {
+	// Each pawn becomes its new piece where it stands, and then makes its move.
+	var asQueen, asKnight board
 	for ; pawns != 0; pawns &= pawns - 1 {
-		from := pawns.First()
-		queen, knight := *b, *b
-		queen.pawns &^= from.Bit()
-		queen.diag |= from.Bit()
-		queen.orth |= from.Bit()
-		knight.pawns &^= from.Bit()
-		knight.knights |= from.Bit()
-		reach := chess.PawnAttacks(b.turn, from)&b.them&^b.theirKing.Bit() | (from^8).Bit()&^(b.us|b.them)
+		from, square := pawns&-pawns, pawns.First()
+		asQueen, asKnight = *b, *b
+		asQueen.pawns, asQueen.diag, asQueen.orth = b.pawns^from, b.diag|from, b.orth|from
+		asKnight.pawns, asKnight.knights = b.pawns^from, b.knights|from
+		reach := chess.PawnAttacks(b.turn(), square)&b.them | (square^8).Bit()&^(b.us|b.them)
 		for ; reach != 0; reach &= reach - 1 {
-			to := reach.First()
-			owed := -need
-			if b.them.Has(to) {
-				owed += b.worthAt(to)
+			to, surplus := reach&-reach, -pawn-need
+			if b.them&to != 0 {
+				surplus += b.worthOn(to)
 			}
-			if owed+10 > 0 && queen.holds(from, to, owed+10, plies) || owed+3 > 0 && knight.holds(from, to, owed+3, plies) {
+			if surplus+queen >= 0 && asQueen.holds(from, to, surplus+queen+1, plies, 0) ||
+				surplus+minor >= 0 && asKnight.holds(from, to, surplus+minor+1, plies, 0) {
 				return true
 			}
 		}
