@@ -1,0 +1,254 @@
+// Movetext: moves, numbers, comments, variations and the closing token.
+
+package pgn
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+)
+
+// readMovetext reads to the end of the game. After a fault or a null move it
+// plays no more moves, but still has to find that end.
+func (r *Reader) readMovetext() {
+	text := r.text
+	stray := -1 // where text that is no movetext began a paragraph
+	for {
+		if r.playing() {
+			r.readPlainMoves()
+		}
+		r.pos = skipSpace(text, r.pos)
+		if r.pos == len(text) || r.startsNextGame() {
+			break
+		}
+		if r.readAside() {
+			continue
+		}
+		begin, sound := r.pos, r.game.Fault == nil
+		word := r.readWord()
+		if result, ok := parseResult(word); ok {
+			r.game.Result = result
+			return
+		}
+		if r.playing() && !r.playWord(word) {
+			if sound && startsParagraph(text, begin) && !bytes.ContainsAny(word, "12345678") {
+				stray = begin
+			}
+		}
+	}
+	if stray >= 0 {
+		// With no closing token to come, that was text between games.
+		r.pos, r.game.Fault = stray, nil
+	}
+}
+
+func (r *Reader) playing() bool { return r.game.Fault == nil && !r.game.NullMove }
+
+// startsNextGame recognises the end of a game that has no closing token.
+func (r *Reader) startsNextGame() bool {
+	text, i := r.text, r.pos
+	if text[i] == '1' {
+		return len(r.game.Moves) >= 2 && startsParagraph(text, i) && at(text, i+2) != '.' && startsMovetext(text, i)
+	}
+	return startsTag(text, i)
+}
+
+func startsTag(text []byte, i int) bool {
+	_, end := parseTag(text, i)
+	return end > i
+}
+
+// readAside passes a comment, variation or mark, and reports whether there was one.
+func (r *Reader) readAside() bool {
+	text, i := r.text, r.pos
+	switch c := text[i]; {
+	case c == '{':
+		if comment, ok := r.readComment(); ok && r.playing() {
+			r.noteScore(comment)
+		}
+	case c == '(':
+		r.skipVariation()
+	case c == ';' || c == '%' && startsLine(text, i):
+		r.pos = lineEnd(text, i)
+	case c == '$':
+		for r.pos++; isDigit(at(text, r.pos)); {
+			r.pos++
+		}
+	case c == '[':
+		// A command that has lost its braces, such as [#] or [%clk 0:01:00].
+		for r.pos++; r.pos < len(text) && !isLineEnd(text[r.pos]) && text[r.pos-1] != ']'; {
+			r.pos++
+		}
+	case c == ')' || c == '}':
+		r.reject(i, "%q closes nothing", c)
+		r.pos++
+	default:
+		return false
+	}
+	return true
+}
+
+func (r *Reader) readComment() (comment []byte, closed bool) {
+	begin := r.pos
+	if r.pos, closed = commentEnd(r.text, begin); !closed {
+		r.reject(begin, "unclosed comment")
+		return nil, false
+	}
+	return r.text[begin+1 : r.pos-1], true
+}
+
+// commentEnd returns where the comment that opens at i ends: after its brace,
+// or, if it is not closed, at the next header or the end of the text.
+func commentEnd(text []byte, i int) (end int, closed bool) {
+	end = nextBrace(text, i+1, '}')
+	if at(text, end) != '}' {
+		return end, false
+	}
+	// PGN has no nested comments, but people write them. Believe it when the
+	// next brace would otherwise close nothing.
+	for inner := find(text, '{', i+1, end); inner < end; inner = find(text, '{', inner+1, end) {
+		next := end + 1
+		for next < len(text) && text[next] != '{' && text[next] != '}' && (text[next] != '[' || !startsHeader(text, next)) {
+			next++
+		}
+		if at(text, next) != '}' {
+			break
+		}
+		end = next
+	}
+	return end + 1, true
+}
+
+// nextBrace finds a brace or a header, whichever is first. It searches in steps
+// so that many unclosed comments do not each cost a pass over the whole text.
+func nextBrace(text []byte, i int, brace byte) int {
+	for i < len(text) {
+		limit := min(i+1024, len(text))
+		if i = findHeader(text, i, find(text, brace, i, limit)); i < limit {
+			break
+		}
+	}
+	return i
+}
+
+// skipVariation passes a variation and all within it, without checking its moves.
+func (r *Reader) skipVariation() {
+	text, begin, depth := r.text, r.pos, 0
+	for r.pos < len(text) && (text[r.pos] != '[' || !startsTag(text, r.pos)) {
+		switch c := text[r.pos]; {
+		case c == '{':
+			r.readComment()
+			continue
+		case c == ';' || c == '%' && isLineEnd(text[r.pos-1]):
+			r.pos = lineEnd(text, r.pos)
+			continue
+		case c == '(':
+			if depth++; depth == maxNesting+1 {
+				r.reject(r.pos, "variations are nested more than %d deep", maxNesting)
+			}
+		case c == ')':
+			if depth--; depth == 0 {
+				r.pos++
+				return
+			}
+		}
+		r.pos++
+	}
+	r.reject(begin, "unclosed variation")
+}
+
+var endsWord = func() (set [256]bool) {
+	for c := range byte(128) {
+		set[c] = isSpace(c) || strings.IndexByte("{}()[;$*,", c) >= 0
+	}
+	return set
+}()
+
+// wordEnd also stops at a no-break space or byte order mark.
+func wordEnd(text []byte, i int) int {
+	for i < len(text) && !endsWord[text[i]] && (text[i] < 0xc2 || !hasPrefix(text[i:], "\u00a0") && !hasPrefix(text[i:], bom)) {
+		i++
+	}
+	return i
+}
+
+// readWord passes a word, and returns it without the move number that may lead it.
+func (r *Reader) readWord() []byte {
+	begin := r.pos
+	if hasPrefix(r.text[begin:], "\u00a0") {
+		r.pos += len("\u00a0")
+		return nil
+	}
+	r.pos = max(wordEnd(r.text, begin), begin+1)
+	word := r.text[begin:r.pos]
+	if _, ok := parseResult(word); ok {
+		return word
+	}
+	rest := bytes.TrimLeft(word, "0123456789")
+	if len(rest) == 0 || rest[0] == '.' || isLetter(rest[0]) && len(rest) < len(word) || hasPrefix(rest, "…") {
+		return bytes.TrimLeft(rest, ".…")
+	}
+	return word
+}
+
+// playWord plays a move or passes an annotation, and reports whether the word was either.
+func (r *Reader) playWord(word []byte) (readable bool) {
+	g := &r.game
+	notation, readable := parseWord(word)
+	err := chess.ErrNotAMove
+	switch {
+	case readable && len(g.Moves) == MaxPlies:
+		r.reject(r.pos, "more than %d plies", MaxPlies)
+		return true
+	case readable:
+		r.known.add(word, notation)
+		var move chess.Move
+		if move, err = g.End.Resolve(notation); err == nil {
+			g.End.Play(move)
+			g.Moves = append(g.Moves, move)
+			return true
+		}
+	case isNullMove(word):
+		g.NullMove = true
+		return true
+	case isAnnotation(word):
+		return true
+	}
+	r.reject(r.pos, "%v %d%s %s", err, g.End.FullmoveNumber(), [...]string{".", "..."}[g.End.Turn()], excerpt(word))
+	return readable
+}
+
+var figurines = strings.NewReplacer("♔", "K", "♕", "Q", "♖", "R", "♗", "B", "♘", "N", "♙", "",
+	"♚", "K", "♛", "Q", "♜", "R", "♝", "B", "♞", "N", "♟", "", "×", "x", "–", "-")
+
+// parseWord reads a move, with whatever marks are stuck to it.
+func parseWord(word []byte) (chess.Notation, bool) {
+	if notation, ok := chess.ParseNotation(word); ok || len(word) > 32 {
+		return notation, ok
+	}
+	plain := strings.TrimRightFunc(figurines.Replace(string(word)), func(c rune) bool { return c > 'z' || !isLetter(byte(c)) && !isDigit(byte(c)) })
+	return chess.ParseNotation(strings.TrimSuffix(strings.TrimSuffix(plain, "e.p"), "ep"))
+}
+
+func isNullMove(word []byte) bool {
+	switch string(bytes.TrimRight(word, "+#!?")) {
+	case "--", "Z0", "@@@@", "null":
+		return true
+	}
+	return false
+}
+
+// isAnnotation accepts symbols such as +/- and ±, and the few that are letters.
+func isAnnotation(word []byte) bool {
+	switch string(bytes.TrimRight(word, "+#!?.")) {
+	case "e.p", "ep", "N", "TN", "D", "RR", "mate":
+		return true
+	}
+	for _, c := range word {
+		if isLetter(c) || isDigit(c) {
+			return false
+		}
+	}
+	return true
+}
