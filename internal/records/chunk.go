@@ -1,0 +1,53 @@
+// This file cuts a file into pieces that can be read side by side.
+
+package records
+
+import (
+	"errors"
+	"io"
+	"iter"
+)
+
+// A Chunk is a run of whole rows, not yet checked, and where they came from.
+type Chunk struct {
+	File   string
+	Format Format
+	Start  Place
+	Data   []byte `json:"-"`
+}
+
+// Reader reads the chunk, and places errors in the file that it was cut from.
+func (c Chunk) Reader() *Reader {
+	return &Reader{name: c.File, format: c.Format, end: c.Start, window: c.Data, err: io.EOF}
+}
+
+// Chunks yields the rest of the file in chunks of about size bytes, which the caller may keep.
+func (r *Reader) Chunks(size int) iter.Seq2[Chunk, error] {
+	return func(yield func(Chunk, error) bool) {
+		for {
+			chunk := Chunk{r.name, r.format, r.end, make([]byte, 0, size+size/64)}
+			var err error
+			for err == nil && len(chunk.Data) < size {
+				var row []byte
+				row, err = r.cut()
+				chunk.Data = append(chunk.Data, row...)
+			}
+			if len(chunk.Data) > 0 && !yield(chunk, nil) {
+				return
+			}
+			// A truncated row is in the chunk, whose reader will report it in its turn.
+			if err == io.EOF || IsMalformed(err) {
+				return
+			} else if err != nil {
+				yield(Chunk{}, err)
+				return
+			}
+		}
+	}
+}
+
+// IsMalformed reports whether err is an *Error.
+func IsMalformed(err error) bool {
+	_, ok := errors.AsType[*Error](err)
+	return ok
+}

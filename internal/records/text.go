@@ -1,0 +1,73 @@
+// This file has the two text formats: "FEN | score | result" and Texel's "FEN [result]".
+
+package records
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+)
+
+func (r *Record) appendLine(dst []byte, f Format) []byte {
+	result := [...]string{"0.0", "0.5", "1.0"}[r.Result]
+	dst = r.Position.AppendFEN(dst, 0)
+	if f == Texel {
+		return append(append(append(dst, " ["...), result...), "]\n"...)
+	}
+	dst = strconv.AppendInt(append(dst, " | "...), int64(r.Score), 10)
+	return append(append(append(dst, " | "...), result...), '\n')
+}
+
+var (
+	errTextShape  = errors.New(`expected "FEN | score | result"`)
+	errTexelShape = errors.New(`expected "FEN [result]"`)
+	errCutLine    = errors.New("the file ends in what may be the first digit of a result; if it is whole, add a line break")
+)
+
+func (r *Record) parseText(line []byte) error {
+	fen, rest, _ := bytes.Cut(line, []byte("|"))
+	score, result, ok := bytes.Cut(rest, []byte("|"))
+	if !ok {
+		return errTextShape
+	}
+	if len(bytes.TrimSpace(result)) == 1 && line[len(line)-1] != '\n' {
+		return errCutLine
+	}
+	score = bytes.TrimSpace(score)
+	n, err := strconv.ParseInt(string(score), 10, 16)
+	if err != nil {
+		return fmt.Errorf("the score %.20q is not a whole number from -32768 to 32767", score)
+	}
+	return r.parseFields(fen, int16(n), result)
+}
+
+// parseTexel also takes the older EPD form of the same data, `FEN c9 "1-0";`.
+func (r *Record) parseTexel(line []byte) error {
+	line = bytes.TrimSpace(line)
+	for _, marks := range [...][2]string{{"[", "]"}, {`c9 "`, `";`}} {
+		fen, rest, _ := bytes.Cut(line, []byte(marks[0]))
+		if result, ok := bytes.CutSuffix(rest, []byte(marks[1])); ok {
+			return r.parseFields(fen, 0, result)
+		}
+	}
+	return errTexelShape
+}
+
+func (r *Record) parseFields(fen []byte, score int16, result []byte) (err error) {
+	switch result = bytes.TrimSpace(result); string(result) {
+	case "1.0", "1", "1-0":
+		r.Result = Win
+	case "0.5", "1/2", "1/2-1/2":
+		r.Result = Draw
+	case "0.0", "0", "0-1":
+		r.Result = Loss
+	default:
+		return fmt.Errorf("the result %.20q is not 1.0, 0.5 or 0.0", result)
+	}
+	r.Score, r.Move = score, chess.NoMove
+	r.Position, err = chess.ParseFEN(fen)
+	return err
+}

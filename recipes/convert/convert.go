@@ -1,0 +1,124 @@
+// Package convert rewrites records in another format, and can filter them on the way.
+//
+// It reads the input "data" and writes the output "convert".
+package convert
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/records"
+	"github.com/kingmaker/kingmaker/internal/sieve"
+	"github.com/kingmaker/kingmaker/recipes/internal/dataset"
+)
+
+// Params are the settings of a conversion.
+type Params struct {
+	From     records.Format `key:"from" default:"auto" oneof:"auto bullet marlin viri text texel" help:"The format to read; auto goes by the content."`
+	Format   records.Format `key:"format" default:"auto" oneof:"auto bullet marlin viri text texel" help:"The format to write; auto goes by the output's extension."`
+	Rules    sieve.Rules    `key:",inline"`
+	MemoryMB int64          `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes for finding repeated positions."`
+	Seed     uint64         `from:"seed"`
+}
+
+// Recipe converts.
+var Recipe = recipe.Sharded(run, shard)
+
+type args struct {
+	Chunk records.Chunk
+	Pass  sieve.Pass
+}
+
+func run(ctx context.Context, job recipe.Job, p Params) error {
+	out, err := job.Create("convert")
+	if err != nil {
+		return err
+	}
+	pass := sieve.Pass{Rules: p.Rules.Over("none"), Format: p.Format, Seed: p.Seed}
+	err = sieve.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) sieve.Pass) recipe.Batch {
+		return recipe.Batch{Unit: "bytes", Tasks: func(yield func(recipe.Task, error) bool) {
+			if err := eachTask(ctx, job, p.From, pass, yield); err != nil && !errors.Is(err, recipe.Stop) {
+				yield(recipe.Task{}, err)
+			}
+		}}
+	})
+	if err != nil {
+		return err
+	}
+	if n := job.Counted("zero_scores"); n > 0 {
+		job.Warn("Texel's format has no scores, so %d records were given a score of 0", n)
+	}
+	return sieve.Explain(job)
+}
+
+func eachTask(ctx context.Context, job recipe.Job, from records.Format, pass func(int) sieve.Pass, yield func(recipe.Task, error) bool) error {
+	i := 0
+	return dataset.Chunks(ctx, job, from, func(chunk records.Chunk) error {
+		a := args{chunk, pass(i)}
+		a.Chunk.Data = nil
+		if err := a.check(); err != nil {
+			return fmt.Errorf("%s: %w", chunk.File, err)
+		}
+		i++
+		if !yield(recipe.Task{Args: a, Inputs: []recipe.Blob{recipe.Inline(chunk.Data)}, Weight: int64(len(chunk.Data))}, nil) {
+			return recipe.Stop
+		}
+		return nil
+	})
+}
+
+// check refuses what needs facts that the input's format does not keep.
+func (a args) check() error {
+	switch from, rules := a.Chunk.Format, a.Pass.Rules; {
+	case from == records.Viri:
+	case a.Pass.Format == records.Viri:
+		return fmt.Errorf(`viriformat stores whole games, which %s records have lost; make it from games, with positions.format = "viri"`, from)
+	case *rules.DropTactical:
+		return fmt.Errorf("%s records do not keep the move played; set drop_tactical = false", from)
+	case from == records.Bullet && *rules.MinPly > 0:
+		return errors.New("bullet records do not keep the move number; set min_ply = 0")
+	}
+	return nil
+}
+
+func shard(_ context.Context, s *recipe.Shard, a args) error {
+	a.Chunk.Data = s.Inputs[0]
+	if a.Pass.Format == records.Viri {
+		return copyGames(s, a.Chunk)
+	}
+	r, filter := a.Chunk.Reader(), sieve.New(s, a.Pass)
+	defer filter.Finish()
+	var record, leaf records.Record
+	for n := uint64(0); ; n++ {
+		if err := r.Next(&record); err == io.EOF {
+			break
+		} else if err != nil {
+			return err
+		}
+		// A position's place in its file tells it from its repeats.
+		if kept := filter.Admit(&record, &leaf, uint64(a.Chunk.Start.Offset)+n); kept != nil && filter.Write(kept) {
+			s.Rows++
+		}
+	}
+	if !a.Chunk.Format.HasScores() && a.Pass.Format.HasScores() {
+		s.Count("zero_scores", s.Rows)
+	}
+	return nil
+}
+
+func copyGames(s *recipe.Shard, chunk records.Chunk) error {
+	for r := chunk.Reader(); ; s.Rows++ {
+		game, err := r.NextRow()
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		s.Out = append(s.Out, game...)
+		s.Count("positions", int64(records.Plies(game)))
+		s.Count("written", int64(records.Plies(game)))
+	}
+}

@@ -1,0 +1,78 @@
+// This file writes a dataset's rows into one or more outputs, shuffled or in order.
+
+package dataset
+
+import (
+	"context"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/shuffle"
+)
+
+// A Dealer fills outputs one after another. Each starts with the set's heading.
+type Dealer struct {
+	Set *Set
+	// Part gives the name of output i, from 0, and how many rows it takes.
+	Part func(i int) (name string, rows int64)
+	// Parts is how many outputs have been opened.
+	Parts int
+	out   recipe.Output
+	room  int64
+}
+
+// Write adds a row.
+func (d *Dealer) Write(row []byte) error {
+	for d.room == 0 {
+		if err := d.Reach(d.Parts + 1); err != nil {
+			return err
+		}
+	}
+	d.room--
+	d.out.AddRows(1)
+	_, err := d.out.Write(row)
+	return err
+}
+
+// Reach opens outputs until there are so many.
+func (d *Dealer) Reach(parts int) (err error) {
+	for ; d.Parts < parts && err == nil; d.Parts++ {
+		var name string
+		name, d.room = d.Part(d.Parts)
+		if d.out, err = d.Set.job.Create(name); err == nil {
+			_, err = d.out.Write(d.Set.Heading)
+		}
+	}
+	return err
+}
+
+// A Mix is how a dataset is shuffled.
+type Mix struct {
+	Layout   Layout `key:",inline"`
+	MemoryMB int64  `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes of rows to hold at once; the rest wait in scratch files."`
+	Seed     uint64 `from:"seed"`
+}
+
+// Shuffle deals the job's rows at random into outputs whose sizes differ by one row at most.
+func (m Mix) Shuffle(ctx context.Context, job recipe.Job, parts int, name func(i int) string) error {
+	set, deck := Of(job, m.Layout), shuffle.New(m.Seed, m.MemoryMB<<20, job.Scratch)
+	defer func() { _ = deck.Close() }() // The graph removes scratch folders anyway.
+	if err := set.Each(ctx, deck.Add); err != nil {
+		return err
+	}
+	total, n, done := deck.Rows(), int64(parts), int64(0)
+	job.Count("rows", total)
+	if total < n {
+		job.Warn("there are only %d rows, so %d of the %d files are empty", total, n-total, n)
+	}
+	dealer := &Dealer{Set: set, Part: func(i int) (string, int64) { return name(i), (total + n - 1 - int64(i)) / n }}
+	err := deck.Drain(ctx, func(row []byte) error {
+		if done++; done%(1<<16) == 0 {
+			job.Progress("rows", done, total)
+		}
+		return dealer.Write(row)
+	})
+	if err != nil {
+		return err
+	}
+	return dealer.Reach(parts)
+}

@@ -1,0 +1,80 @@
+// Package stats describes record files, and finds the records that are invalid.
+//
+// It reads the input "data" and writes the output "stats", a recordstats.Report.
+package stats
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/records"
+	"github.com/kingmaker/kingmaker/internal/recordstats"
+	"github.com/kingmaker/kingmaker/recipes/internal/dataset"
+)
+
+// Params are the settings of a report.
+type Params struct {
+	Format    records.Format `key:"format" default:"auto" oneof:"auto bullet marlin viri text texel" help:"The format to read; auto goes by the content."`
+	ExactUpTo int            `key:"exact_up_to" default:"4000000" min:"1000" help:"Count unique positions exactly up to this many, and estimate beyond."`
+}
+
+// Recipe writes the report.
+var Recipe = recipe.New(run)
+
+func run(ctx context.Context, job recipe.Job, p Params) error {
+	total, err := tallyInputs(ctx, job, p)
+	if err != nil {
+		return err
+	}
+	report := total.finish()
+	job.Count("rows", report.Rows)
+	job.Count("unique", report.Unique)
+	job.Count("invalid", report.Invalid)
+	check(job, report)
+	out, err := job.Create("stats")
+	if err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(report)
+}
+
+// tallyInputs does not use Job.Map, which would store a hash for every record.
+func tallyInputs(ctx context.Context, job recipe.Job, p Params) (*tally, error) {
+	var (
+		group errgroup.Group
+		mutex sync.Mutex
+		next  int
+	)
+	group.SetLimit(job.Jobs())
+	total := &tally{unique: sample{limit: p.ExactUpTo, hashes: map[uint64]struct{}{}}}
+	err := dataset.Chunks(ctx, job, p.Format, func(chunk records.Chunk) error {
+		index := next
+		next++
+		group.Go(func() error {
+			rows, faults := read(chunk)
+			mutex.Lock()
+			defer mutex.Unlock()
+			total.add(index, chunk.Format, rows, faults)
+			return nil
+		})
+		return nil
+	})
+	_ = group.Wait() // Malformed records are findings, so no worker fails.
+	return total, err
+}
+
+func check(job recipe.Job, report *recordstats.Report) {
+	if report.Invalid > 0 {
+		job.Check("valid_records", recipe.Warn, fmt.Sprintf("%d invalid; the first is %s", report.Invalid, report.Faults[0]))
+	}
+	if s := report.Scores; s.Disagree > s.Agree && s.Disagree >= 100 {
+		job.Check("score_side", recipe.Warn, "most scores favour the side that lost, so scores or results may be from the wrong side")
+	}
+}
