@@ -53,3 +53,30 @@ func (f Format) Append(dst, data []byte) []byte {
 		return append(dst, data...)
 	}
 }
+
+// PieceSize is how many bytes of a stream go into each piece. Fixing it makes
+// the packed bytes the same however the stream was written.
+const PieceSize = 2 << 20
+
+// Unpack appends the content of whole pieces to dst.
+func (f Format) Unpack(dst, data []byte) ([]byte, error) {
+	switch f {
+	case Zstd:
+		return zstdDecoder().DecodeAll(data, dst)
+	case Gzip:
+		reader, err := gzip.NewReader(bytes.NewReader(data))
+		if err != nil {
+			return nil, err
+		}
+		buffer := bytes.NewBuffer(dst)
+		_, err = buffer.ReadFrom(reader)
+		return buffer.Bytes(), err
+	default:
+		return append(dst, data...), nil
+	}
+}
+
+var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
+	decoder, _ := zstd.NewReader(nil) // It fails only on a bad option.
+	return decoder
+})

@@ -1,0 +1,153 @@
+package artifacts
+
+// This file schedules the stages of a graph.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+)
+
+// attempts bounds how often a build starts over because an input changed under it or the store was damaged.
+const attempts = 4
+
+// Build brings every stage up to date. A stage that fails stops only those that
+// need it, and shows in its outcome; the error is for a build that could not start or was interrupted.
+func (w *Workspace) Build(ctx context.Context, g *Graph) ([]Outcome, error) {
+	s, err := w.lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	current := s.newWalk(g)
+	for attempt := 1; ; attempt++ {
+		current.mayRetry = attempt < attempts
+		current.run(ctx)
+		next := s.newWalk(g)
+		next.thorough = current.thorough
+		retry := false
+		for name, n := range current.nodes {
+			retry = retry || n.deferred
+			next.thorough = next.thorough || errors.Is(n.err, store.ErrDamaged)
+			if !n.deferred {
+				next.nodes[name].earlier = &n.outcome
+			}
+		}
+		if !retry || ctx.Err() != nil {
+			return current.outcomes(), ctx.Err()
+		}
+		current = next
+	}
+}
+
+// Status says what Build would find, and changes nothing. It does not wait for a build that is running.
+func (w *Workspace) Status(ctx context.Context, g *Graph) ([]Outcome, error) {
+	current, err := w.survey(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	return current.outcomes(), nil
+}
+
+func (w *Workspace) survey(ctx context.Context, g *Graph) (*walk, error) {
+	s, err := w.inspect()
+	if err != nil {
+		return nil, err
+	}
+	current := s.newWalk(g)
+	current.run(ctx)
+	return current, ctx.Err()
+}
+
+// A walk is one pass over a graph.
+type walk struct {
+	*session
+	graph *Graph
+	nodes map[string]*node
+	// running holds a token for each stage that is computing.
+	running chan struct{}
+	// thorough makes the walk read stored objects before it relies on them.
+	thorough bool
+	mayRetry bool
+}
+
+func (s *session) newWalk(g *Graph) *walk {
+	w := &walk{session: s, graph: g, nodes: map[string]*node{}, running: make(chan struct{}, cap(s.cores))}
+	for _, stage := range g.stages {
+		w.nodes[stage.Name] = &node{walk: w, stage: stage, done: make(chan struct{}), outcome: Outcome{Name: stage.Name}}
+	}
+	return w
+}
+
+func (w *walk) run(ctx context.Context) {
+	var group sync.WaitGroup
+	for _, stage := range w.graph.stages {
+		group.Go(func() { w.nodes[stage.Name].visit(ctx) })
+	}
+	group.Wait()
+}
+
+func (w *walk) outcomes() []Outcome {
+	outcomes := make([]Outcome, len(w.graph.stages))
+	for i, stage := range w.graph.stages {
+		outcomes[i] = w.nodes[stage.Name].outcome
+	}
+	return outcomes
+}
+
+func (n *node) visit(ctx context.Context) {
+	defer close(n.done)
+	var failed []string
+	for _, name := range n.stage.Needs() {
+		needed := n.nodes[name]
+		<-needed.done
+		n.deferred = n.deferred || needed.deferred
+		if needed.outcome.State == Failed {
+			failed = append(failed, name)
+		}
+	}
+	n.began = time.Now()
+	switch {
+	case ctx.Err() != nil:
+		n.outcome.State, n.outcome.Reason = Failed, "interrupted"
+	case len(failed) > 0:
+		n.outcome.State, n.outcome.WaitsFor = Failed, failed
+		n.outcome.Reason = "needs " + strings.Join(failed, " and ") + ", which failed"
+	case n.earlier != nil && n.earlier.State == Failed:
+		n.outcome = *n.earlier
+		return
+	default:
+		if n.err = n.update(ctx); n.err != nil {
+			n.fail(ctx)
+		}
+	}
+	n.outcome.Seconds = time.Since(n.began).Round(time.Millisecond).Seconds()
+	if n.earlier != nil && (n.outcome.State == Fresh || n.outcome.State == Failed && n.earlier.State == Failed) {
+		n.outcome = *n.earlier // The user has been told, and the work was done in this build.
+	} else if !n.deferred && ctx.Err() == nil {
+		n.observer.Finished(n.outcome)
+	}
+}
+
+func (n *node) fail(ctx context.Context) {
+	n.outcome.State, n.outcome.Manifest, n.outcome.Error = Failed, nil, n.err.Error()
+	changed := errors.Is(n.err, filehash.ErrChanged)
+	switch {
+	case ctx.Err() != nil:
+		n.outcome.Error = "interrupted"
+	case n.mayRetry && (changed || errors.Is(n.err, store.ErrDamaged)):
+		n.deferred = true
+		n.observer.Notice(n.stage.Name, n.outcome.Error+"; starting again")
+	case changed:
+		n.outcome.Error += "; run again when nothing is writing to it"
+	case errors.Is(n.err, syscall.ENOSPC):
+		n.outcome.Error += fmt.Sprintf("; free some space, perhaps with `kingmaker gc`, and run again: what is finished is kept in %s", StoreName)
+	}
+}

@@ -1,0 +1,214 @@
+package artifacts
+
+// This file gathers what a stage depends on into a manifest that lacks only the results.
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/code"
+	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// draft returns the stage's manifest and key. Inputs that only a stale stage
+// could tell are taken from previous, and that stage is listed in WaitsFor.
+func (n *node) draft(ctx context.Context, previous *manifest.Manifest) (*manifest.Manifest, error) {
+	for _, name := range n.stage.Needs() {
+		if n.nodes[name].outcome.Manifest == nil {
+			n.outcome.WaitsFor = append(n.outcome.WaitsFor, name)
+		}
+	}
+	if n.stage.Resolve != nil {
+		if previous != nil && len(n.outcome.WaitsFor) > 0 && len(n.stage.After) > 0 {
+			return previous, nil
+		}
+		if err := n.resolve(ctx); err != nil {
+			return nil, err
+		}
+	}
+	m := &manifest.Manifest{
+		Version: manifest.Version, Stage: n.stage.Name, Kingmaker: code.Version(), Engine: n.stage.Engine,
+		Section: n.stage.Recipe.Section, Params: map[string]manifest.Value{}, Inputs: []manifest.Input{},
+	}
+	for name, value := range settings.Flatten(m.Section, n.stage.Recipe.Params) {
+		var canonical manifest.Value
+		if err := json.Unmarshal([]byte(value), &canonical); err != nil {
+			return nil, fmt.Errorf("parameter %s: %w", name, err)
+		}
+		m.Params[name] = canonical
+	}
+	for _, out := range n.stage.Outputs {
+		m.Declared = append(m.Declared, manifest.Declared{Name: out.Name, Path: filepath.ToSlash(out.Path), Folder: out.Folder})
+	}
+	var err error
+	if m.Code, err = codeOf(n.stage.Recipe.Package); err != nil {
+		return nil, err
+	}
+	if n.files, err = n.openInputs(ctx, previous); err != nil {
+		return nil, err
+	}
+	for _, file := range n.files {
+		m.Inputs = append(m.Inputs, file.Input)
+	}
+	n.adoptUnknown(m, previous)
+	m.Key = m.ComputeKey()
+	return m, nil
+}
+
+func (n *node) resolve(ctx context.Context) error {
+	if len(n.outcome.WaitsFor) > 0 && len(n.stage.After) > 0 {
+		return nil // What it would consult is not there yet.
+	}
+	stage := *n.stage
+	stage.Inputs = slices.Clone(stage.Inputs)
+	resolver := &Resolver{node: n, memos: n.newMemos(n.stage.Name, nil)}
+	if err := stage.Resolve(ctx, &stage, resolver); err != nil {
+		return err
+	}
+	_ = resolver.memos.save() // Forgetting is always allowed.
+	n.stage = &stage
+	return nil
+}
+
+func codeOf(pkg string) (manifest.Code, error) {
+	parts, err := code.Of(pkg)
+	sum := digest.NewWriter()
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		_, _ = fmt.Fprintln(sum, name, parts[name])
+	}
+	return manifest.Code{Package: pkg, Digest: sum.Sum(), Parts: parts}, err
+}
+
+// adoptUnknown gives m the unknown parameters of the latest build that agrees with it in all else.
+func (n *node) adoptUnknown(m, previous *manifest.Manifest) {
+	if len(n.stage.Unknown) == 0 {
+		return
+	}
+	unknown := func(name string, _ manifest.Value) bool {
+		own := strings.TrimPrefix(name, m.Section+".")
+		return slices.ContainsFunc(n.stage.Unknown, func(prefix string) bool {
+			prefix = strings.TrimPrefix(prefix, m.Section+".")
+			return own == prefix || strings.HasPrefix(own, prefix+".") || strings.HasPrefix(own, prefix+"[")
+		})
+	}
+	adopt := func(old *manifest.Manifest) bool {
+		trial := *m
+		trial.Params, trial.Engine = maps.Clone(m.Params), old.Engine
+		maps.DeleteFunc(trial.Params, unknown)
+		for name, value := range old.Params {
+			if unknown(name, value) {
+				trial.Params[name] = value
+			}
+		}
+		if trial.ComputeKey() != old.Key {
+			return false
+		}
+		*m = trial
+		n.observer.Notice(n.stage.Name, n.stage.UnknownNote)
+		return true
+	}
+	if previous != nil && adopt(previous) {
+		return
+	}
+	for build := range n.history(n.stage.Name) {
+		if adopt(build.Manifest) {
+			return
+		}
+	}
+}
+
+// pathOf returns where the output of that name goes, and whether the declarations allow the name.
+func pathOf(declared []manifest.Declared, name string) (string, bool) {
+	for _, out := range declared {
+		if !out.Folder && out.Name == name {
+			return out.Path, true
+		}
+		file, inside := strings.CutPrefix(name, out.Name+"/")
+		if out.Folder && inside && filepath.IsLocal(file) && !strings.HasSuffix(file, manifest.Suffix) {
+			if out.Path == "" {
+				return "", true
+			}
+			return path.Join(out.Path, file), true
+		}
+	}
+	return "", false
+}
+
+// A Resolver gives a stage's Resolve function what only the build knows.
+type Resolver struct {
+	node  *node
+	memos *memos
+}
+
+// Manifest returns the manifest of a stage that this one waits for, directly or
+// not. For Status it is nil if that stage is stale, but never for one in After.
+func (r *Resolver) Manifest(stage string) *manifest.Manifest {
+	if other := r.node.finished(stage); other != nil {
+		return other.outcome.Manifest
+	}
+	return nil
+}
+
+// ReadOutput returns a small output of a stage whose Manifest is known. An empty name means its first.
+func (r *Resolver) ReadOutput(ctx context.Context, stage, name string) ([]byte, error) {
+	files, err := r.node.openOutputs(ctx, Input{Stage: stage, Output: name}, nil)
+	if err != nil {
+		return nil, err
+	}
+	if len(files) != 1 {
+		return nil, fmt.Errorf("output %q of %s is not one file", name, stage)
+	}
+	return files[0].read()
+}
+
+// Digest returns the digest of a file, from the cache where that is safe.
+func (r *Resolver) Digest(ctx context.Context, path string) (manifest.Digest, error) {
+	entry, err := r.node.hashes.Hash(ctx, r.node.Abs(path))
+	return entry.Digest, err
+}
+
+// Remember returns what compute gave when it was last asked this question,
+// which must therefore hold everything that the answer depends on.
+func (r *Resolver) Remember(question string, compute func() (string, error)) (string, error) {
+	memo := r.memos.open("resolve")
+	if answer, ok := memo.Get(question); ok {
+		return answer, nil
+	}
+	answer, err := compute()
+	if err == nil {
+		memo.Put(question, answer)
+	}
+	return answer, err
+}
+
+// Warn tells the user something at once.
+func (r *Resolver) Warn(format string, args ...any) {
+	r.node.observer.Notice(r.node.stage.Name, fmt.Sprintf(format, args...))
+}
+
+// finished returns the node of a stage that has been visited, or nil.
+func (w *walk) finished(stage string) *node {
+	if n := w.nodes[stage]; n != nil {
+		select {
+		case <-n.done:
+			return n
+		default:
+		}
+	}
+	return nil
+}
+
+func removeTemps(temps map[string]string) {
+	for _, path := range temps {
+		_ = os.Remove(path) // Most have been renamed. The next run removes any that stay.
+	}
+}

@@ -1,0 +1,77 @@
+package artifacts
+
+// This file keeps the list of each stage's builds.
+
+import (
+	"fmt"
+	"io"
+	"iter"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// A PastBuild is one time that a stage's outputs were put in place.
+type PastBuild struct {
+	// Number counts the stage's builds from 1.
+	Number   int                `json:"number"`
+	Time     time.Time          `json:"time"`
+	State    State              `json:"state"`
+	Manifest *manifest.Manifest `json:"manifest"`
+}
+
+func historyFolder(stage string) string { return store.History + "/" + url.QueryEscape(stage) }
+
+// history yields a stage's builds, latest first.
+func (s *session) history(stage string) iter.Seq[PastBuild] {
+	return s.historyIn(historyFolder(stage))
+}
+
+func (s *session) historyIn(folder string) iter.Seq[PastBuild] {
+	return func(yield func(PastBuild) bool) {
+		for _, name := range slices.Backward(s.store.List(folder)) {
+			var build PastBuild
+			if s.store.Record(name, &build) && build.Manifest != nil && !yield(build) {
+				return
+			}
+		}
+	}
+}
+
+func (s *session) addHistory(state State, m *manifest.Manifest) error {
+	// Numbers, unlike times, keep their order when the clock is set back.
+	build := PastBuild{Number: 1, Time: time.Now().UTC().Truncate(time.Second), State: state, Manifest: m}
+	if names := s.store.List(historyFolder(m.Stage)); len(names) > 0 {
+		last, _ := strconv.Atoi(path.Base(names[len(names)-1]))
+		build.Number = max(last, len(names)) + 1
+	}
+	return s.store.PutRecord(fmt.Sprintf("%s/%08d", historyFolder(m.Stage), build.Number), build)
+}
+
+// History returns a stage's builds, latest first.
+func (w *Workspace) History(stage string) []PastBuild {
+	return slices.Collect(w.newSession(true).history(stage))
+}
+
+// ReadStored returns a small output of any build whose result the store still holds.
+func (w *Workspace) ReadStored(m *manifest.Manifest, output string) ([]byte, error) {
+	s := w.newSession(true)
+	result := s.stageResult(m.Key)
+	if result == nil {
+		return nil, fmt.Errorf("the store no longer holds that build of %s", m.Stage)
+	}
+	if _, ok := result.Manifest.Output(output); !ok {
+		return nil, fmt.Errorf("%s has no output named %s", m.Stage, output)
+	}
+	return io.ReadAll(&pieceReader{store: s.store, pieces: result.Pieces[output]})
+}
+
+// ReadObject returns the stored content that an output names by its digest.
+func (w *Workspace) ReadObject(sum manifest.Digest) ([]byte, error) {
+	return w.newSession(true).store.Object(sum, nil)
+}

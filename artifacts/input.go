@@ -1,0 +1,254 @@
+package artifacts
+
+// This file gives recipes their inputs, and notices when one changes under them.
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// An inputFile is one input whose digest is known. Its bytes are on disk, in memory or in the store.
+type inputFile struct {
+	manifest.Input
+	store *store.Store
+
+	onDisk string
+	seen   filehash.Entry
+	data   []byte
+	pieces []piece
+
+	executable bool
+	spill      sync.Once
+	spilled    string
+	spillErr   error
+}
+
+type inputFiles []*inputFile
+
+func (n *node) openInputs(ctx context.Context, previous *manifest.Manifest) (inputFiles, error) {
+	lists := make([]inputFiles, len(n.stage.Inputs))
+	errs := make([]error, len(n.stage.Inputs))
+	var group errgroup.Group
+	group.SetLimit(cap(n.cores))
+	for i, in := range n.stage.Inputs {
+		group.Go(func() error {
+			if in.Stage != "" {
+				lists[i], errs[i] = n.openOutputs(ctx, in, previous)
+			} else {
+				lists[i], errs[i] = n.openFile(ctx, in)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // Errors are kept by place, so that the first one is always the one reported.
+	var files inputFiles
+	for i, list := range lists {
+		if errs[i] != nil {
+			return nil, errs[i]
+		}
+		files = append(files, list...)
+	}
+	return files, nil
+}
+
+func (n *node) openFile(ctx context.Context, in Input) (inputFiles, error) {
+	f := &inputFile{store: n.store, data: in.Data}
+	f.Input = manifest.Input{Role: in.Role, Name: in.Name, Imported: in.Imported, Embedded: in.Data != nil || in.Path == ""}
+	f.File = manifest.File{Path: filepath.ToSlash(in.Path), Size: int64(len(in.Data)), Digest: digest.Of(in.Data)}
+	if f.Embedded {
+		return inputFiles{f}, nil
+	}
+	var err error
+	f.onDisk = n.Abs(in.Path)
+	if f.seen, err = n.hashes.Hash(ctx, f.onDisk); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the input %s does not exist; restore it, or name another file", in.Path)
+	}
+	f.File.Size, f.File.Digest = f.seen.Size, f.seen.Digest
+	return inputFiles{f}, err
+}
+
+// openOutputs returns the files of another stage's output.
+func (n *node) openOutputs(ctx context.Context, in Input, previous *manifest.Manifest) (inputFiles, error) {
+	maker := n.finished(in.Stage)
+	if maker == nil {
+		return nil, fmt.Errorf("it reads from %s without waiting for it", in.Stage)
+	}
+	made := maker.outcome.Manifest
+	if made == nil {
+		return asBefore(in, previous), nil
+	}
+	if in.Output == "" {
+		in.Output = made.Declared[0].Name
+	}
+	var files inputFiles
+	for _, out := range made.Outputs {
+		inner, inFolder := strings.CutPrefix(out.Name, in.Output+"/")
+		if !inFolder && out.Name != in.Output {
+			continue
+		}
+		f := &inputFile{store: n.store, executable: out.Executable}
+		f.Input = manifest.Input{Role: in.Role, Name: in.Name, File: out.File, Stage: in.Stage, Key: made.Key}
+		if inFolder && in.Name != "" {
+			f.Input.Name = path.Join(in.Name, inner)
+		}
+		if err := f.locate(ctx, maker, out); err != nil {
+			return nil, err
+		}
+		files = append(files, f)
+	}
+	if len(files) == 0 {
+		return nil, fmt.Errorf("%s has no output named %s, or that folder is empty", in.Stage, in.Output)
+	}
+	return files, nil
+}
+
+// locate finds the bytes of another stage's output.
+func (f *inputFile) locate(ctx context.Context, maker *node, out manifest.Output) (err error) {
+	if out.Path == "" || maker.outcome.State == Stale {
+		f.pieces = maker.result.Pieces[out.Name]
+		return nil
+	}
+	f.onDisk = maker.outputPath(out.Path)
+	f.seen, err = maker.hashes.Hash(ctx, f.onDisk)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && f.seen.Digest != out.Digest {
+		return fmt.Errorf("%s %w", out.Path, filehash.ErrChanged)
+	}
+	return err
+}
+
+// asBefore supposes that a stale stage will give what it gave last time, so that other changes can still be explained.
+func asBefore(in Input, previous *manifest.Manifest) inputFiles {
+	var files inputFiles
+	if previous != nil {
+		for _, old := range previous.Inputs {
+			if old.Stage == in.Stage && old.Role == in.Role && (old.Name == in.Name || strings.HasPrefix(old.Name, in.Name+"/")) {
+				files = append(files, &inputFile{Input: old})
+			}
+		}
+	}
+	if len(files) == 0 {
+		files = append(files, &inputFile{Input: manifest.Input{Role: in.Role, Name: in.Name, Stage: in.Stage}})
+	}
+	return files
+}
+
+// Inputs implements recipe.Files.
+func (files inputFiles) Inputs(role string) []recipe.File {
+	var found []recipe.File
+	for _, f := range files.with(role) {
+		found = append(found, f)
+	}
+	return found
+}
+
+// with returns the files that have one of the roles, in the order of the roles.
+func (files inputFiles) with(roles ...string) inputFiles {
+	var found inputFiles
+	for _, role := range roles {
+		for _, f := range files {
+			if f.Role == role {
+				found = append(found, f)
+			}
+		}
+	}
+	return found
+}
+
+// describe returns the text by which the files enter the key of a shard or a memo.
+func (files inputFiles) describe() string {
+	var text strings.Builder
+	for _, f := range files {
+		fmt.Fprintf(&text, "file %q %q %s\n", f.Role, f.Input.Name, f.Content())
+	}
+	return text.String()
+}
+
+// unchanged returns an error unless every file is still as it was when it was hashed.
+func (files inputFiles) unchanged() error {
+	for _, f := range files {
+		if f.onDisk != "" && !filehash.Unchanged(f.onDisk, f.seen) {
+			return fmt.Errorf("%s %w", f.File.Path, filehash.ErrChanged)
+		}
+	}
+	return nil
+}
+
+func (files inputFiles) removeSpills() {
+	for _, f := range files {
+		if f.spilled != "" {
+			_ = store.RemoveAll(filepath.Dir(f.spilled)) // The next run removes what stays.
+		}
+	}
+}
+
+func (f *inputFile) Name() string {
+	if f.Input.Name == "" && f.File.Path != "" {
+		return f.File.Path
+	}
+	return f.Input.Name
+}
+
+func (f *inputFile) Size() int64           { return f.File.Size }
+func (f *inputFile) Digest() digest.Digest { return f.File.Digest }
+
+func (f *inputFile) Open() (io.ReadCloser, error) {
+	switch {
+	case f.onDisk != "":
+		return os.Open(f.onDisk)
+	case f.Embedded:
+		return io.NopCloser(bytes.NewReader(f.data)), nil
+	}
+	return io.NopCloser(&pieceReader{store: f.store, pieces: f.pieces}), nil
+}
+
+func (f *inputFile) read() ([]byte, error) {
+	reader, err := f.Open()
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(reader)
+	return data, errors.Join(err, reader.Close())
+}
+
+// Path writes content that has no file to a scratch folder, once.
+func (f *inputFile) Path() (string, error) {
+	if f.onDisk != "" {
+		return f.onDisk, nil
+	}
+	f.spill.Do(func() {
+		var dir string
+		var data []byte
+		if dir, f.spillErr = f.store.Scratch(); f.spillErr != nil {
+			return
+		}
+		f.spilled = filepath.Join(dir, "input"+path.Ext(f.Name()))
+		if data, f.spillErr = f.read(); f.spillErr == nil {
+			f.spillErr = os.WriteFile(f.spilled, data, modeOf(f.executable))
+		}
+	})
+	return f.spilled, f.spillErr
+}
+
+func modeOf(executable bool) fs.FileMode {
+	if executable {
+		return 0o777
+	}
+	return 0o666
+}

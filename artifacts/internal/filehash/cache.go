@@ -1,0 +1,174 @@
+// Package filehash remembers the digests of files for as long as the file
+// system can vouch that they have not changed.
+package filehash
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/kingmaker/kingmaker/internal/digest"
+)
+
+// ErrChanged means that a file changed while it was being read.
+var ErrChanged = errors.New("changed while it was being read")
+
+// A Stamp is what the file system says about one version of a file. Users can
+// set the modification time, but every write also sets the change time.
+type Stamp struct {
+	Size     int64  `json:"size"`
+	Modified int64  `json:"mtime"`
+	Changed  int64  `json:"ctime"`
+	Inode    uint64 `json:"inode"`
+}
+
+// An Entry is the digest of one version of a file.
+type Entry struct {
+	Stamp
+	Digest digest.Digest `json:"digest"`
+	// racy means that a further write could leave the stamp as it is.
+	racy bool
+}
+
+// A Cache maps absolute paths to entries. It is safe for concurrent use.
+type Cache struct {
+	mutex   sync.Mutex
+	entries map[string]Entry
+	dirty   bool
+}
+
+// New returns a cache that starts with what Changed returned earlier, which may be nil.
+func New(entries map[string]Entry) *Cache {
+	if entries == nil {
+		entries = map[string]Entry{}
+	}
+	return &Cache{entries: entries}
+}
+
+// Changed returns the entries that are still true, or nil if none has been added.
+func (c *Cache) Changed() map[string]Entry {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if !c.dirty {
+		return nil
+	}
+	valid := map[string]Entry{}
+	for path, entry := range c.entries {
+		if stamp, err := stat(path); err == nil && stamp == entry.Stamp {
+			valid[path] = entry
+		}
+	}
+	return valid
+}
+
+func (c *Cache) put(path string, entry Entry) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.entries[path], c.dirty = entry, true
+}
+
+// Two writes within one tick of the file system's clock get the same time.
+const (
+	fineTick   = 20 * time.Millisecond
+	coarseTick = 2 * time.Second
+)
+
+// unsettled returns for how much longer a write could go unnoticed.
+func (s Stamp) unsettled() time.Duration {
+	tick := fineTick
+	if s.Changed%int64(10*time.Millisecond) == 0 {
+		tick = coarseTick
+	}
+	return time.Until(time.Unix(0, s.Changed).Add(tick))
+}
+
+// Hash returns the entry for the file as it is now.
+func (c *Cache) Hash(ctx context.Context, path string) (Entry, error) {
+	stamp, err := stat(path)
+	if err != nil {
+		return Entry{}, err
+	}
+	c.mutex.Lock()
+	entry, known := c.entries[path]
+	c.mutex.Unlock()
+	if known && entry.Stamp == stamp {
+		return entry, nil
+	}
+	// A short wait makes the stamp good evidence, which saves hashing twice.
+	if wait := stamp.unsettled(); wait <= fineTick {
+		time.Sleep(wait)
+	}
+	entry = Entry{Stamp: stamp, racy: stamp.unsettled() > 0}
+	if entry.Digest, err = sum(ctx, path); err != nil {
+		return Entry{}, err
+	}
+	if after, err := stat(path); err != nil || after != stamp {
+		return Entry{}, fmt.Errorf("%s %w", path, ErrChanged)
+	}
+	if !entry.racy {
+		c.put(path, entry)
+	}
+	return entry, nil
+}
+
+// Unchanged reports whether the file has stayed as it was when Hash returned entry.
+func Unchanged(path string, entry Entry) bool {
+	if stamp, err := stat(path); err != nil || stamp != entry.Stamp {
+		return false
+	}
+	if entry.racy {
+		now, err := sum(context.Background(), path)
+		return err == nil && now == entry.Digest
+	}
+	return true
+}
+
+// Backdate moves a new file's modification time back by one tick, so that any
+// later write must change it. It returns that time, for Wrote.
+func Backdate(path string) (int64, error) {
+	stamp, err := stat(path)
+	if err != nil {
+		return 0, err
+	}
+	// Where times cannot be set, Wrote finds no match and the file is hashed when next needed.
+	modified := stamp.Modified - int64(fineTick)
+	_ = os.Chtimes(path, time.Time{}, time.Unix(0, modified))
+	return modified, nil
+}
+
+// Wrote records the digest of a file that was backdated and then renamed to path.
+func (c *Cache) Wrote(path string, modified, size int64, sum digest.Digest) {
+	if stamp, err := stat(path); err == nil && stamp.Modified == modified && stamp.Size == size {
+		c.put(path, Entry{Stamp: stamp, Digest: sum})
+	}
+}
+
+var buffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+
+func sum(ctx context.Context, path string) (digest.Digest, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return digest.Digest{}, err
+	}
+	defer func() { _ = file.Close() }()
+	buffer := buffers.Get().(*[256 << 10]byte)
+	defer buffers.Put(buffer)
+	hash := digest.NewWriter()
+	for ctx.Err() == nil {
+		n, err := file.Read(buffer[:])
+		_, _ = hash.Write(buffer[:n])
+		if err == io.EOF {
+			return hash.Sum(), nil
+		} else if err != nil {
+			return digest.Digest{}, err
+		}
+	}
+	return digest.Digest{}, ctx.Err()
+}
+
+// ErrNotRegular means that a path is a folder, pipe or device, whose content cannot be read twice.
+var ErrNotRegular = errors.New("is not a regular file")

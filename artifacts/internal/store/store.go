@@ -1,0 +1,279 @@
+// Package store keeps objects and records in a folder. Every file is written
+// aside and renamed, is read-only, and carries a digest that is checked when it
+// is read. So nothing here is synced to disk: what a power cut damages is found
+// and made again. docs/formats.md describes the layout.
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kingmaker/kingmaker/internal/digest"
+)
+
+// Version is the version of the layout that this package writes.
+const Version = 1
+
+// ErrDamaged means that something which the store should hold is missing or corrupt.
+var ErrDamaged = errors.New("the store is damaged")
+
+// The folders of a store.
+const (
+	Objects     = "objects"     // content, named by its digest
+	Stages      = "stages"      // the results of stages, named by key
+	Shards      = "shards"      // the results of shards, named by key
+	Checkpoints = "checkpoints" // the state of unfinished stages, named by key
+	Answers     = "answers"     // a folder of remembered answers for each topic
+	History     = "history"     // a folder of earlier builds for each stage
+	Edited      = "edited"      // users' files that stood in an output's place
+	Temp        = "tmp"
+)
+
+// A Store is a folder. Its methods are safe for concurrent use, by several processes too.
+type Store struct {
+	Dir string
+	// ReadOnly makes it leave even damaged files and times of use as they are.
+	ReadOnly bool
+}
+
+// Check refuses a store that a later release has changed.
+func (s *Store) Check() error {
+	text, _ := os.ReadFile(filepath.Join(s.Dir, "version")) // A missing version is rewritten by Prepare.
+	if version, _ := strconv.Atoi(strings.TrimSpace(string(text))); version > Version {
+		return fmt.Errorf("%s has format version %d, and this Kingmaker reads up to %d; upgrade it", s.Dir, version, Version)
+	}
+	return nil
+}
+
+// Prepare makes the store ready for writing, and removes what killed runs left. The caller holds the lock.
+func (s *Store) Prepare() error {
+	if err := s.Check(); err != nil {
+		return err
+	}
+	leftovers, _ := os.ReadDir(filepath.Join(s.Dir, Temp))
+	for _, entry := range leftovers {
+		_ = RemoveAll(filepath.Join(s.Dir, Temp, entry.Name())) // What stays harms nothing, and is tried again.
+	}
+	for name, text := range map[string]string{"version": strconv.Itoa(Version) + "\n", ".gitignore": "*\n"} {
+		if old, _ := os.ReadFile(filepath.Join(s.Dir, name)); string(old) != text {
+			if err := s.WriteFile(name, []byte(text)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// RemoveAll removes a folder even if a tool left parts of it read-only.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
+
+// Name returns the name within the store of an object or a keyed record.
+func Name(folder string, id digest.Digest) string {
+	text := id.String()
+	return folder + "/" + text[:1] + "/" + text
+}
+
+// Path returns where the file of that name lies.
+func (s *Store) Path(name string) string { return filepath.Join(s.Dir, filepath.FromSlash(name)) }
+
+// Has reports whether a file exists, without checking it.
+func (s *Store) Has(name string) bool {
+	_, err := os.Lstat(s.Path(name))
+	return err == nil
+}
+
+// List returns the names of the files in a folder of the store, in order.
+func (s *Store) List(folder string) []string {
+	entries, _ := os.ReadDir(s.Path(folder)) // A missing folder is an empty one.
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = folder + "/" + entry.Name()
+	}
+	return names
+}
+
+// Remove deletes a file if it can. Whatever stays is harmless.
+func (s *Store) Remove(name string) {
+	if !s.ReadOnly {
+		_ = os.Remove(s.Path(name))
+	}
+}
+
+// Touch notes that a record was useful, so that gc drops others first.
+func (s *Store) Touch(name string) {
+	if !s.ReadOnly {
+		_ = os.Chtimes(s.Path(name), time.Time{}, time.Now())
+	}
+}
+
+// CreateTemp makes a new file that is on the store's file system.
+func (s *Store) CreateTemp() (*os.File, error) {
+	// Unlike os.CreateTemp, this leaves permissions to the umask, as users expect of outputs.
+	path := s.Path(Temp + "/" + randomName())
+	var file *os.File
+	err := inFolder(path, func() (err error) {
+		file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+		return err
+	})
+	return file, err
+}
+
+// Scratch makes a new empty folder that is on the store's file system.
+func (s *Store) Scratch() (string, error) {
+	path := s.Path(Temp + "/" + randomName())
+	return path, os.MkdirAll(path, 0o777)
+}
+
+// inFolder makes the folder of path only when act finds it missing, which is rare.
+func inFolder(path string, act func() error) error {
+	if err := act(); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return act()
+}
+
+// WriteFile puts the chunks under name, all at once and as they are.
+func (s *Store) WriteFile(name string, chunks ...[]byte) error {
+	if s.ReadOnly {
+		return nil
+	}
+	temp, path := s.Path(Temp+"/"+randomName()), s.Path(name)
+	err := inFolder(temp, func() error { return writeNew(temp, chunks) })
+	if err == nil {
+		err = inFolder(path, func() error { return replace(temp, path) })
+	}
+	if err != nil {
+		_ = os.Remove(temp)
+	}
+	return err
+}
+
+func writeNew(path string, chunks [][]byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444)
+	if err != nil {
+		return err
+	}
+	for _, chunk := range chunks {
+		if _, err := file.Write(chunk); err != nil {
+			return errors.Join(err, file.Close())
+		}
+	}
+	return file.Close()
+}
+
+func replace(from, to string) error {
+	err := os.Rename(from, to)
+	if errors.Is(err, fs.ErrPermission) { // Windows will not rename over a read-only file.
+		_ = os.Remove(to)
+		return os.Rename(from, to)
+	}
+	return err
+}
+
+// Write stores data under name.
+func (s *Store) Write(name string, data []byte) error {
+	return s.write(name, digest.Of(data), data, true)
+}
+
+func (s *Store) write(name string, sum digest.Digest, data []byte, compress bool) error {
+	scratch := buffers.Get().(*[]byte)
+	defer buffers.Put(scratch)
+	header, body := seal(sum, data, compress, scratch)
+	return s.WriteFile(name, header, body)
+}
+
+// Read returns what Write stored, reusing the room in buffer. A file that fails
+// its check is removed, so that it will be made again.
+func (s *Store) Read(name string, buffer []byte) ([]byte, error) {
+	data, _, err := s.read(name, buffer)
+	return data, err
+}
+
+func (s *Store) read(name string, buffer []byte) ([]byte, digest.Digest, error) {
+	file, err := os.Open(s.Path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, digest.Digest{}, fmt.Errorf("%w: %s is missing", ErrDamaged, name)
+	} else if err != nil {
+		return nil, digest.Digest{}, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, digest.Digest{}, errors.Join(err, file.Close())
+	}
+	data, sum, ok := unseal(file, info.Size(), buffer)
+	_ = file.Close()
+	if !ok {
+		return nil, sum, s.discard(name)
+	}
+	return data, sum, nil
+}
+
+func (s *Store) discard(name string) error {
+	s.Remove(name)
+	return fmt.Errorf("%w: %s fails its check", ErrDamaged, name)
+}
+
+// PutObject stores data, whose digest is sum, unless it is there already.
+func (s *Store) PutObject(sum digest.Digest, data []byte, compress bool) error {
+	if len(data) == 0 || s.Has(Name(Objects, sum)) {
+		return nil
+	}
+	return s.write(Name(Objects, sum), sum, data, compress)
+}
+
+// empty is the digest of no bytes, which need no file.
+var empty = digest.Of(nil)
+
+// HasObject reports whether the content is present, without checking it.
+func (s *Store) HasObject(sum digest.Digest) bool { return sum == empty || s.Has(Name(Objects, sum)) }
+
+// Object returns the content with that digest, reusing the room in buffer.
+func (s *Store) Object(sum digest.Digest, buffer []byte) ([]byte, error) {
+	if sum == empty {
+		return buffer[:0], nil
+	}
+	data, found, err := s.read(Name(Objects, sum), buffer)
+	if err == nil && found != sum {
+		return nil, s.discard(Name(Objects, sum))
+	}
+	return data, err
+}
+
+// PutRecord stores a value as JSON.
+func (s *Store) PutRecord(name string, record any) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(record); err != nil {
+		return err
+	}
+	return s.Write(name, text.Bytes())
+}
+
+// Record reads what PutRecord stored, and reports whether it was there and whole.
+func (s *Store) Record(name string, record any) bool {
+	text, err := s.Read(name, nil)
+	return err == nil && json.Unmarshal(text, record) == nil
+}

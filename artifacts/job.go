@@ -1,0 +1,282 @@
+package artifacts
+
+// This file runs one recipe, and is its view of the world.
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/pack"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// A job implements recipe.Job.
+type job struct {
+	*node
+	manifest *manifest.Manifest
+	memos    *memos
+	scratch  scratchFolders
+
+	mutex     sync.Mutex
+	findings  manifest.Findings
+	outputs   []*output
+	refers    []digest.Digest
+	shards    ShardCount
+	shardKeys []digest.Digest
+	ranOn     []string
+	// sources tells which shard made an object, and held has the bytes of results that are being handed over.
+	sources map[digest.Digest]shardSource
+	held    map[digest.Digest][]byte
+}
+
+type shardSource struct {
+	key  digest.Digest
+	pack pack.Format
+}
+
+func (n *node) newJob(draft *manifest.Manifest) *job {
+	return &job{
+		node: n, manifest: draft, scratch: scratchFolders{store: n.store},
+		memos:   n.newMemos(draft.Code.Digest.String(), nil),
+		sources: map[digest.Digest]shardSource{}, held: map[digest.Digest][]byte{},
+	}
+}
+
+func (j *job) run(ctx context.Context) (*stageResult, error) {
+	err := guarded(func() error { return j.stage.Recipe.Run(ctx, j) })
+	// A changing input explains any failure, and spoils whatever was learnt from it.
+	if changed := j.files.unchanged(); changed != nil {
+		return nil, changed
+	}
+	if saveErr := j.memos.save(); err == nil {
+		err = errors.Join(ctx.Err(), saveErr, j.failedChecks())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return j.collect()
+}
+
+// guarded turns a panic into an error, so that a fault in one recipe fails only its stage.
+func guarded(run func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the recipe panicked, which is a fault in its code: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return run()
+}
+
+func (j *job) failedChecks() error {
+	var errs []error
+	for _, check := range j.findings.Checks {
+		if check.Status == string(recipe.Fail) {
+			errs = append(errs, fmt.Errorf("the check %q failed: %s", check.Name, check.Detail))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (j *job) collect() (*stageResult, error) {
+	m := *j.manifest
+	result := &stageResult{
+		Manifest: &m, Pieces: map[string][]piece{}, Refers: j.refers,
+		Shards: j.shardKeys, Topics: j.memos.book.ids(), Private: j.stage.Private,
+	}
+	for _, declared := range m.Declared {
+		before := len(m.Outputs)
+		for _, out := range j.outputs {
+			if _, ours := pathOf([]manifest.Declared{declared}, out.Name); !ours {
+				continue
+			}
+			if err := out.finish(); err != nil {
+				return nil, err
+			}
+			m.Outputs, result.Pieces[out.Name] = append(m.Outputs, out.Output), out.pieces
+		}
+		if len(m.Outputs) == before && !declared.Folder {
+			return nil, fmt.Errorf("the recipe did not write its output %s", declared.Name)
+		}
+	}
+	slices.Sort(j.ranOn)
+	m.Findings, m.Shards, m.RanOn = j.findings, j.shards.Total, j.ranOn
+	m.Started, m.Seconds = j.began.UTC().Truncate(time.Millisecond), time.Since(j.began).Round(time.Millisecond).Seconds()
+	return result, nil
+}
+
+// temps lists the temporary files by output name.
+func (j *job) temps() map[string]string {
+	temps := map[string]string{}
+	for _, out := range j.outputs {
+		if out.file.File != nil {
+			temps[out.Name] = out.file.Name()
+		}
+	}
+	return temps
+}
+
+func (j *job) cleanUp() {
+	for _, out := range j.outputs {
+		_ = out.file.close() // It is closed already unless the recipe failed.
+	}
+	removeTemps(j.temps())
+	j.scratch.remove()
+	j.files.removeSpills()
+}
+
+func (j *job) Inputs(role string) []recipe.File { return j.files.Inputs(role) }
+func (j *job) Scratch() (string, error)         { return j.scratch.add() }
+func (j *job) Jobs() int                        { return cap(j.cores) }
+
+func (j *job) Create(name string) (_ recipe.Output, err error) {
+	path, declared := pathOf(j.manifest.Declared, name)
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	if !declared || slices.ContainsFunc(j.outputs, func(out *output) bool { return out.Name == name }) {
+		return nil, fmt.Errorf("the output %q is not declared, or is written twice", name)
+	}
+	out := &output{job: j, file: &tempFile{sum: digest.NewWriter()}}
+	out.Name, out.Path = name, path
+	if !j.stage.Verbatim {
+		out.pack = pack.ForName(path)
+	}
+	if path != "" {
+		if out.file, err = newTempFile(j.store); err != nil {
+			return nil, err
+		}
+	}
+	j.outputs = append(j.outputs, out)
+	return out, nil
+}
+
+func (j *job) Load(blob recipe.Blob) ([]byte, error) {
+	if blob.Data != nil {
+		return blob.Data, nil
+	}
+	if data, ok := j.inHand(blob.Digest); ok {
+		return bytes.Clone(data), nil // The original's room is about to be reused.
+	}
+	return j.store.Object(blob.Digest, nil)
+}
+
+func (j *job) inHand(sum digest.Digest) ([]byte, bool) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	data, ok := j.held[sum]
+	return data, ok
+}
+
+func (j *job) sourceOf(sum digest.Digest) shardSource {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	return j.sources[sum]
+}
+
+func (j *job) Refer(blob recipe.Blob) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	j.refers = append(j.refers, blob.Digest)
+}
+
+func (j *job) Memo(topic string, uses ...string) recipe.Memo {
+	return j.memos.open(topic, j.files.with(uses...)...)
+}
+
+func (j *job) Checkpoint() []byte {
+	state, _ := j.store.Read(store.Name(store.Checkpoints, j.manifest.Key), nil) // A damaged one is as good as none.
+	return state
+}
+
+func (j *job) SaveCheckpoint(state []byte) error {
+	if err := j.files.unchanged(); err != nil {
+		return err
+	}
+	return j.store.Write(store.Name(store.Checkpoints, j.manifest.Key), state)
+}
+
+func (j *job) Count(name string, n int64) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	if i := slices.IndexFunc(j.findings.Counts, func(c manifest.Count) bool { return c.Name == name }); i >= 0 {
+		j.findings.Counts[i].N += n
+	} else {
+		j.findings.Counts = append(j.findings.Counts, manifest.Count{Name: name, N: n})
+	}
+}
+
+func (j *job) Counted(name string) int64 {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	return j.findings.Counts.Get(name)
+}
+
+func (j *job) Metric(name string, value float64) {
+	if math.IsNaN(value) || math.IsInf(value, 0) {
+		return // JSON cannot hold it.
+	}
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	if j.findings.Metrics == nil {
+		j.findings.Metrics = map[string]float64{}
+	}
+	j.findings.Metrics[name] = value
+}
+
+func (j *job) Check(name string, status recipe.Status, detail string) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	j.findings.Checks = append(j.findings.Checks, manifest.Check{Name: name, Status: string(status), Detail: detail})
+}
+
+func (j *job) Warn(format string, args ...any) {
+	text := strings.TrimSpace(fmt.Sprintf(format, args...))
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	if !slices.Contains(j.findings.Warnings, text) {
+		j.findings.Warnings = append(j.findings.Warnings, text)
+	}
+}
+
+func (j *job) NotRepeatable(reason string) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	j.findings.NotRepeatable = reason
+}
+
+func (j *job) Progress(unit string, done, total int64) {
+	j.observer.Progress(j.stage.Name, unit, done, total)
+}
+
+func (j *job) Standing(text string) { j.observer.Standing(j.stage.Name, text) }
+
+// scratchFolders makes folders that are removed together.
+type scratchFolders struct {
+	store *store.Store
+	mutex sync.Mutex
+	paths []string
+}
+
+func (s *scratchFolders) add() (string, error) {
+	path, err := s.store.Scratch()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.paths = append(s.paths, path)
+	return path, err
+}
+
+func (s *scratchFolders) remove() {
+	for _, path := range s.paths {
+		_ = store.RemoveAll(path) // The next run removes what stays.
+	}
+}

@@ -1,0 +1,271 @@
+package artifacts
+
+// This file decides whether one stage is fresh, can be restored, or has to run.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// A node is a stage within one walk. Others may read it once done is closed.
+type node struct {
+	*walk
+	stage *Stage
+	done  chan struct{}
+	began time.Time
+
+	files   inputFiles
+	outcome Outcome
+	// result is set when the outputs are known to be in the store.
+	result *stageResult
+	err    error
+	// deferred means that the stage is left to the next walk.
+	deferred bool
+	// earlier is what the walk before made of the stage.
+	earlier *Outcome
+}
+
+func (n *node) update(ctx context.Context) error {
+	previous := n.previous()
+	draft, err := n.draft(ctx, previous)
+	if err != nil {
+		return err
+	}
+	if previous != nil {
+		n.outcome.Changes = manifest.Changes(previous, draft)
+	}
+	flaw := "it is made anew each time"
+	if len(n.outcome.WaitsFor) > 0 {
+		flaw = "waits for " + strings.Join(n.outcome.WaitsFor, " and ")
+	} else if !n.stage.Volatile {
+		var current *manifest.Manifest
+		if current, flaw = n.inPlace(ctx, draft); flaw == "" {
+			return n.keep(draft, current)
+		}
+	}
+	n.outcome.Reason = explain(previous, draft, n.outcome.Changes, flaw)
+	if len(n.outcome.WaitsFor) == 0 && !n.stage.Volatile {
+		n.result = n.stored(draft.Key)
+	}
+	if n.store.ReadOnly {
+		if n.result != nil {
+			n.settle(Stale, withResults(draft, n.result.Manifest))
+		}
+		n.outcome.State, n.outcome.Restorable = Stale, n.result != nil
+		return nil
+	}
+	if n.result != nil {
+		if err := n.restore(ctx, draft); !errors.Is(err, store.ErrDamaged) {
+			return err
+		}
+		n.observer.Notice(n.stage.Name, "its stored outputs are damaged, so it is built again")
+	}
+	return n.compute(ctx, draft)
+}
+
+// previous returns the manifest of the stage's last build, or nil.
+func (n *node) previous() *manifest.Manifest {
+	for _, out := range n.stage.Outputs {
+		if out.Path == "" {
+			continue
+		}
+		if m, err := manifest.Read(n.outputPath(out.ManifestPath())); err == nil {
+			return m
+		}
+	}
+	for build := range n.history(n.stage.Name) {
+		return build.Manifest
+	}
+	return nil
+}
+
+// inPlace returns the manifest of outputs that are just what the draft asks for, or else what is wrong.
+func (n *node) inPlace(ctx context.Context, draft *manifest.Manifest) (current *manifest.Manifest, flaw string) {
+	for _, out := range n.stage.Outputs {
+		if out.Path == "" {
+			continue
+		}
+		m, err := manifest.Read(n.outputPath(out.ManifestPath()))
+		switch {
+		case err != nil && !exists(n.outputPath(out.Path)):
+			return nil, out.Path + " is missing"
+		case err != nil:
+			return nil, out.ManifestPath() + " is missing or unreadable"
+		case m.Key != draft.Key || m.ComputeKey() != m.Key || current != nil && !slices.Equal(m.Outputs, current.Outputs):
+			return nil, out.Path + " is from another build"
+		}
+		current = m
+	}
+	if flaw := n.storedPart(draft.Key, &current); flaw != "" {
+		return nil, flaw
+	}
+	for _, declared := range draft.Declared {
+		if _, listed := current.Output(declared.Name); !listed && !declared.Folder {
+			return nil, declared.Path + " is not in its manifest"
+		}
+	}
+	for _, out := range withResults(draft, current).Outputs {
+		if out.Path != "" && !n.holds(ctx, out) {
+			if exists(n.outputPath(out.Path)) {
+				return nil, out.Path + " was modified"
+			}
+			return nil, out.Path + " is missing"
+		}
+	}
+	return current, ""
+}
+
+// storedPart checks the outputs that live only in the store. For a stage with no others, it sets current.
+func (n *node) storedPart(key manifest.Digest, current **manifest.Manifest) (flaw string) {
+	if *current != nil && !slices.ContainsFunc(n.stage.Outputs, func(out Output) bool { return out.Path == "" }) {
+		return ""
+	}
+	if n.thorough {
+		n.result = n.stored(key)
+	} else if n.result = n.stageResult(key); n.result != nil {
+		// Looking for every object that they refer to would slow each run. A gap is found when it is read.
+		for _, out := range n.result.Manifest.Outputs {
+			if out.Path == "" && !n.present(pieceObjects(n.result.Pieces[out.Name])) {
+				n.result = nil
+				break
+			}
+		}
+	}
+	if n.result == nil {
+		return "the store lacks its results"
+	}
+	if *current == nil {
+		*current = n.result.Manifest
+	}
+	return ""
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// keep accepts outputs that are in place. Their manifests are rewritten only if an input has moved.
+func (n *node) keep(draft, current *manifest.Manifest) error {
+	if relocated := withResults(draft, current); !samePlaces(relocated, current) {
+		current = relocated
+		if !n.store.ReadOnly {
+			if err := n.writeManifests(current); err != nil {
+				return err
+			}
+		}
+	}
+	n.outcome.Changes = nil
+	n.settle(Fresh, current)
+	return nil
+}
+
+func samePlaces(a, b *manifest.Manifest) bool {
+	return a.Stage == b.Stage && slices.Equal(a.Declared, b.Declared) && maps.Equal(a.Params, b.Params) &&
+		slices.EqualFunc(a.Inputs, b.Inputs, func(x, y manifest.Input) bool {
+			return x.Path == y.Path && x.Stage == y.Stage && x.Imported == y.Imported
+		})
+}
+
+// withResults returns the draft completed by what a run with the same key made.
+func withResults(draft, made *manifest.Manifest) *manifest.Manifest {
+	m := *draft
+	m.Kingmaker, m.Findings, m.RanOn, m.Started, m.Seconds = made.Kingmaker, made.Findings, made.RanOn, made.Started, made.Seconds
+	m.Shards, m.Outputs = made.Shards, nil
+	// Paths come from the declaration alone, so a stored result cannot send a file elsewhere.
+	for _, out := range made.Outputs {
+		if path, ok := pathOf(draft.Declared, out.Name); ok {
+			out.Path = path
+			m.Outputs = append(m.Outputs, out)
+		}
+	}
+	return &m
+}
+
+func (n *node) settle(state State, m *manifest.Manifest) {
+	n.outcome.State, n.outcome.Manifest, n.outcome.Findings = state, m, m.Findings
+	n.outcome.Shards.Total = m.Shards
+	for _, out := range m.Declared {
+		if out.Path != "" {
+			n.outcome.Outputs = append(n.outcome.Outputs, out.Path)
+		}
+	}
+}
+
+// mostCauses is how many changes a one-line reason names.
+const mostCauses = 3
+
+func explain(previous, draft *manifest.Manifest, changes []manifest.Change, flaw string) string {
+	if previous == nil {
+		return "never built"
+	}
+	var causes []string
+	for _, change := range changes {
+		if text := change.String(); !slices.Contains(causes, text) {
+			causes = append(causes, text)
+		}
+	}
+	if len(causes) == 0 {
+		return flaw
+	}
+	if more := len(causes) - mostCauses; more > 1 {
+		causes = append(causes[:mostCauses], fmt.Sprintf("and %d more", more))
+	}
+	if previous.Engine != nil && draft.Engine != nil && previous.Engine.FlagHash != draft.Engine.FlagHash {
+		causes = append(causes, "the new flag hash forces a clean build")
+	}
+	return strings.Join(causes, "; ")
+}
+
+func (n *node) restore(ctx context.Context, draft *manifest.Manifest) error {
+	m := withResults(draft, n.result.Manifest)
+	temps := map[string]string{}
+	defer removeTemps(temps)
+	for _, out := range m.Outputs {
+		if out.Path == "" || n.holds(ctx, out) {
+			continue
+		}
+		path, err := n.assemble(ctx, out, n.result.Pieces[out.Name])
+		if err != nil {
+			return err
+		}
+		temps[out.Name] = path
+	}
+	n.store.Touch(store.Name(store.Stages, m.Key))
+	return n.publish(ctx, Restored, m, temps)
+}
+
+func (n *node) compute(ctx context.Context, draft *manifest.Manifest) error {
+	select {
+	case n.running <- struct{}{}:
+		defer func() { <-n.running }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	n.began = time.Now()
+	n.observer.Started(n.stage.Name, n.outcome.Reason)
+	j := n.newJob(draft)
+	defer j.cleanUp()
+	result, err := j.run(ctx)
+	n.outcome.Findings, n.outcome.Shards = j.findings, j.shards
+	if err != nil {
+		return err
+	}
+	// The result is stored first, so that a crash from here on costs no computing.
+	if n.result = result; !n.stage.Volatile {
+		if err := n.store.PutRecord(store.Name(store.Stages, draft.Key), result); err != nil {
+			return err
+		}
+		n.store.Remove(store.Name(store.Checkpoints, draft.Key))
+	}
+	return n.publish(ctx, Built, result.Manifest, j.temps())
+}

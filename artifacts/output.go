@@ -1,0 +1,166 @@
+package artifacts
+
+// This file writes an output twice over: as a file, and as pieces in the store.
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/pack"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// A tempFile is an output that is not yet visible. Without a file it only keeps the size and digest.
+type tempFile struct {
+	*os.File
+	sum  *digest.Writer
+	size int64
+}
+
+func newTempFile(s *store.Store) (*tempFile, error) {
+	file, err := s.CreateTemp()
+	return &tempFile{File: file, sum: digest.NewWriter()}, err
+}
+
+func (f *tempFile) write(data []byte) error {
+	_, _ = f.sum.Write(data)
+	f.size += int64(len(data))
+	if f.File == nil {
+		return nil
+	}
+	_, err := f.Write(data)
+	if err == nil {
+		startWriteback(f.File, f.size-int64(len(data)), int64(len(data)))
+	}
+	return err
+}
+
+func (f *tempFile) close() error {
+	if f.File == nil {
+		return nil
+	}
+	return f.Close()
+}
+
+// An output implements recipe.Output.
+type output struct {
+	job *job
+	manifest.Output
+	file   *tempFile
+	pack   pack.Format
+	pieces []piece
+
+	pending []byte // written, but not yet a piece
+	packed  []byte
+	// loaded holds the object that was last read for appending.
+	loaded    []byte
+	loadedSum digest.Digest
+}
+
+func (o *output) Pack() pack.Format            { return o.pack }
+func (o *output) AddRows(n int64)              { o.Rows += n }
+func (o *output) SetExecutable()               { o.Executable = true }
+func (o *output) SetIdentity(id digest.Digest) { o.Identity = id }
+
+func (o *output) Write(data []byte) (int, error) {
+	for rest := data; len(rest) > 0; {
+		n := min(len(rest), pack.PieceSize-len(o.pending))
+		o.pending, rest = append(o.pending, rest[:n]...), rest[n:]
+		if len(o.pending) == pack.PieceSize {
+			if err := o.flush(); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return len(data), nil
+}
+
+func (o *output) flush() error {
+	if len(o.pending) == 0 {
+		return nil
+	}
+	return o.addPending()
+}
+
+func (o *output) addPending() error {
+	data := o.pending
+	if o.pack != pack.None {
+		o.packed = o.pack.Append(o.packed[:0], data)
+		data = o.packed
+	}
+	o.pending = o.pending[:0]
+	sum := digest.Of(data)
+	if err := o.job.store.PutObject(sum, data, o.pack == pack.None); err != nil {
+		return err
+	}
+	o.pieces = append(o.pieces, piece{Object: sum, End: len(data)})
+	return o.file.write(data)
+}
+
+func (o *output) Append(result recipe.Result) error {
+	o.Rows += result.Rows
+	return o.appendShard(result, 0, int(result.Out.Size))
+}
+
+func (o *output) AppendPart(result recipe.Result, start, end int) error {
+	if start < 0 || start > end || int64(end) > result.Out.Size {
+		return fmt.Errorf("bytes %d to %d are not within a shard of %d", start, end, result.Out.Size)
+	}
+	return o.appendShard(result, start, end)
+}
+
+func (o *output) appendShard(result recipe.Result, start, end int) error {
+	if start == end {
+		return nil
+	}
+	data, err := o.load(result.Out.Digest)
+	if err != nil {
+		return err
+	}
+	source := o.job.sourceOf(result.Out.Digest)
+	switch {
+	case source.pack == pack.None && o.pack != pack.None:
+		_, err := o.Write(data[start:end])
+		return err
+	case source.pack != o.pack:
+		return fmt.Errorf("a shard packed as %q cannot join %s", source.pack, o.Path)
+	}
+	if err := o.flush(); err != nil {
+		return err
+	}
+	if last := len(o.pieces) - 1; last >= 0 && o.pieces[last].Object == result.Out.Digest && o.pieces[last].End == start {
+		o.pieces[last].End = end
+	} else {
+		o.pieces = append(o.pieces, piece{result.Out.Digest, start, end, source.key})
+	}
+	return o.file.write(data[start:end])
+}
+
+func (o *output) load(sum digest.Digest) (_ []byte, err error) {
+	if data, ok := o.job.inHand(sum); ok {
+		return data, nil
+	}
+	if sum != o.loadedSum {
+		o.loadedSum = digest.Digest{}
+		if o.loaded, err = o.job.store.Object(sum, o.loaded); err != nil {
+			return nil, err
+		}
+		o.loadedSum = sum
+	}
+	return o.loaded, nil
+}
+
+// finish completes the output's size and digest.
+func (o *output) finish() error {
+	// No bytes at all are not a valid compressed file.
+	if len(o.pending) > 0 || o.pack != pack.None && len(o.pieces) == 0 {
+		if err := o.addPending(); err != nil {
+			return err
+		}
+	}
+	o.Size, o.Digest = o.file.size, o.file.sum.Sum()
+	return o.file.close()
+}

@@ -1,0 +1,279 @@
+package artifacts
+
+// This file makes outputs and manifests visible, without harming any file that is not ours.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// publish moves temporary files, listed by output name, into place. The order
+// of its steps makes a crash at any point harmless:
+//
+//  1. The history lists the new files before they exist, so they are known as ours.
+//  2. The old manifests go before any file changes, so none vouches for a mixture.
+//  3. The new manifests come last.
+func (n *node) publish(ctx context.Context, state State, m *manifest.Manifest, temps map[string]string) error {
+	ctx = context.WithoutCancel(ctx) // The rest is quick, and better finished.
+	ours := n.ownFiles()
+	var changed []manifest.Output
+	for _, out := range m.Outputs {
+		if temps[out.Name] == "" || n.holds(ctx, out) {
+			continue
+		}
+		// Syncing is what a full disk makes fail, so it comes before anything is touched.
+		if err := syncFile(temps[out.Name], out.Executable); err != nil {
+			return err
+		}
+		changed = append(changed, out)
+	}
+	if err := n.addHistory(state, m); err != nil {
+		return err
+	}
+	obsolete := ours.obsolete(m)
+	if len(changed)+len(obsolete) > 0 {
+		if err := n.removeManifests(); err != nil {
+			return err
+		}
+	}
+	for _, path := range obsolete {
+		if err := n.clear(ctx, path, ours); err != nil {
+			return err
+		}
+		if err := removeIfThere(n.outputPath(path)); err != nil {
+			return err
+		}
+	}
+	for _, out := range changed {
+		if err := n.clear(ctx, out.Path, ours); err != nil {
+			return err
+		}
+		if err := n.install(temps[out.Name], out); err != nil {
+			return err
+		}
+	}
+	if err := n.writeManifests(m); err != nil {
+		return err
+	}
+	n.settle(state, m)
+	return nil
+}
+
+// ownFiles knows which files Kingmaker wrote in a stage's places.
+type ownFiles struct {
+	node *node
+	// beside holds the manifests that stood beside the outputs.
+	beside []*manifest.Manifest
+	// unsure means that one was missing, as after a crash.
+	unsure bool
+}
+
+func (n *node) ownFiles() *ownFiles {
+	ours := &ownFiles{node: n}
+	for _, out := range n.stage.Outputs {
+		if out.Path == "" {
+			continue
+		}
+		if m, err := manifest.Read(n.outputPath(out.ManifestPath())); err == nil {
+			ours.beside = append(ours.beside, m)
+		} else {
+			ours.unsure = true
+		}
+	}
+	return ours
+}
+
+// includes reports whether Kingmaker wrote that content to that path.
+func (o *ownFiles) includes(path string, sum manifest.Digest) bool {
+	lists := func(m *manifest.Manifest) bool {
+		return slices.ContainsFunc(m.Outputs, func(out manifest.Output) bool { return out.Path == path && out.Digest == sum })
+	}
+	if slices.ContainsFunc(o.beside, lists) {
+		return true
+	}
+	for build := range o.node.history(o.node.stage.Name) {
+		if lists(build.Manifest) {
+			return true
+		}
+	}
+	return false
+}
+
+// obsolete lists the files that earlier builds left in m's folders and m does not make.
+func (o *ownFiles) obsolete(m *manifest.Manifest) []string {
+	if !slices.ContainsFunc(m.Declared, func(d manifest.Declared) bool { return d.Folder }) {
+		return nil
+	}
+	earlier := o.beside
+	if o.unsure {
+		for build := range o.node.history(m.Stage) {
+			earlier = append(earlier, build.Manifest)
+		}
+	}
+	listed := map[string]bool{"": true}
+	for _, out := range m.Outputs {
+		listed[out.Path] = true
+	}
+	var paths []string
+	for _, old := range earlier {
+		for _, out := range old.Outputs {
+			if path, _ := pathOf(m.Declared, out.Name); path == out.Path && !listed[path] && exists(o.node.outputPath(path)) {
+				listed[path] = true
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// clear moves aside whatever stands at an output's path, unless Kingmaker wrote it.
+func (n *node) clear(ctx context.Context, path string, ours *ownFiles) error {
+	from := n.outputPath(path)
+	info, err := os.Lstat(from)
+	if err != nil {
+		return nil //nolint:nilerr // Nothing is there; any other trouble shows when the output is written.
+	}
+	if info.IsDir() {
+		return fmt.Errorf("%s is a folder, where a file has to go; move it away", path)
+	}
+	if entry, err := n.hashes.Hash(ctx, from); err == nil && ours.includes(path, entry.Digest) {
+		return nil
+	}
+	if !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0 {
+		return fmt.Errorf("%s is a device or pipe, and an output has to be a file; name another", path)
+	}
+	stamp := time.Now().UTC().Format("20060102-150405.000000")
+	to := n.store.Path(store.Edited + "/" + stamp + "/" + filepath.Base(from))
+	if err = os.MkdirAll(filepath.Dir(to), 0o777); err == nil {
+		err = os.Rename(from, to)
+	}
+	if err != nil { // The store may be on another file system.
+		to = from + ".edited-" + stamp
+		if err := os.Rename(from, to); err != nil {
+			return err
+		}
+	}
+	if relative, err := filepath.Rel(n.Root, to); err == nil && filepath.IsLocal(relative) {
+		to = relative
+	}
+	n.observer.Notice(n.stage.Name, fmt.Sprintf("%s was edited, or is not Kingmaker's, so it was moved aside to %s", path, to))
+	return nil
+}
+
+func (n *node) install(temp string, out manifest.Output) error {
+	modified, err := filehash.Backdate(temp)
+	if err != nil {
+		return err
+	}
+	if err := move(temp, n.outputPath(out.Path)); err != nil {
+		return err
+	}
+	n.hashes.Wrote(n.outputPath(out.Path), modified, out.Size, out.Digest)
+	return nil
+}
+
+func (n *node) removeManifests() error {
+	for _, out := range n.stage.Outputs {
+		if out.Path != "" {
+			if err := removeIfThere(n.outputPath(out.ManifestPath())); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func removeIfThere(path string) error {
+	if err := os.Remove(path); err != nil && exists(path) {
+		return err
+	}
+	return nil
+}
+
+func (n *node) writeManifests(m *manifest.Manifest) error {
+	text, err := m.Encode()
+	if err != nil {
+		return err
+	}
+	for _, out := range n.stage.Outputs {
+		if out.Path == "" {
+			continue
+		}
+		if out.Folder {
+			if err := os.MkdirAll(n.outputPath(out.Path), 0o777); err != nil {
+				return err
+			}
+		}
+		file, err := n.store.CreateTemp()
+		if err != nil {
+			return err
+		}
+		_, err = file.Write(text)
+		if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+			err = move(file.Name(), n.outputPath(out.ManifestPath()))
+		}
+		if err != nil {
+			_ = os.Remove(file.Name())
+			return err
+		}
+	}
+	return nil
+}
+
+func syncFile(path string, executable bool) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if info, statErr := file.Stat(); executable && statErr == nil {
+		err = os.Chmod(path, info.Mode()|info.Mode()&0o444>>2) // Whoever may read it may run it.
+	}
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// move renames a synced file. To another file system it goes through a hidden
+// copy, whose fixed name means that a crash leaves at most one behind.
+func move(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	if os.Rename(from, to) == nil {
+		return nil
+	}
+	hidden := filepath.Join(filepath.Dir(to), "."+filepath.Base(to)+".kingmaker-tmp")
+	err := copyFile(from, hidden)
+	if err == nil {
+		err = os.Rename(hidden, to)
+	}
+	_, _ = os.Remove(hidden), os.Remove(from)
+	return err
+}
+
+func copyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, info.Mode())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Sync(), target.Close(), os.Chtimes(to, time.Time{}, info.ModTime()))
+}

@@ -1,0 +1,135 @@
+// Package artifacts is the build graph: it works out each stage's key, restores
+// or runs what is stale, and puts outputs and manifests in place. It knows
+// nothing about chess. Stages are declared through package targets.
+package artifacts
+
+import (
+	"context"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// A Stage is a recipe with its inputs and outputs. Its name and its paths stay out of its key.
+type Stage struct {
+	Name    string
+	Recipe  recipe.Bound
+	Inputs  []Input
+	Outputs []Output
+
+	// After names stages that must finish first although they are not inputs, for Resolve to consult.
+	After []string
+	// Resolve, if set, completes a copy of the stage just before its key is
+	// taken. It may change anything but Name, Outputs and After, and may add
+	// inputs from stages that the original waits for. It also runs for Status.
+	Resolve func(ctx context.Context, stage *Stage, r *Resolver) error
+
+	// Unknown lists parameters that Resolve could not learn, such as the version
+	// of a missing compiler; a name covers those below it. An earlier build that
+	// agrees in all else is then used, with UnknownNote. Failing that, the recipe runs.
+	Unknown     []string
+	UnknownNote string
+
+	// Volatile stages run every time, and their results are not stored.
+	Volatile bool
+	// Verbatim outputs are not compressed, whatever their names, as when a user's program wrote them.
+	Verbatim bool
+	// Private results suit only this machine, and are not shared.
+	Private bool
+	// Engine is copied into the manifest.
+	Engine *manifest.Engine
+}
+
+// An Input is a file, another stage's output, or bytes from memory.
+type Input struct {
+	Role string
+	// Name, if set, is shown to the recipe and enters the key. Each file of a
+	// folder of outputs gets its own name, below this one.
+	Name string
+
+	// Path is relative to the workspace, or absolute. With Data it is only a label.
+	Path string
+	// Imported marks a file that stands in for a stage's output.
+	Imported bool
+
+	// Stage and Output name another stage's output, by default its first.
+	// "folder/file" picks one file of a folder.
+	Stage, Output string
+
+	Data []byte
+}
+
+// An Output is a file or a folder of files. With no path it is kept in the store only.
+type Output struct {
+	Name, Path string
+	Folder     bool
+	// Manifest is where its manifest goes, by default beside it.
+	Manifest string
+}
+
+// ManifestPath returns where the output's manifest goes, or "" if it has none.
+func (o Output) ManifestPath() string {
+	if o.Manifest != "" || o.Path == "" {
+		return o.Manifest
+	}
+	return o.Path + manifest.Suffix
+}
+
+// A State is what became of a stage.
+type State string
+
+// The states. Status gives Fresh, Stale or Failed, and Build any but Stale.
+const (
+	Built    State = "built"
+	Restored State = "restored"
+	Fresh    State = "fresh"
+	Stale    State = "stale"
+	Failed   State = "failed"
+)
+
+// An Outcome says what became of a stage, and why.
+type Outcome struct {
+	Name   string `json:"name"`
+	State  State  `json:"state"`
+	Reason string `json:"reason"`
+	// Restorable marks a stale stage whose outputs the store holds.
+	Restorable bool `json:"restorable,omitempty"`
+	// Changes lists what differs from the last build.
+	Changes []manifest.Change `json:"changes,omitempty"`
+	// WaitsFor names the stale or failed stages that this one needs.
+	WaitsFor []string   `json:"waits_for,omitempty"`
+	Shards   ShardCount `json:"shards"`
+	manifest.Findings
+	Outputs []string `json:"outputs,omitempty"`
+	Seconds float64  `json:"seconds"`
+	Error   string   `json:"error,omitempty"`
+
+	// Manifest is nil unless the stage's outputs are known.
+	Manifest *manifest.Manifest `json:"-"`
+}
+
+// ShardCount says how many of a stage's shards had to be computed.
+type ShardCount struct {
+	Run   int `json:"run"`
+	Total int `json:"total"`
+}
+
+// An Observer is told how a build goes. Its methods may be called concurrently.
+type Observer interface {
+	// Started is called only for a stage that is going to compute.
+	Started(stage, reason string)
+	// Progress has a total of 0 when that is unknown.
+	Progress(stage, unit string, done, total int64)
+	Standing(stage, text string)
+	// Notice gives something that the user should read now. stage may be empty.
+	Notice(stage, text string)
+	Finished(outcome Outcome)
+}
+
+type silent struct{}
+
+func (silent) Started(string, string)                {}
+func (silent) Progress(string, string, int64, int64) {}
+func (silent) Standing(string, string)               {}
+func (silent) Notice(string, string)                 {}
+func (silent) Finished(Outcome)                      {}

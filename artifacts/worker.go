@@ -1,0 +1,156 @@
+package artifacts
+
+// This file does shards on this machine.
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/pack"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+)
+
+// outBuffers recycles the room for shards' products, which is most of what a build allocates.
+var outBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// localExecutor runs shards on goroutines, within the session's limit over all stages.
+type localExecutor struct{ *session }
+
+func (e localExecutor) ahead() int { return cap(e.cores) + 2 }
+
+func (e localExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
+	var group sync.WaitGroup
+	for range min(cap(e.cores), cmp.Or(b.Limit, cap(e.cores))) {
+		group.Go(func() {
+			w := e.newWorker(b.used, e.newMemos(b.job.memos.scope, b.job.memos.book))
+			defer w.close()
+			for t := range tasks {
+				e.cores <- struct{}{}
+				t.out = outBuffers.Get().(*[]byte)
+				result, err := w.do(ctx, t.work, t.out)
+				<-e.cores
+				t.finish(result, err)
+			}
+		})
+	}
+	group.Wait()
+}
+
+// A worker implements recipe.Worker.
+type worker struct {
+	store   *store.Store
+	used    inputFiles
+	memos   *memos
+	scratch scratchFolders
+	// node is recorded in results when the worker is part of a cluster.
+	node string
+
+	kept      map[string]io.Closer
+	keptOrder []io.Closer
+	inputs    [][]byte // room for the shards' inputs
+	unpacked  []byte   // room for a product before it is packed
+}
+
+func (s *session) newWorker(used inputFiles, memos *memos) *worker {
+	return &worker{store: s.store, used: used, memos: memos, scratch: scratchFolders{store: s.store}, kept: map[string]io.Closer{}}
+}
+
+func (w *worker) Files() recipe.Files           { return w.used }
+func (w *worker) Scratch() (string, error)      { return w.scratch.add() }
+func (w *worker) Memo(topic string) recipe.Memo { return w.memos.open(topic, w.used...) }
+
+func (w *worker) Keep(name string, open func() (io.Closer, error)) (io.Closer, error) {
+	if w.kept[name] == nil {
+		opened, err := open()
+		if err != nil {
+			return nil, err
+		}
+		w.kept[name], w.keptOrder = opened, append(w.keptOrder, opened)
+	}
+	return w.kept[name], nil
+}
+
+func (w *worker) close() {
+	for _, kept := range slices.Backward(w.keptOrder) {
+		_ = kept.Close() // Every result is in by now.
+	}
+	w.scratch.remove()
+}
+
+// call runs the shard function, appending its product to out.
+func (w *worker) call(ctx context.Context, work shardWork, shard *recipe.Shard) error {
+	run, ok := recipe.ShardFuncOf(work.Package)
+	if !ok {
+		return fmt.Errorf("this program has no shard function in %s", work.Package)
+	}
+	shard.Worker = w
+	for i, blob := range work.Inputs {
+		if i == len(w.inputs) {
+			w.inputs = append(w.inputs, nil)
+		}
+		data := blob.Data
+		if data == nil {
+			var err error
+			if data, err = w.store.Object(blob.Digest, w.inputs[i]); err != nil {
+				return err
+			}
+			w.inputs[i] = data
+		}
+		shard.Inputs = append(shard.Inputs, data)
+	}
+	return guarded(func() error { return run(ctx, shard, work.Args) })
+}
+
+// do does one shard and stores its result. It leaves the bytes of Out in out.
+func (w *worker) do(ctx context.Context, work shardWork, out *[]byte) (*shardResult, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	room := out
+	if work.Pack != pack.None {
+		room = &w.unpacked
+	}
+	shard := recipe.Shard{Out: (*room)[:0]}
+	err := w.call(ctx, work, &shard)
+	if changed := w.used.unchanged(); changed != nil {
+		return nil, changed
+	}
+	if err = errors.Join(err, w.memos.save()); err != nil {
+		return nil, err
+	}
+	if aliases(shard.Out, shard.Inputs) {
+		shard.Out = bytes.Clone(shard.Out)
+	}
+	if *room = shard.Out; work.Pack != pack.None {
+		if *out = (*out)[:0]; len(shard.Out) > 0 {
+			*out = work.Pack.Append(*out, shard.Out)
+		}
+	}
+	result := &shardResult{
+		Work: work, Rows: shard.Rows, Counts: shard.Counts, Node: w.node,
+		Out:  recipe.Blob{Digest: digest.Of(*out), Size: int64(len(*out))},
+		Side: recipe.Inline(bytes.Clone(shard.Side)),
+	}
+	// The objects go first, so that a record never names what is not there.
+	if err := w.store.PutObject(result.Out.Digest, *out, work.Pack == pack.None); err != nil {
+		return nil, err
+	}
+	if err := w.store.PutObject(result.Side.Digest, result.Side.Data, true); err != nil {
+		return nil, err
+	}
+	return result, w.store.PutRecord(store.Name(store.Shards, work.Key), result)
+}
+
+// aliases reports whether out is a slice of one of the inputs, whose room is not ours to reuse.
+func aliases(out []byte, inputs [][]byte) bool {
+	last := func(data []byte) *byte { return &data[:cap(data)][cap(data)-1] }
+	return cap(out) > 0 && slices.ContainsFunc(inputs, func(in []byte) bool { return cap(in) > 0 && last(in) == last(out) })
+}

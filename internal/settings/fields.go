@@ -1,0 +1,167 @@
+package settings
+
+// This file lists the keys of a struct, for decoding and for showing to users.
+
+import (
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A field is a struct field that has a configuration key.
+type field struct {
+	key   string
+	tag   reflect.StructTag
+	value reflect.Value
+}
+
+func isInline(f reflect.StructField) bool {
+	key, tagged := f.Tag.Lookup("key")
+	return f.Type.Kind() == reflect.Struct && (key == ",inline" || f.Anonymous && !tagged)
+}
+
+// fieldsOf lists the keyed fields of a struct and of those inlined in it. A key may come more than once.
+func fieldsOf(v reflect.Value) []field {
+	var fields []field
+	for i := range v.NumField() {
+		f := v.Type().Field(i)
+		if isInline(f) {
+			fields = append(fields, fieldsOf(v.Field(i))...)
+		} else if key := f.Tag.Get("key"); key != "" && key != "-" && f.IsExported() {
+			fields = append(fields, field{key, f.Tag, v.Field(i)})
+		}
+	}
+	return fields
+}
+
+// KeysOf lists the keys of the struct that target points to.
+func KeysOf(target any) []string {
+	var keys []string
+	for _, f := range fieldsOf(reflect.ValueOf(target).Elem()) {
+		keys = append(keys, f.key)
+	}
+	return keys
+}
+
+// An Entry describes one key. Values are written as in TOML.
+type Entry struct {
+	Key     string `json:"key"`
+	Value   string `json:"value"`
+	Default string `json:"default"`
+	Help    string `json:"meaning"`
+}
+
+// Describe lists every key of a decoded struct, under the name of its table.
+func Describe(table string, value any) []Entry {
+	defaults := reflect.New(reflect.TypeOf(value))
+	Defaults(defaults.Interface())
+	return describe(table, reflect.ValueOf(value), defaults.Elem())
+}
+
+func describe(table string, value, defaults reflect.Value) []Entry {
+	var entries []Entry
+	defaultFields := fieldsOf(defaults)
+	for i, f := range fieldsOf(value) {
+		key, fallback := join(table, f.key), defaultFields[i].value
+		if slices.ContainsFunc(entries, func(e Entry) bool { return e.Key == key }) {
+			continue
+		}
+		if inner := structOf(f.value); inner.IsValid() {
+			entries = append(entries, describe(key, inner, structOf(fallback))...)
+			continue
+		}
+		help := f.tag.Get("help")
+		if choices := f.tag.Get("oneof"); choices != "" {
+			help += " One of: " + strings.Join(strings.Fields(choices), ", ") + "."
+		}
+		entries = append(entries, Entry{key, literal(key, f.value), literal(key, fallback), strings.TrimSpace(help)})
+	}
+	return entries
+}
+
+// structOf returns the table that v is or points to, with defaults if it is unset.
+func structOf(v reflect.Value) reflect.Value {
+	if v.Kind() == reflect.Pointer && v.Type().Elem().Kind() == reflect.Struct {
+		if v.IsNil() {
+			v = reflect.New(v.Type().Elem())
+			Defaults(v.Interface())
+		}
+		v = v.Elem()
+	}
+	if _, isText := v.Interface().(encoding.TextMarshaler); isText || v.Kind() != reflect.Struct {
+		return reflect.Value{}
+	}
+	return v
+}
+
+func literal(key string, v reflect.Value) string {
+	if v.Kind() == reflect.Pointer && v.IsNil() {
+		return "unset"
+	}
+	if isLeaf(v) {
+		return leafJSON(key, v)
+	}
+	var parts []string
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface:
+		return literal(key, v.Elem())
+	case reflect.Slice, reflect.Array:
+		for i := range v.Len() {
+			parts = append(parts, literal(key, v.Index(i)))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case reflect.Map:
+		for name, value := range sortedEntries(v) {
+			parts = append(parts, name+" = "+literal(join(key, name), value))
+		}
+	case reflect.Struct:
+		for _, f := range fieldsOf(v) {
+			if !f.value.IsZero() {
+				parts = append(parts, f.key+" = "+literal(join(key, f.key), f.value))
+			}
+		}
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}
+
+func sortedEntries(v reflect.Value) func(yield func(string, reflect.Value) bool) {
+	entries := map[string]reflect.Value{}
+	for key, value := range v.Seq2() {
+		entries[fmt.Sprint(key.Interface())] = value
+	}
+	return func(yield func(string, reflect.Value) bool) {
+		for _, name := range slices.Sorted(maps.Keys(entries)) {
+			if !yield(name, entries[name]) {
+				return
+			}
+		}
+	}
+}
+
+// isLeaf reports whether v is written as one JSON scalar.
+func isLeaf(v reflect.Value) bool {
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface:
+		return v.IsNil()
+	case reflect.Struct, reflect.Map, reflect.Slice, reflect.Array:
+		switch v.Interface().(type) {
+		case encoding.TextMarshaler, json.Marshaler, []byte, time.Time:
+			return true
+		}
+		return false
+	default:
+		return true
+	}
+}
+
+func join(table, key string) string {
+	if table == "" {
+		return key
+	}
+	return table + "." + key
+}

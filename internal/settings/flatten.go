@@ -1,0 +1,142 @@
+package settings
+
+// This file turns parameters into the named values that keys and manifests hold.
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/kingmaker/kingmaker/internal/digest"
+)
+
+// Flatten returns every exported field of params as JSON under a dotted name.
+// A field counts whether or not it is tagged, so that none can be forgotten;
+// only hash:"-" leaves one out. Secrets are replaced by their digests.
+func Flatten(table string, params any) map[string]string {
+	values := flat{}
+	if params != nil {
+		values.add(table, reflect.ValueOf(params))
+	}
+	return values
+}
+
+type flat map[string]string
+
+func (f flat) add(name string, v reflect.Value) {
+	switch {
+	case isLeaf(v):
+		f.put(name, leafJSON(name, v))
+	case v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface:
+		f.add(name, v.Elem())
+	case v.Kind() == reflect.Struct:
+		f.addStruct(name, v)
+	case v.Kind() == reflect.Map:
+		for key, value := range sortedEntries(v) {
+			f.add(join(name, key), value)
+		}
+	default:
+		f.addList(name, v)
+	}
+}
+
+func (f flat) addStruct(table string, v reflect.Value) {
+	for i := range v.NumField() {
+		switch field := v.Type().Field(i); {
+		case field.Tag.Get("hash") == "-":
+		case isInline(field) && (field.IsExported() || field.Anonymous):
+			f.addStruct(table, v.Field(i))
+		case !field.IsExported():
+		case field.Tag.Get("from") != "":
+			f.add(field.Tag.Get("from"), v.Field(i))
+		case field.Tag.Get("key") != "" && field.Tag.Get("key") != "-":
+			f.add(join(table, field.Tag.Get("key")), v.Field(i))
+		default:
+			f.add(join(table, snakeCase(field.Name)), v.Field(i))
+		}
+	}
+}
+
+func (f flat) addList(name string, v reflect.Value) {
+	var leaves []string
+	for _, element := range v.Seq2() {
+		if isLeaf(element) {
+			leaves = append(leaves, leafJSON(name, element))
+		}
+	}
+	if len(leaves) == v.Len() {
+		f.put(name, "["+strings.Join(leaves, ",")+"]")
+		return
+	}
+	for i := range v.Len() {
+		f.add(fmt.Sprintf("%s[%d]", name, i), v.Index(i))
+	}
+}
+
+// put keeps both of two different values that have one name.
+func (f flat) put(name, value string) {
+	for old, taken := f[name]; taken && old != value; old, taken = f[name] {
+		name += "'"
+	}
+	f[name] = value
+}
+
+const secretName = `(?i:secret|token|passw(?:or)?d|credential|(?:api|access|private|licen[cs]e)_?key)`
+
+var (
+	secretKey        = regexp.MustCompile(secretName + `[^.]*$`)
+	secretAssignment = regexp.MustCompile(`(` + secretName + `\w*=|://[^/\s:@]+:)([^\s@/]+@|\S+)`)
+)
+
+// hideSecrets keeps a changed secret visible as a change, without revealing it.
+func hideSecrets(name, text string) string {
+	hidden := func(secret string) string { return "hidden:" + digest.OfString(secret).String() }
+	if text != "" && secretKey.MatchString(name) {
+		return hidden(text)
+	}
+	if !strings.ContainsAny(text, "=@") {
+		return text
+	}
+	return secretAssignment.ReplaceAllStringFunc(text, func(match string) string {
+		parts := secretAssignment.FindStringSubmatch(match)
+		return parts[1] + hidden(parts[2])
+	})
+}
+
+func leafJSON(name string, v reflect.Value) string {
+	value := v.Interface()
+	if duration, ok := value.(time.Duration); ok {
+		value = duration.String()
+	} else if v.Kind() == reflect.String {
+		text := hideSecrets(name, v.String())
+		if !utf8.ValidString(text) {
+			text = strconv.Quote(text) // JSON would make all invalid bytes alike.
+		}
+		value = text
+	}
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(value) != nil {
+		return strconv.Quote(fmt.Sprint(value)) // Infinities have no JSON form.
+	}
+	return strings.TrimSuffix(buffer.String(), "\n")
+}
+
+func snakeCase(name string) string {
+	var out strings.Builder
+	for i, r := range name {
+		if i > 0 && unicode.IsUpper(r) && !unicode.IsUpper(rune(name[i-1])) {
+			out.WriteByte('_')
+		}
+		out.WriteRune(unicode.ToLower(r))
+	}
+	return out.String()
+}

@@ -1,0 +1,177 @@
+// Package manifest reads and checks the records that say what made each of Kingmaker's outputs.
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/kingmaker/kingmaker/internal/digest"
+)
+
+// Version is the version of the format that this package writes.
+const Version = 1
+
+// Suffix turns the path of an output into the path of its manifest.
+const Suffix = ".manifest.json"
+
+// A Digest is the xxh3-128 of some bytes.
+type Digest = digest.Digest
+
+// A Manifest records one run of one stage. Paths use forward slashes, and are
+// relative to the workspace or as they were configured.
+type Manifest struct {
+	Version   int    `json:"version"`
+	Stage     string `json:"stage"`
+	Key       Digest `json:"key"`
+	Kingmaker string `json:"kingmaker"`
+
+	Outputs  []Output   `json:"outputs"`
+	Declared []Declared `json:"declared"`
+	Inputs   []Input    `json:"inputs"`
+	// Section is the configuration table that the names of most parameters begin with.
+	Section string           `json:"section,omitempty"`
+	Params  map[string]Value `json:"params"`
+	Code    Code             `json:"code"`
+	Engine  *Engine          `json:"engine,omitempty"`
+
+	Findings
+	Shards int `json:"shards"`
+	// RanOn lists the cluster nodes that did shards. It is empty for a local run.
+	RanOn   []string  `json:"ran_on,omitempty"`
+	Started time.Time `json:"started"`
+	Seconds float64   `json:"seconds"`
+}
+
+// Findings are what a stage learnt while it ran.
+type Findings struct {
+	Counts   Counts             `json:"counts"`
+	Metrics  map[string]float64 `json:"metrics,omitempty"`
+	Checks   []Check            `json:"checks,omitempty"`
+	Warnings []string           `json:"warnings,omitempty"`
+	// NotRepeatable says why the same key may give other bytes.
+	NotRepeatable string `json:"not_repeatable,omitempty"`
+}
+
+// A File is some content and where it lies.
+type File struct {
+	// Path is empty for content that is kept only in the store.
+	Path   string `json:"path,omitempty"`
+	Size   int64  `json:"size"`
+	Digest Digest `json:"digest"`
+	// Identity, where set, is the digest of the part that matters, such as a
+	// program without its debugging information.
+	Identity Digest `json:"identity,omitzero"`
+}
+
+// Content returns the digest by which keys and other manifests refer to the file.
+func (f File) Content() Digest {
+	if f.Identity != (Digest{}) {
+		return f.Identity
+	}
+	return f.Digest
+}
+
+// An Output is a file that the stage wrote.
+type Output struct {
+	// Name is the stage's own name for it; "name/file" in a folder of outputs.
+	Name string `json:"name"`
+	File
+	Rows       int64 `json:"rows"`
+	Executable bool  `json:"executable,omitempty"`
+}
+
+// An Input is a file that the stage read.
+type Input struct {
+	Role string `json:"role"`
+	// Name is set where the stage can see it, as with an engine's source files.
+	Name string `json:"name,omitempty"`
+	File
+	// Stage and Key name the run that made the file. They are history: the link is the content.
+	Stage string `json:"stage,omitempty"`
+	Key   Digest `json:"key,omitzero"`
+	// Imported marks a user's own file that stands in for a stage's output.
+	Imported bool `json:"imported,omitempty"`
+	// Embedded marks content that came from Kingmaker itself, from the
+	// configuration or from git. Its path is only a label.
+	Embedded bool `json:"embedded,omitempty"`
+}
+
+// Label returns the best short name for the input.
+func (in Input) Label() string {
+	switch {
+	case in.Stage != "":
+		return in.Stage
+	case in.Name != "":
+		return in.Name
+	case in.Path != "":
+		return in.Path
+	}
+	return in.Role
+}
+
+// Code identifies the program text that shaped the outputs.
+type Code struct {
+	Package string `json:"package"`
+	Digest  Digest `json:"digest"`
+	// Parts holds a digest for each package, a version for each module, and the Go version.
+	Parts map[string]string `json:"parts"`
+}
+
+// Engine describes the build of an engine. Its sources are the manifest's inputs and its binary the first output.
+type Engine struct {
+	Name     string   `json:"name"`
+	Flags    []string `json:"flags"`
+	FlagHash Digest   `json:"flag_hash"`
+	Compiler string   `json:"compiler,omitempty"`
+	Commit   string   `json:"commit,omitempty"`
+	Dirty    bool     `json:"dirty"`
+}
+
+// A Check is the result of one data check.
+type Check struct {
+	Name   string `json:"name"`
+	Status string `json:"status"` // "pass", "warn" or "fail"
+	Detail string `json:"detail"`
+}
+
+// Output returns the output of that name.
+func (m *Manifest) Output(name string) (Output, bool) {
+	for _, out := range m.Outputs {
+		if out.Name == name {
+			return out, true
+		}
+	}
+	return Output{}, false
+}
+
+// Read reads the manifest file at path.
+func Read(path string) (*Manifest, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var m Manifest
+	err = json.Unmarshal(data, &m)
+	switch {
+	case m.Version > Version:
+		return nil, fmt.Errorf("%s has format version %d, and this Kingmaker reads up to %d; upgrade it", path, m.Version, Version)
+	case err != nil:
+		return nil, fmt.Errorf("%s is not a valid manifest: %w", path, err)
+	case m.Version < 1 || m.Stage == "":
+		return nil, fmt.Errorf("%s is not a valid manifest: it names no version or stage", path)
+	}
+	return &m, nil
+}
+
+// Encode returns the text of the manifest's file.
+func (m *Manifest) Encode() ([]byte, error) {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(m)
+	return buffer.Bytes(), err
+}

@@ -1,0 +1,14 @@
+package manifest
+
+// Recipes that read manifests have this package in their code digests.
+
+import (
+	"embed"
+
+	"github.com/kingmaker/kingmaker/internal/code"
+)
+
+//go:embed *.go
+var sources embed.FS
+
+func init() { code.Register("manifest", sources) }

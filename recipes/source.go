@@ -1,0 +1,13 @@
+// Package recipes only embeds the sources of the packages below it, from which stages take their code digests.
+package recipes
+
+import (
+	"embed"
+
+	"github.com/kingmaker/kingmaker/internal/code"
+)
+
+//go:embed *
+var sources embed.FS
+
+func init() { code.Register("recipes", sources) }
