@@ -81,7 +81,7 @@ func (r *Reader) readAside() bool {
 			r.pos++
 		}
 	case c == ')' || c == '}':
-		r.reject(i, "%q closes nothing", c)
+		// Annotators leave one too many. Any moves that it lets out are still checked.
 		r.pos++
 	default:
 		return false

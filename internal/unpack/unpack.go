@@ -117,7 +117,12 @@ func (w walker) walk(r io.Reader, inner string, layer int) error {
 		if layer > 0 {
 			return refusal("it holds a zip archive, which can only be read as a file of its own")
 		}
-		return w.walkZip()
+		if err := w.walkZip(); err != nil {
+			return err
+		}
+		// Like every other source, this one is read to its end, for callers that verify what they read.
+		_, err := io.Copy(io.Discard, buffered)
+		return err
 	default:
 		return refusal(format + " archives are not read")
 	}

@@ -1,0 +1,160 @@
+// Joining the shards: duplicates, file names and line numbers.
+
+package games
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/gameset"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+)
+
+type assembly struct {
+	job      recipe.Job
+	params   Params
+	rejected recipe.Output
+	seen     idSet
+
+	set      gameset.Set
+	sources  gameset.Sources
+	summary  summary
+	examples []string // the first few rejections
+}
+
+func newAssembly(job recipe.Job, p Params) (*assembly, error) {
+	rejected, err := job.Create("rejected")
+	if err != nil {
+		return nil, err
+	}
+	a := &assembly{job: job, params: p, rejected: rejected}
+	a.set.Version, a.sources.Version, a.summary.Version = gameset.Version, gameset.Version, summaryVersion
+	a.summary.FilteredBy = map[string]int64{}
+	_, err = fmt.Fprintln(rejected, "file\tline\tcause\tgame_line")
+	return a, err
+}
+
+// add takes in the next shard.
+func (a *assembly) add(from origin, result recipe.Result) error {
+	side, err := a.job.Load(result.Side)
+	if err != nil {
+		return err
+	}
+	ledger, err := gameset.ParseLedger(side)
+	if err != nil {
+		return err
+	}
+	name := from.file + from.Inner
+	file := a.summary.file(name)
+	if err := a.addNotes(file, from.Line, ledger.Notes); err != nil {
+		return err
+	}
+	shard := gameset.Shard{Blob: stored(result.Out)}
+	for game := range ledger.Len() {
+		if entry := ledger.At(game); a.params.Dedupe && !a.seen.add(entry.ID) {
+			shard.Duplicates.Add(game)
+		} else {
+			shard.Games++
+			a.count(entry)
+		}
+	}
+	a.summary.add(file, tally{Duplicates: int64(ledger.Len()) - shard.Games, Kept: shard.Games})
+	if shard.Games > 0 {
+		a.job.Refer(result.Out)
+		a.job.Refer(result.Side)
+		a.set.Shards = append(a.set.Shards, shard)
+		a.set.Games, a.set.Plies = a.summary.Kept, a.summary.Plies
+		a.sources.Shards = append(a.sources.Shards, gameset.Source{File: name, Line: from.Line, Games: shard.Blob, Ledger: stored(result.Side)})
+	}
+	return nil
+}
+
+// stored lets go of a blob's bytes.
+func stored(blob recipe.Blob) recipe.Blob { return recipe.Blob{Digest: blob.Digest, Size: blob.Size} }
+
+func (a *assembly) count(entry gameset.Entry) {
+	s := &a.summary
+	s.Plies += int64(entry.Plies)
+	*[...]*int64{
+		chess.NoResult: &s.Results.None, chess.WhiteWins: &s.Results.White,
+		chess.BlackWins: &s.Results.Black, chess.Draw: &s.Results.Draw,
+	}[entry.Result]++
+	s.Checkmates += oneIf(entry.Checkmate)
+	s.Unlabelled += oneIf(!entry.Labelled)
+	s.Scored += oneIf(entry.Scored)
+	s.NullMoves += oneIf(entry.NullMove)
+}
+
+func oneIf(condition bool) int64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+var withinCell = strings.NewReplacer("\t", " ", "\n", " ", "\r", " ")
+
+func (a *assembly) addNotes(file *fileSummary, line int, encoded []byte) error {
+	var said notes
+	if err := json.Unmarshal(encoded, &said); err != nil {
+		return fmt.Errorf("reading a shard's notes: %w", err)
+	}
+	for _, r := range said.Rejected {
+		if len(a.examples) < 5 {
+			a.examples = append(a.examples, fmt.Sprintf("%s:%d: %s", file.Name, line+r.Line, r.Cause))
+		}
+		if _, err := fmt.Fprintf(a.rejected, "%s\t%d\t%s\t%d\n", withinCell.Replace(file.Name), line+r.Line, r.Cause, line+r.GameLine); err != nil {
+			return err
+		}
+	}
+	a.rejected.AddRows(int64(len(said.Rejected)))
+	a.summary.add(file, tally{Rejected: int64(len(said.Rejected))})
+	for _, filtered := range said.Filtered {
+		a.summary.FilteredBy[filtered.Name] += filtered.N
+		a.summary.add(file, tally{Filtered: filtered.N})
+	}
+	a.summary.SkippedLines += said.SkippedLines
+	file.signs.Agree += said.Signs.Agree
+	file.signs.Disagree += said.Signs.Disagree
+	return nil
+}
+
+// An idSet holds game ids in 11 to 21 bytes each. It is many small hash tables,
+// so that growing one never needs room for a second copy of all.
+type idSet [256]struct {
+	slots []gameset.ID
+	used  int
+}
+
+// add reports whether the id is new.
+func (s *idSet) add(id gameset.ID) bool {
+	id = cmp.Or(id, 1) // Zero marks a free slot.
+	table := &s[id>>56]
+	if 4*table.used >= 3*len(table.slots) {
+		old := table.slots
+		table.slots = make([]gameset.ID, max(2*len(old), 16))
+		for _, kept := range old {
+			if kept != 0 {
+				*slotFor(table.slots, kept) = kept
+			}
+		}
+	}
+	slot := slotFor(table.slots, id)
+	if *slot == id {
+		return false
+	}
+	*slot = id
+	table.used++
+	return true
+}
+
+func slotFor(slots []gameset.ID, id gameset.ID) *gameset.ID {
+	for i := id; ; i++ {
+		if slot := &slots[i&gameset.ID(len(slots)-1)]; *slot == id || *slot == 0 {
+			return slot
+		}
+	}
+}

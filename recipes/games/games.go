@@ -1,0 +1,72 @@
+// Package games reads PGN files once, into the checked and compact form that
+// every other stage replays.
+package games
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/kingmaker/kingmaker/internal/gameset"
+	"github.com/kingmaker/kingmaker/internal/pgn"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+)
+
+// Params choose which games are kept.
+type Params struct {
+	Filter      string  `key:"filter" help:"Tag terms joined by ';', all of which must hold, such as WhiteElo>=2400."`
+	RequireTags bool    `key:"require_tags" help:"Drop a game that lacks a tag named in the filter."`
+	MinPlies    int     `key:"min_plies" min:"0" help:"Drop games with fewer half-moves."`
+	Dedupe      bool    `key:"dedupe" default:"true" help:"Drop a game with the same start position and moves as an earlier one."`
+	MaxRejected float64 `key:"max_rejected" default:"0.05" min:"0" max:"1" help:"Fail when more than this share of games, and more than 10, are rejected."`
+	ScoreSide   string  `key:"score_side" default:"auto" oneof:"auto white mover" help:"Whose view the scores in comments take."`
+	ShardSize   int     `key:"shard_size" default:"1048576" min:"1" max:"4194304" help:"The mean bytes of PGN in a shard. It changes no result."`
+}
+
+// Validate checks the filter.
+func (p Params) Validate() error {
+	if _, err := pgn.ParseFilter(p.Filter, p.RequireTags); err != nil {
+		return fmt.Errorf("filter: %w", err)
+	}
+	return nil
+}
+
+// Recipe reads the input role "pgn", and writes "summary", "rejected", and the
+// two outputs that package gameset names.
+var Recipe = recipe.Sharded(run, parseShard)
+
+func run(ctx context.Context, job recipe.Job, p Params) error {
+	files := job.Inputs("pgn")
+	joined, err := newAssembly(job, p)
+	if err != nil {
+		return err
+	}
+	supply := newSupply(job, p)
+	err = job.Map(ctx, supply.batch(ctx, files), func(result recipe.Result) error {
+		return joined.add(supply.finish(), result)
+	})
+	if err != nil {
+		return err
+	}
+	if err := joined.report(files); err != nil {
+		return err
+	}
+	if err := writeJSON(job, gameset.IndexOutput, joined.set, ""); err != nil {
+		return err
+	}
+	if err := writeJSON(job, gameset.SourcesOutput, joined.sources, ""); err != nil {
+		return err
+	}
+	return writeJSON(job, "summary", joined.summary, "  ")
+}
+
+func writeJSON(job recipe.Job, output string, value any, indent string) error {
+	out, err := job.Create(output)
+	if err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	return encoder.Encode(value)
+}

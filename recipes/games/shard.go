@@ -1,0 +1,100 @@
+// Parsing one shard of text.
+
+package games
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/gameset"
+	"github.com/kingmaker/kingmaker/internal/pgn"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+)
+
+// shardArgs are the parameters that act on each game alone.
+type shardArgs struct {
+	Filter      string
+	RequireTags bool
+	MinPlies    int
+	ScoreSide   pgn.ScoreSide
+}
+
+// notes are what a shard has to say beyond its ledger. Lines count from 0 at its start.
+type notes struct {
+	Rejected     []rejection    `json:",omitempty"`
+	Filtered     []recipe.Count `json:",omitempty"`
+	SkippedLines int64          `json:",omitempty"`
+	Signs        signs
+}
+
+type rejection struct {
+	Line, GameLine int
+	Cause          string
+}
+
+// signs counts the decisive games in which Black's last clear score foretold
+// the result, and those in which it did not. Only the scores of Black's moves
+// change sign when the side is taken wrongly.
+type signs struct{ Agree, Disagree int }
+
+func (s *signs) add(g *pgn.Game) {
+	const clear = 100
+	if g.Result != chess.WhiteWins && g.Result != chess.BlackWins {
+		return
+	}
+	for i, score := range slices.Backward(g.Scores) {
+		if g.Start.Turn()^chess.Color(i&1) == chess.White || score.Kind != pgn.Mate && max(score.Value, -score.Value) < clear {
+			continue
+		}
+		if (score.Value > 0) == (g.Result == chess.WhiteWins) {
+			s.Agree++
+		} else {
+			s.Disagree++
+		}
+		return
+	}
+}
+
+// keptReader lets a worker keep its reader, which gets faster with use.
+type keptReader struct{ pgn.Reader }
+
+func (*keptReader) Close() error { return nil }
+
+func parseShard(_ context.Context, s *recipe.Shard, args shardArgs) error {
+	filter, err := pgn.ParseFilter(args.Filter, args.RequireTags)
+	if err != nil {
+		return err
+	}
+	kept, err := s.Keep("reader", func() (io.Closer, error) { return new(keptReader), nil })
+	if err != nil {
+		return err
+	}
+	reader := kept.(*keptReader)
+	reader.Side = args.ScoreSide
+	reader.Reset(s.Inputs[0], 0)
+
+	var said notes
+	writer := gameset.NewWriter(s.Out, s.Side)
+	tooShort := fmt.Sprintf("min_plies=%d", args.MinPlies)
+	for g := range reader.Games() {
+		switch failed := filter.Failed(g.Tags); {
+		case g.Fault != nil:
+			said.Rejected = append(said.Rejected, rejection{g.Fault.Line, g.Line, g.Fault.Cause})
+		case failed != "":
+			said.Filtered = recipe.AddCount(said.Filtered, failed, 1)
+		case len(g.Moves) < args.MinPlies:
+			said.Filtered = recipe.AddCount(said.Filtered, tooShort, 1)
+		default:
+			writer.Add(g)
+			said.Signs.add(g)
+		}
+	}
+	said.SkippedLines = int64(reader.SkippedLines)
+	encoded, err := json.Marshal(said)
+	s.Out, s.Side = writer.Shard, writer.Finish(encoded)
+	return err
+}
