@@ -61,8 +61,7 @@ func (s *Setup) Position() (Position, error) {
 	}
 	p.keepCastling(s.CastlingRooks)
 	if behind := s.EnPassant; behind.Rank() == 5-3*int(p.turn) {
-		pawn, origin := behind^8, behind^24
-		if p.Pieces(p.turn.Other(), Pawn).Has(pawn) && p.Occupied()&(behind.Bit()|origin.Bit()) == 0 {
+		if p.Pieces(p.turn.Other(), Pawn).Has(behind^8) && !p.Occupied().Has(behind) {
 			p.enPassant = behind
 		}
 	}
