@@ -10,9 +10,13 @@ const Version = 1
 type Training struct {
 	Version int    `json:"version"`
 	Shape   string `json:"shape"` // such as "(768 -> 32)x2 -> 1"
-	// Positions were trained on. HeldOut were only measured.
+	// Positions were trained on; it is 0, for unknown, with an outside trainer.
 	Positions int64 `json:"positions"`
-	HeldOut   int64 `json:"held_out"`
+	// HeldOut is how many positions the losses were measured on.
+	HeldOut int64 `json:"held_out"`
+	// SeenInTraining is set when those were not held out after all, as an outside
+	// trainer had all of the data and there was no validation set.
+	SeenInTraining bool `json:"seen_in_training,omitempty"`
 	// Epochs is empty when an outside trainer made the net.
 	Epochs []Epoch `json:"epochs"`
 	// MaterialLoss is the held-out loss of the best fit of piece values alone.

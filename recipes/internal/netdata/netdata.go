@@ -1,0 +1,137 @@
+// Package netdata is what the built-in trainer's recipe shares with the one for
+// outside trainers: reading a stage's positions, and judging a net on them.
+package netdata
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/kingmaker/kingmaker/internal/netresult"
+	"github.com/kingmaker/kingmaker/internal/nnue"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/trainer"
+)
+
+// Params say which net to make, and what it should predict.
+type Params struct {
+	Shape        string  `key:"shape" default:"leorik-3.1" oneof:"leorik-3.1 leorik-3.2 shallowguess" help:"The engine whose network to make; Squire loads both of Leorik's."`
+	Hidden       int     `key:"hidden" default:"640" min:"1" max:"8192" help:"Neurons in the hidden layer."`
+	Format       string  `key:"format" default:"auto" oneof:"auto bullet marlin viri text texel rle" help:"The format of the data; auto finds it from each file's content."`
+	ResultWeight float64 `key:"result_weight" default:"0.25" min:"0" max:"1" help:"The share of the game's result in what the net should predict; the rest is the score."`
+	HoldOut      float64 `key:"hold_out" default:"0.05" min:"0.0001" max:"0.5" help:"The share of the data that is only measured, unless validation is given."`
+	Seed         int64   `from:"seed"`
+}
+
+// A Set is a stage's positions, in a scratch file.
+type Set struct {
+	*trainer.Data
+	io.Closer
+	Shape nnue.Shape
+	// Validated is set when the held-out positions came from files of their own.
+	Validated bool
+}
+
+// All asks Load for every position.
+const All = math.MaxInt64
+
+// Load reads up to limit positions from the inputs with the role "data". It holds
+// out some of them, or the inputs with the role "validation" if there are any.
+func Load(ctx context.Context, job recipe.Job, p Params, limit int64) (*Set, error) {
+	shape, err := nnue.Named(p.Shape, p.Hidden)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := job.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Create(filepath.Join(dir, "samples"))
+	if err != nil {
+		return nil, err
+	}
+	set := &Set{Closer: file, Shape: shape, Validated: len(job.Inputs("validation")) > 0}
+	if err := set.fill(ctx, reader{job, p, shape.Centipawns()}, trainer.NewSpool(file), limit); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return set, nil
+}
+
+func (s *Set) fill(ctx context.Context, r reader, spool *trainer.Spool, limit int64) error {
+	err := r.read(ctx, "data", limit, spool.Add)
+	if err != nil {
+		return err
+	}
+	if spool.Len() < trainer.MinSamples {
+		return fmt.Errorf("the data has %d positions, and a net needs at least %d: give more games, or filter fewer positions out", spool.Len(), trainer.MinSamples)
+	}
+	if !s.Validated {
+		s.Data, err = spool.Split(r.HoldOut, uint64(r.Seed))
+		return err
+	}
+	if s.Data, err = spool.Split(0, uint64(r.Seed)); err != nil {
+		return err
+	}
+	err = r.read(ctx, "validation", trainer.MaxHeldOut, func(sample trainer.Sample) error {
+		s.HeldOut = append(s.HeldOut, sample)
+		return nil
+	})
+	if err == nil && len(s.HeldOut) == 0 {
+		return errors.New("the validation data has no positions")
+	}
+	return err
+}
+
+// Judge reads a net's file back as an engine would, and measures it against
+// material alone. It also returns the net's evals of the held-out positions.
+func (s *Set) Judge(job recipe.Job, file []byte) (netresult.Training, []int, error) {
+	net, err := nnue.Parse(s.Shape, file)
+	if err != nil {
+		return netresult.Training{}, nil, err
+	}
+	evals := s.Evals(net, job.Jobs())
+	result := netresult.Training{
+		Version: netresult.Version, Shape: s.Shape.String(), Epochs: []netresult.Epoch{},
+		HeldOut: int64(len(evals)), NetLoss: s.Loss(s.Shape, evals),
+	}
+	result.MaterialLoss, err = s.MaterialLoss()
+	return result, evals, err
+}
+
+// Write writes the outputs "net" and "training". advice is for a net that does
+// no better than material.
+func Write(job recipe.Job, file []byte, result netresult.Training, advice string) error {
+	job.Metric("net_loss", result.NetLoss)
+	job.Metric("material_loss", result.MaterialLoss)
+	detail := fmt.Sprintf("the net's loss is %g, and that of material alone %g", result.NetLoss, result.MaterialLoss)
+	if result.NetLoss < result.MaterialLoss {
+		job.Check("beats_material", recipe.Pass, detail)
+	} else {
+		job.Check("beats_material", recipe.Warn, detail+": "+advice)
+	}
+	out, err := job.Create("net")
+	if err != nil {
+		return err
+	}
+	if _, err := out.Write(file); err != nil {
+		return err
+	}
+	return WriteJSON(job, "training", result)
+}
+
+// WriteJSON writes a result file.
+func WriteJSON(job recipe.Job, output string, result any) error {
+	out, err := job.Create(output)
+	if err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false) // shapes hold arrows
+	return encoder.Encode(result)
+}

@@ -1,0 +1,156 @@
+package netdata
+
+// This file turns record files and run-length text into samples.
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"regexp"
+
+	"github.com/kingmaker/kingmaker/internal/nnue"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/records"
+	"github.com/kingmaker/kingmaker/internal/rle"
+	"github.com/kingmaker/kingmaker/internal/trainer"
+	"github.com/kingmaker/kingmaker/internal/unpack"
+)
+
+type reader struct {
+	job recipe.Job
+	Params
+	centipawns float64 // the score at which the sigmoid is taken of 1
+}
+
+// An emit takes a sample, and returns errEnough when it wants no more.
+type emit func(trainer.Sample) error
+
+var errEnough = errors.New("no more samples are wanted")
+
+// read passes up to limit samples from the files of a role to add.
+func (r reader) read(ctx context.Context, role string, limit int64, add emit) error {
+	var n int64
+	counted := func(sample trainer.Sample) error {
+		if n == limit {
+			return errEnough
+		}
+		if n++; n%(1<<16) == 0 {
+			r.job.Progress("positions read", n, 0)
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+		}
+		return add(sample)
+	}
+	for _, file := range r.job.Inputs(role) {
+		if err := r.readFile(file, counted); errors.Is(err, errEnough) {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var startsAsRLE = regexp.MustCompile(`^\x{feff}?\s*[0-9X]*X[0-9X]*,`)
+
+func (r reader) readFile(file recipe.File, add emit) error {
+	stream, err := records.Sniff(file)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = stream.Close() }()
+	if r.Format == "rle" || r.Format == "auto" && startsAsRLE.Match(stream.Head) {
+		return readRLE(unpack.Text(stream), file.Name(), add)
+	}
+	return r.readRecords(file, add)
+}
+
+func readRLE(text io.Reader, name string, add emit) error {
+	lines, number := bufio.NewScanner(text), 1
+	var features []uint16
+	for ; lines.Scan(); number++ {
+		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+			continue
+		}
+		row, err := rle.Parse(lines.Bytes())
+		sample := trainer.Sample{Target: row.Label}
+		if err == nil {
+			features = row.Planes.AppendActive(features[:0])
+			sample.Board, err = nnue.BoardOfFeatures(features)
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", name, number, err)
+		}
+		if err := add(sample); err != nil {
+			return err
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return fmt.Errorf("%s:%d: %w", name, number, err)
+	}
+	return nil
+}
+
+func (r reader) readRecords(file recipe.File, add emit) error {
+	weight := r.ResultWeight
+	if weight < 1 && !r.hasScores(file) {
+		weight = 1
+	}
+	var n, zeros int64
+	for record, err := range r.records(file) {
+		if err != nil {
+			return err
+		}
+		n++
+		board := nnue.Board{Occupied: record.Occupancy(), Pieces: [16]byte(record[8:])}
+		if err := board.Check(); err != nil {
+			return fmt.Errorf("%s: record %d: %w", file.Name(), n, err)
+		}
+		if record.Score() == 0 {
+			zeros++
+		}
+		target := weight*float64(record.Result())/2 + (1-weight)*trainer.Sigmoid(float64(record.Score())/r.centipawns)
+		if err := add(trainer.Sample{Board: board, Target: float32(target)}); err != nil {
+			return err
+		}
+	}
+	if weight != r.ResultWeight && n > 0 {
+		r.job.Count("labelled_by_result_alone", n)
+	} else if weight < 1 && zeros > n/2 {
+		r.job.Warn("%d of %d scores in %s are 0; if that means no score, set net.result_weight = 1", zeros, n, file.Name())
+	}
+	return nil
+}
+
+// hasScores reports whether any score is not 0. Games without comments give
+// records whose scores are all 0, and a blend would teach that all is level.
+func (r reader) hasScores(file recipe.File) bool {
+	for record, err := range r.records(file) {
+		if err != nil || record.Score() != 0 {
+			return true // reading it again reports the error
+		}
+	}
+	return false
+}
+
+// records yields a file's records in one reused buffer, and stops after an error.
+func (r reader) records(file recipe.File) iter.Seq2[*records.Packed, error] {
+	return func(yield func(*records.Packed, error) bool) {
+		in, err := records.Open(file, records.Format(r.Format))
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer func() { _ = in.Close() }()
+		for record := new(records.Packed); ; {
+			if err := in.NextPacked(record); err == io.EOF || !yield(record, err) || err != nil {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,92 @@
+// Package netcommand has an outside program train a network, and checks the file that it leaves.
+//
+// It reads the roles "data" and, optionally, "validation", and writes the
+// outputs "net" and "training".
+package netcommand
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+
+	"github.com/kingmaker/kingmaker/internal/proc"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/trainer"
+	"github.com/kingmaker/kingmaker/recipes/internal/netdata"
+)
+
+// Params describe the command, and the net that it is to make.
+type Params struct {
+	Net      netdata.Params   `key:",inline"`
+	Schedule trainer.Schedule `key:",inline"`
+	Command  []string         `key:"command" help:"An outside trainer to run instead of the built-in one; it reads {data} and writes {out}."`
+	// Dir is where the command runs.
+	Dir string `from:"workspace" hash:"-"`
+}
+
+// Recipe runs the command.
+var Recipe = recipe.New(run)
+
+// sampled is how many positions are read to judge the net. The data may be far
+// larger than the built-in trainer would take on.
+const sampled = 1 << 20
+
+func run(ctx context.Context, job recipe.Job, p Params) error {
+	// Unreadable data should fail now, and not after hours of training.
+	set, err := netdata.Load(ctx, job, p.Net, sampled)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = set.Close() }()
+	job.NotRepeatable("an outside trainer made the net")
+	file, err := train(ctx, job, p, set.Shape.FileName())
+	if err != nil {
+		return err
+	}
+	result, _, err := set.Judge(job, file)
+	if err != nil {
+		return fmt.Errorf("what %s wrote does not fit net.shape and net.hidden: %w", p.Command[0], err)
+	}
+	result.SeenInTraining = !set.Validated
+	job.Count("measured", result.HeldOut)
+	return netdata.Write(job, file, result, "check that the trainer saves its weights in this shape's order and scale")
+}
+
+// train runs the command and returns the file that it wrote.
+func train(ctx context.Context, job recipe.Job, p Params, name string) ([]byte, error) {
+	scratch, err := job.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	out, values := filepath.Join(scratch, name), p.values()
+	values["out"], values["scratch"], values["jobs"] = []string{out}, []string{scratch}, []string{strconv.Itoa(job.Jobs())}
+	for _, role := range []string{"data", "validation"} {
+		for _, file := range job.Inputs(role) {
+			path, err := file.Path()
+			if err != nil {
+				return nil, err
+			}
+			values[role] = append(values[role], path)
+		}
+	}
+	words, err := expand(p.Command, values)
+	if err != nil {
+		return nil, err
+	}
+	log := &tail{show: job.Standing}
+	cmd := exec.Command(words[0], words[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, log, log
+	if err := proc.Run(ctx, cmd); err != nil {
+		return nil, fmt.Errorf("net.command: %s: %w%s", words[0], err, log)
+	}
+	file, err := os.ReadFile(out)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("net.command: %s ended without writing {out}%s", words[0], log)
+	}
+	return file, err
+}
