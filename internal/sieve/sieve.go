@@ -97,6 +97,14 @@ func (s *Sieve) chance(source uint64, ply int) float64 {
 // Unscored drops a position that has no score.
 func (s *Sieve) Unscored() { s.drop(unscored) }
 
+// Whole counts the positions of a game that bypasses the rules: those that
+// the caller wrote, and those that it left out for want of a score.
+func (s *Sieve) Whole(written, withoutScore int) {
+	s.seen += int64(written + withoutScore)
+	s.written += int64(written)
+	s.dropped[unscored] += int64(withoutScore)
+}
+
 // Write applies the remaining rules, and reports whether it appended the record to the shard's Out.
 func (s *Sieve) Write(r *records.Record) bool {
 	rules, score := &s.pass.Rules, int(r.Score)

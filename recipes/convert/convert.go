@@ -86,11 +86,11 @@ func (a args) check() error {
 
 func shard(_ context.Context, s *recipe.Shard, a args) error {
 	a.Chunk.Data = s.Inputs[0]
-	if a.Pass.Format == records.Viri {
-		return copyGames(s, a.Chunk)
-	}
 	r, filter := a.Chunk.Reader(), sieve.New(s, a.Pass)
 	defer filter.Finish()
+	if a.Pass.Format == records.Viri {
+		return copyGames(s, r, filter)
+	}
 	var record, leaf records.Record
 	for n := uint64(0); ; n++ {
 		if err := r.Next(&record); err == io.EOF {
@@ -109,8 +109,8 @@ func shard(_ context.Context, s *recipe.Shard, a args) error {
 	return nil
 }
 
-func copyGames(s *recipe.Shard, chunk records.Chunk) error {
-	for r := chunk.Reader(); ; s.Rows++ {
+func copyGames(s *recipe.Shard, r *records.Reader, filter *sieve.Sieve) error {
+	for ; ; s.Rows++ {
 		game, err := r.NextRow()
 		if err == io.EOF {
 			return nil
@@ -118,7 +118,6 @@ func copyGames(s *recipe.Shard, chunk records.Chunk) error {
 			return err
 		}
 		s.Out = append(s.Out, game...)
-		s.Count("positions", int64(records.Plies(game)))
-		s.Count("written", int64(records.Plies(game)))
+		filter.Whole(records.Plies(game), 0)
 	}
 }

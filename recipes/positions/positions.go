@@ -1,0 +1,91 @@
+// Package positions turns games into the records that network trainers read.
+//
+// It reads the input "games", and the engine's if it rescores, and writes the output "positions".
+package positions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/gameset"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/records"
+	"github.com/kingmaker/kingmaker/internal/sieve"
+)
+
+// Params are the settings of the stage.
+type Params struct {
+	Format   records.Format `key:"format" default:"bullet" oneof:"bullet marlin viri text texel" help:"The format to write."`
+	Rules    sieve.Rules    `key:",inline"`
+	Unscored string         `key:"unscored" default:"skip" oneof:"skip zero" help:"What becomes of a position with no score, in a format that stores one."`
+	Rescore  Rescore        `key:"rescore"`
+	MemoryMB int64          `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes for finding repeated positions."`
+	Seed     uint64         `from:"seed"`
+	Engine   *talk.Settings `from:"engine"` // the one that Rescore names
+}
+
+// Rescore asks for an engine's scores in place of those in the games.
+type Rescore struct {
+	Engine string     `key:"engine" help:"The engine that scores each position afresh."`
+	Limit  talk.Limit `key:",inline"`
+}
+
+// Validate refuses a limit that nothing would use.
+func (r Rescore) Validate() error {
+	if r.Engine == "" && r.Limit != (talk.Limit{}) {
+		return errors.New(`a search limit needs an engine, such as engine = "squire"`)
+	}
+	return r.Limit.Validate()
+}
+
+// Recipe writes the records.
+var Recipe = recipe.Sharded(run, shard)
+
+type args struct {
+	Pass sieve.Pass
+	// Zero keeps the positions that have no score.
+	Zero   bool
+	Engine *talk.Settings `json:",omitempty"`
+	Limit  talk.Limit
+}
+
+func run(ctx context.Context, job recipe.Job, p Params) error {
+	set, err := gameset.Open(job)
+	if err != nil {
+		return err
+	}
+	out, err := job.Create("positions")
+	if err != nil {
+		return err
+	}
+	a := args{Zero: p.Unscored == "zero" || !p.Format.HasScores(), Engine: p.Engine, Limit: p.Rescore.Limit}
+	batch := set.Batch(nil)
+	if p.Engine != nil {
+		batch.Uses, batch.Limit = []string{p.Engine.Role}, p.Engine.Processes(job.Jobs())
+		if why := p.Engine.Unrepeatable(a.Limit); why != "" {
+			job.NotRepeatable(why)
+		}
+	}
+	job.Count("games", set.Games)
+	job.Count("unlabelled_games", 0)
+	pass := sieve.Pass{Rules: p.Rules.Over("none"), Format: p.Format, Seed: p.Seed}
+	err = sieve.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) sieve.Pass) recipe.Batch {
+		batch.Tasks = func(yield func(recipe.Task, error) bool) {
+			for i, games := range set.Shards {
+				if a.Pass = pass(i); !yield(games.Task(a), nil) {
+					return
+				}
+			}
+		}
+		return batch
+	})
+	if err != nil {
+		return err
+	}
+	if set.Games > 0 && job.Counted("unlabelled_games") == set.Games {
+		return fmt.Errorf("none of the %d games has a result to label its positions with", set.Games)
+	}
+	return sieve.Explain(job)
+}
