@@ -1,0 +1,114 @@
+// Package kingmodel is the format of model.json, the result of the king-safety study.
+package kingmodel
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// Version is the version of the format.
+const Version = 1
+
+// A Model is a fitted logistic regression and how well it predicts.
+type Model struct {
+	Version         int        `json:"version"`
+	TestAUC         float64    `json:"test_auc"`
+	TestAUCInterval [2]float64 `json:"test_auc_interval"` // 95%
+	TestLogLoss     float64    `json:"test_log_loss"`
+	TrainAUC        float64    `json:"train_auc"`
+	Rows            Rows       `json:"rows"`
+	// SubsetColumn chose the pairs of the second fit, whose lowest value of it is SubsetFrom.
+	SubsetColumn string    `json:"subset_column"`
+	SubsetFrom   float64   `json:"subset_from"`
+	Intercept    float64   `json:"intercept"`
+	Features     []Feature `json:"features"` // largest first
+	LeftOut      []LeftOut `json:"left_out"`
+	// The rest describes the test rows.
+	ROC         []Point   `json:"roc"`
+	Calibration []Bin     `json:"calibration"`
+	Examples    []Example `json:"examples"`
+}
+
+// Rows counts the rows of each part. The subset is part of the training rows.
+type Rows struct {
+	Train  int `json:"train"`
+	Test   int `json:"test"`
+	Subset int `json:"subset"`
+}
+
+// A Feature is one term of the model.
+type Feature struct {
+	Name string `json:"name"`
+	// Coefficient is the change in the log odds of mate for one standard deviation.
+	Coefficient float64 `json:"coefficient"`
+	StdError    float64 `json:"std_error"`
+	Mean        float64 `json:"mean"`
+	Deviation   float64 `json:"deviation"`
+	// PerUnit is the change in the log odds for one of the engine's own units.
+	PerUnit float64 `json:"per_unit"`
+	// SubsetCoefficient is nil if the second fit had to do without the feature.
+	SubsetCoefficient *float64 `json:"subset_coefficient"`
+	Stable            bool     `json:"stable"`
+	Tier              Tier     `json:"tier"`
+}
+
+// Z95 is how many standard errors reach to either end of a 95% interval.
+const Z95 = 1.959964
+
+// Interval returns the coefficient's 95% interval.
+func (f Feature) Interval() (low, high float64) {
+	return f.Coefficient - Z95*f.StdError, f.Coefficient + Z95*f.StdError
+}
+
+// A Tier says how far a coefficient can be relied on.
+type Tier string
+
+// The tiers, best first.
+const (
+	Tier1 Tier = "1"
+	Tier2 Tier = "2"
+	Tier3 Tier = "3"
+	Noise Tier = "noise"
+)
+
+// LeftOut names a column that is not in the model.
+type LeftOut struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
+
+// A Point on the ROC curve: the shares of controls and of mated kings that one threshold flags.
+type Point struct {
+	Controls float64 `json:"controls"`
+	Mated    float64 `json:"mated"`
+}
+
+// A Bin is rows with similar predictions, and the share of them that were mated.
+type Bin struct {
+	Predicted float64 `json:"predicted"`
+	Observed  float64 `json:"observed"`
+	Rows      int     `json:"rows"`
+}
+
+// An Example is a position that shows what the model sees, or misses.
+type Example struct {
+	FEN       string  `json:"fen"`
+	Defender  string  `json:"defender"` // w or b
+	Mated     bool    `json:"mated"`
+	Typical   bool    `json:"typical"` // else among the worst predicted
+	Predicted float64 `json:"predicted"`
+	// Drivers names the features that pushed hardest toward the prediction.
+	Drivers []string `json:"drivers"`
+}
+
+// Parse reads a model.json.
+func Parse(data []byte) (*Model, error) {
+	var m Model
+	if err := json.Unmarshal(data, &m); err != nil {
+		return nil, fmt.Errorf("reading the model: %w", err)
+	}
+	if m.Version != Version {
+		return nil, fmt.Errorf("the model has format version %d, not %d: build it again", m.Version, Version)
+	}
+	return &m, nil
+}

@@ -1,0 +1,98 @@
+// Dividing pairs into a training part, a test part, and the second fit's subset.
+
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+)
+
+const oneTestedIn = 5
+
+// split draws a lot for each pair, and sends a fifth of them to the test part.
+// Both parts are in order of lot, so the order of the file affects no sum.
+func (d *dataset) split(seed int64) (train, test []*pair) {
+	for _, p := range d.pairs {
+		mated := p.kings[1]
+		p.lot = xxh3.HashStringSeed("split "+mated.game+" "+mated.fen, uint64(seed))
+	}
+	slices.SortStableFunc(d.pairs, func(a, b *pair) int { return cmp.Compare(a.lot, b.lot) })
+	for i, leader := range leaders(d.pairs) {
+		p := d.pairs[i]
+		if !d.ownSplit {
+			p.test = d.pairs[leader].lot%oneTestedIn == 0
+		}
+		if p.test {
+			test = append(test, p)
+		} else {
+			train = append(train, p)
+		}
+	}
+	return train, test
+}
+
+// leaders returns for each pair the first pair that it is linked to, by any
+// chain of shared games or boards. Boards count because a copy of a game may
+// have another id.
+func leaders(pairs []*pair) []int {
+	leader := make([]int, len(pairs))
+	find := func(i int) int {
+		for leader[i] != i {
+			leader[i] = leader[leader[i]]
+			i = leader[i]
+		}
+		return i
+	}
+	seen := map[string]int{}
+	for i, p := range pairs {
+		leader[i] = i
+		for _, k := range p.kings {
+			board, _, _ := strings.Cut(k.fen, " ")
+			for _, link := range []string{k.game, board} {
+				if other, ok := seen[link]; ok {
+					a, b := find(i), find(other)
+					leader[max(a, b)] = min(a, b)
+				} else {
+					seen[link] = i
+				}
+			}
+		}
+	}
+	for i := range leader {
+		leader[i] = find(i)
+	}
+	return leader
+}
+
+// checkSplit checks that no game is both trained on and tested on.
+func checkSplit(r recipe.Reporter, train, test []*pair) bool {
+	trained := map[string]*king{}
+	for _, p := range train {
+		trained[p.kings[0].game], trained[p.kings[1].game] = p.kings[0], p.kings[1]
+	}
+	for _, p := range test {
+		for _, k := range p.kings {
+			if twin := trained[k.game]; twin != nil {
+				r.Check("split", recipe.Fail, fmt.Sprintf(
+					"game %s is in the training part (line %d) and in the test part (line %d): remove the duplicate, or the split column",
+					k.game, twin.line, k.line))
+				return false
+			}
+		}
+	}
+	r.Check("split", recipe.Pass, "no game is in both the training and the test part")
+	return true
+}
+
+// topThird returns the pairs that are highest in the subset column, highest
+// first. Ties at the edge go by lot.
+func topThird(pairs []*pair) []*pair {
+	sorted := slices.SortedStableFunc(slices.Values(pairs), func(a, b *pair) int { return cmp.Compare(b.subset, a.subset) })
+	return sorted[:(len(sorted)+2)/3]
+}
