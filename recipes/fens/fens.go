@@ -1,0 +1,19 @@
+// Package fens lists the tags and every position of each game, as pgn-extract -Wfen does.
+//
+// It reads the input "games", and writes the output "fens".
+package fens
+
+import (
+	"context"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/forms"
+)
+
+// Params is empty: every position is written.
+type Params struct{}
+
+// Recipe writes the text.
+var Recipe = recipe.Sharded(func(ctx context.Context, job recipe.Job, _ Params) error {
+	return forms.Write(ctx, job, forms.FENs, forms.Window{}, nil)
+}, forms.Shard)

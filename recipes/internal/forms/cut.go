@@ -1,0 +1,121 @@
+// Cutting a file of text into shards, at places that its content chooses, so
+// that adding to a file changes only the shards near the addition.
+
+package forms
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/unpack"
+)
+
+const (
+	// A shard ends at the first chosen place after minShard, or at any place after maxShard.
+	minShard, maxShard = 1 << 20, 4 << 20
+	// Of the places between games or lines, one in so many is chosen, which adds about half of minShard.
+	gamesApart, linesApart = 100, 8000
+	// maxUncut is more than the longest game, so a file that reaches it is not in its form.
+	maxUncut = 16 << 20
+	maxLine  = 64 << 10
+)
+
+// A piece is a run of whole lines, or of whole games in the form FENs.
+type piece struct {
+	text   []byte
+	line   int   // the number of its first line
+	stored int64 // how much of the file, as stored, was read for it
+}
+
+// cut yields the pieces of a file, at least one. An error ends them.
+func cut(file recipe.File, form Form) iter.Seq2[piece, error] {
+	return func(yield func(piece, error) bool) {
+		c := cutter{meter: meter{File: file}, byGame: form == FENs}
+		text, err := unpack.OpenText(&c.meter)
+		if err == nil {
+			err = errors.Join(c.run(text, func(p piece) bool { return yield(p, nil) }), text.Close())
+		}
+		if err != nil && !c.abandoned {
+			yield(piece{}, err)
+		}
+	}
+}
+
+type cutter struct {
+	meter
+	byGame    bool
+	abandoned bool
+	previous  []byte // the last line that was not blank, within the piece's text
+}
+
+func (c *cutter) run(text io.Reader, yield func(piece) bool) error {
+	lines := bufio.NewReaderSize(text, maxLine)
+	current := piece{line: 1}
+	for number := 1; ; number++ {
+		line, err := lines.ReadSlice('\n')
+		if errors.Is(err, bufio.ErrBufferFull) {
+			return fmt.Errorf("%s:%d: the line is longer than %d KiB, so this is not training data", c.Name(), number, maxLine>>10)
+		} else if err != nil && err != io.EOF {
+			return err
+		}
+		if len(current.text) >= minShard && c.cutsBefore(line, len(current.text)) {
+			if c.abandoned = !yield(c.weigh(current)); c.abandoned {
+				return nil
+			}
+			current = piece{text: make([]byte, 0, 2*minShard), line: number}
+		}
+		if current.text = append(current.text, line...); len(trim(line)) > 0 {
+			c.previous = current.text[len(current.text)-len(line):]
+		}
+		if len(current.text) > maxUncut {
+			return fmt.Errorf("%s:%d: no game starts in the %d MiB from here; each must start with its tags", c.Name(), current.line, maxUncut>>20)
+		}
+		if err == io.EOF {
+			c.abandoned = !yield(c.weigh(current))
+			return nil
+		}
+	}
+}
+
+func (c *cutter) cutsBefore(line []byte, size int) bool {
+	apart := uint64(linesApart)
+	if c.byGame {
+		if apart = gamesApart; !isTag(line) || isTag(c.previous) {
+			return false
+		}
+	}
+	return size >= maxShard || xxh3.Hash(c.previous)%apart == 0
+}
+
+func isTag(line []byte) bool { return bytes.HasPrefix(trim(line), []byte{'['}) }
+
+// A meter counts the stored bytes that are read from a file, for the progress bar.
+type meter struct {
+	recipe.File
+	io.ReadCloser
+	read atomic.Int64 // A decompressor may read ahead on a goroutine of its own.
+}
+
+func (m *meter) Open() (_ io.ReadCloser, err error) {
+	m.ReadCloser, err = m.File.Open()
+	return m, err
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.ReadCloser.Read(p)
+	m.read.Add(int64(n))
+	return n, err
+}
+
+func (m *meter) weigh(p piece) piece {
+	p.stored = m.read.Swap(0)
+	return p
+}

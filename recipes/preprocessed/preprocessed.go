@@ -1,0 +1,21 @@
+// Package preprocessed writes positions with their result and their place in the game.
+//
+// It reads the input "games" or "fens", and writes the output "preprocessed".
+package preprocessed
+
+import (
+	"context"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/forms"
+)
+
+// Params choose the positions of each game.
+type Params struct {
+	forms.Window `key:",inline"`
+}
+
+// Recipe writes the text.
+var Recipe = recipe.Sharded(func(ctx context.Context, job recipe.Job, p Params) error {
+	return forms.Write(ctx, job, forms.Preprocessed, p.Window, nil)
+}, forms.Shard)

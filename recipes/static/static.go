@@ -1,0 +1,21 @@
+// Package static writes the quiet positions of games, each with a label.
+//
+// It reads the input "games", "fens" or "preprocessed", and writes the output "static".
+package static
+
+import (
+	"context"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/forms"
+)
+
+// Params choose the positions of each game.
+type Params struct {
+	forms.Window `key:",inline"`
+}
+
+// Recipe writes the text.
+var Recipe = recipe.Sharded(func(ctx context.Context, job recipe.Job, p Params) error {
+	return forms.Write(ctx, job, forms.Static, p.Window, nil)
+}, forms.Shard)
