@@ -1,0 +1,159 @@
+package matched
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/kingmaker/kingmaker/internal/pack"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/study"
+	"github.com/kingmaker/kingmaker/recipes/internal/studytest"
+)
+
+const header = "fen,label,mated_color_or_sampled_color,game_id,ply,total_plies,minorsathome,attackerarmyscaler\n"
+
+type row struct {
+	fen                      string
+	label, ply, minors, army int
+}
+
+func mated(minors, army int) row   { return row{studytest.Middlegame, 1, 92, minors, army} }
+func control(minors, army int) row { return row{studytest.Middlegame, 0, 50, minors, army} }
+
+func file(rows ...row) string {
+	text := []byte(header)
+	for i, r := range rows {
+		text = fmt.Appendf(text, "%s,%d,w,g%d,%d,100,%d,%d\n", r.fen, r.label, i, r.ply, r.minors, r.army)
+	}
+	return string(text)
+}
+
+// match treats the text as a user's file, so that every check runs.
+func match(t *testing.T, text string) studytest.Result {
+	t.Helper()
+	p := studytest.Defaults[Params]()
+	p.RowRules = new(studytest.Defaults[study.Rules]())
+	return studytest.Run(t, Recipe.With("king", p), "features", text, "matched")
+}
+
+// sound returns rows that pass every check: controls lie evenly from ply 20 to 80.
+func sound() (rows []row) {
+	for i := range 61 {
+		rows = append(rows, mated(i%3, 10+i%9), row{studytest.Middlegame, 0, 20 + i, i % 3, 10 + i%9})
+	}
+	return rows
+}
+
+func TestSoundDataPassesEveryCheck(t *testing.T) {
+	result := match(t, file(sound()...))
+	for _, name := range []string{"middlegame", "defender_to_move", "control_window", "match_rate", "exact_columns", "radius_balance"} {
+		result.Check(name, recipe.Pass, "")
+	}
+	result.Check("control_spread", recipe.Pass, "median ply / total is 0.50")
+}
+
+func TestChecksFireOnFaultyData(t *testing.T) {
+	controlAt := func(ply int) row { return row{studytest.Middlegame, 0, ply, 0, 10} }
+	repeat := func(rows ...row) []row { return slices.Repeat(rows, 30) }
+	for _, test := range []struct {
+		fault, check string
+		status       recipe.Status
+		says         string
+		rows         []row
+	}{
+		{"a bare king is mated", "middlegame", recipe.Fail, "1 rows are not middlegames, the first at in.csv:124", append(sound(), row{studytest.Endgame, 1, 92, 0, 9})},
+		{"a control in the opening", "control_window", recipe.Fail, "1 controls lie before king.min_ply", append(sound(), controlAt(19))},
+		{"a control inside the guard", "control_window", recipe.Fail, "in.csv:124", append(sound(), controlAt(81))},
+		{"the earliest plies always won", "control_spread", recipe.Warn, "controls bunch around 1%", repeat(mated(0, 10), controlAt(20))},
+		{"the attacker is to move", "defender_to_move", recipe.Warn, "in 1 rows", append(sound(), row{strings.Replace(studytest.Middlegame, " w ", " b ", 1), 1, 92, 0, 10})},
+		{"a radius as wide as the column's range", "radius_balance", recipe.Warn, "attackerarmyscaler is", repeat(mated(0, 2), mated(0, 1), control(0, 0), control(0, 1))},
+		{"matching starves", "match_rate", recipe.Warn, "only 30 of 60 positives found a control (50.0%): raise king.control_ratio", repeat(mated(0, 10), mated(4, 10), control(0, 10), control(0, 10))},
+	} {
+		t.Run(test.fault, func(t *testing.T) { match(t, file(test.rows...)).Check(test.check, test.status, test.says) })
+	}
+}
+
+func TestCloserMatchesComeFirst(t *testing.T) {
+	// Whichever positive draws the lower lot, the only control must go to its equal.
+	for _, rows := range [][]row{{mated(0, 11), mated(0, 10), control(0, 10)}, {mated(0, 10), mated(0, 11), control(0, 10)}} {
+		result := match(t, file(rows...))
+		got := result.Rows()
+		if len(got) != 2 || got[0]["attackerarmyscaler"] != "10" || got[1]["pair_id"] != "1" || result.Counts.Get("unmatched") != 1 {
+			t.Errorf("got %v and counts %v", got, result.Counts)
+		}
+	}
+}
+
+func TestPairsAreFairAndNoneIsMissed(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rows := rapid.SliceOf(rapid.Custom(func(t *rapid.T) row {
+			return row{label: rapid.IntRange(0, 1).Draw(t, "label"), minors: rapid.IntRange(0, 1).Draw(t, "minors"), army: rapid.IntRange(0, 8).Draw(t, "army")}
+		})).Draw(t, "rows")
+		var kings pool
+		for _, r := range rows {
+			kings.add(fmt.Sprint(r.minors), fmt.Sprint(r.army), []float64{float64(r.army)}, r.label == 1, rapid.Uint64().Draw(t, "lot"))
+		}
+		fits := func(a, b row) bool {
+			return a.label == 1 && b.label == 0 && a.minors == b.minors && math.Abs(float64(a.army-b.army)) <= 2
+		}
+		pairs, err := kings.match(t.Context(), 2)
+		if err != nil {
+			t.Fatal(err)
+		}
+		used := map[int]bool{}
+		for _, p := range pairs {
+			if !fits(rows[p.positive], rows[p.control]) || used[p.positive] || used[p.control] {
+				t.Fatalf("bad pair %v", p)
+			}
+			used[p.positive], used[p.control] = true, true
+		}
+		for i := range rows {
+			for j := range rows {
+				if !used[i] && !used[j] && fits(rows[i], rows[j]) {
+					t.Fatalf("rows %d and %d could have been paired", i, j)
+				}
+			}
+		}
+	})
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	clean := file(sound()...)
+	want := match(t, clean).Built().Text
+	for name, text := range map[string]string{
+		"BOM and CRLF":  "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"semicolons":    strings.ReplaceAll(clean, ",", ";") + ";;;;;;;\n",
+		"tabs":          strings.ReplaceAll(clean, ",", "\t"),
+		"loose spacing": "\n" + strings.ReplaceAll(strings.ReplaceAll(clean, ",", " , "), "\n", "\n \n"),
+		"capitals":      strings.Replace(clean, "fen,label", "FEN,Label", 1),
+		"compressed":    string(pack.Zstd.Append(nil, []byte(clean))),
+	} {
+		if got := match(t, text).Built().Text; got != want {
+			t.Errorf("%s gives other rows:\n%.300s", name, got)
+		}
+	}
+}
+
+func TestBadFilesAreExplained(t *testing.T) {
+	pair := file(mated(0, 10), control(0, 10))
+	for says, text := range map[string]string{
+		"in.csv is empty": "",
+		"in.csv:1: the first line must be a header": strings.TrimPrefix(pair, header),
+		`in.csv:2: label is "2"`:                    strings.Replace(pair, ",1,w", ",2,w", 1),
+		`in.csv:2: attackerarmyscaler is "NaN"`:     strings.Replace(pair, ",10\n", ",NaN\n", 1),
+		"in.csv:3: the row has 7 cells":             strings.TrimSuffix(pair, ",10\n"),
+		"exactly one king":                          strings.Replace(pair, "2KR3R", "3R3R", 1),
+		`did you mean "minors_at_home"?`:            strings.Replace(pair, "minorsathome", "minors_at_home", 1),
+		"name it in king.matched":                   strings.Replace(pair, "game_id", "pair_id", 1),
+		"there are 1 and 0":                         file(mated(0, 10)),
+		"none of 1 positives resembles":             file(mated(0, 10), control(0, 13)),
+		"is it a CSV file?":                         header + strings.Repeat("x", 3<<20),
+	} {
+		match(t, text).Fails(says)
+	}
+}
