@@ -1,0 +1,216 @@
+// Package gate plays a candidate engine against a baseline, each opening with
+// both colours, and says whether the candidate has earned its place.
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/elo"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/play"
+)
+
+// Params are the settings of a match.
+type Params struct {
+	Seed            uint64            `from:"seed"`
+	Candidate       talk.Settings     `from:"candidate"`
+	Baseline        talk.Settings     `from:"baseline"`
+	Pairs           int               `key:"pairs" default:"200" min:"1" help:"How many openings to play with both colours; with an SPRT, the most to play."`
+	Limit           talk.Limit        `key:",inline"`
+	TimeMargin      int               `key:"time_margin" default:"50" min:"0" max:"1000" help:"By how many milliseconds an engine may overstep its clock."`
+	Openings        string            `key:"openings" default:"standard" oneof:"standard chess960 dfrc" help:"The start positions, when there is no book."`
+	RandomPlies     *int              `key:"random_plies" min:"0" max:"200" help:"How many random legal moves end each opening: by default 8, or none with a book."`
+	MaxOpeningScore int               `key:"max_opening_score" min:"0" help:"Draw another opening if the baseline sees a lead of more centipawns; 0 takes any."`
+	Adjudication    play.Adjudication `key:",inline"`
+	SPRT            elo.SPRT          `key:"sprt"`
+}
+
+// Recipe reads both engines' files and an optional input "book". It writes the
+// outputs "games" and "result", an elo.Match. A lost match is a result, not an error.
+var Recipe = recipe.Sharded(run, playPair)
+
+var defaultLimit = talk.Limit{Nodes: 5000}
+
+const defaultRandomPlies = 8
+
+// trustedPairs is about where the interval's normal approximation begins to hold.
+const trustedPairs = 20
+
+// task returns what all pairs have in common.
+func (p Params) task(hasBook bool) task {
+	openings := play.Openings{Variant: p.Openings, MaxScore: p.MaxOpeningScore}
+	if p.RandomPlies != nil {
+		openings.RandomPlies = *p.RandomPlies
+	} else if !hasBook {
+		openings.RandomPlies = defaultRandomPlies
+	}
+	rules := play.Rules{Limit: p.Limit.Or(defaultLimit), Adjudication: p.Adjudication}
+	if rules.Limit.Clock != "" {
+		rules.TimeMargin = time.Duration(p.TimeMargin) * time.Millisecond
+	}
+	return task{Seed: p.Seed, Candidate: p.Candidate, Baseline: p.Baseline, Openings: openings, Rules: rules}
+}
+
+// Check refuses settings that contradict each other, or the use of a book.
+func (p Params) Check(hasBook bool) error { return p.task(hasBook).Openings.Check(hasBook) }
+
+func run(ctx context.Context, job recipe.Job, p Params) error {
+	shared := p.task(len(job.Inputs("book")) > 0)
+	book, err := play.ReadBook(job, p.Seed, p.Pairs)
+	if err != nil {
+		return err
+	}
+	if sameEngine(job, p.Candidate, p.Baseline) {
+		job.Warn("%s and %s are the same engine with the same settings, so the match can show no gain", p.Candidate.Name, p.Baseline.Name)
+	}
+	s := scorer{job: job, test: p.SPRT, played: map[uint64]bool{}, match: elo.Match{
+		Version: elo.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name, Limit: shared.Rules.Limit.String(),
+	}}
+	for _, engine := range []talk.Settings{p.Candidate, p.Baseline} {
+		if reason := engine.Unrepeatable(shared.Rules.Limit); reason != "" {
+			job.NotRepeatable(reason)
+			s.played = nil
+			break
+		}
+	}
+	pairs := p.Pairs
+	if len(book) > 0 && len(book) < pairs && shared.Openings.RandomPlies == 0 && s.played != nil {
+		job.Warn("the book has only %d openings, so %d pairs were not played: use a larger book, or set random_plies", len(book), pairs-len(book))
+		pairs = len(book)
+	}
+	if s.games, err = job.Create("games"); err != nil {
+		return err
+	}
+	batch := recipe.Batch{
+		Tasks: shared.tasks(book, pairs), Unit: "pairs", Total: int64(pairs),
+		Uses: []string{p.Candidate.Role, p.Baseline.Role}, Pack: s.games.Pack(),
+		Limit: min(p.Candidate.Processes(job.Jobs()), p.Baseline.Processes(job.Jobs())),
+	}
+	if err := job.Map(ctx, batch, s.add); err != nil {
+		return err
+	}
+	return s.finish()
+}
+
+// sameEngine reports whether two engines differ in nothing but their names.
+func sameEngine(files recipe.Files, a, b talk.Settings) bool {
+	sameFiles := slices.EqualFunc(files.Inputs(a.Role), files.Inputs(b.Role), func(x, y recipe.File) bool { return x.Digest() == y.Digest() })
+	return sameFiles && slices.Equal(a.Args, b.Args) && slices.Equal(a.Startup, b.Startup) &&
+		maps.Equal(a.Env, b.Env) && maps.Equal(a.Options, b.Options)
+}
+
+// A scorer takes the pairs in opening order, so that where an SPRT stops does not
+// depend on which pair finished first.
+type scorer struct {
+	job   recipe.Job
+	games recipe.Output
+	test  elo.SPRT
+	match elo.Match
+
+	// played holds the openings so far, unless games vary from run to run. One that
+	// comes up again gives the same games, which are no new evidence.
+	played  map[uint64]bool
+	repeats int
+}
+
+func (s *scorer) add(result recipe.Result) error {
+	side, err := s.job.Load(result.Side)
+	if err != nil {
+		return err
+	}
+	var pair outcome
+	if err := json.Unmarshal(side, &pair); err != nil {
+		return fmt.Errorf("reading the result of pair %d: %w", result.Index+1, err)
+	}
+	if s.played[pair.Opening] {
+		s.repeats++
+		return nil
+	} else if s.played != nil {
+		s.played[pair.Opening] = true
+	}
+	if err := s.games.Append(result); err != nil {
+		return err
+	}
+	for _, game := range pair.Games {
+		s.noteForfeit(game, result.Index+1)
+	}
+	s.match.Add(pair.Games[0].Halves, pair.Games[1].Halves, s.test)
+	s.job.Standing(s.match.Standing())
+	if s.match.Decided() {
+		return recipe.Stop
+	}
+	return nil
+}
+
+// noteForfeit counts a forfeit, and shows each engine's first.
+func (s *scorer) noteForfeit(game gameOutcome, pair int) {
+	if game.Fault == "" {
+		return
+	}
+	forfeits := &s.match.BaselineForfeits
+	if game.Halves == 0 {
+		forfeits = &s.match.CandidateForfeits
+	}
+	if forfeits.Total() == 0 {
+		s.job.Warn("a game of pair %d was forfeited by %s", pair, game.Fault)
+	}
+	switch game.End {
+	case play.IllegalMove:
+		forfeits.IllegalMoves++
+	case play.Crash:
+		forfeits.Crashes++
+	default:
+		forfeits.Timeouts++
+	}
+}
+
+func (s *scorer) finish() error {
+	m := &s.match
+	s.count()
+	s.job.Metric("score", m.Score)
+	if m.Lower95 != nil {
+		s.job.Metric("lower95", *m.Lower95)
+		s.job.Metric("elo", *m.Elo)
+	}
+	if s.repeats > 0 {
+		s.job.Warn("%d pairs repeated an earlier opening and were left out: raise random_plies, or use a book", s.repeats)
+	}
+	if m.SPRT != nil && !m.Decided() {
+		s.job.Warn("the SPRT has not decided after %d pairs, so LOWER95 does: raise pairs to go on from here", m.Pairs.Total())
+	}
+	if m.Passed && !m.Decided() && m.Lower95 != nil && m.Pairs.Total() < trustedPairs {
+		s.job.Warn("an interval from %d pairs is rough: raise pairs before relying on it", m.Pairs.Total())
+	}
+	out, err := s.job.Create("result")
+	if err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(m)
+}
+
+func (s *scorer) count() {
+	m, a, b := &s.match, s.match.CandidateForfeits, s.match.BaselineForfeits
+	s.job.Count("pairs", int64(m.Pairs.Total()))
+	s.job.Count("wins", int64(m.Wins))
+	s.job.Count("draws", int64(m.Draws))
+	s.job.Count("losses", int64(m.Losses))
+	for _, rare := range []struct {
+		name play.End
+		n    int
+	}{
+		{play.IllegalMove, a.IllegalMoves + b.IllegalMoves}, {play.Crash, a.Crashes + b.Crashes},
+		{play.Timeout, a.Timeouts + b.Timeouts}, {"repeated_openings", s.repeats},
+	} {
+		if rare.n > 0 {
+			s.job.Count(string(rare.name), int64(rare.n))
+		}
+	}
+}

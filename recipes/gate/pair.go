@@ -1,0 +1,86 @@
+package gate
+
+// This file plays one pair, the unit in which a match is cached.
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"iter"
+
+	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/play"
+)
+
+// A task is one pair. It leaves out the number of pairs and the SPRT, so that
+// changing those replays nothing.
+type task struct {
+	Seed                uint64
+	Candidate, Baseline talk.Settings
+	Openings            play.Openings
+	Rules               play.Rules
+	Number              int          // from 1
+	Line                play.Opening // the book's, or nothing
+}
+
+// An outcome is a shard's Side. Its Out is the two games.
+type outcome struct {
+	Opening uint64
+	Games   [2]gameOutcome
+}
+
+type gameOutcome struct {
+	Halves int // the candidate's half-points
+	End    play.End
+	Fault  string `json:",omitempty"`
+}
+
+func (t task) tasks(book play.Book, pairs int) iter.Seq2[recipe.Task, error] {
+	return func(yield func(recipe.Task, error) bool) {
+		for i := range pairs {
+			t.Number, t.Line = i+1, book.Line(i)
+			if !yield(recipe.Task{Args: t, Weight: 1}, nil) {
+				return
+			}
+		}
+	}
+}
+
+func playPair(ctx context.Context, s *recipe.Shard, t task) error {
+	var players [2]play.Player
+	for i, engine := range []talk.Settings{t.Candidate, t.Baseline} {
+		session, err := talk.Open(s, engine)
+		if err != nil {
+			return err
+		}
+		players[i] = play.Player{Name: engine.Name, Engine: session}
+	}
+	// The baseline judges the openings, so that every candidate meets the same ones.
+	opening, err := t.Openings.Draw(ctx, t.Line, play.Random("gate", t.Seed, t.Number), players[1], t.Rules.Limit)
+	if err != nil {
+		return err
+	}
+	var pair outcome
+	if pair.Opening, err = opening.Hash(); err != nil {
+		return err
+	}
+	for white := range players {
+		game, err := play.Play(ctx, players[white], players[1-white], opening, t.Rules, nil)
+		if err != nil {
+			return err
+		}
+		s.Out = game.AppendPGN(s.Out, "Gate", fmt.Sprintf("%d.%d", t.Number, white+1))
+		s.Rows++
+		result := gameOutcome{Halves: game.Result.HalfPoints(), End: game.End}
+		if white == 1 {
+			result.Halves = 2 - result.Halves
+		}
+		if game.Fault != nil {
+			result.Fault = game.Fault.Error()
+		}
+		pair.Games[white] = result
+	}
+	s.Side, err = json.Marshal(pair)
+	return err
+}

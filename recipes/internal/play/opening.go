@@ -1,0 +1,152 @@
+package play
+
+// This file chooses where games begin.
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/digest"
+)
+
+// An Opening is a position and the moves that are played from it before any
+// search. The zero Opening is the usual start position.
+type Opening struct {
+	FEN   string       `json:"fen,omitempty"`
+	Moves []chess.Move `json:"moves,omitempty"`
+}
+
+// replay returns the opening's first position, and the game after its moves.
+func (o Opening) replay() (start chess.Position, end *chess.Game, err error) {
+	if start = chess.Start(); o.FEN != "" {
+		if start, err = chess.ParseFEN(o.FEN); err != nil {
+			return start, nil, fmt.Errorf("the opening %s: %w", o.FEN, err)
+		}
+	}
+	end = chess.NewGame(start)
+	for _, move := range o.Moves {
+		if !end.IsLegal(move) {
+			return start, nil, fmt.Errorf("the opening's move %s is illegal in %s", move, end.FEN())
+		}
+		end.Play(move)
+	}
+	return start, end, nil
+}
+
+// Hash is equal for openings that reach the same position.
+func (o Opening) Hash() (uint64, error) {
+	_, end, err := o.replay()
+	if err != nil {
+		return 0, err
+	}
+	return end.Hash(), nil
+}
+
+// Random returns the generator of one game or pair. Each purpose has a stream of
+// its own, so that a match does not replay the openings that a net was trained on.
+func Random(purpose string, seed uint64, number int) *rand.Rand {
+	d := digest.OfString(fmt.Sprintf("%s %d %d", purpose, seed, number))
+	return rand.New(rand.NewPCG(binary.LittleEndian.Uint64(d[:8]), binary.LittleEndian.Uint64(d[8:])))
+}
+
+// Openings says how to make an opening.
+type Openings struct {
+	Variant     string // "standard", "chess960" or "dfrc"
+	RandomPlies int
+	MaxScore    int // 0 for no bound
+}
+
+func (o Openings) shuffled() bool { return o.Variant == "chess960" || o.Variant == "dfrc" }
+
+// Variety estimates how many different openings there are, up to a billion or so.
+func (o Openings) Variety(book Book) int {
+	const movesPerPly = 20
+	variety := max(len(book), map[string]int{"chess960": 960, "dfrc": 960 * 960}[o.Variant], 1)
+	for ply := 0; ply < o.RandomPlies && variety < 1e8; ply++ {
+		variety *= movesPerPly
+	}
+	return variety
+}
+
+// Check refuses settings that contradict each other, naming their keys.
+func (o Openings) Check(hasBook bool) error {
+	switch {
+	case hasBook && o.shuffled():
+		return fmt.Errorf("openings = %q cannot go with a book, which gives its own positions", o.Variant)
+	case o.MaxScore > 0 && o.RandomPlies == 0 && !o.shuffled():
+		return fmt.Errorf("max_opening_score = %d needs random_plies to choose from; to filter a book by score, use the book target", o.MaxScore)
+	}
+	return nil
+}
+
+// maxAttempts is far more than a bound that one opening in twenty meets could need.
+const maxAttempts = 500
+
+// Draw adds random plies to a book's line, or to a start position if there is no
+// book, until it has an opening that is not over and that the judge scores
+// within the bound.
+func (o Openings) Draw(ctx context.Context, line Opening, random *rand.Rand, judge Engine, limit talk.Limit) (Opening, error) {
+	for range maxAttempts {
+		opening := Opening{o.startFEN(line, random), slices.Clone(line.Moves)}
+		start, end, err := opening.replay()
+		if err != nil {
+			return Opening{}, err
+		}
+		for n := 0; n < o.RandomPlies && end.Ending() == chess.NotEnded; n++ {
+			moves := end.AppendMoves(nil)
+			move := moves[random.IntN(len(moves))]
+			end.Play(move)
+			opening.Moves = append(opening.Moves, move)
+		}
+		if end.Ending() != chess.NotEnded {
+			continue
+		}
+		if fair, err := o.fair(ctx, &start, opening.Moves, judge, limit); fair || err != nil {
+			return opening, err
+		}
+	}
+	return Opening{}, fmt.Errorf("none of %d random openings was playable: lower random_plies (%d), or raise max_opening_score (%d) if it is set",
+		maxAttempts, o.RandomPlies, o.MaxScore)
+}
+
+func (o Openings) startFEN(line Opening, random *rand.Rand) string {
+	if !o.shuffled() {
+		return line.FEN
+	}
+	white := random.IntN(960)
+	black := white
+	if o.Variant == "dfrc" {
+		black = random.IntN(960)
+	}
+	start := chess.Start960(white, black)
+	return start.FEN()
+}
+
+// judgeMillis stands in for a clock, of which an opening should not use a move's share.
+const judgeMillis = 20
+
+func (o Openings) fair(ctx context.Context, start *chess.Position, moves []chess.Move, judge Engine, limit talk.Limit) (bool, error) {
+	if o.MaxScore == 0 {
+		return true, nil
+	}
+	if limit.Clock != "" {
+		limit = talk.Limit{Movetime: judgeMillis}
+	}
+	if err := judge.NewGame(ctx, start, limit); err != nil {
+		return false, err
+	}
+	search, err := judge.Play(ctx, talk.Turn{Moves: moves})
+	switch score := search.Score.Centipawns(); {
+	case err != nil:
+		return false, fmt.Errorf("scoring an opening: %w", err)
+	case !search.Score.Known && !search.Resigned:
+		return false, fmt.Errorf("max_opening_score = %d needs an engine that reports scores", o.MaxScore)
+	default:
+		return !search.Resigned && max(score, -score) <= o.MaxScore, nil
+	}
+}

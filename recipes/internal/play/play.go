@@ -1,0 +1,181 @@
+// Package play plays games between engines and writes them as PGN. It serves
+// both self-play and matches.
+package play
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/chess"
+)
+
+// An Engine is the part of a talk.Session that plays.
+type Engine interface {
+	NewGame(ctx context.Context, start *chess.Position, limit talk.Limit) error
+	Play(ctx context.Context, turn talk.Turn) (talk.Result, error)
+}
+
+// A Player is an engine under the name that the PGN gives it.
+type Player struct {
+	Name string
+	Engine
+}
+
+// Rules say how a game is played and when it ends.
+type Rules struct {
+	Limit        talk.Limit
+	Adjudication Adjudication
+	Temperature  Temperature
+	// TimeMargin is how far an engine may overstep its clock without losing.
+	TimeMargin time.Duration
+}
+
+// An End is why a game ended. Its text is also the name of a count.
+type End string
+
+// The ends of a game. The last three are forfeits.
+const (
+	Checkmate       End = "checkmates"
+	Stalemate       End = "stalemates"
+	Repetition      End = "repetitions"
+	FiftyMoves      End = "fifty_moves"
+	DeadPosition    End = "insufficient_material"
+	Resignation     End = "resignations"
+	AdjudicatedWin  End = "adjudicated_wins"
+	AdjudicatedDraw End = "adjudicated_draws"
+	IllegalMove     End = "illegal_moves"
+	Crash           End = "crashes"
+	Timeout         End = "timeouts"
+)
+
+var endOnBoard = map[chess.Ending]End{
+	chess.Checkmate:            Checkmate,
+	chess.Stalemate:            Stalemate,
+	chess.Repetition:           Repetition,
+	chess.FiftyMoves:           FiftyMoves,
+	chess.InsufficientMaterial: DeadPosition,
+}
+
+// A Game is a finished game.
+type Game struct {
+	Result chess.Result
+	End    End
+	// Fault says what went wrong, and where, in a forfeited game.
+	Fault error
+
+	players  [2]Player // by colour
+	rules    Rules
+	opening  Opening
+	board    *chess.Game
+	moves    []chess.Move  // the opening's too
+	searches []talk.Result // one for each move after the opening
+	clocks   [2]time.Duration
+}
+
+// Plies returns the length of the game, with its opening.
+func (g *Game) Plies() int { return len(g.moves) }
+
+// Play plays one game. An engine's crash, time-out or illegal move forfeits it;
+// an error is something that would spoil every game. random is needed only for a
+// temperature.
+func Play(ctx context.Context, white, black Player, opening Opening, rules Rules, random *rand.Rand) (*Game, error) {
+	start, board, err := opening.replay()
+	if err != nil {
+		return nil, err
+	}
+	g := &Game{players: [2]Player{white, black}, rules: rules, opening: opening, board: board}
+	g.moves = append(g.moves, opening.Moves...)
+	base, _ := rules.Limit.Times()
+	g.clocks = [2]time.Duration{base, base}
+
+	err = white.NewGame(ctx, &start, rules.Limit)
+	if err == nil && black != white {
+		err = black.NewGame(ctx, &start, rules.Limit)
+	}
+	for err == nil && !g.over() {
+		err = g.takeTurn(ctx, random)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+// over applies the rules of chess, and only then adjudication.
+func (g *Game) over() bool {
+	if g.End != "" {
+		return true
+	}
+	if ending := g.board.Ending(); ending != chess.NotEnded {
+		g.End, g.Result = endOnBoard[ending], ending.Result(g.board.Turn())
+	} else {
+		g.End, g.Result = g.rules.Adjudication.judge(g.searches, &g.board.Position)
+	}
+	return g.End != ""
+}
+
+func (g *Game) takeTurn(ctx context.Context, random *rand.Rand) error {
+	turn := talk.Turn{Moves: g.moves, Clocks: g.clocks}
+	warm := len(g.searches) < g.rules.Temperature.Plies
+	if warm {
+		turn.MultiPV = g.rules.Temperature.Lines
+	}
+	search, err := g.players[g.board.Turn()].Play(ctx, turn)
+	if ctx.Err() != nil {
+		// An engine that died of the user's Ctrl-C has not lost, and the game must not be stored.
+		return ctx.Err()
+	}
+	if err == nil {
+		err = g.runClock(search.Elapsed)
+	}
+	switch {
+	case errors.Is(err, talk.ErrIllegalMove):
+		g.forfeit(IllegalMove, err)
+	case errors.Is(err, talk.ErrCrashed):
+		g.forfeit(Crash, err)
+	case errors.Is(err, talk.ErrTimeout):
+		g.forfeit(Timeout, err)
+	case err != nil:
+		return err
+	case search.Resigned:
+		g.End, g.Result = Resignation, chess.WinFor(g.board.Turn().Other())
+	default:
+		move := search.Move
+		if warm {
+			move = g.rules.Temperature.choose(search, random)
+		}
+		g.board.Play(move)
+		g.moves, g.searches = append(g.moves, move), append(g.searches, search)
+	}
+	return nil
+}
+
+func (g *Game) runClock(spent time.Duration) error {
+	base, increment := g.rules.Limit.Times()
+	if base == 0 {
+		return nil
+	}
+	clock := &g.clocks[g.board.Turn()]
+	if spent-*clock > g.rules.TimeMargin {
+		return fmt.Errorf("%w: it took %s with %s left", talk.ErrTimeout, spent.Round(time.Millisecond), clock.Round(time.Millisecond))
+	}
+	// To the session, a clock at zero would be a full one.
+	*clock = max(*clock-spent, time.Millisecond) + increment
+	return nil
+}
+
+func (g *Game) forfeit(end End, cause error) {
+	mover := g.board.Turn()
+	g.End, g.Result = end, chess.WinFor(mover.Other())
+	g.Fault = fmt.Errorf("engine %s, at %s: %w", g.players[mover].Name, g.board.FEN(), cause)
+}
+
+// IsFault reports whether err is an engine's failure in one position, which a new
+// process might not repeat.
+func IsFault(err error) bool {
+	return errors.Is(err, talk.ErrIllegalMove) || errors.Is(err, talk.ErrCrashed) || errors.Is(err, talk.ErrTimeout)
+}

@@ -1,0 +1,150 @@
+// Package selfplay has an engine play itself, and writes the games as PGN.
+// Game n depends only on the seed, n, the settings and the engine.
+package selfplay
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/play"
+)
+
+// Params are the settings of self-play.
+type Params struct {
+	Seed            uint64            `from:"seed"`
+	Engine          talk.Settings     `from:"engine"`
+	Games           int               `key:"games" default:"200" min:"1" help:"How many games to play. Raising it plays only the new ones."`
+	Limit           talk.Limit        `key:",inline"`
+	Openings        string            `key:"openings" default:"standard" oneof:"standard chess960 dfrc" help:"The start positions, when there is no book."`
+	RandomPlies     int               `key:"random_plies" default:"8" min:"0" max:"200" help:"How many random legal moves follow the start position or the book's line."`
+	MaxOpeningScore int               `key:"max_opening_score" min:"0" help:"Draw another opening if the engine sees a lead of more centipawns; 0 takes any."`
+	Temperature     play.Temperature  `key:",inline"`
+	Adjudication    play.Adjudication `key:",inline"`
+}
+
+// Recipe reads the engine's files and an optional input "book", and writes the output "games".
+var Recipe = recipe.Sharded(run, playGames)
+
+var defaultLimit = talk.Limit{Nodes: 5000}
+
+func (p Params) openings() play.Openings {
+	return play.Openings{Variant: p.Openings, RandomPlies: p.RandomPlies, MaxScore: p.MaxOpeningScore}
+}
+
+// Check refuses settings that contradict each other, or the use of a book.
+func (p Params) Check(hasBook bool) error { return p.openings().Check(hasBook) }
+
+// A task is some games in a row. It leaves out how many there are in all.
+type task struct {
+	Seed     uint64
+	Engine   talk.Settings
+	Openings play.Openings
+	Rules    play.Rules
+	First    int            // the number of the first game, from 1
+	Lines    []play.Opening // for each game, the book's line or nothing
+}
+
+// gamesPerShard is one for small sets, so that raising the count replays nothing.
+// Large sets would fill the store with tiny files that way, and get shards of at
+// most a hundredth of the games before them.
+func gamesPerShard(played int) int {
+	switch {
+	case played < 1000:
+		return 1
+	case played < 10_000:
+		return 10
+	default:
+		return 50
+	}
+}
+
+var resultCounts = map[chess.Result]string{chess.WhiteWins: "white_wins", chess.Draw: "draws", chess.BlackWins: "black_wins"}
+
+func run(ctx context.Context, job recipe.Job, p Params) error {
+	for _, name := range []string{"games", "white_wins", "draws", "black_wins", "plies"} {
+		job.Count(name, 0)
+	}
+	shared := task{
+		Seed:     p.Seed,
+		Engine:   p.Engine,
+		Openings: p.openings(),
+		// Nobody is wronged by a slow move here, and a loss on time would be a false label.
+		Rules: play.Rules{Limit: p.Limit.Or(defaultLimit), Adjudication: p.Adjudication, Temperature: p.Temperature, TimeMargin: math.MaxInt64},
+	}
+	book, err := play.ReadBook(job, p.Seed, p.Games)
+	if err != nil {
+		return err
+	}
+	if reason := p.Engine.Unrepeatable(shared.Rules.Limit); reason != "" {
+		job.NotRepeatable(reason)
+	} else if variety := shared.Openings.Variety(book); p.Temperature.Plies == 0 && variety < p.Games {
+		job.Warn("there are only about %d openings for %d games, so games will repeat: raise random_plies or temperature_plies", variety, p.Games)
+	}
+	out, err := job.Create("games")
+	if err != nil {
+		return err
+	}
+	tasks := func(yield func(recipe.Task, error) bool) {
+		for played := 0; played < p.Games; {
+			t := shared
+			t.First = played + 1
+			for end := min(played+gamesPerShard(played), p.Games); played < end; played++ {
+				t.Lines = append(t.Lines, book.Line(played))
+			}
+			if !yield(recipe.Task{Args: t, Weight: int64(len(t.Lines))}, nil) {
+				return
+			}
+		}
+	}
+	batch := recipe.Batch{
+		Tasks: tasks, Unit: "games", Total: int64(p.Games),
+		Uses: []string{p.Engine.Role}, Pack: out.Pack(), Limit: p.Engine.Processes(job.Jobs()),
+	}
+	return job.Map(ctx, batch, out.Append)
+}
+
+func playGames(ctx context.Context, s *recipe.Shard, t task) error {
+	session, err := talk.Open(s, t.Engine)
+	if err != nil {
+		return err
+	}
+	player := play.Player{Name: t.Engine.Name, Engine: session}
+	for i, line := range t.Lines {
+		number := t.First + i
+		game, err := t.play(ctx, player, number, line)
+		if play.IsFault(err) {
+			// A forfeit would teach a false result, so the game starts again in a new process.
+			if game, err = t.play(ctx, player, number, line); play.IsFault(err) {
+				return fmt.Errorf("game %d failed twice: %w", number, err)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		s.Out = game.AppendPGN(s.Out, "Self-play", strconv.Itoa(number))
+		s.Rows++
+		s.Count("games", 1)
+		s.Count(resultCounts[game.Result], 1)
+		s.Count("plies", int64(game.Plies()))
+		s.Count(string(game.End), 1)
+	}
+	return nil
+}
+
+func (t task) play(ctx context.Context, player play.Player, number int, line play.Opening) (*play.Game, error) {
+	random := play.Random("selfplay", t.Seed, number)
+	opening, err := t.Openings.Draw(ctx, line, random, player, t.Rules.Limit)
+	if err != nil {
+		return nil, err
+	}
+	game, err := play.Play(ctx, player, player, opening, t.Rules, random)
+	if err != nil {
+		return nil, err
+	}
+	return game, game.Fault
+}
