@@ -14,10 +14,13 @@ import (
 
 const (
 	allRanks = 0xff
-	// fenRoom exceeds the longest FEN by more than a word, as text is stored a word at a time.
+	// fenRoom exceeds the longest FEN. As a power of two it lets a mask stand in for bounds checks.
 	fenRoom = 128
 	corners = (chess.Rank1 | chess.Rank8) & (chess.FileA | chess.FileA<<7)
 )
+
+// A fenLine has room to store a word at any offset below fenRoom.
+type fenLine [fenRoom + 8]byte
 
 // A word is a text of up to eight bytes, the first in the lowest bits.
 type word struct {
@@ -32,7 +35,7 @@ func makeWord(text string) word {
 }
 
 // put stores the word at an offset, and returns the offset of its end.
-func (w word) put(line *[fenRoom + 8]byte, at int) int {
+func (w word) put(line *fenLine, at int) int {
 	binary.LittleEndian.PutUint64(line[at&(fenRoom-1):], w.text)
 	return at + w.size
 }
@@ -59,8 +62,8 @@ func (b *fenBoard) appendFEN(dst []byte) []byte {
 	for ; b.stale != 0; b.stale &= b.stale - 1 {
 		b.spell(bits.TrailingZeros8(b.stale) & 7)
 	}
-	dst = slices.Grow(dst, fenRoom+8)
-	line, n := (*[fenRoom + 8]byte)(dst[len(dst):len(dst)+fenRoom+8]), 0
+	dst = slices.Grow(dst, len(fenLine{}))
+	line, n := (*fenLine)(dst[len(dst):len(dst)+len(fenLine{})]), 0
 	for rank := 7; rank >= 0; rank-- {
 		n = b.ranks[rank].put(line, n)
 		line[n&(fenRoom-1)] = '/'

@@ -76,7 +76,7 @@ func (w *Writer) writeWindow(g *Game, total int) {
 // replay writes the positions whose numbers are above skip and at most last.
 func (w *Writer) replay(g *gameset.Game, at place, skip, last int) {
 	board := fenBoard{Position: g.Start, stale: allRanks}
-	var buffer [fenRoom]byte
+	var buffer fenLine
 	for ply := range last {
 		if ply > 0 {
 			board.play(g.Moves[ply-1])
