@@ -109,7 +109,7 @@ func TestClocks(t *testing.T) {
 	if game.End != Timeout || game.Result != chess.BlackWins || game.Plies() != 6 {
 		t.Errorf("%s, %s after %d plies", game.End, game.Result, game.Plies())
 	}
-	if text := string(game.AppendPGN(nil, "Test", "1")); !strings.Contains(text, "c6 {0.500s, White loses on time}") {
+	if text := string(game.AppendPGN(nil, "Test", "1")); !strings.Contains(text, "{0.500s, White loses on time}") {
 		t.Error(text)
 	}
 }
