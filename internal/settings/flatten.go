@@ -21,14 +21,17 @@ import (
 // A field counts whether or not it is tagged, so that none can be forgotten;
 // only hash:"-" leaves one out. Secrets are replaced by their digests.
 func Flatten(table string, params any) map[string]string {
-	values := flat{}
+	f := flat{table, map[string]string{}}
 	if params != nil {
-		values.add(table, reflect.ValueOf(params))
+		f.add(table, reflect.ValueOf(params))
 	}
-	return values
+	return f.values
 }
 
-type flat map[string]string
+type flat struct {
+	table  string
+	values map[string]string
+}
 
 func (f flat) add(name string, v reflect.Value) {
 	switch {
@@ -54,8 +57,10 @@ func (f flat) addStruct(table string, v reflect.Value) {
 		case isInline(field) && (field.IsExported() || field.Anonymous):
 			f.addStruct(table, v.Field(i))
 		case !field.IsExported():
-		case field.Tag.Get("from") != "":
+		case field.Tag.Get("from") != "" && table == f.table:
 			f.add(field.Tag.Get("from"), v.Field(i))
+		case field.Tag.Get("from") != "": // Two nested structs of one type must not share names.
+			f.add(join(table, field.Tag.Get("from")), v.Field(i))
 		case field.Tag.Get("key") != "" && field.Tag.Get("key") != "-":
 			f.add(join(table, field.Tag.Get("key")), v.Field(i))
 		default:
@@ -82,10 +87,10 @@ func (f flat) addList(name string, v reflect.Value) {
 
 // put keeps both of two different values that have one name.
 func (f flat) put(name, value string) {
-	for old, taken := f[name]; taken && old != value; old, taken = f[name] {
+	for old, taken := f.values[name]; taken && old != value; old, taken = f.values[name] {
 		name += "'"
 	}
-	f[name] = value
+	f.values[name] = value
 }
 
 const secretName = `(?i:secret|token|passw(?:or)?d|credential|(?:api|access|private|licen[cs]e)_?key)`

@@ -194,3 +194,17 @@ func (f *lineFinder) value(path string, node *unstable.Node) {
 		}
 	}
 }
+
+// Find returns the key of a table whose value is text, or a list that holds it. It is "" if there is none.
+func (n *Node) Find(text string) string {
+	if n == nil {
+		return ""
+	}
+	holds := func(item *Node) bool { return item.value != nil && textOf(item.value) == text }
+	for _, key := range n.Keys() {
+		if child := n.table[key]; holds(child) || slices.ContainsFunc(child.list, holds) {
+			return key
+		}
+	}
+	return ""
+}

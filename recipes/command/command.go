@@ -1,0 +1,173 @@
+// Package command runs a user's own program or Go function as a stage.
+//
+// It runs in a scratch folder that holds the declared inputs and nothing else,
+// with few variables but the declared ones, so that a dependency which was not
+// declared shows as a failure and not as a stale result.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/proc"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+)
+
+// Params describes the work. The stage's inputs have these roles: "input" and
+// "argument" for files, named by their paths in the scratch folder, and
+// "program" for the executable, if it is not one of those.
+type Params struct {
+	Cmd    []string          `key:"cmd" help:"The program and its arguments; no shell reads them. {input}, {inputs}, {output}, {outputs} and {params.NAME} are filled in."`
+	Params map[string]string `key:"params" help:"Named values, for {params.NAME} in cmd and env; each is also the variable PARAM_NAME."`
+	Env    map[string]string `key:"env" help:"Environment variables. Beyond these the program sees little but PATH and HOME."`
+	// Paths says where in the scratch folder the outputs will be. An output has its path as its name, and a folder ends in a slash.
+	Paths []string
+	// Func, if set, takes the place of Cmd. The role "program" holds its code.
+	Func func(ctx context.Context, dir string, inputs, outputs []string, report recipe.Reporter) error `hash:"-"`
+}
+
+// Recipe runs the command and collects its outputs.
+var Recipe = recipe.New(run)
+
+func run(ctx context.Context, job recipe.Job, p Params) error {
+	dir, err := job.Scratch()
+	if err != nil {
+		return err
+	}
+	if err := layOut(dir, slices.Concat(job.Inputs("input"), job.Inputs("argument")), p.Paths); err != nil {
+		return err
+	}
+	var inputs []string
+	for _, file := range job.Inputs("input") {
+		inputs = append(inputs, file.Name())
+	}
+	if p.Func != nil {
+		err = p.Func(ctx, dir, inputs, p.Paths, job)
+	} else {
+		err = execute(ctx, job, dir, inputs, p)
+	}
+	if err != nil {
+		return err
+	}
+	job.Count("inputs", int64(len(inputs)))
+	return collect(job, dir, p.Paths)
+}
+
+func execute(ctx context.Context, job recipe.Job, dir string, inputs []string, p Params) error {
+	var args []string
+	for _, arg := range p.Cmd {
+		words, err := p.expand(arg, inputs)
+		if err != nil {
+			return err
+		}
+		args = append(args, words...)
+	}
+	if len(args) == 0 {
+		return errors.New("cmd names no program")
+	}
+	cmd := &exec.Cmd{Path: args[0], Args: args, Dir: dir}
+	var err error
+	if programs := job.Inputs("program"); len(programs) > 0 {
+		if cmd.Path, err = programs[0].Path(); err != nil {
+			return err
+		}
+		cmd.Args[0] = cmd.Path
+	}
+	if cmd.Env, err = p.environment(inputs); err != nil {
+		return err
+	}
+	said := &tail{standing: job.Standing}
+	cmd.Stdout, cmd.Stderr = said, said
+	if err := proc.Run(ctx, cmd); err != nil {
+		return fmt.Errorf("%s: %w%s", p.Cmd[0], err, said)
+	}
+	return nil
+}
+
+var placeholder = regexp.MustCompile(`\{(inputs?|outputs?)(?:\.(\d+))?\}|\{params\.([^{}]*)\}`)
+
+// expand fills in one argument. Only {inputs} and {outputs} on their own become several.
+// Other braces are left alone, and so is whatever the values hold.
+func (p Params) expand(arg string, inputs []string) (words []string, err error) {
+	lists := map[string][]string{"input": inputs, "inputs": inputs, "output": p.Paths, "outputs": p.Paths}
+	if arg == "{inputs}" || arg == "{outputs}" {
+		return lists[strings.Trim(arg, "{}")], nil
+	}
+	word := placeholder.ReplaceAllStringFunc(arg, func(match string) string {
+		parts := placeholder.FindStringSubmatch(match)
+		list, place := lists[parts[1]], 1
+		if parts[2] != "" {
+			place, _ = strconv.Atoi(parts[2])
+		}
+		value, known := p.Params[parts[3]]
+		switch {
+		case parts[1] == "" && known:
+			return value
+		case parts[1] == "":
+			err = fmt.Errorf("%s is not one of the stage's params", match)
+		case strings.HasSuffix(parts[1], "s") && parts[2] == "":
+			err = fmt.Errorf(`%s has to be a whole argument; to use it in a script, write ["sh", "-c", '… "$@" …', "sh", "%[1]s"]`, match)
+		case place < 1 || place > len(list):
+			err = fmt.Errorf("%s names no file: the stage has %d, counted from 1", match, len(list))
+		default:
+			return list[place-1]
+		}
+		return ""
+	})
+	return []string{word}, err
+}
+
+// passedOn lists the variables that programs need in order to start, and that are not expected to shape results.
+var passedOn = []string{"PATH", "HOME", "USER", "TMPDIR", "SystemRoot", "USERPROFILE", "TEMP", "TMP", "PATHEXT", "ComSpec", "LOCALAPPDATA"}
+
+func (p Params) environment(inputs []string) ([]string, error) {
+	env := []string{"LC_ALL=C.UTF-8", "TZ=UTC"}
+	for _, name := range passedOn {
+		if value, set := os.LookupEnv(name); set {
+			env = append(env, name+"="+value)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Params)) {
+		env = append(env, "PARAM_"+strings.ToUpper(name)+"="+p.Params[name])
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Env)) {
+		words, err := p.expand(p.Env[name], inputs)
+		if err != nil {
+			return nil, err
+		}
+		env = append(env, name+"="+strings.Join(words, string(os.PathListSeparator)))
+	}
+	return env, nil
+}
+
+// tailSize is how much of what a failed program said is shown.
+const tailSize = 4000
+
+// A tail keeps the end of a program's output, and shows its latest line as the stage's standing.
+type tail struct {
+	text     []byte
+	standing func(string)
+}
+
+func (t *tail) Write(data []byte) (int, error) {
+	t.text = append(t.text, data...)
+	t.text = t.text[max(0, len(t.text)-tailSize):]
+	whole := strings.TrimSpace(string(t.text))
+	t.standing(fmt.Sprintf("%.60s", whole[strings.LastIndexAny(whole, "\r\n")+1:]))
+	return len(data), nil
+}
+
+func (t *tail) String() string {
+	if len(t.text) == 0 {
+		return ", and it printed nothing"
+	}
+	return "; it printed:\n" + string(t.text)
+}

@@ -1,0 +1,246 @@
+package targets
+
+// This file builds a plan and tells the user how it went.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/ui"
+)
+
+func init() {
+	register(command{
+		name: allTarget, args: "[TARGET...]",
+		summary: "Build the king study, the filtered EPDs, the training text and whatever else is configured",
+		example: "kingmaker all --pgn 'twic/*.pgn'",
+		run:     buildTargets,
+	})
+}
+
+// buildReport is what --json prints for a build.
+type buildReport struct {
+	Stages []artifacts.Outcome `json:"stages"`
+	Error  string              `json:"error,omitempty"`
+}
+
+// buildTargets builds the call's word and arguments.
+func buildTargets(ctx context.Context, c *call) error {
+	p, err := c.plan(append([]string{c.word}, c.args...)...)
+	if err != nil {
+		return err
+	}
+	return c.buildAndReport(ctx, p)
+}
+
+// buildStage builds one stage that a command declares for the occasion.
+func (c *call) buildStage(ctx context.Context, name string, declare func(*declaration) error) error {
+	p, err := c.newPlan()
+	if err != nil {
+		return err
+	}
+	d := &declaration{plan: p}
+	if err := p.add(d, name, declare); err != nil {
+		return usage(err)
+	}
+	for _, stage := range d.stages() {
+		p.goals = append(p.goals, goal{stage: stage})
+	}
+	return c.buildAndReport(ctx, p)
+}
+
+// build builds a plan with progress and summaries. Stages that failed show in the outcomes, not in the error.
+func (c *call) build(ctx context.Context, p *plan) ([]artifacts.Outcome, error) {
+	graph, err := p.graph()
+	if err != nil {
+		return nil, err
+	}
+	return c.observed(func(w *artifacts.Workspace) ([]artifacts.Outcome, error) { return w.Build(ctx, graph) })
+}
+
+// observed gives act a workspace whose progress the user sees.
+func (c *call) observed(act func(*artifacts.Workspace) ([]artifacts.Outcome, error)) ([]artifacts.Outcome, error) {
+	display := ui.NewDisplay(c.stderr)
+	defer display.Close()
+	workspace := *c.workspace
+	workspace.Observer = narrator{display, c}
+	return act(&workspace)
+}
+
+func (c *call) buildAndReport(ctx context.Context, p *plan) error {
+	outcomes, err := c.build(ctx, p)
+	if outcomes == nil {
+		return err
+	}
+	if ctx.Err() != nil {
+		err = errors.Join(err, c.salvage(ctx, p))
+	} else {
+		err = errors.Join(failures(outcomes), c.showResults(p, outcomes))
+	}
+	if c.json {
+		report := buildReport{Stages: outcomes}
+		if err != nil {
+			report.Error = err.Error()
+		}
+		err = errors.Join(err, c.emitJSON(report))
+	}
+	return err
+}
+
+// salvage lets targets save partial results after an interruption.
+func (c *call) salvage(ctx context.Context, p *plan) error {
+	done := map[string]bool{}
+	for _, g := range p.goals {
+		instance := p.declared[g.stage].instance
+		if g.target == nil || g.target.interrupted == nil || done[qualified(g.target.name, instance)] {
+			continue
+		}
+		done[qualified(g.target.name, instance)] = true
+		if err := g.target.interrupted(context.WithoutCancel(ctx), c, instance); err != nil {
+			_, _ = fmt.Fprintf(c.stderr, "kingmaker: saving the partial result of %s: %v\n", g.stage, err)
+			return err
+		}
+	}
+	return nil
+}
+
+func failures(outcomes []artifacts.Outcome) error {
+	var failed []string
+	for _, outcome := range outcomes {
+		if outcome.State == artifacts.Failed && len(outcome.WaitsFor) == 0 {
+			failed = append(failed, outcome.Name)
+		}
+	}
+	if len(failed) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s failed", strings.Join(failed, ", "))
+}
+
+func (c *call) showResults(p *plan, outcomes []artifacts.Outcome) error {
+	var errs []error
+	for _, g := range p.goals {
+		outcome := outcomeOf(outcomes, g.stage)
+		if g.target == nil || outcome.Manifest == nil {
+			continue
+		}
+		if g.target.show != nil {
+			errs = append(errs, g.target.show(c, outcome))
+		}
+		if g.target.verdict != nil && g.named {
+			errs = append(errs, g.target.verdict(c, outcome))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func outcomeOf(outcomes []artifacts.Outcome, stage string) artifacts.Outcome {
+	if i := slices.IndexFunc(outcomes, func(o artifacts.Outcome) bool { return o.Name == stage }); i >= 0 {
+		return outcomes[i]
+	}
+	return artifacts.Outcome{Name: stage}
+}
+
+// A narrator shows a build on a display.
+type narrator struct {
+	ui.Display
+	call *call
+}
+
+func (n narrator) Started(stage, reason string) { n.Start(stage, reason) }
+
+func (n narrator) Notice(stage, text string) {
+	if stage != "" {
+		text = stage + ": " + text
+	}
+	n.Print(n.label(ui.Yellow, "note") + indented(text) + "\n")
+}
+
+var stateColours = map[artifacts.State]ui.Colour{
+	artifacts.Built: ui.Green, artifacts.Restored: ui.Cyan, artifacts.Fresh: ui.Dim, artifacts.Stale: ui.Yellow, artifacts.Failed: ui.Red,
+}
+
+const margin = "          "
+
+func indented(text string) string {
+	return strings.ReplaceAll(ui.Clean(strings.TrimRight(text, "\n")), "\n", "\n"+margin)
+}
+
+func (n narrator) label(colour ui.Colour, word string) string {
+	return ui.Paint(n.call.stderr, colour, word) + margin[len(word):]
+}
+
+func (n narrator) Finished(o artifacts.Outcome) {
+	n.Stop(o.Name)
+	text := n.label(stateColours[o.State], string(o.State)) + o.Name
+	if o.State == artifacts.Built {
+		text += " in " + ui.Duration(time.Duration(o.Seconds*float64(time.Second)))
+		if o.Shards.Total > 0 {
+			text += fmt.Sprintf(", %d of %d shards run", o.Shards.Run, o.Shards.Total)
+		}
+	}
+	if o.Reason != "" {
+		text += " (" + indented(o.Reason) + ")"
+	}
+	text += "\n"
+	if o.State != artifacts.Fresh {
+		text += n.details(o)
+	}
+	if o.Error != "" {
+		text += n.label(ui.Red, "error") + indented(o.Name+": "+o.Error) + "\n"
+	}
+	n.Print(text)
+}
+
+func (n narrator) details(o artifacts.Outcome) string {
+	var figures, passed []string
+	for _, count := range o.Counts {
+		figures = append(figures, count.Name+" "+ui.Number(count.N))
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Metrics)) {
+		figures = append(figures, name+" "+strconv.FormatFloat(o.Metrics[name], 'g', 4, 64))
+	}
+	warnings := slices.Clone(o.Warnings)
+	for _, check := range o.Checks {
+		switch recipe.Status(check.Status) {
+		case recipe.Pass:
+			passed = append(passed, check.Name)
+		case recipe.Warn:
+			warnings = append(warnings, "check "+check.Name+": "+check.Detail)
+		case recipe.Fail: // It is the stage's error.
+		}
+	}
+	text := paragraph("", figures) + paragraph("checks passed: ", passed) + paragraph("wrote ", o.Outputs)
+	if o.NotRepeatable != "" {
+		text += margin + indented("not repeatable: "+o.NotRepeatable) + "\n"
+	}
+	for _, warning := range warnings {
+		text += n.label(ui.Yellow, "warning") + indented(o.Name+": "+warning) + "\n"
+	}
+	return text
+}
+
+// paragraph lists items in lines that fit most terminals.
+func paragraph(lead string, items []string) string {
+	const width = 100
+	if len(items) == 0 {
+		return ""
+	}
+	text, line := "", lead+items[0]
+	for _, item := range items[1:] {
+		if len(line)+len(item) > width {
+			text, line = text+line+",\n", item
+		} else {
+			line += ", " + item
+		}
+	}
+	return margin + indented(text+line) + "\n"
+}

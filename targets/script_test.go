@@ -1,0 +1,134 @@
+package targets_test
+
+// This file runs the scripts in testdata/script, where `kingmaker` is a command.
+//
+// Variables: $DATA is the public data, $ROOT the repository, and $SQUIRE and
+// $SQUIRE_DUMP are built binaries. Commands beyond testscript's own:
+//
+//	need data|PROGRAM...       skips the script without them, or fails it in CI
+//	stage NAME STATE [REGEXP]  checks a stage, and its reason, in the JSON just printed
+//	count NAME COUNT N         checks one of its counts
+//	shards NAME RUN [TOTAL]    checks how many of its shards ran
+//	exits STATUS ARGS...       runs kingmaker, which must exit with that status
+//	replace FILE OLD NEW       edits a file, in which OLD must occur
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/testkit"
+	"github.com/kingmaker/kingmaker/targets"
+)
+
+// programs and scriptCommands may be added to by other test files, as they initialise.
+var (
+	programs = map[string]func(){
+		"kingmaker": func() { os.Exit(targets.Main(os.Args[1:])) },
+	}
+	scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, args []string){
+		"need": need, "stage": checkStage, "count": checkCount, "shards": checkShards, "exits": exits, "replace": replace,
+	}
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, programs) }
+
+func TestScripts(t *testing.T) {
+	data, _ := testkit.DataDir()
+	testscript.Run(t, testscript.Params{
+		Dir: filepath.Join("testdata", "script"), Cmds: scriptCommands, RequireUniqueNames: true,
+		Setup: func(env *testscript.Env) error {
+			env.Values[skipper{}] = env.T()
+			env.Setenv("DATA", data)
+			env.Setenv("ROOT", testkit.Root())
+			env.Setenv("SQUIRE", SQUIREPLAIN)
+			env.Setenv("SQUIRE_DUMP", SQUIREDUMP)
+			env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+"/usr/games")
+			// The race detector otherwise sleeps for a second as each process exits.
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			return nil
+		},
+	})
+}
+
+func need(ts *testscript.TestScript, _ bool, args []string) {
+	for _, what := range args {
+		_, found := testkit.FindProgram(what)
+		if what == "data" {
+			_, found = testkit.DataDir()
+		}
+		if !found && testkit.InCI() {
+			ts.Fatalf("this test needs %s", what)
+		} else if !found {
+			ts.Value(skipper{}).(testscript.T).Skip("this test needs " + what)
+		}
+	}
+}
+
+type skipper struct{}
+
+func outcomeIn(ts *testscript.TestScript, args []string, least int) artifacts.Outcome {
+	if len(args) < least {
+		ts.Fatalf("too few arguments")
+	}
+	var report struct{ Stages []artifacts.Outcome }
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &report))
+	for _, outcome := range report.Stages {
+		if outcome.Name == args[0] {
+			return outcome
+		}
+	}
+	ts.Fatalf("there is no stage %s", args[0])
+	return artifacts.Outcome{}
+}
+
+func expect(ts *testscript.TestScript, negated, holds bool, format string, args ...any) {
+	if holds == negated {
+		ts.Fatalf(format, args...)
+	}
+}
+
+func checkStage(ts *testscript.TestScript, negated bool, args []string) {
+	o := outcomeIn(ts, args, 2)
+	state := string(o.State) == args[1] || o.Restorable && args[1] == "restorable"
+	reason := regexp.MustCompile(strings.Join(args[2:], " ")).MatchString(o.Reason)
+	expect(ts, negated, state && reason, "%s is %s: %s", o.Name, o.State, o.Reason)
+}
+
+func checkCount(ts *testscript.TestScript, negated bool, args []string) {
+	o := outcomeIn(ts, args, 3)
+	expect(ts, negated, strconv.FormatInt(o.Counts.Get(args[1]), 10) == args[2], "%s has the counts %v", o.Name, o.Counts)
+}
+
+func checkShards(ts *testscript.TestScript, negated bool, args []string) {
+	o := outcomeIn(ts, args, 2)
+	holds := strconv.Itoa(o.Shards.Run) == args[1] && (len(args) == 2 || strconv.Itoa(o.Shards.Total) == args[2])
+	expect(ts, negated, holds, "%s ran %d of %d shards", o.Name, o.Shards.Run, o.Shards.Total)
+}
+
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	status := 0
+	var exit *exec.ExitError
+	if err := ts.Exec("kingmaker", args[1:]...); errors.As(err, &exit) {
+		status = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	expect(ts, negated, strconv.Itoa(status) == args[0], "it exited with status %d", status)
+}
+
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	text := []byte(ts.ReadFile(args[0]))
+	expect(ts, false, bytes.Contains(text, []byte(args[1])), "%s does not hold %q", args[0], args[1])
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), bytes.Replace(text, []byte(args[1]), []byte(args[2]), 1), 0o666))
+}
