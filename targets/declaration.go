@@ -128,7 +128,9 @@ func (d *declaration) outputFolderAt(name, folder string) {
 }
 
 // storedOutput declares an output that stays in the store.
-func (d *declaration) storedOutput(name string) { d.stage.Outputs = append(d.stage.Outputs, artifacts.Output{Name: name}) }
+func (d *declaration) storedOutput(name string) {
+	d.stage.Outputs = append(d.stage.Outputs, artifacts.Output{Name: name})
+}
 
 // games makes a set of games, by default the unnamed one, the input with the role "games".
 func (d *declaration) games(set string) {

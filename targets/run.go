@@ -13,7 +13,10 @@ import (
 	"runtime/debug"
 	"syscall"
 
+	_ "github.com/kingmaker/kingmaker/engine"   // For code digests.
+	_ "github.com/kingmaker/kingmaker/internal" // For code digests.
 	"github.com/kingmaker/kingmaker/internal/ui"
+	_ "github.com/kingmaker/kingmaker/recipes" // For code digests.
 )
 
 // Run does what `kingmaker args...` does, with further stages written in Go. It

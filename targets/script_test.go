@@ -27,6 +27,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/enginetest"
 	"github.com/kingmaker/kingmaker/internal/testkit"
 	"github.com/kingmaker/kingmaker/targets"
 )
@@ -45,14 +46,15 @@ func TestMain(m *testing.M) { testscript.Main(m, programs) }
 
 func TestScripts(t *testing.T) {
 	data, _ := testkit.DataDir()
+	squire, squireDump := enginetest.Squire(t), enginetest.SquireDump(t)
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "script"), Cmds: scriptCommands, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			env.Values[skipper{}] = env.T()
 			env.Setenv("DATA", data)
 			env.Setenv("ROOT", testkit.Root())
-			env.Setenv("SQUIRE", SQUIREPLAIN)
-			env.Setenv("SQUIRE_DUMP", SQUIREDUMP)
+			env.Setenv("SQUIRE", squire)
+			env.Setenv("SQUIRE_DUMP", squireDump)
 			env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+"/usr/games")
 			// The race detector otherwise sleeps for a second as each process exits.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
