@@ -1,0 +1,110 @@
+// Package suiteresult is the result of running test suites, which the suite
+// stage writes as JSON and the report reads.
+package suiteresult
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+)
+
+// Version is that of the result's layout.
+const Version = 1
+
+// A Result compares two engines on some suites.
+type Result struct {
+	Version   int     `json:"version"`
+	Candidate string  `json:"candidate"`
+	Baseline  string  `json:"baseline"`
+	Limit     string  `json:"limit"`
+	Total     Totals  `json:"total"`
+	Suites    []Suite `json:"suites"`
+	// SignTest is the chance that two equal engines would split the gained and
+	// lost positions at least this unevenly.
+	SignTest float64 `json:"sign_test"`
+}
+
+// A Suite is one EPD file.
+type Suite struct {
+	Name      string     `json:"name"`
+	Total     Totals     `json:"total"`
+	Positions []Position `json:"positions"`
+	Rejected  []Rejected `json:"rejected,omitempty"`
+}
+
+// Totals add up positions.
+type Totals struct {
+	Positions int  `json:"positions"`
+	Candidate Side `json:"candidate"`
+	Baseline  Side `json:"baseline"`
+	Gained    int  `json:"gained"`
+	Lost      int  `json:"lost"`
+}
+
+// A Side is one engine's part of Totals.
+type Side struct {
+	Solved int   `json:"solved"`
+	Nodes  int64 `json:"nodes"`
+}
+
+// A Position is one test and both answers. Moves are in standard algebraic notation.
+type Position struct {
+	ID        string   `json:"id"`
+	Line      int      `json:"line"`
+	FEN       string   `json:"fen"`
+	Best      []string `json:"bm,omitempty"`
+	Avoid     []string `json:"am,omitempty"`
+	Candidate Answer   `json:"candidate"`
+	Baseline  Answer   `json:"baseline"`
+}
+
+// An Answer is what one engine made of a position.
+type Answer struct {
+	Move   string `json:"move"`  // empty if the engine resigned
+	Score  string `json:"score"` // the mover's, as UCI writes it
+	Nodes  int64  `json:"nodes"`
+	Solved bool   `json:"solved"`
+}
+
+// A Rejected line is no usable test.
+type Rejected struct {
+	Line  int    `json:"line"`
+	Cause string `json:"cause"`
+}
+
+// Gained reports whether only the candidate solved the position.
+func (p Position) Gained() bool { return p.Candidate.Solved && !p.Baseline.Solved }
+
+// Lost reports whether only the baseline solved the position.
+func (p Position) Lost() bool { return p.Baseline.Solved && !p.Candidate.Solved }
+
+// Add counts a position.
+func (t *Totals) Add(p Position) {
+	t.Positions++
+	t.Candidate.add(p.Candidate)
+	t.Baseline.add(p.Baseline)
+	if p.Gained() {
+		t.Gained++
+	} else if p.Lost() {
+		t.Lost++
+	}
+}
+
+func (s *Side) add(a Answer) {
+	s.Nodes += a.Nodes
+	if a.Solved {
+		s.Solved++
+	}
+}
+
+// Read decodes a result, and refuses a layout that it does not know.
+func Read(r io.Reader) (*Result, error) {
+	var result Result
+	if err := json.NewDecoder(r).Decode(&result); err != nil {
+		return nil, fmt.Errorf("reading a suite's result: %w", err)
+	}
+	if result.Version != Version {
+		return nil, fmt.Errorf("the suite's result has version %d, not %d: run suite again", result.Version, Version)
+	}
+	return &result, nil
+}

@@ -1,0 +1,143 @@
+// Package suite runs EPD test suites on a candidate engine and a baseline.
+//
+// It reads the input "suites" and both engines' files, and writes the output
+// "result", a suiteresult.Result.
+package suite
+
+import (
+	"context"
+	"encoding/json"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/suiteresult"
+)
+
+// Params are the settings of a run.
+type Params struct {
+	Candidate talk.Settings `from:"candidate"`
+	Baseline  talk.Settings `from:"baseline"`
+	Limit     talk.Limit    `key:",inline"`
+	Positions int           `key:"positions" min:"0" help:"Take only so many positions from the start of each suite; 0 takes all."`
+}
+
+// Recipe runs the suites. Solving fewer is a result, not an error.
+var Recipe = recipe.Sharded(run, search)
+
+// testsPerTask keeps every core busy to the end, even on a short suite.
+const testsPerTask = 5
+
+func run(ctx context.Context, job recipe.Job, p Params) error {
+	result := suiteresult.Result{Version: suiteresult.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name, Limit: p.Limit.String()}
+	tests, err := readSuites(job, p.Positions, &result)
+	if err != nil {
+		return err
+	}
+	if talk.Same(job, p.Candidate, p.Baseline) {
+		job.Warn("%s and %s are the same engine with the same settings, so nothing can be gained or lost", p.Candidate.Name, p.Baseline.Name)
+	}
+	candidate, err := answer(ctx, job, p.Candidate, p.Limit, tests)
+	if err != nil {
+		return err
+	}
+	baseline, err := answer(ctx, job, p.Baseline, p.Limit, tests)
+	if err != nil {
+		return err
+	}
+	for i, t := range tests {
+		suite, position := &result.Suites[t.suite], t.describe(candidate[i], baseline[i])
+		suite.Positions = append(suite.Positions, position)
+		suite.Total.Add(position)
+		result.Total.Add(position)
+	}
+	result.SignTest = signTest(result.Total.Gained, result.Total.Lost)
+	return write(job, &result)
+}
+
+type args struct {
+	Engine talk.Settings
+	Limit  talk.Limit
+	FENs   []string
+}
+
+// answer gives each engine a batch of its own, so that editing the candidate
+// costs no search by the baseline.
+func answer(ctx context.Context, job recipe.Job, engine talk.Settings, limit talk.Limit, tests []test) (all []talk.Result, err error) {
+	if why := engine.Unrepeatable(limit); why != "" {
+		job.NotRepeatable(why)
+	}
+	job.Standing(engine.Name)
+	batch := recipe.Batch{Unit: "positions", Total: int64(len(tests)), Uses: []string{engine.Role}, Limit: engine.Processes(job.Jobs())}
+	batch.Tasks = func(yield func(recipe.Task, error) bool) {
+		for group := range slices.Chunk(tests, testsPerTask) {
+			a := args{Engine: engine, Limit: limit}
+			for _, t := range group {
+				a.FENs = append(a.FENs, t.line.Position.FEN())
+			}
+			if !yield(recipe.Task{Args: a, Weight: int64(len(group))}, nil) {
+				return
+			}
+		}
+	}
+	err = job.Map(ctx, batch, func(r recipe.Result) error {
+		data, err := job.Load(r.Out)
+		if err != nil {
+			return err
+		}
+		var results []talk.Result
+		err = json.Unmarshal(data, &results)
+		all = append(all, results...)
+		return err
+	})
+	return all, err
+}
+
+func search(ctx context.Context, s *recipe.Shard, a args) error {
+	session, err := talk.Open(s.Worker, a.Engine)
+	if err != nil {
+		return err
+	}
+	results := make([]talk.Result, len(a.FENs))
+	for i, fen := range a.FENs {
+		position, err := chess.ParseFEN(fen)
+		if err != nil {
+			return err
+		}
+		if results[i], err = session.Analyse(ctx, &position, a.Limit); err != nil {
+			return err
+		}
+	}
+	s.Out, err = json.Marshal(results)
+	return err
+}
+
+// signTest is two-sided, and rounded so that every kind of CPU writes the same digits.
+func signTest(gained, lost int) float64 {
+	if gained == lost {
+		return 1
+	}
+	tail := distuv.Binomial{N: float64(gained + lost), P: 0.5}.CDF(float64(min(gained, lost)))
+	return math.Round(min(2*tail, 1)*1e4) / 1e4
+}
+
+func write(job recipe.Job, result *suiteresult.Result) error {
+	total := result.Total
+	job.Count("candidate_solved", int64(total.Candidate.Solved))
+	job.Count("baseline_solved", int64(total.Baseline.Solved))
+	job.Count("gained", int64(total.Gained))
+	job.Count("lost", int64(total.Lost))
+	job.Count("candidate_nodes", total.Candidate.Nodes)
+	job.Count("baseline_nodes", total.Baseline.Nodes)
+	out, err := job.Create("result")
+	if err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(result)
+}

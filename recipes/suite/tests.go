@@ -1,0 +1,105 @@
+// This file reads the tests of EPD files, and judges answers to them.
+
+package suite
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/epd"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/suiteresult"
+	"github.com/kingmaker/kingmaker/internal/unpack"
+)
+
+type test struct {
+	suite       int // its index in the result
+	line        *epd.Line
+	best, avoid []chess.Move
+}
+
+// readSuites returns at most limit tests of each file, and starts the file's entry in result.
+func readSuites(job recipe.Job, limit int, result *suiteresult.Result) (all []test, err error) {
+	for i, file := range job.Inputs("suites") {
+		tests, rejected, err := readSuite(file, i, limit)
+		if err != nil {
+			return nil, err
+		}
+		job.Count("positions", int64(len(tests)))
+		job.Count("rejected", int64(len(rejected)))
+		switch {
+		case len(tests) == 0 && len(rejected) == 0:
+			return nil, fmt.Errorf("%s has no positions", file.Name())
+		case len(tests) == 0:
+			return nil, fmt.Errorf("%s:%d: %s; none of the file's %d lines is a test", file.Name(), rejected[0].Line, rejected[0].Cause, len(rejected))
+		case len(rejected) > 0:
+			job.Warn("%s:%d: %s; the result lists all rejected lines, %d in this file", file.Name(), rejected[0].Line, rejected[0].Cause, len(rejected))
+		}
+		result.Suites = append(result.Suites, suiteresult.Suite{Name: file.Name(), Rejected: rejected})
+		all = append(all, tests...)
+	}
+	return all, nil
+}
+
+func readSuite(file recipe.File, index, limit int) (tests []test, rejected []suiteresult.Rejected, err error) {
+	text, err := unpack.OpenText(file)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = text.Close() }()
+	for line, err := range epd.Read(text) {
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", file.Name(), err)
+		}
+		t := test{suite: index, line: line}
+		if err := t.readMoves(); err != nil {
+			rejected = append(rejected, suiteresult.Rejected{Line: line.Number, Cause: err.Error()})
+		} else if tests = append(tests, t); len(tests) == limit {
+			break
+		}
+	}
+	return tests, rejected, nil
+}
+
+func (t *test) readMoves() (err error) {
+	if t.line.Fault != nil {
+		return t.line.Fault
+	}
+	if t.best, err = t.line.Moves("bm"); err != nil {
+		return err
+	}
+	if t.avoid, err = t.line.Moves("am"); err != nil {
+		return err
+	}
+	if len(t.best)+len(t.avoid) == 0 {
+		return errors.New("there is no bm or am to test for")
+	}
+	return nil
+}
+
+func (t *test) describe(candidate, baseline talk.Result) suiteresult.Position {
+	return suiteresult.Position{
+		ID: cmp.Or(t.line.Get("id"), fmt.Sprint("line ", t.line.Number)), Line: t.line.Number, FEN: t.line.Position.FEN(),
+		Best: t.notation(t.best), Avoid: t.notation(t.avoid), Candidate: t.judge(candidate), Baseline: t.judge(baseline),
+	}
+}
+
+func (t *test) notation(moves []chess.Move) (words []string) {
+	for _, move := range moves {
+		words = append(words, t.line.Position.SAN(move))
+	}
+	return words
+}
+
+func (t *test) judge(r talk.Result) suiteresult.Answer {
+	a := suiteresult.Answer{Score: r.Score.String(), Nodes: r.Nodes}
+	if r.Move != chess.NoMove {
+		a.Move = t.line.Position.SAN(r.Move)
+		a.Solved = (len(t.best) == 0 || slices.Contains(t.best, r.Move)) && !slices.Contains(t.avoid, r.Move)
+	}
+	return a
+}
