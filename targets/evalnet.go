@@ -1,0 +1,171 @@
+package targets
+
+// This file is the command that asks a network for its evaluations, with no engine.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/epd"
+	"github.com/kingmaker/kingmaker/internal/nnue"
+	"github.com/kingmaker/kingmaker/internal/unpack"
+)
+
+func init() {
+	register(command{
+		name: "evalnet", args: "NET [FEN|FILE...]",
+		summary: "Print a network's evaluation of positions, as its engine would compute it",
+		example: "kingmaker evalnet out/net/32HL-S-kingmaker.nnue '8/8/4k3/8/8/3K4/8/7Q w - - 0 1'",
+		flags: []flag{
+			{name: "shape", help: "read the net as this `ENGINE` does, whatever its name: leorik-3.1, leorik-3.2 or shallowguess"},
+			{name: "hidden", help: "take the hidden layer to have `N` neurons, whatever the net's name"},
+		},
+		run: evalNet,
+	})
+}
+
+// netEvals is what evalnet prints with --json.
+type netEvals struct {
+	Net   string    `json:"net"`
+	Shape string    `json:"shape"`
+	Evals []netEval `json:"evals"`
+}
+
+type netEval struct {
+	FEN string `json:"fen"`
+	// Eval is in centipawns for the side to move.
+	Eval int `json:"eval"`
+}
+
+func evalNet(ctx context.Context, c *call) error {
+	if err := c.wantArgs(1, len(c.args)); err != nil {
+		return err
+	}
+	p, err := c.newPlan()
+	if err != nil {
+		return err
+	}
+	file, sources := c.args[0], c.args[1:]
+	if _, err := p.files(file); err != nil {
+		return usage(err)
+	}
+	shape, err := shapeOfNet(file, c.flag("shape"), c.flag("hidden"))
+	if err != nil {
+		return usage(err)
+	}
+	network, err := readNet(c.workspace.Abs(cleanPath(file)), shape)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	if len(sources) == 0 {
+		sources = []string{chess.StartFEN}
+	}
+	result := netEvals{Net: file, Shape: shape.String(), Evals: []netEval{}}
+	for _, source := range sources {
+		err := p.eachPositionIn(source, func(position *chess.Position) error {
+			board := nnue.BoardOf(position)
+			if err := board.Check(); err != nil {
+				return err
+			}
+			if eval := (netEval{position.FEN(), network.Eval(&board)}); c.json {
+				result.Evals = append(result.Evals, eval)
+			} else {
+				c.printf("%d\t%s\n", eval.Eval, eval.FEN)
+			}
+			return ctx.Err()
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return c.emit(result, func() {})
+}
+
+// shapeOfNet takes from the file's name whatever the flags leave out.
+func shapeOfNet(file, name, hidden string) (nnue.Shape, error) {
+	named, err := nnue.ShapeOfFile(path.Base(cleanPath(file)))
+	if hidden == "" && err != nil {
+		return named, fmt.Errorf("%w; rename it, or give --hidden and --shape", err)
+	}
+	if hidden != "" {
+		n, err := strconv.Atoi(hidden)
+		if err != nil || n < 1 || n > nnue.MaxHidden {
+			return named, fmt.Errorf("--hidden must be a whole number from 1 to %d, not %q", nnue.MaxHidden, hidden)
+		}
+		named.Hidden = n
+	}
+	if name == "" && err == nil {
+		return named, nil
+	}
+	return nnue.Named(cmp.Or(name, "leorik-3.1"), named.Hidden)
+}
+
+// largestNet is well above the largest shape's file, and keeps a wrong argument from filling the memory.
+const largestNet = 256 << 20
+
+func readNet(file string, shape nnue.Shape) (nnue.Net, error) {
+	content, err := unpack.Open(unpack.Path(file))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = content.Close() }()
+	data, err := io.ReadAll(io.LimitReader(content, largestNet))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) == largestNet {
+		return nil, errors.New("this file is larger than any net")
+	}
+	return nnue.Parse(shape, data)
+}
+
+// eachPositionIn passes on a position written as a FEN, or those in files of FEN or EPD lines.
+func (p *plan) eachPositionIn(source string, each func(*chess.Position) error) error {
+	if looksLikeFEN := strings.Count(source, "/") >= 3 && strings.Contains(source, " "); looksLikeFEN && !p.exists(source) {
+		record, err := epd.Parse(source)
+		if err == nil {
+			err = each(&record.Position)
+		}
+		if err != nil {
+			return usagef("%q: %w", source, err)
+		}
+		return nil
+	}
+	files, err := p.files(source)
+	if err != nil {
+		return usagef("%w; a FEN needs quotes around it", err)
+	}
+	for _, file := range files {
+		if err := eachEPDPosition(p.workspace.Abs(file), file, each); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func eachEPDPosition(file, name string, each func(*chess.Position) error) error {
+	text, err := unpack.OpenText(unpack.Path(file))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = text.Close() }()
+	for line, err := range epd.Read(text) {
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if err = line.Fault; err == nil {
+			err = each(&line.Position)
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", name, line.Number, err)
+		}
+	}
+	return nil
+}
