@@ -1,0 +1,95 @@
+// Package generations keeps the record of a series of nets: how each was trained,
+// how its match went, and which is the best so far.
+//
+// It reads the role "earlier", which is this recipe's own result and is absent
+// for the first generation. With the roles "training" and "match" it adds a
+// generation. It writes the output "result", and copies a role "net" to the output "net".
+package generations
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/kingmaker/kingmaker/internal/elo"
+	"github.com/kingmaker/kingmaker/internal/netresult"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/netdata"
+)
+
+// Params is empty, as the result follows from the inputs alone.
+type Params struct{}
+
+// Recipe writes the record.
+var Recipe = recipe.New(run)
+
+func run(_ context.Context, job recipe.Job, _ Params) error {
+	series := netresult.Generations{Version: netresult.Version}
+	if err := readJSON(job, "earlier", &series); err != nil {
+		return err
+	}
+	if len(job.Inputs("match")) > 0 {
+		if err := add(job, &series); err != nil {
+			return err
+		}
+	}
+	job.Count("generations", int64(len(series.Generations)))
+	job.Count("best", int64(series.Best))
+	for _, net := range job.Inputs("net") {
+		if err := copyNet(job, net); err != nil {
+			return err
+		}
+	}
+	return netdata.WriteJSON(job, "result", series)
+}
+
+func add(job recipe.Job, series *netresult.Generations) error {
+	next := netresult.Generation{Generation: len(series.Generations) + 1, PlayedBy: series.Best}
+	if err := readJSON(job, "training", &next.Training); err != nil {
+		return err
+	}
+	var m elo.Match
+	if err := readJSON(job, "match", &m); err != nil {
+		return err
+	}
+	next.Match = netresult.Match{
+		Wins: m.Wins, Draws: m.Draws, Losses: m.Losses,
+		Score: m.Score, Lower95: m.Lower95, Elo: m.Elo, EloError: m.EloError, Passed: m.Passed,
+	}
+	if m.Passed {
+		series.Best = next.Generation
+	}
+	series.Generations = append(series.Generations, next)
+	return nil
+}
+
+// readJSON leaves value as it is if the role has no file.
+func readJSON(job recipe.Job, role string, value any) error {
+	for _, file := range job.Inputs(role) {
+		in, err := file.Open()
+		if err != nil {
+			return err
+		}
+		err = json.NewDecoder(in).Decode(value)
+		_ = in.Close() // It was only read.
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.Name(), err)
+		}
+	}
+	return nil
+}
+
+func copyNet(job recipe.Job, net recipe.File) error {
+	in, err := net.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = in.Close() }()
+	out, err := job.Create("net")
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return err
+}
