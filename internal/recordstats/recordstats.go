@@ -52,3 +52,11 @@ type Scores struct {
 	Agree    int64 `json:"agree"`
 	Disagree int64 `json:"disagree"`
 }
+
+// Sides names the sides that the report's fields call White and Black.
+func (r *Report) Sides() (first, second string) {
+	if len(r.Formats) == 1 && r.Formats[0] == records.Bullet {
+		return "the mover", "the opponent"
+	}
+	return "White", "Black"
+}

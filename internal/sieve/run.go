@@ -53,6 +53,18 @@ func (r Rules) active() [reasons]bool {
 	}
 }
 
+// Keys lists the keys of the rules that are on. None of r may be nil.
+func (r Rules) Keys() (keys []string) {
+	on := r.active()
+	on[gameOver] = *r.QuietLeaf
+	for why := range reasons {
+		if on[why] {
+			keys = append(keys, described[why].key)
+		}
+	}
+	return keys
+}
+
 func survey(ctx context.Context, job recipe.Job, pass Pass, source Source) (hashes []recipe.Blob, err error) {
 	pass.Survey = true
 	err = job.Map(ctx, source(func(int) Pass { return pass }), func(result recipe.Result) error {

@@ -15,7 +15,7 @@ import (
 type Params struct {
 	dataset.Mix
 	Parts  int    `key:"parts" default:"2" min:"1" max:"10000" help:"How many files to write."`
-	Suffix string `key:"suffix" help:"What follows the number in each file's name; .zst or .gz compresses."`
+	Suffix string `from:"suffix"` // follows the number in each name; .zst or .gz compresses
 }
 
 // Recipe blends.

@@ -15,8 +15,8 @@ import (
 type Params struct {
 	dataset.Layout
 	Rows   int64  `key:"rows" default:"1000000" min:"1" help:"How many rows each part but the last has."`
-	Prefix string `key:"prefix" default:"part_" help:"What precedes the number in each file's name."`
-	Suffix string `key:"suffix" help:"What follows the number in each file's name; .zst or .gz compresses."`
+	Prefix string `from:"prefix"` // precedes the number in each name
+	Suffix string `from:"suffix"` // follows the number in each name; .zst or .gz compresses
 }
 
 // Recipe splits.
