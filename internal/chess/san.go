@@ -239,13 +239,3 @@ func (p *Position) appendMover(dst []byte, m Move) []byte {
 	}
 	return from.Append(dst)
 }
-
-// TryPlay resolves a notation and plays it. It returns NoMove, and changes
-// nothing, where Resolve would return an error.
-func (p *Position) TryPlay(n Notation) Move {
-	m, err := p.Resolve(n)
-	if err == nil {
-		p.Play(m)
-	}
-	return m
-}

@@ -9,6 +9,9 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess"
 )
 
+// longestStray bounds the text that is read twice, as movetext and then as text between games.
+const longestStray = 4096
+
 // readMovetext reads to the end of the game. After a fault or a null move it
 // plays no more moves, but still has to find that end.
 func (r *Reader) readMovetext() {
@@ -25,19 +28,20 @@ func (r *Reader) readMovetext() {
 		if r.readAside() {
 			continue
 		}
-		begin, sound := r.pos, r.game.Fault == nil
+		begin := r.pos
 		word := r.readWord()
+		if len(word) == 0 {
+			continue
+		}
 		if result, ok := parseResult(word); ok {
 			r.game.Result = result
 			return
 		}
-		if r.playing() && !r.playWord(word) {
-			if sound && startsParagraph(text, begin) && !bytes.ContainsAny(word, "12345678") {
-				stray = begin
-			}
+		if r.playing() && !r.playWord(word) && startsParagraph(text, begin) && !bytes.ContainsAny(word, "12345678") {
+			stray = begin
 		}
 	}
-	if stray >= 0 {
+	if stray >= 0 && r.pos-stray < longestStray {
 		// With no closing token to come, that was text between games.
 		r.pos, r.game.Fault = stray, nil
 	}
@@ -101,31 +105,41 @@ func (r *Reader) readComment() (comment []byte, closed bool) {
 // commentEnd returns where the comment that opens at i ends: after its brace,
 // or, if it is not closed, at the next header or the end of the text.
 func commentEnd(text []byte, i int) (end int, closed bool) {
-	end = nextBrace(text, i+1, '}')
+	end = closingBrace(text, i+1)
 	if at(text, end) != '}' {
 		return end, false
 	}
-	// PGN has no nested comments, but people write them. Believe it when the
-	// next brace would otherwise close nothing.
-	for inner := find(text, '{', i+1, end); inner < end; inner = find(text, '{', inner+1, end) {
-		next := end + 1
-		for next < len(text) && text[next] != '{' && text[next] != '}' && (text[next] != '[' || !startsHeader(text, next)) {
-			next++
-		}
-		if at(text, next) != '}' {
-			break
-		}
-		end = next
+	if find(text, '{', i+1, end) < end {
+		end = max(end, balancingBrace(text, i))
 	}
 	return end + 1, true
 }
 
-// nextBrace finds a brace or a header, whichever is first. It searches in steps
+// balancingBrace returns the brace that closes the one at i if comments nest,
+// or i if none does nearby. PGN has no nested comments, but people write them.
+func balancingBrace(text []byte, i int) int {
+	const mostBraces = 16
+	for end, depth, braces := i, 0, 0; end < len(text) && braces < mostBraces; end++ {
+		switch c := text[end]; {
+		case c == '{':
+			depth, braces = depth+1, braces+1
+		case c == '}':
+			if depth--; depth == 0 {
+				return end
+			}
+		case c == '[' && startsHeader(text, end):
+			return i
+		}
+	}
+	return i
+}
+
+// closingBrace finds a closing brace or a header, whichever is first. It searches in steps
 // so that many unclosed comments do not each cost a pass over the whole text.
-func nextBrace(text []byte, i int, brace byte) int {
+func closingBrace(text []byte, i int) int {
 	for i < len(text) {
 		limit := min(i+1024, len(text))
-		if i = findHeader(text, i, find(text, brace, i, limit)); i < limit {
+		if i = findHeader(text, i, find(text, '}', i, limit)); i < limit {
 			break
 		}
 	}
@@ -173,23 +187,25 @@ func wordEnd(text []byte, i int) int {
 	return i
 }
 
-// readWord passes a word, and returns it without the move number that may lead it.
+// readWord passes a word and returns it. For a move number it returns nothing.
 func (r *Reader) readWord() []byte {
-	begin := r.pos
-	if hasPrefix(r.text[begin:], "\u00a0") {
-		r.pos += len("\u00a0")
+	text, begin := r.text, r.pos
+	after := begin
+	for isDigit(at(text, after)) {
+		after++
+	}
+	for _, mark := range [...]string{".", "…", "\u00a0"} {
+		if hasPrefix(text[after:], mark) && !hasPrefix(text[begin:], "0.5-0.5") {
+			r.pos = after + len(mark)
+			return nil
+		}
+	}
+	if after > begin && (isLetter(at(text, after)) || endsWord[at(text, after)]) {
+		r.pos = after
 		return nil
 	}
-	r.pos = max(wordEnd(r.text, begin), begin+1)
-	word := r.text[begin:r.pos]
-	if _, ok := parseResult(word); ok {
-		return word
-	}
-	rest := bytes.TrimLeft(word, "0123456789")
-	if len(rest) == 0 || rest[0] == '.' || isLetter(rest[0]) && len(rest) < len(word) || hasPrefix(rest, "…") {
-		return bytes.TrimLeft(rest, ".…")
-	}
-	return word
+	r.pos = max(wordEnd(text, begin), begin+1)
+	return text[begin:r.pos]
 }
 
 // playWord plays a move or passes an annotation, and reports whether the word was either.

@@ -1,5 +1,5 @@
-// The tight loop over plain moves, where nearly all reading time is spent.
-// It decides nothing: at anything unusual it stops, and readMovetext goes on.
+// Short cuts through plain moves and tags, where nearly all reading time is spent.
+// They decide nothing: at anything unusual they stop, and the general code goes on.
 
 package pgn
 
@@ -14,36 +14,40 @@ import (
 // Real games use a few thousand different words, so this replaces the
 // unpredictable branches of parsing by one look-up.
 type notationCache struct {
-	slots [1 << cacheBits]cachedNotation
-	used  int
+	// slots is a hash table of indexes into entries, which are in order of first
+	// use, so the common words lie together in the processor's cache.
+	slots   [1 << slotBits]uint16
+	entries [1 << (slotBits - 2)]cachedNotation // the first stays empty
+	used    uint16
 }
 
 type cachedNotation struct {
 	word     uint64
-	notation chess.Notation
+	notation chess.Prepared
 }
 
-const cacheBits = 14
+const slotBits = 15
 
-// slot returns the place that holds word, or the empty one where it belongs.
-func (c *notationCache) slot(word uint64) *cachedNotation {
-	for i := word * 0x9e3779b97f4a7c15 >> (64 - cacheBits); ; i++ {
-		if s := &c.slots[i%(1<<cacheBits)]; s.word == word || s.word == 0 {
-			return s
+// slot returns the slot that leads to word, or the empty one where it belongs.
+func (c *notationCache) slot(word uint64) (*uint16, *cachedNotation) {
+	for i := word * 0x9e3779b97f4a7c15 >> (64 - slotBits); ; i++ {
+		slot := &c.slots[i%uint64(len(c.slots))]
+		if entry := &c.entries[int(*slot)%len(c.entries)]; entry.word == word || entry.word == 0 {
+			return slot, entry
 		}
 	}
 }
 
 func (c *notationCache) add(word []byte, notation chess.Notation) {
 	var padded [8]byte
-	if len(word) >= len(padded) || c.used >= len(c.slots)/2 {
+	if len(word) >= len(padded) || int(c.used)+1 == len(c.entries) {
 		return
 	}
 	copy(padded[:], word)
 	key := binary.LittleEndian.Uint64(padded[:])
-	if s := c.slot(key); s.word == 0 {
-		*s = cachedNotation{key, notation}
+	if slot, _ := c.slot(key); *slot == 0 {
 		c.used++
+		*slot, c.entries[c.used] = c.used, cachedNotation{key, notation.Prepare()}
 	}
 }
 
@@ -54,7 +58,7 @@ const (
 	highBits  = 0x80 * everyByte
 )
 
-func marksSpace(w uint64) uint64 { return (w - (' '+1)*everyByte) &^ w & highBits }
+func marksBelow(w, limit uint64) uint64 { return (w - limit*everyByte) &^ w & highBits }
 
 func marksNonDigit(w uint64) uint64 {
 	w ^= '0' * everyByte
@@ -62,7 +66,7 @@ func marksNonDigit(w uint64) uint64 {
 }
 
 // readPlainMoves plays moves for as long as they are known words, set apart by
-// single spaces, line ends and move numbers.
+// spaces, line ends, move numbers and plain comments.
 func (r *Reader) readPlainMoves() {
 	text, i := r.text, r.pos
 	board, moves := &r.game.End, r.game.Moves
@@ -81,12 +85,22 @@ func (r *Reader) readPlainMoves() {
 			i += int(digits>>3) + 1
 			continue
 		}
-		ends := marksSpace(w)
-		known := r.known.slot(w & ((ends ^ (ends - 1)) >> 8))
+		if byte(w) == '{' {
+			end := plainCommentEnd(text, i)
+			if end == i {
+				break
+			}
+			r.game.Moves = moves
+			r.noteScore(text[i+1 : end-1])
+			i = end
+			continue
+		}
+		ends := marksBelow(w, ' '+1)
+		_, known := r.known.slot(w & ((ends ^ (ends - 1)) >> 8))
 		if ends == 0 || known.word == 0 {
 			break
 		}
-		move := board.TryPlay(known.notation)
+		move := board.TryPlay(&known.notation)
 		if move == chess.NoMove {
 			break
 		}
@@ -94,4 +108,46 @@ func (r *Reader) readPlainMoves() {
 		i += bits.TrailingZeros64(ends)>>3 + 1
 	}
 	r.pos, r.game.Moves = i, moves
+}
+
+// plainCommentEnd returns the end of the comment at i, or i if it is long or
+// holds a brace or a bracket that might matter.
+func plainCommentEnd(text []byte, i int) int {
+	for end := i + 1; end+8 <= len(text) && end < i+96; {
+		w := binary.LittleEndian.Uint64(text[end:]) | 0x20*everyByte // This turns brackets into braces.
+		marks := marksBelow(w^'{'*everyByte, 1) | marksBelow(w^'}'*everyByte, 1)
+		if end += bits.TrailingZeros64(marks) >> 3; marks == 0 {
+			continue
+		}
+		switch {
+		case text[end] == '}':
+			return end + 1
+		case text[end] != ']' && !hasPrefix(text[end:], "[%"):
+			return i
+		}
+		end++
+	}
+	return i
+}
+
+// plainTag reads a tag pair of the usual shape, alone on the rest of its line
+// and with no quote in its value. It returns where that ends, or i for any other text.
+func plainTag(text []byte, i int) (Tag, int) {
+	name := i + 1
+	for name < len(text) && isLetter(text[name]) {
+		name++
+	}
+	if name == i+1 || text[i] != '[' || !hasPrefix(text[name:], ` "`) {
+		return Tag{}, i
+	}
+	for end := name + 2; end+16 <= len(text); end += 8 {
+		w := binary.LittleEndian.Uint64(text[end:])
+		if marks := marksBelow(w, ' ') | marksBelow(w^'"'*everyByte, 1); marks != 0 {
+			if end += bits.TrailingZeros64(marks) >> 3; hasPrefix(text[end:], `"]`) && isLineEnd(text[end+2]) {
+				return Tag{text[i+1 : name], text[name+2 : end]}, end + 2
+			}
+			break
+		}
+	}
+	return Tag{}, i
 }

@@ -127,7 +127,7 @@ func parseComment(comment []byte) (Score, ScoreSide) {
 	if _, command, ok := bytes.Cut(comment, []byte("[%eval")); ok {
 		return parseEvalCommand(command[skipSpace(command, 0):]), WhiteSide
 	}
-	if len(comment) >= 4 && bytes.EqualFold(comment[:4], []byte("book")) && !isLetter(at(comment, skipSpace(comment, 4))) {
+	if (hasPrefix(comment, "book") || hasPrefix(comment, "Book")) && !isLetter(at(comment, skipSpace(comment, 4))) {
 		return Score{Kind: Book}, WhiteSide
 	}
 	return parseFields(comment), WhiteSide
@@ -140,18 +140,19 @@ func parseEngineComment(comment []byte) Score {
 		comment = comment[skipSpace(comment, 0):]
 	}
 	// Without a decimal point this could be a person's "1/2".
-	if n := parseNumber(comment, true); (n.decimal || n.Kind == Mate) && at(n.rest, 0) == '/' && isDigit(at(n.rest, 1)) {
-		return n.Score
+	score, decimal, end := parseNumber(comment, true)
+	if (decimal || score.Kind == Mate) && at(comment, end) == '/' && isDigit(at(comment, end+1)) {
+		return score
 	}
 	return Score{}
 }
 
 // parseEvalCommand reads what follows "[%eval".
 func parseEvalCommand(text []byte) Score {
-	n := parseNumber(text, false)
-	if n.Kind != Centipawns || n.decimal || at(n.rest, 0) != ',' {
+	n, decimal, end := parseNumber(text, false)
+	if n.Kind != Centipawns || decimal || at(text, end) != ',' {
 		n.After = n.Kind != NoScore
-		return n.Score
+		return n
 	}
 	// A whole number with a depth is ChessBase's: centipawns, and mates counted down from the largest int16.
 	const mateInZero, longestMate = 32767, 1000
@@ -159,7 +160,7 @@ func parseEvalCommand(text []byte) Score {
 	if size := max(n.Value, -n.Value); size > mateInZero-longestMate && size <= mateInZero {
 		return Score{Kind: Mate, Value: n.Value / size * max(mateInZero-size, 1)}
 	}
-	return n.Score
+	return n
 }
 
 // parseFields reads TCEC's list of name=value.
@@ -168,7 +169,7 @@ func parseFields(comment []byte) Score {
 	if !ok {
 		value, _ = field(comment, "ev=")
 	}
-	score := parseNumber(value, false).Score
+	score, _, _ := parseNumber(value, false)
 	// Early seasons wrote book moves as a score of zero from a search of no nodes.
 	if score == (Score{Kind: Centipawns}) {
 		nodes, _ := field(comment, "n=")
@@ -190,17 +191,11 @@ func field(comment []byte, name string) ([]byte, bool) {
 	return nil, false
 }
 
-type number struct {
-	Score
-	decimal bool
-	rest    []byte
-}
-
 // parseNumber reads pawns, such as -0.29, or a mate, such as -M4 or #-4. It
 // works on the digits, since 0.29 has no exact binary form.
-func parseNumber(text []byte, decimalComma bool) number {
+func parseNumber(text []byte, decimalComma bool) (n Score, decimal bool, end int) {
 	const largest = 9_999_999
-	n := number{Score: Score{Kind: Centipawns}}
+	n.Kind = Centipawns
 	i, sign := 0, int32(1)
 	for ; i < 2; i++ {
 		if c := at(text, i); c == '-' {
@@ -212,7 +207,7 @@ func parseNumber(text []byte, decimalComma bool) number {
 		}
 	}
 	if !isDigit(at(text, i)) {
-		return number{}
+		return Score{}, false, 0
 	}
 	for ; isDigit(at(text, i)); i++ {
 		n.Value = min(n.Value*10+int32(text[i]-'0'), largest)
@@ -220,7 +215,7 @@ func parseNumber(text []byte, decimalComma bool) number {
 	if n.Kind == Centipawns {
 		c := at(text, i)
 		thousandths := int32(0)
-		if n.decimal = (c == '.' || c == ',' && decimalComma) && isDigit(at(text, i+1)); n.decimal {
+		if decimal = (c == '.' || c == ',' && decimalComma) && isDigit(at(text, i+1)); decimal {
 			i++
 			for weight := int32(100); isDigit(at(text, i)); i, weight = i+1, weight/10 {
 				thousandths += weight * int32(text[i]-'0')
@@ -228,6 +223,6 @@ func parseNumber(text []byte, decimalComma bool) number {
 		}
 		n.Value = n.Value*100 + (thousandths+5)/10
 	}
-	n.Value, n.rest = sign*n.Value, text[i:]
-	return n
+	n.Value *= sign
+	return n, decimal, i
 }

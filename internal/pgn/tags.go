@@ -64,7 +64,10 @@ func ParseHeader(dst Tags, header []byte) Tags {
 // where the last one ends, and whether the next game's tags follow at once.
 func readHeader(tags Tags, text []byte, i int) (_ Tags, end int, again bool) {
 	for end = i; i < len(text); i = skipSpace(text, i) {
-		tag, next := parseTag(text, i)
+		tag, next := plainTag(text, i)
+		if next == i {
+			tag, next = parseTag(text, i)
+		}
 		switch c := text[i]; {
 		case next > i && len(tags) > 0 && beginsAnother(tags, tag):
 			return tags, end, true
