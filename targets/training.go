@@ -22,40 +22,44 @@ type trainingSettings struct {
 	Static       []string        `key:"static" help:"Existing files of fen,label lines, from which to make training."`
 	Params       training.Params `key:",inline"`
 	Validation   validation.Size `key:"validation"`
+	Output       string          `key:"output" help:"Write the training text to this path and not under out/; a name that ends in .zst or .gz is compressed."`
 	Compress     string          `key:"compress" default:"none" oneof:"none zst gz" help:"How to compress the outputs, whose names then end in this suffix."`
 }
 
 var trainingTable = table[trainingSettings]("training")
 
-// trainingFlags are in the order of the forms: each target takes those before its successor's.
-var trainingFlags = []flag{
-	{name: "games", key: "training.games", help: "read the set of games with this `NAME`"},
-	{name: "compress", key: "training.compress", help: "compress the output as `zst` or gz"},
-	{name: "skip", key: "training.skip", help: "leave out the first `N` positions of each game"},
-	{name: "max", key: "training.max", help: "leave out each game's positions from number `N` on"},
-	{name: "count", key: "training.validation.count", help: "set aside games for `N` validation rows"},
-	{name: "draw-ratio", key: "training.validation.draw_ratio", help: "make this `SHARE` of the validation rows draws"},
-}
-
 func init() {
+	fileFlags := []flag{
+		{name: "games", key: "training.games", help: "read the set of games with this `NAME`"},
+		recordOutputFlag,
+		{name: "compress", key: "training.compress", help: "compress the output in this `FORMAT`: zst or gz"},
+	}
+	windowFlags := slices.Concat(fileFlags, []flag{
+		{name: "skip", key: "training.skip", help: "leave out the first `N` positions of each game (10)"},
+		{name: "max", key: "training.max", help: "leave out each game's positions from number `N` on (200)"},
+	})
+	validationFlags := slices.Concat(windowFlags, []flag{
+		{name: "count", key: "training.validation.count", help: "set aside games for `N` validation rows"},
+		{name: "draw-ratio", key: "training.validation.draw_ratio", help: "make this `SHARE` of the validation rows draws (0.3)"},
+	})
 	for _, a := range []artifact{{
-		name: "fens", flags: trainingFlags[:2], declare: declareFENs,
+		name: "fens", flags: fileFlags, declare: declareFENs,
 		summary: "List the tags and every position of each game, as pgn-extract -Wfen does",
 		example: "kingmaker fens --pgn games.pgn",
 	}, {
-		name: "preprocessed", flags: trainingFlags[:4], declare: declarePreprocessed,
+		name: "preprocessed", flags: windowFlags, declare: declarePreprocessed,
 		summary: "Write positions with their result and their place in the game",
 		example: "kingmaker preprocessed --skip 10 --max 200",
 	}, {
-		name: "static", flags: trainingFlags[:4], declare: declareStatic,
+		name: "static", flags: windowFlags, declare: declareStatic,
 		summary: "Write the quiet positions as FENs, each with a label",
 		example: "kingmaker static --pgn games.pgn",
 	}, {
-		name: "training", flags: trainingFlags, declare: declareTraining, inAll: wantsTraining,
+		name: "training", flags: validationFlags, declare: declareTraining, inAll: wantsTraining,
 		summary: "Write the quiet positions as ShallowGuess's run-length training text",
 		example: "kingmaker training --pgn 'twic/*.pgn' --compress zst",
 	}, {
-		name: "validation", flags: trainingFlags, declare: declareValidation,
+		name: "validation", flags: validationFlags, declare: declareValidation,
 		summary: "Set whole games aside from training, and write their rows",
 		example: "kingmaker validation --count 1000 --draw-ratio 0.3",
 	}} {
@@ -119,13 +123,22 @@ func (s trainingSettings) declare(d *declaration, bound recipe.Bound, reads ...s
 	default:
 		d.games(s.Games)
 	}
-	file := "training/" + d.target.name + ".txt"
-	if s.Compress != "none" {
-		file += "." + s.Compress
-	}
-	d.output(d.target.name, file)
+	s.file(d).declare(d, d.target.name, "training/"+d.target.name+".txt")
 	d.recipe(bound)
 	return nil
+}
+
+// file says where a stage writes. Five targets share the table, so its key output
+// is for training alone, and the flag for the target that it was typed with.
+func (s trainingSettings) file(d *declaration) recordFile {
+	file := recordFile{Compress: s.Compress}
+	if a, instance := findArtifact(d.call.word); a == d.target && instance == d.instance {
+		file.Output = d.call.flag("output")
+	}
+	if file.Output == "" && d.target.name == "training" {
+		file.Output = s.Output
+	}
+	return file
 }
 
 // imported returns the files that stand in for games, if there are any, and their form.
