@@ -50,7 +50,7 @@ func declareNet(d *declaration) error {
 	switch {
 	case len(s.Data) > 0:
 		d.input("data", s.Data...)
-	case d.config.where("net", d.instance, "data") != "":
+	case d.gave("data"):
 		return d.keyError("data", errors.New("the list is empty; name some targets or files, or leave the key out"))
 	case shape.Family == nnue.ShallowGuess:
 		d.input("data", "training")
@@ -59,7 +59,7 @@ func declareNet(d *declaration) error {
 	}
 	d.output("net", "net/"+shape.FileName())
 	d.output("training", "net/training.json")
-	s.Net.declare(d, "")
+	s.Net.declare(d)
 	return nil
 }
 
@@ -75,22 +75,17 @@ func (t netTrainer) Validate() error {
 	return nil
 }
 
-// declare gives a stage that has its data and outputs the rest. prefix leads
-// from the stage's table to the trainer's keys: nothing, or a name and a dot.
-func (t netTrainer) declare(d *declaration, prefix string) {
-	section := d.section()
-	if prefix != "" {
-		section += "." + prefix[:len(prefix)-1]
-	}
+// declare gives its recipe to a stage that has its data and outputs.
+func (t netTrainer) declare(d *declaration) {
 	d.input("validation", t.Validation...)
 	if len(t.Outside.Command) == 0 {
-		d.recipe(net.Recipe.With(section, t.BuiltIn))
+		d.recipe(net.Recipe.With(d.section(), t.BuiltIn))
 		return
 	}
 	d.namedInput("source", t.Sources...)
 	if err := d.ownProgram(userprogram.Params{Cmd: t.Outside.Command}); err != nil {
-		d.fail(d.keyError(prefix+"command", err))
+		d.fail(d.keyError("command", err))
 	}
 	t.Outside.Dir = d.workspace.Root
-	d.recipe(netcommand.Recipe.With(section, t.Outside))
+	d.recipe(netcommand.Recipe.With(d.section(), t.Outside))
 }
