@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path"
 	"strconv"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/epd"
 	"github.com/kingmaker/kingmaker/internal/nnue"
@@ -22,7 +24,7 @@ func init() {
 	register(command{
 		name: "evalnet", args: "NET [FEN|FILE...]",
 		summary: "Print a network's evaluation of positions, as its engine would compute it",
-		example: "kingmaker evalnet out/net/32HL-S-kingmaker.nnue '8/8/4k3/8/8/3K4/8/7Q w - - 0 1'",
+		example: "kingmaker evalnet net '8/8/4k3/8/8/3K4/8/7Q w - - 0 1'",
 		flags: []flag{
 			{name: "shape", help: "read the net as this `ENGINE` does, whatever its name: leorik-3.1, leorik-3.2 or shallowguess"},
 			{name: "hidden", help: "take the hidden layer to have `N` neurons, whatever the net's name"},
@@ -45,25 +47,26 @@ type netEval struct {
 }
 
 func evalNet(ctx context.Context, c *call) error {
-	if err := c.wantArgs(1, len(c.args)); err != nil {
+	if err := c.wantArgs(1, math.MaxInt); err != nil {
 		return err
 	}
 	p, err := c.newPlan()
 	if err != nil {
 		return err
 	}
-	file, sources := c.args[0], c.args[1:]
-	if _, err := p.files(file); err != nil {
-		return usage(err)
+	file, err := p.netFile(ctx, c.args[0])
+	if err != nil {
+		return err
 	}
 	shape, err := shapeOfNet(file, c.flag("shape"), c.flag("hidden"))
 	if err != nil {
 		return usage(err)
 	}
-	network, err := readNet(c.workspace.Abs(cleanPath(file)), shape)
+	network, err := readNet(c.workspace.Abs(file), shape)
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
+	sources := c.args[1:]
 	if len(sources) == 0 {
 		sources = []string{chess.StartFEN}
 	}
@@ -88,9 +91,29 @@ func evalNet(ctx context.Context, c *call) error {
 	return c.emit(result, func() {})
 }
 
+// netFile returns the path of a net that is given as a file, or as a target, which it builds.
+func (p *plan) netFile(ctx context.Context, ref string) (string, error) {
+	d := &declaration{plan: p, stage: &artifacts.Stage{Name: "evalnet"}}
+	inputs := d.resolve("the net", []string{ref})
+	if d.err != nil {
+		return "", usage(d.err)
+	}
+	if len(inputs) != 1 {
+		return "", usagef("%s stands for %d files; name one net", ref, len(inputs))
+	}
+	if stage := inputs[0].Stage; stage != "" {
+		p.goals = append(p.goals, goal{stage: stage})
+		outcomes, err := p.call.build(ctx, p)
+		if err = cmp.Or(failures(outcomes), err); err != nil {
+			return "", err
+		}
+	}
+	return d.pathOf(inputs[0]), nil
+}
+
 // shapeOfNet takes from the file's name whatever the flags leave out.
 func shapeOfNet(file, name, hidden string) (nnue.Shape, error) {
-	named, err := nnue.ShapeOfFile(path.Base(cleanPath(file)))
+	named, err := nnue.ShapeOfFile(path.Base(file))
 	if hidden == "" && err != nil {
 		return named, fmt.Errorf("%w; rename it, or give --hidden and --shape", err)
 	}
@@ -140,7 +163,7 @@ func (p *plan) eachPositionIn(source string, each func(*chess.Position) error) e
 	}
 	files, err := p.files(source)
 	if err != nil {
-		return usagef("%w; a FEN needs quotes around it", err)
+		return usagef("%w; give files of positions, or each FEN in quotes", err)
 	}
 	for _, file := range files {
 		if err := eachEPDPosition(p.workspace.Abs(file), file, each); err != nil {
