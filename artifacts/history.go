@@ -3,6 +3,7 @@ package artifacts
 // This file keeps the list of each stage's builds.
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -75,3 +76,42 @@ func (w *Workspace) ReadStored(m *manifest.Manifest, output string) ([]byte, err
 func (w *Workspace) ReadObject(sum manifest.Digest) ([]byte, error) {
 	return w.newSession(true).store.Object(sum, nil)
 }
+
+// Maker returns the manifest of a stored build that made an input's content, or nil.
+func (w *Workspace) Maker(in manifest.Input) *manifest.Manifest {
+	s := w.newSession(true)
+	for build := range s.history(in.Stage) {
+		if slices.ContainsFunc(build.Manifest.Outputs, func(out manifest.Output) bool { return out.Content() == in.Content() }) {
+			return build.Manifest
+		}
+	}
+	if result := s.stageResult(in.Key); result != nil {
+		return result.Manifest
+	}
+	return nil
+}
+
+// ReadInput returns the bytes of an input that a stage made, if the store holds them.
+func (w *Workspace) ReadInput(in manifest.Input) ([]byte, error) {
+	f, err := w.newSession(true).storedInput(in)
+	if err != nil {
+		return nil, err
+	}
+	return f.read()
+}
+
+func (s *session) storedInput(in manifest.Input) (*inputFile, error) {
+	if maker := s.Maker(in); maker != nil {
+		if result := s.stageResult(maker.Key); result != nil {
+			for _, out := range result.Manifest.Outputs {
+				if out.Content() == in.Content() {
+					return &inputFile{Input: in, store: s.store, pieces: result.Pieces[out.Name], executable: out.Executable}, nil
+				}
+			}
+		}
+	}
+	return nil, fmt.Errorf("%w: it lacks what %s gave", ErrNotStored, in.Label())
+}
+
+// ErrNotStored means that the store does not hold a build, as after gc or in a copy of the outputs.
+var ErrNotStored = errors.New("the store does not hold that build")

@@ -11,10 +11,10 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/manifest"
 )
 
-// outFolder holds a workspace's outputs.
-const outFolder = "out"
+const outFolder = manifest.OutFolder
 
 // A declaration is one stage being described. Its methods keep the first error,
 // which fails the declaration, so that callers need not check each.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"sync"
 	"time"
@@ -103,7 +102,7 @@ func (c *Cache) Hash(ctx context.Context, path string) (Entry, error) {
 		time.Sleep(wait)
 	}
 	entry = Entry{Stamp: stamp, racy: stamp.unsettled() > 0}
-	if entry.Digest, err = sum(ctx, path); err != nil {
+	if entry.Digest, err = digest.OfFile(ctx, path); err != nil {
 		return Entry{}, err
 	}
 	if after, err := stat(path); err != nil || after != stamp {
@@ -121,7 +120,7 @@ func Unchanged(path string, entry Entry) bool {
 		return false
 	}
 	if entry.racy {
-		now, err := sum(context.Background(), path)
+		now, err := digest.OfFile(context.Background(), path)
 		return err == nil && now == entry.Digest
 	}
 	return true
@@ -145,29 +144,6 @@ func (c *Cache) Wrote(path string, modified, size int64, sum digest.Digest) {
 	if stamp, err := stat(path); err == nil && stamp.Modified == modified && stamp.Size == size {
 		c.put(path, Entry{Stamp: stamp, Digest: sum})
 	}
-}
-
-var buffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
-
-func sum(ctx context.Context, path string) (digest.Digest, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return digest.Digest{}, err
-	}
-	defer func() { _ = file.Close() }()
-	buffer := buffers.Get().(*[256 << 10]byte)
-	defer buffers.Put(buffer)
-	hash := digest.NewWriter()
-	for ctx.Err() == nil {
-		n, err := file.Read(buffer[:])
-		_, _ = hash.Write(buffer[:n])
-		if err == io.EOF {
-			return hash.Sum(), nil
-		} else if err != nil {
-			return digest.Digest{}, err
-		}
-	}
-	return digest.Digest{}, ctx.Err()
 }
 
 // ErrNotRegular means that a path is a folder, pipe or device, whose content cannot be read twice.

@@ -1,0 +1,102 @@
+package artifacts
+
+// This file builds a graph from nothing, aside, and compares the bytes.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// A Comparison says whether an output equals the same one built from nothing.
+type Comparison struct {
+	Stage string `json:"stage"`
+	Path  string `json:"path"`
+	Same  bool   `json:"same"`
+	// Excused marks a difference that a stage which is not repeatable explains.
+	Excused bool   `json:"excused,omitempty"`
+	Reason  string `json:"reason,omitempty"`
+}
+
+// Verify builds the graph with an empty store in a scratch folder, and compares
+// the outputs with those in the workspace, which it leaves as they are.
+func (w *Workspace) Verify(ctx context.Context, g *Graph) ([]Outcome, []Comparison, error) {
+	s, err := w.lock(ctx) // Outputs must hold still, and only the lock's holder may keep files in the store's scratch folder.
+	if err != nil {
+		return nil, nil, err
+	}
+	defer s.close()
+	before, err := w.Status(ctx, g)
+	if err != nil {
+		return nil, nil, err
+	}
+	apart := *w
+	if apart.aside, err = s.store.Scratch(); err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = store.RemoveAll(apart.aside) }() // The next run removes what stays.
+	outcomes, err := apart.Build(ctx, g)
+	if err != nil {
+		return outcomes, nil, err
+	}
+	comparisons, excuses := []Comparison{}, map[string]string{}
+	for i, stage := range g.stages {
+		made := outcomes[i].Manifest
+		if made == nil || stage.Volatile {
+			continue
+		}
+		for _, needed := range stage.Needs() {
+			if excuses[needed] != "" {
+				excuses[stage.Name] = "it reads " + needed + ", which came out differently"
+			}
+		}
+		found := s.compareStage(ctx, made, before[i], excuses[stage.Name])
+		if excuses[stage.Name] = ""; slices.ContainsFunc(found, func(c Comparison) bool { return c.Excused }) {
+			excuses[stage.Name] = "differs"
+		}
+		comparisons = append(comparisons, found...)
+	}
+	return outcomes, comparisons, ctx.Err()
+}
+
+func (s *session) compareStage(ctx context.Context, made *manifest.Manifest, before Outcome, excuse string) (found []Comparison) {
+	if made.NotRepeatable != "" {
+		excuse = "not repeatable: " + made.NotRepeatable
+	}
+	for _, out := range made.Outputs {
+		if out.Path == "" {
+			continue // The stages that read it show any difference.
+		}
+		c := Comparison{Stage: made.Stage, Path: out.Path}
+		sum, err := digest.OfFile(ctx, s.Abs(out.Path))
+		recorded, isRecorded := manifest.Output{}, false
+		if before.State == Fresh {
+			recorded, isRecorded = before.Manifest.Output(out.Name)
+			isRecorded = isRecorded && recorded.Digest == sum
+		}
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			c.Reason = "it is missing"
+		case err != nil:
+			c.Reason = err.Error()
+		case sum == out.Digest:
+			c.Same = true
+		case isRecorded && recorded.Content() == out.Content():
+			c.Same, c.Reason = true, "apart from what cannot affect its behaviour, such as debugging information"
+		case !isRecorded:
+			c.Reason = fmt.Sprintf("%s is stale: %s", made.Stage, before.Reason)
+		case excuse != "":
+			c.Excused, c.Reason = true, excuse
+		default:
+			c.Reason = "the same inputs, parameters and code gave other bytes"
+		}
+		found = append(found, c)
+	}
+	return found
+}

@@ -1,0 +1,275 @@
+package manifest
+
+// This file follows manifests back to the files that no stage made. It needs
+// only the manifests, so it works on outputs that were copied elsewhere.
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// OutFolder is the folder of a workspace that holds its outputs.
+const OutFolder = "out"
+
+// A Chain is a set of manifests, each linked to those that made its inputs.
+type Chain struct {
+	// Root is the absolute path of the workspace.
+	Root string
+	// Stored, if set, finds the maker of an input that has no manifest on disk.
+	Stored func(Input) *Manifest
+
+	// Links lists the manifests, each after its makers.
+	Links []*Link
+
+	loaded  map[string]loadedLink // by the path of the manifest's file
+	folders map[string][]*Link
+	known   map[linkID]*Link
+}
+
+// A Link is a manifest, and where its files lie now.
+type Link struct {
+	*Manifest
+	// Makers has, for each input, the link whose output stands in its place now,
+	// or nil. That output may have changed since: see Made.
+	Makers []*Link
+
+	place
+	// files lists where copies of the manifest were read.
+	files    []string
+	followed bool
+}
+
+type loadedLink struct {
+	link *Link
+	err  error
+}
+
+type linkID struct {
+	stage, outputs string
+	key            Digest
+	place
+}
+
+// A place turns a manifest's paths into absolute ones. Paths below from lie
+// below to, which differ from those in root if the outputs were moved.
+type place struct{ root, from, to string }
+
+// Abs returns where a path of the link's manifest lies now.
+func (p place) Abs(name string) string {
+	if rest, moved := strings.CutPrefix(name+"/", p.from+"/"); moved && p.from != "" {
+		return filepath.Join(p.to, filepath.FromSlash(rest))
+	}
+	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(p.root, name)
+}
+
+// placeOf compares where a manifest was found with where it says that it belongs.
+func placeOf(root, file string, m *Manifest) place {
+	actual, declared := strings.TrimSuffix(file, Suffix), ""
+	for _, out := range m.Declared {
+		if out.Path != "" && path.Base(out.Path) == filepath.Base(actual) {
+			declared = out.Path
+			break
+		}
+	}
+	for _, out := range m.Declared {
+		if declared == "" && out.Path != "" {
+			if declared = out.Path; out.Folder && !exists(actual) {
+				actual = filepath.Dir(file) // It stands inside its folder.
+			}
+		}
+	}
+	p := place{root: root}
+	if declared == "" || p.Abs(declared) == actual {
+		return p
+	}
+	for declared != "." && declared != "/" && path.Base(declared) == filepath.Base(actual) {
+		declared, actual = path.Dir(declared), filepath.Dir(actual)
+	}
+	if declared == "." {
+		return place{root: actual}
+	}
+	return place{root, declared, actual}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Made returns the link's output that has an input's content.
+func (l *Link) Made(in Input) (Output, bool) {
+	i := slices.IndexFunc(l.Outputs, func(out Output) bool { return out.Content() == in.Content() })
+	if i < 0 {
+		return Output{}, false
+	}
+	return l.Outputs[i], true
+}
+
+// OutputAt returns the link's output that lies at an absolute path.
+func (l *Link) OutputAt(file string) (Output, bool) {
+	i := slices.IndexFunc(l.Outputs, func(out Output) bool { return out.Path != "" && l.Abs(out.Path) == file })
+	if i < 0 {
+		return Output{}, false
+	}
+	return l.Outputs[i], true
+}
+
+// Follow adds to the chain the manifest of an output, given the absolute path
+// of either, and all the manifests behind it.
+func (c *Chain) Follow(file string) (*Link, error) {
+	if !strings.HasSuffix(file, Suffix) {
+		if link := c.lister(file); link != nil {
+			return c.follow(link), nil
+		}
+		if !exists(file + Suffix) {
+			return nil, fmt.Errorf("%s has %w", c.label(file), ErrNoManifest)
+		}
+		file += Suffix
+	}
+	link, err := c.load(file)
+	if err != nil {
+		return nil, err
+	}
+	return c.follow(link), nil
+}
+
+// ErrNoManifest means that no manifest lists a file.
+var ErrNoManifest = errors.New("no manifest, so Kingmaker did not make it")
+
+// label names a file from the workspace, if it lies inside.
+func (c *Chain) label(file string) string {
+	if inside, err := filepath.Rel(c.Root, file); err == nil && filepath.IsLocal(inside) {
+		file = inside
+	}
+	return filepath.ToSlash(file)
+}
+
+func (c *Chain) load(file string) (*Link, error) {
+	if c.loaded == nil {
+		c.loaded, c.folders, c.known = map[string]loadedLink{}, map[string][]*Link{}, map[linkID]*Link{}
+	}
+	entry, seen := c.loaded[file]
+	if !seen {
+		var m *Manifest
+		if m, entry.err = Read(file); entry.err == nil {
+			entry.link = c.intern(m, placeOf(c.Root, file, m))
+			entry.link.files = append(entry.link.files, file)
+		}
+		c.loaded[file] = entry
+	}
+	return entry.link, entry.err
+}
+
+// intern gives one link for the copies of a manifest that stand beside each of a stage's outputs.
+func (c *Chain) intern(m *Manifest, p place) *Link {
+	id := linkID{m.Stage, fmt.Sprint(m.Outputs, m.Key), m.ComputeKey(), p}
+	if c.known[id] == nil {
+		c.known[id] = &Link{Manifest: m, place: p}
+	}
+	return c.known[id]
+}
+
+// lister returns the link that lists a file: its manifest stands beside the
+// file, beside a folder that holds it, or in such a folder.
+func (c *Chain) lister(file string) *Link {
+	candidates := []string{file + Suffix}
+	for dir := filepath.Dir(file); dir != filepath.Dir(dir) && dir != c.Root; dir = filepath.Dir(dir) {
+		candidates = append(candidates, dir+Suffix)
+	}
+	entries, _ := os.ReadDir(filepath.Dir(file)) // What cannot be listed holds no manifest for us.
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), Suffix) {
+			candidates = append(candidates, filepath.Join(filepath.Dir(file), entry.Name()))
+		}
+	}
+	for _, candidate := range candidates {
+		if link, err := c.load(candidate); err == nil {
+			if _, lists := link.OutputAt(file); lists {
+				return link
+			}
+		}
+	}
+	return nil
+}
+
+// within returns the links of the readable manifests below a folder.
+func (c *Chain) within(dir string) []*Link {
+	if links, seen := c.folders[dir]; seen {
+		return links
+	}
+	var links []*Link
+	files, _ := filesBelow(dir)
+	for _, file := range files {
+		if !strings.HasSuffix(file, Suffix) {
+			continue
+		}
+		if link, err := c.load(file); err == nil {
+			links = append(links, link)
+		}
+	}
+	c.folders[dir] = links
+	return links
+}
+
+// filesBelow lists a folder's files at any depth. The folder itself may be a symbolic link.
+func filesBelow(dir string) (files []string, err error) {
+	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files = append(files, filepath.Join(dir, filepath.FromSlash(name)))
+		}
+		return err
+	})
+	return files, err
+}
+
+func (c *Chain) follow(l *Link) *Link {
+	if l.followed {
+		return l
+	}
+	l.followed, l.Makers = true, make([]*Link, len(l.Inputs))
+	for i, in := range l.Inputs {
+		if maker := c.maker(l, in); maker != nil && maker != l {
+			l.Makers[i] = c.follow(maker)
+		}
+	}
+	c.Links = append(c.Links, l)
+	return l
+}
+
+func (c *Chain) maker(l *Link, in Input) *Link {
+	switch {
+	case in.Embedded:
+		return nil
+	case in.Stage == "":
+		// A user's own file may itself be an output, of another call or another workspace.
+		if link, err := c.load(l.Abs(in.Path) + Suffix); err == nil {
+			if _, made := link.Made(in); made {
+				return link
+			}
+		}
+		return nil
+	case in.Path != "":
+		return c.lister(l.Abs(in.Path))
+	}
+	var found *Link
+	for _, link := range c.within(l.Abs(OutFolder)) {
+		if _, made := link.Made(in); link.Stage == in.Stage && (made || found == nil) {
+			found = link
+		}
+	}
+	if found == nil && c.Stored != nil {
+		if m := c.Stored(in); m != nil {
+			found = c.intern(m, l.place)
+		}
+	}
+	return found
+}
