@@ -13,9 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/suggest"
 )
 
 // A Session talks to one engine, with one process at a time. It is not safe for
@@ -210,7 +209,7 @@ func (s *Session) setOptions() error {
 	for _, name := range names {
 		exact, ok := findOption(listed, name)
 		if !ok {
-			return unlistedOption(name, listed)
+			return fmt.Errorf("it has no option %q%s", name, suggest.Hint(name, listed))
 		}
 		s.protocol.setOption(exact, s.home.expand(s.settings.Options[name]))
 	}
@@ -223,17 +222,6 @@ func findOption(listed []string, name string) (string, bool) {
 		return "", false
 	}
 	return listed[i], true
-}
-
-func unlistedOption(name string, listed []string) error {
-	if len(listed) == 0 {
-		return fmt.Errorf("it has no option %q, and lists none", name)
-	}
-	distance := func(option string) int {
-		return levenshtein.ComputeDistance(strings.ToLower(option), strings.ToLower(name))
-	}
-	nearest := slices.MinFunc(listed, func(a, b string) int { return distance(a) - distance(b) })
-	return fmt.Errorf("it has no option %q; the nearest is %q", name, nearest)
 }
 
 // settle waits until the engine has dealt with everything sent so far, passing
@@ -258,8 +246,7 @@ func (s *Session) memo(kind string, detail any) recipe.Memo {
 	if s.memos == nil {
 		return forgetful{}
 	}
-	e := s.settings
-	topic, _ := json.Marshal([]any{kind, detail, e.Role, e.Protocol, e.Args, e.Env, e.Options, e.Startup, e.Restart})
+	topic, _ := json.Marshal([]any{kind, detail, s.settings.Role, s.settings.Fingerprint()})
 	return s.memos(string(topic))
 }
 

@@ -170,7 +170,7 @@ func TestOddSearches(t *testing.T) {
 	_, err = shallow.Analyse(t.Context(), new(chess.Start960(0, 0)), Limit{Movetime: 1})
 	wantError(t, err, "cannot play Chess960")
 	_, err = rogue(t, Settings{Options: map[string]string{"Hsah": "1"}}).About(t.Context())
-	wantError(t, err, `no option "Hsah"; the nearest is "Hash"`)
+	wantError(t, err, `no option "Hsah"; did you mean "Hash"?`)
 	_, err = rogue(t, Settings{}, "-no-such-flag").About(t.Context())
 	if wantError(t, err, "while starting", "exit status 2"); isFault(err) {
 		t.Error("a failure to start would count as a lost game")

@@ -31,30 +31,31 @@ const (
 const Home = "{home}"
 
 // NamedDir is the folder under Home for files that the engine is given the path
-// of. Any other file is one that it expects beside its binary.
+// of, which may therefore stay where they are. Any other file is one that it
+// expects beside its binary.
 const NamedDir = ".named"
 
 // Settings say how to run one engine. Declarations fill them in.
 type Settings struct {
-	Name string `from:"name" json:"name"`
+	Name string `json:"name"`
 	// Role is the stage's input that holds the binary and then the engine's
 	// files, each named by its path under Home.
-	Role     string            `from:"role" json:"role"`
-	Protocol string            `from:"protocol" json:"protocol,omitempty"`
-	Args     []string          `from:"args" json:"args,omitempty"`
-	Env      map[string]string `from:"env" json:"env,omitempty"`
-	Options  map[string]string `from:"options" json:"options,omitempty"`
-	Startup  []string          `from:"startup" json:"startup,omitempty"`
-	Restart  string            `from:"restart" json:"restart,omitempty"`
+	Role     string            `json:"role"`
+	Protocol string            `json:"protocol,omitempty"`
+	Args     []string          `json:"args,omitempty"`
+	Env      map[string]string `json:"env,omitempty"`
+	Options  map[string]string `json:"options,omitempty"`
+	Startup  []string          `json:"startup,omitempty"`
+	Restart  string            `json:"restart,omitempty"`
 
 	// Only a stage that dumps, or takes static scores, has these filled in.
-	Dump Dialogue `from:"dump" json:"dump,omitzero"`
-	Eval Dialogue `from:"eval" json:"eval,omitzero"`
+	Dump Dialogue `json:"dump,omitzero"`
+	Eval Dialogue `json:"eval,omitzero"`
 
 	// The time-outs are in seconds. Zero stands for the default.
-	Timeout       float64 `from:"timeout" hash:"-" json:"timeout,omitempty"`
-	SearchTimeout float64 `from:"search_timeout" hash:"-" json:"search_timeout,omitempty"`
-	MaxProcesses  int     `from:"max_processes" hash:"-" json:"max_processes,omitempty"`
+	Timeout       float64 `hash:"-" json:"timeout,omitempty"`
+	SearchTimeout float64 `hash:"-" json:"search_timeout,omitempty"`
+	MaxProcesses  int     `hash:"-" json:"max_processes,omitempty"`
 }
 
 // Processes is how many copies of the engine may run at once on jobs cores.
@@ -72,6 +73,12 @@ func (s Settings) Unrepeatable(limit Limit) string {
 		return fmt.Sprintf("%s searches on %d threads", s.Name, s.threads())
 	}
 	return ""
+}
+
+// Fingerprint holds the settings that can change the answer to a search. With
+// the content of the Role's files, it is the engine's key.
+func (s Settings) Fingerprint() string {
+	return fmt.Sprintf("%q %q %q %q %q %q", s.Protocol, s.Args, s.Env, s.Options, s.Startup, s.Restart)
 }
 
 func (s Settings) threads() int {

@@ -1,0 +1,41 @@
+// Package filecopy gives a program its own copies of a stage's inputs, so that
+// it can harm none of them.
+package filecopy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+)
+
+// Into copies a file to the place under dir that its name gives, and returns that path.
+func Into(dir string, file recipe.File, mode os.FileMode) (string, error) {
+	name := filepath.FromSlash(file.Name())
+	if !filepath.IsLocal(name) {
+		return "", fmt.Errorf("%s would lie outside the private folder", file.Name())
+	}
+	path := filepath.Join(dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	return path, To(file, path, mode)
+}
+
+// To copies a file to a path where there is none yet.
+func To(file recipe.File, path string, mode os.FileMode) error {
+	from, err := file.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = from.Close() }()
+	to, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Close())
+}

@@ -1,0 +1,124 @@
+// Package sourcetree lists the files that belong to an engine's build, in a
+// folder or at a git revision.
+package sourcetree
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// A Tree is a folder of sources, and the rules for what belongs.
+type Tree struct {
+	// Dir is an absolute path.
+	Dir string
+	// Sources, if set, are globs that replace the default choice.
+	Sources []string
+	// Exclude are globs of files and folders. One without a slash matches at any depth.
+	Exclude []string
+	// Skip are absolute paths that never belong, such as the binary and the workspace's outputs.
+	Skip []string
+}
+
+// A File is a source file.
+type File struct {
+	// Name is its path in the tree, with forward slashes.
+	Name       string
+	Executable bool
+	// Data is set if the file is not on disk.
+	Data []byte
+}
+
+var (
+	// products could make a build stale, so not even Sources brings them in.
+	products = regexp.MustCompile(`\.(o|obj|gch|pch|gcda|gcno|profraw)$|(^|/)(CMakeCache\.txt$|CMakeFiles/|\.git(/|$)|\.kingmaker/)`)
+	// clutter changes often and is no part of a build, unless Sources says that it is.
+	clutter = regexp.MustCompile(`(?i)\.(log|(pgn|epd|binpack)(\.(zst|gz|bz2|zip|partial))?|manifest\.json|sw[a-p])$|~$|^out/|` +
+		`(^|/)(kingmaker\.toml|\.DS_Store|\.?#[^/]*)$`)
+)
+
+// keeps applies every rule but git's to the name of a file.
+func (t Tree) keeps(name string) bool {
+	if products.MatchString(name) || t.excludes(name) {
+		return false
+	}
+	if len(t.Sources) > 0 {
+		return matches(t.Sources, name)
+	}
+	return !clutter.MatchString(name)
+}
+
+func (t Tree) excludes(name string) bool {
+	return matches(t.Exclude, name) || slices.Contains(t.Skip, filepath.Join(t.Dir, name))
+}
+
+// matches reports whether a glob matches the file or a folder above it.
+func matches(globs []string, name string) bool {
+	for _, glob := range globs {
+		if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
+			glob = "**/" + glob
+		}
+		glob = strings.TrimPrefix(path.Clean(glob), "/")
+		if doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name) {
+			return true
+		}
+	}
+	return false
+}
+
+// Embedded lists the files of a tree that is in memory.
+func (t Tree) Embedded(files fs.FS) (list []File, err error) {
+	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !t.keeps(name) {
+			return err
+		}
+		data, err := fs.ReadFile(files, name)
+		list = append(list, File{Name: name, Data: append([]byte{}, data...)})
+		return err
+	})
+	return list, err
+}
+
+// walk lists the files on disk under the named folder. above holds the folders
+// that lead to it, so that a link to one of them is not followed for ever.
+func (t Tree) walk(folder string, above []fs.FileInfo, list []File) ([]File, error) {
+	entries, err := os.ReadDir(filepath.Join(t.Dir, folder))
+	if err != nil {
+		return nil, err
+	}
+	has := func(name string) bool {
+		_, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+		return found
+	}
+	if folder != "." && (has("CACHEDIR.TAG") || has("CMakeCache.txt")) {
+		return list, nil // Cargo's or CMake's own folder
+	}
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		if stem, ok := strings.CutSuffix(entry.Name(), ".d"); ok && has(stem+".o") || entry.Type().IsRegular() && !t.keeps(name) {
+			continue
+		}
+		info, err := os.Stat(filepath.Join(t.Dir, name))
+		switch {
+		case err != nil: // a link to nothing, or a file that has just gone
+		case info.Mode().IsRegular() && t.keeps(name):
+			list = append(list, File{Name: name, Executable: info.Mode()&0o100 != 0})
+		case !info.IsDir() || t.excludes(name) || products.MatchString(name+"/"):
+		case !slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):
+			if list, err = t.walk(name, append(above, info), list); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return list, nil
+}
+
+func sortByName(files []File) {
+	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+}

@@ -1,0 +1,185 @@
+package targets
+
+// This file declares the build of an engine: its sources, flags and compilers.
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/engine"
+	"github.com/kingmaker/kingmaker/engine/build"
+	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/internal/sourcetree"
+	"github.com/kingmaker/kingmaker/internal/toolchain"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// An engineBuild is what the configuration says of a build. The rest is learnt from the disk, just before its key is taken.
+type engineBuild struct {
+	foundEngine
+	workspace *artifacts.Workspace
+	revision  string
+	params    build.Params
+}
+
+func (d *declaration) declareBuild(e foundEngine, use engineUse) error {
+	if use.revision != "" && !d.inGit(e) {
+		return fmt.Errorf("%s has no revision %s, since it is not built from a dir in a git repository", e.name, use.revision)
+	}
+	d.target, d.instance, d.outDir = knownArtifacts["engine"], e.name, ""
+	file := safeName(strings.TrimPrefix(d.stage.Name, "engine:"))
+	if runtime.GOOS == "windows" {
+		file += ".exe"
+	}
+	d.outputAt("binary", path.Join(outFolder, "engines", file))
+
+	b := engineBuild{e, d.workspace, use.revision, build.Params{
+		Build: e.Build, Binary: cleanPath(e.Binary), Dir: cmp.Or(e.Dir, squireName), Env: toolchain.Environment(),
+	}}
+	maps.Copy(b.params.Env, e.Env)
+	supply := d.engineSupply(e, use)
+	for _, f := range e.Files {
+		if e.builtIn(f) {
+			supply.place(f)
+		}
+	}
+	for _, flag := range slices.Concat(e.Flags, use.flags) {
+		b.params.Flags = append(b.params.Flags, supply.expand("flags", flag))
+	}
+	for _, setting := range b.settings() {
+		if name, _, _ := strings.Cut(setting, "="); toolchain.IsAssignment(setting) && dataVariable.MatchString(name) {
+			supply.noteFiles(setting)
+		}
+	}
+	for _, in := range supply.inputs {
+		if in.Role = "files"; strings.HasPrefix(in.Name, talk.NamedDir+"/") {
+			in.Role, in.Name = "named", ""
+		}
+		d.stage.Inputs = append(d.stage.Inputs, in)
+	}
+	if use.dump {
+		b.params.Probe = d.dumpProbe(e, use)
+	}
+	d.stage.Verbatim, d.stage.Resolve = true, b.resolve
+	d.recipe(build.Recipe.With(enginesTable.section(e.name), b.params))
+	return nil
+}
+
+// settings lists the build's variables and arguments, of which later ones win.
+func (b engineBuild) settings() []string {
+	var variables []string
+	for _, name := range slices.Sorted(maps.Keys(b.params.Env)) {
+		variables = append(variables, name+"="+b.params.Env[name])
+	}
+	return slices.Concat(variables, b.params.Build[1:], b.params.Flags)
+}
+
+func (b engineBuild) resolve(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
+	listing, err := b.list(ctx, r)
+	if err != nil {
+		return fmt.Errorf("reading the sources in %s: %w", b.params.Dir, err)
+	}
+	p, survey := b.params, toolchain.Survey{Settings: b.settings()}
+	for _, file := range listing.Files {
+		if slices.ContainsFunc(stage.Inputs, func(in artifacts.Input) bool { return in.Role == "files" && in.Name == file.Name }) {
+			continue
+		}
+		in := artifacts.Input{Role: "sources", Name: file.Name, Path: path.Join(p.Dir, file.Name), Data: file.Data}
+		if stage.Inputs = append(stage.Inputs, in); file.Executable {
+			p.Executable = append(p.Executable, file.Name)
+		}
+		survey.Add(file.Name, func() []byte {
+			if file.Data == nil {
+				file.Data, _ = os.ReadFile(b.workspace.Abs(in.Path)) // Hashing the input reports the error.
+			}
+			return file.Data
+		})
+	}
+	if p.CPU = survey.CPU(); p.CPU != "" {
+		stage.Private = true
+	}
+	compilers, err := b.identifyTools(ctx, r, survey, &p)
+	if err != nil {
+		return err
+	}
+	for _, tool := range p.Missing {
+		stage.Unknown = append(stage.Unknown, "tools."+tool)
+		stage.UnknownNote = fmt.Sprintf("the compiler %s was not found, so a stored build of the same sources and flags is used", tool)
+	}
+	stage.Engine = &manifest.Engine{
+		Name: b.name, Compiler: strings.Join(compilers, "; "), Commit: listing.Commit, Dirty: listing.Dirty,
+		FlagHash: digest.OfString(fmt.Sprintf("%q %q %q %q %q", p.Build, p.Flags, p.Env, p.Tools, p.CPU)),
+	}
+	stage.Recipe = build.Recipe.With(stage.Recipe.Section, p)
+	// The flags are copied from the parameters, where secrets are hidden.
+	return json.Unmarshal([]byte(settings.Flatten("", p)["flags"]), &stage.Engine.Flags)
+}
+
+func (b engineBuild) list(ctx context.Context, cache toolchain.Cache) (l sourcetree.Listing, err error) {
+	tree := sourcetree.Tree{Dir: b.workspace.Abs(b.Dir), Sources: b.Sources, Exclude: b.Exclude}
+	binary := filepath.Join(tree.Dir, b.params.Binary)
+	tree.Skip = []string{binary, binary + ".exe", b.workspace.Abs(outFolder)}
+	switch {
+	case b.Dir == "":
+		l.Files, err = tree.Embedded(engine.Squire())
+		return l, err
+	case b.revision != "":
+		return tree.At(ctx, b.revision)
+	}
+	return tree.List(ctx, cache)
+}
+
+// identifyTools fills in the Tools and Missing of p, and returns the compilers' versions.
+func (b engineBuild) identifyTools(ctx context.Context, cache toolchain.Cache, survey toolchain.Survey, p *build.Params) (versions []string, _ error) {
+	needed, possible := b.Tools, []string(nil)
+	if needed == nil {
+		needed, possible = survey.Tools()
+	}
+	p.Tools = map[string]string{}
+	for _, tool := range slices.Concat(needed, possible) {
+		id, err := toolchain.Identify(ctx, cache, tool, b.workspace.Abs(b.Dir), b.settings()[:len(p.Env)])
+		switch {
+		case err != nil:
+			return nil, err
+		case id != toolchain.Identity{}:
+			p.Tools[tool], versions = id.String(), append(versions, id.Version)
+		case slices.Contains(needed, tool):
+			p.Missing = append(p.Missing, tool)
+		}
+	}
+	return versions, nil
+}
+
+// dumpProbe returns a trial of a new binary's dump command. It is nil for an
+// engine that needs files to start, whose command is tried by the stage that has them.
+func (d *declaration) dumpProbe(e foundEngine, use engineUse) build.Probe {
+	s, files := d.engineSupply(e, use).running()
+	if len(files) > 0 {
+		return nil
+	}
+	return func(ctx context.Context, binary recipe.Files, scratch func() (string, error)) error {
+		session := talk.New(s, binary, scratch)
+		defer func() { _ = session.Close() }()
+		// Any other trouble is no fault of the build, and the stage that uses the engine reports it.
+		if _, err := session.Dumps(ctx, []talk.King{{Position: chess.Start()}}); errors.Is(err, talk.ErrNoCommand) {
+			return fmt.Errorf("%w\nit was built with %s: see that this compiles its dump command in, or describe the command that it has in [engines.%s.dump]",
+				err, strings.Join(use.flags, " "), e.name)
+		}
+		return ctx.Err()
+	}
+}

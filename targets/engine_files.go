@@ -1,0 +1,298 @@
+package targets
+
+// This file finds the files that an engine is given or that its settings name,
+// so that their content enters keys and their paths do not.
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/nnue"
+	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/internal/suggest"
+)
+
+// An engineSupply gathers the files of one engine for one stage.
+type engineSupply struct {
+	d      *declaration
+	e      foundEngine
+	use    engineUse
+	inputs []artifacts.Input
+}
+
+func (d *declaration) engineSupply(e foundEngine, use engineUse) *engineSupply {
+	return &engineSupply{d: d, e: e, use: use}
+}
+
+func (s *engineSupply) fail(key string, err error) { s.d.fail(s.d.engineError(s.e.name, key, err)) }
+
+// builtIn reports whether a file goes into the build tree, and not to the running engine.
+func (e foundEngine) builtIn(f engineFile) bool {
+	return e.Path == "" && f.Option == "" && f.At != "run"
+}
+
+// isNet reports whether a reference is to a target that makes a network.
+func isNet(ref string) bool {
+	target := ref[:strings.IndexAny(ref+":", ":#")]
+	return target == "net" || target == "generations"
+}
+
+// nets lists what the engine takes from such targets.
+func (e foundEngine) nets() []string {
+	var refs []string
+	for _, f := range e.Files {
+		refs = append(refs, f.From)
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Options)) {
+		refs = append(refs, e.Options[name])
+	}
+	return slices.DeleteFunc(refs, func(ref string) bool { return !isNet(ref) })
+}
+
+// running returns how to run the engine, and the inputs that follow its binary.
+func (s *engineSupply) running() (talk.Settings, []artifacts.Input) {
+	e := s.e
+	t := talk.Settings{
+		Name: e.label, Role: s.use.role, Protocol: e.Protocol, Restart: e.Restart,
+		Timeout: e.Timeout, SearchTimeout: e.SearchTimeout, MaxProcesses: e.MaxProcesses,
+	}
+	if s.use.revision != "" {
+		t.Name += "@" + s.use.revision
+	}
+	if s.use.dump {
+		t.Dump = e.Dump
+		// Asking Squire is quicker than looking its answer up.
+		t.Dump.Remember = e.Dump.Remember && (e.name != squireName || s.d.config.where("engines", e.name, "dump", "remember") != "")
+	}
+	if s.use.eval {
+		t.Eval = e.Eval
+	}
+	for _, f := range e.Files {
+		if !e.builtIn(f) && f.Option == "" {
+			s.place(f)
+		}
+	}
+	t.Options = s.options()
+	for _, arg := range e.Args {
+		t.Args = append(t.Args, s.withFiles("args", arg))
+	}
+	for _, line := range e.Startup {
+		t.Startup = append(t.Startup, s.withFiles("startup", line))
+	}
+	t.Env = maps.Clone(e.Env)
+	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
+		if dataVariable.MatchString(name) {
+			t.Env[name] = s.withFiles("env", e.Env[name])
+		}
+	}
+	for i := range s.inputs {
+		s.inputs[i].Role = s.use.role
+	}
+	return t, s.inputs
+}
+
+var (
+	// written matches the names of files that an engine writes, which cannot be inputs.
+	written = regexp.MustCompile(`(?i)(\b|_|debug)log(\b|_|file)`)
+	// dataVariable matches the variables that may name a file which is read. Others often name one that is written.
+	dataVariable = regexp.MustCompile(`(?i)eval|net|nnue|weight|book|param|conf|table`)
+	folderOption = regexp.MustCompile(`(?i)path|dir|folder`)
+)
+
+func (s *engineSupply) options() map[string]string {
+	options, refs := s.e.Options, map[string]string{}
+	for _, f := range s.e.Files {
+		if f.Option != "" {
+			refs[f.Option] = f.From
+		}
+	}
+	if s.use.net != "" && len(s.e.nets()) == 0 {
+		refs = overlaid(refs, map[string]string{"EvalFile": s.use.net})
+	}
+	options = overlaid(overlaid(options, refs), s.use.options)
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		value := options[name]
+		_, _, isTarget := s.d.targetOf(value)
+		switch {
+		case value != "" && value == refs[name], isTarget && (isNet(value) || strings.Contains(value, "#")):
+			options[name] = s.name(s.one(value))
+		case written.MatchString(name):
+		case folderOption.MatchString(name) && value != "" && s.isFolder(value):
+			options[name] = s.d.workspace.Abs(cleanPath(value)) // The engine runs in a folder of its own.
+		default:
+			options[name] = s.withFiles("options", value)
+		}
+	}
+	return options
+}
+
+func (s *engineSupply) isFolder(name string) bool {
+	info, err := os.Stat(s.d.workspace.Abs(cleanPath(name)))
+	return err == nil && info.IsDir()
+}
+
+// resolve returns the inputs that a target, file, folder or glob stands for.
+func (s *engineSupply) resolve(ref string) []artifacts.Input {
+	if s.use.net != "" && isNet(ref) {
+		ref = s.use.net
+	}
+	if _, _, ok := s.d.targetOf(ref); ok {
+		return s.d.resolve("files", []string{ref})
+	}
+	inputs, err := s.d.ownInputs(asPath(cleanPath(ref)))
+	if err != nil {
+		s.fail("files", err)
+	}
+	return inputs
+}
+
+func (s *engineSupply) one(ref string) artifacts.Input {
+	inputs := s.resolve(ref)
+	if len(inputs) != 1 {
+		s.fail("files", fmt.Errorf("%s must stand for one file, but stands for %d", ref, len(inputs)))
+		return artifacts.Input{}
+	}
+	return inputs[0]
+}
+
+func (s *engineSupply) baseName(in artifacts.Input) string {
+	return path.Base(cmp.Or(s.d.pathOf(in), in.Output, "file"))
+}
+
+// name adds a file that the engine is told the path of, and returns what stands for that path.
+func (s *engineSupply) name(in artifacts.Input) string {
+	in.Name = path.Join(talk.NamedDir, strconv.Itoa(len(s.inputs)+1), s.baseName(in))
+	s.inputs = append(s.inputs, in)
+	return talk.Home + "/" + in.Name
+}
+
+// place adds an entry of files, named by where it goes.
+func (s *engineSupply) place(f engineFile) {
+	to := filepath.ToSlash(s.expand("files", f.To))
+	if f.Text != nil {
+		text := s.expand("files", *f.Text)
+		if !strings.HasSuffix(text, "\n") {
+			text += "\n"
+		}
+		s.add(artifacts.Input{Name: path.Clean(to), Path: configName, Data: []byte(text)})
+		s.noteFiles(text)
+		return
+	}
+	inputs := s.resolve(f.From)
+	for _, in := range inputs {
+		switch inner, inside := strings.CutPrefix(in.Path, s.d.relative(f.From)+"/"); {
+		case inside:
+			in.Name = path.Join(cmp.Or(to, path.Base(s.d.relative(f.From))), inner)
+		case to == "" || strings.HasSuffix(to, "/") || len(inputs) > 1:
+			in.Name = path.Join(to, s.baseName(in))
+		default:
+			in.Name = path.Clean(to)
+		}
+		s.add(in)
+		const mostSettings = 64 << 10
+		if info, err := os.Stat(s.d.workspace.Abs(in.Path)); err == nil && in.Stage == "" && info.Size() < mostSettings {
+			text, _ := os.ReadFile(s.d.workspace.Abs(in.Path)) // Hashing the input reports the error.
+			s.noteFiles(string(text))
+		}
+	}
+}
+
+func (s *engineSupply) add(in artifacts.Input) {
+	if slices.ContainsFunc(s.inputs, func(other artifacts.Input) bool { return other.Name == in.Name }) {
+		s.fail("files", fmt.Errorf("two files would go to %s; give one of them another to", in.Name))
+	}
+	s.inputs = append(s.inputs, in)
+}
+
+// pathWord matches what may be a path within an argument, a command or a line of settings.
+var pathWord = regexp.MustCompile(`[^\s="',;]+`)
+
+// noteFiles adds the files that text names by absolute paths, which reach them from any folder.
+func (s *engineSupply) noteFiles(text string) {
+	for _, word := range pathWord.FindAllString(text, -1) {
+		if filepath.IsAbs(word) {
+			if in, ok := s.existing(word); ok {
+				s.name(in)
+			}
+		}
+	}
+}
+
+// withFiles returns a setting with each file that it names made an input.
+func (s *engineSupply) withFiles(key, text string) string {
+	text = s.expand(key, text)
+	if in, ok := s.existing(text); ok {
+		return s.name(in)
+	}
+	if before, after, _ := strings.Cut(text, "="); strings.Contains(after, " ") {
+		if in, ok := s.existing(after); ok {
+			return before + "=" + s.name(in)
+		}
+	}
+	return pathWord.ReplaceAllStringFunc(text, func(word string) string {
+		if in, ok := s.existing(word); ok {
+			return s.name(in)
+		}
+		return word
+	})
+}
+
+// existing finds the file that a word names: in the workspace, or else among the engine's sources or beside its program.
+func (s *engineSupply) existing(word string) (artifacts.Input, bool) {
+	placed := slices.ContainsFunc(s.inputs, func(in artifacts.Input) bool { return in.Name == path.Clean(word) })
+	if placed || !strings.ContainsAny(word, `./\`) || written.MatchString(path.Base(word)) {
+		return artifacts.Input{}, false
+	}
+	file := s.d.relative(word)
+	if maker := s.d.maker(file); maker.Stage != "" {
+		return maker, true
+	}
+	candidates := []string{file}
+	if filepath.IsLocal(word) {
+		candidates = append(candidates, path.Join(cmp.Or(s.e.Dir, path.Dir(s.e.Path)), file))
+	}
+	for _, candidate := range candidates {
+		if info, err := os.Stat(s.d.workspace.Abs(candidate)); err == nil && info.Mode().IsRegular() {
+			return artifacts.Input{Path: candidate}, true
+		}
+	}
+	return artifacts.Input{}, false
+}
+
+var keyReference = regexp.MustCompile(`\{[a-z]+(\.[\pL\pN_+-]+)+\}`)
+
+// expand replaces each {table.key} with that key's value.
+func (s *engineSupply) expand(key, text string) string {
+	return keyReference.ReplaceAllStringFunc(text, func(reference string) string {
+		wanted := strings.Trim(reference, "{}")
+		// The net that the engine is given may not be the one that [net] describes.
+		if nets := s.e.nets(); wanted == "net.hidden" && len(nets) > 0 {
+			if shape, err := nnue.ShapeOfFile(s.baseName(s.one(nets[0]))); err == nil {
+				return strconv.Itoa(shape.Hidden)
+			}
+		}
+		entries := s.d.config.entries()
+		if i := slices.IndexFunc(entries, func(e settings.Entry) bool { return e.Key == wanted }); i >= 0 {
+			if value, err := strconv.Unquote(entries[i].Value); err == nil {
+				return value
+			}
+			return entries[i].Value
+		}
+		var keys []string
+		for _, entry := range entries {
+			keys = append(keys, entry.Key)
+		}
+		s.fail(key, fmt.Errorf("%s names no key%s", reference, suggest.Hint(wanted, keys)))
+		return reference
+	})
+}
