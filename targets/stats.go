@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/records"
 	"github.com/kingmaker/kingmaker/internal/recordstats"
 	"github.com/kingmaker/kingmaker/internal/ui"
 	"github.com/kingmaker/kingmaker/recipes/stats"
@@ -70,7 +71,7 @@ func statsText(r *recordstats.Report) string {
 	if !r.UniqueExact {
 		about = "about "
 	}
-	line("rows", "%s %v, %s%s unique (%s), %s invalid", ui.Number(r.Rows), r.Formats, about, ui.Number(r.Unique), share(r.Unique), ui.Number(r.Invalid))
+	line("rows", "%s%s, %s%s unique (%s), %s invalid", ui.Number(r.Rows), formatsText(r.Formats), about, ui.Number(r.Unique), share(r.Unique), ui.Number(r.Invalid))
 	for _, fault := range r.Faults {
 		line("invalid", "%s", fault)
 	}
@@ -104,6 +105,14 @@ func statsText(r *recordstats.Report) string {
 	const files = "    a    b    c    d    e    f    g    h"
 	line("", "  %s    %s", files, files)
 	return text.String()
+}
+
+func formatsText(formats []records.Format) (text string) {
+	joint := " in "
+	for _, format := range formats {
+		text, joint = text+joint+string(format)+" format", " and "
+	}
+	return text
 }
 
 func kingRank(counts []int64, rows int64) (text string) {
