@@ -1,0 +1,189 @@
+package targets
+
+// This file declares the stages of one generation.
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/gameset"
+	"github.com/kingmaker/kingmaker/internal/nnue"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/recipes/games"
+	"github.com/kingmaker/kingmaker/recipes/gate"
+	"github.com/kingmaker/kingmaker/recipes/generations"
+	"github.com/kingmaker/kingmaker/recipes/selfplay"
+	"github.com/kingmaker/kingmaker/recipes/shuffle"
+)
+
+// A series is the generations being declared.
+type series struct {
+	generationsSettings
+	top   *declaration
+	shape nnue.Shape
+	// players holds the engine with each generation's net, after the one that starts.
+	players []seriesPlayer
+}
+
+// A seriesPlayer is an engine that is no stage's input yet, since who plays depends on the gates.
+type seriesPlayer struct {
+	settings talk.Settings
+	inputs   []artifacts.Input
+}
+
+// join makes the player a stage's input under a role.
+func (p seriesPlayer) join(stage *artifacts.Stage, role string) talk.Settings {
+	for _, in := range p.inputs {
+		in.Role = role
+		stage.Inputs = append(stage.Inputs, in)
+	}
+	p.settings.Role = role
+	return p.settings
+}
+
+// record names the stage that sums up the first n generations.
+func (s *series) record(n int) string { return fmt.Sprintf("%s:%d", s.top.stage.Name, n) }
+
+func (s *series) stage(n int, part string) string { return s.record(n) + ":" + part }
+
+// seed differs from one generation to the next, or else one that follows a failed
+// gate would play the same games again. No two root seeds share one, as count stays below 1000.
+func (s *series) seed(n int) uint64 { return uint64(s.top.config.Seed)*1000 + uint64(n) }
+
+// part declares a stage of generation n, whose keys are in the sub-table of the part's name.
+func (s *series) part(n int, part string, declare func(*declaration)) string {
+	return s.top.sub(s.stage(n, part), func(d *declaration) error {
+		d.outDir = path.Join(s.top.outPath("generations"), strconv.Itoa(n))
+		d.instance = strings.TrimPrefix(s.top.instance+"."+part, ".")
+		declare(d)
+		return nil
+	})
+}
+
+func (s *series) declareGeneration(n int) {
+	if n == 1 {
+		s.addPlayer(0)
+	}
+	s.declareSelfplay(n)
+	s.declarePositions(n)
+	s.declareNet(n)
+	s.addPlayer(n)
+	s.declareGate(n)
+	s.top.sub(s.record(n), func(d *declaration) error {
+		if n > 1 {
+			d.stageInput("earlier", s.record(n-1), "")
+		}
+		d.stageInput("training", s.stage(n, "net"), "training")
+		d.stageInput("match", s.stage(n, "gate"), "result")
+		d.output("result", fmt.Sprintf("generations/%d/generations.json", n))
+		d.recipe(generations.Recipe.With(d.section(), generations.Params{}))
+		return nil
+	})
+}
+
+// addPlayer declares the engine with the net of generation n, or with none for 0.
+func (s *series) addPlayer(n int) {
+	use := engineUse{name: s.Engine}
+	if n > 0 {
+		use.net, use.variant = s.stage(n, "net"), strings.ReplaceAll(s.record(n), ":", "-")
+	} else if s.Start == "material" {
+		use.options = map[string]string{"MaterialOnly": "true"}
+	}
+	holder := &declaration{plan: s.top.plan, target: s.top.target, instance: s.top.instance, owner: s.top, stage: &artifacts.Stage{Name: s.top.stage.Name}}
+	engine := holder.engine(use)
+	s.top.fail(holder.err)
+	if n > 0 {
+		engine.Name += fmt.Sprint(" net ", n)
+	}
+	s.players = append(s.players, seriesPlayer{engine, holder.stage.Inputs})
+}
+
+// withChampion gives a stage of generation n, under a role, the engine with the best net before it.
+func (s *series) withChampion(d *declaration, n int, role string, bind func(talk.Settings) recipe.Bound) {
+	if n == 1 {
+		d.recipe(bind(s.players[0].join(d.stage, role)))
+		return
+	}
+	// The record is an input so that the manifests lead back through every generation, passed or not.
+	d.stageInput("earlier", s.record(n-1), "")
+	d.recipe(bind(s.players[0].settings))
+	s.onceKnown(d, n-1, func(stage *artifacts.Stage, best int) error {
+		stage.Recipe = bind(s.players[best].join(stage, role))
+		return nil
+	})
+}
+
+func (s *series) declareSelfplay(n int) {
+	s.part(n, "selfplay", func(d *declaration) {
+		d.input("book", s.Selfplay.Book...)
+		d.output("games", "selfplay.pgn.zst")
+		s.withChampion(d, n, "engine", func(engine talk.Settings) recipe.Bound {
+			p := s.Selfplay.Params
+			p.Seed, p.Engine = s.seed(n), engine
+			return selfplay.Recipe.With(d.section(), p)
+		})
+	})
+}
+
+func (s *series) declarePositions(n int) {
+	parsed := s.part(n, "games", func(d *declaration) {
+		var p games.Params
+		settings.Defaults(&p)
+		d.namedInput("pgn", s.stage(n, "selfplay"))
+		d.output("summary", "games/summary.json")
+		d.output("rejected", "games/rejected.tsv")
+		d.storedOutput(gameset.IndexOutput)
+		d.storedOutput(gameset.SourcesOutput)
+		d.recipe(games.Recipe.With(d.section(), p))
+	})
+	s.part(n, "positions", func(d *declaration) {
+		d.stageInput("games", parsed, gameset.IndexOutput)
+		d.output("positions", "positions."+string(s.Positions.Params.Format))
+		s.Positions.declare(d)
+	})
+}
+
+func (s *series) declareNet(n int) {
+	var data []string
+	for from := max(1, n-s.Window+1); from <= n; from++ {
+		data = append(data, s.stage(from, "positions"))
+	}
+	// Outside trainers read one file in order. The built-in one shuffles by itself,
+	// and needs each game's positions side by side so as to hold them out together.
+	if window := slices.Clone(data); len(s.Net.Outside.Command) > 0 {
+		data = []string{s.part(n, "shuffle", func(d *declaration) {
+			var p shuffle.Params
+			settings.Defaults(&p)
+			p.Seed = s.seed(n)
+			d.input("data", window...)
+			d.output("shuffle", "shuffled."+string(s.Positions.Params.Format))
+			d.recipe(shuffle.Recipe.With(d.section(), p))
+		})}
+	}
+	s.part(n, "net", func(d *declaration) {
+		d.input("data", data...)
+		d.output("net", "net/"+s.shape.FileName())
+		d.output("training", "net/training.json")
+		s.Net.declare(d)
+	})
+}
+
+func (s *series) declareGate(n int) {
+	s.part(n, "gate", func(d *declaration) {
+		d.input("book", s.Gate.Book...)
+		d.output("result", "gate/gate.json")
+		d.output("games", "gate/games.pgn")
+		candidate := s.players[n].join(d.stage, "candidate")
+		s.withChampion(d, n, "baseline", func(baseline talk.Settings) recipe.Bound {
+			p := s.Gate.Params
+			p.Seed, p.Candidate, p.Baseline = s.seed(n), candidate, baseline
+			return gate.Recipe.With(d.section(), p)
+		})
+	})
+}
