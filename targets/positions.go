@@ -3,9 +3,6 @@ package targets
 // This file declares positions, which turns games into training records.
 
 import (
-	"cmp"
-	"errors"
-
 	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/records"
 	"github.com/kingmaker/kingmaker/recipes/positions"
@@ -61,10 +58,10 @@ func declarePositions(d *declaration) error {
 func (r positionsRecipe) declare(d *declaration) {
 	p := r.Params
 	p.Seed = uint64(d.config.Seed)
-	p.Rules = recordRules(d, p.Rules, cmp.Or(r.Preset, "viri"), p.Format)
+	p.Rules = recordRules(d, p.Rules, r.Preset, p.Format)
 	if p.Rescore.Engine != "" {
 		p.Rescore.Limit = p.Rescore.Limit.Or(rescoreLimit)
-		d.fail(d.keyError("rescore.engine", errors.New("engines cannot be declared yet")))
+		p.Engine = new(d.engine(engineUse{name: p.Rescore.Engine, key: "rescore.engine"}))
 	}
 	d.recipe(positions.Recipe.With(d.section(), p))
 }

@@ -10,9 +10,10 @@ import (
 
 // A Chunk is a run of whole rows, not yet checked, and where they came from.
 type Chunk struct {
-	File   string
+	// File and Start serve only to place errors.
+	File   string `hash:"-"`
+	Start  Place  `hash:"-"`
 	Format Format
-	Start  Place
 	Data   []byte `json:"-"`
 }
 
@@ -25,7 +26,7 @@ func (c Chunk) Reader() *Reader {
 func (r *Reader) Chunks(size int) iter.Seq2[Chunk, error] {
 	return func(yield func(Chunk, error) bool) {
 		for {
-			chunk := Chunk{r.name, r.format, r.end, make([]byte, 0, size+size/64)}
+			chunk := Chunk{r.name, r.end, r.format, make([]byte, 0, size+size/64)}
 			var err error
 			for err == nil && len(chunk.Data) < size {
 				var row []byte

@@ -5,6 +5,7 @@ package sieve
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -128,7 +129,7 @@ func markRepeats(marks, hashes []byte, seen map[uint64]struct{}, round, rounds u
 func Explain(job recipe.Reporter) error {
 	seen, written := job.Counted("positions"), job.Counted("written")
 	if seen == 0 {
-		return fmt.Errorf("there are no positions to write")
+		return errors.New("there are no positions to write")
 	}
 	worst := early
 	for why := range reasons {

@@ -24,6 +24,22 @@ type Pass struct {
 	Repeats []byte `json:",omitempty"`
 }
 
+// NewPass completes the rules. The seed counts only where something is left to
+// chance, so that otherwise stored shards serve any seed.
+func NewPass(rules Rules, format records.Format, seed uint64) Pass {
+	if rules = rules.or(off); *rules.Keep == 1 {
+		seed = 0
+	}
+	return Pass{Rules: rules, Format: format, Seed: seed}
+}
+
+// BeforeScores returns the part of the pass that Admit depends on.
+func (p Pass) BeforeScores() Pass {
+	rules := p.Rules
+	rules.DropMates, rules.MaxScore, rules.MaxContradiction, rules.DropRepeated = nil, nil, nil, nil
+	return Pass{Rules: rules.or(off), Seed: p.Seed}
+}
+
 // A Sieve filters the positions of one shard. Give each to Admit and, if that
 // agrees, to Write or Unscored. Then call Finish.
 type Sieve struct {

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/records"
 	"github.com/kingmaker/kingmaker/internal/sieve"
@@ -37,7 +39,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err != nil {
 		return err
 	}
-	pass := sieve.Pass{Rules: p.Rules.Over("none"), Format: p.Format, Seed: p.Seed}
+	pass := sieve.NewPass(p.Rules, p.Format, p.Seed)
 	err = sieve.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) sieve.Pass) recipe.Batch {
 		return recipe.Batch{Unit: "bytes", Tasks: func(yield func(recipe.Task, error) bool) {
 			if err := eachTask(ctx, job, p.From, pass, yield); err != nil && !errors.Is(err, recipe.Stop) {
@@ -92,14 +94,14 @@ func shard(_ context.Context, s *recipe.Shard, a args) error {
 		return copyGames(s, r, filter)
 	}
 	var record, leaf records.Record
-	for n := uint64(0); ; n++ {
+	// Numbering on from the chunk's hash tells a position from its repeats, for thinning.
+	for n := xxh3.Hash(a.Chunk.Data); ; n++ {
 		if err := r.Next(&record); err == io.EOF {
 			break
 		} else if err != nil {
 			return err
 		}
-		// A position's place in its file tells it from its repeats.
-		if kept := filter.Admit(&record, &leaf, uint64(a.Chunk.Start.Offset)+n); kept != nil && filter.Write(kept) {
+		if kept := filter.Admit(&record, &leaf, n); kept != nil && filter.Write(kept) {
 			s.Rows++
 		}
 	}

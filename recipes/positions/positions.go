@@ -43,14 +43,6 @@ func (r Rescore) Validate() error {
 // Recipe writes the records.
 var Recipe = recipe.Sharded(run, shard)
 
-type args struct {
-	Pass sieve.Pass
-	// Zero keeps the positions that have no score.
-	Zero   bool
-	Engine *talk.Settings `json:",omitempty"`
-	Limit  talk.Limit
-}
-
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	set, err := gameset.Open(job)
 	if err != nil {
@@ -60,21 +52,23 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err != nil {
 		return err
 	}
-	a := args{Zero: p.Unscored == "zero" || !p.Format.HasScores(), Engine: p.Engine, Limit: p.Rescore.Limit}
-	batch := set.Batch(nil)
-	if p.Engine != nil {
-		batch.Uses, batch.Limit = []string{p.Engine.Role}, p.Engine.Processes(job.Jobs())
-		if why := p.Engine.Unrepeatable(a.Limit); why != "" {
-			job.NotRepeatable(why)
-		}
-	}
 	job.Count("games", set.Games)
 	job.Count("unlabelled_games", 0)
-	pass := sieve.Pass{Rules: p.Rules.Over("none"), Format: p.Format, Seed: p.Seed}
+	pass := sieve.NewPass(p.Rules, p.Format, p.Seed)
+	scores := make([][]recipe.Blob, len(set.Shards))
+	if p.Engine != nil {
+		if scores, err = rescore(ctx, job, set, pass, search{Engine: *p.Engine, Limit: p.Rescore.Limit}); err != nil {
+			return err
+		}
+	}
+	a := args{Zero: p.Unscored == "zero" || !p.Format.HasScores(), Rescored: p.Engine != nil}
 	err = sieve.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) sieve.Pass) recipe.Batch {
+		batch := set.Batch(nil)
 		batch.Tasks = func(yield func(recipe.Task, error) bool) {
 			for i, games := range set.Shards {
-				if a.Pass = pass(i); !yield(games.Task(a), nil) {
+				a.Pass = pass(i)
+				task := games.Task(a)
+				if task.Inputs = append(task.Inputs, scores[i]...); !yield(task, nil) {
 					return
 				}
 			}

@@ -3,9 +3,11 @@
 package positions
 
 import (
+	"bytes"
 	"context"
+	"encoding/binary"
+	"iter"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/gameset"
 	"github.com/kingmaker/kingmaker/internal/pgn"
@@ -14,31 +16,40 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sieve"
 )
 
+// args describe a search, or else the writing of a shard's records.
+type args struct {
+	Pass   sieve.Pass
+	Search *search `json:",omitempty"`
+	// Zero keeps the positions that have no score.
+	Zero bool
+	// Rescored means that the inputs after the games' two are the results of their searches.
+	Rescored bool
+}
+
 type writer struct {
 	args
 	shard  *recipe.Shard
 	sieve  *sieve.Sieve
-	engine *talk.Session // nil unless rescoring
+	scores []byte // from the searches, and not yet used
 	zeroed int64
 	plies  []records.Ply
 }
 
-func shard(ctx context.Context, s *recipe.Shard, a args) (err error) {
-	w := &writer{args: a, shard: s, sieve: sieve.New(s, a.Pass)}
-	if a.Engine != nil {
-		if w.engine, err = talk.Open(s.Worker, *a.Engine); err != nil {
-			return err
-		}
+func shard(ctx context.Context, s *recipe.Shard, a args) error {
+	if a.Search != nil {
+		return a.Search.run(ctx, s, a.Pass)
 	}
-	err = gameset.Each(s, func(g *gameset.Game) error {
+	w := &writer{args: a, shard: s, sieve: sieve.New(s, a.Pass), scores: bytes.Join(s.Inputs[2:], nil)}
+	err := gameset.Each(s, func(g *gameset.Game) error {
 		switch {
 		case !g.Labelled:
 			s.Count("unlabelled_games", 1)
-			return nil
 		case a.Pass.Format == records.Viri:
-			return w.writeGame(ctx, g)
+			w.writeGame(g)
+		default:
+			w.writePositions(g)
 		}
-		return w.writePositions(ctx, g)
+		return nil
 	})
 	if w.zeroed > 0 && a.Pass.Format.HasScores() {
 		s.Count("zero_scores", w.zeroed)
@@ -47,38 +58,39 @@ func shard(ctx context.Context, s *recipe.Shard, a args) (err error) {
 	return err
 }
 
-// writePositions offers each position in which a move was played.
-func (w *writer) writePositions(ctx context.Context, g *gameset.Game) error {
-	var leaf records.Record
-	played := records.Record{Position: g.Start, Result: records.Result(g.Result.HalfPoints())}
-	for ply, move := range g.Moves {
-		played.Move = move
-		if r := w.sieve.Admit(&played, &leaf, uint64(g.ID)); r != nil {
-			score, known, err := w.score(ctx, g, ply, &r.Position)
-			if err != nil {
-				return err
+// admitted offers the sieve each position in which a move was played, and yields what it admits, with the ply.
+func admitted(g *gameset.Game, filter *sieve.Sieve) iter.Seq2[int, *records.Record] {
+	return func(yield func(int, *records.Record) bool) {
+		var leaf records.Record
+		played := records.Record{Position: g.Start, Result: records.Result(g.Result.HalfPoints())}
+		for ply, move := range g.Moves {
+			played.Move = move
+			if r := filter.Admit(&played, &leaf, uint64(g.ID)); r != nil && !yield(ply, r) {
+				return
 			}
-			if r.Score = score; !known && !w.Zero {
-				w.sieve.Unscored()
-			} else if w.sieve.Write(r) {
-				w.shard.Row(g.Index, ply)
-				w.noteScore(known)
-			}
+			played.Position.Play(move)
 		}
-		played.Position.Play(move)
 	}
-	return nil
+}
+
+func (w *writer) writePositions(g *gameset.Game) {
+	for ply, r := range admitted(g, w.sieve) {
+		score, known := w.score(g, ply)
+		if r.Score = score; !known && !w.Zero {
+			w.sieve.Unscored()
+		} else if w.sieve.Write(r) {
+			w.shard.Row(g.Index, ply)
+			w.noteScore(known)
+		}
+	}
 }
 
 // writeGame writes viriformat, which has no way to say that a move lacks a
 // score. So each run of scored moves becomes a game of its own.
-func (w *writer) writeGame(ctx context.Context, g *gameset.Game) error {
+func (w *writer) writeGame(g *gameset.Game) {
 	board, start := g.Start, g.Start
 	for ply, move := range g.Moves {
-		score, known, err := w.score(ctx, g, ply, &board)
-		if err != nil {
-			return err
-		}
+		score, known := w.score(g, ply)
 		board.Play(move)
 		if known || w.Zero {
 			w.plies = append(w.plies, records.Ply{Move: move, Score: score})
@@ -90,7 +102,6 @@ func (w *writer) writeGame(ctx context.Context, g *gameset.Game) error {
 		}
 	}
 	w.endRun(g, &start, len(g.Moves))
-	return nil
 }
 
 func (w *writer) endRun(g *gameset.Game, start *chess.Position, end int) {
@@ -109,31 +120,22 @@ func (w *writer) noteScore(known bool) {
 	}
 }
 
-// score returns White's score for pos, which is the game's position after so many plies, or its quiet leaf.
-func (w *writer) score(ctx context.Context, g *gameset.Game, ply int, pos *chess.Position) (score int16, known bool, err error) {
-	if w.engine != nil {
-		result, err := w.engine.Analyse(ctx, pos, w.Limit)
-		return fromEngine(result.Score, pos.Turn()), result.Score.Known, err
+// score returns White's score for the next admitted position, which comes after so many plies.
+func (w *writer) score(g *gameset.Game, ply int) (score int16, known bool) {
+	if w.Rescored {
+		score, w.scores = int16(binary.LittleEndian.Uint16(w.scores)), w.scores[2:]
+		if score == noScore {
+			return 0, false
+		}
+		return score, true
 	}
 	switch s := g.Scores.OfPosition(ply); {
 	case s.Kind == pgn.Centipawns:
-		return records.Centipawns(int(s.Value)), true, nil
+		return records.Centipawns(int(s.Value)), true
 	case s.Kind == pgn.Mate && s.Value > 0:
-		return records.MateIn(int(s.Value), chess.White), true, nil
+		return records.MateIn(int(s.Value), chess.White), true
 	case s.Kind == pgn.Mate:
-		return records.MateIn(int(-s.Value), chess.Black), true, nil
+		return records.MateIn(int(-s.Value), chess.Black), true
 	}
-	return 0, false, nil
-}
-
-func fromEngine(s talk.Score, mover chess.Color) int16 {
-	switch {
-	case s.Mate && s.Value > 0:
-		return records.MateIn(2*s.Value-1, mover)
-	case s.Mate:
-		return records.MateIn(-2*s.Value, mover.Other())
-	case mover == chess.Black:
-		return records.Centipawns(-s.Value)
-	}
-	return records.Centipawns(s.Value)
+	return 0, false
 }

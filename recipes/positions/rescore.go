@@ -1,0 +1,132 @@
+// This file asks an engine for scores. The searches are a batch of their own, so
+// that they are done once whatever the format and the rules on scores.
+
+package positions
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/gameset"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/records"
+	"github.com/kingmaker/kingmaker/internal/sieve"
+)
+
+const (
+	// gamesPerSearch is a few seconds' work. A whole shard would take one core many minutes.
+	gamesPerSearch = 16
+	// rememberedPlies is the largest set whose searches are also remembered one by
+	// one, which costs memory for each but makes a change to any filter cheap.
+	rememberedPlies = 1 << 20
+	// noScore stands for an engine's silence. No stored score is so low.
+	noScore = math.MinInt16
+)
+
+// A search is a task whose Out is an int16 for each position that the sieve admits.
+type search struct {
+	Engine   talk.Settings
+	Limit    talk.Limit
+	Remember bool `hash:"-"`
+}
+
+// rescore returns the scores for each shard of the set, in pieces.
+func rescore(ctx context.Context, job recipe.Job, set *gameset.Set, pass sieve.Pass, s search) ([][]recipe.Blob, error) {
+	if why := s.Engine.Unrepeatable(s.Limit); why != "" {
+		job.NotRepeatable(why)
+	}
+	s.Remember = set.Plies <= rememberedPlies
+	a := args{Pass: pass.BeforeScores(), Search: &s}
+	batch := set.Batch(nil)
+	batch.Uses, batch.Limit = []string{s.Engine.Role}, s.Engine.Processes(job.Jobs())
+	batch.Tasks = func(yield func(recipe.Task, error) bool) {
+		for _, whole := range set.Shards {
+			for _, piece := range pieces(whole) {
+				if !yield(piece.Task(a), nil) {
+					return
+				}
+			}
+		}
+	}
+	scores, shard, games := make([][]recipe.Blob, len(set.Shards)), 0, int64(0)
+	return scores, job.Map(ctx, batch, func(r recipe.Result) error {
+		r.Out.Data = nil
+		scores[shard] = append(scores[shard], r.Out)
+		if games += r.Task.Weight; games == set.Shards[shard].Games {
+			shard, games = shard+1, 0
+		}
+		return nil
+	})
+}
+
+// pieces cuts a shard into runs of games, each of which masks all the others.
+func pieces(whole gameset.Shard) (all []gameset.Shard) {
+	var kept []int
+	for game := 0; int64(len(kept)) < whole.Games; game++ {
+		if !whole.Duplicates.Has(game) {
+			kept = append(kept, game)
+		}
+	}
+	size := max(kept[len(kept)-1]/8+1, len(whole.Duplicates))
+	for run := range slices.Chunk(kept, gamesPerSearch) {
+		others := bytes.Repeat([]byte{0xff}, size)
+		for _, game := range run {
+			others[game/8] &^= 1 << (game % 8)
+		}
+		all = append(all, gameset.Shard{Blob: whole.Blob, Duplicates: others, Games: int64(len(run))})
+	}
+	return all
+}
+
+func (t *search) run(ctx context.Context, s *recipe.Shard, pass sieve.Pass) error {
+	worker := s.Worker
+	if !t.Remember {
+		worker = forgetful{worker}
+	}
+	engine, err := talk.Open(worker, t.Engine)
+	if err != nil {
+		return err
+	}
+	filter := sieve.New(s, pass)
+	err = gameset.Each(s, func(g *gameset.Game) error {
+		if !g.Labelled {
+			return nil
+		}
+		for _, r := range admitted(g, filter) {
+			result, err := engine.Analyse(ctx, &r.Position, t.Limit)
+			if err != nil {
+				return err
+			}
+			s.Out = binary.LittleEndian.AppendUint16(s.Out, uint16(fromEngine(result.Score, r.Position.Turn())))
+		}
+		return nil
+	})
+	s.Count("rescored", int64(len(s.Out)/2))
+	return err
+}
+
+// A forgetful worker remembers no answers.
+type forgetful struct{ recipe.Worker }
+
+func (f forgetful) Memo(string) recipe.Memo { return f }
+func (forgetful) Get(string) (string, bool) { return "", false }
+func (forgetful) Put(string, string)        {}
+
+func fromEngine(s talk.Score, mover chess.Color) int16 {
+	switch {
+	case !s.Known:
+		return noScore
+	case s.Mate && s.Value > 0:
+		return records.MateIn(2*s.Value-1, mover)
+	case s.Mate:
+		return records.MateIn(-2*s.Value, mover.Other())
+	case mover == chess.Black:
+		return records.Centipawns(-s.Value)
+	}
+	return records.Centipawns(s.Value)
+}
