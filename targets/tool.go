@@ -3,7 +3,6 @@ package targets
 // This file runs ShallowGuess's seven tools, with their own arguments, each as a cached stage.
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -13,7 +12,6 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/pack"
 	"github.com/kingmaker/kingmaker/internal/settings"
-	"github.com/kingmaker/kingmaker/internal/suggest"
 	"github.com/kingmaker/kingmaker/recipes/blend"
 	"github.com/kingmaker/kingmaker/recipes/filterpgn"
 	"github.com/kingmaker/kingmaker/recipes/pick"
@@ -70,16 +68,16 @@ func runTool(ctx context.Context, c *call) error {
 
 func chooseTool(c *call) (tool, error) {
 	var names []string
-	list := "; the tools are:"
+	list := "the tools are:"
 	for _, t := range tools {
 		names, list = append(names, t.name), list+"\n  "+t.name+" "+t.args
 	}
 	if len(c.args) == 0 {
-		return tool{}, usagef("tool needs the name of one%s", list)
+		return tool{}, usagef("tool needs the name of one; %s", list)
 	}
 	i := slices.Index(names, strings.ReplaceAll(c.args[0], "-", "_"))
 	if i < 0 {
-		return tool{}, usagef("unknown tool %q%s", c.args[0], cmp.Or(suggest.Hint(c.args[0], names), list))
+		return tool{}, usagef("unknown tool %q; %s", c.args[0], list)
 	}
 	t := tools[i]
 	if len(c.args)-1 != len(strings.Fields(t.args)) {

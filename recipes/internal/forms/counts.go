@@ -34,8 +34,13 @@ func (w *Writer) report() {
 	}
 	w.shard.Count("positions", w.positions)
 	for f, n := range w.dropped {
-		byGame := fate(f) < inCheck
-		if byGame && fromGames && w.step.To != FENs || !byGame && w.filters {
+		applies := fromGames && w.step.To != FENs
+		if fate(f) == setAside {
+			applies = applies && w.step.To == Training
+		} else if fate(f) >= inCheck {
+			applies = w.filters
+		}
+		if applies {
 			w.shard.Count(dropped[f].count, n)
 		}
 	}
