@@ -6,6 +6,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,6 +35,8 @@ const (
 	Answers     = "answers"     // a folder of remembered answers for each topic
 	History     = "history"     // a folder of earlier builds for each stage
 	Edited      = "edited"      // users' files that stood in an output's place
+	Cluster     = "cluster"     // work that was handed to Slurm, until it has left the queue
+	Spoilt      = "spoilt"      // an empty file for each one that was found damaged in the shared cache
 	Temp        = "tmp"
 )
 
@@ -42,6 +45,9 @@ type Store struct {
 	Dir string
 	// ReadOnly makes it leave even damaged files and times of use as they are.
 	ReadOnly bool
+	// TempDir, if set, takes the place of the folder Temp, which each run empties.
+	// It is for a process that works without the lock.
+	TempDir string
 }
 
 // Check refuses a store that a later release has changed.
@@ -125,10 +131,14 @@ func (s *Store) Touch(name string) {
 	}
 }
 
+func (s *Store) tempPath() string {
+	return filepath.Join(cmp.Or(s.TempDir, s.Path(Temp)), randomName())
+}
+
 // CreateTemp makes a new file that is on the store's file system.
 func (s *Store) CreateTemp() (*os.File, error) {
 	// Unlike os.CreateTemp, this leaves permissions to the umask, as users expect of outputs.
-	path := s.Path(Temp + "/" + randomName())
+	path := s.tempPath()
 	var file *os.File
 	err := inFolder(path, func() (err error) {
 		file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
@@ -139,7 +149,7 @@ func (s *Store) CreateTemp() (*os.File, error) {
 
 // Scratch makes a new empty folder that is on the store's file system.
 func (s *Store) Scratch() (string, error) {
-	path := s.Path(Temp + "/" + randomName())
+	path := s.tempPath()
 	return path, os.MkdirAll(path, 0o777)
 }
 
@@ -159,7 +169,7 @@ func (s *Store) WriteFile(name string, chunks ...[]byte) error {
 	if s.ReadOnly {
 		return nil
 	}
-	temp, path := s.Path(Temp+"/"+randomName()), s.Path(name)
+	temp, path := s.tempPath(), s.Path(name)
 	err := inFolder(temp, func() error { return writeNew(temp, chunks) })
 	if err == nil {
 		err = inFolder(path, func() error { return replace(temp, path) })
