@@ -23,10 +23,10 @@ func declareEngine(d *declaration) error {
 		return nil
 	}
 	name, revision, _ := strings.Cut(d.instance, "@")
-	if name != squireName && !d.config.sets(enginesTable, name) {
+	if strings.Contains(revision, ":") || name != squireName && !d.config.sets(enginesTable, name) {
 		return d.unknown(d.stage.Name)
 	}
-	e, err := d.findEngine(name)
+	e, err := d.findRevision(name, revision)
 	if err != nil {
 		return err
 	}

@@ -38,9 +38,6 @@ type engineBuild struct {
 }
 
 func (d *declaration) declareBuild(e foundEngine, use engineUse) error {
-	if use.revision != "" && !d.inGit(e) {
-		return fmt.Errorf("%s has no revision %s, since it is not built from a dir in a git repository", e.name, use.revision)
-	}
 	d.target, d.instance, d.outDir = knownArtifacts["engine"], e.name, ""
 	file := safeName(strings.TrimPrefix(d.stage.Name, "engine:"))
 	if runtime.GOOS == "windows" {

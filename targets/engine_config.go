@@ -27,6 +27,8 @@ const (
 	squireCheckout = "engine/squire"
 )
 
+var squireBuild = []string{"make", "-j4"}
+
 type engineSettings struct {
 	Path       string `key:"path" help:"A ready-made program: its path, or its name on PATH."`
 	Definition string `key:"definition" help:"An EngineBattle JSON file that gives the path, protocol, arguments and options."`
@@ -180,7 +182,7 @@ func (p *plan) completeSources(e *foundEngine) error {
 			e.Dir, e.Exclude = squireCheckout, append(slices.Clone(e.Exclude), ".gitignore")
 		}
 		if len(e.Build) == 0 {
-			e.Build = []string{"make", "-j4"}
+			e.Build = squireBuild
 		}
 	}
 	if len(e.Build) == 0 {

@@ -83,8 +83,11 @@ func (s *engineSupply) running() (talk.Settings, []artifacts.Input) {
 		}
 	}
 	t.Options = s.options()
-	for _, arg := range e.Args {
-		t.Args = append(t.Args, s.withFiles("args", arg))
+	for i, arg := range e.Args {
+		if !logFlag.MatchString(arg) && (i == 0 || !logFlag.MatchString(e.Args[i-1]) || strings.Contains(e.Args[i-1], "=")) {
+			arg = s.withFiles("args", arg)
+		}
+		t.Args = append(t.Args, arg)
 	}
 	for _, line := range e.Startup {
 		t.Startup = append(t.Startup, s.withFiles("startup", line))
@@ -106,6 +109,7 @@ var (
 	written = regexp.MustCompile(`(?i)(\b|_|debug)log(\b|_|file)`)
 	// dataVariable matches the variables that may name a file which is read. Others often name one that is written.
 	dataVariable = regexp.MustCompile(`(?i)eval|net|nnue|weight|book|param|conf|table`)
+	logFlag      = regexp.MustCompile(`(?i)^--?([\w-]*[-_])?log([-_]?file)?(=|$)`)
 	folderOption = regexp.MustCompile(`(?i)path|dir|folder`)
 )
 

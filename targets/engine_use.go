@@ -42,10 +42,7 @@ func (d *declaration) engine(use engineUse) talk.Settings {
 	if name, revision, ok := strings.Cut(use.name, "@"); ok && !strings.ContainsAny(name, `/\`) && !d.exists(use.name) {
 		use.name, use.revision = cmp.Or(name, squireName), revision
 	}
-	e, err := d.findEngine(use.name)
-	if err == nil && use.revision != "" && !d.inGit(e) {
-		err = fmt.Errorf("%s has no revision %s, since it is not built from a dir in a git repository", use.name, use.revision)
-	}
+	e, err := d.findRevision(use.name, use.revision)
 	if err != nil {
 		if !d.config.sets(enginesTable, use.name) || use.revision != "" {
 			err = d.keyError(cmp.Or(use.key, use.role), err)
@@ -60,6 +57,22 @@ func (d *declaration) engine(use engineUse) talk.Settings {
 	settings, files := d.engineSupply(e, use).running()
 	d.stage.Inputs = append(append(d.stage.Inputs, binary), files...)
 	return settings
+}
+
+// bundledRevision of Squire is the one that Kingmaker embeds, whatever has become of the user's copy.
+const bundledRevision = "bundled"
+
+// findRevision finds an engine that has the revision, which may be empty.
+func (p *plan) findRevision(name, revision string) (foundEngine, error) {
+	e, err := p.findEngine(name)
+	switch {
+	case err != nil || revision == "":
+	case revision == bundledRevision && name == squireName:
+		e.Path, e.Dir, e.Binary, e.Build, e.Sources = "", "", squireName, squireBuild, nil
+	case !p.inGit(e):
+		err = fmt.Errorf("%s has no revision %s, since it is not built from a dir in a git repository", name, revision)
+	}
+	return e, err
 }
 
 // hasRevisions reports whether an engine is built from a folder in a git repository.

@@ -44,7 +44,7 @@ func (p *plan) relative(name string) string {
 }
 
 // files lists, by name, the files that a file, folder or glob stands for.
-// Folders and globs leave out manifests and hidden files. Matching nothing is an error.
+// Folders and globs leave out manifests, hidden files and partial results. Matching nothing is an error.
 func (p *plan) files(pattern string) ([]string, error) {
 	name := p.relative(pattern)
 	info, err := os.Stat(p.workspace.Abs(name))
@@ -94,7 +94,7 @@ func (p *plan) matches(pattern, base, glob string) ([]string, error) {
 	folder := os.DirFS(p.workspace.Abs(base))
 	add := func(name string, _ fs.DirEntry) error {
 		hidden := strings.Contains("/"+name, "/.") && !strings.Contains("/"+glob, "/.")
-		if !hidden && !strings.HasSuffix(name, manifestSuffix) {
+		if !hidden && !strings.HasSuffix(name, manifestSuffix) && !strings.Contains(path.Base(name), partialMark+".") {
 			files = append(files, path.Join(base, name))
 		}
 		return nil
