@@ -1,0 +1,63 @@
+package targets
+
+// This file prints the model's coefficient table.
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/ui"
+)
+
+var tierColours = map[kingmodel.Tier]ui.Colour{kingmodel.Tier1: ui.Green, kingmodel.Tier2: ui.Cyan, kingmodel.Noise: ui.Dim}
+
+func showModel(c *call, o artifacts.Outcome) error {
+	data, err := os.ReadFile(c.workspace.Abs(o.Manifest.Outputs[0].Path))
+	if err != nil {
+		return err
+	}
+	m, err := kingmodel.Parse(data)
+	if err != nil {
+		return err
+	}
+	c.printf("\n%s: test AUC %.3f (%.3f to %.3f), log loss %.3f, from %s training and %s test rows\n\n", o.Name,
+		m.TestAUC, m.TestAUCInterval[0], m.TestAUCInterval[1], m.TestLogLoss, ui.Number(int64(m.Rows.Train)), ui.Number(int64(m.Rows.Test)))
+	printCoefficients(c, m.Features)
+	c.printf("\nA coefficient is the change in the log odds of mate for one standard deviation.\n")
+	if m.SubsetColumn != "" {
+		c.printf("The second fit uses the third of the pairs with the highest %s.\n", ui.Clean(m.SubsetColumn))
+	}
+	var leftOut []string
+	for _, column := range m.LeftOut {
+		leftOut = append(leftOut, fmt.Sprintf("%s (%s)", column.Name, column.Reason))
+	}
+	c.printf("%s", strings.ReplaceAll(strings.TrimPrefix(paragraph("Left out: ", leftOut), margin), "\n"+margin, "\n  "))
+	return nil
+}
+
+func printCoefficients(c *call, features []kingmodel.Feature) {
+	width := len("feature")
+	for _, f := range features {
+		width = max(width, utf8.RuneCountInString(f.Name))
+	}
+	const row = "%-*s  %11s  %16s  %10s  %s"
+	c.printf(row+"\n", width, "feature", "coefficient", "95% interval", "second fit", "tier")
+	for _, f := range features {
+		low, high := f.Interval()
+		second := ""
+		if f.SubsetCoefficient != nil {
+			second = fmt.Sprintf("%+.3f", *f.SubsetCoefficient)
+		}
+		line := fmt.Sprintf(row, width, ui.Clean(f.Name), fmt.Sprintf("%+.3f", f.Coefficient),
+			fmt.Sprintf("%+.3f to %+.3f", low, high), cmp.Or(second, "none"), f.Tier)
+		if colour, ok := tierColours[f.Tier]; ok {
+			line = ui.Paint(c.out, colour, line)
+		}
+		c.printf("%s\n", line)
+	}
+}
