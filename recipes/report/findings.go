@@ -1,0 +1,98 @@
+// What the coefficients come to, for the template to put into words.
+
+package report
+
+import (
+	"math"
+
+	"github.com/kingmaker/kingmaker/internal/kingmodel"
+)
+
+type findings struct {
+	// Top is the defect that raises the odds of mate most, by the factor Odds. It is nil if none does.
+	Top  *term
+	Odds float64
+	// Lighter are the next defects, and Safer the features that go with survival.
+	Lighter []comparison
+	Safer   []string
+	Noise   []string
+	// Unstable features are large, but the second fit disagrees about them.
+	Unstable []string
+	// Moved features changed by more than their standard error since the previous build.
+	Moved []string
+	Gone  []string
+}
+
+// A comparison says how many times as much the top defect weighs.
+type comparison struct {
+	Name  string
+	Times float64
+}
+
+const (
+	mostCompared = 4
+	mostNamed    = 6
+	large        = 0.3 // where tier 2 begins
+)
+
+func find(v *studyView) (f findings) {
+	for i := range v.Terms {
+		t := &v.Terms[i]
+		t.Ratio = math.Abs(t.Coefficient / v.Terms[0].Coefficient)
+		switch {
+		case t.Coefficient < 0:
+			f.Safer = append(f.Safer, t.Name)
+		case f.Top == nil:
+			f.Top, f.Odds = t, math.Exp(t.Coefficient)
+		case len(f.Lighter) < mostCompared:
+			f.Lighter = append(f.Lighter, comparison{t.Name, f.Top.Coefficient / t.Coefficient})
+		}
+		if t.Tier == kingmodel.Tier3 && math.Abs(t.Coefficient) >= large && t.SubsetCoefficient != nil {
+			f.Unstable = append(f.Unstable, t.Name)
+		}
+	}
+	for _, t := range v.Noise {
+		f.Noise = append(f.Noise, t.Name)
+	}
+	if v.Previous != nil {
+		f.compare(v.Model, v.Previous)
+	}
+	return f
+}
+
+func (f *findings) compare(model, previous *kingmodel.Model) {
+	for _, now := range model.Features {
+		if was, ok := coefficientIn(previous, now.Name); ok && math.Abs(now.Coefficient-was) > now.StdError {
+			f.Moved = append(f.Moved, now.Name)
+		}
+	}
+	for _, was := range previous.Features {
+		if _, ok := coefficientIn(model, was.Name); !ok {
+			f.Gone = append(f.Gone, was.Name)
+		}
+	}
+}
+
+// names is a list that a sentence can hold: the first few, and how many more there are.
+type names struct {
+	First []string
+	More  int
+}
+
+func someNames(all []string) names {
+	if len(all) <= mostNamed+1 {
+		return names{First: all}
+	}
+	return names{all[:mostNamed], len(all) - mostNamed}
+}
+
+// Before returns what comes ahead of a name.
+func (n names) Before(i int) string {
+	switch {
+	case i == 0:
+		return ""
+	case i == len(n.First)-1 && n.More == 0:
+		return " and "
+	}
+	return ", "
+}

@@ -1,0 +1,65 @@
+// How the page writes numbers, times and lists.
+
+package report
+
+import (
+	"fmt"
+	"html/template"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+var formats = template.FuncMap{
+	"count":   count[int],
+	"count64": count[int64],
+	"bytes":   ui.Bytes,
+	"seconds": func(s float64) string { return ui.Duration(time.Duration(s * float64(time.Second))) },
+	"when":    func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+	"short":   func(d manifest.Digest) string { return d.String()[:12] },
+	"percent": percent,
+	"signed":  signed,
+	"words":   words,
+	"list":    list,
+	"base":    path.Base,
+	"some":    someNames,
+	"number":  func(format string, x *float64) string { return fmt.Sprintf(format, *x) },
+}
+
+func count[N int | int64](n N) string { return ui.Number(int64(n)) }
+
+func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+
+// signed uses a true minus, which is as wide as the plus.
+func signed(decimals int, x float64) string {
+	return strings.Replace(fmt.Sprintf("%+.*f", decimals, x), "-", "−", 1)
+}
+
+// words turns the name of a count or check into plain words.
+func words(name string) string { return strings.ReplaceAll(name, "_", " ") }
+
+// list joins items as a sentence does.
+func list(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+func share[N int | int64 | float64](part, whole N) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return float64(part) / float64(whole)
+}
+
+// titled tells the instances of a target apart.
+func titled(title string, s *stage) string {
+	if s.instance() == "" {
+		return title
+	}
+	return title + ": " + s.instance()
+}

@@ -1,0 +1,82 @@
+// What engines were asked: the gate, the test suites and the opening books.
+
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/elo"
+	"github.com/kingmaker/kingmaker/internal/suiteresult"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+type gateView struct {
+	Title string
+	elo.Match
+	Games, PairResults split
+}
+
+type suiteView struct {
+	Title string
+	suiteresult.Result
+	// Changed are the first few positions that only one side solved.
+	Changed     []suiteresult.Position
+	MoreChanged int
+}
+
+type bookView struct {
+	Title, Path string
+	Counts      manifest.Counts
+}
+
+func addMatches(p *page, w *workspace) {
+	for _, s := range w.targets("gate") {
+		if v := (gateView{Title: titled("Gate", s)}); w.load(s, elo.Version, &v.Match) {
+			p.addGate(v, s)
+		}
+	}
+	for _, s := range w.targets("suite") {
+		if v := (suiteView{Title: titled("Test suites", s)}); w.load(s, suiteresult.Version, &v.Result) {
+			p.addSuite(v)
+		}
+	}
+	for _, s := range w.targets("book") {
+		p.Books = append(p.Books, bookView{titled("Opening book", s), s.Manifest.Outputs[0].Path, s.Manifest.Counts})
+	}
+}
+
+func (p *page) addGate(v gateView, s *stage) {
+	v.Games = scoreSplit(v.Wins, v.Draws, v.Losses)
+	var pairs []part
+	for halves, name := range slices.Backward([]string{"both lost", "loss and draw", "level", "win and draw", "both won"}) {
+		pairs = append(pairs, part{Name: name, Class: strings.Fields("loss half-loss draw half-win win")[halves], N: int64(v.Pairs[halves])})
+	}
+	v.PairResults = newSplit(pairs...)
+	verdict := "gate not passed"
+	if v.Passed {
+		verdict = "gate passed"
+	}
+	value := cmp.Or(strings.Replace(v.EloText(), "-", "−", 1), percent(v.Score))
+	if v.Elo != nil {
+		verdict = "Elo, " + verdict
+	}
+	p.Gates, p.Tiles = append(p.Gates, v), append(p.Tiles, tile{value, titled(verdict, s), "matches", tone(v.Passed, "fail")})
+}
+
+func (p *page) addSuite(v suiteView) {
+	const mostChanged = 30
+	for _, suite := range v.Suites {
+		for _, position := range suite.Positions {
+			switch {
+			case !position.Gained() && !position.Lost():
+			case len(v.Changed) < mostChanged:
+				v.Changed = append(v.Changed, position)
+			default:
+				v.MoreChanged++
+			}
+		}
+	}
+	p.Suites = append(p.Suites, v)
+}

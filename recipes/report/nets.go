@@ -1,0 +1,86 @@
+// Training runs, and the generations of self-play.
+
+package report
+
+import (
+	"fmt"
+
+	"github.com/kingmaker/kingmaker/internal/netresult"
+)
+
+type netView struct {
+	Title string
+	netresult.Training
+	Curve *plot
+}
+
+type generationsView struct {
+	Title  string
+	Best   int
+	Axis   axis
+	Rounds []round
+}
+
+type round struct {
+	netresult.Generation
+	// Whisker is nil when the match gives no interval.
+	Whisker *whisker
+	Curve   *plot
+}
+
+func addNets(p *page, w *workspace) {
+	for _, s := range w.built() {
+		// An outside trainer's stage has another recipe, but the same name and result.
+		if kind := s.kind(); (kind == "net" || kind == "netcommand") && (s.Name == "net" || s.Name == "net:"+s.instance()) {
+			if v := (netView{Title: titled("Network", s)}); w.load(s, netresult.Version, &v.Training) {
+				v.Curve = lossPlot("Loss by epoch", v.Training)
+				p.Nets = append(p.Nets, v)
+			}
+		}
+	}
+	for _, s := range w.targets("generations") {
+		if result := new(netresult.Generations); w.load(s, netresult.Version, result) {
+			p.Generations = append(p.Generations, newGenerationsView(titled("Generations", s), result))
+		}
+	}
+}
+
+func newGenerationsView(title string, result *netresult.Generations) generationsView {
+	v := generationsView{Title: title, Best: result.Best}
+	extent := []float64{0}
+	for _, g := range result.Generations {
+		r := round{Generation: g}
+		r.Curve = lossPlot(fmt.Sprintf("Generation %d", g.Generation), g.Training)
+		if elo, margin := g.Match.Elo, g.Match.EloError; elo != nil && margin != nil {
+			r.Whisker = &whisker{Value: *elo, Low: *elo - *margin, High: *elo + *margin, Class: tone(g.Match.Passed, "fail")}
+			extent = append(extent, r.Whisker.Low, r.Whisker.High)
+		}
+		v.Rounds = append(v.Rounds, r)
+	}
+	v.Axis = newAxis("", 5, extent...)
+	for _, r := range v.Rounds {
+		if r.Whisker != nil {
+			r.Whisker.Axis = v.Axis
+		}
+	}
+	return v
+}
+
+// lossPlot returns nil for an outside trainer, whose epochs are unknown.
+func lossPlot(title string, t netresult.Training) *plot {
+	if len(t.Epochs) == 0 {
+		return nil
+	}
+	var train, heldOut []point
+	extent := []float64{t.MaterialLoss}
+	for _, e := range t.Epochs {
+		train, heldOut = append(train, point{float64(e.Epoch), e.TrainLoss}), append(heldOut, point{float64(e.Epoch), e.HeldOutLoss})
+		extent = append(extent, e.TrainLoss, e.HeldOutLoss)
+	}
+	last := len(t.Epochs)
+	p := newPlot(title, "", newAxis("epoch", min(last, 6), 0, float64(last)), newAxis("loss", 4, extent...))
+	p.line("material alone", "guide", point{0, t.MaterialLoss}, point{p.X.high, t.MaterialLoss})
+	p.line("training", "second", train...)
+	p.line("held out", "first", heldOut...)
+	return p
+}

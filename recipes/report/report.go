@@ -1,0 +1,104 @@
+// Package report draws what a workspace has built as one HTML page, which needs
+// no script, font or network.
+//
+// Each section has a file here that turns manifests and results into plain
+// values, and a template in page/ that lays them out. html/template escapes
+// every value, so names from users' files stay text.
+package report
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"encoding/json"
+	"html/template"
+	"time"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// Params set up the page.
+type Params struct {
+	Title string `key:"title" default:"Kingmaker report" help:"The heading of the page."`
+}
+
+// A Stage is what the workspace knows of one stage.
+type Stage struct {
+	Name string `json:"name"`
+	// State is fresh, stale, restorable or failed, or built for a stage that the configuration does not describe.
+	State  string   `json:"state"`
+	Reason string   `json:"reason,omitempty"`
+	Needs  []string `json:"needs,omitempty"`
+	// Manifest is that of the outputs in place, and nil if there are none.
+	Manifest *manifest.Manifest `json:"manifest,omitempty"`
+	// Previous is the first output of the latest build that gave other bytes, which began at PreviousStarted.
+	Previous        json.RawMessage `json:"previous,omitempty"`
+	PreviousStarted time.Time       `json:"previous_started,omitzero"`
+}
+
+// Recipe writes the output "report". Each input "stage" is a Stage as JSON, after
+// those that it needs. The inputs "result" are files that the manifests name.
+var Recipe = recipe.New(run)
+
+//go:embed page
+var templates embed.FS
+
+type page struct {
+	Title    string
+	Latest   time.Time
+	Sources  string
+	Outdated []string
+	// Problems say which results could not be shown.
+	Problems []string
+	Tiles    []tile
+
+	Studies     []*studyView
+	Gates       []gateView
+	Suites      []suiteView
+	Books       []bookView
+	Nets        []netView
+	Generations []generationsView
+	GameSets    []gamesView
+	Funnels     []funnel
+	Stats       []statsView
+	Checks      []check
+	Graph       graph
+	Built       []*stage
+}
+
+// A tile is a headline figure that links to its section.
+type tile struct{ Value, Label, Link, Tone string }
+
+func run(ctx context.Context, job recipe.Job, p Params) error {
+	w, err := readWorkspace(job)
+	if err != nil {
+		return err
+	}
+	view := &page{Title: cmp.Or(p.Title, "Kingmaker report"), Built: w.built(), Graph: drawGraph(w.stages)}
+	for _, add := range []func(*page, *workspace){addGames, addStudies, addMatches, addNets, addFunnels, addStats, addChecks, addHeading} {
+		if add(view, w); ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	view.Problems = w.problems
+	for _, problem := range w.problems {
+		job.Warn("%s", problem)
+	}
+	if len(view.Built) == 0 {
+		job.Warn("nothing is built yet, so the page shows only the graph: run `kingmaker all` first")
+	}
+	job.Count("stages", int64(len(w.stages)))
+	job.Count("built", int64(len(view.Built)))
+	job.Count("out_of_date", int64(len(view.Outdated)))
+
+	layout, err := template.New("").Funcs(formats).ParseFS(templates, "page/*")
+	if err != nil {
+		return err
+	}
+	out, err := job.Create("report")
+	if err != nil {
+		return err
+	}
+	return layout.ExecuteTemplate(out, "page.html", view)
+}

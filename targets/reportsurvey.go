@@ -1,0 +1,127 @@
+package targets
+
+// This file finds what a workspace has built, and the state that it is in, for the report.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/manifest"
+	"github.com/kingmaker/kingmaker/recipes/report"
+)
+
+// surveyForReport lists the stages that are built or belong to `all`, each after those that it needs.
+func (c *call) surveyForReport(ctx context.Context) ([]report.Stage, error) {
+	p, err := c.newPlan()
+	if err != nil {
+		return nil, err
+	}
+	// This keeps out the report and whatever reads it, whose state would depend on this survey.
+	p.declared[reportTarget] = &declaration{stage: &artifacts.Stage{}, err: errors.New("the report does not show itself")}
+	built := builtManifests(p)
+	for _, name := range slices.Concat(p.allTargets(), slices.Sorted(maps.Keys(built))) {
+		_ = p.want(name, false) // What was built from flags alone cannot be declared now, and is shown as it is.
+	}
+	var outcomes []artifacts.Outcome
+	graph, err := p.graph()
+	if err == nil {
+		outcomes, err = c.workspace.Status(ctx, graph)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := reportSurvey{workspace: c.workspace, built: built, stages: map[string]report.Stage{}}
+	var names []string
+	for i, o := range outcomes {
+		if built[o.Name] == nil && o.State == artifacts.Fresh {
+			built[o.Name] = o.Manifest // It has no file but in the store.
+		}
+		s.stages[o.Name] = report.Stage{Name: o.Name, State: stateWord(o), Reason: cmp.Or(o.Error, o.Reason), Needs: graph.Stages()[i].Needs()}
+		names = append(names, o.Name)
+	}
+	for _, name := range append(names, slices.Sorted(maps.Keys(built))...) {
+		s.add(name)
+	}
+	return s.ordered, nil
+}
+
+// builtManifests returns, by stage, the manifests under out/ and those of targets that wrote elsewhere.
+func builtManifests(p *plan) map[string]*manifest.Manifest {
+	built := map[string]*manifest.Manifest{}
+	add := func(file string) {
+		// A manifest that cannot be read is for audit to report.
+		if m, err := manifest.Read(file); err == nil && m.Stage != reportTarget && len(m.Outputs) > 0 && len(m.Declared) > 0 {
+			if other := built[m.Stage]; other == nil || m.Started.After(other.Started) {
+				built[m.Stage] = m
+			}
+		}
+	}
+	_ = fs.WalkDir(os.DirFS(p.workspace.Abs(outFolder)), ".", func(name string, _ fs.DirEntry, _ error) error {
+		if strings.HasSuffix(name, manifestSuffix) {
+			add(filepath.Join(p.workspace.Abs(outFolder), name))
+		}
+		return nil
+	})
+	for _, name := range p.targetNames() {
+		if history := p.workspace.History(name); len(history) > 0 {
+			for _, out := range history[0].Manifest.Declared {
+				add(p.workspace.Abs(out.Path + manifestSuffix))
+				add(p.workspace.Abs(manifestInside(out.Path, name)))
+			}
+		}
+	}
+	return built
+}
+
+type reportSurvey struct {
+	workspace *artifacts.Workspace
+	built     map[string]*manifest.Manifest
+	// stages holds those that the configuration describes.
+	stages  map[string]report.Stage
+	seen    []string
+	ordered []report.Stage
+}
+
+func (s *reportSurvey) add(name string) {
+	stage, described := s.stages[name]
+	if stage.Manifest = s.built[name]; slices.Contains(s.seen, name) || !described && stage.Manifest == nil {
+		return
+	}
+	s.seen = append(s.seen, name)
+	if !described {
+		stage.Name, stage.State, stage.Reason = name, string(artifacts.Built), "the configuration does not describe it now"
+		for _, in := range stage.Manifest.Inputs {
+			if in.Stage != "" && !slices.Contains(stage.Needs, in.Stage) {
+				stage.Needs = append(stage.Needs, in.Stage)
+			}
+		}
+	}
+	for _, needed := range stage.Needs {
+		s.add(needed)
+	}
+	if target, _ := findArtifact(name); stage.Manifest != nil && target != nil && target.name == "model" {
+		s.addPrevious(&stage)
+	}
+	s.ordered = append(s.ordered, stage)
+}
+
+// addPrevious finds the latest build that gave another result, unless gc has removed it.
+func (s *reportSurvey) addPrevious(stage *report.Stage) {
+	now := stage.Manifest.Outputs[0]
+	for _, build := range s.workspace.History(stage.Name) {
+		if was, ok := build.Manifest.Output(now.Name); ok && was.Digest != now.Digest {
+			if data, err := s.workspace.ReadStored(build.Manifest, now.Name); err == nil {
+				stage.Previous, stage.PreviousStarted = data, build.Manifest.Started
+			}
+			return
+		}
+	}
+}
