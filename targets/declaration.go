@@ -29,6 +29,8 @@ type declaration struct {
 	stage *artifacts.Stage
 	// outDir, if set, replaces out/ and the instance's suffix in the paths of outputs.
 	outDir string
+	// last makes the stage wait for the rest of any build that it is part of.
+	last bool
 
 	included []string
 	err      error
@@ -123,8 +125,12 @@ func (d *declaration) outputAt(name, file string) {
 // outputFolderAt declares a folder that the user named. Its manifest goes inside, and other files there are left alone.
 func (d *declaration) outputFolderAt(name, folder string) {
 	out := artifacts.Output{Name: name, Path: cleanPath(folder), Folder: true}
-	out.Manifest = path.Join(out.Path, strings.ReplaceAll(d.stage.Name, ":", "-")+manifestSuffix)
+	out.Manifest = manifestInside(out.Path, d.stage.Name)
 	d.stage.Outputs = append(d.stage.Outputs, out)
+}
+
+func manifestInside(folder, stage string) string {
+	return path.Join(folder, strings.ReplaceAll(stage, ":", "-")+manifestSuffix)
 }
 
 // storedOutput declares an output that stays in the store.

@@ -226,8 +226,27 @@ func (p *plan) graph() (*artifacts.Graph, error) {
 			stages = append(stages, d.stage)
 		}
 	}
+	p.holdBack(stages)
 	graph, err := p.workspace.NewGraph(stages)
 	return graph, usage(err)
+}
+
+// holdBack makes a stage that goes last wait for every stage that does not need it.
+func (p *plan) holdBack(stages []*artifacts.Stage) {
+	for _, last := range stages {
+		if d := p.declared[last.Name]; d == nil || !d.last {
+			continue
+		}
+		later := []string{last.Name}
+		last.After = nil
+		for _, stage := range stages {
+			if slices.ContainsFunc(stage.Needs(), func(name string) bool { return slices.Contains(later, name) }) {
+				later = append(later, stage.Name)
+			} else if stage != last {
+				last.After = append(last.After, stage.Name)
+			}
+		}
+	}
 }
 
 // everything returns a plan of every target that can be declared. It is for looking up, not for building.
