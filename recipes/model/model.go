@@ -20,8 +20,8 @@ import (
 // Params say which features enter the model, and how it is fitted.
 type Params struct {
 	Seed        int64    `from:"seed"`
-	FrontSlots  []string `key:"front_slots" default:"sq0,sq1,sq2" help:"Prefixes of the ring columns in front of a white king, which are summed into front_*."`
-	BackSlots   []string `key:"back_slots" default:"sq5,sq6,sq7" help:"Prefixes of the ring columns behind a white king, which are summed into back_*."`
+	FrontSlots  []string `key:"front_slots" default:"[\"sq0\", \"sq1\", \"sq2\"]" help:"Prefixes of the ring columns in front of a white king, which are summed into front_*."`
+	BackSlots   []string `key:"back_slots" default:"[\"sq5\", \"sq6\", \"sq7\"]" help:"Prefixes of the ring columns behind a white king, which are summed into back_*."`
 	MirrorSlots bool     `key:"mirror_slots" default:"true" help:"Whether front and back slots swap for a black king; false for an engine that numbers them from the defender's side."`
 	Exclude     []string `key:"exclude" default:"filestorm" help:"Columns to leave out of the model; * stands for any text."`
 	SubsetCol   string   `key:"subset_col" default:"attackerarmyscaler" help:"The second fit uses the third of the pairs that is highest in this column; empty for no second fit."`
