@@ -28,6 +28,7 @@ var rescoreLimit = talk.Limit{Nodes: 5000}
 func init() {
 	register(artifact{
 		name: "positions", table: positionsTable, inAll: configured, declare: declarePositions,
+		prepare: func(c *call) error { return c.replaceLimit("positions.rescore") },
 		aliases: []string{"positions.bullet", "positions.marlin", "positions.viri", "positions.text", "positions.texel"},
 		summary: "Write filtered positions as Bullet, Marlin, viriformat, text or Texel records",
 		example: "kingmaker positions --pgn 'matches/*.pgn' --format marlin --preset leorik",

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 )
 
 // Version is that of the result's layout.
@@ -70,6 +71,18 @@ type Answer struct {
 type Rejected struct {
 	Line  int    `json:"line"`
 	Cause string `json:"cause"`
+}
+
+// Task returns what the position asks for, as EPD writes it.
+func (p Position) Task() string {
+	var parts []string
+	if len(p.Best) > 0 {
+		parts = append(parts, "bm "+strings.Join(p.Best, " "))
+	}
+	if len(p.Avoid) > 0 {
+		parts = append(parts, "am "+strings.Join(p.Avoid, " "))
+	}
+	return strings.Join(parts, "; ")
 }
 
 // Gained reports whether only the candidate solved the position.

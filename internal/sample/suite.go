@@ -1,0 +1,13 @@
+// This file holds the test suite that Kingmaker runs when none is configured.
+
+package sample
+
+import _ "embed" // for the suite
+
+// SuiteName is what messages and manifests call the suite.
+const SuiteName = "squire-tactics.epd"
+
+// Suite is positions from the sample's games in which Stockfish finds one move far better than any other. It must not be changed.
+//
+//go:embed squire-tactics.epd
+var Suite []byte
