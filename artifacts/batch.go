@@ -12,6 +12,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/digest"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -35,13 +37,26 @@ type batch struct {
 	used inputFiles
 	// scope is the part of a shard's key that the whole batch shares.
 	scope string
+	// memory bounds the inputs of the tasks that have been drawn and not yet used.
+	memory *semaphore.Weighted
+
+	mutex sync.Mutex
+	// weight is that of the finished tasks.
+	weight int64
 }
+
+// aheadBytes matters only on a cluster, where thousands of tasks are drawn ahead.
+const aheadBytes = 512 << 20
 
 // A task is a shard on its way from the recipe to an executor and back.
 type task struct {
 	recipe.Task
-	work shardWork
-	done chan struct{}
+	index int
+	work  shardWork
+	done  chan struct{}
+	// returned means that a cluster has given it back unfinished, and attempts how often with nothing else done.
+	returned bool
+	attempts int
 
 	result   *shardResult
 	err      error
@@ -50,9 +65,31 @@ type task struct {
 	out *[]byte
 }
 
-func (t *task) finish(result *shardResult, err error) {
-	t.result, t.err = result, err
+// inMemory returns the task's share of aheadBytes.
+func (t *task) inMemory() (size int64) {
+	for _, input := range t.Inputs {
+		size += int64(len(input.Data))
+	}
+	return min(size, aheadBytes)
+}
+
+// finish moves the bar at once, since on a cluster results come far out of order.
+func (b *batch) finish(t *task, result *shardResult, err error) {
+	if t.result, t.err = result, err; err == nil {
+		b.mutex.Lock()
+		b.weight += t.Weight
+		b.job.Progress(b.Unit, b.weight, b.Total)
+		b.mutex.Unlock()
+	}
 	close(t.done)
+}
+
+func (j *job) executor() executor {
+	var runner executor = localExecutor{j.session}
+	if j.Slurm != nil && j.aside == "" {
+		runner = slurmExecutor{j.session}
+	}
+	return runner
 }
 
 func (j *job) newBatch(source recipe.Batch) *batch {
@@ -79,7 +116,9 @@ func (j *job) Stored(source recipe.Batch, t recipe.Task) bool {
 
 func (j *job) Map(ctx context.Context, source recipe.Batch, each func(recipe.Result) error) error {
 	b := j.newBatch(source)
-	var runner executor = localExecutor{j.session}
+	b.memory = semaphore.NewWeighted(aheadBytes)
+	j.Progress(b.Unit, 0, b.Total)
+	runner := j.executor()
 	ordered, unstored := make(chan *task, runner.ahead()), make(chan *task)
 	ctx, cancel := context.WithCancel(ctx)
 	var group sync.WaitGroup
@@ -93,21 +132,18 @@ func (j *job) Map(ctx context.Context, source recipe.Batch, each func(recipe.Res
 		drawErr = guarded(func() error { return b.draw(ctx, ordered, unstored) })
 	})
 
-	index, weight := 0, int64(0)
-	j.Progress(b.Unit, 0, b.Total)
 	for t := range ordered {
 		select {
 		case <-t.done:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if err := b.deliver(t, index, each); errors.Is(err, recipe.Stop) {
+		if err := b.deliver(t, each); errors.Is(err, recipe.Stop) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		index, weight = index+1, weight+t.Weight
-		j.Progress(b.Unit, weight, b.Total)
+		b.memory.Release(t.inMemory())
 	}
 	return drawErr
 }
@@ -121,28 +157,33 @@ func (b *batch) draw(ctx context.Context, ordered, unstored chan<- *task) error 
 			return false
 		}
 	}
+	index := 0
 	for source, err := range b.Tasks {
 		if err != nil {
 			return err
 		}
-		t := &task{Task: source, done: make(chan struct{})}
+		t := &task{Task: source, index: index, done: make(chan struct{})}
+		index++
+		if err := b.memory.Acquire(ctx, t.inMemory()); err != nil {
+			return err
+		}
 		t.work = shardWork{Key: b.keyOf(source), Package: b.job.manifest.Code.Package, Inputs: source.Inputs, Uses: b.Uses, Pack: b.Pack}
 		result := b.job.storedShard(t.work.Key)
 		if result != nil {
 			b.job.store.Touch(store.Name(store.Shards, t.work.Key))
-			t.finish(result, nil)
+			b.finish(t, result, nil)
 		} else if t.work.Args, err = json.Marshal(source.Args); err != nil {
 			return err
 		}
 		t.computed = result == nil
-		if !send(ordered, t) || t.computed && !send(unstored, t) {
+		if !send(ordered, t) || result == nil && !send(unstored, t) {
 			return ctx.Err()
 		}
 	}
 	return nil
 }
 
-func (b *batch) deliver(t *task, index int, each func(recipe.Result) error) error {
+func (b *batch) deliver(t *task, each func(recipe.Result) error) error {
 	if t.err != nil {
 		return t.err
 	}
@@ -150,6 +191,7 @@ func (b *batch) deliver(t *task, index int, each func(recipe.Result) error) erro
 	for _, count := range result.Counts {
 		j.Count(count.Name, count.N)
 	}
+	j.memos.book.mention(result.Topics)
 	j.mutex.Lock()
 	j.shards.Total++
 	if t.computed {
@@ -165,7 +207,7 @@ func (b *batch) deliver(t *task, index int, each func(recipe.Result) error) erro
 		defer j.release(t)
 	}
 	j.mutex.Unlock()
-	return each(recipe.Result{Index: index, Task: t.Task, Out: result.Out, Side: result.Side, Rows: result.Rows})
+	return each(recipe.Result{Index: t.index, Task: t.Task, Out: result.Out, Side: result.Side, Rows: result.Rows})
 }
 
 func (j *job) release(t *task) {

@@ -21,8 +21,9 @@ const mostSegments = 64
 // An answerBook holds the topics that one run of a stage has read. It goes with
 // the run, so answers given while an input was changing are not met again.
 type answerBook struct {
-	store  *store.Store
-	mutex  sync.Mutex
+	store *store.Store
+	mutex sync.Mutex
+	// topics has nil for one that is mentioned and has not been read.
 	topics map[digest.Digest]*topic
 }
 
@@ -43,10 +44,25 @@ func (b *answerBook) topic(id digest.Digest) *topic {
 	return b.topics[id]
 }
 
+// mention adds the topics of a shard that was done elsewhere or earlier, so that they stay with the stage's result.
+func (b *answerBook) mention(ids []digest.Digest) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	for _, id := range ids {
+		if _, known := b.topics[id]; !known {
+			b.topics[id] = nil
+		}
+	}
+}
+
 func (b *answerBook) ids() []digest.Digest {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	return slices.SortedFunc(maps.Keys(b.topics), func(x, y digest.Digest) int { return slices.Compare(x[:], y[:]) })
+	return sortedDigests(b.topics)
+}
+
+func sortedDigests[V any](set map[digest.Digest]V) []digest.Digest {
+	return slices.SortedFunc(maps.Keys(set), func(x, y digest.Digest) int { return slices.Compare(x[:], y[:]) })
 }
 
 // A segment is a run of: the question's digest, the answer's length as a varint, the answer.
@@ -117,6 +133,12 @@ func (m *memos) open(name string, uses ...*inputFile) *memo {
 		m.opened[id] = &memo{topic: m.book.topic(id)}
 	}
 	return m.opened[id]
+}
+
+func (m *memos) ids() []digest.Digest {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return sortedDigests(m.opened)
 }
 
 func (m *memos) save() error {

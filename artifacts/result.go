@@ -57,8 +57,11 @@ type shardResult struct {
 	Side   recipe.Blob    `json:"side"`
 	Rows   int64          `json:"rows"`
 	Counts []recipe.Count `json:"counts,omitempty"`
-	// Node is the cluster node that did it, if any.
-	Node string `json:"node,omitempty"`
+	// Topics holds the answers that its worker used or gave.
+	Topics []digest.Digest `json:"topics,omitempty"`
+	// Node is the cluster node that did it, if any, and Seconds how long that took.
+	Node    string  `json:"node,omitempty"`
+	Seconds float64 `json:"seconds,omitempty"`
 }
 
 func pieceObjects(pieces []piece) []digest.Digest {
@@ -96,6 +99,14 @@ func (s *session) shardResult(key digest.Digest) *shardResult {
 		return nil
 	}
 	return &result
+}
+
+// wholeShard returns a shard's result if its objects are there, or nil.
+func (s *session) wholeShard(key digest.Digest) *shardResult {
+	if result := s.shardResult(key); result != nil && s.store.HasObject(result.Out.Digest) && s.store.HasObject(result.Side.Digest) {
+		return result
+	}
+	return nil
 }
 
 // stored returns a stage's result if it can be restored, or nil.

@@ -37,7 +37,7 @@ func (e localExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
 				t.out = outBuffers.Get().(*[]byte)
 				result, err := w.do(ctx, t.work, t.out)
 				<-e.cores
-				t.finish(result, err)
+				b.finish(t, result, err)
 			}
 		})
 	}
@@ -50,8 +50,6 @@ type worker struct {
 	used    inputFiles
 	memos   *memos
 	scratch scratchFolders
-	// node is recorded in results when the worker is part of a cluster.
-	node string
 
 	kept      map[string]io.Closer
 	keptOrder []io.Closer
@@ -111,6 +109,15 @@ func (w *worker) call(ctx context.Context, work shardWork, shard *recipe.Shard) 
 
 // do does one shard and stores its result. It leaves the bytes of Out in out.
 func (w *worker) do(ctx context.Context, work shardWork, out *[]byte) (*shardResult, error) {
+	result, err := w.make(ctx, work, out)
+	if err != nil {
+		return nil, err
+	}
+	return result, w.store.PutRecord(store.Name(store.Shards, work.Key), result)
+}
+
+// make is do without the record. The objects go first, so that a record never names what is not there.
+func (w *worker) make(ctx context.Context, work shardWork, out *[]byte) (*shardResult, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -135,18 +142,14 @@ func (w *worker) do(ctx context.Context, work shardWork, out *[]byte) (*shardRes
 		}
 	}
 	result := &shardResult{
-		Work: work, Rows: shard.Rows, Counts: shard.Counts, Node: w.node,
+		Work: work, Rows: shard.Rows, Counts: shard.Counts, Topics: w.memos.ids(),
 		Out:  recipe.Blob{Digest: digest.Of(*out), Size: int64(len(*out))},
 		Side: recipe.Inline(bytes.Clone(shard.Side)),
 	}
-	// The objects go first, so that a record never names what is not there.
 	if err := w.store.PutObject(result.Out.Digest, *out, work.Pack == pack.None); err != nil {
 		return nil, err
 	}
-	if err := w.store.PutObject(result.Side.Digest, result.Side.Data, true); err != nil {
-		return nil, err
-	}
-	return result, w.store.PutRecord(store.Name(store.Shards, work.Key), result)
+	return result, w.store.PutObject(result.Side.Digest, result.Side.Data, true)
 }
 
 // aliases reports whether out is a slice of one of the inputs, whose room is not ours to reuse.

@@ -29,6 +29,8 @@ type Workspace struct {
 	Observer Observer
 	// Command is how a run that has to wait is told of this one.
 	Command string
+	// Slurm, if not nil, sends shards to a cluster.
+	Slurm *Slurm
 
 	// aside, if set, is a folder that takes the place of the store and of every output.
 	aside string
@@ -61,6 +63,10 @@ type session struct {
 	// cores holds a token for each shard that is running.
 	cores  chan struct{}
 	unlock func()
+
+	// ctx is the command's, for work that all stages share. Only a locked session has one.
+	ctx     context.Context
+	cluster cluster
 }
 
 func (w *Workspace) newSession(readOnly bool) *session {
@@ -94,6 +100,7 @@ func (w *Workspace) inspect() (*session, error) {
 // lock opens the workspace for writing, after any other run has finished.
 func (w *Workspace) lock(ctx context.Context) (_ *session, err error) {
 	s := w.newSession(false)
+	s.ctx = ctx
 	s.unlock, err = s.store.Lock(ctx, w.Command, func(holder string) {
 		s.observer.Notice("", "waiting for "+holder+", which is working in this workspace")
 	})
@@ -109,6 +116,9 @@ func (w *Workspace) lock(ctx context.Context) (_ *session, err error) {
 }
 
 func (s *session) close() {
+	if s.Slurm != nil {
+		s.sweepCluster()
+	}
 	if entries := s.hashes.Changed(); entries != nil {
 		_ = s.store.PutRecord(hashesName, entries) // Without it, files are hashed again.
 	}

@@ -1,0 +1,241 @@
+package artifacts
+
+// This file deals a batch's shards to Slurm as job arrays. Slurm decides where
+// and when they run; follow.go learns what became of them.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/slurm"
+	"github.com/kingmaker/kingmaker/internal/digest"
+)
+
+const (
+	// tick is how long shards are gathered before they are dealt.
+	tick = 50 * time.Millisecond
+	// probes is how many tasks go first, to learn how long a shard takes.
+	probes = 4
+	// aheadPerTask is how many shards are drawn for each task that may be queued, within mostAhead.
+	aheadPerTask, leastAhead, mostAhead = 64, 1 << 12, 1 << 17
+	// shortestShare is the part of task_seconds below which work is not spread over more tasks.
+	shortestShare = 1.0 / 20
+	// mostRefusals is how often in a row sbatch may refuse a stage that it has accepted before.
+	mostRefusals = 8
+)
+
+// slurmExecutor runs shards as the tasks of job arrays.
+type slurmExecutor struct{ *session }
+
+func (e slurmExecutor) ahead() int {
+	each := max(aheadPerTask, 2*e.Slurm.ShardsPerTask, 2*e.Slurm.CPUs)
+	return min(max(e.Slurm.MaxTasks*each, leastAhead), mostAhead)
+}
+
+func (e slurmExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
+	first, ok := <-tasks
+	if !ok {
+		return
+	}
+	s := &submitter{
+		session: e.session, batch: b, order: b.newOrder(), began: time.Now(),
+		flights: map[flightID]*flight{}, inherited: map[digest.Digest]*flight{}, names: map[string]bool{},
+	}
+	defer s.withdraw()
+	err := s.open(ctx)
+	if s.take(first); err == nil {
+		err = s.loop(ctx, tasks)
+	}
+	if err == nil {
+		return
+	}
+	s.fail(s.waiting, err)
+	for _, f := range s.flights {
+		s.fail(f.tasks, err)
+	}
+	for t := range tasks {
+		b.finish(t, nil, err)
+	}
+}
+
+// A submitter is the state of one batch on Slurm.
+type submitter struct {
+	*session
+	batch *batch
+	order order
+	began time.Time
+
+	// waiting holds the shards that are in no queued task.
+	waiting []*task
+	flights map[flightID]*flight
+	// inherited tells which task of a killed run has a shard.
+	inherited map[digest.Digest]*flight
+	// names holds the arrays that may be in the queue.
+	names map[string]bool
+	// drawn means that the batch has no more shards, and complete that all are finished.
+	drawn, complete bool
+
+	// timed shards took these seconds together.
+	timed   int
+	seconds float64
+	// probed is when a task was first seen running.
+	probed time.Time
+
+	// room is how many tasks may be in the queue.
+	room      int
+	accepted  bool
+	refusals  int
+	notBefore time.Time
+	// answered is when squeue last answered.
+	answered time.Time
+	// deaf and stalled mean that the user has been told of squeue's failing, and of the wait for a node.
+	deaf, stalled bool
+}
+
+func (s *submitter) open(ctx context.Context) error {
+	if err := s.openCluster(); err != nil {
+		return err
+	}
+	// Tasks that have ended count towards the cluster's limit for some minutes, and so do other users'.
+	s.room, s.answered = max(1, min(s.Slurm.MaxTasks, s.cluster.limits.Jobs/4)), time.Now()
+	return s.inherit(ctx)
+}
+
+func (s *submitter) take(t *task) {
+	if f := s.inherited[t.work.Key]; f != nil && s.flights[f.flightID] == f {
+		f.tasks = append(f.tasks, t)
+	} else {
+		s.waiting = append(s.waiting, t)
+	}
+}
+
+func (s *submitter) fail(tasks []*task, err error) {
+	for _, t := range tasks {
+		s.batch.finish(t, nil, err)
+	}
+}
+
+func (s *submitter) loop(ctx context.Context, tasks <-chan *task) error {
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	quiet, polled := false, time.Now()
+	for !s.drawn || len(s.waiting) > 0 || s.busy() > 0 {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case t, more := <-tasks:
+			if quiet = false; more {
+				s.take(t)
+			} else {
+				tasks, s.drawn = nil, true
+				s.disown(ctx)
+			}
+		case <-ticker.C:
+			if len(s.flights) > 0 && time.Since(polled) >= s.pollInterval() {
+				if err := s.poll(ctx); err != nil {
+					return err
+				}
+				polled = time.Now()
+			}
+			if err := s.deal(ctx, s.drawn || quiet && s.busy() == 0); err != nil {
+				return err
+			}
+			quiet = true
+			ticker.Reset(tick)
+		}
+	}
+	s.complete = true
+	return nil
+}
+
+// busy counts the tasks in the queue that something waits for.
+func (s *submitter) busy() (n int) {
+	for _, f := range s.flights {
+		if len(f.tasks) > 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// plan returns how many shards go into a task, and how many tasks may be submitted now.
+func (s *submitter) plan() (size, tasks int) {
+	room, jobs := s.room-len(s.flights), s.order.Jobs
+	switch {
+	case s.Slurm.ShardsPerTask > 0:
+		return s.Slurm.ShardsPerTask, room
+	case s.timed > 0:
+		fit := s.Slurm.TaskSeconds * float64(jobs) / max(s.seconds/float64(s.timed), 1e-6)
+		spread := math.Ceil(float64(len(s.waiting)) / float64(s.room))
+		return max(jobs, int(min(max(spread, fit*shortestShare), fit, mostAhead))), room
+	case !s.probed.IsZero() && time.Since(s.probed).Seconds() > s.Slurm.TaskSeconds/4:
+		return jobs, room // The shards are long, whatever their exact length.
+	}
+	return jobs, min(room, probes-s.busy())
+}
+
+// deal submits waiting shards. A task that is not full goes only with flush, when no more can be expected for it.
+func (s *submitter) deal(ctx context.Context, flush bool) error {
+	for len(s.waiting) > 0 && ctx.Err() == nil && !time.Now().Before(s.notBefore) {
+		size, count := s.plan()
+		// Results are used in order, so a shard that is tried again holds up all the others.
+		if flush || slices.ContainsFunc(s.waiting, func(t *task) bool { return t.returned }) {
+			count = min(count, (len(s.waiting)+size-1)/size)
+		} else {
+			count = min(count, len(s.waiting)/size)
+		}
+		if count = min(count, s.cluster.limits.Array); count <= 0 {
+			return nil
+		}
+		slices.SortFunc(s.waiting, func(a, b *task) int { return cmp.Compare(a.index, b.index) })
+		if err := s.submit(ctx, s.waiting[:min(count*size, len(s.waiting))], size); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// submit makes one array of the first waiting shards. Its folder is written
+// first, so that whenever this process dies, the next finds all that was queued.
+func (s *submitter) submit(ctx context.Context, tasks []*task, size int) error {
+	name := newArrayName(s.order.Stage)
+	folder := s.arrayFolder(name)
+	s.names[name] = true
+	groups := slices.Collect(slices.Chunk(slices.Clone(tasks), size))
+	for index, group := range groups {
+		if err := cmp.Or(ctx.Err(), writeWork(folder, index, group)); err != nil {
+			return err
+		}
+	}
+	if err := folder.PutRecord(orderName, s.order); err != nil {
+		return err
+	}
+	array := slurm.Array{Name: name, Tasks: len(groups), Dir: folder.Dir, Command: []string{s.cluster.program, "worker", folder.Dir}}
+	if err := slurm.Submit(ctx, *s.Slurm, array); err != nil {
+		return cmp.Or(ctx.Err(), s.refused(len(groups), err))
+	}
+	for index, group := range groups {
+		f := &flight{flightID: flightID{name, index}, tasks: group}
+		s.flights[f.flightID] = f
+	}
+	s.waiting, s.accepted, s.refusals = slices.Delete(s.waiting, 0, len(tasks)), true, 0
+	return nil
+}
+
+// refused fails a stage whose first array is refused, since its settings are
+// then at fault. Later, the cause is a limit on the user's jobs or an outage.
+func (s *submitter) refused(tasks int, err error) error {
+	if s.refusals++; !s.accepted || s.refusals >= mostRefusals && s.busy() == 0 {
+		return fmt.Errorf("%w\nthe keys of [executor] say what is asked for; see `kingmaker config executor`", err)
+	}
+	if s.refusals == 1 {
+		s.observer.Notice(s.order.Stage, fmt.Sprintf("%v\ntrying again with fewer tasks; executor.max_tasks sets how many", err))
+	}
+	s.room = max(1, min(s.room, len(s.flights)+tasks/2))
+	s.notBefore = time.Now().Add(time.Second << min(s.refusals-1, 6))
+	return nil
+}

@@ -1,0 +1,142 @@
+package artifacts
+
+// This file is one task of a job array, on its node. It takes no lock: it only
+// adds files that are named by their content or key, so a task may run twice.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+)
+
+// signalSkew is how long a worker waits before it believes a shard's result or
+// error. Slurm ends a task by signalling its processes one by one, and an engine
+// that was ended first looks like one that crashed, which a match would score.
+const signalSkew = 100 * time.Millisecond
+
+// A shift is a task's run through its shards.
+type shift struct {
+	*session
+	folder *store.Store
+	node   string
+	order  order
+	used   inputFiles
+	works  []shardWork
+	// errs has each shard's error, by its place in works.
+	errs   []error
+	next   atomic.Int64
+	failed atomic.Bool
+}
+
+// Work does one task of the job array whose folder is dir. Slurm calls it, through `kingmaker worker`.
+func Work(ctx context.Context, dir string, index int) error {
+	folder := &store.Store{Dir: dir}
+	host, _ := os.Hostname()
+	s := &shift{folder: folder, node: cmp.Or(os.Getenv("SLURMD_NODENAME"), host)}
+	if !folder.Record(orderName, &s.order) || !folder.Record(workName(index), &s.works) {
+		return fmt.Errorf("%s holds no work for task %d; this command is for the jobs of --executor slurm", dir, index)
+	}
+	s.session = &session{store: &store.Store{Dir: filepath.Dir(filepath.Dir(dir)), TempDir: folder.Path(store.Temp)}}
+	err := s.run(ctx)
+	if err != nil && survives(ctx, time.Now()) {
+		err = errors.Join(err, folder.PutRecord(faultName(index), fault{s.node, err.Error(), errors.Is(err, store.ErrDamaged)}))
+	}
+	return err
+}
+
+// survives reports whether the task was still wanted a moment after the given one.
+func survives(ctx context.Context, moment time.Time) bool {
+	return sleep(ctx, time.Until(moment.Add(signalSkew))) == nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
+
+// A madeShard is a result whose record has yet to be written.
+type madeShard struct {
+	place  int
+	result *shardResult
+	when   time.Time
+}
+
+// run returns the error of the first shard that failed. Every shard before that one is then done.
+func (s *shift) run(ctx context.Context) (err error) {
+	if err := s.order.check(); err != nil {
+		return err
+	}
+	if s.used, err = s.order.openFiles(ctx, s.store); err != nil {
+		return err
+	}
+	s.errs = make([]error, len(s.works))
+	book, made := s.newAnswerBook(), make(chan madeShard, len(s.works))
+	var group sync.WaitGroup
+	for range min(s.order.Jobs, len(s.works)) {
+		group.Go(func() { s.compute(ctx, book, made) })
+	}
+	go func() {
+		group.Wait()
+		close(made)
+	}()
+	for shard := range made {
+		if survives(ctx, shard.when) {
+			s.note(shard.place, s.store.PutRecord(store.Name(store.Shards, shard.result.Work.Key), shard.result))
+		}
+	}
+	return cmp.Or(ctx.Err(), cmp.Or(s.errs...))
+}
+
+func (s *shift) note(place int, err error) {
+	if s.errs[place] = err; err != nil {
+		s.failed.Store(true)
+	}
+}
+
+func (s *shift) compute(ctx context.Context, book *answerBook, made chan<- madeShard) {
+	w := s.newWorker(s.used, s.newMemos(s.order.Code.Digest.String(), book))
+	defer w.close()
+	var out []byte
+	for !s.failed.Load() {
+		place := int(s.next.Add(1)) - 1
+		if place >= len(s.works) {
+			return
+		}
+		work := s.works[place]
+		if s.wholeShard(work.Key) != nil {
+			continue // An earlier run of the task got this far.
+		}
+		began := time.Now()
+		result, err := s.do(ctx, w, work, &out)
+		if s.note(place, err); err == nil {
+			result.Node, result.Seconds = s.node, time.Since(began).Seconds()
+			made <- madeShard{place, result, time.Now()}
+		}
+	}
+}
+
+func (s *shift) do(ctx context.Context, w *worker, work shardWork, out *[]byte) (result *shardResult, err error) {
+	for i, input := range work.Inputs {
+		if s.folder.HasObject(input.Digest) {
+			if work.Inputs[i].Data, err = s.folder.Object(input.Digest, nil); err != nil {
+				return nil, err
+			}
+			defer func() { work.Inputs[i].Data = nil }()
+		}
+	}
+	if result, err = w.make(ctx, work, out); err == nil {
+		result.Side.Data = nil
+	}
+	return result, err
+}
