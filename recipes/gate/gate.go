@@ -6,8 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/kingmaker/kingmaker/engine/talk"
@@ -66,7 +64,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err != nil {
 		return err
 	}
-	if sameEngine(job, p.Candidate, p.Baseline) {
+	if talk.Same(job, p.Candidate, p.Baseline) {
 		job.Warn("%s and %s are the same engine with the same settings, so the match can show no gain", p.Candidate.Name, p.Baseline.Name)
 	}
 	s := scorer{job: job, test: p.SPRT, played: map[uint64]bool{}, match: elo.Match{
@@ -96,13 +94,6 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		return err
 	}
 	return s.finish()
-}
-
-// sameEngine reports whether two engines differ in nothing but their names.
-func sameEngine(files recipe.Files, a, b talk.Settings) bool {
-	sameFiles := slices.EqualFunc(files.Inputs(a.Role), files.Inputs(b.Role), func(x, y recipe.File) bool { return x.Digest() == y.Digest() })
-	return sameFiles && slices.Equal(a.Args, b.Args) && slices.Equal(a.Startup, b.Startup) &&
-		maps.Equal(a.Env, b.Env) && maps.Equal(a.Options, b.Options)
 }
 
 // A scorer takes the pairs in opening order, so that where an SPRT stops does not
