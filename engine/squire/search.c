@@ -169,9 +169,12 @@ static bool stands_well(const Board *b, int eval, int beta, int depth, int ply) 
 }
 
 // hopeless reports whether a move that gives no check can be skipped near the leaves.
-static bool hopeless(const Board *b, Move move, int tried, int deficit, int depth) {
+// While every move so far has lost much, something is threatened, and the quiet move
+// that saves it may come last.
+static bool hopeless(const Board *b, Move move, int tried, int loss, int deficit, int depth) {
     if (depth > 5) return false;
-    if (!is_noisy(b, move) && (tried >= 4 + 2 * depth * depth || deficit >= 60 + 90 * depth)) return true;
+    bool tried_enough = tried >= 4 + 2 * depth * depth && loss < 100;
+    if (!is_noisy(b, move) && (tried_enough || deficit >= 60 + 90 * depth)) return true;
     return !exchange_holds(b, move, -90 * depth);
 }
 
@@ -192,7 +195,7 @@ static int search_moves(const Board *b, int alpha, int beta, int depth, int ply,
         Board next;
         if (!board_play(b, move, &next)) continue;
         bool calm = !b->in_check && !next.in_check;
-        if (calm && best > -MATE_BOUND && hopeless(b, move, tried, alpha - found->eval, depth)) continue;
+        if (calm && best > -MATE_BOUND && hopeless(b, move, tried, found->eval - best, alpha - found->eval, depth)) continue;
         int reduction = calm && rank < KILLER ? late_reduction(tried, depth, principal) : 0;
         int score = tried++ ? search_later(&next, alpha, beta, depth, reduction, ply)
                             : -search(&next, -beta, -alpha, depth - 1, ply + 1);
