@@ -107,8 +107,13 @@ func (s *reportSurvey) add(name string) {
 	for _, needed := range stage.Needs {
 		s.add(needed)
 	}
-	if target, _ := findArtifact(name); stage.Manifest != nil && target != nil && target.name == "model" {
-		s.addPrevious(&stage)
+	if target, _ := findArtifact(name); stage.Manifest != nil && target != nil {
+		switch target.name {
+		case "model":
+			s.addPrevious(&stage)
+		case "book":
+			stage.Summary, _ = s.workspace.ReadStored(stage.Manifest, "summary") // Without it the page shows the counts.
+		}
 	}
 	s.ordered = append(s.ordered, stage)
 }

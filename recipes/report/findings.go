@@ -39,6 +39,9 @@ func find(v *studyView) (f findings) {
 	for i := range v.Terms {
 		t := &v.Terms[i]
 		t.Ratio = math.Abs(t.Coefficient / v.Terms[0].Coefficient)
+		if t.Matched {
+			continue
+		}
 		switch {
 		case t.Coefficient < 0:
 			f.Safer = append(f.Safer, t.Name)
@@ -52,7 +55,9 @@ func find(v *studyView) (f findings) {
 		}
 	}
 	for _, t := range v.Noise {
-		f.Noise = append(f.Noise, t.Name)
+		if !t.Matched {
+			f.Noise = append(f.Noise, t.Name)
+		}
 	}
 	if v.Previous != nil {
 		f.compare(v.Model, v.Previous)

@@ -4,9 +4,11 @@ package report
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/bookresult"
 	"github.com/kingmaker/kingmaker/internal/elo"
 	"github.com/kingmaker/kingmaker/internal/suiteresult"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -29,6 +31,10 @@ type suiteView struct {
 type bookView struct {
 	Title, Path string
 	Counts      manifest.Counts
+	// Summary is nil once the store has lost it.
+	Summary *bookresult.Summary
+	Fates   split
+	Scores  *plot
 }
 
 func addMatches(p *page, w *workspace) {
@@ -43,7 +49,7 @@ func addMatches(p *page, w *workspace) {
 		}
 	}
 	for _, s := range w.targets("book") {
-		p.Books = append(p.Books, bookView{titled("Opening book", s), s.Manifest.Outputs[0].Path, s.Manifest.Counts})
+		p.Books = append(p.Books, newBookView(s))
 	}
 }
 
@@ -79,4 +85,25 @@ func (p *page) addSuite(v suiteView) {
 		}
 	}
 	p.Suites = append(p.Suites, v)
+}
+
+func newBookView(s *stage) bookView {
+	v := bookView{Title: titled("Opening book", s), Path: s.Manifest.Outputs[0].Path, Counts: s.Manifest.Counts}
+	var summary bookresult.Summary
+	if json.Unmarshal(s.Summary, &summary) != nil || summary.Version != bookresult.Version {
+		return v
+	}
+	fates := []part{{Name: "passed", Class: "win", N: int64(summary.Passed)}}
+	for i, failure := range summary.Failed {
+		classes := []string{"draw", "loss", "second", "first", "half-loss"}
+		fates = append(fates, part{Name: words(failure.Reason), Class: classes[i%len(classes)], N: int64(failure.N)})
+	}
+	// A few lost openings would otherwise squeeze all the rest into one column.
+	counts := make([]int64, min(max(2*summary.MaxEval, 200), 600)/bookresult.BinWidth)
+	for _, bin := range summary.Histogram {
+		counts[min(bin.From/bookresult.BinWidth, len(counts)-1)] += int64(bin.N)
+	}
+	v.Summary, v.Fates = &summary, newSplit(fates...)
+	v.Scores = histogram("Scores of the openings", "The last column holds all higher scores.", "largest absolute score, centipawns", 0, bookresult.BinWidth, counts)
+	return v
 }

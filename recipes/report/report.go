@@ -32,6 +32,8 @@ type Stage struct {
 	Needs  []string `json:"needs,omitempty"`
 	// Manifest is that of the outputs in place, and nil if there are none.
 	Manifest *manifest.Manifest `json:"manifest,omitempty"`
+	// Summary is the output of that name, if it is kept only in the store.
+	Summary json.RawMessage `json:"summary,omitempty"`
 	// Previous is the first output of the latest build that gave other bytes, which began at PreviousStarted.
 	Previous        json.RawMessage `json:"previous,omitempty"`
 	PreviousStarted time.Time       `json:"previous_started,omitzero"`

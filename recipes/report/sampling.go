@@ -42,7 +42,7 @@ func (v *studyView) addSampling(w *workspace) {
 		}
 	}
 	if first.Path != "" {
-		w.scan(first, func(t *study.Table) error { return v.addPlaces(t) })
+		w.scan(first, v.addPlaces)
 	}
 }
 
@@ -70,11 +70,23 @@ func (v *studyView) addPlaces(t *study.Table) error {
 	return err
 }
 
+// columns returns a parameter that lists columns, or nothing if the manifest has no such parameter.
+func (s *stage) columns(name string) (columns []string) {
+	_ = json.Unmarshal([]byte(s.Manifest.Params[name]), &columns)
+	return columns
+}
+
+// matchingColumns asks the stage that matched, or else the model, which checked a user's pairs.
+func matchingColumns(matched, model *stage) []string {
+	s, table := model, "matching"
+	if matched != nil {
+		s, table = matched, matched.Manifest.Section
+	}
+	return slices.Concat(s.columns(table+".exact_cols"), s.columns(table+".radius_cols"))
+}
+
 func balanceOf(w *workspace, matched *stage) *balanceView {
-	var exact, radius []string
-	_ = json.Unmarshal([]byte(matched.param("exact_cols")), &exact) // A manifest without them has nothing to show.
-	_ = json.Unmarshal([]byte(matched.param("radius_cols")), &radius)
-	columns := slices.Concat(exact, radius)
+	exact, columns := matched.columns(matched.Manifest.Section+".exact_cols"), matchingColumns(matched, nil)
 	features, _ := matched.input("features")
 	var before, after []difference
 	read := func(into *[]difference) func(*study.Table) error {
@@ -91,7 +103,7 @@ func balanceOf(w *workspace, matched *stage) *balanceView {
 	for i, name := range columns {
 		row := balanceRow{Name: name, Rule: "equal", Before: before[i], After: after[i]}
 		if i >= len(exact) {
-			row.Rule = "within " + matched.param("max_radius")
+			row.Rule = "within " + string(matched.Manifest.Params[matched.Manifest.Section+".max_radius"])
 		}
 		if spread := row.Before.Standardised + row.After.Standardised; !math.IsNaN(spread) && !math.IsInf(spread, 0) {
 			v.Columns, extent = append(v.Columns, row), append(extent, row.Before.Standardised, row.After.Standardised)

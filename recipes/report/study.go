@@ -31,6 +31,8 @@ type studyView struct {
 type term struct {
 	kingmodel.Feature
 	Whisker whisker
+	// Matched marks a column that pairs were made alike in, whose coefficient is no measure of its worth.
+	Matched bool
 	// Ratio is its size as a share of the largest.
 	Ratio float64
 	// Compared is set if there is a previous model. Change is nil if that lacks the feature.
@@ -51,7 +53,7 @@ func addStudies(p *page, w *workspace) {
 		}
 		v := &studyView{Title: titled("King safety", s), last: s}
 		if model := new(kingmodel.Model); s.kind() == "model" && w.load(s, kingmodel.Version, model) {
-			v.addModel(model, s)
+			v.addModel(model, s, matchingColumns(w.source(s), s))
 			p.Tiles = append(p.Tiles,
 				tile{Value: count((model.Rows.Train + model.Rows.Test) / 2), Label: titled("matched pairs", s), Link: "study"},
 				tile{Value: fmt.Sprintf("%.3f", model.TestAUC), Label: titled("test AUC", s), Link: "study"})
@@ -61,12 +63,13 @@ func addStudies(p *page, w *workspace) {
 	}
 }
 
-func (v *studyView) addModel(model *kingmodel.Model, s *stage) {
+func (v *studyView) addModel(model *kingmodel.Model, s *stage, matched []string) {
 	v.Model, v.PreviousStarted = model, s.PreviousStarted
 	v.Previous, _ = kingmodel.Parse(s.Previous) // With none, or one in an older format, there is nothing to compare.
 	extent := []float64{0}
 	for _, f := range model.Features {
 		t := term{Feature: f, Compared: v.Previous != nil, Whisker: whisker{Value: f.Coefficient, Class: "tier-" + string(f.Tier)}}
+		t.Matched = slices.Contains(matched, f.Name)
 		t.Whisker.Low, t.Whisker.High = f.Interval()
 		extent = append(extent, t.Whisker.Low, t.Whisker.High)
 		if was, ok := coefficientIn(v.Previous, f.Name); ok {

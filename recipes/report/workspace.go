@@ -36,11 +36,6 @@ func (s *stage) isTarget() bool {
 	return target == s.kind() && !strings.Contains(instance, ":")
 }
 
-// param returns a parameter of the stage's own table, as JSON.
-func (s *stage) param(key string) string {
-	return string(s.Manifest.Params[s.Manifest.Section+"."+key])
-}
-
 func (s *stage) input(role string) (manifest.Input, bool) {
 	i := slices.IndexFunc(s.Manifest.Inputs, func(in manifest.Input) bool { return in.Role == role })
 	if i < 0 {
