@@ -89,6 +89,9 @@ func (j *job) executor() executor {
 	if j.Slurm != nil && j.aside == "" {
 		runner = slurmExecutor{j.session}
 	}
+	if !j.stage.Private && j.sharing() {
+		runner = fetchingExecutor{runner}
+	}
 	return runner
 }
 

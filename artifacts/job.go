@@ -54,6 +54,7 @@ func (n *node) newJob(draft *manifest.Manifest) *job {
 }
 
 func (j *job) run(ctx context.Context) (*stageResult, error) {
+	j.memos.book.fetch = j.fetchTopic
 	err := guarded(func() error { return j.stage.Recipe.Run(ctx, j) })
 	// A changing input explains any failure, and spoils whatever was learnt from it.
 	if changed := j.files.unchanged(); changed != nil {

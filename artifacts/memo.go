@@ -22,6 +22,8 @@ const mostSegments = 64
 // the run, so answers given while an input was changing are not met again.
 type answerBook struct {
 	store *store.Store
+	// fetch, if set, may add to a topic's folder before it is read.
+	fetch func(folder string)
 	mutex sync.Mutex
 	// topics has nil for one that is mentioned and has not been read.
 	topics map[digest.Digest]*topic
@@ -33,11 +35,16 @@ type topic struct {
 	answers map[digest.Digest]string
 }
 
+func topicFolder(id digest.Digest) string { return store.Answers + "/" + id.String() }
+
 func (b *answerBook) topic(id digest.Digest) *topic {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if b.topics[id] == nil {
-		t := &topic{folder: store.Answers + "/" + id.String(), answers: map[digest.Digest]string{}}
+		t := &topic{folder: topicFolder(id), answers: map[digest.Digest]string{}}
+		if b.fetch != nil {
+			b.fetch(t.folder)
+		}
 		t.load(b.store)
 		b.topics[id] = t
 	}

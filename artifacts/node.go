@@ -54,7 +54,9 @@ func (n *node) update(ctx context.Context) error {
 	}
 	n.outcome.Reason = explain(previous, draft, n.outcome.Changes, flaw)
 	if len(n.outcome.WaitsFor) == 0 && !n.stage.Volatile {
-		n.result = n.stored(draft.Key)
+		if n.result = n.stored(draft.Key); n.result == nil {
+			n.result = n.fetchStage(ctx, draft)
+		}
 	}
 	if n.store.ReadOnly {
 		if n.result != nil {

@@ -116,12 +116,12 @@ type ShardCount struct {
 
 // An Observer is told how a build goes. Its methods may be called concurrently.
 type Observer interface {
-	// Started is called only for a stage that is going to compute.
+	// Started is called only for a stage that is going to compute, or to download much. Then it may be called twice.
 	Started(stage, reason string)
 	// Progress has a total of 0 when that is unknown.
 	Progress(stage, unit string, done, total int64)
 	Standing(stage, text string)
-	// Notice gives something that the user should read now. stage may be empty.
+	// Notice gives something that the user should read now. stage may be empty, and text may begin "warning: ".
 	Notice(stage, text string)
 	Finished(outcome Outcome)
 }

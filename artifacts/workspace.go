@@ -31,6 +31,8 @@ type Workspace struct {
 	Command string
 	// Slurm, if not nil, sends shards to a cluster.
 	Slurm *Slurm
+	// Cache, if it names a remote, is asked before anything is computed.
+	Cache Cache
 
 	// aside, if set, is a folder that takes the place of the store and of every output.
 	aside string
@@ -67,6 +69,7 @@ type session struct {
 	// ctx is the command's, for work that all stages share. Only a locked session has one.
 	ctx     context.Context
 	cluster cluster
+	shared  sharedCache
 }
 
 func (w *Workspace) newSession(readOnly bool) *session {

@@ -158,10 +158,14 @@ type narrator struct {
 func (n narrator) Started(stage, reason string) { n.Start(stage, reason) }
 
 func (n narrator) Notice(stage, text string) {
+	word := "note"
+	if rest, grave := strings.CutPrefix(text, "warning: "); grave {
+		word, text = "warning", rest
+	}
 	if stage != "" {
 		text = stage + ": " + text
 	}
-	n.Print(n.label(ui.Yellow, "note") + indented(text) + "\n")
+	n.Print(n.label(ui.Yellow, word) + indented(text) + "\n")
 }
 
 var stateColours = map[artifacts.State]ui.Colour{

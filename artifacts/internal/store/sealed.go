@@ -1,0 +1,34 @@
+package store
+
+// This file lets stored files travel as they are, with their checks.
+
+import (
+	"bytes"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/digest"
+)
+
+// Unseal returns the content of a file of that name, and whether it passed its check.
+func Unseal(name string, sealed []byte) ([]byte, bool) {
+	data, sum, ok := unseal(bytes.NewReader(sealed), int64(len(sealed)), nil)
+	if strings.HasPrefix(name, Objects+"/") || strings.HasPrefix(name, Answers+"/") {
+		named, err := digest.Parse(path.Base(name))
+		ok = ok && err == nil && named == sum
+	}
+	return data, ok
+}
+
+// Sealed returns a file as it lies on disk, after checking it.
+func (s *Store) Sealed(name string) ([]byte, error) {
+	sealed, err := os.ReadFile(s.Path(name))
+	if err != nil && s.Has(name) {
+		return nil, err
+	}
+	if _, ok := Unseal(name, sealed); !ok {
+		return nil, s.discard(name)
+	}
+	return sealed, nil
+}

@@ -1,0 +1,247 @@
+package artifacts
+
+// This file uploads results to the shared cache.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/remote"
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/digest"
+)
+
+// Pushed says what Push did.
+type Pushed struct {
+	// Results counts the results of stages that the cache now holds from this workspace.
+	Results int `json:"results"`
+	// Files and Bytes were uploaded. Repaired counts those of the files that replaced a damaged one.
+	Files    int   `json:"files"`
+	Bytes    int64 `json:"bytes"`
+	Repaired int   `json:"repaired"`
+	// Skipped says, for each result that was not shared, its stage and why.
+	Skipped []string `json:"skipped,omitempty"`
+}
+
+// pushLabel stands where the Observer expects a stage.
+const pushLabel = "push"
+
+// A push is one run of Push.
+type push struct {
+	*session
+	backend remote.Backend
+	verify  bool
+	// held has the size of each file in the cache.
+	held map[string]int64
+
+	mutex       sync.Mutex
+	report      Pushed
+	done, total int64
+	// damaged holds the objects that turned out to be unfit to send.
+	damaged map[string]bool
+}
+
+// An upload is a file of the store, with the objects that it names.
+type upload struct {
+	name    string
+	objects []digest.Digest
+	stage   string
+}
+
+// Push uploads what the cache lacks of the graph's present results, or with a
+// nil graph of every result in the store. With verify it also downloads what the
+// cache has of them, and replaces what is damaged.
+func (w *Workspace) Push(ctx context.Context, g *Graph, verify bool) (Pushed, error) {
+	s, err := w.lock(ctx)
+	if err != nil {
+		return Pushed{}, err
+	}
+	defer s.close()
+	p := &push{session: s, verify: verify, damaged: map[string]bool{}}
+	keys, err := p.keys(ctx, g)
+	if err != nil {
+		return Pushed{}, err
+	}
+	if err := p.send(ctx, keys); err != nil {
+		return p.report, fmt.Errorf("pushing to %s: %w", w.Cache.Remote, err)
+	}
+	slices.Sort(p.report.Skipped)
+	return p.report, nil
+}
+
+func (p *push) skip(stage, why string) {
+	if text := stage + ": " + why; !slices.Contains(p.report.Skipped, text) {
+		p.report.Skipped = append(p.report.Skipped, text)
+	}
+}
+
+func (p *push) keys(ctx context.Context, g *Graph) (keys []digest.Digest, err error) {
+	if g == nil {
+		for _, folder := range p.store.List(store.Stages) {
+			for _, name := range p.store.List(folder) {
+				if key, err := digest.Parse(path.Base(name)); err == nil {
+					keys = append(keys, key)
+				}
+			}
+		}
+		return keys, nil
+	}
+	outcomes, err := p.Status(ctx, g)
+	for _, outcome := range outcomes {
+		if outcome.Manifest == nil || p.stageResult(outcome.Manifest.Key) == nil {
+			p.skip(outcome.Name, "the store has no result for its present inputs; build it first")
+		} else {
+			keys = append(keys, outcome.Manifest.Key)
+		}
+	}
+	return keys, err
+}
+
+// gather lists what the results consist of: content, then shards, then stages.
+func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
+	seen := map[string]bool{}
+	add := func(list *[]upload, u upload) {
+		if !seen[u.name] && p.store.Has(u.name) {
+			seen[u.name], *list = true, append(*list, u)
+		}
+	}
+	addRecord := func(list *[]upload, u upload) {
+		add(list, u)
+		for _, sum := range u.objects {
+			add(&content, upload{name: store.Name(store.Objects, sum)})
+		}
+	}
+	for _, key := range keys {
+		result := p.stageResult(key)
+		if result == nil {
+			continue
+		}
+		if why := p.unfit(result); why != "" {
+			p.skip(result.Manifest.Stage, why)
+			continue
+		}
+		addRecord(&stages, upload{store.Name(store.Stages, key), result.objects(), result.Manifest.Stage})
+		for _, key := range result.Shards {
+			if shard := p.wholeShard(key); shard != nil {
+				addRecord(&shards, upload{name: store.Name(store.Shards, key), objects: shard.objects()})
+			}
+		}
+		for _, id := range result.Topics {
+			for _, name := range p.store.List(topicFolder(id)) {
+				add(&content, upload{name: name})
+			}
+		}
+	}
+	return content, shards, stages
+}
+
+const damagedHere = "the store has lost part of a result; build it again"
+
+// unfit says why a result cannot be shared, or is "".
+func (p *push) unfit(result *stageResult) string {
+	if result.Private {
+		return "it suits only this machine"
+	}
+	if outside := strayPath(result.Manifest); outside != "" {
+		return outside + " is outside the workspace"
+	}
+	if slices.ContainsFunc(result.objects(), func(sum digest.Digest) bool { return !p.store.HasObject(sum) }) {
+		return damagedHere
+	}
+	return ""
+}
+
+// send uploads records after all that they name, so that wherever it stops, the cache promises nothing that it lacks.
+func (p *push) send(ctx context.Context, keys []digest.Digest) (err error) {
+	if p.backend, err = remote.Open(p.Cache, p.Root); err != nil {
+		return err
+	}
+	if p.held, err = p.backend.List(ctx, path.Clean(cachePrefix)); err != nil {
+		return err
+	}
+	content, shards, stages := p.gather(keys)
+	p.total, p.report.Results = int64(len(content)+len(shards)+len(stages)), len(stages)
+	p.observer.Started(pushLabel, "to "+p.Cache.Remote)
+	for _, uploads := range [][]upload{content, shards, stages} {
+		group, groupCtx := errgroup.WithContext(ctx)
+		group.SetLimit(transfers)
+		for _, u := range uploads {
+			if groupCtx.Err() == nil {
+				group.Go(func() error { return p.sendOne(groupCtx, u) })
+			}
+		}
+		if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *push) sendOne(ctx context.Context, u upload) error {
+	_, held := p.held[cachePrefix+u.name]
+	var sealed []byte
+	good, err := p.isGood(ctx, u.name)
+	if err == nil && !good {
+		if sealed, err = p.sealed(u); err == nil {
+			err = p.backend.Put(ctx, cachePrefix+u.name, sealed)
+		}
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	switch {
+	case errors.Is(err, store.ErrDamaged):
+		if p.damaged[u.name] = true; u.stage != "" {
+			p.report.Results--
+			p.skip(u.stage, damagedHere)
+		}
+	case err != nil:
+		return err
+	case !good:
+		p.store.Remove(spoiltName(u.name))
+		p.report.Files, p.report.Bytes = p.report.Files+1, p.report.Bytes+int64(len(sealed))
+		if held {
+			p.report.Repaired++
+		}
+	}
+	p.done++
+	p.observer.Progress(pushLabel, "files", p.done, p.total)
+	return nil
+}
+
+// sealed returns a file to send, unless it or an object that it names is damaged here.
+func (p *push) sealed(u upload) ([]byte, error) {
+	p.mutex.Lock()
+	broken := slices.ContainsFunc(u.objects, func(sum digest.Digest) bool { return p.damaged[store.Name(store.Objects, sum)] })
+	p.mutex.Unlock()
+	if broken {
+		return nil, store.ErrDamaged
+	}
+	return p.store.Sealed(u.name)
+}
+
+// isGood reports whether the cache has the file, and there is no sign that it is damaged.
+func (p *push) isGood(ctx context.Context, name string) (bool, error) {
+	size, held := p.held[cachePrefix+name]
+	if !held || p.store.Has(spoiltName(name)) {
+		return false, nil
+	}
+	// Records for one key differ in their times, so only an object's size is a sign.
+	info, err := os.Stat(p.store.Path(name))
+	if suspect := strings.HasPrefix(name, store.Objects) && err == nil && info.Size() != size; !suspect && !p.verify {
+		return true, nil
+	}
+	sealed, err := p.backend.Get(ctx, cachePrefix+name)
+	if err != nil && !errors.Is(err, remote.ErrNotFound) {
+		return false, err
+	}
+	_, whole := store.Unseal(name, sealed)
+	return whole, nil
+}
