@@ -64,7 +64,7 @@ func (w *Workspace) ReadStored(m *manifest.Manifest, output string) ([]byte, err
 	s := w.newSession(true)
 	result := s.stageResult(m.Key)
 	if result == nil {
-		return nil, fmt.Errorf("the store no longer holds that build of %s", m.Stage)
+		return nil, fmt.Errorf("%s: %w", m.Stage, ErrNotStored)
 	}
 	if _, ok := result.Manifest.Output(output); !ok {
 		return nil, fmt.Errorf("%s has no output named %s", m.Stage, output)

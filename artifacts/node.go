@@ -41,7 +41,7 @@ func (n *node) update(ctx context.Context) error {
 		return err
 	}
 	if previous != nil {
-		n.outcome.Changes = manifest.Changes(previous, draft)
+		n.outcome.Previous, n.outcome.Changes = previous, manifest.Changes(previous, draft)
 	}
 	flaw := "it is made anew each time"
 	if len(n.outcome.WaitsFor) > 0 {

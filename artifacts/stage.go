@@ -106,6 +106,8 @@ type Outcome struct {
 
 	// Manifest is nil unless the stage's outputs are known.
 	Manifest *manifest.Manifest `json:"-"`
+	// Previous is the manifest of the build that Changes counts from, or nil.
+	Previous *manifest.Manifest `json:"-"`
 }
 
 // ShardCount says how many of a stage's shards had to be computed.

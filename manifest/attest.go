@@ -142,7 +142,7 @@ func (a *attester) add(ctx context.Context, c *Chain, l *Link) error {
 	}
 	stage := attestedStage{l.Stage, l.Key, l.Params, l.Code, l.Engine, []string{}}
 	for i, in := range l.Inputs {
-		maker, err := c.trueMaker(l, i)
+		maker, err := c.Maker(l, i)
 		if err == nil && maker != nil {
 			err = a.add(ctx, c, maker)
 		}
@@ -153,25 +153,6 @@ func (a *attester) add(ctx context.Context, c *Chain, l *Link) error {
 	}
 	a.definition.InternalParameters.Stages = append(a.definition.InternalParameters.Stages, stage)
 	return nil
-}
-
-// trueMaker returns the link that made the very content of an input, which may be an earlier build than the one in place.
-func (c *Chain) trueMaker(l *Link, input int) (*Link, error) {
-	in, maker := l.Inputs[input], l.Makers[input]
-	if maker != nil {
-		if _, made := maker.Made(in); made {
-			return maker, nil
-		}
-	}
-	if in.Stage == "" {
-		return nil, nil
-	}
-	if c.Stored != nil {
-		if m := c.Stored(in); m != nil {
-			return c.follow(c.intern(m, l.place)), nil
-		}
-	}
-	return nil, fmt.Errorf("no manifest tells what made the %s that %s read; build %[2]s again", in.Stage, l.Stage)
 }
 
 func (a *attester) addInput(ctx context.Context, l *Link, in Input) string {

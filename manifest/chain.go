@@ -237,7 +237,7 @@ func (c *Chain) follow(l *Link) *Link {
 	}
 	l.followed, l.Makers = true, make([]*Link, len(l.Inputs))
 	for i, in := range l.Inputs {
-		if maker := c.maker(l, in); maker != nil && maker != l {
+		if maker := c.inPlace(l, in); maker != nil && maker != l {
 			l.Makers[i] = c.follow(maker)
 		}
 	}
@@ -245,7 +245,8 @@ func (c *Chain) follow(l *Link) *Link {
 	return l
 }
 
-func (c *Chain) maker(l *Link, in Input) *Link {
+// inPlace returns the link whose output stands where the input did.
+func (c *Chain) inPlace(l *Link, in Input) *Link {
 	switch {
 	case in.Embedded:
 		return nil
@@ -272,4 +273,24 @@ func (c *Chain) maker(l *Link, in Input) *Link {
 		}
 	}
 	return found
+}
+
+// Maker returns the link that made the very content of an input, which may be an earlier build than the one in place.
+// It is nil for a file that no stage made.
+func (c *Chain) Maker(l *Link, input int) (*Link, error) {
+	in, maker := l.Inputs[input], l.Makers[input]
+	if maker != nil {
+		if _, made := maker.Made(in); made {
+			return maker, nil
+		}
+	}
+	if in.Stage == "" {
+		return nil, nil
+	}
+	if c.Stored != nil {
+		if m := c.Stored(in); m != nil {
+			return c.follow(c.intern(m, l.place)), nil
+		}
+	}
+	return nil, fmt.Errorf("no manifest tells what made the %s that %s read; build %[2]s again", in.Stage, l.Stage)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/manifest"
 )
 
 func init() {
@@ -204,14 +205,19 @@ func (n narrator) Finished(o artifacts.Outcome) {
 	n.Print(text)
 }
 
+// figures writes each count and measurement with its name.
+func figures(f manifest.Findings) (list []string) {
+	for _, count := range f.Counts {
+		list = append(list, count.Name+" "+ui.Number(count.N))
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Metrics)) {
+		list = append(list, name+" "+strconv.FormatFloat(f.Metrics[name], 'g', 4, 64))
+	}
+	return list
+}
+
 func (n narrator) details(o artifacts.Outcome) string {
-	var figures, passed []string
-	for _, count := range o.Counts {
-		figures = append(figures, count.Name+" "+ui.Number(count.N))
-	}
-	for _, name := range slices.Sorted(maps.Keys(o.Metrics)) {
-		figures = append(figures, name+" "+strconv.FormatFloat(o.Metrics[name], 'g', 4, 64))
-	}
+	var passed []string
 	warnings := slices.Clone(o.Warnings)
 	for _, check := range o.Checks {
 		switch recipe.Status(check.Status) {
@@ -222,7 +228,7 @@ func (n narrator) details(o artifacts.Outcome) string {
 		case recipe.Fail: // It is the stage's error.
 		}
 	}
-	text := paragraph("", figures) + paragraph("checks passed: ", passed) + paragraph("wrote ", o.Outputs)
+	text := paragraph("", figures(o.Findings)) + paragraph("checks passed: ", passed) + paragraph("wrote ", o.Outputs)
 	if o.NotRepeatable != "" {
 		text += margin + indented("not repeatable: "+o.NotRepeatable) + "\n"
 	}

@@ -21,6 +21,14 @@ func Number(n int64) string {
 	return text
 }
 
+// Plural writes a count of things whose plural ends in s.
+func Plural(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return Number(int64(n)) + " " + thing + "s"
+}
+
 // Bytes writes a size with a decimal prefix.
 func Bytes(n int64) string {
 	if n < 1000 {

@@ -1,0 +1,228 @@
+package targets
+
+// This file holds the commands that prove where files came from: audit and attest.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/engine"
+	"github.com/kingmaker/kingmaker/internal/code"
+	"github.com/kingmaker/kingmaker/internal/sample"
+	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/manifest"
+	"github.com/kingmaker/kingmaker/targets/internal/trace"
+)
+
+func init() {
+	register(command{
+		name: "audit", args: "[PATH...]", summary: "Rehash outputs and their sources, and name each that is modified, missing, stale or stray",
+		example: "kingmaker audit out/king/model.json --deep", run: audit,
+		flags: []flag{{name: "deep", kind: switchFlag, help: "also replay a sample of rows from their PGN with notnil/chess"}},
+	})
+	register(command{
+		name: "attest", args: "PATH", summary: "Print an output's chain as an in-toto statement with SLSA provenance",
+		example: "kingmaker attest out/king/model.json > model.intoto.json", run: attest,
+	})
+}
+
+func (c *call) chain() *manifest.Chain {
+	return &manifest.Chain{Root: c.workspace.Root, Stored: c.workspace.Maker}
+}
+
+// outputNamed returns the absolute path that a word stands for: a file or
+// folder, or else the first output of a target or the one with that file name.
+func (c *call) outputNamed(word string) string {
+	file := c.workspace.Abs(cleanPath(word))
+	if _, err := os.Lstat(file); err == nil || strings.ContainsAny(word, `/\`) {
+		return file
+	}
+	if p, err := c.plan(word); err == nil && len(p.goals) > 0 {
+		outputs := p.declared[p.goals[0].stage].stage.Outputs
+		at := slices.IndexFunc(outputs, func(out artifacts.Output) bool { return filepath.Base(out.Path) == word })
+		return c.workspace.Abs(outputs[max(at, 0)].Path)
+	}
+	return file
+}
+
+type auditReport struct {
+	Faults int                `json:"faults"`
+	Files  []manifest.Finding `json:"files"`
+	Deep   []*trace.Check     `json:"deep,omitempty"`
+}
+
+func audit(ctx context.Context, c *call) error {
+	var paths []string
+	for _, word := range c.args {
+		paths = append(paths, c.outputNamed(word))
+	}
+	if len(paths) == 0 {
+		paths = c.workspace.Manifests()
+		if _, err := os.Stat(c.workspace.Abs(outFolder)); err == nil || len(paths) == 0 {
+			paths = append(paths, c.workspace.Abs(outFolder))
+		}
+	}
+	chain, news := c.chain(), c.newInputs(ctx)
+	options := manifest.Audit{
+		Outdated: func(l *manifest.Link) string { return cmp.Or(codeChange(l.Manifest), news[l.Key]) },
+		Built:    hasStore,
+	}
+	var report auditReport
+	var err error
+	if report.Files, err = chain.Audit(ctx, options, paths...); err != nil {
+		return err
+	}
+	for _, finding := range report.Files {
+		if finding.Verdict.Fault() {
+			report.Faults++
+		}
+	}
+	if c.on("deep") {
+		if err := report.deepen(ctx, &trace.Tracer{Workspace: c.workspace, Chain: chain}); err != nil {
+			return err
+		}
+	}
+	if err := c.emit(report, func() { report.print(c) }); err != nil || report.Faults == 0 {
+		return err
+	}
+	return fmt.Errorf("the audit found %s", ui.Plural(report.Faults, "fault"))
+}
+
+func hasStore(root string) bool {
+	_, err := os.Stat(filepath.Join(root, artifacts.StoreName))
+	return err == nil
+}
+
+// codeChange says how this program's code differs from that which made a manifest, or returns "".
+func codeChange(m *manifest.Manifest) string {
+	now := *m
+	var err error
+	if now.Code.Parts, err = code.Of(m.Code.Package); err != nil {
+		return "this Kingmaker lacks the recipe that made it"
+	}
+	if changes := manifest.Changes(m, &now); len(changes) > 0 {
+		return changes[0].String()
+	}
+	return ""
+}
+
+// newInputs finds, by key, what manifests cannot tell: a file that has joined a
+// stage's inputs since, and a change in what Kingmaker itself supplies. Builds
+// with other settings than the configured ones are not thereby stale.
+func (c *call) newInputs(ctx context.Context) map[manifest.Digest]string {
+	news := map[manifest.Digest]string{}
+	p, err := c.plan(allTarget)
+	if err != nil || !hasStore(c.workspace.Root) {
+		return news // An audit needs no configuration.
+	}
+	graph, err := p.graph()
+	if err != nil {
+		return news
+	}
+	outcomes, _ := c.workspace.Status(ctx, graph) // Without them there is no news.
+	for _, o := range outcomes {
+		if o.Previous == nil || slices.ContainsFunc(o.Changes, func(change manifest.Change) bool { return change.New == "" }) {
+			continue
+		}
+		for _, change := range o.Changes {
+			supplied := slices.ContainsFunc(o.Previous.Inputs, func(in manifest.Input) bool { return in.Embedded && in.Label() == change.Name })
+			if change.Kind == manifest.KindInput && change.Stage == "" && (change.Old == "" || supplied) {
+				news[o.Previous.Key] = change.String()
+			}
+		}
+	}
+	return news
+}
+
+// deepen replays rows of each dataset that the audit found sound.
+func (r *auditReport) deepen(ctx context.Context, tracer *trace.Tracer) error {
+	sound := map[string]bool{}
+	for _, finding := range r.Files {
+		sound[tracer.Workspace.Abs(finding.Path)] = finding.Verdict == manifest.OK
+	}
+	for _, link := range slices.Clone(tracer.Chain.Links) {
+		for _, out := range link.Outputs {
+			if out.Path == "" || out.Rows == 0 || !sound[link.Abs(out.Path)] {
+				continue
+			}
+			check, err := tracer.Check(ctx, link, out)
+			if err != nil {
+				return fmt.Errorf("replaying rows of %s: %w", out.Path, err)
+			} else if check != nil {
+				r.Deep, r.Faults = append(r.Deep, check), r.Faults+len(check.Wrong)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *auditReport) print(c *call) {
+	line := func(colour ui.Colour, word, path, reason string) {
+		c.printf("%s %s\n", ui.Paint(c.out, colour, fmt.Sprintf("%-9s", word)), ui.Clean(path+": "+reason))
+	}
+	totals, stages := map[manifest.Verdict]int{}, map[string]bool{}
+	for _, finding := range r.Files {
+		if totals[finding.Verdict]++; finding.Stage != "" {
+			stages[finding.Stage] = true
+		}
+		if finding.Verdict.Fault() {
+			line(ui.Red, string(finding.Verdict), finding.Path, finding.Reason)
+		} else if finding.Verdict != manifest.OK {
+			line(ui.Dim, string(finding.Verdict), finding.Path, finding.Reason)
+		}
+	}
+	for _, check := range r.Deep {
+		text := fmt.Sprintf("notnil/chess agrees on %d of %d sampled rows", check.Agreed, check.Agreed+check.Skipped+len(check.Wrong))
+		if check.Skipped > 0 {
+			text += fmt.Sprintf("; %d skipped: %s", check.Skipped, check.Why)
+		}
+		line(ui.Dim, "replayed", check.Path, text)
+		for _, wrong := range check.Wrong {
+			line(ui.Red, "wrong", check.Path, wrong)
+		}
+	}
+	var parts []string
+	for _, verdict := range slices.Sorted(maps.Keys(totals)) {
+		parts = append(parts, strconv.Itoa(totals[verdict])+" "+string(verdict))
+	}
+	c.printf("audited %s of %s: %s\n", ui.Plural(len(r.Files), "file"), ui.Plural(len(stages), "stage"), cmp.Or(strings.Join(parts, ", "), "none"))
+}
+
+func attest(ctx context.Context, c *call) error {
+	if err := c.wantArgs(1, 1); err != nil {
+		return err
+	}
+	text, unread, err := c.chain().Attest(ctx, c.outputNamed(c.args[0]), c.content)
+	if err != nil {
+		return err
+	}
+	if len(unread) > 0 {
+		_, err = fmt.Fprintf(c.stderr, "kingmaker: these inputs have changed or are not here, so they have no SHA-256: %s\n", ui.Clean(strings.Join(unread, ", ")))
+	}
+	c.emitted = true
+	_, writeErr := c.stdout.Write(text)
+	return errors.Join(err, writeErr)
+}
+
+// content returns what may be the bytes of an input that is not on disk.
+func (c *call) content(in manifest.Input) ([]byte, bool) {
+	if in.Stage != "" {
+		data, err := c.workspace.ReadInput(in)
+		return data, err == nil
+	}
+	if in.Name == sample.Name {
+		return sample.PGN, true
+	}
+	data, err := fs.ReadFile(engine.Squire(), in.Name)
+	return data, err == nil
+}

@@ -1,0 +1,295 @@
+package targets
+
+// This file holds the commands that look back at earlier builds: log and diff.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+func init() {
+	register(command{
+		name: "log", args: "TARGET", summary: "List a target's earlier builds, and why each was made",
+		example: "kingmaker log model", run: showLog,
+	})
+	register(command{
+		name: "diff", args: "TARGET [FROM [TO]]", summary: "Show what differs between two builds, by default the last two",
+		example: "kingmaker diff model\nkingmaker diff model 1 3", run: showDiff,
+	})
+}
+
+// builtStages returns the stages that a word stands for and that have been built.
+func (c *call) builtStages(word string) ([]string, error) {
+	p, err := c.plan(word)
+	stages := []string{word} // It may have been built with other settings than those in force.
+	if err == nil {
+		stages = nil
+		for _, g := range p.goals {
+			stages = append(stages, g.stage)
+		}
+	}
+	if stages = slices.DeleteFunc(stages, func(stage string) bool { return len(c.workspace.History(stage)) == 0 }); len(stages) > 0 {
+		return stages, nil
+	}
+	return nil, cmp.Or(err, fmt.Errorf("%s has never been built here; run `kingmaker %[1]s`", word))
+}
+
+type logEntry struct {
+	Stage  string          `json:"stage"`
+	Number int             `json:"number"`
+	Time   time.Time       `json:"time"`
+	State  artifacts.State `json:"state"`
+	Key    manifest.Digest `json:"key"`
+	// Changes are those since the build before.
+	Changes []manifest.Change `json:"changes"`
+	manifest.Findings
+	Outputs []manifest.Output `json:"outputs"`
+	Seconds float64           `json:"seconds"`
+}
+
+func showLog(_ context.Context, c *call) error {
+	if err := c.wantArgs(1, 1); err != nil {
+		return err
+	}
+	stages, err := c.builtStages(c.args[0])
+	if err != nil {
+		return err
+	}
+	var entries []logEntry
+	for _, stage := range stages {
+		builds := c.workspace.History(stage)
+		for i, build := range builds {
+			m := build.Manifest
+			entry := logEntry{stage, build.Number, build.Time, build.State, m.Key, []manifest.Change{}, m.Findings, m.Outputs, m.Seconds}
+			if i+1 < len(builds) {
+				entry.Changes = c.rootChanges(builds[i+1].Manifest, m)
+			}
+			entries = append(entries, entry)
+		}
+	}
+	return c.emit(struct {
+		Builds []logEntry `json:"builds"`
+	}{entries}, func() {
+		for _, e := range entries {
+			c.printf("%s %d  %s  %s  key %.12s\n", e.Stage, e.Number, e.Time.Local().Format(time.DateTime), e.State, e.Key)
+			var causes []string
+			for _, change := range e.Changes {
+				causes = append(causes, change.String())
+			}
+			c.printf("%s%s", paragraph("after ", causes), paragraph("", figures(e.Findings)))
+		}
+	})
+}
+
+// rootChanges lists what differs between two builds. For an input that a stage
+// made, it gives what differed there, so that an edit to eval.c is named as such.
+func (c *call) rootChanges(before, after *manifest.Manifest) []manifest.Change {
+	roots := []manifest.Change{}
+	for _, change := range manifest.Changes(before, after) {
+		var deeper []manifest.Change
+		if old, now := c.makerOf(before, change.Stage, change.Old), c.makerOf(after, change.Stage, change.New); old != nil && now != nil {
+			deeper = c.rootChanges(old, now)
+		}
+		if len(deeper) == 0 {
+			deeper = []manifest.Change{change}
+		}
+		for _, root := range deeper {
+			if !slices.Contains(roots, root) {
+				roots = append(roots, root)
+			}
+		}
+	}
+	return roots
+}
+
+// makerOf returns the build that made one of m's inputs, or nil.
+func (c *call) makerOf(m *manifest.Manifest, stage, content string) *manifest.Manifest {
+	for _, in := range m.Inputs {
+		if stage != "" && in.Stage == stage && in.Content().String() == content {
+			for _, build := range c.workspace.History(stage) {
+				if build.Manifest.Key == in.Key {
+					return build.Manifest
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// A difference is what sets two builds of a stage apart.
+type difference struct {
+	Stage string `json:"stage"`
+	From  int    `json:"from"`
+	To    int    `json:"to"`
+	// Changes are in the stage's own inputs, parameters and code. Causes follow changed inputs back to their sources.
+	Changes      []manifest.Change `json:"changes"`
+	Causes       []manifest.Change `json:"causes"`
+	Outputs      []string          `json:"changed_outputs"`
+	Counts       []shift           `json:"counts"`
+	Metrics      []shift           `json:"metrics"`
+	Coefficients []shift           `json:"coefficients,omitempty"`
+}
+
+// A shift is a figure in two builds. It is nil in one that lacks it.
+type shift struct {
+	Name string   `json:"name"`
+	Old  *float64 `json:"old"`
+	New  *float64 `json:"new"`
+}
+
+func shifts(old, now map[string]float64) []shift {
+	found := []shift{}
+	names := slices.Concat(slices.Collect(maps.Keys(old)), slices.Collect(maps.Keys(now)))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		s := shift{Name: name}
+		if value, ok := old[name]; ok {
+			s.Old = &value
+		}
+		if value, ok := now[name]; ok {
+			s.New = &value
+		}
+		if s.Old == nil || s.New == nil || *s.Old != *s.New {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+func showDiff(_ context.Context, c *call) error {
+	if err := c.wantArgs(1, 3); err != nil {
+		return err
+	}
+	stages, err := c.builtStages(c.args[0])
+	if err != nil {
+		return err
+	}
+	var differences []difference
+	for _, stage := range stages {
+		from, to, pickErr := pickBuilds(stage, c.workspace.History(stage), c.args[1:])
+		if pickErr != nil {
+			err = pickErr
+			continue
+		}
+		differences = append(differences, c.compare(from, to))
+	}
+	if len(differences) == 0 {
+		return err
+	}
+	return c.emit(struct {
+		Stages []difference `json:"stages"`
+	}{differences}, func() {
+		for _, d := range differences {
+			d.print(c)
+		}
+	})
+}
+
+func pickBuilds(stage string, builds []artifacts.PastBuild, numbers []string) (from, to artifacts.PastBuild, _ error) {
+	if len(numbers) == 0 && len(builds) == 1 {
+		return from, to, fmt.Errorf("%s has been built only once, so there is nothing to compare yet", stage)
+	}
+	picked := []artifacts.PastBuild{builds[min(1, len(builds)-1)], builds[0]}
+	for i, number := range numbers {
+		at := slices.IndexFunc(builds, func(build artifacts.PastBuild) bool { return strconv.Itoa(build.Number) == number })
+		if at < 0 {
+			return from, to, usagef("%s has no build %q; `kingmaker log %[1]s` lists their numbers", stage, number)
+		}
+		picked[i] = builds[at]
+	}
+	return picked[0], picked[1], nil
+}
+
+func (c *call) compare(from, to artifacts.PastBuild) difference {
+	before, after := from.Manifest, to.Manifest
+	d := difference{
+		Stage: after.Stage, From: from.Number, To: to.Number, Outputs: []string{},
+		Changes: append([]manifest.Change{}, manifest.Changes(before, after)...), Causes: c.rootChanges(before, after),
+		Counts: shifts(countsOf(before), countsOf(after)), Metrics: shifts(before.Metrics, after.Metrics),
+	}
+	for _, out := range slices.Concat(after.Outputs, before.Outputs) {
+		old, _ := before.Output(out.Name)
+		if now, _ := after.Output(out.Name); out.Path != "" && old.Digest != now.Digest && !slices.Contains(d.Outputs, out.Path) {
+			d.Outputs = append(d.Outputs, out.Path)
+		}
+	}
+	if old, now := c.coefficients(before), c.coefficients(after); old != nil && now != nil {
+		d.Coefficients = shifts(old, now)
+	}
+	return d
+}
+
+func countsOf(m *manifest.Manifest) map[string]float64 {
+	counts := map[string]float64{}
+	for _, count := range m.Counts {
+		counts[count.Name] = float64(count.N)
+	}
+	return counts
+}
+
+// coefficients returns those of a build that is a model and is still stored, or nil.
+func (c *call) coefficients(m *manifest.Manifest) map[string]float64 {
+	if name, _, _ := strings.Cut(m.Stage, ":"); name != "model" {
+		return nil
+	}
+	data, _ := c.workspace.ReadStored(m, m.Outputs[0].Name) // Nothing is no model.
+	model, err := kingmodel.Parse(data)
+	if err != nil {
+		return nil
+	}
+	coefficients := map[string]float64{}
+	for _, feature := range model.Features {
+		coefficients[feature.Name] = feature.Coefficient
+	}
+	return coefficients
+}
+
+func (d difference) print(c *call) {
+	c.printf("%s: build %d -> %d\n", d.Stage, d.From, d.To)
+	section := func(title string, lines []string) {
+		if len(lines) > 0 {
+			c.printf("  %s:\n    %s\n", title, ui.Clean(strings.Join(lines, "\n    ")))
+		}
+	}
+	var changes []string
+	for _, change := range slices.Concat(d.Changes, d.Causes) {
+		if text := (cause{Text: change.String(), Change: &change}).String(); !slices.Contains(changes, text) {
+			changes = append(changes, text)
+		}
+	}
+	section("inputs, parameters and code", changes)
+	section("counts", shiftLines(d.Counts, "%.0f"))
+	section("measurements", shiftLines(d.Metrics, "%.4f"))
+	section("coefficients", shiftLines(d.Coefficients, "%.3f"))
+	if section("outputs that differ", d.Outputs); len(d.Outputs) == 0 {
+		c.printf("  the outputs are the same\n")
+	}
+}
+
+func shiftLines(list []shift, format string) (lines []string) {
+	text := func(value *float64) string {
+		if value == nil {
+			return "none"
+		}
+		return fmt.Sprintf(format, *value)
+	}
+	for _, s := range list {
+		line := fmt.Sprintf("%-28s %9s -> %9s", s.Name, text(s.Old), text(s.New))
+		if s.Old != nil && s.New != nil {
+			line += fmt.Sprintf("  (%+"+format[1:]+")", *s.New-*s.Old)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}

@@ -1,0 +1,74 @@
+package targets
+
+// This file holds the command that builds from nothing and compares.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/ui"
+)
+
+func init() {
+	register(command{
+		name: "verify", args: "[TARGET...]", summary: "Compute a target again from nothing, aside, and compare the bytes",
+		example: "kingmaker verify model", run: verify,
+	})
+}
+
+func verify(ctx context.Context, c *call) error {
+	_, graph, err := c.askedGraph()
+	if err != nil {
+		return err
+	}
+	var files []artifacts.Comparison
+	outcomes, err := c.observed(func(w *artifacts.Workspace) (outcomes []artifacts.Outcome, err error) {
+		w.Observer = verifier{w.Observer}
+		outcomes, files, err = w.Verify(ctx, graph)
+		return outcomes, err
+	})
+	if err != nil {
+		return err
+	}
+	different := 0
+	for _, file := range files {
+		if !file.Same && !file.Excused {
+			different++
+		}
+	}
+	err = c.emit(struct {
+		Different int                    `json:"different"`
+		Files     []artifacts.Comparison `json:"files"`
+		Stages    []artifacts.Outcome    `json:"stages"`
+	}{different, files, outcomes}, func() {
+		for _, file := range files {
+			word, text := ui.Paint(c.out, ui.Red, "differs"), file.Path
+			if file.Same {
+				word = ui.Paint(c.out, ui.Green, "same   ")
+			}
+			if file.Reason != "" {
+				text += " (" + file.Reason + ")"
+			}
+			c.printf("%s   %s\n", word, ui.Clean(text))
+		}
+	})
+	if different > 0 {
+		err = errors.Join(err, fmt.Errorf("%d of %s did not come out the same", different, ui.Plural(len(files), "file")))
+	}
+	return errors.Join(err, failures(outcomes))
+}
+
+// A verifier tells of a build whose files the user will never see.
+type verifier struct{ artifacts.Observer }
+
+func (v verifier) Started(stage, _ string) { v.Observer.Started(stage, "from nothing, aside") }
+
+func (v verifier) Finished(o artifacts.Outcome) {
+	brief := artifacts.Outcome{Name: o.Name, State: o.State, Shards: o.Shards, Seconds: o.Seconds, Error: o.Error, Reason: o.Reason}
+	if o.State != artifacts.Failed {
+		brief.Reason = "aside"
+	}
+	v.Observer.Finished(brief)
+}
