@@ -3,6 +3,8 @@
 
 package chess
 
+import "math/bits"
+
 const (
 	fileB        = FileA << 1
 	diagonalC2H7 = Bitboard(0x0080402010080400)
@@ -16,7 +18,9 @@ var (
 	knightAttacks [64]Bitboard
 	kingAttacks   [64]Bitboard
 	linesThrough  [64]lines
-	between       [64][64]Bitboard
+	// between is indexed by the way from one square to another, and holds the squares passed as if the first were a1.
+	// A table for each pair of squares would not stay in the cache.
+	between [256]Bitboard
 
 	// Both are indexed by a place on a line and the occupancy of its six inner squares.
 	alongRank  [8][64]Bitboard // repeated on every rank
@@ -65,7 +69,12 @@ func Attacks(k Kind, s Square, occupied Bitboard) Bitboard {
 }
 
 // Between returns the squares strictly between two on a line, and none for any other pair.
-func Between(a, b Square) Bitboard { return between[a&63][b&63] }
+func Between(a, b Square) Bitboard {
+	return Bitboard(bits.RotateLeft64(uint64(between[way(a, b)]), int(a)))
+}
+
+// way is the difference of two squares on a board 16 files wide, where no step wraps round.
+func way(a, b Square) Square { return b + b&56 - a - a&56 }
 
 type direction struct{ file, rank int }
 
@@ -110,6 +119,10 @@ func fillSquare(s Square) {
 	pawnAttacks[Black][s] = walk(s, full, direction{-1, -1}, direction{1, -1})
 	knightAttacks[s] = walk(s, full, knightSteps...)
 	kingAttacks[s] = walk(s, full, kingSteps...)
+	sights[s] = sight{
+		pawns: [2]Bitboard{pawnAttacks[White][s], pawnAttacks[Black][s]}, knights: knightAttacks[s], kings: kingAttacks[s],
+		diagonal: walk(s, 0, kingSteps[4:8]...), upright: walk(s, 0, kingSteps[0:4]...),
+	}
 	linesThrough[s] = lines{
 		rank:         walk(s, 0, kingSteps[0:2]...),
 		diagonal:     walk(s, 0, kingSteps[4:6]...),
@@ -118,7 +131,7 @@ func fillSquare(s Square) {
 	for _, d := range kingSteps {
 		for b := walk(s, 0, d); b != 0; b &= b - 1 {
 			end := b.First()
-			between[s][end] = walk(s, end.Bit(), d) &^ end.Bit()
+			between[way(s, end)] = Bitboard(bits.RotateLeft64(uint64(walk(s, end.Bit(), d)&^end.Bit()), -int(s)))
 		}
 	}
 }

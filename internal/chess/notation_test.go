@@ -128,8 +128,9 @@ func TestRandomWordsResolveAsTheMoveListSays(t *testing.T) {
 				after.Play(want)
 			}
 			notation, _ := ParseNotation(word)
-			prepared, board := notation.Prepare(), *p
-			if got, _ := p.Resolve(notation); got != want || board.TryPlay(&prepared) != want || board != after {
+			board, played := *p, []Move{NoMove}
+			board.PlayAll([]Notation{notation}, played)
+			if got, _ := p.Resolve(notation); got != want || played[0] != want || board != after {
 				t.Fatalf("%s: %s gives %v and %s, want %v", p.FEN(), word, got, board.FEN(), want)
 			}
 		}

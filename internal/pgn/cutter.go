@@ -96,15 +96,15 @@ func (s *stream) next() (Shard, error) {
 	for from := previous; ; {
 		limit := min(s.searchable(), MaxGameSize)
 		for from < limit {
-			if from = findCut(s.pending, from, limit); from < limit {
-				if chosen(s.pending[previous:from], from, s.size) {
+			if from = findLikelyGame(s.pending, from, limit); from < limit {
+				if chosen(s.pending[previous:from], from, s.size) && surelyStartsGame(s.pending, from) {
 					return s.take(from), nil
 				}
 				previous, from = from, from+1
 			}
 		}
 		switch {
-		case limit == MaxGameSize && len(s.pending) > MaxGameSize:
+		case limit == MaxGameSize && len(s.pending) > MaxGameSize, s.ended && len(s.pending) > 3*s.readingSize():
 			return s.cutByReading()
 		case s.ended:
 			return s.take(len(s.pending)), nil
@@ -130,20 +130,25 @@ func chosen(game []byte, offset, size int) bool {
 	return offset >= 2*size || xxh3.Hash(game)%uint64(size/2+1) < uint64(len(game))
 }
 
-// findCut returns the first place in text[from:to] where a game is sure to start, or to.
-func findCut(text []byte, from, to int) int {
+// findLikelyGame returns the first bracket in text[from:to] that looks like a tag
+// and does not follow one, or to. It is cheap, and misses few games.
+func findLikelyGame(text []byte, from, to int) int {
 	for i := find(text, '[', from, to); i < to; i = find(text, '[', i+1, to) {
-		if isLetter(at(text, i+1)) && followsMovetext(text, i) && startsHeader(text, i) {
+		if end := trimmedEnd(text, i); end > 0 && end < i && text[end-1] != ']' && isLetter(at(text, i+1)) {
 			return i
 		}
 	}
 	return to
 }
 
+func surelyStartsGame(text []byte, i int) bool {
+	return startsHeader(text, i) && followsMovetext(text, i)
+}
+
 // followsMovetext reports whether the last line before i cannot be part of a header.
 func followsMovetext(text []byte, i int) bool {
 	end := trimmedEnd(text, i)
-	if end == 0 || text[end-1] == ']' || text[end-1] == bom[2] || !startsLine(text, i) {
+	if end == 0 || text[end-1] == ']' || text[end-1] == bom[2] {
 		return false
 	}
 	begin := end
@@ -181,15 +186,20 @@ func (s *stream) take(n int) Shard {
 	return shard
 }
 
-// cutByReading handles MaxGameSize of text without a header: games that have
+// readingSize is the mean size of the shards that cutByReading makes, each of which costs a search.
+func (s *stream) readingSize() int { return max(s.size, DefaultShardSize) }
+
+// cutByReading handles a long text without a header: games that have
 // no tags or only one line of them, or a game that is too long.
 func (s *stream) cutByReading() (Shard, error) {
 	r := &s.reader
-	r.Reset(s.pending[:MaxGameSize+1], s.line)
-	if !r.next() {
+	r.Reset(s.pending[:min(len(s.pending), MaxGameSize+1)], s.line)
+	if found := r.next(); !found && len(s.pending) <= MaxGameSize {
+		return s.take(len(s.pending)), nil
+	} else if !found {
 		return Shard{}, fmt.Errorf("line %d: %w in the next %d MiB: is this PGN?", s.line, ErrNoGames, MaxGameSize>>20)
 	}
-	size := max(s.size, DefaultShardSize)
+	size := s.readingSize()
 	for previous := r.begin; r.next(); previous = r.begin {
 		if r.begin >= size/2 && chosen(r.text[previous:r.begin], r.begin, size) {
 			break

@@ -18,7 +18,7 @@ func (r *Reader) readMovetext() {
 	text := r.text
 	stray := -1 // where text that is no movetext began a paragraph
 	for {
-		if r.playing() {
+		if r.playing() && !r.general {
 			r.readPlainMoves()
 		}
 		r.pos = skipSpace(text, r.pos)
@@ -69,7 +69,7 @@ func (r *Reader) readAside() bool {
 	switch c := text[i]; {
 	case c == '{':
 		if comment, ok := r.readComment(); ok && r.playing() {
-			r.noteScore(comment)
+			r.noteScore(comment, len(r.game.Moves))
 		}
 	case c == '(':
 		r.skipVariation()
@@ -218,7 +218,6 @@ func (r *Reader) playWord(word []byte) (readable bool) {
 		r.reject(r.pos, "more than %d plies", MaxPlies)
 		return true
 	case readable:
-		r.known.add(word, notation)
 		var move chess.Move
 		if move, err = g.End.Resolve(notation); err == nil {
 			g.End.Play(move)

@@ -6,49 +6,47 @@ package pgn
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 )
 
-// A notationCache maps the text of a move, as one integer, to its parsed form.
-// Real games use a few thousand different words, so this replaces the
-// unpredictable branches of parsing by one look-up.
-type notationCache struct {
-	// slots is a hash table of indexes into entries, which are in order of first
-	// use, so the common words lie together in the processor's cache.
-	slots   [1 << slotBits]uint16
-	entries [1 << (slotBits - 2)]cachedNotation // the first stays empty
-	used    uint16
+// movers maps the text before a move's target square, as one integer, to its
+// parsed form. One look-up replaces the unpredictable branches of parsing, and
+// the table is small enough to stay in the processor's first cache.
+var movers [1 << moverBits]struct {
+	text  uint64
+	mover chess.Mover
 }
 
-type cachedNotation struct {
-	word     uint64
-	notation chess.Prepared
-}
+const moverBits = 9
 
-const slotBits = 15
+// moverSlot multiplies by a number that was found to give each mover a slot of its own.
+func moverSlot(text uint64) uint32 { return uint32(text) * 0x1259f83f >> (32 - moverBits) }
 
-// slot returns the slot that leads to word, or the empty one where it belongs.
-func (c *notationCache) slot(word uint64) (*uint16, *cachedNotation) {
-	for i := word * 0x9e3779b97f4a7c15 >> (64 - slotBits); ; i++ {
-		slot := &c.slots[i%uint64(len(c.slots))]
-		if entry := &c.entries[int(*slot)%len(c.entries)]; entry.word == word || entry.word == 0 {
-			return slot, entry
+var castlingShort, castlingLong chess.Notation
+
+func usualMovers() []string {
+	texts := []string{"", "ax", "bx", "cx", "dx", "ex", "fx", "gx", "hx"}
+	for _, piece := range strings.Fields("N B R Q K") {
+		for _, origin := range append(strings.Split("abcdefgh12345678", ""), "") {
+			texts = append(texts, piece+origin, piece+origin+"x")
 		}
 	}
+	return texts
 }
 
-func (c *notationCache) add(word []byte, notation chess.Notation) {
-	var padded [8]byte
-	if len(word) >= len(padded) || int(c.used)+1 == len(c.entries) {
-		return
+func init() {
+	for _, text := range usualMovers() {
+		var padded [8]byte
+		copy(padded[:], text)
+		key := wordAt(padded[:], 0)
+		slot := &movers[moverSlot(key)]
+		slot.text, slot.mover = key, chess.ParseMover(text)
 	}
-	copy(padded[:], word)
-	key := binary.LittleEndian.Uint64(padded[:])
-	if slot, _ := c.slot(key); *slot == 0 {
-		c.used++
-		*slot, c.entries[c.used] = c.used, cachedNotation{key, notation.Prepare()}
-	}
+	castlingShort, _ = chess.ParseNotation("O-O")
+	castlingLong, _ = chess.ParseNotation("O-O-O")
 }
 
 // Eight bytes are tested at once by arithmetic on an integer. In the results,
@@ -65,56 +63,109 @@ func marksNonDigit(w uint64) uint64 {
 	return (w + (0x80-10)*everyByte | w) & highBits
 }
 
-// readPlainMoves plays moves for as long as they are known words, set apart by
+// wordAt returns the eight bytes at i. The full slice expression spares the compiler a guard.
+func wordAt(text []byte, i int) uint64 { return binary.LittleEndian.Uint64(text[i : i+8 : i+8]) }
+
+// A run is moves that have been read and not yet played. Two short loops are
+// faster than one that does both jobs.
+type run struct {
+	written [runSize]chess.Notation
+	starts  [runSize]int // where each stands in the text
+}
+
+const runSize = 256
+
+// readPlainMoves plays moves for as long as they are in the usual notation, set apart by
 // spaces, line ends, move numbers and plain comments.
 func (r *Reader) readPlainMoves() {
-	text, i := r.text, r.pos
-	board, moves := &r.game.End, r.game.Moves
-	for i+16 <= len(text) && len(moves) < MaxPlies {
-		w := binary.LittleEndian.Uint64(text[i:])
-		if c := byte(w); c < 'A' {
-			if c == ' ' || c == '\r' || c == '\n' {
-				i++
-				continue
-			}
-			digits := uint(bits.TrailingZeros64(marksNonDigit(w))) &^ 7
-			// Move 1 after a blank line may start the next game.
-			if byte(w>>(digits&63)) != '.' || c == '0' || c == '1' && digits == 8 && len(moves) >= 2 {
+	g := &r.game
+	for {
+		before, count := len(g.Moves), 0
+		room := min(runSize, MaxPlies-before)
+		for {
+			count = r.readRun(count, room)
+			end := plainCommentEnd(r.text, r.pos)
+			if end == r.pos {
 				break
 			}
-			i += int(digits>>3) + 1
-			continue
+			r.noteScore(r.text[r.pos+1:end-1], before+count)
+			r.pos = end
 		}
-		if byte(w) == '{' {
-			end := plainCommentEnd(text, i)
-			if end == i {
-				break
+		if count == 0 {
+			return
+		}
+		g.Moves = slices.Grow(g.Moves, count)
+		played := g.End.PlayAll(r.run.written[:count], g.Moves[before:before+count])
+		if g.Moves = g.Moves[:before+played]; played < count {
+			r.pos = r.run.starts[played]
+		}
+		if played < runSize {
+			return
+		}
+	}
+}
+
+// readRun adds to the count of moves in the run, up to room, and returns the new count.
+func (r *Reader) readRun(count, room int) int {
+	text, i, written := r.text, r.pos, r.run.written[:room]
+	for uint(count) < uint(len(written)) && i+16 <= len(text) {
+		w := wordAt(text, i)
+		if c := byte(w); c < 'A' {
+			// Each case steps by a constant, which need not wait for the text to load.
+			switch others := marksNonDigit(w); {
+			case c == ' ' || c == '\n':
+				i++
+			case c == '0':
+				goto done
+			case uint16(others) == 0 && byte(w>>16) == '.':
+				i += 3
+			case c == '\r' || c == '.':
+				i++
+			case byte(others) == 0 && byte(w>>8) == '.' && (c != '1' || len(r.game.Moves)+count < 2): // Move 1 may start the next game.
+				i += 2
+			case others<<40 == 0 && byte(w>>24) == '.':
+				i += 4
+			default:
+				goto done
 			}
-			r.game.Moves = moves
-			r.noteScore(text[i+1 : end-1])
-			i = end
 			continue
 		}
 		ends := marksBelow(w, ' '+1)
-		_, known := r.known.slot(w & ((ends ^ (ends - 1)) >> 8))
-		if ends == 0 || known.word == 0 {
+		if ends == 0 {
 			break
 		}
-		move := board.TryPlay(&known.notation)
-		if move == chess.NoMove {
+		size := uint(bits.TrailingZeros64(ends)) &^ 7 // in bits, like the shifts below
+		target := size - 16
+		if byte(w>>((size-8)&63)) == '+' {
+			target = size - 24
+		}
+		square, before := uint16(w>>(target&63))-('1'<<8|'a'), w&(1<<(target&63)-1)
+		if known := &movers[moverSlot(before)]; known.text == before && square&0xf8f8 == 0 && target < 32 {
+			written[count] = known.mover.To(chess.Square(square | square>>5))
+		} else if word := text[i : i+int(size>>3)]; string(word) == "O-O" {
+			written[count] = castlingShort
+		} else if string(word) == "O-O-O" {
+			written[count] = castlingLong
+		} else {
 			break
 		}
-		moves = append(moves, move)
-		i += bits.TrailingZeros64(ends)>>3 + 1
+		r.run.starts[uint(count)%runSize] = i
+		count++
+		i += int(size>>3) + 1
 	}
-	r.pos, r.game.Moves = i, moves
+done:
+	r.pos = i
+	return count
 }
 
-// plainCommentEnd returns the end of the comment at i, or i if it is long or
-// holds a brace or a bracket that might matter.
+// plainCommentEnd returns the end of the comment at i, or i if there is none,
+// or it is long or holds a brace or a bracket that might matter.
 func plainCommentEnd(text []byte, i int) int {
+	if at(text, i) != '{' {
+		return i
+	}
 	for end := i + 1; end+8 <= len(text) && end < i+96; {
-		w := binary.LittleEndian.Uint64(text[end:]) | 0x20*everyByte // This turns brackets into braces.
+		w := wordAt(text, end) | 0x20*everyByte // This turns brackets into braces.
 		marks := marksBelow(w^'{'*everyByte, 1) | marksBelow(w^'}'*everyByte, 1)
 		if end += bits.TrailingZeros64(marks) >> 3; marks == 0 {
 			continue
@@ -141,7 +192,7 @@ func plainTag(text []byte, i int) (Tag, int) {
 		return Tag{}, i
 	}
 	for end := name + 2; end+16 <= len(text); end += 8 {
-		w := binary.LittleEndian.Uint64(text[end:])
+		w := wordAt(text, end)
 		if marks := marksBelow(w, ' ') | marksBelow(w^'"'*everyByte, 1); marks != 0 {
 			if end += bits.TrailingZeros64(marks) >> 3; hasPrefix(text[end:], `"]`) && isLineEnd(text[end+2]) {
 				return Tag{text[i+1 : name], text[name+2 : end]}, end + 2

@@ -13,7 +13,7 @@ import (
 )
 
 // A Reader parses the games of a text that is in memory. The zero value is
-// ready for Reset, and a Reader gets faster with use.
+// ready for Reset.
 //
 // Nothing carries over from one game to the next, so the games are the same
 // wherever between them the text was cut.
@@ -28,15 +28,14 @@ type Reader struct {
 	begin int // where the current game starts
 	line  int // the number of the line at begin
 	game  Game
-	known *notationCache
+	run   run
+	// general turns the short cuts through moves off, so that tests can compare the two ways.
+	general bool
 }
 
 // Reset starts on a text of whole games, whose first line has the given number.
 func (r *Reader) Reset(text []byte, line int) {
 	r.text, r.pos, r.begin, r.line, r.SkippedLines = text, 0, 0, line, 0
-	if r.known == nil {
-		r.known = new(notationCache)
-	}
 }
 
 // Games yields the remaining games, rejected ones included.
@@ -68,6 +67,9 @@ func (r *Reader) next() bool {
 	}
 	if tagged {
 		g.Result = result
+	}
+	if g.Fault != nil {
+		g.Scores = g.Scores[:0] // They may have been read ahead of the moves.
 	}
 	for len(g.Scores) > 0 && len(g.Scores) < len(g.Moves) {
 		g.Scores = append(g.Scores, Score{})

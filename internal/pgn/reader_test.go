@@ -197,8 +197,7 @@ func FuzzPGN(f *testing.F) {
 		f.Add(text + clean)
 	}
 	f.Add(header + "1. e4 {+0.31/14 1s} e5 {[%eval #-4]} 2. Nf3 {d=1, wv=M3,} Nc6 {book} *\n" + clean)
-	slow := Reader{known: new(notationCache)}
-	slow.known.used = uint16(len(slow.known.entries) - 1) // A full cache learns no word.
+	slow := Reader{general: true}
 	f.Fuzz(func(t *testing.T, text string) {
 		text = text[:min(len(text), 1<<14)]
 		whole := collect(t, strings.NewReader(text), 1<<16, &slow, func(g *Game) string {

@@ -76,10 +76,10 @@ const (
 	MoverSide ScoreSide = "mover"
 )
 
-// noteScore gives the last move the first score that its comments hold.
-func (r *Reader) noteScore(comment []byte) {
+// noteScore gives the last of so many moves the first score that its comments hold.
+func (r *Reader) noteScore(comment []byte, moves int) {
 	g := &r.game
-	last := len(g.Moves) - 1
+	last := moves - 1
 	if last < 0 || g.Scores.OfMove(last).Searched() {
 		return
 	}
@@ -90,7 +90,7 @@ func (r *Reader) noteScore(comment []byte) {
 	if r.Side == WhiteSide || r.Side == MoverSide {
 		side = r.Side
 	}
-	mover := g.End.Turn().Other()
+	mover := g.Start.Turn() ^ chess.Color(last&1)
 	if side == MoverSide && mover == chess.Black {
 		score.Value = -score.Value
 	}

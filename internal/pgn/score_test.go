@@ -46,11 +46,10 @@ func TestScoreComments(t *testing.T) {
 		{"prev=1.0", "", Score{}},
 		{"} (1... c5 {+0.35/9}) {", "", Score{}},
 	} {
-		reader := Reader{Side: c.side, known: new(notationCache)}
-		// The second game takes the short cuts that the first one teaches.
+		reader := Reader{Side: c.side}
 		game := "1. e4 e5 {" + c.comment + "} 2. Nf3 Nc6 3. Bb5 a6 *\n"
 		reader.Reset([]byte(game+game), 1)
-		for range 2 {
+		for _, reader.general = range []bool{false, true} {
 			if !reader.next() || reader.game.Scores.OfMove(1) != c.want {
 				t.Errorf("{%s} gives %+v, want %+v", c.comment, reader.game.Scores, c.want)
 			}

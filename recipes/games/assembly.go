@@ -3,10 +3,10 @@
 package games
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/gameset"
@@ -95,23 +95,31 @@ func oneIf(condition bool) int64 {
 	return 0
 }
 
-var withinCell = strings.NewReplacer("\t", " ", "\n", " ", "\r", " ")
+func (a *assembly) addRejection(file *fileSummary, line int, row string) error {
+	r, err := parseRejection(row)
+	if err != nil {
+		return fmt.Errorf("reading a shard's rejections: %w", err)
+	}
+	if len(a.examples) < 5 {
+		a.examples = append(a.examples, fmt.Sprintf("%s:%d: %s", file.Name, line+r.line, r.cause))
+	}
+	a.rejected.AddRows(1)
+	a.summary.add(file, tally{Rejected: 1})
+	_, err = fmt.Fprintf(a.rejected, "%s\t%d\t%s\t%d\n", withinCell.Replace(file.Name), line+r.line, r.cause, line+r.gameLine)
+	return err
+}
 
 func (a *assembly) addNotes(file *fileSummary, line int, encoded []byte) error {
+	encoded, rejections, _ := bytes.Cut(encoded, []byte{'\n'})
 	var said notes
 	if err := json.Unmarshal(encoded, &said); err != nil {
 		return fmt.Errorf("reading a shard's notes: %w", err)
 	}
-	for _, r := range said.Rejected {
-		if len(a.examples) < 5 {
-			a.examples = append(a.examples, fmt.Sprintf("%s:%d: %s", file.Name, line+r.Line, r.Cause))
-		}
-		if _, err := fmt.Fprintf(a.rejected, "%s\t%d\t%s\t%d\n", withinCell.Replace(file.Name), line+r.Line, r.Cause, line+r.GameLine); err != nil {
+	for row := range bytes.Lines(rejections) {
+		if err := a.addRejection(file, line, string(row)); err != nil {
 			return err
 		}
 	}
-	a.rejected.AddRows(int64(len(said.Rejected)))
-	a.summary.add(file, tally{Rejected: int64(len(said.Rejected))})
 	for _, filtered := range said.Filtered {
 		a.summary.FilteredBy[filtered.Name] += filtered.N
 		a.summary.add(file, tally{Filtered: filtered.N})

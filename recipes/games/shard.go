@@ -6,8 +6,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/gameset"
@@ -23,17 +24,34 @@ type shardArgs struct {
 	ScoreSide   pgn.ScoreSide
 }
 
-// notes are what a shard has to say beyond its ledger. Lines count from 0 at its start.
+// notes are what a shard has to say beyond its ledger. They are stored as a line
+// of JSON, and then a line for each rejection, as a shard may hold very many.
 type notes struct {
-	Rejected     []rejection    `json:",omitempty"`
 	Filtered     []recipe.Count `json:",omitempty"`
 	SkippedLines int64          `json:",omitempty"`
 	Signs        signs
 }
 
+// A rejection's lines count from 0 at the start of its shard.
 type rejection struct {
-	Line, GameLine int
-	Cause          string
+	line, gameLine int
+	cause          string
+}
+
+var withinCell = strings.NewReplacer("\t", " ", "\n", " ", "\r", " ")
+
+func (r rejection) append(dst []byte) []byte {
+	return fmt.Appendf(dst, "%d %d %s\n", r.line, r.gameLine, withinCell.Replace(r.cause))
+}
+
+func parseRejection(row string) (r rejection, err error) {
+	line, rest, _ := strings.Cut(row, " ")
+	gameLine, cause, _ := strings.Cut(rest, " ")
+	if r.line, err = strconv.Atoi(line); err == nil {
+		r.gameLine, err = strconv.Atoi(gameLine)
+	}
+	r.cause = strings.TrimSuffix(cause, "\n")
+	return r, err
 }
 
 // signs counts the decisive games in which Black's last clear score foretold
@@ -59,31 +77,22 @@ func (s *signs) add(g *pgn.Game) {
 	}
 }
 
-// keptReader lets a worker keep its reader, which gets faster with use.
-type keptReader struct{ pgn.Reader }
-
-func (*keptReader) Close() error { return nil }
-
 func parseShard(_ context.Context, s *recipe.Shard, args shardArgs) error {
 	filter, err := pgn.ParseFilter(args.Filter, args.RequireTags)
 	if err != nil {
 		return err
 	}
-	kept, err := s.Keep("reader", func() (io.Closer, error) { return new(keptReader), nil })
-	if err != nil {
-		return err
-	}
-	reader := kept.(*keptReader)
-	reader.Side = args.ScoreSide
+	reader := pgn.Reader{Side: args.ScoreSide}
 	reader.Reset(s.Inputs[0], 0)
 
 	var said notes
+	var rejections []byte
 	writer := gameset.NewWriter(s.Out, s.Side)
 	tooShort := fmt.Sprintf("min_plies=%d", args.MinPlies)
 	for g := range reader.Games() {
 		switch failed := filter.Failed(g.Tags); {
 		case g.Fault != nil:
-			said.Rejected = append(said.Rejected, rejection{g.Fault.Line, g.Line, g.Fault.Cause})
+			rejections = rejection{g.Fault.Line, g.Line, g.Fault.Cause}.append(rejections)
 		case failed != "":
 			said.Filtered = recipe.AddCount(said.Filtered, failed, 1)
 		case len(g.Moves) < args.MinPlies:
@@ -95,6 +104,6 @@ func parseShard(_ context.Context, s *recipe.Shard, args shardArgs) error {
 	}
 	said.SkippedLines = int64(reader.SkippedLines)
 	encoded, err := json.Marshal(said)
-	s.Out, s.Side = writer.Shard, writer.Finish(encoded)
+	s.Out, s.Side = writer.Shard, writer.Finish(slices.Concat(encoded, []byte{'\n'}, rejections))
 	return err
 }

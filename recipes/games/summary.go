@@ -84,9 +84,9 @@ func (a *assembly) report(files []recipe.File) error {
 	case s.Read == 0:
 		return fmt.Errorf("no game can be read: found no PGN in %s", nameSome(files))
 	case s.Read == s.Rejected:
-		return fmt.Errorf("no game can be read: all %d are rejected, starting with%s", s.Read, examples)
+		return fmt.Errorf("no game can be read: %d found, %d rejected, starting with%s", s.Read, s.Rejected, examples)
 	case s.Rejected > 10 && float64(s.Rejected)/float64(s.Read) > a.params.MaxRejected:
-		return fmt.Errorf("%d of %d games are rejected, which is more than games.max_rejected (%v) allows; raise it to go on without them. The first are%s",
+		return fmt.Errorf("%d of %d games are rejected, which is more than max_rejected (%v) allows; raise it to go on without them. The first are%s",
 			s.Rejected, s.Read, a.params.MaxRejected, examples)
 	case s.Rejected > 0:
 		a.job.Warn("rejected.tsv lists %d of %d games, starting with %s", s.Rejected, s.Read, a.examples[0])
@@ -132,7 +132,7 @@ func (a *assembly) warnAboutFiles() {
 	}
 	if i := slices.IndexFunc(files, func(f *fileSummary) bool { return f.signs.Disagree >= max(f.signs.Agree+1, 3) }); i >= 0 {
 		f := files[i]
-		a.job.Warn("the signs of the scores in %s disagree with the results of %d of %d decisive games, so they are probably taken from the wrong side: set games.score_side (now %s) to white or mover",
+		a.job.Warn("the signs of the scores in %s disagree with the results of %d of %d decisive games, so they are probably taken from the wrong side: set score_side (now %s) to white or mover",
 			f.Name, f.signs.Disagree, f.signs.Agree+f.signs.Disagree, a.params.ScoreSide)
 	}
 }
