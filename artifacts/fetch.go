@@ -46,6 +46,8 @@ type sharedCache struct {
 	// lost is set by the first failure, after which the run asks no more.
 	lost     atomic.Bool
 	warnings atomic.Int32
+	// rejected holds the names of the files that this run found damaged.
+	rejected sync.Map
 }
 
 // sharing reports whether the cache can be asked. A build that is set aside is meant to compute.
@@ -75,7 +77,8 @@ func (s *session) spoil(name string) { _ = s.store.WriteFile(spoiltName(name)) }
 
 // reject spoils a file, and tells the user why.
 func (s *session) reject(stage, name, why string) {
-	if s.spoil(name); s.shared.warnings.Add(1) <= mostWarnings {
+	s.spoil(name)
+	if _, again := s.shared.rejected.LoadOrStore(name, true); !again && s.shared.warnings.Add(1) <= mostWarnings {
 		s.observer.Notice(stage, fmt.Sprintf("warning: the shared cache's %s %s, so it is not used; `kingmaker push` will replace it", name, why))
 	}
 }
@@ -123,7 +126,11 @@ func (n *node) fetchStage(ctx context.Context, draft *manifest.Manifest) *stageR
 		n.observer.Notice(n.stage.Name, "the shared cache's result holds a program, which is fetched only with cache.engines = true")
 		return nil
 	}
-	if !n.fetchObjects(ctx, result.objects()) {
+	objects := result.objects()
+	if len(objects) > transfers {
+		n.observer.Started(n.stage.Name, "fetching from the shared cache")
+	}
+	if !n.fetchAll("files", objects, func(sum digest.Digest) bool { return n.fetchObject(ctx, sum) }) {
 		if ctx.Err() == nil && n.sharing() {
 			n.spoil(name) // A stage that is not repeatable will now name other objects.
 		}
@@ -133,7 +140,9 @@ func (n *node) fetchStage(ctx context.Context, draft *manifest.Manifest) *stageR
 		n.reject(n.stage.Name, name, "does not add up to its outputs")
 		return nil
 	}
-	if n.store.WriteFile(name, sealed) != nil {
+	// The outputs do not need the shards' records, but tracing a row back to its game does.
+	n.fetchAll("shards", result.Shards, func(key digest.Digest) bool { return n.wholeShard(key) != nil || n.fetchShard(ctx, key) != nil })
+	if ctx.Err() != nil || n.store.WriteFile(name, sealed) != nil {
 		return nil
 	}
 	n.outcome.Reason += "; from the shared cache"
@@ -182,28 +191,30 @@ func strayPath(m *manifest.Manifest) string {
 	return ""
 }
 
-// fetchObjects goes on after a gap, since the shards that are whole need not be computed.
-func (n *node) fetchObjects(ctx context.Context, objects []digest.Digest) bool {
-	wanted := map[digest.Digest]bool{}
-	objects = slices.DeleteFunc(objects, func(sum digest.Digest) bool {
-		again := wanted[sum]
-		wanted[sum] = true
-		return again || n.store.HasObject(sum)
-	})
-	if len(objects) > transfers {
-		n.observer.Started(n.stage.Name, "fetching from the shared cache")
-	}
+// fetchAll fetches each of a list once, and reports whether all came. It goes on
+// after a gap, since the shards that are whole need not be computed.
+func (n *node) fetchAll(unit string, ids []digest.Digest, fetch func(digest.Digest) bool) bool {
+	ids = slices.Compact(slices.SortedFunc(slices.Values(ids), compareDigests))
 	var mutex sync.Mutex
 	var fetched int64
-	inParallel(objects, func(sum digest.Digest) {
-		if n.fetchFile(ctx, n.stage.Name, store.Name(store.Objects, sum)) {
+	inParallel(ids, func(id digest.Digest) {
+		if fetch(id) {
 			mutex.Lock()
 			defer mutex.Unlock()
 			fetched++
-			n.observer.Progress(n.stage.Name, "files", fetched, int64(len(objects)))
+			n.observer.Progress(n.stage.Name, unit, fetched, int64(len(ids)))
 		}
 	})
-	return fetched == int64(len(objects))
+	return fetched == int64(len(ids))
+}
+
+// fetchObject does not ask twice for an object that was damaged, as a stage and then its shard would.
+func (n *node) fetchObject(ctx context.Context, sum digest.Digest) bool {
+	name := store.Name(store.Objects, sum)
+	if _, damaged := n.shared.rejected.Load(name); damaged {
+		return n.store.HasObject(sum)
+	}
+	return n.store.HasObject(sum) || n.fetchFile(ctx, n.stage.Name, name)
 }
 
 func inParallel[T any](items []T, act func(T)) {
@@ -228,29 +239,27 @@ func (s *session) addsUp(result *stageResult) bool {
 }
 
 // fetchShard is fetchStage for a shard.
-func (j *job) fetchShard(ctx context.Context, key digest.Digest) *shardResult {
+func (n *node) fetchShard(ctx context.Context, key digest.Digest) *shardResult {
 	name := store.Name(store.Shards, key)
-	sealed, data, ok := j.download(ctx, j.stage.Name, name)
+	sealed, data, ok := n.download(ctx, n.stage.Name, name)
 	if !ok {
 		return nil
 	}
 	result := new(shardResult)
 	if json.Unmarshal(data, result) != nil || result.Work.Key != key {
-		j.reject(j.stage.Name, name, "is not the result of this shard")
+		n.reject(n.stage.Name, name, "is not the result of this shard")
 		return nil
 	}
 	for _, blob := range []recipe.Blob{result.Out, result.Side} {
-		object := store.Name(store.Objects, blob.Digest)
-		ok = ok && (j.store.HasObject(blob.Digest) || !j.store.Has(spoiltName(object)) && j.fetchFile(ctx, j.stage.Name, object))
-		if ok {
-			data, err := j.store.Object(blob.Digest, nil)
+		if ok = ok && n.fetchObject(ctx, blob.Digest); ok {
+			data, err := n.store.Object(blob.Digest, nil)
 			ok = err == nil && int64(len(data)) == blob.Size
 		}
 	}
-	if !ok && ctx.Err() == nil && j.sharing() {
-		j.spoil(name)
+	if !ok && ctx.Err() == nil && n.sharing() {
+		n.spoil(name)
 	}
-	if !ok || j.store.WriteFile(name, sealed) != nil {
+	if !ok || n.store.WriteFile(name, sealed) != nil {
 		return nil
 	}
 	return result

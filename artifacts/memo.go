@@ -69,8 +69,10 @@ func (b *answerBook) ids() []digest.Digest {
 }
 
 func sortedDigests[V any](set map[digest.Digest]V) []digest.Digest {
-	return slices.SortedFunc(maps.Keys(set), func(x, y digest.Digest) int { return slices.Compare(x[:], y[:]) })
+	return slices.SortedFunc(maps.Keys(set), compareDigests)
 }
+
+func compareDigests(x, y digest.Digest) int { return slices.Compare(x[:], y[:]) }
 
 // A segment is a run of: the question's digest, the answer's length as a varint, the answer.
 func appendAnswer(segment []byte, question digest.Digest, answer string) []byte {
