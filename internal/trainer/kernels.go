@@ -88,6 +88,21 @@ func drainGo(to, from []row) {
 	clear(from)
 }
 
+// collectGo sets to to the sum of some rows of a table.
+func collectGo(to *row, table []row, members []uint16) {
+	*to = row{}
+	for _, f := range members {
+		addRow(to, &table[f])
+	}
+}
+
+// spreadGo adds from to some rows of a table.
+func spreadGo(from *row, table []row, members []uint16) {
+	for _, f := range members {
+		addRow(&table[f], from)
+	}
+}
+
 // adamStep holds the constants of one AdamW update.
 type adamStep struct {
 	beta1, rest1, beta2, rest2 float32 // rest is 1 - beta
@@ -118,7 +133,9 @@ type kernels struct {
 	forward  func(v *view) float32
 	backward func(v *view, outputGradients *row, slope float32)
 	drain    func(to, from []row)
+	collect  func(to *row, table []row, members []uint16)
+	spread   func(from *row, table []row, members []uint16)
 	adam     func(weights, means, squares, gradients []row, s *adamStep)
 }
 
-var portable = kernels{forwardGo, backwardGo, drainGo, adamGo}
+var portable = kernels{forwardGo, backwardGo, drainGo, collectGo, spreadGo, adamGo}

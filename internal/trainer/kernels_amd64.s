@@ -28,6 +28,23 @@
 #define NEXT_ROW \
 	MOVWQZX (DI), DX; ADDQ $2, DI; SHLQ $7, DX; ADDQ SI, DX
 
+// SUM_ROWS adds the rows of the active features to Y0 to Y3.
+#define SUM_ROWS \
+	TESTQ CX, CX; JZ summed; \
+gather: \
+	NEXT_ROW; \
+	VADDPS (DX), Y0, Y0; VADDPS 32(DX), Y1, Y1; VADDPS 64(DX), Y2, Y2; VADDPS 96(DX), Y3, Y3; \
+	DECQ CX; JNZ gather; \
+summed:
+
+// ADD_TO_ROWS adds Y0 to Y3 to the rows of the active features.
+#define ADD_TO_ROWS \
+	TESTQ CX, CX; JZ scattered; \
+scatter: \
+	NEXT_ROW; ADD_TO_ROW(DX); \
+	DECQ CX; JNZ scatter; \
+scattered:
+
 #define CLIP_AND_SQUARE(y) \
 	VMINPS Y13, y, y; VMULPS y, y, y
 
@@ -39,19 +56,7 @@ TEXT ·forwardAVX2(SB), NOSPLIT, $0-12
 	MOVQ v+0(FP), AX
 	OPEN_VIEW(AX)
 	LOAD_ROW(R8)
-	TESTQ CX, CX
-	JZ    summed
-
-gather:
-	NEXT_ROW
-	VADDPS (DX), Y0, Y0
-	VADDPS 32(DX), Y1, Y1
-	VADDPS 64(DX), Y2, Y2
-	VADDPS 96(DX), Y3, Y3
-	DECQ   CX
-	JNZ    gather
-
-summed:
+	SUM_ROWS
 	STORE_ROW(R9)
 	VMAXPS Y14, Y0, Y0
 	VMAXPS Y14, Y1, Y1
@@ -121,16 +126,7 @@ relu:
 
 bias:
 	ADD_TO_ROW(R8)
-	TESTQ CX, CX
-	JZ    done
-
-scatter:
-	NEXT_ROW
-	ADD_TO_ROW(DX)
-	DECQ CX
-	JNZ  scatter
-
-done:
+	ADD_TO_ROWS
 	VZEROUPPER
 	RET
 
@@ -154,6 +150,32 @@ next:
 test:
 	CMPQ AX, CX
 	JLT  next
+	VZEROUPPER
+	RET
+
+// func collectAVX2(to *row, table []row, members []uint16)
+TEXT ·collectAVX2(SB), NOSPLIT, $0-56
+	MOVQ   to+0(FP), R8
+	MOVQ   table_base+8(FP), SI
+	MOVQ   members_base+32(FP), DI
+	MOVQ   members_len+40(FP), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	SUM_ROWS
+	STORE_ROW(R8)
+	VZEROUPPER
+	RET
+
+// func spreadAVX2(from *row, table []row, members []uint16)
+TEXT ·spreadAVX2(SB), NOSPLIT, $0-56
+	MOVQ from+0(FP), R8
+	MOVQ table_base+8(FP), SI
+	MOVQ members_base+32(FP), DI
+	MOVQ members_len+40(FP), CX
+	LOAD_ROW(R8)
+	ADD_TO_ROWS
 	VZEROUPPER
 	RET
 
