@@ -87,11 +87,11 @@ func init() {
 
 func prepareBook(c *call) error {
 	if len(c.args) == 1 {
-		c.set(c.instanceKey("book.input"), c.args[0])
+		c.setOwn("input", c.args[0])
 	}
 	for _, name := range bookLimitFlags {
 		if c.limitsBook() && c.flag(name) == "" {
-			c.set(c.instanceKey("book."+name), "0")
+			c.setOwn(name, "0")
 		}
 	}
 	return c.wantArgs(0, 1)
@@ -193,6 +193,9 @@ func (d *declaration) bookEngines(s bookSettings) (engines []booksearch.Engine) 
 
 // savePartialBook filters the openings that every engine had answered before Ctrl-C.
 func savePartialBook(ctx context.Context, c *call, instance string) error {
+	if searching, err := c.wasSearching(ctx, qualified("book", instance)); !searching {
+		return err
+	}
 	p, err := c.newPlan()
 	if err != nil {
 		return err
@@ -206,17 +209,29 @@ func savePartialBook(ctx context.Context, c *call, instance string) error {
 	if err != nil {
 		return err
 	}
-	outcomes, err := c.workspace.Status(ctx, graph)
-	if err != nil || slices.ContainsFunc(outcomes, func(o artifacts.Outcome) bool { return o.State != artifacts.Fresh && !strings.HasPrefix(o.Name, name) }) {
-		return err // No search had begun, and the user does not want a compiler to start now.
-	}
-	if outcomes, err = c.workspace.Build(ctx, graph); err != nil {
+	outcomes, err := c.workspace.Build(ctx, graph)
+	if err != nil {
 		return err
 	}
 	if outcome := outcomeOf(outcomes, name); outcome.Manifest != nil {
 		return printBook(c, outcome)
 	}
 	return failures(outcomes)
+}
+
+// wasSearching is false once the book is finished, and while its search still waits: nobody wants a compiler to start after Ctrl-C.
+func (c *call) wasSearching(ctx context.Context, target string) (bool, error) {
+	p, err := c.plan(target)
+	if err != nil {
+		return false, err
+	}
+	graph, err := p.graph()
+	if err != nil {
+		return false, err
+	}
+	outcomes, err := c.workspace.Status(ctx, graph)
+	search := outcomeOf(outcomes, target+":search")
+	return search.State == artifacts.Stale && len(search.WaitsFor) == 0, err
 }
 
 func showBook(c *call, o artifacts.Outcome) error {

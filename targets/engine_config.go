@@ -118,8 +118,6 @@ type foundEngine struct {
 	label string
 }
 
-var errNoEngine = errors.New("there is no engine")
-
 // findEngine takes the name of a table, or else an EngineBattle file or a program.
 func (p *plan) findEngine(name string) (e foundEngine, err error) {
 	s, given := enginesTable.named(p.config, name)
@@ -153,7 +151,7 @@ func (p *plan) findUnlisted(e foundEngine) (_ foundEngine, err error) {
 	}
 	if e.Path, err = p.findProgram(given, "."); err != nil && !strings.ContainsAny(given, `/\`) && !p.exists(given) {
 		hint := suggest.Hint(given, append(p.config.instances(enginesTable), squireName))
-		err = fmt.Errorf("%w %q, in %s or on PATH%s", errNoEngine, given, configName, cmp.Or(hint, "; define [engines."+given+"]"))
+		err = fmt.Errorf("there is no engine %q: no table [engines.%[1]s], and no such program on PATH%s", given, hint)
 	}
 	return e, err
 }

@@ -50,6 +50,7 @@ func (d *declaration) engine(use engineUse) talk.Settings {
 		d.fail(err)
 		return talk.Settings{Name: use.name, Role: use.role}
 	}
+	d.engines = append(d.engines, use.name)
 	binary := artifacts.Input{Role: use.role, Name: path.Base(e.Path), Path: e.Path}
 	if e.Path == "" {
 		binary = artifacts.Input{Role: use.role, Name: path.Base(e.Binary), Stage: d.engineBuild(e, use)}

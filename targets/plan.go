@@ -25,6 +25,8 @@ type plan struct {
 	order []*declaration
 	// goals are the stages that were asked for.
 	goals []goal
+	// engines names those that the stages run.
+	engines []string
 	// whole is what everything returns.
 	whole *plan
 }
