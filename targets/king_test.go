@@ -1,0 +1,86 @@
+package targets_test
+
+// This file holds the script commands of the king study, fengen and the report.
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/kingmaker/kingmaker/internal/sample"
+)
+
+func init() {
+	scriptCommands["add-sample"] = addSample
+	scriptCommands["metric-within"] = metricWithin
+	scriptCommands["scores-foretell"] = scoresForetell
+	scriptCommands["tiers-hold"] = tiersHold
+}
+
+func numberArg(ts *testscript.TestScript, text string) float64 {
+	n, err := strconv.ParseFloat(text, 64)
+	ts.Check(err)
+	return n
+}
+
+// add-sample FILE FROM TO appends those games of the bundled sample, counted from 0, to a file.
+func addSample(ts *testscript.TestScript, _ bool, args []string) {
+	decoder, err := zstd.NewReader(nil)
+	ts.Check(err)
+	defer decoder.Close()
+	text, err := decoder.DecodeAll(sample.PGN, nil)
+	ts.Check(err)
+	const start = "[Event "
+	games := bytes.Split(text, []byte(start))[1:][int(numberArg(ts, args[1])):int(numberArg(ts, args[2]))]
+	old, _ := os.ReadFile(ts.MkAbs(args[0])) // The file may be new.
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), append(append(old, start...), bytes.Join(games, []byte(start))...), 0o666))
+}
+
+// metric-within STAGE METRIC LOW HIGH checks a measurement in the JSON just printed.
+func metricWithin(ts *testscript.TestScript, negated bool, args []string) {
+	value := outcomeIn(ts, args, 4).Metrics[args[1]]
+	expect(ts, negated, numberArg(ts, args[2]) <= value && value <= numberArg(ts, args[3]), "%s is %g", args[1], value)
+}
+
+var decisiveLine = regexp.MustCompile(` ([wb]) .*;score:(-?\d+);.*;outcome:([01])\.0$`)
+
+// scores-foretell FILE SHARE checks that, whichever side is to move, that share
+// of the large scores in an EPD file favour the side that won.
+func scoresForetell(ts *testscript.TestScript, negated bool, args []string) {
+	large, right := map[string]float64{}, map[string]float64{}
+	for line := range strings.SplitSeq(ts.ReadFile(args[0]), "\n") {
+		if parts := decisiveLine.FindStringSubmatch(line); parts != nil {
+			if score := numberArg(ts, parts[2]); max(score, -score) > 150 {
+				if large[parts[1]]++; (score > 0) == (parts[3] == "1") {
+					right[parts[1]]++
+				}
+			}
+		}
+	}
+	least := min(right["w"]/large["w"], right["b"]/large["b"])
+	expect(ts, negated, least >= numberArg(ts, args[1]), "%v of %v large scores favour the winner", right, large)
+}
+
+// tiers-hold FILE NAME... checks that a model.json has those features as dangers of tier 1 or 2.
+func tiersHold(ts *testscript.TestScript, negated bool, args []string) {
+	var model struct {
+		Features []struct {
+			Name, Tier  string
+			Coefficient float64
+		}
+	}
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &model))
+	dangers := map[string]bool{}
+	for _, f := range model.Features {
+		dangers[f.Name] = f.Coefficient > 0 && (f.Tier == "1" || f.Tier == "2")
+	}
+	for _, name := range args[1:] {
+		expect(ts, negated, dangers[name], "%s is not a danger of tier 1 or 2 in %+v", name, model.Features)
+	}
+}
