@@ -44,7 +44,7 @@ func newDiagram(example kingmodel.Example) (_ diagram, ok bool) {
 	}
 	var svg bytes.Buffer
 	err := image.SVG(&svg, &board, image.Perspective(side),
-		image.SquareColors(color.RGBA{232, 236, 241, 255}, color.RGBA{141, 163, 189, 255}), image.MarkSquares(color.RGBA{255, 40, 0, 255}, kings...))
+		image.SquareColors(color.RGBA{232, 236, 241, 255}, color.RGBA{141, 163, 189, 255}), image.MarkSquares(color.RGBA{250, 190, 80, 255}, kings...))
 	// Without a view box the picture would be cropped, not scaled.
 	scalable := strings.Replace(indentation.ReplaceAllString(svg.String(), " "), "<svg ", `<svg viewBox="0 0 360 360" `, 1)
 	url := template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(scalable))) //nolint:gosec // Base64 of a drawing that holds no user's text.

@@ -12,6 +12,8 @@ type findings struct {
 	// Top is the defect that raises the odds of mate most, by the factor Odds. It is nil if none does.
 	Top  *term
 	Odds float64
+	// Equals are the defects whose ratio to it would be printed as 1.0.
+	Equals []string
 	// Lighter are the next defects, and Safer the features that go with survival.
 	Lighter []comparison
 	Safer   []string
@@ -30,7 +32,7 @@ type comparison struct {
 }
 
 const (
-	mostCompared = 4
+	mostCompared = 3
 	mostNamed    = 6
 	large        = 0.3 // where tier 2 begins
 )
@@ -47,6 +49,8 @@ func find(v *studyView) (f findings) {
 			f.Safer = append(f.Safer, t.Name)
 		case f.Top == nil:
 			f.Top, f.Odds = t, math.Exp(t.Coefficient)
+		case f.Top.Coefficient < 1.05*t.Coefficient:
+			f.Equals = append(f.Equals, t.Name)
 		case len(f.Lighter) < mostCompared:
 			f.Lighter = append(f.Lighter, comparison{t.Name, f.Top.Coefficient / t.Coefficient})
 		}

@@ -4,6 +4,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/netresult"
 )
@@ -15,9 +16,10 @@ type netView struct {
 }
 
 type generationsView struct {
-	Title  string
-	Best   int
-	Axis   axis
+	Title string
+	Best  int
+	// Axis is nil if no match has an interval.
+	Axis   *axis
 	Rounds []round
 }
 
@@ -38,7 +40,12 @@ func addNets(p *page, w *workspace) {
 			}
 		}
 	}
-	for _, s := range w.targets("generations") {
+	series := w.targets("generations")
+	for _, s := range series {
+		// Each generation has a stage with the results so far, which the next one repeats.
+		if slices.ContainsFunc(series, func(later *stage) bool { return slices.Contains(later.Needs, s.Name) }) {
+			continue
+		}
 		if result := new(netresult.Generations); w.load(s, netresult.Version, result) {
 			p.Generations = append(p.Generations, newGenerationsView(titled("Generations", s), result))
 		}
@@ -57,10 +64,10 @@ func newGenerationsView(title string, result *netresult.Generations) generations
 		}
 		v.Rounds = append(v.Rounds, r)
 	}
-	v.Axis = newAxis("", 5, extent...)
+	scale := newAxis("", 5, extent...)
 	for _, r := range v.Rounds {
 		if r.Whisker != nil {
-			r.Whisker.Axis = v.Axis
+			r.Whisker.Axis, v.Axis = scale, &scale
 		}
 	}
 	return v
