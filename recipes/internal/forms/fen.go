@@ -5,7 +5,6 @@ package forms
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
 	"strconv"
 
@@ -13,7 +12,6 @@ import (
 )
 
 const (
-	allRanks = 0xff
 	// fenRoom exceeds the longest FEN. As a power of two it lets a mask stand in for bounds checks.
 	fenRoom = 128
 	corners = (chess.Rank1 | chess.Rank8) & (chess.FileA | chess.FileA<<7)
@@ -43,14 +41,40 @@ func (w word) put(line *fenLine, at int) int {
 // A fenBoard is a position with the text of its ranks.
 type fenBoard struct {
 	chess.Position
-	ranks [8]word
-	stale uint8 // the ranks whose text is out of date
+	squares [8]uint64 // by rank, a letter for each file, or 0
+	ranks   [8]word
+}
+
+func newFENBoard(p *chess.Position) fenBoard {
+	b := fenBoard{Position: *p}
+	for rank := range 8 {
+		b.read(rank)
+	}
+	return b
+}
+
+// read takes a rank's letters from the position.
+func (b *fenBoard) read(rank int) {
+	b.squares[rank] = 0
+	for file := range 8 {
+		b.squares[rank] |= letters[b.At(chess.MakeSquare(file, rank))&15] << (8 * file)
+	}
+	b.spell(rank)
 }
 
 func (b *fenBoard) play(m chess.Move) {
 	b.Play(m)
-	// Castling and capturing en passant also stay within these ranks.
-	b.stale |= 1<<(m.From().Rank()&7) | 1<<(m.To().Rank()&7)
+	from, to := m.From().Rank()&7, m.To().Rank()&7
+	if m.IsCastling() || m.IsEnPassant() { // These too stay within the two ranks.
+		b.read(from)
+		b.read(to)
+		return
+	}
+	left, entered := 8*(m.From().File()&7), 8*(m.To().File()&7)
+	b.squares[from] &^= 0xff << left
+	b.squares[to] = b.squares[to]&^(0xff<<entered) | letters[b.At(m.To())&15]<<entered
+	b.spell(from)
+	b.spell(to)
 }
 
 // appendFEN gives the same text as AppendFEN with AlwaysEnPassant.
@@ -59,16 +83,14 @@ func (b *fenBoard) appendFEN(dst []byte) []byte {
 	if rooks&^corners != 0 || clock >= len(counters) || move >= len(counters) {
 		return b.AppendFEN(dst, chess.AlwaysEnPassant)
 	}
-	for ; b.stale != 0; b.stale &= b.stale - 1 {
-		b.spell(bits.TrailingZeros8(b.stale) & 7)
-	}
 	dst = slices.Grow(dst, len(fenLine{}))
-	line, n := (*fenLine)(dst[len(dst):len(dst)+len(fenLine{})]), 0
-	for rank := 7; rank >= 0; rank-- {
-		n = b.ranks[rank].put(line, n)
-		line[n&(fenRoom-1)] = '/'
-		n++
+	line := (*fenLine)(dst[len(dst) : len(dst)+len(fenLine{})])
+	put := func(rank, at int) int {
+		at = b.ranks[rank].put(line, at)
+		line[at&(fenRoom-1)] = '/'
+		return at + 1
 	}
+	n := put(0, put(1, put(2, put(3, put(4, put(5, put(6, put(7, 0))))))))
 	rights := rooks>>7&1 | rooks<<1&2 | rooks>>61&4 | rooks>>53&8
 	n = turnsAndRights[b.Turn()&1][rights&15].put(line, n-1)
 	n = enPassants[b.EnPassant()].put(line, n)
@@ -76,20 +98,19 @@ func (b *fenBoard) appendFEN(dst []byte) []byte {
 	return dst[:len(dst)+n]
 }
 
-// spell writes a rank's letters into the pattern for its occupied squares.
+// spell closes the gaps between a rank's letters, to fit the pattern for its occupied squares.
 func (b *fenBoard) spell(rank int) {
-	pattern := &rankPatterns[uint8(b.Occupied()>>(8*rank))]
-	letter := func(file int) uint64 {
-		return letters[b.At(chess.MakeSquare(file, rank))&15] << (pattern.shifts[file] & 63)
-	}
-	text := letter(0) | letter(1) | letter(2) | letter(3) | letter(4) | letter(5) | letter(6) | letter(7)
-	b.ranks[rank] = word{pattern.digits.text | text, pattern.digits.size}
+	pattern, text := &rankPatterns[uint8(b.Occupied()>>(8*(rank&7)))], b.squares[rank&7]
+	text = text&^pattern.moves[0] | text&pattern.moves[0]>>8
+	text = text&^pattern.moves[1] | text&pattern.moves[1]>>16
+	text = text&^pattern.moves[2] | text&pattern.moves[2]>>32
+	b.ranks[rank&7] = word{pattern.digits.text | text, pattern.digits.size}
 }
 
 // A rankPattern is the text of a rank, with zero bytes where its pieces go.
 type rankPattern struct {
 	digits word
-	shifts [8]uint8 // where each file's letter goes, in bits
+	moves  [3]uint64 // the letters that move down by one byte, then by two, then by four
 }
 
 var (
@@ -126,7 +147,12 @@ func patternOf(occupied int) (pattern rankPattern) {
 	for file := range 8 {
 		switch {
 		case occupied>>file&1 != 0:
-			pattern.shifts[file] = uint8(8 * len(text))
+			for step, at := 0, file; at > len(text); step++ {
+				if distance := file - len(text); distance>>step&1 != 0 {
+					pattern.moves[step] |= 0xff << (8 * at)
+					at -= 1 << step
+				}
+			}
 			text = append(text, 0)
 		case len(text) > 0 && text[len(text)-1] != 0:
 			text[len(text)-1]++

@@ -45,8 +45,20 @@ type Step struct {
 	Held     gameset.Mask `json:",omitempty"` // the shard's games that are set aside for validation
 }
 
+// growth is about how many times larger than its input a step's output is.
+func (s Step) growth() int {
+	if s.From == Games {
+		return 16 // A move of two bytes, with its share of the tags, becomes a line of sixty.
+	}
+	return 1
+}
+
 // Shard does one task of a step.
 func Shard(_ context.Context, s *recipe.Shard, step Step) error {
+	// Growing a large Out step by step costs as much as filling it. Room that is never touched costs nothing.
+	if room := step.growth() * len(s.Inputs[0]); cap(s.Out) < room {
+		s.Out = make([]byte, 0, 2*room)
+	}
 	w := NewWriter(s, step)
 	var err error
 	switch step.From {

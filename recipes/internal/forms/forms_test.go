@@ -107,7 +107,7 @@ func TestEveryWayToAFormGivesTheSameText(t *testing.T) {
 
 func TestFENsEqualTheBoardsOwn(t *testing.T) {
 	err := gameset.Decode(stored(t, randomGames(200)), nil, func(g *gameset.Game) error {
-		board := fenBoard{Position: g.Start, stale: allRanks}
+		board := newFENBoard(&g.Start)
 		for i, move := range g.Moves {
 			// Leaving some positions out lets changes pile up, as the filters do.
 			if board.play(move); i%7 < 2 {

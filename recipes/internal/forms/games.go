@@ -75,17 +75,22 @@ func (w *Writer) writeWindow(g *Game, total int) {
 
 // replay writes the positions whose numbers are above skip and at most last.
 func (w *Writer) replay(g *gameset.Game, at place, skip, last int) {
-	board := fenBoard{Position: g.Start, stale: allRanks}
+	board, spelt := fenBoard{Position: g.Start}, w.step.To != Training
+	if spelt {
+		board = newFENBoard(&g.Start)
+	}
 	var buffer fenLine
 	for ply := range last {
-		if ply > 0 {
+		if ply > 0 && spelt {
 			board.play(g.Moves[ply-1])
+		} else if ply > 0 {
+			board.Play(g.Moves[ply-1])
 		}
 		if ply < skip || !w.keeps(&board.Position) {
 			continue
 		}
 		var fen []byte
-		if w.step.To != Training {
+		if spelt {
 			fen = board.appendFEN(buffer[:0])
 		}
 		at.count = ply + 1
@@ -98,7 +103,7 @@ func (w *Writer) replay(g *gameset.Game, at place, skip, last int) {
 func (w *Writer) list(g *gameset.Game) {
 	s := w.shard
 	s.Out = append(appendTags(s.Out, g), '\n')
-	board := fenBoard{Position: g.Start, stale: allRanks}
+	board := newFENBoard(&g.Start)
 	for ply := range len(g.Moves) + 1 {
 		if ply > 0 {
 			board.play(g.Moves[ply-1])
