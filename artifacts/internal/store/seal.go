@@ -37,11 +37,17 @@ func randomName() string { return rand.Text()[:16] }
 // seal returns a file's header and body. The body may lie in scratch.
 func seal(sum digest.Digest, data []byte, compress bool, scratch *[]byte) (header, body []byte) {
 	codec, body := byte(codecRaw), data
+	encode := s2.Encode
 	if compress && len(data) > 4*probeSize {
-		_, compress = shrink(data[len(data)/2:][:probeSize], scratch)
+		probe := data[len(data)/2:][:probeSize]
+		if packed, _ := shrink(encodeLines, probe, scratch); len(packed) < probeSize*2/3 {
+			encode = encodeLines
+		} else {
+			_, compress = shrink(encode, probe, scratch)
+		}
 	}
 	if compress {
-		if packed, ok := shrink(data, scratch); ok {
+		if packed, ok := shrink(encode, data, scratch); ok {
 			codec, body = codecS2, packed
 		}
 	}
@@ -51,13 +57,15 @@ func seal(sum digest.Digest, data []byte, compress bool, scratch *[]byte) (heade
 }
 
 // shrink compresses data, and reports whether that saved at least a tenth.
-func shrink(data []byte, scratch *[]byte) ([]byte, bool) {
+func shrink(encode func(dst, data []byte) []byte, data []byte, scratch *[]byte) ([]byte, bool) {
 	bound := s2.MaxEncodedLen(len(data))
 	if bound < 0 {
 		return nil, false
 	}
-	*scratch = slices.Grow((*scratch)[:0], bound)[:bound]
-	packed := s2.Encode(*scratch, data)
+	if cap(*scratch) < bound {
+		*scratch = make([]byte, bound+bound/2) // Unlike growing, this touches no page that is not used.
+	}
+	packed := encode(*scratch, data)
 	return packed, len(packed) < len(data)-len(data)/10
 }
 
