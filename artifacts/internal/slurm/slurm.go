@@ -57,9 +57,10 @@ func Submit(ctx context.Context, s Settings, a Array) error {
 			args = append(args, option[0]+option[1])
 		}
 	}
+	log := strings.ReplaceAll(a.Dir, "%", "%%") + "/%a.log"
 	// The last of two like options counts, and these are how the tasks are found again.
 	args = append(append(args, s.Args...), "--job-name="+a.Name, fmt.Sprintf("--array=0-%d", a.Tasks-1),
-		"--chdir="+a.Dir, "--output=%a.log", "--error=%a.log", "--open-mode=append")
+		"--chdir="+a.Dir, "--output="+log, "--error="+log, "--open-mode=append")
 	script := "#!/bin/sh\nexec"
 	for _, word := range a.Command {
 		script += " '" + strings.ReplaceAll(word, "'", `'\''`) + "'"
