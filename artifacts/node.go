@@ -40,7 +40,7 @@ func (n *node) update(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if previous != nil {
+	if n.outcome.Key = draft.Key; previous != nil {
 		n.outcome.Previous, n.outcome.Changes = previous, manifest.Changes(previous, draft)
 	}
 	flaw := "it is made anew each time"

@@ -104,6 +104,8 @@ type Outcome struct {
 	Seconds float64  `json:"seconds"`
 	Error   string   `json:"error,omitempty"`
 
+	// Key is zero if it could not be taken. While WaitsFor names a stage, it is a guess.
+	Key manifest.Digest `json:"-"`
 	// Manifest is nil unless the stage's outputs are known.
 	Manifest *manifest.Manifest `json:"-"`
 	// Previous is the manifest of the build that Changes counts from, or nil.

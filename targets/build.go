@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,17 @@ func init() {
 		summary: "Build the king study, the filtered EPDs, the training text and whatever else is configured",
 		example: "kingmaker all --pgn 'twic/*.pgn'",
 		run:     buildTargets,
+	})
+	register(command{
+		name: "build", args: "TARGET...", summary: "Build targets by name, which is how Mage reaches named instances and your own stages",
+		example: "kingmaker build training:twic plot",
+		run: func(ctx context.Context, c *call) error {
+			if err := c.wantArgs(1, math.MaxInt); err != nil {
+				return err
+			}
+			c.word, c.args = c.args[0], c.args[1:]
+			return buildTargets(ctx, c)
+		},
 	})
 }
 
@@ -77,9 +89,15 @@ func (c *call) observed(act func(*artifacts.Workspace) ([]artifacts.Outcome, err
 }
 
 func (c *call) buildAndReport(ctx context.Context, p *plan) error {
+	_, err := c.buildAndShow(ctx, p)
+	return err
+}
+
+// buildAndShow builds a plan and prints its results. Its error covers stages that failed.
+func (c *call) buildAndShow(ctx context.Context, p *plan) ([]artifacts.Outcome, error) {
 	outcomes, err := c.build(ctx, p)
 	if outcomes == nil {
-		return err
+		return nil, err
 	}
 	if ctx.Err() != nil {
 		err = errors.Join(err, c.salvage(ctx, p))
@@ -93,7 +111,7 @@ func (c *call) buildAndReport(ctx context.Context, p *plan) error {
 		}
 		err = errors.Join(err, c.emitJSON(report))
 	}
-	return err
+	return outcomes, err
 }
 
 // salvage lets targets save partial results after an interruption.

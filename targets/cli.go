@@ -43,8 +43,10 @@ func flagsOf(word string) []flag {
 }
 
 func findFlag(flags []flag, name string) (flag, bool) {
+	// Mage's flags are Go names, which cannot hold a dash.
+	bare := func(name string) string { return strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", "") }
 	for _, f := range flags {
-		if strings.ReplaceAll(f.name, "_", "-") == strings.ReplaceAll(name, "_", "-") {
+		if bare(f.name) == bare(name) {
 			return f, true
 		}
 	}

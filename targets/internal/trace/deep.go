@@ -119,9 +119,9 @@ func (d *dataset) sample(ctx context.Context) (map[int64][]byte, error) {
 	}
 	wanted := map[int64]bool{}
 	for range sampleRuns {
-		first := 1 + random.Int64N(max(1, d.output.Rows-runStride*perRun))
+		first := random.Int64N(d.output.Rows)
 		for i := range perRun {
-			wanted[first+i*min(runStride, 1+d.output.Rows/perRun)] = true
+			wanted[1+(first+i*runStride)%d.output.Rows] = true
 		}
 	}
 	rows, last := map[int64][]byte{}, slices.Max(slices.Collect(maps.Keys(wanted)))

@@ -1,0 +1,79 @@
+// Package scaffold guesses a first configuration from what a folder holds.
+package scaffold
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Config returns the text of kingmaker.toml.
+func Config(pgn []string, e Engine) string {
+	var text strings.Builder
+	line := func(format string, args ...any) { _, _ = fmt.Fprintf(&text, format+"\n", args...) }
+	line("# `kingmaker config` lists every key, with its default and meaning.\nseed = 1\n\n[games]")
+	if len(pgn) > 0 {
+		line("pgn = %s", toml(pgn))
+	} else {
+		line("# Until this names your games, the bundled sample is read.\n# pgn = [\"games/*.pgn\"]")
+	}
+	line("# filter = \"WhiteElo>=2400;BlackElo>=2400\"\n\n[engines.%s]\ndir = %s", e.Name, toml(e.Dir))
+	if e.Build == nil {
+		line("# Edit %s, then run `kingmaker all` and `kingmaker gate`.", path.Join(e.Dir, "eval.c"))
+		return text.String()
+	}
+	line("build = %s\n# The program that the build makes, as a path in dir.\nbinary = %s\n# flags = [\"CFLAGS=-O3\"]\n\n[king]", toml(e.Build), toml(e.Binary))
+	if e.Dumps {
+		line("engine = %s", toml(e.Name))
+	} else {
+		line("# The study uses Squire until your engine can print its king-safety terms: see docs/engines.md.\n# engine = %s", toml(e.Name))
+	}
+	return text.String()
+}
+
+// toml writes a string or a list of them, for which JSON is valid TOML.
+func toml[T string | []string](value T) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // Strings always encode.
+	return strings.ReplaceAll(strings.TrimSpace(text.String()), `","`, `", "`)
+}
+
+var (
+	pgnSuffix  = regexp.MustCompile(`(?i)\.pgn(\.(zst|gz|bz2|zip))?$`)
+	globSymbol = regexp.MustCompile(`[*?[\]{}\\]`)
+)
+
+// FindPGN returns a glob for each kind of PGN file in each folder near the top of root, other than those to skip.
+func FindPGN(root string, skip ...string) (globs []string) {
+	const deepest = 2
+	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+		case entry.IsDir() && (entry.Name()[0] == '.' || slices.Contains(skip, name) || strings.Count(name, "/") >= deepest):
+			return fs.SkipDir
+		case !entry.IsDir() && entry.Name()[0] != '.' && pgnSuffix.MatchString(name):
+			glob := path.Join(path.Dir(name), "*"+pgnSuffix.FindString(name))
+			if globSymbol.MatchString(path.Dir(name)) {
+				glob = name
+			}
+			if !slices.Contains(globs, glob) {
+				globs = append(globs, glob)
+			}
+		}
+		return nil
+	})
+	return globs
+}
+
+// plainName makes a name fit for a table's heading.
+func plainName(name string) string {
+	return cmp.Or(strings.Trim(regexp.MustCompile(`[^a-z0-9_-]+`).ReplaceAllString(strings.ToLower(name), "-"), "-"), "mine")
+}
