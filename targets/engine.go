@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/suggest"
 )
 
 func init() {
@@ -24,7 +26,11 @@ func declareEngine(d *declaration) error {
 	}
 	name, revision, _ := strings.Cut(d.instance, "@")
 	if strings.Contains(revision, ":") || name != squireName && !d.config.sets(enginesTable, name) {
-		return d.unknown(d.stage.Name)
+		var valid []string
+		for _, other := range append(d.config.instances(enginesTable), squireName) {
+			valid = append(valid, qualified("engine", other))
+		}
+		return fmt.Errorf("%w %q%s", errUnknownTarget, d.stage.Name, suggest.Hint(d.stage.Name, valid))
 	}
 	e, err := d.findRevision(name, revision)
 	if err != nil {
@@ -36,33 +42,30 @@ func declareEngine(d *declaration) error {
 	return d.declareBuild(e, engineUse{revision: revision})
 }
 
-// includeEngines stands for each configured source tree, and for the builds that the king study asks for dumps.
+// includeEngines stands for each configured source tree, or else Squire, and for those of their variants that the king study uses.
 func (d *declaration) includeEngines() {
-	names := d.config.instances(enginesTable)
-	var variants []string
-	if features := knownArtifacts["features"]; features != nil {
-		for _, instance := range d.instancesOf(features) {
-			study, _ := d.need(qualified(features.name, instance)) // Trouble with its games is none of the engine's.
-			for _, stage := range study.stage.Needs() {
-				if rest, ok := strings.CutPrefix(stage, "engine:"); ok && d.declared[stage].err == nil {
-					name, _, _ := strings.Cut(rest, ":")
-					names, variants = append(names, name), append(variants, stage)
-				}
+	names := slices.DeleteFunc(d.config.instances(enginesTable), d.isReadyMade)
+	if len(names) == 0 && !d.isReadyMade(squireName) {
+		names = []string{squireName}
+	}
+	var studied []string
+	features := knownArtifacts["features"]
+	for _, instance := range d.instancesOf(features) {
+		if study, _ := d.need(qualified(features.name, instance)); study != nil { // Trouble with its games is none of the engine's.
+			studied = append(studied, study.stage.Needs()...)
+		}
+	}
+	for _, name := range names {
+		d.include(qualified("engine", name))
+		for _, stage := range studied {
+			if strings.HasPrefix(stage, qualified("engine", name)+":") {
+				d.include(stage)
 			}
 		}
 	}
-	if len(names) == 0 {
-		names = []string{squireName}
-	}
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		if s, _ := enginesTable.named(d.config, name); s.Path == "" && s.Definition == "" {
-			d.include(qualified("engine", name))
-		}
-	}
-	for _, stage := range variants {
-		if !slices.Contains(d.included, stage) {
-			d.included = append(d.included, stage)
-		}
-	}
+}
+
+func (p *plan) isReadyMade(name string) bool {
+	s, _ := enginesTable.named(p.config, name)
+	return s.Path != "" || s.Definition != ""
 }

@@ -153,7 +153,10 @@ func (s *engineSupply) resolve(ref string) []artifacts.Input {
 	if _, _, ok := s.d.targetOf(ref); ok {
 		return s.d.resolve("files", []string{ref})
 	}
-	inputs, err := s.d.ownInputs(asPath(cleanPath(ref)))
+	if a, _ := findArtifact(ref); a != nil { // The name of a target's file is just a file's here.
+		ref = asPath(ref)
+	}
+	inputs, err := s.d.ownInputs(ref)
 	if err != nil {
 		s.fail("files", err)
 	}

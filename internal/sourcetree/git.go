@@ -63,7 +63,7 @@ func (t Tree) List(ctx context.Context, cache toolchain.Cache) (l Listing, err e
 		sum, _ := cache.Digest(ctx, filepath.Join(t.Dir, file.Name)) // hashing the input reports the error
 		_, _ = content.Write(sum[:])
 	}
-	commit, _ := ask("", "rev-parse", "--verify", "--quiet", "HEAD") // there may be none yet
+	commit, _ := ask("", "rev-parse", "--revs-only", "HEAD") // empty before the first commit
 	changed, _ := ask(content.Sum().String(), "status", "-z", "--porcelain", "--no-renames", "--untracked-files=all", ".")
 	prefix, _ := ask("", "rev-parse", "--show-prefix")
 	l.Commit = strings.TrimSpace(commit)
