@@ -56,7 +56,7 @@ func declareConvert(d *declaration) error {
 	}
 	p.Rules = recordRules(d, p.Rules, s.Preset, p.Format)
 	d.dataInput(d.input, s.Data)
-	s.File.declare(d, "convert", "convert/positions."+string(p.Format))
+	d.refuseFeedback(s.Data, s.File.declare(d, "convert", "convert/positions."+string(p.Format)))
 	d.recipe(convert.Recipe.With(d.section(), p))
 	return nil
 }

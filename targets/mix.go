@@ -3,11 +3,13 @@ package targets
 // This file declares shuffle, blend and split, which move the rows of any dataset.
 
 import (
+	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/pack"
+	"github.com/kingmaker/kingmaker/internal/records"
 	"github.com/kingmaker/kingmaker/recipes/blend"
 	"github.com/kingmaker/kingmaker/recipes/shuffle"
 	"github.com/kingmaker/kingmaker/recipes/split"
@@ -72,49 +74,72 @@ func init() {
 	})
 }
 
+// packedExtensions are those of the files that are unpacked as they are read.
+var packedExtensions = []string{".zst", ".gz", ".bz2", ".zip", ".tar", ".tgz"}
+
 // declare adds the input, and returns the extension of its first file, which the
 // outputs keep. It settles header here because the recipe may not go by names.
-func (s mixSource) declare(d *declaration, header **bool) (extension string) {
+func (s mixSource) declare(d *declaration, format records.Format, header **bool) (extension string) {
 	d.dataInput(d.input, s.Data)
-	if len(d.stage.Inputs) > 0 {
-		name := d.pathOf(d.stage.Inputs[0])
-		extension = path.Ext(strings.TrimSuffix(name, string(pack.ForName(name))))
+	if len(d.stage.Inputs) == 0 {
+		return ""
+	}
+	first := d.pathOf(d.stage.Inputs[0])
+	for name := first; ; name = strings.TrimSuffix(name, extension) {
+		if extension = path.Ext(name); !slices.Contains(packedExtensions, strings.ToLower(extension)) {
+			break
+		}
+	}
+	kind := strings.ToLower(extension)
+	if (kind == ".pgn" || kind == ".json") && format == records.Auto {
+		d.fail(d.keyError("data", fmt.Errorf("the lines of %s are not rows, and moving them would break it; give --format lines to do so anyway", first)))
 	}
 	if *header == nil {
-		*header = new(slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(extension)))
+		*header = new(kind == ".csv" || kind == ".tsv")
 	}
 	return extension
 }
 
 // declare adds the output, and returns what follows the number in each file's name.
-func (f partsFolder) declare(d *declaration, extension string) (suffix string) {
+func (f partsFolder) declare(d *declaration, source mixSource, prefix, extension string) (suffix string) {
+	suffix = extension + recordFile{Compress: f.Compress}.suffix()
 	if f.Output == "" {
 		d.outputFolder("parts", d.target.name)
 	} else {
 		d.outputFolderAt("parts", d.relative(f.Output))
 	}
-	return extension + recordFile{Compress: f.Compress}.suffix()
+	folder := d.stage.Outputs[0].Path
+	d.refuseFeedback(source.Data, path.Join(folder, prefix+"1"+suffix))
+	part := regexp.MustCompile(`^` + prefix + `\d+` + regexp.QuoteMeta(suffix) + `$`)
+	for _, in := range d.stage.Inputs {
+		if path.Dir(in.Path) == folder && part.MatchString(path.Base(in.Path)) {
+			d.refuseFeedback([]string{in.Path}, in.Path)
+		}
+	}
+	return suffix
 }
 
 func declareShuffle(d *declaration) error {
 	s := shuffleTable.of(d)
-	extension := s.Source.declare(d, &s.Params.Layout.Header)
-	s.File.declare(d, "shuffle", "shuffle/shuffled"+extension)
+	extension := s.Source.declare(d, s.Params.Layout.Format, &s.Params.Layout.Header)
+	d.refuseFeedback(s.Source.Data, s.File.declare(d, "shuffle", "shuffle/shuffled"+extension))
 	d.recipe(shuffle.Recipe.With(d.section(), s.Params))
 	return nil
 }
 
 func declareBlend(d *declaration) error {
 	s := blendTable.of(d)
-	s.Params.Suffix = s.Folder.declare(d, s.Source.declare(d, &s.Params.Layout.Header))
+	extension := s.Source.declare(d, s.Params.Layout.Format, &s.Params.Layout.Header)
+	s.Params.Suffix = s.Folder.declare(d, s.Source, "", extension)
 	d.recipe(blend.Recipe.With(d.section(), s.Params))
 	return nil
 }
 
 func declareSplit(d *declaration) error {
 	s := splitTable.of(d)
+	extension := s.Source.declare(d, s.Params.Format, &s.Params.Header)
 	s.Params.Prefix = "part_"
-	s.Params.Suffix = s.Folder.declare(d, s.Source.declare(d, &s.Params.Header))
+	s.Params.Suffix = s.Folder.declare(d, s.Source, s.Params.Prefix, extension)
 	d.recipe(split.Recipe.With(d.section(), s.Params))
 	return nil
 }

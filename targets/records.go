@@ -5,7 +5,10 @@ package targets
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/kingmaker/kingmaker/internal/pack"
 	"github.com/kingmaker/kingmaker/internal/records"
@@ -26,17 +29,30 @@ func (f recordFile) suffix() string {
 	return "." + f.Compress
 }
 
-// declare adds the output, which goes to usual, under out/, unless the user named a path.
-func (f recordFile) declare(d *declaration, name, usual string) {
+// declare adds the output and returns its path, which is usual, under out/, unless the user named one.
+func (f recordFile) declare(d *declaration, name, usual string) string {
+	file := d.relative(f.Output)
 	switch packed := string(pack.ForName(f.Output)); {
 	case f.Output == "":
-		d.output(name, usual+f.suffix())
+		file = d.outPath(usual + f.suffix())
 	case packed == "":
-		d.outputAt(name, d.relative(f.Output+f.suffix()))
-	case f.suffix() == "" || f.suffix() == packed:
-		d.outputAt(name, d.relative(f.Output))
-	default:
+		file += f.suffix()
+	case f.suffix() != "" && f.suffix() != packed:
 		d.fail(d.keyError("compress", fmt.Errorf("%q contradicts the name %s; leave it out", f.Compress, f.Output)))
+	}
+	d.outputAt(name, file)
+	return file
+}
+
+// refuseFeedback fails if the next run would read file, which this one writes, and so repeat its rows.
+func (d *declaration) refuseFeedback(refs []string, file string) {
+	for _, ref := range refs {
+		_, _, isTarget := d.targetOf(ref)
+		pattern := d.relative(ref)
+		matches, _ := doublestar.Match(pattern, file) // A name that is no glob can still be a folder.
+		if inside := strings.HasPrefix(file+"/", pattern+"/") || pattern == "." && filepath.IsLocal(file); !isTarget && (matches || inside) {
+			d.fail(d.keyError("output", fmt.Errorf("%s would be both written and read, as part of %s; write somewhere else", file, ref)))
+		}
 	}
 }
 

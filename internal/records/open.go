@@ -73,6 +73,8 @@ func (s *Stream) Records(format Format) (*Reader, error) {
 		format = s.Format
 	case format == Auto && len(s.Head) == 0:
 		format = Text // Any format would do for no records.
+	case format == Auto && bytes.IndexByte(s.Head, 0) < 0:
+		return nil, fmt.Errorf(`%s:1: this text has no records, whose lines are "FEN | score | result" or "FEN [result]"`, name)
 	case format == Auto:
 		return nil, fmt.Errorf("%s: offset 0: no bullet, marlin, viri, text or texel record starts here; name the format to learn what is wrong", name)
 	case s.Format != Auto && s.Format != format && covered(s.Head, s.Format) > covered(s.Head, format):

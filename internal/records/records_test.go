@@ -234,7 +234,7 @@ func TestErrorsNameThePlace(t *testing.T) {
 		{Auto, line + strings.Replace(line, "K", "R", 1), "f:2: bad text record: each side needs exactly one king"},
 		{Auto, line + strings.Repeat("x", windowSize+1), "f: offset 68: no text record ends within"},
 		{Texel, chess.StartFEN + "\n", `f:1: bad texel record: expected "FEN [result]"`},
-		{Auto, "1. e4 e5\n", "f: offset 0: no bullet, marlin, viri, text or texel record starts here"},
+		{Auto, "1. e4 e5\n", "f:1: this text has no records"},
 	} {
 		if _, err := readAll([]byte(c.data), c.format); err == nil || !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("got %v\nwant %s", err, c.want)

@@ -67,10 +67,14 @@ func (s *Sieve) Admit(r, leaf *records.Record, source uint64) *records.Record {
 	if !s.admitMove(r, source) || !s.admitBoard(&r.Position) {
 		return nil
 	}
-	if !*s.pass.Rules.QuietLeaf || exchange.Quiet(&r.Position) {
+	if !*s.pass.Rules.QuietLeaf {
 		return r
 	}
-	*leaf = records.Record{Position: exchange.Leaf(r.Position), Score: r.Score, Result: r.Result}
+	// An exchange always changes the occupied squares, so no second search need ask whether r is quiet.
+	if leaf.Position = exchange.Leaf(r.Position); leaf.Position.Occupied() == r.Position.Occupied() {
+		return r
+	}
+	leaf.Score, leaf.Result = r.Score, r.Result
 	if !s.admitBoard(&leaf.Position) || !leaf.Position.HasMoves() && !s.drop(gameOver) {
 		return nil
 	}

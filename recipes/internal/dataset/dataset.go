@@ -57,6 +57,8 @@ func (s *Set) Each(ctx context.Context, each func(row []byte) error) error {
 
 func (s *Set) hasHeader() bool { return s.Header != nil && *s.Header }
 
+func (s *Set) mayBeCSV() bool { return s.Format != lines && bytes.IndexByte(s.Heading, ',') >= 0 }
+
 func (s *Set) formatOf(stream *records.Stream) (records.Format, error) {
 	format := s.Format
 	if format == records.Auto || format == "" {
@@ -111,6 +113,8 @@ func (s *Set) eachLine(stream *records.Stream, each func([]byte) error) error {
 			line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		}
 		switch {
+		case s.mayBeCSV() && bytes.Count(line, []byte(`"`))%2 == 1:
+			return fmt.Errorf(`%s:%d: a quoted field runs past the end of the line, so the row would be torn apart; set format = "lines" if that is no field`, stream.Name, n)
 		case n > 1 || !s.hasHeader():
 			if err := each(line); err != nil {
 				return err

@@ -61,7 +61,9 @@ func (m Mix) Shuffle(ctx context.Context, job recipe.Job, parts int, name func(i
 	}
 	total, n, done := deck.Rows(), int64(parts), int64(0)
 	job.Count("rows", total)
-	if total < n {
+	if total == 0 {
+		job.Warn("the input has no rows")
+	} else if total < n {
 		job.Warn("there are only %d rows, so %d of the %d files are empty", total, n-total, n)
 	}
 	dealer := &Dealer{Set: set, Part: func(i int) (string, int64) { return name(i), (total + n - 1 - int64(i)) / n }}

@@ -1,0 +1,64 @@
+package positions
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/gameset"
+)
+
+func TestPiecesHoldEachKeptGameOnceAndInOrder(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		duplicate := rapid.SliceOfN(rapid.Bool(), 1, 100).Filter(func(d []bool) bool { return slices.Contains(d, false) }).Draw(t, "duplicate")
+		kept := func(s gameset.Shard) (games []int) {
+			for game := range duplicate {
+				if !s.Duplicates.Has(game) {
+					games = append(games, game)
+				}
+			}
+			return games
+		}
+		var whole gameset.Shard
+		for game, is := range duplicate {
+			if is {
+				whole.Duplicates.Add(game)
+			} else {
+				whole.Games++
+			}
+		}
+		var got []int
+		for _, piece := range pieces(whole) {
+			games := kept(piece)
+			if int64(len(games)) != piece.Games || len(games) > gamesPerSearch {
+				t.Fatalf("a piece of %d games holds %v", piece.Games, games)
+			}
+			got = append(got, games...)
+		}
+		if !slices.Equal(got, kept(whole)) {
+			t.Fatalf("the pieces hold %v, want %v", got, kept(whole))
+		}
+	})
+}
+
+func TestEngineScoresBecomeWhites(t *testing.T) {
+	for _, c := range []struct {
+		score talk.Score
+		mover chess.Color
+		want  int16
+	}{
+		{talk.Score{Known: true, Value: 40}, chess.White, 40},
+		{talk.Score{Known: true, Value: 40}, chess.Black, -40},
+		{talk.Score{Known: true, Value: 99999}, chess.Black, -31000},
+		{talk.Score{Known: true, Mate: true, Value: 2}, chess.Black, -31997},
+		{talk.Score{Known: true, Mate: true, Value: -2}, chess.Black, 31996},
+		{talk.Score{}, chess.White, noScore},
+	} {
+		if got := fromEngine(c.score, c.mover); got != c.want {
+			t.Errorf("%v for %v: got %d, want %d", c.score, c.mover, got, c.want)
+		}
+	}
+}
