@@ -44,11 +44,14 @@ var (
 
 func TestMain(m *testing.M) { testscript.Main(m, programs) }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { testscript.Run(t, scriptsIn(t, "script")) }
+
+// scriptsIn sets up the scripts in a folder of testdata.
+func scriptsIn(t *testing.T, folder string) testscript.Params {
 	data, _ := testkit.DataDir()
 	squire, squireDump := enginetest.Squire(t), enginetest.SquireDump(t)
-	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join("testdata", "script"), Cmds: scriptCommands, RequireUniqueNames: true,
+	return testscript.Params{
+		Dir: filepath.Join("testdata", folder), Cmds: scriptCommands, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			env.Values[skipper{}] = env.T()
 			env.Setenv("DATA", data)
@@ -60,7 +63,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
-	})
+	}
 }
 
 func need(ts *testscript.TestScript, _ bool, args []string) {
