@@ -124,9 +124,9 @@ func markRepeats(marks, hashes []byte, seen map[uint64]struct{}, round, rounds u
 	return marks
 }
 
-// Explain warns when under a tenth of the positions were written, and fails when
-// none were. It names the filter that dropped the most.
-func Explain(job recipe.Reporter) error {
+// Explain warns when under a tenth of the positions that thinning would leave were
+// written, and fails when none were. It names the filter that dropped the most.
+func (p Pass) Explain(job recipe.Reporter) error {
 	seen, written := job.Counted("positions"), job.Counted("written")
 	if seen == 0 {
 		return errors.New("there are no positions to write")
@@ -145,7 +145,7 @@ func Explain(job recipe.Reporter) error {
 	if written == 0 {
 		return fmt.Errorf("none of the %d positions was written: %s", seen, cause)
 	}
-	if written*10 < seen-job.Counted("thinned") {
+	if float64(written)*10 < float64(seen)**p.Rules.Keep {
 		job.Warn("only %d of %d positions were written: %s", written, seen, cause)
 	}
 	return nil

@@ -53,7 +53,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if n := job.Counted("zero_scores"); n > 0 {
 		job.Warn("Texel's format has no scores, so %d records were given a score of 0", n)
 	}
-	return sieve.Explain(job)
+	return pass.Explain(job)
 }
 
 func eachTask(ctx context.Context, job recipe.Job, from records.Format, pass func(int) sieve.Pass, yield func(recipe.Task, error) bool) error {

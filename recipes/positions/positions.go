@@ -81,5 +81,5 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if set.Games > 0 && job.Counted("unlabelled_games") == set.Games {
 		return fmt.Errorf("none of the %d games has a result to label its positions with", set.Games)
 	}
-	return sieve.Explain(job)
+	return pass.Explain(job)
 }
