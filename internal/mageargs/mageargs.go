@@ -14,6 +14,9 @@ import (
 	"github.com/google/shlex"
 )
 
+// AsBinary is an environment variable. With it set, a compiled magefile takes the binary's command line.
+const AsBinary = "KINGMAKER_AS_BINARY"
+
 // Next translates the first target in words, with its flags, and returns the words after them.
 // The flags named in positional become the target's arguments, in that order.
 func Next(words []string, positional ...string) (args, rest []string, err error) {
