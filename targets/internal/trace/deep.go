@@ -145,7 +145,7 @@ func gameTexts(rows []sampled) (map[int]string, error) {
 		}
 		var source unpack.Source = unpack.Path(games.Abs(in.Path))
 		if in.Embedded {
-			source = bundled{}
+			source = sample.Source{}
 		}
 		for member, err := range unpack.Members(source) {
 			if err != nil {
@@ -182,10 +182,3 @@ func readGames(text io.Reader, rows []sampled) (map[int]string, error) {
 	}
 	return games, lines.Err()
 }
-
-// bundled is the bundled sample as an unpack.Source.
-type bundled struct{}
-
-func (bundled) Name() string                 { return sample.Name }
-func (bundled) Open() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(sample.PGN)), nil }
-func (bundled) Path() (string, error)        { return "", errors.ErrUnsupported }
