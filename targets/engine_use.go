@@ -76,12 +76,6 @@ func (p *plan) findRevision(name, revision string) (foundEngine, error) {
 	return e, err
 }
 
-// hasRevisions reports whether an engine is built from a folder in a git repository.
-func (p *plan) hasRevisions(name string) bool {
-	e, err := p.findEngine(cmp.Or(name, squireName))
-	return err == nil && p.inGit(e)
-}
-
 func (p *plan) inGit(e foundEngine) bool {
 	return e.Dir != "" && sourcetree.InRepository(p.workspace.Abs(e.Dir))
 }

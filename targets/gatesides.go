@@ -3,13 +3,16 @@ package targets
 // This file chooses the two engines that a gate or a suite compares.
 
 import (
-	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/engine/talk"
+	"github.com/kingmaker/kingmaker/internal/sourcetree"
 )
 
 // sides are the keys that name a candidate and its baseline. A table inlines them.
@@ -35,15 +38,70 @@ func (d *declaration) chooseSides(s sides) (candidate, baseline engineUse, err e
 			return candidate, baseline, d.keyError("candidate", err)
 		}
 	}
-	baseline = engineUse{name: candidate.name, options: s.BaselineOptions}
-	switch {
-	case s.Baseline != "":
-		baseline.name = s.Baseline
-	case len(s.CandidateOptions)+len(s.BaselineOptions) > 0:
-	case d.hasRevisions(candidate.name):
-		baseline.revision = "HEAD"
+	name := candidate.name
+	if before, _, ok := strings.Cut(name, "@"); ok && !d.exists(name) {
+		name = before
 	}
-	return candidate, baseline, nil
+	e, err := d.findEngine(name)
+	switch {
+	case err != nil:
+		return candidate, candidate, nil // bothEngines blames the right key.
+	case s.Baseline != "":
+		baseline, err = d.namedBaseline(s.Baseline, name, e)
+	case len(s.CandidateOptions)+len(s.BaselineOptions) > 0:
+		baseline = candidate
+	default:
+		baseline, err = d.earlierSelf(name, e)
+	}
+	if baseline.options = s.BaselineOptions; err != nil {
+		err = d.keyError("baseline", err)
+	}
+	return candidate, baseline, err
+}
+
+// namedBaseline tells an engine from a revision of the candidate. A table's name comes first,
+// and a program on PATH last, since many a branch is called test or base.
+func (d *declaration) namedBaseline(word, candidate string, e foundEngine) (engineUse, error) {
+	if word == squireName || d.config.sets(enginesTable, word) {
+		return engineUse{name: word}, nil
+	}
+	if word == bundledRevision {
+		return engineUse{name: squireName, revision: bundledRevision}, nil
+	}
+	if d.committed(e, word) {
+		return engineUse{name: candidate, revision: word}, nil
+	}
+	_, err := d.findEngine(word)
+	switch {
+	case !errors.Is(err, errNoEngine) || strings.Contains(word, "@"):
+		return engineUse{name: word}, nil
+	case d.inGit(e):
+		err = fmt.Errorf("git has no revision %q of %s, and %w", word, e.Dir, err)
+	case strings.HasPrefix(word, "HEAD"):
+		err = fmt.Errorf("%s has no revision %s, since it is not built from a dir in a git repository", candidate, word)
+	}
+	return engineUse{name: word}, err
+}
+
+// earlierSelf returns the candidate as it was before the user's edits.
+func (d *declaration) earlierSelf(candidate string, e foundEngine) (engineUse, error) {
+	switch {
+	case d.committed(e, "HEAD"):
+		return engineUse{name: candidate, revision: "HEAD"}, nil
+	case e.Dir != "" && path.Base(e.Binary) == squireName:
+		return engineUse{name: squireName, revision: bundledRevision}, nil
+	case e.Dir != "":
+		return engineUse{}, fmt.Errorf("%s is in no git commit, so %s has no earlier version to meet; "+
+			"commit it before editing, or name another engine with --baseline", e.Dir, candidate)
+	case e.Path != "":
+		return engineUse{}, fmt.Errorf("%s is a ready-made program, with no earlier version to meet; "+
+			"name another engine with --baseline, or set baseline_options", candidate)
+	}
+	return engineUse{name: candidate}, nil // The bundled Squire has only itself, and the stage warns of that.
+}
+
+func (d *declaration) committed(e foundEngine, revision string) bool {
+	return d.inGit(e) && sourcetree.Tree{Dir: d.workspace.Abs(e.Dir)}.Has(context.Background(), revision)
 }
 
 // ownEngine returns the engine that the user is working on.
@@ -70,10 +128,11 @@ func (d *declaration) bothEngines(candidate, baseline engineUse) (talk.Settings,
 	return a, b
 }
 
+// optionsLabel leaves out the folder of a file, which must not enter a key.
 func optionsLabel(options map[string]string) string {
 	var parts []string
-	for _, name := range slices.SortedFunc(maps.Keys(options), cmp.Compare) {
-		parts = append(parts, name+"="+options[name])
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		parts = append(parts, name+"="+options[name][strings.LastIndexAny(options[name], `/\`)+1:])
 	}
 	if len(parts) == 0 {
 		return ""

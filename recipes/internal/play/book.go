@@ -3,20 +3,14 @@ package play
 // This file reads a book of openings, as PGN or EPD.
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
-	"io"
-	"iter"
-	"regexp"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/epd"
-	"github.com/kingmaker/kingmaker/internal/pgn"
+	"github.com/kingmaker/kingmaker/internal/openings"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/unpack"
 )
 
 // A Book holds lines that end in different positions, in a seeded order.
@@ -44,17 +38,18 @@ func ReadBook(job recipe.Job, seed uint64, wanted int) (Book, error) {
 	for _, file := range job.Inputs("book") {
 		usable, rejected := 0, 0
 		var firstFault string
-		for line, err := range readLines(file) {
+		for line, err := range openings.Read(file) {
 			if err != nil {
 				return nil, err
 			}
-			if line.fault != "" {
-				firstFault = cmp.Or(firstFault, fmt.Sprintf("%s:%d: %s", file.Name(), line.number, line.fault))
+			if fault := faultOf(line); fault != "" {
+				firstFault = cmp.Or(firstFault, fmt.Sprintf("%s:%d: %s", file.Name(), line.Number, fault))
 				rejected++
 				continue
 			}
 			usable++
-			book = append(book, bookLine{line.Opening, digest.OfString(fmt.Sprint(seed, line.hash))})
+			opening := Opening{line.Start.FEN(), slices.Clone(line.Moves)}
+			book = append(book, bookLine{opening, digest.OfString(fmt.Sprint(seed, line.End.Hash()))})
 			if len(book) >= 2*wanted {
 				book = book.first(wanted)
 			}
@@ -77,67 +72,17 @@ func (b Book) first(n int) Book {
 	return b[:min(n, len(b))]
 }
 
-// A readLine is an opening as a file gave it, or why it cannot be used.
-type readLine struct {
-	Opening
-	number int
-	hash   uint64
-	fault  string
-}
-
-func playable(number int, start *chess.Position, moves []chess.Move) readLine {
-	game := chess.NewGame(*start)
-	for _, move := range moves {
+// faultOf says why no game can start from a line, or is empty.
+func faultOf(line openings.Line) string {
+	if line.Fault != "" {
+		return line.Fault
+	}
+	game := chess.NewGame(line.Start)
+	for _, move := range line.Moves {
 		game.Play(move)
 	}
 	if ending := game.Ending(); ending != chess.NotEnded {
-		return readLine{number: number, fault: "the game is already over, by " + ending.String()}
+		return "the game is already over, by " + ending.String()
 	}
-	return readLine{Opening: Opening{start.FEN(), slices.Clone(moves)}, number: number, hash: game.Hash()}
-}
-
-// firstRecord matches a line that starts with a board, or else with a tag or a move number.
-var firstRecord = regexp.MustCompile(`(?m)^\s*(?:(\w+(?:/\w+){7}\s)|\[|1\.)`)
-
-// readLines tells EPD from PGN by content, since a stage's output has no suffix to go by.
-func readLines(file recipe.File) iter.Seq2[readLine, error] {
-	return func(yield func(readLine, error) bool) {
-		source, err := unpack.OpenText(file)
-		if err != nil {
-			yield(readLine{}, err)
-			return
-		}
-		defer func() { _ = source.Close() }()
-		text := bufio.NewReaderSize(source, 1<<16)
-		head, err := text.Peek(text.Size())
-		if err != nil && err != io.EOF {
-			yield(readLine{}, err)
-			return
-		}
-		if match := firstRecord.FindSubmatch(head); match != nil && match[1] != nil {
-			epd.Read(text)(func(line *epd.Line, err error) bool { return yield(fromEPD(line), err) })
-		} else {
-			pgn.Read(text)(func(game *pgn.Game, err error) bool { return yield(fromPGN(game), err) })
-		}
-	}
-}
-
-func fromEPD(line *epd.Line) readLine {
-	switch {
-	case line == nil:
-		return readLine{}
-	case line.Fault != nil:
-		return readLine{number: line.Number, fault: line.Fault.Error()}
-	}
-	return playable(line.Number, &line.Position, nil)
-}
-
-func fromPGN(game *pgn.Game) readLine {
-	switch {
-	case game == nil:
-		return readLine{}
-	case game.Fault != nil:
-		return readLine{number: game.Fault.Line, fault: game.Fault.Cause}
-	}
-	return playable(game.Line, &game.Start, game.Moves)
+	return ""
 }
