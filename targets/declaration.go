@@ -144,6 +144,10 @@ func (d *declaration) games(set string) {
 	if set == "games" {
 		name = ""
 	}
+	if stage, ok := d.playedGames(name); ok {
+		d.stageInput("games", stage, "index")
+		return
+	}
 	if _, err := d.need(qualified("games", name)); errors.Is(err, errUnknownTarget) {
 		d.fail(d.keyError("games", fmt.Errorf("there is no set of games named %q; define [games.%s]", name, name)))
 	}

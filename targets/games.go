@@ -33,8 +33,9 @@ func wantsGames(d *declaration) bool {
 	return configured(d) || len(d.config.instances(gamesTable)) == 0
 }
 
-func declareGames(d *declaration) error {
-	s := gamesTable.of(d)
+func declareGames(d *declaration) error { return d.readGames(gamesTable.of(d)) }
+
+func (d *declaration) readGames(s gamesSettings) error {
 	d.output("summary", "games/summary.json")
 	d.output("rejected", "games/rejected.tsv")
 	d.storedOutput(gameset.IndexOutput)

@@ -3,9 +3,9 @@ package targets
 // This file declares self-play, and what it shares with the gate: a book and a search limit.
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/recipes/selfplay"
 )
@@ -13,7 +13,7 @@ import (
 type selfplaySettings struct {
 	Engine string          `key:"engine" default:"squire" help:"The engine that plays both sides."`
 	Book   []string        `key:"book" help:"PGN or EPD files, or a target, whose openings the games start from."`
-	Output string          `key:"output" help:"Where the games go, in place of out/selfplay/games.pgn; .zst or .gz compresses them."`
+	File   recordFile      `key:",inline"`
 	Params selfplay.Params `key:",inline"`
 }
 
@@ -27,7 +27,7 @@ func init() {
 		flags: slices.Concat([]flag{
 			{name: "engine", key: "selfplay.engine", help: "play with this `ENGINE`"},
 			{name: "games", key: "selfplay.games", help: "play `N` games"},
-			{name: "output", key: "selfplay.output", help: "write the games to this `FILE`"},
+			{name: "output", key: "selfplay.output", help: "write the games to this `FILE`; .zst or .gz compresses"},
 		}, playFlags("selfplay")),
 		prepare: func(c *call) error { return c.replaceLimit("selfplay") },
 		declare: func(d *declaration) error {
@@ -45,9 +45,23 @@ func (d *declaration) selfplay(s selfplaySettings, player engineUse) error {
 	}
 	s.Params.Engine = d.engine(player)
 	d.input("book", s.Book...)
-	d.outputAt("games", d.relative(cmp.Or(s.Output, d.outPath("selfplay/games.pgn"))))
+	s.File.declare(d, "games", "selfplay/games.pgn")
 	d.recipe(selfplay.Recipe.With(d.section(), s.Params))
 	return nil
+}
+
+// playedGames lets "selfplay" or "selfplay:NAME" stand for a set of games that has no table, and returns the set's stage.
+func (d *declaration) playedGames(target string) (stage string, ok bool) {
+	set := strings.ReplaceAll(target, ":", "-")
+	if name, _, _ := strings.Cut(target, ":"); name != "selfplay" || d.config.sets(gamesTable, set) {
+		return "", false
+	}
+	return d.sub(qualified("games", set), func(games *declaration) error {
+		games.target, games.instance, games.outDir = knownArtifacts["games"], set, ""
+		s := gamesTable.of(games)
+		s.PGN = []string{target}
+		return games.readGames(s)
+	}), true
 }
 
 // tableError says that keys of the instance's table contradict each other.
