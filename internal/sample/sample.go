@@ -1,5 +1,6 @@
 // Package sample holds the games that Kingmaker reads when none are configured.
-// They are Squire's self-play, so a first run needs nothing downloaded.
+// They are Squire's self-play, so a first run needs nothing downloaded. The
+// kingmaker.toml in this folder is what made them.
 package sample
 
 import _ "embed" // for the games
