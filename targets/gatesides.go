@@ -4,7 +4,6 @@ package targets
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -73,7 +72,7 @@ func (d *declaration) namedBaseline(word, candidate string, e foundEngine) (engi
 	}
 	_, err := d.findEngine(word)
 	switch {
-	case !errors.Is(err, errNoEngine) || strings.Contains(word, "@"):
+	case err == nil || strings.Contains(word, "@") || d.exists(word):
 		return engineUse{name: word}, nil
 	case d.inGit(e):
 		err = fmt.Errorf("git has no revision %q of %s, and %w", word, e.Dir, err)

@@ -2,8 +2,8 @@ package targets_test
 
 // This file runs the scripts in testdata/script, where `kingmaker` is a command.
 //
-// Variables: $DATA is the public data, $ROOT the repository, and $SQUIRE and
-// $SQUIRE_DUMP are built binaries. Commands beyond testscript's own:
+// Variables: $DATA is the public data, $ROOT the repository, and $SQUIRE,
+// $SQUIRE_DUMP and $ROGUE are built binaries. Commands beyond testscript's own:
 //
 //	need data|PROGRAM...       skips the script without them, or fails it in CI
 //	stage NAME STATE [REGEXP]  checks a stage, and its reason, in the JSON just printed
@@ -49,7 +49,7 @@ func TestScripts(t *testing.T) { testscript.Run(t, scriptsIn(t, "script")) }
 // scriptsIn sets up the scripts in a folder of testdata.
 func scriptsIn(t *testing.T, folder string) testscript.Params {
 	data, _ := testkit.DataDir()
-	squire, squireDump := enginetest.Squire(t), enginetest.SquireDump(t)
+	squire, squireDump, rogue := enginetest.Squire(t), enginetest.SquireDump(t), enginetest.Rogue(t)
 	return testscript.Params{
 		Dir: filepath.Join("testdata", folder), Cmds: scriptCommands, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
@@ -58,6 +58,7 @@ func scriptsIn(t *testing.T, folder string) testscript.Params {
 			env.Setenv("ROOT", testkit.Root())
 			env.Setenv("SQUIRE", squire)
 			env.Setenv("SQUIRE_DUMP", squireDump)
+			env.Setenv("ROGUE", rogue)
 			env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+"/usr/games")
 			// The race detector otherwise sleeps for a second as each process exits.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
