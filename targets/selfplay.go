@@ -88,7 +88,7 @@ func searchFlags(table string) []flag {
 		{name: "nodes", key: table + ".nodes", help: "search `N` nodes a move"},
 		{name: "depth", key: table + ".depth", help: "search `N` plies deep"},
 		{name: "movetime", key: table + ".movetime", help: "search `N` milliseconds a move"},
-		{name: "clock", key: table + ".clock", help: "play on a clock of `SECONDS+INCREMENT`, such as 10+0.1"},
+		{name: "clock", key: table + ".clock", help: "play on a clock of `SECONDS`, with an optional increment: 10+0.1"},
 	}
 }
 
