@@ -41,7 +41,10 @@ func NewWriter(shard, ledger []byte) *Writer {
 	return &Writer{Shard: append(shard, Version), Ledger: append(ledger, Version)}
 }
 
-var usualStart = chess.Start()
+var (
+	usualStart     = chess.Start()
+	usualStartHash = usualStart.Hash()
+)
 
 // Add appends a game that was not rejected, and returns its entry in the ledger.
 func (w *Writer) Add(g *pgn.Game) Entry {
@@ -51,15 +54,17 @@ func (w *Writer) Add(g *pgn.Game) Entry {
 	entry.Result, entry.Scored, entry.NullMove = g.Result, g.Scores.Any(), g.NullMove
 
 	moves := slices.Grow(w.scratch[:0], 2*len(g.Moves))[:2*len(g.Moves)]
-	for i, move := range g.Moves {
-		binary.LittleEndian.PutUint16(moves[2*i:], uint16(move))
+	encodeMoves(moves, g.Moves)
+	usual, seed := g.Start == usualStart, usualStartHash
+	if !usual {
+		seed = g.Start.Hash()
 	}
-	entry.ID = ID(xxh3.HashSeed(moves, g.Start.Hash()))
+	entry.ID = ID(xxh3.HashSeed(moves, seed))
 	out := append(w.Shard, byte(g.Result)|byte(ending)<<2|flag(entry.Labelled, labelledFlag)|flag(g.Chess960, chess960Flag))
 	out = appendField(binary.LittleEndian.AppendUint64(out, uint64(entry.ID)), moves)
 
 	field := moves[:0]
-	if g.Start != usualStart {
+	if !usual {
 		field = g.Start.AppendFEN(field, chess.Shredder|chess.AlwaysEnPassant)
 	}
 	out = appendField(out, field)
@@ -67,6 +72,26 @@ func (w *Writer) Add(g *pgn.Game) Entry {
 	w.Shard = appendField(appendField(out, w.scratch), g.Header)
 	w.Ledger = entry.append(w.Ledger)
 	return entry
+}
+
+// encodeMoves and decodeMoves take four moves at a step, which the compiler joins into one load or store.
+func encodeMoves(dst []byte, moves []chess.Move) {
+	for ; len(moves) >= 4 && len(dst) >= 8; moves, dst = moves[4:], dst[8:] {
+		binary.LittleEndian.PutUint64(dst, uint64(moves[0])|uint64(moves[1])<<16|uint64(moves[2])<<32|uint64(moves[3])<<48)
+	}
+	for i, move := range moves {
+		binary.LittleEndian.PutUint16(dst[2*i:], uint16(move))
+	}
+}
+
+func decodeMoves(moves []chess.Move, src []byte) {
+	for ; len(moves) >= 4 && len(src) >= 8; moves, src = moves[4:], src[8:] {
+		four := binary.LittleEndian.Uint64(src)
+		moves[0], moves[1], moves[2], moves[3] = chess.Move(four), chess.Move(four>>16), chess.Move(four>>32), chess.Move(four>>48)
+	}
+	for i := range moves {
+		moves[i] = chess.Move(binary.LittleEndian.Uint16(src[2*i:]))
+	}
 }
 
 func flag(set bool, bit byte) byte {
@@ -143,9 +168,7 @@ func (r *record) decode(g *Game) (ok bool) {
 	g.header, g.tags = r.header, g.tags[:0]
 
 	g.Moves = slices.Grow(g.Moves[:0], len(r.moves)/2)[:len(r.moves)/2]
-	for i := range g.Moves {
-		g.Moves[i] = chess.Move(binary.LittleEndian.Uint16(r.moves[2*i:]))
-	}
+	decodeMoves(g.Moves, r.moves)
 	g.Scores = g.Scores[:0]
 	for data := r.scores; len(data) > 0; {
 		score := pgn.Score{Kind: pgn.ScoreKind(data[0] & 3), After: data[0]&afterFlag != 0}

@@ -63,6 +63,11 @@ func marksNonDigit(w uint64) uint64 {
 	return (w + (0x80-10)*everyByte | w) & highBits
 }
 
+func marksNonLetter(w uint64) uint64 {
+	lower := w | 0x20*everyByte
+	return ((lower - 'a'*everyByte) | (lower + (0x7f-'z')*everyByte) | w) & highBits
+}
+
 // wordAt returns the eight bytes at i. The full slice expression spares the compiler a guard.
 func wordAt(text []byte, i int) uint64 { return binary.LittleEndian.Uint64(text[i : i+8 : i+8]) }
 
@@ -181,24 +186,52 @@ func plainCommentEnd(text []byte, i int) int {
 	return i
 }
 
-// plainTag reads a tag pair of the usual shape, alone on the rest of its line
-// and with no quote in its value. It returns where that ends, or i for any other text.
-func plainTag(text []byte, i int) (Tag, int) {
-	name := i + 1
-	for name < len(text) && isLetter(text[name]) {
-		name++
+// plainTag finds a tag pair of the usual shape, alone on the rest of its line and with no
+// quote in its value. It returns where the name and the pair end, which is i for any other text.
+func plainTag(text []byte, i int) (nameEnd, end int) {
+	if i+32 > len(text) || text[i] != '[' {
+		return i, i
 	}
-	if name == i+1 || text[i] != '[' || !hasPrefix(text[name:], ` "`) {
-		return Tag{}, i
+	marks := marksNonLetter(wordAt(text, i+1))
+	if nameEnd = i + 1 + bits.TrailingZeros64(marks)>>3; marks == 0 {
+		nameEnd += bits.TrailingZeros64(marksNonLetter(wordAt(text, nameEnd))) >> 3
 	}
-	for end := name + 2; end+16 <= len(text); end += 8 {
+	if nameEnd == i+1 || uint16(wordAt(text, nameEnd)) != ' '|'"'<<8 {
+		return i, i
+	}
+	for end := nameEnd + 2; end+16 <= len(text); end += 8 {
 		w := wordAt(text, end)
 		if marks := marksBelow(w, ' ') | marksBelow(w^'"'*everyByte, 1); marks != 0 {
-			if end += bits.TrailingZeros64(marks) >> 3; hasPrefix(text[end:], `"]`) && isLineEnd(text[end+2]) {
-				return Tag{text[i+1 : name], text[name+2 : end]}, end + 2
+			end += bits.TrailingZeros64(marks) >> 3
+			if w = wordAt(text, end); uint16(w) == '"'|']'<<8 && isLineEnd(byte(w>>16)) {
+				return nameEnd, end + 2
 			}
 			break
 		}
 	}
-	return Tag{}, i
+	return i, i
+}
+
+// readPlainTags appends tags for as long as they are plain, a line each, and
+// cannot begin another game. There must be one already. It returns where the last one ends.
+func readPlainTags(tags Tags, text []byte, end int) (Tags, int) {
+	first := tags[0].Name
+	for len(tags) < maxTags && len(tags) < cap(tags) {
+		i := end
+		for isLineEnd(at(text, i)) {
+			i++
+		}
+		nameEnd, next := plainTag(text, i)
+		if next == i {
+			break
+		}
+		name := text[i+1 : nameEnd]
+		if string(name) == "Event" || name[0] == first[0] && string(name) == string(first) {
+			break
+		}
+		tags = tags[:len(tags)+1]
+		tag := &tags[len(tags)-1]
+		tag.Name, tag.Raw, end = name, text[nameEnd+2:next-2], next
+	}
+	return tags, end
 }

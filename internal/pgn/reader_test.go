@@ -211,6 +211,9 @@ func FuzzPGN(f *testing.F) {
 			if board != g.End || len(g.Scores) != 0 && len(g.Scores) != len(g.Moves) || !bytes.HasPrefix(g.Text, bytes.TrimRightFunc(g.Header, func(c rune) bool { return c <= ' ' })) {
 				t.Fatalf("the game is at odds with itself: %s", describe(g))
 			}
+			if stored := ParseHeader(nil, g.Header); fmt.Sprintf("%q", stored) != fmt.Sprintf("%q", g.Tags) {
+				t.Fatalf("the header alone gives %q, not %q", stored, g.Tags)
+			}
 			return describe(g)
 		})
 		if cut := collect(t, strings.NewReader(text), 1, &sharedReader, describe); !slices.Equal(whole, cut) {

@@ -64,10 +64,7 @@ func ParseHeader(dst Tags, header []byte) Tags {
 // where the last one ends, and whether the next game's tags follow at once.
 func readHeader(tags Tags, text []byte, i int) (_ Tags, end int, again bool) {
 	for end = i; i < len(text); i = skipSpace(text, i) {
-		tag, next := plainTag(text, i)
-		if next == i {
-			tag, next = parseTag(text, i)
-		}
+		tag, next := parseTag(text, i)
 		switch c := text[i]; {
 		case next > i && len(tags) > 0 && beginsAnother(tags, tag):
 			return tags, end, true
@@ -75,7 +72,8 @@ func readHeader(tags Tags, text []byte, i int) (_ Tags, end int, again bool) {
 			if len(tags) <= maxTags {
 				tags = append(tags, tag)
 			}
-			i, end = next, next
+			tags, end = readPlainTags(tags, text, next)
+			i = end
 		case c == ';' || c == '%':
 			i = lineEnd(text, i)
 		default:
@@ -99,6 +97,9 @@ func beginsAnother(tags Tags, tag Tag) bool {
 func parseTag(text []byte, i int) (Tag, int) {
 	if at(text, i) != '[' {
 		return Tag{}, i
+	}
+	if nameEnd, end := plainTag(text, i); end > i {
+		return Tag{text[i+1 : nameEnd], text[nameEnd+2 : end-2]}, end
 	}
 	begin := skipBlanks(text, i+1)
 	end := begin

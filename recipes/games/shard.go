@@ -77,6 +77,15 @@ func (s *signs) add(g *pgn.Game) {
 	}
 }
 
+// roomFor returns an empty buffer that should hold the games of so much text, which
+// shrink by at least a third. Pages that are never written cost nothing; growing would.
+func roomFor(buffer []byte, text int) []byte {
+	if cap(buffer) < text*2/3 {
+		return make([]byte, 0, 2*text)
+	}
+	return buffer
+}
+
 func parseShard(_ context.Context, s *recipe.Shard, args shardArgs) error {
 	filter, err := pgn.ParseFilter(args.Filter, args.RequireTags)
 	if err != nil {
@@ -87,7 +96,7 @@ func parseShard(_ context.Context, s *recipe.Shard, args shardArgs) error {
 
 	var said notes
 	var rejections []byte
-	writer := gameset.NewWriter(s.Out, s.Side)
+	writer := gameset.NewWriter(roomFor(s.Out, len(s.Inputs[0])), s.Side)
 	tooShort := fmt.Sprintf("min_plies=%d", args.MinPlies)
 	for g := range reader.Games() {
 		switch failed := filter.Failed(g.Tags); {
