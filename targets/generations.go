@@ -30,7 +30,7 @@ type generationsSettings struct {
 
 	Selfplay  generationsSelfplay `key:"selfplay" default:"{games = 2000}"`
 	Positions positionsRecipe     `key:"positions"`
-	Net       netTrainer          `key:"net" default:"{hidden = 32}"`
+	Net       netTrainer          `key:"net" default:"{hidden = 32, mirror = true}"`
 	Gate      generationsGate     `key:"gate"`
 }
 

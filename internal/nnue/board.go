@@ -125,6 +125,18 @@ func (s *Shape) Encode(b *Board, in *Inputs) {
 	}
 }
 
+// Mirror turns inputs into those of the board mirrored left to right.
+func (s *Shape) Mirror(in *Inputs) {
+	if s.Mirrored { // Such a net cannot tell the two apart.
+		return
+	}
+	for view := range in.Active {
+		for i := range in.Count {
+			in.Active[view][i] ^= 7
+		}
+	}
+}
+
 // placeByKing mirrors a view and moves it into its king's bucket.
 func (s *Shape) placeByKing(view []uint16, kingSquare uint16) {
 	var flip, bucket uint16

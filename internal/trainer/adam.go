@@ -29,22 +29,35 @@ func newAdamStep(step int64, rate, decay float64) *adamStep {
 	}
 }
 
-// update applies the gradients and clears them. With holdOutputs the output
-// weights stay as they are.
-func (p *pass) update(m moments, step *adamStep, holdOutputs bool) {
-	apply := func(from, to int) {
-		p.adam(p.weights[from:to], m.means[from:to], m.squares[from:to], p.gather(from, to), step)
+// apply updates a range of rows, and clears their gradients.
+func (m moments) apply(k kernels, weights, gradients []row, from, to int, step *adamStep) {
+	if from < to {
+		k.adam(weights[from:to], m.means[from:to], m.squares[from:to], gradients[from:to], step)
 	}
-	moving, lanes := p.stripRows, len(p.gradients)
-	if holdOutputs {
+}
+
+// steps holds the constants of one update.
+type steps struct {
+	// square is for what belongs to a piece on one square, and plain for all else.
+	plain, square *adamStep
+	// holdOutputs leaves the output weights as they are.
+	holdOutputs bool
+}
+
+// update applies the gradients and clears them.
+func (p *pass) update(m moments, f *factors, s *steps) {
+	rows, lanes := len(p.weights), len(p.gradients)
+	inParallel(p.jobs, lanes, func(part int) { p.gather(rows*part/lanes, rows*(part+1)/lanes) })
+	gradients, moving := p.gradients[0], p.stripRows
+	if s.holdOutputs {
 		moving = p.outputRow(0, 0)
 	}
-	inParallel(p.jobs, p.strips*lanes, func(task int) {
-		start, part := task/lanes*p.stripRows, task%lanes
-		apply(start+moving*part/lanes, start+moving*(part+1)/lanes)
-		if part == 0 {
-			clear(p.gather(start+moving, start+p.stripRows))
-		}
+	inParallel(p.jobs, p.strips, func(strip int) {
+		start := strip * p.stripRows
+		f.step(p.kernels, strip, p.strip(p.weights, strip), p.strip(gradients, strip), s)
+		m.apply(p.kernels, p.weights, gradients, start, start+p.biasRow(), s.square)
+		m.apply(p.kernels, p.weights, gradients, start+p.biasRow(), start+moving, s.plain)
+		clear(gradients[start+moving : start+p.stripRows])
 	})
-	apply(len(p.weights)-1, len(p.weights))
+	m.apply(p.kernels, p.weights, gradients, rows-1, rows, s.plain)
 }

@@ -58,11 +58,15 @@ func newPass(m *model, k kernels, size, jobs int) *pass {
 }
 
 // predict sets the outputs for samples and returns the sum of their losses.
-func (p *pass) predict(samples []Sample) float64 {
+// With mirror, every other one is seen mirrored.
+func (p *pass) predict(samples []Sample, mirror bool) float64 {
 	p.samples = samples
 	inChunks(p.jobs, len(samples), func(from, to int) {
 		for i := from; i < to; i++ {
 			p.shape.Encode(&samples[i].Board, &p.inputs[i])
+			if mirror && i%2 == 1 {
+				p.shape.Mirror(&p.inputs[i])
+			}
 		}
 	})
 	p.eachTask(p.forwardTask)

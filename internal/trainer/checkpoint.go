@@ -6,25 +6,31 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
+	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/netresult"
 )
 
-const checkpointVersion = 1
+const checkpointVersion = 2
 
 // A checkpoint needs no gradients, which are zero between steps, and no state of
 // random numbers, which follow from the place.
 type checkpoint struct {
-	Version                 int
-	At                      place
-	Epochs                  []netresult.Epoch
-	Weights, Means, Squares []row
+	Version int
+	At      place
+	Epochs  []netresult.Epoch
+	Arrays  [][]row
+}
+
+// arrays lists everything that a step changes.
+func (t *Trainer) arrays() [][]row {
+	return [][]row{t.pass.weights, t.moments.means, t.moments.squares, t.factors.weights, t.factors.means, t.factors.squares}
 }
 
 // Checkpoint returns the trainer's whole state.
 func (t *Trainer) Checkpoint() ([]byte, error) {
 	var state bytes.Buffer
-	err := gob.NewEncoder(&state).Encode(checkpoint{checkpointVersion, t.at, t.epochs, t.pass.weights, t.moments.means, t.moments.squares})
+	err := gob.NewEncoder(&state).Encode(checkpoint{checkpointVersion, t.at, t.epochs, t.arrays()})
 	return state.Bytes(), err
 }
 
@@ -38,10 +44,12 @@ func (t *Trainer) Resume(state []byte) error {
 	if c.Version != checkpointVersion {
 		return fmt.Errorf("the checkpoint has version %d, not %d", c.Version, checkpointVersion)
 	}
-	if n := len(t.pass.weights); len(c.Weights) != n || len(c.Means) != n || len(c.Squares) != n {
+	if !slices.EqualFunc(c.Arrays, t.arrays(), func(a, b []row) bool { return len(a) == len(b) }) {
 		return fmt.Errorf("the checkpoint is not of a %s net", t.pass.shape)
 	}
 	t.at, t.epochs, t.windows, t.window = c.At, c.Epochs, nil, nil
-	t.pass.weights, t.moments = c.Weights, moments{c.Means, c.Squares}
+	for i, array := range t.arrays() {
+		copy(array, c.Arrays[i])
+	}
 	return nil
 }

@@ -45,7 +45,7 @@ func (d *Data) heldOutLoss(output func(i int) float64) float64 {
 func (t *Trainer) Quantising(evals []int) *netresult.Quantising {
 	var misses []float64
 	for batch := range slices.Chunk(t.data.HeldOut, t.pass.size) {
-		t.pass.predict(batch)
+		t.pass.predict(batch, false)
 		for _, output := range t.pass.outputs[:len(batch)] {
 			misses = append(misses, math.Abs(output*t.pass.shape.Centipawns()-float64(evals[len(misses)])))
 		}

@@ -19,6 +19,9 @@ type Schedule struct {
 	RateDrop float64 `key:"rate_drop" default:"0.75" min:"0" max:"1" help:"What the rate is multiplied by each time it falls."`
 	RateStep int     `key:"rate_step" default:"1" min:"1" help:"Epochs between falls of the rate."`
 	Decay    float64 `key:"decay" default:"0.01" min:"0" max:"1" help:"AdamW's weight decay."`
+
+	Factorise bool `key:"factorise" default:"true" help:"Let a piece's squares share weights while training, which needs far fewer positions."`
+	Mirror    bool `key:"mirror" help:"Show half of each batch mirrored left to right, which helps with few positions."`
 }
 
 func (s Schedule) batchSize(positions int64) int {
@@ -38,6 +41,7 @@ type Trainer struct {
 	data     *Data
 	pass     *pass
 	moments  moments
+	factors  *factors
 	at       place
 	epochs   []netresult.Epoch
 
@@ -62,6 +66,7 @@ func New(shape nnue.Shape, schedule Schedule, data *Data, jobs int) *Trainer {
 		data:     data,
 		pass:     newPass(m, fastest(), schedule.batchSize(data.Positions), jobs),
 		moments:  moments{make([]row, len(m.weights)), make([]row, len(m.weights))},
+		factors:  newFactors(m, schedule.Factorise),
 	}
 }
 
@@ -90,11 +95,11 @@ func (t *Trainer) Step() error {
 	}
 	batches := ceilDiv(len(t.window), t.pass.size)
 	batch := part(t.window, int(t.at.Batch), batches)
-	t.at.Loss += t.pass.predict(batch)
+	t.at.Loss += t.pass.predict(batch, t.schedule.Mirror)
 	t.at.Seen += int64(len(batch))
 	t.at.Steps++
 	t.pass.differentiate()
-	t.pass.update(t.moments, newAdamStep(t.at.Steps, t.rate(), t.schedule.Decay), settling)
+	t.pass.update(t.moments, t.factors, t.steps(settling))
 
 	if t.at.Batch++; int(t.at.Batch) == batches {
 		t.at.Window, t.at.Batch, t.window = t.at.Window+1, 0, t.window[:0]
@@ -116,14 +121,33 @@ func (t *Trainer) load() (err error) {
 	return err
 }
 
-func (t *Trainer) rate() float64 {
-	return t.schedule.Rate * math.Pow(t.schedule.RateDrop, float64(len(t.epochs)/t.schedule.RateStep))
+// slowing is the share of the starting rate that is left.
+func (t *Trainer) slowing() float64 {
+	return math.Pow(t.schedule.RateDrop, float64(len(t.epochs)/t.schedule.RateStep))
+}
+
+func (t *Trainer) rate() float64 { return t.schedule.Rate * t.slowing() }
+
+// fastestFading bounds the share of a square's own weights that fades in one step.
+const fastestFading = 0.01
+
+func (t *Trainer) steps(holdOutputs bool) *steps {
+	plain := newAdamStep(t.at.Steps, t.rate(), t.schedule.Decay)
+	square := *plain
+	if t.schedule.Factorise {
+		// What sets a square apart from its factors fades in about half an epoch unless
+		// more positions confirm it. That stops a net from learning a small set by
+		// heart, and costs next to nothing on a large one.
+		fading := t.slowing() * min(2*float64(t.pass.size)/float64(t.data.Positions), fastestFading)
+		square.keep = max(min(plain.keep, float32(1-fading)), 1-fastestFading)
+	}
+	return &steps{plain, &square, holdOutputs}
 }
 
 func (t *Trainer) endEpoch() {
 	var loss float64
 	for batch := range slices.Chunk(t.data.HeldOut, t.pass.size) {
-		loss += t.pass.predict(batch)
+		loss += t.pass.predict(batch, false)
 	}
 	t.epochs = append(t.epochs, netresult.Epoch{
 		Epoch:       len(t.epochs) + 1,

@@ -64,7 +64,7 @@ func finish(t testing.TB, trainer *Trainer) []byte {
 }
 
 func schedule(epochs, batch int) Schedule {
-	return Schedule{Epochs: epochs, Batch: batch, Rate: 0.005, RateDrop: 0.75, RateStep: 1, Decay: 0.01}
+	return Schedule{Epochs: epochs, Batch: batch, Rate: 0.005, RateDrop: 0.75, RateStep: 1, Decay: 0.01, Factorise: true, Mirror: true}
 }
 
 // roughModel has sums on both sides of every corner of the activation.
@@ -111,7 +111,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	for _, name := range shapeNames {
 		m := roughModel(must(nnue.Named(name, 40)))
 		p := newPass(m, fastest(), 2*smallestLane, 2)
-		w, got := m.export(), p.predict(samples)/float64(len(samples))
+		w, got := m.export(), p.predict(samples, false)/float64(len(samples))
 		if want := referenceLoss(w, samples); math.Abs(got-want) > 1e-6 {
 			t.Errorf("%s: the loss is %g, want %g", name, got, want)
 		}
@@ -158,6 +158,42 @@ func TestAdamFirstStepDecayAndClipping(t *testing.T) {
 	}
 	if gradients[0] != (row{}) {
 		t.Error("the gradients were not cleared")
+	}
+}
+
+// A first step of Adam is the rate, so one knight's gradient shows which factors each feature shares with it.
+func TestFactorsMoveTheirMembers(t *testing.T) {
+	const knights, b1, g1, c1, b5, e4, rate = 64, 1, 6, 2, 33, 28, 0.01
+	m := newModel(must(nnue.Named("leorik-3.2", 1)), rand.New(rand.NewPCG(1, 2)))
+	clear(m.weights)
+	p, f, step := newPass(m, fastest(), 1, 1), newFactors(m, true), newAdamStep(1, rate, 0)
+	fading := *step
+	fading.keep = 0.5
+	p.gradients[0][knights+b1][0] = -1
+	p.update(moments{make([]row, len(m.weights)), make([]row, len(m.weights))}, f, &steps{plain: step, square: &fading})
+	for feature, shared := range map[int]float64{
+		knights + b1: 5, nnue.PieceSquares + knights + b1: 4, knights + g1: 3, knights + c1: 2, knights + b5: 2, knights + e4: 1, b1: 0,
+	} {
+		if got := float64(m.weights[feature][0]); math.Abs(got-shared*rate) > 1e-6 {
+			t.Errorf("feature %d moved by %g, want %g", feature, got, shared*rate)
+		}
+	}
+}
+
+func TestMirroredInputsAreThoseOfTheMirroredBoard(t *testing.T) {
+	for _, name := range shapeNames {
+		shape := must(nnue.Named(name, 1))
+		var in [2]nnue.Inputs
+		for i, fen := range []string{"8/5k2/8/3p4/8/1P6/2K3R1/8 b - - 0 1", "8/2k5/8/4p3/8/6P1/1R3K2/8 b - - 0 1"} {
+			shape.Encode(new(nnue.BoardOf(new(must(chess.ParseFEN(fen))))), &in[i])
+		}
+		shape.Mirror(&in[0])
+		for i := range 4 {
+			slices.Sort(in[i/2].Active[i%2][:])
+		}
+		if in[0] != in[1] {
+			t.Errorf("%s: got %v, want %v", name, in[0], in[1])
+		}
 	}
 }
 
