@@ -3,17 +3,14 @@ package targets_test
 // This file holds the script commands of the king study, fengen and the report.
 
 import (
-	"bytes"
 	"encoding/json"
 	"os"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/kingmaker/kingmaker/internal/sample"
 )
 
 func init() {
@@ -31,15 +28,9 @@ func numberArg(ts *testscript.TestScript, text string) float64 {
 
 // add-sample FILE FROM TO appends those games of the bundled sample, counted from 0, to a file.
 func addSample(ts *testscript.TestScript, _ bool, args []string) {
-	decoder, err := zstd.NewReader(nil)
-	ts.Check(err)
-	defer decoder.Close()
-	text, err := decoder.DecodeAll(sample.PGN, nil)
-	ts.Check(err)
-	const start = "[Event "
-	games := bytes.Split(text, []byte(start))[1:][int(numberArg(ts, args[1])):int(numberArg(ts, args[2]))]
 	old, _ := os.ReadFile(ts.MkAbs(args[0])) // The file may be new.
-	ts.Check(os.WriteFile(ts.MkAbs(args[0]), append(append(old, start...), bytes.Join(games, []byte(start))...), 0o666))
+	games := gamesText(int(numberArg(ts, args[1])), int(numberArg(ts, args[2])))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), append(old, games...), 0o666))
 }
 
 // metric-within STAGE METRIC LOW HIGH checks a measurement in the JSON just printed.

@@ -11,6 +11,7 @@ package targets_test
 //	shards NAME RUN [TOTAL]    checks how many of its shards ran
 //	exits STATUS ARGS...       runs kingmaker, which must exit with that status
 //	replace FILE OLD NEW       edits a file, in which OLD must occur
+//	await FILE REGEXP [N]      waits until a file that a background command writes has N matches
 
 import (
 	"bytes"
@@ -23,6 +24,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -39,6 +41,7 @@ var (
 	}
 	scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, args []string){
 		"need": need, "stage": checkStage, "count": checkCount, "shards": checkShards, "exits": exits, "replace": replace,
+		"await": await,
 	}
 )
 
@@ -137,4 +140,19 @@ func replace(ts *testscript.TestScript, _ bool, args []string) {
 	text := []byte(ts.ReadFile(args[0]))
 	expect(ts, false, bytes.Contains(text, []byte(args[1])), "%s does not hold %q", args[0], args[1])
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), bytes.Replace(text, []byte(args[1]), []byte(args[2]), 1), 0o666))
+}
+
+func await(ts *testscript.TestScript, _ bool, args []string) {
+	pattern, wanted := regexp.MustCompile("(?m)"+args[1]), 1
+	if len(args) > 2 {
+		wanted = int(numberArg(ts, args[2]))
+	}
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(10 * time.Millisecond) {
+		text, _ := os.ReadFile(ts.MkAbs(args[0])) // It need not exist yet.
+		if len(pattern.FindAll(text, -1)) >= wanted {
+			return
+		} else if time.Now().After(deadline) {
+			ts.Fatalf("%s still holds only:\n%s", args[0], text)
+		}
+	}
 }

@@ -1,0 +1,184 @@
+package targets_test
+
+// This file puts a workspace through mishaps, after each of which one more run must give the bytes of a clean build.
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+)
+
+func TestMishaps(t *testing.T) {
+	t.Parallel()
+	mishaps := map[string]struct {
+		happen func(s *space)
+		// state is what training must then be.
+		state artifacts.State
+	}{
+		"touch": {func(s *space) {
+			for _, name := range append(s.inputs(), s.files("out")...) {
+				s.check(os.Chtimes(s.path(name), time.Now(), time.Now().Add(time.Hour)))
+			}
+		}, artifacts.Fresh},
+		"same size and mtime": {func(s *space) { s.swapResult("pgn/a.pgn") }, artifacts.Built},
+		"older mtime": {func(s *space) {
+			s.write("pgn/b.pgn", gamesText(400, 550))
+			s.check(os.Chtimes(s.path("pgn/b.pgn"), time.Unix(1e9, 0), time.Unix(1e9, 0)))
+		}, artifacts.Built},
+		"overwritten output": {func(s *space) { s.flipByte("out/training/training.txt", 99) }, artifacts.Restored},
+		"broken manifest":    {func(s *space) { s.write("out/training/training.txt.manifest.json", []byte("{")) }, artifacts.Restored},
+		"copied project": {func(s *space) {
+			copied := s.TempDir()
+			s.check(os.CopyFS(copied, os.DirFS(s.dir)))
+			s.check(os.RemoveAll(s.dir))
+			s.dir = copied
+		}, artifacts.Fresh},
+		"removed input": {func(s *space) { s.check(os.Remove(s.path("pgn/b.pgn"))) }, artifacts.Built},
+		"removed parameter": {func(s *space) {
+			s.write("kingmaker.toml", []byte(strings.Replace(spaceConfig, "parts = 2", "parts = 3\n[training]\nskip = 4", 1)))
+			s.run("all")
+			s.write("kingmaker.toml", []byte(spaceConfig))
+		}, artifacts.Restored},
+		"removed store": {func(s *space) { s.check(os.RemoveAll(s.path(".kingmaker"))) }, artifacts.Fresh},
+		"a flipped byte in every stored file": {func(s *space) {
+			for i, name := range s.files(".kingmaker") {
+				s.flipByte(name, 7*i)
+			}
+			s.check(os.RemoveAll(s.path("out")))
+		}, artifacts.Built},
+		"flipped bytes in the objects alone": {func(s *space) {
+			for _, name := range s.files(".kingmaker/objects") {
+				s.flipByte(name, 1000)
+			}
+			s.check(os.Remove(s.path("out/training/training.txt")))
+		}, artifacts.Built},
+	}
+	original := newSpace(t, t.TempDir())
+	original.recovers()
+	for name, mishap := range mishaps {
+		t.Run(name, func(t *testing.T) {
+			if testing.Short() && !strings.Contains(name, "objects") {
+				t.Skip("one mishap is enough for a short run")
+			}
+			s := space{t, t.TempDir()}
+			s.check(os.CopyFS(s.dir, os.DirFS(original.dir)))
+			s.run("all") // The copy's files now have their hashes cached.
+			mishap.happen(&s)
+			if got := s.recovers()["training"]; got.State != mishap.state {
+				t.Errorf("training is %s (%s), want %s", got.State, got.Reason, mishap.state)
+			}
+		})
+	}
+}
+
+// An edit that lands while a stage reads the file must be recorded under neither hash.
+func TestInputEditedDuringRun(t *testing.T) {
+	t.Parallel()
+	if testing.Short() {
+		t.Skip("it builds many times")
+	}
+	first, second := gamesText(0, 200), gamesText(600, 800)
+	for _, delay := range []time.Duration{10, 30, 45, 60, 120} {
+		s := newSpace(t, t.TempDir())
+		cmd := s.command("all")
+		s.check(cmd.Start())
+		time.Sleep(delay * time.Millisecond)
+		s.write("pgn/a.pgn", second)
+		_ = cmd.Wait() // It may have met half a file.
+		s.recovers()
+		s.write("pgn/a.pgn", first)
+		s.recovers()
+	}
+}
+
+// Whatever happens to a workspace, building it gives what a build from nothing does.
+func TestIncrementalEqualsClean(t *testing.T) {
+	t.Parallel()
+	if testing.Short() {
+		t.Skip("it builds many times")
+	}
+	for seed := range uint64(3) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			h := hazard{space: newSpace(t, t.TempDir()), Rand: rand.New(rand.NewPCG(seed, 0))}
+			events := h.events()
+			names := slices.Sorted(maps.Keys(events))
+			for range 7 {
+				h.remember()
+				for range 3 {
+					name := names[h.IntN(len(names))]
+					t.Log(name)
+					events[name]()
+				}
+				h.recovers()
+			}
+		})
+	}
+}
+
+type hazard struct {
+	space
+	*rand.Rand
+	// past holds earlier states of the inputs.
+	past []map[string][]byte
+}
+
+func (h *hazard) remember() {
+	state := map[string][]byte{}
+	for _, name := range h.inputs() {
+		state[name] = h.read(name)
+	}
+	h.past = append(h.past, state)
+}
+
+// some acts on up to three of a folder's files.
+func (h *hazard) some(folder string, act func(name string)) {
+	names := h.files(folder)
+	for _, i := range h.Perm(len(names))[:min(3, len(names))] {
+		act(names[i])
+	}
+}
+
+func (h *hazard) events() map[string]func() {
+	remove := func(name string) { h.check(os.Remove(h.path(name))) }
+	flip := func(name string) { h.flipByte(name, h.IntN(1<<20)) }
+	someGames := func() []byte {
+		from := h.IntN(1000) // Some are duplicates of those that are there.
+		return gamesText(from, from+1+h.IntN(30))
+	}
+	return map[string]func(){
+		"append games": func() { h.write("pgn/a.pgn", append(h.read("pgn/a.pgn"), someGames()...)) },
+		"replace a game by others": func() {
+			h.write("pgn/a.pgn", bytes.Replace(h.read("pgn/a.pgn"), sampleGames()[h.IntN(200)], someGames(), 1))
+		},
+		"edit in secret": func() { h.swapResult("pgn/a.pgn") },
+		"add a file":     func() { h.write(fmt.Sprintf("pgn/%d.pgn", h.IntN(3)), someGames()) },
+		"remove a file":  func() { _ = os.Remove(h.path(fmt.Sprintf("pgn/%d.pgn", h.IntN(3)))) },
+		"change settings": func() {
+			config := strings.Replace(spaceConfig, "parts = 2", fmt.Sprint("parts = ", 1+h.IntN(3)), 1)
+			h.write("kingmaker.toml", fmt.Appendf(nil, "seed = %d\n%splies_before = %d\n", h.IntN(2), config, 4+2*h.IntN(2)))
+		},
+		"revert": func() {
+			h.check(os.RemoveAll(h.path("pgn")))
+			for name, data := range h.past[h.IntN(len(h.past))] {
+				h.write(name, data)
+			}
+		},
+		"delete outputs":      func() { h.some("out", remove) },
+		"edit outputs":        func() { h.some("out/king", func(name string) { h.write(name, []byte("mine\n")) }) },
+		"delete stored files": func() { h.some(".kingmaker", remove) },
+		"damage stored files": func() { h.some(".kingmaker", flip) },
+		"collect":             func() { h.run("gc", "--max-size=0") },
+		"clean":               func() { h.run("clean", "merged", "fengen") },
+		"build a part":        func() { h.run("features") },
+		"kill":                func() { h.interrupt(time.Duration(h.IntN(300))*time.Millisecond, os.Kill) },
+		"interrupt":           func() { h.interrupt(time.Duration(h.IntN(300))*time.Millisecond, os.Interrupt) },
+	}
+}
