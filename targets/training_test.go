@@ -1,10 +1,11 @@
 package targets_test
 
-// This file adds the commands that the scripts for training text use. Each unpacks what it reads.
+// This file adds the commands that the scripts for training text use. Those that compare unpack what they read.
 //
 //	same-lines A B [REGEXP]    the files have the same lines in order, of those that match
 //	dealt-into WHOLE PART...   the parts hold exactly the lines of the whole, in any order
 //	no-common-line A B         no line is in both files
+//	cut-last-bytes FILE N      truncates the file by N bytes
 //	add-games FILE FIRST N     appends N games of 30 random plies, which follow from their numbers
 
 import (
@@ -27,6 +28,7 @@ func init() {
 	scriptCommands["same-lines"] = sameLines
 	scriptCommands["dealt-into"] = dealtInto
 	scriptCommands["no-common-line"] = noCommonLine
+	scriptCommands["cut-last-bytes"] = cutLastBytes
 	scriptCommands["add-games"] = addRandomGames
 }
 
@@ -71,6 +73,12 @@ func noCommonLine(ts *testscript.TestScript, negated bool, args []string) {
 		}
 	}
 	expect(ts, negated, common == 0, "%d lines are in both files", common)
+}
+
+func cutLastBytes(ts *testscript.TestScript, _ bool, args []string) {
+	n, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	ts.Check(os.Truncate(ts.MkAbs(args[0]), int64(len(ts.ReadFile(args[0]))-n)))
 }
 
 func addRandomGames(ts *testscript.TestScript, _ bool, args []string) {

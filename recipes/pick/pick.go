@@ -17,6 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/rle"
 	"github.com/kingmaker/kingmaker/internal/unpack"
+	"github.com/kingmaker/kingmaker/recipes/internal/forms"
 	"github.com/kingmaker/kingmaker/recipes/internal/quota"
 )
 
@@ -68,6 +69,12 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 
 func (s *sampler) read(ctx context.Context, job recipe.Job, name string, text io.Reader) error {
 	lines, number := bufio.NewScanner(text), 1
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if atEOF && bytes.IndexByte(data, '\n') < 0 && len(bytes.TrimSpace(data)) > 0 {
+			forms.WarnOfLooseEnd(job, forms.Training, name, number)
+		}
+		return bufio.ScanLines(data, atEOF)
+	})
 	for ; lines.Scan(); number++ {
 		if err := s.add(bytes.TrimSpace(lines.Bytes())); err != nil {
 			// A read that fails leaves half a line, which is not the file's fault.

@@ -65,3 +65,13 @@ func Explain(job recipe.Reporter) {
 	}
 	job.Warn("only %d of %d positions are kept; %d are dropped because %s", rows, positions, job.Counted(worst.count), worst.reason)
 }
+
+// WarnOfLooseEnd reports a file that may be truncated. What is left of a number
+// or of a game is still well formed, so only the missing ending shows it.
+func WarnOfLooseEnd(job recipe.Reporter, form Form, name string, line int) {
+	lack, part := "line break", "row"
+	if form == FENs {
+		lack, part = "blank line", "game"
+	}
+	job.Warn("%s:%d: no %s ends the file, so its last %s may be cut short; check that the file is whole", name, line, lack, part)
+}

@@ -33,6 +33,8 @@ type piece struct {
 	text   []byte
 	line   int   // the number of its first line
 	stored int64 // how much of the file, as stored, was read for it
+	// loose is the number of the file's last line, if that does not end as its form requires.
+	loose int
 }
 
 // cut yields the pieces of a file, at least one. An error ends them.
@@ -79,6 +81,7 @@ func (c *cutter) run(text io.Reader, yield func(piece) bool) error {
 			return fmt.Errorf("%s:%d: no game starts in the %d MiB from here; each must start with its tags", c.Name(), current.line, maxUncut>>20)
 		}
 		if err == io.EOF {
+			current.loose = c.looseEnd(current)
 			c.abandoned = !yield(c.weigh(current))
 			return nil
 		}
@@ -93,6 +96,15 @@ func (c *cutter) cutsBefore(line []byte, size int) bool {
 		}
 	}
 	return size >= maxShard || xxh3.Hash(c.previous)%apart == 0
+}
+
+// looseEnd returns the number of the last line if no line break follows it, or no blank line its game, and otherwise 0.
+func (c *cutter) looseEnd(last piece) int {
+	rows, lineFeed := bytes.TrimRight(last.text, " \t\r\n"), []byte{'\n'}
+	if breaks := bytes.Count(last.text[len(rows):], lineFeed); len(trim(rows)) == 0 || breaks > 1 || breaks == 1 && !c.byGame {
+		return 0
+	}
+	return last.line + bytes.Count(rows, lineFeed)
 }
 
 func isTag(line []byte) bool { return bytes.HasPrefix(trim(line), []byte{'['}) }

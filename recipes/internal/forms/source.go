@@ -86,6 +86,9 @@ func (s *Source) mapFiles(ctx context.Context, args func(int) any, format pack.F
 					yield(recipe.Task{}, err)
 					return
 				}
+				if piece.loose > 0 {
+					WarnOfLooseEnd(s.job, s.Form, file.Name(), piece.loose)
+				}
 				origins.Store(index, origin{i, piece.line})
 				if !yield(recipe.Task{Args: args(index), Inputs: []recipe.Blob{recipe.Inline(piece.text)}, Weight: piece.stored}, nil) {
 					return
