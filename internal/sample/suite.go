@@ -7,7 +7,7 @@ import _ "embed" // for the suite
 // SuiteName is what messages and manifests call the suite.
 const SuiteName = "squire-tactics.epd"
 
-// Suite is positions from the sample's games in which Stockfish finds one move far better than any other. It must not be changed.
+// Suite is positions from Squire's self-play in which Stockfish finds one move far better than any other. It must not be changed.
 //
 //go:embed squire-tactics.epd
 var Suite []byte
