@@ -154,7 +154,9 @@ func (b engineBuild) identifyTools(ctx context.Context, cache toolchain.Cache, s
 		case err != nil:
 			return nil, err
 		case id != toolchain.Identity{}:
-			p.Tools[tool], versions = id.String(), append(versions, id.Version)
+			if p.Tools[tool] = id.String(); !slices.Contains(versions, id.Version) {
+				versions = append(versions, id.Version)
+			}
 		case slices.Contains(needed, tool):
 			p.Missing = append(p.Missing, tool)
 		}

@@ -74,7 +74,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err != nil {
 		return err
 	}
-	job.Standing(strings.Join(p.command(), " "))
+	job.Standing(p.commandLine())
 	if err := p.compile(ctx, tree, job.Inputs("sources")); err != nil {
 		return err
 	}
@@ -165,7 +165,7 @@ func (p Params) findBinary(tree string) (string, error) {
 	if len(made) > 0 {
 		hint = "set binary to what it did make: " + strings.Join(made[:min(len(made), 5)], ", ")
 	}
-	return "", fmt.Errorf("`%s` did not make %s; %s", strings.Join(p.command(), " "), p.Binary, hint)
+	return "", fmt.Errorf("`%s` did not make %s; %s", p.commandLine(), p.Binary, hint)
 }
 
 // textKinds are the placed files that may well change and leave the binary alone.

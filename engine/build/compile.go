@@ -31,6 +31,17 @@ func (p Params) command() []string {
 	return command
 }
 
+// commandLine is the command as a user would type it.
+func (p Params) commandLine() string {
+	words := p.command()
+	for i, word := range words {
+		if strings.ContainsAny(word, " \t") {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 func (p Params) environment(inherited []string, tree string) []string {
 	// These come from an outer make, or would send the build out of its private tree.
 	env := slices.DeleteFunc(inherited, func(variable string) bool {
@@ -71,7 +82,7 @@ func (p Params) compile(ctx context.Context, tree string, sources []recipe.File)
 	if !compilerError.Match(stderr) && compilerError.Match(stdout) || len(stderr) == 0 {
 		output = string(stdout) + output
 	}
-	return fmt.Errorf("`%s` failed (%w):\n%s", strings.Join(command, " "), err, p.withUserPaths(excerpt(output), tree, sources))
+	return fmt.Errorf("`%s` failed (%w):\n%s", p.commandLine(), err, p.withUserPaths(excerpt(output), tree, sources))
 }
 
 // A transcript keeps the start of a build's output.

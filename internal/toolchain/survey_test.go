@@ -1,7 +1,10 @@
 package toolchain
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -27,5 +30,26 @@ func TestSurvey(t *testing.T) {
 		if got := fmt.Sprintf("%q %q %t", needed, possible, s.CPU() != ""); got != c.want {
 			t.Errorf("%+v gives %s", c, got)
 		}
+	}
+}
+
+func TestDispatchFollowsRustupsChoice(t *testing.T) {
+	root := t.TempDir()
+	write := func(name, text string) {
+		path := filepath.Join(root, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o755)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("bin/rustup", "rustup")
+	write("bin/rustc", "rustup")
+	seen := map[string]bool{}
+	for _, file := range []string{"bin/cargo", "home/settings.toml", "home/toolchains/nightly/bin/rustc", "rust-toolchain", "crate/rust-toolchain.toml"} {
+		write(file, "nightly")
+		choice, known := dispatch(filepath.Join(root, "bin", "rustc"), filepath.Join(root, "crate"), []string{"RUSTUP_HOME=" + filepath.Join(root, "home")})
+		if !known || seen[choice] {
+			t.Errorf("%s went unnoticed", file)
+		}
+		seen[choice] = true
 	}
 }

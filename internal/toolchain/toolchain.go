@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -66,7 +65,7 @@ func Identify(ctx context.Context, cache Cache, tool, dir string, env []string) 
 	if len(words) == 0 {
 		return Identity{}, nil
 	}
-	var digests string
+	var digests, choices string
 	steady := true
 	for i, word := range words {
 		if strings.ContainsAny(word, `/\`) && !filepath.IsAbs(word) {
@@ -82,35 +81,16 @@ func Identify(ctx context.Context, cache Cache, tool, dir string, env []string) 
 		if err != nil {
 			return Identity{}, err
 		}
-		words[i], digests, steady = program, digests+" "+sum.String(), steady && !dispatches(program)
+		choice, known := dispatch(program, dir, env)
+		words[i], digests, choices, steady = program, digests+" "+sum.String(), choices+choice, steady && known
 	}
 	ask := func() (string, error) { return version(ctx, words, dir, env) }
 	if steady {
 		compute := ask
-		ask = func() (string, error) { return cache.Remember(fmt.Sprint("version ", words, digests), compute) }
+		ask = func() (string, error) { return cache.Remember(fmt.Sprint("version ", words, digests, choices), compute) }
 	}
 	text, err := ask()
 	return Identity{text, strings.TrimSpace(digests)}, err
-}
-
-// dispatches reports whether a program hands its work to another, which can
-// change while the program itself does not.
-func dispatches(program string) bool {
-	if runtime.GOOS == "darwin" && strings.HasPrefix(program, "/usr/bin/") {
-		return true
-	}
-	target, _ := filepath.EvalSymlinks(program)
-	name := strings.TrimSuffix(filepath.Base(target), ".exe")
-	if slices.Contains([]string{"ccache", "sccache", "distcc", "icecc", "rustup", "rustc", "go", "dotnet"}, name) {
-		return true
-	}
-	file, err := os.Open(program)
-	if err != nil {
-		return true
-	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, 2))
-	return string(start) == "#!"
 }
 
 // version takes the first line that a tool prints, even as a complaint, since
@@ -119,7 +99,7 @@ func version(ctx context.Context, words []string, dir string, env []string) (str
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
 	flag := "--version"
-	if name := strings.TrimSuffix(filepath.Base(words[0]), ".exe"); name == "go" || name == "zig" {
+	if name := programName(words[0]); name == "go" || name == "zig" {
 		flag = "version"
 	}
 	cmd := exec.Command(words[0], append(slices.Clone(words[1:]), flag)...)

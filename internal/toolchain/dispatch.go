@@ -1,0 +1,83 @@
+// Programs that hand their work to another, which can change while they do not.
+
+package toolchain
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// launchers run the compiler that their first argument names, or else the one whose name they are linked under.
+var launchers = []string{"ccache", "sccache", "distcc", "icecc"}
+
+func programName(path string) string { return strings.TrimSuffix(filepath.Base(path), ".exe") }
+
+// dispatch describes whatever decides which compiler a program runs, beyond its
+// own content. If that cannot be known, the program has to be asked every time.
+func dispatch(program, dir string, env []string) (choice string, known bool) {
+	target, _ := filepath.EvalSymlinks(program)
+	switch name := programName(target); {
+	case runtime.GOOS == "darwin" && strings.HasPrefix(program, "/usr/bin/"):
+		return "", false
+	case slices.Contains(launchers, name):
+		return "", programName(program) == name
+	case isRustup(program):
+		return rustupChoice(dir, env), true
+	}
+	return "", !slices.Contains([]string{"rustup", "go", "dotnet", "mise"}, programName(target)) && !isScript(program)
+}
+
+func isScript(program string) bool {
+	file, err := os.Open(program)
+	if err != nil {
+		return true
+	}
+	defer func() { _ = file.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(file, 2))
+	return string(start) == "#!" || slices.Contains([]string{".bat", ".cmd"}, strings.ToLower(filepath.Ext(program)))
+}
+
+// isRustup reports whether a program is one of rustup's stand-ins, which are links to it or copies beside it.
+func isRustup(program string) bool {
+	own, err := os.Stat(program)
+	rustup, missing := os.Stat(filepath.Join(filepath.Dir(program), "rustup"+filepath.Ext(program)))
+	return err == nil && missing == nil && own.Size() == rustup.Size()
+}
+
+// rustupChoice describes all that rustup consults, and each compiler that it has.
+func rustupChoice(dir string, env []string) string {
+	variable := func(name string) string {
+		for _, setting := range slices.Backward(env) {
+			if value, ok := strings.CutPrefix(setting, name+"="); ok {
+				return value
+			}
+		}
+		return os.Getenv(name)
+	}
+	home, _ := os.UserHomeDir()
+	home = cmp.Or(variable("RUSTUP_HOME"), filepath.Join(home, ".rustup"))
+	var choice strings.Builder
+	fmt.Fprintln(&choice, dir, variable("RUSTUP_TOOLCHAIN"))
+	files := []string{filepath.Join(home, "settings.toml")}
+	for above := ""; dir != above; dir, above = filepath.Dir(dir), dir {
+		files = append(files, filepath.Join(dir, "rust-toolchain"), filepath.Join(dir, "rust-toolchain.toml"))
+	}
+	for _, file := range files {
+		text, _ := os.ReadFile(file) // Most do not exist.
+		fmt.Fprintf(&choice, "%q\n", text)
+	}
+	installed, _ := os.ReadDir(filepath.Join(home, "toolchains"))
+	for _, entry := range installed {
+		// An update replaces the files in this folder, and so changes its time.
+		if info, err := os.Stat(filepath.Join(home, "toolchains", entry.Name(), "bin")); err == nil {
+			fmt.Fprintln(&choice, entry.Name(), info.ModTime().UnixNano())
+		}
+	}
+	return choice.String()
+}
