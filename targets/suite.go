@@ -110,7 +110,7 @@ func suiteChanges(r *suiteresult.Result, label string, changed func(suiteresult.
 	for _, s := range r.Suites {
 		for _, p := range s.Positions {
 			if changed(p) {
-				rows = append(rows, fmt.Sprintf("%s\t%s\t%.40s\t%s\tcandidate %s\tbaseline %s", label, s.Name, p.ID, p.Task(), p.Candidate.Move, p.Baseline.Move))
+				rows = append(rows, fmt.Sprintf("%-6s\t%s\t%.40s\t%s\tcandidate %s\tbaseline %s", label, s.Name, p.ID, p.Task(), p.Candidate.Move, p.Baseline.Move))
 			}
 		}
 	}
