@@ -186,6 +186,10 @@ func TestMakefile(t *testing.T) {
 			if got := ask(t, build("KING_DEFECT_DUMP=1"), "evalkingdump w"); !strings.HasPrefix(got[0], "Error") {
 				t.Errorf("a changed flag rebuilt the objects: %q", got)
 			}
+			build("clean")
+			if got := ask(t, build("KING_DEFECT_DUMP=1"), "evalkingdump w"); !strings.HasPrefix(got[0], "kingdump sq0") {
+				t.Errorf("after make clean it answers %q", got)
+			}
 		})
 	}
 }

@@ -148,6 +148,8 @@ func TestSearches(t *testing.T) {
 		{"position fen k7/8/8/8/8/8/8/KQ6 w - - 99 90\ngo depth 4", `score cp 0 .*\nbestmove`},
 		{"position fen k7/2Q5/1K6/8/8/8/8/8 w - - 99 90\ngo depth 4", `score mate 1 .*\nbestmove`},
 		{"position fen 7k/8/8/8/8/8/1Q6/K7 b - - moves h8g8 b2c2 g8h8 c2b2\ngo depth 4", `score cp 0 .*\nbestmove h8g8`},
+		// Black can attack the queen, and pruning must not hide her quiet retreats.
+		{"position fen rnbqkb1r/p3pp1p/1pp2n2/3pN1p1/8/3PPQ2/PPP2PPP/R1B1KBNR b KQkq -\ngo depth 2", `score cp -?[12]?\d?\d .*\nbestmove`},
 		{castles + "go depth 1 searchmoves e1h1", `bestmove e1g1`},
 		{"setoption name UCI_Chess960 value true\n" + castles + "go depth 1 searchmoves e1g1", `bestmove e1h1`},
 	} {

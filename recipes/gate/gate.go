@@ -64,7 +64,8 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err != nil {
 		return err
 	}
-	if talk.Same(job, p.Candidate, p.Baseline) {
+	same := talk.Same(job, p.Candidate, p.Baseline)
+	if same {
 		job.Warn("%s and %s are the same engine with the same settings, so the match can show no gain", p.Candidate.Name, p.Baseline.Name)
 	}
 	s := scorer{job: job, test: p.SPRT, played: map[uint64]bool{}, match: elo.Match{
@@ -92,6 +93,9 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	if err := job.Map(ctx, batch, s.add); err != nil {
 		return err
+	}
+	if same && s.match.Passed { // On a clock, or with an engine that is not repeatable, luck can do it.
+		s.match.Passed, s.match.Reason = false, "the two sides are the same engine, so its lead is chance"
 	}
 	return s.finish()
 }
