@@ -55,8 +55,8 @@ func TestRealFiles(t *testing.T) {
 		if got := fmt.Sprintf("%d\t%d\t%d%s", len(whole), plies, mates, faults); got != want {
 			t.Errorf("got %s\t%s\nwant %s", name, got, want)
 		}
-		if !slices.Equal(whole, collect(t, bytes.NewReader(text), 1, &sharedReader, describe)) {
-			t.Errorf("%s: the games depend on the shard size", name)
+		if !slices.Equal(whole, collect(t, bytes.NewReader(text), 1, &Reader{general: true}, describe)) {
+			t.Errorf("%s: the games depend on the shard size or the short cuts", name)
 		}
 	}
 }
