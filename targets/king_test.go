@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
 )
 
 func init() {

@@ -18,6 +18,8 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/report"
 )
 
+var errOwnState = errors.New("the report does not show itself")
+
 // surveyForReport lists the stages that are built or belong to `all`, each after those that it needs.
 func (c *call) surveyForReport(ctx context.Context) ([]report.Stage, error) {
 	p, err := c.newPlan()
@@ -25,9 +27,16 @@ func (c *call) surveyForReport(ctx context.Context) ([]report.Stage, error) {
 		return nil, err
 	}
 	// This keeps out the report and whatever reads it, whose state would depend on this survey.
-	p.declared[reportTarget] = &declaration{stage: &artifacts.Stage{}, err: errors.New("the report does not show itself")}
+	p.declared[reportTarget] = &declaration{stage: &artifacts.Stage{}, err: errOwnState}
 	built := builtManifests(p)
-	for _, name := range slices.Concat(p.allTargets(), slices.Sorted(maps.Keys(built))) {
+	s := reportSurvey{workspace: c.workspace, built: built, stages: map[string]report.Stage{}}
+	for _, name := range p.allTargets() {
+		if err := p.want(name, false); err != nil && !errors.Is(err, errOwnState) {
+			s.stages[name] = report.Stage{Name: name, State: string(artifacts.Failed), Reason: err.Error()}
+		}
+	}
+	broken := slices.Sorted(maps.Keys(s.stages))
+	for _, name := range slices.Sorted(maps.Keys(built)) {
 		_ = p.want(name, false) // What was built from flags alone cannot be declared now, and is shown as it is.
 	}
 	var outcomes []artifacts.Outcome
@@ -38,7 +47,6 @@ func (c *call) surveyForReport(ctx context.Context) ([]report.Stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := reportSurvey{workspace: c.workspace, built: built, stages: map[string]report.Stage{}}
 	var names []string
 	for i, o := range outcomes {
 		if built[o.Name] == nil && o.State == artifacts.Fresh {
@@ -47,7 +55,7 @@ func (c *call) surveyForReport(ctx context.Context) ([]report.Stage, error) {
 		s.stages[o.Name] = report.Stage{Name: o.Name, State: stateWord(o), Reason: cmp.Or(o.Error, o.Reason), Needs: graph.Stages()[i].Needs()}
 		names = append(names, o.Name)
 	}
-	for _, name := range append(names, slices.Sorted(maps.Keys(built))...) {
+	for _, name := range slices.Concat(names, broken, slices.Sorted(maps.Keys(built))) {
 		s.add(name)
 	}
 	return s.ordered, nil
@@ -98,6 +106,8 @@ func (s *reportSurvey) add(name string) {
 	s.seen = append(s.seen, name)
 	if !described {
 		stage.Name, stage.State, stage.Reason = name, string(artifacts.Built), "the configuration does not describe it now"
+	}
+	if stage.Needs == nil && stage.Manifest != nil {
 		for _, in := range stage.Manifest.Inputs {
 			if in.Stage != "" && !slices.Contains(stage.Needs, in.Stage) {
 				stage.Needs = append(stage.Needs, in.Stage)

@@ -82,13 +82,14 @@ func (t *Table) readHeader() error {
 	} else if err != nil {
 		return err
 	}
-	for i, name := range cells {
-		if lower := strings.ToLower(name); Describes(lower) {
-			name = lower
+	if strings.HasPrefix(cells[0], "sep=") { // Excel's hint, which separator has counted.
+		return t.readHeader()
+	}
+	for _, name := range withoutBlankEnd(cells, 0) {
+		if plain := strings.ReplaceAll(strings.ToLower(name), " ", "_"); Describes(plain) {
+			name = plain
 		}
-		if name == "" {
-			return t.Errorf(line, "column %d has no name: name it, or remove it if it only numbers the rows", i+1)
-		} else if slices.Contains(t.Columns, name) {
+		if name != "" && slices.Contains(t.Columns, name) {
 			return t.Errorf(line, "two columns are named %q", name)
 		}
 		t.Columns = append(t.Columns, name)
@@ -97,8 +98,18 @@ func (t *Table) readHeader() error {
 	t.game, t.ply, t.total = t.Index(GameID), t.Index(Ply), t.Index(TotalPlies)
 	if t.fen < 0 || t.label < 0 {
 		return t.Errorf(line, "the first line must be a header with the columns %s and %s", FEN, Label)
+	} else if i := t.Index(""); i >= 0 {
+		return t.Errorf(line, "column %d has no name: name it, or remove it if it only numbers the rows", i+1)
 	}
 	return nil
+}
+
+// withoutBlankEnd drops the empty cells that a separator at the end of a line makes, but keeps the first few.
+func withoutBlankEnd(cells []string, keep int) []string {
+	for len(cells) > keep && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
 }
 
 // record returns the trimmed cells of the next line that holds anything.
@@ -137,7 +148,7 @@ func (t *Table) Each(visit func(*Table, *Row) error) error {
 		} else if err != nil {
 			return err
 		}
-		row = Row{Cells: cells, Line: line}
+		row = Row{Cells: withoutBlankEnd(cells, len(t.Columns)), Line: line}
 		if err := t.describe(&row); err != nil {
 			return err
 		}

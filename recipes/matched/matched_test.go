@@ -131,6 +131,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"tabs":          strings.ReplaceAll(clean, ",", "\t"),
 		"loose spacing": "\n" + strings.ReplaceAll(strings.ReplaceAll(clean, ",", " , "), "\n", "\n \n"),
 		"capitals":      strings.Replace(clean, "fen,label", "FEN,Label", 1),
+		"words":         strings.Replace(clean, "game_id", "Game Id", 1),
+		"ends of lines": strings.ReplaceAll(clean, "\n", ",\n"),
+		"Excel's hint":  "sep=;\n" + strings.ReplaceAll(clean, ",", ";"),
 		"compressed":    string(pack.Zstd.Append(nil, []byte(clean))),
 	} {
 		if got := match(t, text).Built().Text; got != want {
