@@ -78,6 +78,18 @@ func (s *session) copyProgram(own string, sum digest.Digest) (string, error) {
 	return program, move(temp, program)
 }
 
+// nodesUsed lists the nodes that did the stage's shards, and those of inputs that have no manifest file to say so.
+func (j *job) nodesUsed() []string {
+	used := j.ranOn
+	for _, name := range j.stage.Needs() {
+		if maker := j.nodes[name].outcome; len(maker.Outputs) == 0 && maker.Manifest != nil {
+			used = append(used, maker.Manifest.RanOn...)
+		}
+	}
+	slices.Sort(used)
+	return slices.Compact(used)
+}
+
 // arrays names the arrays that have a folder in the store.
 func (s *session) arrays() []string {
 	var names []string

@@ -110,8 +110,7 @@ func (j *job) collect() (*stageResult, error) {
 			return nil, fmt.Errorf("the recipe did not write its output %s", declared.Name)
 		}
 	}
-	slices.Sort(j.ranOn)
-	m.Findings, m.Shards, m.RanOn = j.findings, j.shards.Total, j.ranOn
+	m.Findings, m.Shards, m.RanOn = j.findings, j.shards.Total, j.nodesUsed()
 	m.Started, m.Seconds = j.began.UTC().Truncate(time.Millisecond), time.Since(j.began).Round(time.Millisecond).Seconds()
 	return result, nil
 }
