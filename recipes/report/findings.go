@@ -86,22 +86,13 @@ func (f *findings) compare(model, previous *kingmodel.Model) {
 type names struct {
 	First []string
 	More  int
+	// Items counts the parts of the list, of which "3 more" is one.
+	Items int
 }
 
 func someNames(all []string) names {
 	if len(all) <= mostNamed+1 {
-		return names{First: all}
+		return names{all, 0, len(all)}
 	}
-	return names{all[:mostNamed], len(all) - mostNamed}
-}
-
-// Before returns what comes ahead of a name.
-func (n names) Before(i int) string {
-	switch {
-	case i == 0:
-		return ""
-	case i == len(n.First)-1 && n.More == 0:
-		return " and "
-	}
-	return ", "
+	return names{all[:mostNamed], len(all) - mostNamed, mostNamed + 1}
 }

@@ -23,6 +23,7 @@ var formats = template.FuncMap{
 	"percent": percent,
 	"signed":  signed,
 	"words":   words,
+	"joint":   joint,
 	"list":    list,
 	"base":    path.Base,
 	"some":    someNames,
@@ -41,12 +42,23 @@ func signed(decimals int, x float64) string {
 // words turns the name of a count or check into plain words.
 func words(name string) string { return strings.ReplaceAll(name, "_", " ") }
 
-// list joins items as a sentence does.
-func list(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
+// joint returns what comes before item i of n in a sentence's list.
+func joint(i, n int) string {
+	switch i {
+	case 0:
+		return ""
+	case n - 1:
+		return " and "
 	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+	return ", "
+}
+
+func list(items []string) string {
+	var text strings.Builder
+	for i, item := range items {
+		text.WriteString(joint(i, len(items)) + item)
+	}
+	return text.String()
 }
 
 func share[N int | int64 | float64](part, whole N) float64 {

@@ -3,8 +3,8 @@
 package report
 
 import (
-	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -64,9 +64,12 @@ func (p *page) addGate(v gateView, s *stage) {
 	if v.Passed {
 		verdict = "gate passed"
 	}
-	value := cmp.Or(strings.Replace(v.EloText(), "-", "−", 1), percent(v.Score))
+	value := percent(v.Score)
 	if v.Elo != nil {
-		verdict = "Elo, " + verdict
+		value, verdict = signed(0, *v.Elo), "Elo, "+verdict
+	}
+	if v.Elo != nil && v.EloError != nil {
+		value += fmt.Sprintf(" ± %.0f", *v.EloError)
 	}
 	p.Gates, p.Tiles = append(p.Gates, v), append(p.Tiles, tile{value, titled(verdict, s), "matches", tone(v.Passed, "fail")})
 }
