@@ -76,7 +76,11 @@ func decode(text []byte, into any) error {
 	}
 	// Standardize leaves every byte in its place, so offsets still give lines.
 	if text, err = hujson.Standardize(append(text, '\n')); err != nil {
-		return fmt.Errorf(`it is not JSON: %s; in a Windows path write / or \\ for each \`, strings.TrimPrefix(err.Error(), "hujson: "))
+		cause := strings.TrimPrefix(err.Error(), "hujson: ")
+		if strings.Contains(cause, `\`) {
+			cause += `; in a Windows path write / or \\ for each \`
+		}
+		return fmt.Errorf("it is not JSON: %s", cause)
 	}
 	var mismatch *json.UnmarshalTypeError
 	if err = json.Unmarshal(text, into); errors.As(err, &mismatch) {

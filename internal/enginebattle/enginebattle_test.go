@@ -18,7 +18,7 @@ var definitions = map[string]string{
 
 	`{"Name": "SF"}`:                             "it gives no Path",
 	`{"Path": "a", "Protocol": "USI"}`:           `its Protocol is "USI"`,
-	`{"Path": "C:\engines\sf.exe"}`:              "it is not JSON: line 1",
+	`{"Path": "C:\engines\sf.exe"}`:              `it is not JSON: line 1, column 10: invalid literal: "C:\engines\sf.exe"; in a Windows path`,
 	"{\n" + `"Path": "a", "Args": ["-x"]}`:       "line 2: Args cannot be a JSON array",
 	`[{"Path": "a"}]`:                            "it must hold one object",
 	`{"Path": "a", "Options": {"A": "1\nquit"}}`: `the option "A" must be`,
