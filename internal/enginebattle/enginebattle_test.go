@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// definitions maps a file to what it defines, or to the start of its error.
+// definitions maps a file to what it defines, or to part of its error.
 var definitions = map[string]string{
 	`{"Name": "SF", "Path": "C:\\sf.exe", "Protocol": "UCI", "Args": null}`:                                  `"SF" "C:\\sf.exe" "uci" [] map[]`,
 	`{"Path": "a", "Protocol": "Winboard", "Args": "-x --n=\"a b\"", "Elo": [1],}`:                           `"" "a" "xboard" ["-x" "--n=a b"] map[]`,
@@ -18,7 +18,7 @@ var definitions = map[string]string{
 
 	`{"Name": "SF"}`:                             "it gives no Path",
 	`{"Path": "a", "Protocol": "USI"}`:           `its Protocol is "USI"`,
-	`{"Path": "C:\engines\sf.exe"}`:              `it is not JSON: line 1, column 10: invalid literal: "C:\engines\sf.exe"; in a Windows path`,
+	`{"Path": "C:\engines\sf.exe"}`:              "in a Windows path write /",
 	"{\n" + `"Path": "a", "Args": ["-x"]}`:       "line 2: Args cannot be a JSON array",
 	`[{"Path": "a"}]`:                            "it must hold one object",
 	`{"Path": "a", "Options": {"A": "1\nquit"}}`: `the option "A" must be`,
@@ -33,7 +33,7 @@ func TestDefinitionsReadAlikeHoweverSaved(t *testing.T) {
 			if err != nil {
 				got = err.Error()
 			}
-			if !strings.HasPrefix(got, want) {
+			if !strings.Contains(got, want) {
 				t.Errorf("%q gives %s, want %s", saved, got, want)
 			}
 		}

@@ -116,10 +116,10 @@ func version(ctx context.Context, words []string, dir string, env []string) (str
 // InstallHint says how to get a missing tool.
 func InstallHint(tool string) string {
 	const otherwise = ", or give the engine's path instead of its sources"
-	switch name := filepath.Base(tool); {
-	case name == "cargo" || name == "rustc":
+	switch name := filepath.Base(tool); name {
+	case "cargo", "rustc":
 		return "install Rust from https://rustup.rs" + otherwise
-	case name == "go" || name == "cmake" || name == "zig" || name == "dotnet":
+	case "go", "cmake", "zig", "dotnet":
 		return "install " + name + " and put it on PATH" + otherwise
 	}
 	return "install a C compiler and make (" + cmp.Or(map[string]string{

@@ -90,9 +90,10 @@ func (e *engine) obeyXboard(command, rest string) {
 	switch command {
 	case "xboard", "force", "easy", "accepted", "st", "level", "time", "otim":
 	case "protover":
-		if *like == "typhoon" {
+		switch *like {
+		case "typhoon":
 			e.say(`feature myname="Rogue" ping=1 setboard=1 usermove=1 done=1`)
-		} else if *like == "terse" {
+		case "terse":
 			e.say("feature done=1")
 		}
 	case "new":
