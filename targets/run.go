@@ -51,9 +51,16 @@ func exitStatus(err error) int {
 	return exit.status
 }
 
-// tuneCollector spares a build, whose live heap is a few large buffers, from collecting after every shard.
+// ballast counts toward the heap but, as it is never touched, takes no memory.
+var ballast []byte
+
+// tuneCollector suits a heap of a few large buffers, which are quick to mark. A low
+// percentage keeps the peak near what is in use, and the ballast spares a small
+// build from collecting after every shard.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(150)
+		debug.SetGCPercent(-1) // The ballast itself is no reason to collect.
+		ballast = make([]byte, 64<<20)
+		debug.SetGCPercent(40)
 	}
 }
