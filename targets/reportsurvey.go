@@ -133,9 +133,7 @@ func (s *reportSurvey) addPrevious(stage *report.Stage) {
 	now := stage.Manifest.Outputs[0]
 	for _, build := range s.workspace.History(stage.Name) {
 		if was, ok := build.Manifest.Output(now.Name); ok && was.Digest != now.Digest {
-			if data, err := s.workspace.ReadStored(build.Manifest, now.Name); err == nil {
-				stage.Previous, stage.PreviousStarted = data, build.Manifest.Started
-			}
+			stage.Previous, _ = s.workspace.ReadStored(build.Manifest, now.Name)
 			return
 		}
 	}

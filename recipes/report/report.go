@@ -34,9 +34,8 @@ type Stage struct {
 	Manifest *manifest.Manifest `json:"manifest,omitempty"`
 	// Summary is the output of that name, if it is kept only in the store.
 	Summary json.RawMessage `json:"summary,omitempty"`
-	// Previous is the first output of the latest build that gave other bytes, which began at PreviousStarted.
-	Previous        json.RawMessage `json:"previous,omitempty"`
-	PreviousStarted time.Time       `json:"previous_started,omitzero"`
+	// Previous is the first output of the latest build that gave other bytes.
+	Previous json.RawMessage `json:"previous,omitempty"`
 }
 
 // Recipe writes the output "report". Each input "stage" is a Stage as JSON, after

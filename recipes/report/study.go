@@ -5,7 +5,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/kingmaker/kingmaker/internal/kingmodel"
 )
@@ -16,7 +15,6 @@ type studyView struct {
 	last *stage
 
 	Model, Previous *kingmodel.Model
-	PreviousStarted time.Time
 	Findings        findings
 	Axis            axis
 	// Terms are the coefficients that the data supports, and Noise the rest.
@@ -64,7 +62,7 @@ func addStudies(p *page, w *workspace) {
 }
 
 func (v *studyView) addModel(model *kingmodel.Model, s *stage, matched []string) {
-	v.Model, v.PreviousStarted = model, s.PreviousStarted
+	v.Model = model
 	v.Previous, _ = kingmodel.Parse(s.Previous) // With none, or one in an older format, there is nothing to compare.
 	extent := []float64{0}
 	for _, f := range model.Features {
