@@ -87,7 +87,9 @@ func Identify(ctx context.Context, cache Cache, tool, dir string, env []string) 
 	ask := func() (string, error) { return version(ctx, words, dir, env) }
 	if steady {
 		compute := ask
-		ask = func() (string, error) { return cache.Remember(fmt.Sprint("version ", words, digests, choices), compute) }
+		ask = func() (string, error) {
+			return cache.Remember(fmt.Sprint("version ", words, digests, choices), compute)
+		}
 	}
 	text, err := ask()
 	return Identity{text, strings.TrimSpace(digests)}, err
