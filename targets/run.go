@@ -52,7 +52,7 @@ func exitStatus(err error) int {
 }
 
 // ballast counts toward the heap but, as it is never touched, takes no memory.
-var ballast []byte
+var ballast []byte //nolint:unused // Holding it is its use.
 
 // tuneCollector suits a heap of a few large buffers, which are quick to mark. A low
 // percentage keeps the peak near what is in use, and the ballast spares a small
