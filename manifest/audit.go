@@ -205,7 +205,9 @@ func (a *auditor) judgeInput(l *Link, in Input, maker *Link) string {
 		a.absent(l, filepath.Join(l.Abs(OutFolder), in.Stage), in.Stage, "no manifest tells what made this input of "+l.Stage)
 	case !a.present(l, file, in.Stage, l.Stage+" was made from it"):
 	case a.sums[file].digest != in.Digest:
-		a.find(file, Modified, in.Stage, "it has changed since "+l.Stage+" read it")
+		if a.lister(file) == nil { // An output is judged by its own manifest.
+			a.find(file, Modified, in.Stage, "it has changed since "+l.Stage+" read it")
+		}
 		return a.label(file) + " changed"
 	case in.Stage != "":
 		a.find(file, Stray, in.Stage, "its manifest is gone")

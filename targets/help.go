@@ -42,13 +42,22 @@ type description struct {
 	Aliases []string `json:"aliases,omitempty"`
 	Table   string   `json:"table,omitempty"`
 	Builds  bool     `json:"builds"`
-	flags   []flag
+	// Flags names those that it takes beyond the common ones.
+	Flags []string `json:"flags,omitempty"`
+	flags []flag
+}
+
+func flagNames(flags []flag) (names []string) {
+	for _, f := range flags {
+		names = append(names, f.name)
+	}
+	return names
 }
 
 func descriptions() []description {
 	var all []description
 	for _, a := range sortedArtifacts() {
-		d := description{a.name, a.args, a.summary, a.example, a.aliases, "", true, a.flags}
+		d := description{a.name, a.args, a.summary, a.example, a.aliases, "", true, flagNames(a.flags), a.flags}
 		if a.table != nil {
 			d.Table = a.table.info().name
 		}
@@ -56,7 +65,7 @@ func descriptions() []description {
 	}
 	for _, name := range slices.Sorted(maps.Keys(knownCommands)) {
 		if c := knownCommands[name]; !c.hidden {
-			all = append(all, description{c.name, c.args, c.summary, c.example, nil, "", name == allTarget, c.flags})
+			all = append(all, description{c.name, c.args, c.summary, c.example, nil, "", name == allTarget, flagNames(c.flags), c.flags})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b description) int {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -226,6 +227,8 @@ func (c *call) compare(from, to artifacts.PastBuild) difference {
 	}
 	if old, now := c.coefficients(before), c.coefficients(after); old != nil && now != nil {
 		d.Coefficients = shifts(old, now)
+		size := func(s shift) float64 { return math.Abs(now[s.Name] - old[s.Name]) }
+		slices.SortStableFunc(d.Coefficients, func(a, b shift) int { return cmp.Compare(size(b), size(a)) })
 	}
 	return d
 }

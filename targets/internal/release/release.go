@@ -76,7 +76,7 @@ func goCommand(ctx context.Context, source string, env []string, args ...string)
 func build(ctx context.Context, source, binary, platform string) (name string, archive []byte, _ error) {
 	system, arch, _ := strings.Cut(platform, "/")
 	env := []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + arch}
-	if _, err := goCommand(ctx, source, env, "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "."); err != nil {
+	if _, err := goCommand(ctx, source, env, "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", binary, "."); err != nil {
 		return "", nil, err
 	}
 	info, err := buildinfo.ReadFile(binary)
