@@ -10,7 +10,6 @@ linters:
     - errorlint
     - gocheckcompilerdirectives
     - misspell
-    - nilerr
     - nolintlint
     - unconvert
     - usestdlibvars

@@ -209,7 +209,7 @@ var words = os.Args[1:]
 func run(positional ...string) { do(next(positional)) }
 
 // runLast is for a target that must not act on half of what was meant. Mage would
-// run `clean trainig` as a bare clean, and only then refuse the second word.
+// run `clean model` as a bare clean, and only then look at the second word.
 func runLast(positional ...string) {
 	args := next(positional)
 	if len(words) > 0 {

@@ -142,7 +142,7 @@ func (n *node) clear(ctx context.Context, path string, ours *ownFiles) error {
 	from := n.outputPath(path)
 	info, err := os.Lstat(from)
 	if err != nil {
-		return nil //nolint:nilerr // Nothing is there; any other trouble shows when the output is written.
+		return nil // Nothing is there; any other trouble shows when the output is written.
 	}
 	if info.IsDir() {
 		return fmt.Errorf("%s is a folder, where a file has to go; move it away", path)

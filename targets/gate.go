@@ -79,7 +79,9 @@ func showGate(c *call, o artifacts.Outcome) error {
 	if err != nil {
 		return err
 	}
-	row := func(label, format string, args ...any) { c.printf("  %-9s "+format+"\n", append([]any{label}, args...)...) }
+	row := func(label, format string, args ...any) {
+		c.printf("  %-9s "+format+"\n", append([]any{label}, args...)...)
+	}
 	c.printf("\n%s\n", ui.Clean(fmt.Sprintf("%s against %s, %s", m.Candidate, m.Baseline, m.Limit)))
 	row("games", "%d: %d won, %d drawn, %d lost", 2*m.Pairs.Total(), m.Wins, m.Draws, m.Losses)
 	row("pairs", "%d: LL %d, LD %d, DD or WL %d, WD %d, WW %d", m.Pairs.Total(), m.Pairs[0], m.Pairs[1], m.Pairs[2], m.Pairs[3], m.Pairs[4])

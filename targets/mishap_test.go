@@ -86,11 +86,11 @@ func TestInputEditedDuringRun(t *testing.T) {
 		t.Skip("it builds many times")
 	}
 	first, second := gamesText(0, 200), gamesText(600, 800)
-	for _, delay := range []time.Duration{10, 30, 45, 60, 120} {
+	for _, delay := range []int{10, 30, 45, 60, 120} {
 		s := newSpace(t, t.TempDir())
 		cmd := s.command("all")
 		s.check(cmd.Start())
-		time.Sleep(delay * time.Millisecond)
+		time.Sleep(time.Duration(delay) * time.Millisecond)
 		s.write("pgn/a.pgn", second)
 		_ = cmd.Wait() // It may have met half a file.
 		s.recovers()

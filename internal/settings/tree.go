@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -105,6 +106,9 @@ func Parse(name string, data []byte) (*Node, error) {
 
 const windowsPathRemedy = `a backslash in double quotes starts an escape, so write a Windows path in single quotes ('C:\games\a.pgn') or with forward slashes`
 
+// lookalikes are the no-break space and the curly quotes.
+const lookalikes = "\u00a0\u2018\u2019\u201c\u201d"
+
 var backslashInQuotes = regexp.MustCompile(`"[^"]*\\[^"\\]`)
 
 func syntaxError(name, text string, err error) error {
@@ -116,7 +120,10 @@ func syntaxError(name, text string, err error) error {
 	row, _ := located.Position()
 	lines := strings.Split(text, "\n")
 	line := lines[max(0, min(row, len(lines))-1)]
-	if backslashInQuotes.MatchString(line) {
+	if at := strings.IndexAny(line, lookalikes); at >= 0 {
+		odd, _ := utf8.DecodeRuneInString(line[at:])
+		message += fmt.Sprintf("; the line holds %U, perhaps pasted from a page, in place of a plain space or quote", odd)
+	} else if backslashInQuotes.MatchString(line) {
 		message += "; " + windowsPathRemedy
 	} else if _, value, _ := strings.Cut(line, "="); bareWord.MatchString(value) {
 		message += "; text goes in quotes"
