@@ -36,7 +36,7 @@ func load(text string, overrides ...string) (value example, err error) {
 
 func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nnode = 1":            `f.toml:3: .*"nodes"`,
+		"\nnode = 1":            `f.toml:3: .*"t.nodes"`,
 		"nodes = 0":             "f.toml:2: .*t.nodes",
 		"nodes = 1.5":           "f.toml:2: .*t.nodes",
 		"share = 2":             "f.toml:2: .*t.share",
