@@ -23,6 +23,8 @@ type node struct {
 	done  chan struct{}
 	began time.Time
 
+	// beside holds the manifests that were read from beside the outputs, by the output's path.
+	beside  map[string]*manifest.Manifest
 	files   inputFiles
 	outcome Outcome
 	// result is set when the outputs are known to be in the store.
@@ -35,14 +37,15 @@ type node struct {
 }
 
 func (n *node) update(ctx context.Context) error {
+	if err := n.readManifests(); err != nil {
+		return err
+	}
 	previous := n.previous()
 	draft, err := n.draft(ctx, previous)
 	if err != nil {
 		return err
 	}
-	if n.outcome.Key = draft.Key; previous != nil {
-		n.outcome.Previous, n.outcome.Changes = previous, manifest.Changes(previous, draft)
-	}
+	n.outcome.Key, n.outcome.Previous = draft.Key, previous
 	flaw := "it is made anew each time"
 	if len(n.outcome.WaitsFor) > 0 {
 		flaw = "waits for " + strings.Join(n.outcome.WaitsFor, " and ")
@@ -51,6 +54,9 @@ func (n *node) update(ctx context.Context) error {
 		if current, flaw = n.inPlace(ctx, draft); flaw == "" {
 			return n.keep(draft, current)
 		}
+	}
+	if previous != nil {
+		n.outcome.Changes = manifest.Changes(previous, draft)
 	}
 	n.outcome.Reason = explain(previous, draft, n.outcome.Changes, flaw)
 	if len(n.outcome.WaitsFor) == 0 && !n.stage.Volatile {
@@ -74,13 +80,26 @@ func (n *node) update(ctx context.Context) error {
 	return n.compute(ctx, draft)
 }
 
-// previous returns the manifest of the stage's last build, or nil.
-func (n *node) previous() *manifest.Manifest {
+// readManifests takes an unreadable manifest for a missing one, but will not build over a later release's.
+func (n *node) readManifests() error {
+	n.beside = map[string]*manifest.Manifest{}
 	for _, out := range n.stage.Outputs {
 		if out.Path == "" {
 			continue
 		}
 		if m, err := manifest.Read(n.outputPath(out.ManifestPath())); err == nil {
+			n.beside[out.Path] = m
+		} else if errors.Is(err, manifest.ErrTooNew) {
+			return err
+		}
+	}
+	return nil
+}
+
+// previous returns the manifest of the stage's last build, or nil.
+func (n *node) previous() *manifest.Manifest {
+	for _, out := range n.stage.Outputs {
+		if m := n.beside[out.Path]; m != nil {
 			return m
 		}
 	}
@@ -96,11 +115,11 @@ func (n *node) inPlace(ctx context.Context, draft *manifest.Manifest) (current *
 		if out.Path == "" {
 			continue
 		}
-		m, err := manifest.Read(n.outputPath(out.ManifestPath()))
+		m := n.beside[out.Path]
 		switch {
-		case err != nil && !exists(n.outputPath(out.Path)):
+		case m == nil && !exists(n.outputPath(out.Path)):
 			return nil, out.Path + " is missing"
-		case err != nil:
+		case m == nil:
 			return nil, out.ManifestPath() + " is missing or unreadable"
 		case m.Key != draft.Key || m.ComputeKey() != m.Key || current != nil && !slices.Equal(m.Outputs, current.Outputs):
 			return nil, out.Path + " is from another build"
@@ -166,7 +185,6 @@ func (n *node) keep(draft, current *manifest.Manifest) error {
 			}
 		}
 	}
-	n.outcome.Changes = nil
 	n.settle(Fresh, current)
 	return nil
 }

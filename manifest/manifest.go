@@ -4,6 +4,7 @@ package manifest
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -147,6 +148,9 @@ func (m *Manifest) Output(name string) (Output, bool) {
 	return Output{}, false
 }
 
+// ErrTooNew means that a later release wrote a manifest.
+var ErrTooNew = errors.New("upgrade it")
+
 // Read reads the manifest file at path.
 func Read(path string) (*Manifest, error) {
 	data, err := os.ReadFile(path)
@@ -157,7 +161,7 @@ func Read(path string) (*Manifest, error) {
 	err = json.Unmarshal(data, &m)
 	switch {
 	case m.Version > Version:
-		return nil, fmt.Errorf("%s has format version %d, and this Kingmaker reads up to %d; upgrade it", path, m.Version, Version)
+		return nil, fmt.Errorf("%s has format version %d, and this Kingmaker reads up to %d; %w", path, m.Version, Version, ErrTooNew)
 	case err != nil:
 		return nil, fmt.Errorf("%s is not a valid manifest: %w", path, err)
 	case m.Version < 1 || m.Stage == "":

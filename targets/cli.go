@@ -81,16 +81,19 @@ func parseFlag(word string) (givenFlag, bool) {
 // findTarget returns the first word that is no flag or flag's value. Until the
 // target is known, a flag is a switch if any target has such a switch.
 func findTarget(args []string) string {
-	flags := slices.Clone(commonFlags)
-	for _, name := range slices.Concat(slices.Collect(maps.Keys(knownCommands)), slices.Collect(maps.Keys(knownArtifacts))) {
-		flags = append(flags, slices.DeleteFunc(flagsOf(name), func(f flag) bool { return f.kind != switchFlag })...)
+	isSwitch := func(name string) bool {
+		words := slices.Concat(slices.Collect(maps.Keys(knownCommands)), slices.Collect(maps.Keys(knownArtifacts)))
+		return name == "version" || slices.ContainsFunc(words, func(word string) bool {
+			f, _ := findFlag(flagsOf(word), name)
+			return f.kind == switchFlag
+		})
 	}
 	for i := 0; i < len(args); i++ {
 		given, isFlag := parseFlag(args[i])
 		if !isFlag && args[i] != "--" {
 			return args[i]
 		}
-		if f, _ := findFlag(flags, given.name); isFlag && !given.hasValue && f.kind != switchFlag && given.name != "version" {
+		if isFlag && !given.hasValue && !isSwitch(given.name) {
 			i++
 		}
 	}

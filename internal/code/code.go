@@ -175,7 +175,8 @@ var buildInfo = sync.OnceValue(func() *debug.BuildInfo {
 // moduleOf returns nil for the standard library.
 func moduleOf(importPath string) (found *debug.Module) {
 	for _, module := range buildInfo().Deps {
-		if strings.HasPrefix(importPath+"/", module.Path+"/") && (found == nil || len(module.Path) > len(found.Path)) {
+		rest, inside := strings.CutPrefix(importPath, module.Path)
+		if inside && (rest == "" || rest[0] == '/') && (found == nil || len(module.Path) > len(found.Path)) {
 			found = module
 		}
 	}
