@@ -229,7 +229,11 @@ func figures(f manifest.Findings) (list []string) {
 		list = append(list, count.Name+" "+ui.Number(count.N))
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Metrics)) {
-		list = append(list, name+" "+strconv.FormatFloat(f.Metrics[name], 'g', 4, 64))
+		text := strconv.FormatFloat(f.Metrics[name], 'g', 4, 64)
+		if value := f.Metrics[name]; value >= 1000 && value < 1e15 {
+			text = ui.Number(int64(value + 0.5))
+		}
+		list = append(list, name+" "+text)
 	}
 	return list
 }
