@@ -17,13 +17,22 @@ import (
 
 // Params are the settings of the stage.
 type Params struct {
-	Format   records.Format `key:"format" default:"bullet" oneof:"bullet marlin viri text texel" help:"The format to write."`
-	Rules    sieve.Rules    `key:",inline"`
-	Unscored string         `key:"unscored" default:"skip" oneof:"skip zero" help:"What becomes of a position with no score, in a format that stores one."`
-	Rescore  Rescore        `key:"rescore"`
-	MemoryMB int64          `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes for finding repeated positions."`
-	Seed     uint64         `from:"seed"`
-	Engine   *talk.Settings `from:"engine"` // the one that Rescore names
+	Format    records.Format `key:"format" default:"bullet" oneof:"bullet marlin viri text texel" help:"The format to write."`
+	Rules     sieve.Rules    `key:",inline"`
+	Unscored  string         `key:"unscored" default:"skip" oneof:"skip zero" help:"What becomes of a position with no score, in a format that stores one."`
+	Hindsight float64        `key:"hindsight" min:"0" max:"0.99" help:"Blend each score with those later in its game, each ply weighing this share of the one before; 0.9 looks about ten plies ahead."`
+	Rescore   Rescore        `key:"rescore"`
+	MemoryMB  int64          `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes for finding repeated positions."`
+	Seed      uint64         `from:"seed"`
+	Engine    *talk.Settings `from:"engine"` // the one that Rescore names
+}
+
+// Validate refuses hindsight where there are no scores of the games' own to blend.
+func (p Params) Validate() error {
+	if p.Hindsight > 0 && p.Rescore.Engine != "" {
+		return errors.New("hindsight blends the scores in the games, so it cannot go with rescore")
+	}
+	return nil
 }
 
 // Rescore asks for an engine's scores in place of those in the games.
@@ -61,7 +70,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 			return err
 		}
 	}
-	a := args{Zero: p.Unscored == "zero" || !p.Format.HasScores(), Rescored: p.Engine != nil}
+	a := args{Zero: p.Unscored == "zero" || !p.Format.HasScores(), Rescored: p.Engine != nil, Hindsight: p.Hindsight}
 	err = sieve.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) sieve.Pass) recipe.Batch {
 		batch := set.Batch(nil)
 		batch.Tasks = func(yield func(recipe.Task, error) bool) {

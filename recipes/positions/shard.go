@@ -23,7 +23,8 @@ type args struct {
 	// Zero keeps the positions that have no score.
 	Zero bool
 	// Rescored means that the inputs after the games' two are the results of their searches.
-	Rescored bool
+	Rescored  bool
+	Hindsight float64 `json:",omitempty"`
 }
 
 type writer struct {
@@ -33,6 +34,8 @@ type writer struct {
 	scores []byte // from the searches, and not yet used
 	zeroed int64
 	plies  []records.Ply
+	// blended holds the present game's scores by ply, if there is hindsight.
+	blended []int16
 }
 
 func shard(ctx context.Context, s *recipe.Shard, a args) error {
@@ -41,6 +44,9 @@ func shard(ctx context.Context, s *recipe.Shard, a args) error {
 	}
 	w := &writer{args: a, shard: s, sieve: sieve.New(s, a.Pass), scores: bytes.Join(s.Inputs[2:], nil)}
 	err := gameset.Each(s, func(g *gameset.Game) error {
+		if a.Hindsight > 0 && g.Labelled {
+			w.blend(g)
+		}
 		switch {
 		case !g.Labelled:
 			s.Count("unlabelled_games", 1)
@@ -129,6 +135,14 @@ func (w *writer) score(g *gameset.Game, ply int) (score int16, known bool) {
 		}
 		return score, true
 	}
+	if score, known = ownScore(g, ply); known && w.Hindsight > 0 {
+		score = w.blended[ply]
+	}
+	return score, known
+}
+
+// ownScore returns White's score for a position, from the game's comments.
+func ownScore(g *gameset.Game, ply int) (score int16, known bool) {
 	switch s := g.Scores.OfPosition(ply); {
 	case s.Kind == pgn.Centipawns:
 		return records.Centipawns(int(s.Value)), true
