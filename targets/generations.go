@@ -30,8 +30,8 @@ type generationsSettings struct {
 	Window int    `key:"window" default:"3" min:"1" help:"How many of the latest generations' games a net trains on."`
 
 	Selfplay  generationsSelfplay `key:"selfplay" default:"{games = 2000}"`
-	Positions positionsRecipe     `key:"positions"`
-	Net       netTrainer          `key:"net" default:"{hidden = 32, mirror = true}"`
+	Positions positionsRecipe     `key:"positions" default:"{hindsight = 0.9}"`
+	Net       netTrainer          `key:"net" default:"{hidden = 32, mirror = true, result_weight = 0}"`
 	Gate      generationsGate     `key:"gate"`
 }
 
