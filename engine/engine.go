@@ -1,6 +1,6 @@
-// Package engine holds the sources of Squire, the bundled C engine. Package build
-// compiles engines and package talk runs them; neither imports this one, so that
-// editing Squire is no change to the code of any recipe.
+// Package engine holds the sources of Squire, the bundled C engine. No recipe
+// imports it, not even package build, which compiles engines, so that editing
+// Squire is no change to the code of any recipe.
 package engine
 
 import (

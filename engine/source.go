@@ -1,6 +1,6 @@
 package engine
 
-// Stages that build or talk to engines have these packages in their code digests.
+// Stages that build engines have package build in their code digests.
 
 import (
 	"embed"

@@ -16,10 +16,10 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/bookresult"
 	"github.com/kingmaker/kingmaker/internal/digest"
 	"github.com/kingmaker/kingmaker/internal/openings"
+	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/internal/ui"
 	"github.com/kingmaker/kingmaker/internal/unpack"
 	"github.com/kingmaker/kingmaker/manifest"

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // An examination says what an engine can do.

@@ -19,12 +19,12 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/engine"
 	"github.com/kingmaker/kingmaker/engine/build"
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/digest"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sourcetree"
+	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/internal/toolchain"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -166,7 +166,7 @@ func (b engineBuild) identifyTools(ctx context.Context, cache toolchain.Cache, s
 
 // dumpProbe returns a trial of a new binary's dump command. It is nil for an
 // engine that needs files to start, whose command is tried by the stage that has them.
-func (d *declaration) dumpProbe(e foundEngine, use engineUse) build.Probe {
+func (d *declaration) dumpProbe(e foundEngine, use engineUse) func(context.Context, recipe.Files, func() (string, error)) error {
 	s, files := d.engineSupply(e, use).running()
 	if len(files) > 0 {
 		return nil

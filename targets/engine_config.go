@@ -16,9 +16,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/enginebattle"
 	"github.com/kingmaker/kingmaker/internal/suggest"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 const (

@@ -16,10 +16,10 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/nnue"
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/suggest"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // An engineSupply gathers the files of one engine for one stage.

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/sourcetree"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // An engineUse says which engine a stage wants, and in what form.

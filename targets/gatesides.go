@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/sourcetree"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // sides are the keys that name a candidate and its baseline. A table inlines them.

@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/gameset"
 	"github.com/kingmaker/kingmaker/internal/nnue"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/recipes/games"
 	"github.com/kingmaker/kingmaker/recipes/gate"
 	"github.com/kingmaker/kingmaker/recipes/generations"

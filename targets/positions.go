@@ -3,8 +3,8 @@ package targets
 // This file declares positions, which turns games into training records.
 
 import (
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/records"
+	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/recipes/positions"
 )
 

@@ -11,9 +11,9 @@ import (
 	"text/tabwriter"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/sample"
 	"github.com/kingmaker/kingmaker/internal/suiteresult"
+	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/internal/ui"
 	"github.com/kingmaker/kingmaker/recipes/suite"
 )

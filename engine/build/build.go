@@ -43,12 +43,9 @@ type Params struct {
 	Dir string `hash:"-"`
 	// Missing lists the compilers that were not found.
 	Missing []string `hash:"-"`
-	// Probe, if set, tries the new binary before it is accepted.
-	Probe Probe `hash:"-"`
+	// Probe, if set, tries the new binary before it is accepted. That is the only input under every role.
+	Probe func(ctx context.Context, binary recipe.Files, scratch func() (string, error)) error `hash:"-"`
 }
-
-// A Probe tries a binary, which is the only input under every role.
-type Probe func(ctx context.Context, binary recipe.Files, scratch func() (string, error)) error
 
 // A newBinary is the file that a build has just made.
 type newBinary struct {

@@ -11,10 +11,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/bookresult"
 	"github.com/kingmaker/kingmaker/internal/openings"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // Params say which openings to search, and with what.

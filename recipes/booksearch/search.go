@@ -7,10 +7,10 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/bookresult"
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // A searcher has the engines take turns in one batch, so that an interruption

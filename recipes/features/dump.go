@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // plainName matches the names that no spreadsheet takes for a formula.

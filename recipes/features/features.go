@@ -12,9 +12,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/study"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // Params name the engine, and say how often it may fail to answer.

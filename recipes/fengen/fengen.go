@@ -11,10 +11,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/gameset"
 	"github.com/kingmaker/kingmaker/internal/pack"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // Params say which positions are written, and into what files.

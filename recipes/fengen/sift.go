@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/gameset"
 	"github.com/kingmaker/kingmaker/internal/pgn"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // queueLength is how many positions are gathered before the engine is asked, so

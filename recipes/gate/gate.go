@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/elo"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
 

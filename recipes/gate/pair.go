@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
 

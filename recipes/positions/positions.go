@@ -8,11 +8,11 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/gameset"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/records"
 	"github.com/kingmaker/kingmaker/internal/sieve"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // Params are the settings of the stage.

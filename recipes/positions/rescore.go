@@ -10,12 +10,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/gameset"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/records"
 	"github.com/kingmaker/kingmaker/internal/sieve"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/gameset"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 func TestPiecesHoldEachKeptGameOnceAndInOrder(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
 

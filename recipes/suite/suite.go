@@ -12,10 +12,10 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/suiteresult"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // Params are the settings of a run.

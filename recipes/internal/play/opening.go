@@ -9,9 +9,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // An Opening is a position and the moves that are played from it before any

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/pgn"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 const lineWidth = 79

@@ -9,8 +9,8 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // An Engine is the part of a talk.Session that plays.

@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/enginetest"
 	"github.com/kingmaker/kingmaker/internal/pgn"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // A script plays both sides from a list such as "e4:30 e5:-25", where a move may

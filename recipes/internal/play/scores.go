@@ -5,8 +5,8 @@ package play
 import (
 	"math/rand/v2"
 
-	"github.com/kingmaker/kingmaker/engine/talk"
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // Adjudication ends a game early when both sides' scores agree on its result.
