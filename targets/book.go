@@ -120,7 +120,11 @@ func (d *declaration) declareBook(partial bool) error {
 	search := d.sub(d.stage.Name+":search", func(d *declaration) error {
 		d.stage.Inputs = append(d.stage.Inputs, input)
 		s.Search.Engines, s.Search.Partial, d.stage.Volatile = d.bookEngines(s), partial, partial
-		d.storedOutput("scores")
+		if partial {
+			d.storedOutput("scores")
+		} else { // With a file comes a manifest, by which a copy of out/ leads back to the engines.
+			d.output("scores", "book/scores.jsonl")
+		}
 		d.recipe(booksearch.Recipe.With(d.section(), s.Search))
 		return nil
 	})

@@ -51,6 +51,9 @@ func (d *declaration) includeEngines() {
 	var studied []string
 	features := knownArtifacts["features"]
 	for _, instance := range d.instancesOf(features) {
+		if !features.inAll(&declaration{plan: d.plan, target: features, instance: instance}) {
+			continue // Its features come from elsewhere.
+		}
 		if study, _ := d.need(qualified(features.name, instance)); study != nil { // Trouble with its games is none of the engine's.
 			studied = append(studied, study.stage.Needs()...)
 		}

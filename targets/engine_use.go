@@ -25,6 +25,8 @@ type engineUse struct {
 	// flags are added to the build's own, and variant names that build.
 	flags   []string
 	variant string
+	// shared says that every instance means the same flags by variant, so that one build serves them all.
+	shared bool
 	// revision builds the sources as git has them, not as they are on disk.
 	revision string
 
@@ -96,7 +98,7 @@ func (d *declaration) engineBuild(e foundEngine, use engineUse) string {
 		name += "@" + use.revision
 	}
 	if use.variant != "" {
-		if d.instance != "" { // Another instance may mean other flags by the same word.
+		if d.instance != "" && !use.shared { // Another instance may mean other flags by the same word.
 			use.variant += "-" + safeName(d.instance)
 		}
 		name += ":" + use.variant

@@ -4,7 +4,6 @@ package targets
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"runtime"
 	"slices"
@@ -219,15 +218,22 @@ func printCompletion(_ context.Context, c *call) error {
 	if err := c.wantArgs(1, 1); err != nil {
 		return err
 	}
+	var script strings.Builder
+	var err error
 	switch root := c.completer(); c.args[0] {
 	case "bash":
-		return root.GenBashCompletionV2(c.stdout, true)
+		err = root.GenBashCompletionV2(&script, true)
 	case "zsh":
-		return root.GenZshCompletion(c.stdout)
+		err = root.GenZshCompletion(&script)
 	case "fish":
-		return root.GenFishCompletion(c.stdout, true)
+		err = root.GenFishCompletion(&script, true)
 	case "powershell":
-		return root.GenPowerShellCompletionWithDesc(c.stdout)
+		err = root.GenPowerShellCompletionWithDesc(&script)
+	default:
+		err = usagef("there is no completion for %q; choose bash, zsh, fish or powershell", c.args[0])
 	}
-	return usage(fmt.Errorf("there is no completion for %q; choose bash, zsh, fish or powershell", c.args[0]))
+	if err != nil {
+		return err
+	}
+	return c.emit(map[string]string{"script": script.String()}, func() { c.printf("%s", script.String()) })
 }

@@ -4,6 +4,7 @@ package targets
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/study"
 	"github.com/kingmaker/kingmaker/recipes/features"
@@ -78,7 +79,10 @@ func declareMerged(d *declaration) error {
 func declareFeatures(d *declaration) error {
 	s := kingTable.of(d)
 	s.Features.RowRules = s.rulesFor(d.studyInput("merged", s.MergedFile))
-	s.Features.Engine = d.engine(engineUse{name: s.Engine, variant: "dump", flags: s.EngineFlags, dump: true})
+	unnamed, _ := kingTable.named(d.config, "")
+	s.Features.Engine = d.engine(engineUse{
+		name: s.Engine, variant: "dump", flags: s.EngineFlags, shared: slices.Equal(s.EngineFlags, unnamed.EngineFlags), dump: true,
+	})
 	d.output("features", "king/king_features_v4.csv")
 	d.recipe(features.Recipe.With(d.section(), s.Features))
 	return nil

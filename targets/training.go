@@ -55,7 +55,7 @@ func init() {
 		summary: "Write the quiet positions as FENs, each with a label",
 		example: "kingmaker static --pgn games.pgn",
 	}, {
-		name: "training", flags: validationFlags, declare: declareTraining, inAll: wantsTraining,
+		name: "training", flags: validationFlags, declare: declareTraining, inAll: always,
 		summary: "Write the quiet positions as ShallowGuess's run-length training text",
 		example: "kingmaker training --pgn 'twic/*.pgn' --compress zst",
 	}, {
@@ -66,11 +66,6 @@ func init() {
 		a.table, a.aliases = trainingTable, []string{a.name + ".txt", a.name + ".txt.zst", a.name + ".txt.gz"}
 		register(a)
 	}
-}
-
-// wantsTraining leaves the default instance out of `all` where only named ones are configured.
-func wantsTraining(d *declaration) bool {
-	return configured(d) || len(d.config.instances(trainingTable)) == 0
 }
 
 func declareFENs(d *declaration) error {

@@ -18,7 +18,7 @@ import (
 // longestLine is far more than any row needs.
 const longestLine = 16 << 20
 
-var errBinary = errors.New("is not text; `kingmaker convert` turns records into text")
+var errBinary = errors.New("is not text, and binary records cannot be traced; for rows that can, build positions with --format text")
 
 // eachLine shows visit a text file's lines, numbered from 1, until it returns false.
 func eachLine(ctx context.Context, file string, visit func(number int64, line []byte) bool) error {

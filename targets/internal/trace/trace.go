@@ -7,6 +7,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -88,7 +89,9 @@ func (t *Tracer) open(ctx context.Context, file string) (*dataset, error) {
 		return d, nil
 	}
 	sum, err := digest.OfFile(ctx, file)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s does not exist; build it first", file)
+	} else if err != nil {
 		return nil, err
 	}
 	link, err := t.Chain.Follow(file)
