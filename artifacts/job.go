@@ -101,7 +101,7 @@ func (j *job) collect() (*stageResult, error) {
 			if _, ours := pathOf([]manifest.Declared{declared}, out.Name); !ours {
 				continue
 			}
-			if err := out.finish(); err != nil {
+			if err := out.Close(); err != nil {
 				return nil, err
 			}
 			m.Outputs, result.Pieces[out.Name] = append(m.Outputs, out.Output), out.pieces

@@ -52,6 +52,7 @@ type output struct {
 	file   *tempFile
 	pack   pack.Format
 	pieces []piece
+	closed bool
 
 	pending []byte // written, but not yet a piece
 	packed  []byte
@@ -153,8 +154,11 @@ func (o *output) load(sum digest.Digest) (_ []byte, err error) {
 	return o.loaded, nil
 }
 
-// finish completes the output's size and digest.
-func (o *output) finish() error {
+// Close completes the output's size and digest. It does nothing the second time.
+func (o *output) Close() error {
+	if o.closed {
+		return nil
+	}
 	// No bytes at all are not a valid compressed file.
 	if len(o.pending) > 0 || o.pack != pack.None && len(o.pieces) == 0 {
 		if err := o.addPending(); err != nil {
@@ -162,5 +166,6 @@ func (o *output) finish() error {
 		}
 	}
 	o.Size, o.Digest = o.file.size, o.file.sum.Sum()
+	o.closed, o.pending, o.packed, o.loaded = true, nil, nil, nil
 	return o.file.close()
 }

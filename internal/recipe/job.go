@@ -17,7 +17,7 @@ type Job interface {
 
 	// Create opens the declared output of that name, or "name/file" inside an
 	// output that is a folder. If its path ends in .zst or .gz, what is written
-	// is compressed. The graph closes it.
+	// is compressed. The graph closes it if the recipe does not.
 	Create(name string) (Output, error)
 
 	// Map does the batch's tasks on all cores, or takes their results from the
@@ -89,6 +89,10 @@ type Output interface {
 	// SetIdentity makes later stages depend on id instead of on every byte, for
 	// content such as debugging information that cannot affect them.
 	SetIdentity(id digest.Digest)
+
+	// Close lets go of the buffers and the open file, which a recipe with many
+	// outputs must do as it finishes each. Nothing may be added afterwards.
+	Close() error
 }
 
 // A Reporter collects what a stage has to say. All but Progress goes into the

@@ -181,6 +181,11 @@ func (w *writer) add(result recipe.Result) error {
 		if err := part.AppendPart(result, start, end); err != nil {
 			return err
 		}
+		if w.done < w.games && w.current() != part {
+			if err := part.Close(); err != nil {
+				return err
+			}
+		}
 		start = end
 	}
 	return nil

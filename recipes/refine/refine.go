@@ -67,6 +67,11 @@ func convert(ctx context.Context, job recipe.Job, step forms.Step, files []recip
 	args := func(int) any { return step }
 	return forms.Files(job, step.From, files).Map(ctx, args, format, func(file int, result recipe.Result) (err error) {
 		if file != current {
+			if out != nil {
+				if err := out.Close(); err != nil {
+					return err
+				}
+			}
 			if out, err = job.Create("refined/" + outputName(files[file])); err != nil {
 				return err
 			}

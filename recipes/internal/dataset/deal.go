@@ -34,13 +34,25 @@ func (d *Dealer) Write(row []byte) error {
 }
 
 // Reach opens outputs until there are so many.
-func (d *Dealer) Reach(parts int) (err error) {
-	for ; d.Parts < parts && err == nil; d.Parts++ {
-		var name string
-		name, d.room = d.Part(d.Parts)
-		if d.out, err = d.Set.job.Create(name); err == nil {
-			_, err = d.out.Write(d.Set.Heading)
+func (d *Dealer) Reach(parts int) error {
+	for ; d.Parts < parts; d.Parts++ {
+		if err := d.openNext(); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+func (d *Dealer) openNext() (err error) {
+	if d.out != nil {
+		if err := d.out.Close(); err != nil {
+			return err
+		}
+	}
+	var name string
+	name, d.room = d.Part(d.Parts)
+	if d.out, err = d.Set.job.Create(name); err == nil {
+		_, err = d.out.Write(d.Set.Heading)
 	}
 	return err
 }
