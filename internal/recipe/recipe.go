@@ -15,6 +15,7 @@
 //	min:"0" max:"1"   the range of a number
 //	oneof:"qs skip"   the values that a string may take
 //	hash:"-"          cannot change the output's bytes, so stays out of every key
+//	hash:"-NAME"      the same, except within a field that is tagged hash:"+NAME"
 //
 // A struct may also have a method Validate() error, for rules that tags cannot state.
 package recipe

@@ -19,9 +19,9 @@ import (
 
 // Flatten returns every exported field of params as JSON under a dotted name.
 // A field counts whether or not it is tagged, so that none can be forgotten;
-// only hash:"-" leaves one out. Secrets are replaced by their digests.
+// only the tag hash leaves one out. Secrets are replaced by their digests.
 func Flatten(table string, params any) map[string]string {
-	f := flat{table, map[string]string{}}
+	f := flat{table: table, values: map[string]string{}}
 	if params != nil {
 		f.add(table, reflect.ValueOf(params))
 	}
@@ -31,6 +31,7 @@ func Flatten(table string, params any) map[string]string {
 type flat struct {
 	table  string
 	values map[string]string
+	asked  string // the NAME of the hash:"+NAME" that the value in hand lies within
 }
 
 func (f flat) add(name string, v reflect.Value) {
@@ -52,8 +53,12 @@ func (f flat) add(name string, v reflect.Value) {
 
 func (f flat) addStruct(table string, v reflect.Value) {
 	for i := range v.NumField() {
-		switch field := v.Type().Field(i); {
-		case field.Tag.Get("hash") == "-":
+		field, f := v.Type().Field(i), f
+		if name, asks := strings.CutPrefix(field.Tag.Get("hash"), "+"); asks {
+			f.asked = name
+		}
+		switch name, leftOut := strings.CutPrefix(field.Tag.Get("hash"), "-"); {
+		case leftOut && (name == "" || name != f.asked):
 		case isInline(field) && (field.IsExported() || field.Anonymous):
 			f.addStruct(table, v.Field(i))
 		case !field.IsExported():

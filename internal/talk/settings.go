@@ -52,9 +52,10 @@ type Settings struct {
 	Dump Dialogue `json:"dump,omitzero"`
 	Eval Dialogue `json:"eval,omitzero"`
 
-	// The time-outs are in seconds. Zero stands for the default.
-	Timeout       float64 `hash:"-" json:"timeout,omitempty"`
-	SearchTimeout float64 `hash:"-" json:"search_timeout,omitempty"`
+	// The time-outs are in seconds. Zero stands for the default. They shape
+	// only the outputs of a recipe that goes on after one has run out.
+	Timeout       float64 `hash:"-timeouts" json:"timeout,omitempty"`
+	SearchTimeout float64 `hash:"-timeouts" json:"search_timeout,omitempty"`
 	MaxProcesses  int     `hash:"-" json:"max_processes,omitempty"`
 }
 

@@ -17,8 +17,8 @@ import (
 // Params are the settings of a match.
 type Params struct {
 	Seed            uint64            `from:"seed"`
-	Candidate       talk.Settings     `from:"candidate"`
-	Baseline        talk.Settings     `from:"baseline"`
+	Candidate       talk.Settings     `from:"candidate" hash:"+timeouts"` // running out of time forfeits a game
+	Baseline        talk.Settings     `from:"baseline" hash:"+timeouts"`
 	Pairs           int               `key:"pairs" default:"200" min:"1" help:"How many openings to play with both colours; with an SPRT, the most to play."`
 	Limit           talk.Limit        `key:",inline"`
 	TimeMargin      int               `key:"time_margin" default:"50" min:"0" max:"1000" help:"By how many milliseconds an engine may overstep its clock."`

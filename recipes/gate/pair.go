@@ -17,7 +17,7 @@ import (
 // changing those replays nothing.
 type task struct {
 	Seed                uint64
-	Candidate, Baseline talk.Settings
+	Candidate, Baseline talk.Settings `hash:"+timeouts"`
 	Openings            play.Openings
 	Rules               play.Rules
 	Number              int          // from 1
