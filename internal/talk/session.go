@@ -73,7 +73,9 @@ func Open(w recipe.Worker, settings Settings) (*Session, error) {
 	}
 	kept, err := w.Keep("engine "+string(name), func() (io.Closer, error) {
 		s := New(settings, w.Files(), w.Scratch)
-		s.memos = w.Memo
+		if !settings.Forget {
+			s.memos = w.Memo
+		}
 		return s, nil
 	})
 	if err != nil {

@@ -211,6 +211,22 @@ func TestRememberedAnswersStartNoEngine(t *testing.T) {
 	}
 }
 
+func TestAnswersToVeryManyPositionsAreNotKept(t *testing.T) {
+	for positions, want := range map[int64]int{mostRemembered: 1, mostRemembered + 1: 2} {
+		log := filepath.Join(t.TempDir(), "log")
+		s := rogue(t, Settings{}.Asking(positions), "-log", log)
+		for range 2 {
+			if _, err := s.Analyse(t.Context(), position(t, cursed), Limit{Depth: 2}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		commands, err := os.ReadFile(log)
+		if got := strings.Count(string(commands), cursed); err != nil || got != want {
+			t.Errorf("among %d positions, one was searched %d times, want %d (%v)", positions, got, want, err)
+		}
+	}
+}
+
 func TestFilesReachTheEngine(t *testing.T) {
 	weights := filepath.Join(t.TempDir(), "weights")
 	if err := os.WriteFile(weights, []byte("100"), 0o644); err != nil {

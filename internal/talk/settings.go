@@ -57,6 +57,19 @@ type Settings struct {
 	Timeout       float64 `hash:"-timeouts" json:"timeout,omitempty"`
 	SearchTimeout float64 `hash:"-timeouts" json:"search_timeout,omitempty"`
 	MaxProcesses  int     `hash:"-" json:"max_processes,omitempty"`
+
+	// Forget keeps no answers. See Asking.
+	Forget bool `hash:"-" json:"forget,omitempty"`
+}
+
+// mostRemembered bounds memory, as every remembered answer is held in it.
+const mostRemembered = 1 << 20
+
+// Asking returns the settings for a stage that may ask about so many positions.
+// If they are too many to remember one by one, only whole shards are reused.
+func (s Settings) Asking(positions int64) Settings {
+	s.Forget = positions > mostRemembered
+	return s
 }
 
 // Processes is how many copies of the engine may run at once on jobs cores.

@@ -69,6 +69,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		return err
 	}
 	filter := p.Filter
+	filter.Engine = filter.Engine.Asking(set.Plies)
 	if filter.Search = filter.Search.Or(defaultSearch); filter.Unscored != "search" {
 		filter.Search = talk.Limit{}
 	}

@@ -21,18 +21,14 @@ import (
 const (
 	// gamesPerSearch is a few seconds' work. A whole shard would take one core many minutes.
 	gamesPerSearch = 16
-	// rememberedPlies is the largest set whose searches are also remembered one by
-	// one, which costs memory for each but makes a change to any filter cheap.
-	rememberedPlies = 1 << 20
 	// noScore stands for an engine's silence. No stored score is so low.
 	noScore = math.MinInt16
 )
 
 // A search is a task whose Out is an int16 for each position that the sieve admits.
 type search struct {
-	Engine   talk.Settings
-	Limit    talk.Limit
-	Remember bool `hash:"-"`
+	Engine talk.Settings
+	Limit  talk.Limit
 }
 
 // rescore returns the scores for each shard of the set, in pieces.
@@ -40,7 +36,7 @@ func rescore(ctx context.Context, job recipe.Job, set *gameset.Set, pass sieve.P
 	if why := s.Engine.Unrepeatable(s.Limit); why != "" {
 		job.NotRepeatable(why)
 	}
-	s.Remember = set.Plies <= rememberedPlies
+	s.Engine = s.Engine.Asking(set.Plies)
 	a := args{Pass: pass.BeforeScores(), Search: &s}
 	batch := set.Batch(nil)
 	batch.Uses, batch.Limit = []string{s.Engine.Role}, s.Engine.Processes(job.Jobs())
@@ -84,11 +80,7 @@ func pieces(whole gameset.Shard) (all []gameset.Shard) {
 }
 
 func (t *search) run(ctx context.Context, s *recipe.Shard, pass sieve.Pass) error {
-	worker := s.Worker
-	if !t.Remember {
-		worker = forgetful{worker}
-	}
-	engine, err := talk.Open(worker, t.Engine)
+	engine, err := talk.Open(s, t.Engine)
 	if err != nil {
 		return err
 	}
@@ -109,13 +101,6 @@ func (t *search) run(ctx context.Context, s *recipe.Shard, pass sieve.Pass) erro
 	s.Count("rescored", int64(len(s.Out)/2))
 	return err
 }
-
-// A forgetful worker remembers no answers.
-type forgetful struct{ recipe.Worker }
-
-func (f forgetful) Memo(string) recipe.Memo { return f }
-func (forgetful) Get(string) (string, bool) { return "", false }
-func (forgetful) Put(string, string)        {}
 
 func fromEngine(s talk.Score, mover chess.Color) int16 {
 	switch {
