@@ -202,8 +202,11 @@ func attest(ctx context.Context, c *call) error {
 	if err := c.wantArgs(1, 1); err != nil {
 		return err
 	}
-	text, unread, err := c.chain().Attest(ctx, c.outputNamed(c.args[0]), c.content)
-	if err != nil {
+	file := c.outputNamed(c.args[0])
+	text, unread, err := c.chain().Attest(ctx, file, c.content)
+	if info, _ := os.Stat(file); errors.Is(err, manifest.ErrNoManifest) && info != nil && info.IsDir() {
+		return usagef("the folder %s is not one output; name a file in it", c.args[0])
+	} else if err != nil {
 		return err
 	}
 	if len(unread) > 0 {

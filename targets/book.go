@@ -56,9 +56,8 @@ func (e bookEngine) Validate() error {
 }
 
 var (
-	bookTable        = table[bookSettings]("book")
-	defaultBookLimit = talk.Limit{Nodes: 10_000}
-	bookLimitFlags   = []string{"nodes", "depth", "movetime"}
+	bookTable      = table[bookSettings]("book")
+	bookLimitFlags = []string{"nodes", "depth", "movetime"}
 )
 
 // partialMark is in the name of a file that an interrupted run wrote.
@@ -189,7 +188,7 @@ func (d *declaration) bookEngines(s bookSettings) (engines []booksearch.Engine) 
 		}
 		engines = append(engines, booksearch.Engine{
 			Settings: d.engine(engineUse{name: e.Name, role: role, key: "engines"}),
-			Limit:    e.Limit.Or(s.Limit).Or(defaultBookLimit),
+			Limit:    e.Limit.Or(s.Limit).Or(bookLimit),
 		})
 	}
 	return engines

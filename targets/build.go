@@ -89,8 +89,8 @@ func (c *call) observed(act func(*artifacts.Workspace) ([]artifacts.Outcome, err
 }
 
 func (c *call) buildAndReport(ctx context.Context, p *plan) error {
-	_, err := c.buildAndShow(ctx, p)
-	return err
+	outcomes, err := c.buildAndShow(ctx, p)
+	return c.emitBuild(outcomes, err)
 }
 
 // buildAndShow builds a plan and prints its results. Its error covers stages that failed.
@@ -100,18 +100,21 @@ func (c *call) buildAndShow(ctx context.Context, p *plan) ([]artifacts.Outcome, 
 		return nil, err
 	}
 	if ctx.Err() != nil {
-		err = errors.Join(err, c.salvage(ctx, p))
-	} else {
-		err = errors.Join(failures(outcomes), c.showResults(p, outcomes))
+		return outcomes, errors.Join(errInterrupted, c.salvage(ctx, p))
 	}
-	if c.json {
+	return outcomes, errors.Join(failures(outcomes), c.showResults(p, outcomes))
+}
+
+// emitBuild prints a build's JSON, if that is wanted and the build began, and passes its error on.
+func (c *call) emitBuild(outcomes []artifacts.Outcome, err error) error {
+	if c.json && outcomes != nil {
 		report := buildReport{Stages: outcomes}
 		if err != nil {
 			report.Error = err.Error()
 		}
 		err = errors.Join(err, c.emitJSON(report))
 	}
-	return outcomes, err
+	return err
 }
 
 // salvage lets targets save partial results after an interruption.

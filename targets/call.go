@@ -19,6 +19,8 @@ const (
 	statusInterrupted = 130
 )
 
+var errInterrupted = errors.New("interrupted; finished work is kept, and the next run goes on from it")
+
 // An exitError chooses the exit status. Any other error gives statusFailed.
 type exitError struct {
 	error
@@ -139,7 +141,7 @@ func (c *call) conclude(ctx context.Context, err error) error {
 	}
 	exit := exitError{err, statusFailed}
 	if ctx.Err() != nil {
-		exit = exitError{errors.New("interrupted; finished work is kept, and the next run goes on from it"), statusInterrupted}
+		exit = exitError{errInterrupted, statusInterrupted}
 	} else if inner := (exitError{}); errors.As(err, &inner) {
 		exit.status = inner.status
 	}

@@ -111,6 +111,12 @@ func clean(ctx context.Context, c *call) error {
 		stages = nil
 		for _, g := range p.goals {
 			stages = append(stages, g.stage)
+			// A target's parts go with it, such as each generation's net. An engine that it happened to declare does not.
+			for name, part := range p.declared {
+				if part.owner == p.declared[g.stage] && strings.HasPrefix(name, g.stage+":") {
+					stages = append(stages, name)
+				}
+			}
 		}
 	}
 	chosen := func(m *manifest.Manifest) bool {

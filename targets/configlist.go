@@ -34,7 +34,9 @@ func (c *config) entries() []settings.Entry {
 			if !given {
 				value = t.fresh()
 			}
-			entries = append(entries, settings.Describe(t.section(instance), reflect.ValueOf(value).Elem().Interface())...)
+			described := settings.Describe(t.section(instance), reflect.ValueOf(value).Elem().Interface())
+			showLimits(name, described)
+			entries = append(entries, described...)
 		}
 	}
 	return entries

@@ -49,6 +49,9 @@ func declareFengen(d *declaration) error {
 	s := fengenTable.of(d)
 	d.games(s.Games)
 	s.Params.Filter.Engine = d.engine(engineUse{name: s.Engine, eval: true})
+	if filter := &s.Params.Filter; filter.Unscored == "search" {
+		filter.Search = filter.Search.Or(usualLimit)
+	}
 	if s.Output == "" {
 		d.outputFolder("fengen", "fengen")
 	} else {

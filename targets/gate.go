@@ -53,6 +53,7 @@ func (d *declaration) gate(s gateSettings, candidate, baseline engineUse) error 
 		return d.tableError(err)
 	}
 	s.Params.Candidate, s.Params.Baseline = d.bothEngines(candidate, baseline)
+	s.Params.Limit = s.Params.Limit.Or(usualLimit)
 	d.input("book", s.Book...)
 	d.output("games", "gate/games.pgn")
 	d.output("result", "gate/gate.json")

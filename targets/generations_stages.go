@@ -125,7 +125,7 @@ func (s *series) declareSelfplay(n int) {
 		d.output("games", "selfplay.pgn.zst")
 		s.withChampion(d, n, "engine", func(engine talk.Settings) recipe.Bound {
 			p := s.Selfplay.Params
-			p.Seed, p.Engine = s.seed(n), engine
+			p.Seed, p.Engine, p.Limit = s.seed(n), engine, p.Limit.Or(usualLimit)
 			return selfplay.Recipe.With(d.section(), p)
 		})
 	})
@@ -182,7 +182,7 @@ func (s *series) declareGate(n int) {
 		candidate := s.players[n].join(d.stage, "candidate")
 		s.withChampion(d, n, "baseline", func(baseline talk.Settings) recipe.Bound {
 			p := s.Gate.Params
-			p.Seed, p.Candidate, p.Baseline = s.seed(n), candidate, baseline
+			p.Seed, p.Candidate, p.Baseline, p.Limit = s.seed(n), candidate, baseline, p.Limit.Or(usualLimit)
 			return gate.Recipe.With(d.section(), p)
 		})
 	})

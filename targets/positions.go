@@ -4,7 +4,6 @@ package targets
 
 import (
 	"github.com/kingmaker/kingmaker/internal/records"
-	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/recipes/positions"
 )
 
@@ -21,9 +20,6 @@ type positionsRecipe struct {
 }
 
 var positionsTable = table[positionsSettings]("positions")
-
-// rescoreLimit is the search for each position when the user names only an engine.
-var rescoreLimit = talk.Limit{Nodes: 5000}
 
 func init() {
 	register(artifact{
@@ -61,7 +57,7 @@ func (r positionsRecipe) declare(d *declaration) {
 	p.Seed = uint64(d.config.Seed)
 	p.Rules = recordRules(d, p.Rules, r.Preset, p.Format)
 	if p.Rescore.Engine != "" {
-		p.Rescore.Limit = p.Rescore.Limit.Or(rescoreLimit)
+		p.Rescore.Limit = p.Rescore.Limit.Or(usualLimit)
 		p.Engine = new(d.engine(engineUse{name: p.Rescore.Engine, key: "rescore.engine"}))
 	}
 	d.recipe(positions.Recipe.With(d.section(), p))

@@ -43,7 +43,7 @@ func (d *declaration) selfplay(s selfplaySettings, player engineUse) error {
 	if err := s.Params.Check(len(s.Book) > 0); err != nil {
 		return d.tableError(err)
 	}
-	s.Params.Engine = d.engine(player)
+	s.Params.Engine, s.Params.Limit = d.engine(player), s.Params.Limit.Or(usualLimit)
 	d.input("book", s.Book...)
 	s.File.declare(d, "games", "selfplay/games.pgn")
 	d.recipe(selfplay.Recipe.With(d.section(), s.Params))

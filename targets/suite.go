@@ -13,7 +13,6 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/sample"
 	"github.com/kingmaker/kingmaker/internal/suiteresult"
-	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/internal/ui"
 	"github.com/kingmaker/kingmaker/recipes/suite"
 )
@@ -25,9 +24,6 @@ type suiteSettings struct {
 }
 
 var suiteTable = table[suiteSettings]("suite")
-
-// suiteLimit is not a key's default, which would clash with a limit of another kind.
-var suiteLimit = talk.Limit{Depth: 10}
 
 func init() {
 	register(artifact{

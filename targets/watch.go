@@ -38,7 +38,7 @@ func watch(ctx context.Context, c *call) error {
 	for pause := watchPause; ; {
 		select {
 		case <-ctx.Done():
-			return ctx.Err()
+			return c.emitBuild(w.last, errInterrupted)
 		case <-time.After(pause):
 		}
 		began := time.Now()
@@ -57,18 +57,19 @@ type watcher struct {
 	// failed holds what is not worth another try until its key changes.
 	failed readyWork
 	said   string
+	// last is the latest build, which is the one object that --json prints at the end.
+	last []artifacts.Outcome
 }
 
 func (w *watcher) build(ctx context.Context) {
 	p, _, err := w.askedGraph()
-	var outcomes []artifacts.Outcome
-	if err == nil {
-		outcomes, err = w.buildAndShow(ctx, p)
+	if w.last = nil; err == nil {
+		w.last, err = w.buildAndShow(ctx, p)
 	}
 	if w.failed = (readyWork{}); ctx.Err() != nil {
 		return
 	}
-	for _, o := range outcomes {
+	for _, o := range w.last {
 		if o.State == artifacts.Failed {
 			w.failed[o.Name] = o.Key
 		}
