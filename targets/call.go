@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 )
@@ -128,6 +129,7 @@ func (c *call) wantArgs(least, most int) error {
 	} else if a, _ := findArtifact(c.word); a != nil {
 		args, example = a.args, a.example
 	}
+	example, _, _ = strings.Cut(example, "\n")
 	if most == 0 {
 		return usagef("%s takes no arguments, but got %q; for example: %s", c.word, c.args[0], example)
 	}

@@ -19,7 +19,7 @@ var fengenTable = table[fengenSettings]("fengen")
 
 func init() {
 	register(artifact{
-		name: "fengen", table: fengenTable,
+		name: "fengen", aliases: []string{"part-1.epd"}, table: fengenTable,
 		summary: "Write the quiet positions of the games as EPD, with scores and outcomes",
 		example: "kingmaker fengen -input a.pgn,b.pgn -output epd -limit 40 -threads 4",
 		flags: []flag{
