@@ -50,12 +50,13 @@ func checkDocs(t *testing.T, binary string) {
 				t.Errorf("%s has\n%s\nwhich gives: %s", name, what, said)
 			}
 		}
-		for _, config := range blocks(page, "toml") {
+		configs := append(blocks(page, "toml"), "")
+		for _, config := range configs {
 			try(config, config, "config")
 		}
 		for _, call := range regexp.MustCompile(`(?m)^kingmaker ([^|>&\\\n]*)`).FindAllStringSubmatch(strings.Join(blocks(page, "sh"), ""), -1) {
 			if args, err := shlex.Split(call[1]); err == nil {
-				try(call[0], "", append([]string{"--help"}, args...)...)
+				try(call[0], configs[0], append([]string{"--help"}, args...)...)
 			}
 		}
 	}

@@ -90,6 +90,10 @@ func (c *call) help(word string) error {
 			return c.emit(d, func() { c.printDescription(d) })
 		}
 	}
+	if p, err := c.newPlan(); err == nil && p.ownStage(word) != nil {
+		d := description{Name: word, Summary: "Run a stage of your own", Example: "kingmaker " + word, Table: "stages." + word, Builds: true}
+		return c.emit(d, func() { c.printDescription(d) })
+	}
 	return usagef("unknown target %q%s", word, suggest.Hint(word, names))
 }
 
