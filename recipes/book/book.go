@@ -17,6 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/bookresult"
 	"github.com/kingmaker/kingmaker/internal/openings"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
 // Params are the thresholds, in centipawns.
@@ -104,11 +105,7 @@ func run(_ context.Context, job recipe.Job, p Params) error {
 			aboveMaxDiff: "the engines disagreed: raise max_diff, which costs no search",
 		}[worst.Reason])
 	}
-	out, err := job.Create("summary")
-	if err != nil {
-		return err
-	}
-	return json.NewEncoder(out).Encode(summary)
+	return jsonfile.Write(job, "summary", summary, jsonfile.Style{})
 }
 
 // filter returns the openings that pass, in book order.

@@ -11,6 +11,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
 // A searcher has the engines take turns in one batch, so that an interruption
@@ -96,12 +97,8 @@ func (s *searcher) ask(ctx context.Context) error {
 		}
 	}
 	return s.job.Map(ctx, batch, func(result recipe.Result) error {
-		data, err := s.job.Load(result.Out)
-		if err != nil {
-			return err
-		}
 		var answers []json.RawMessage
-		if err := json.Unmarshal(data, &answers); err != nil {
+		if err := jsonfile.Load(s.job, result.Out, &answers); err != nil {
 			return err
 		}
 		r := requests[result.Index]

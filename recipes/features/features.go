@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/csv"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/study"
 	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
 // Params name the engine, and say how often it may fail to answer.
@@ -109,12 +109,8 @@ type assembly struct {
 }
 
 func (a *assembly) add(result recipe.Result) error {
-	side, err := a.job.Load(result.Side)
-	if err != nil {
-		return err
-	}
 	var shard summary
-	if err := json.Unmarshal(side, &shard); err != nil {
+	if err := jsonfile.Load(a.job, result.Side, &shard); err != nil {
 		return err
 	}
 	a.first.unanswered(shard.Unanswered)

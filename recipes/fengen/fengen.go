@@ -7,7 +7,6 @@ package fengen
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/pack"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
 // Params say which positions are written, and into what files.
@@ -159,12 +159,8 @@ func (w *writer) create(p Params) error {
 }
 
 func (w *writer) add(result recipe.Result) error {
-	side, err := w.job.Load(result.Side)
-	if err != nil {
-		return err
-	}
 	var shard summary
-	if err := json.Unmarshal(side, &shard); err != nil {
+	if err := jsonfile.Load(w.job, result.Side, &shard); err != nil {
 		return err
 	}
 	w.met = slices.Compact(slices.Sorted(slices.Values(append(w.met, shard.Met...))))

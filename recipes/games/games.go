@@ -4,12 +4,12 @@ package games
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/kingmaker/kingmaker/internal/gameset"
 	"github.com/kingmaker/kingmaker/internal/pgn"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
 // Params choose which games are kept.
@@ -51,22 +51,11 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err := joined.report(files); err != nil {
 		return err
 	}
-	if err := writeJSON(job, gameset.IndexOutput, joined.set, ""); err != nil {
+	if err := jsonfile.Write(job, gameset.IndexOutput, joined.set, jsonfile.Style{Unescaped: true}); err != nil {
 		return err
 	}
-	if err := writeJSON(job, gameset.SourcesOutput, joined.sources, ""); err != nil {
+	if err := jsonfile.Write(job, gameset.SourcesOutput, joined.sources, jsonfile.Style{Unescaped: true}); err != nil {
 		return err
 	}
-	return writeJSON(job, "summary", joined.summary, "  ")
-}
-
-func writeJSON(job recipe.Job, output string, value any, indent string) error {
-	out, err := job.Create(output)
-	if err != nil {
-		return err
-	}
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	return encoder.Encode(value)
+	return jsonfile.Write(job, "summary", joined.summary, jsonfile.Style{Indented: true, Unescaped: true})
 }

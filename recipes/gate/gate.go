@@ -4,13 +4,13 @@ package gate
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/elo"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
 
@@ -115,12 +115,8 @@ type scorer struct {
 }
 
 func (s *scorer) add(result recipe.Result) error {
-	side, err := s.job.Load(result.Side)
-	if err != nil {
-		return err
-	}
 	var pair outcome
-	if err := json.Unmarshal(side, &pair); err != nil {
+	if err := jsonfile.Load(s.job, result.Side, &pair); err != nil {
 		return fmt.Errorf("reading the result of pair %d: %w", result.Index+1, err)
 	}
 	if s.played[pair.Opening] {
@@ -182,13 +178,7 @@ func (s *scorer) finish() error {
 	if m.Passed && !m.Decided() && m.Lower95 != nil && m.Pairs.Total() < trustedPairs {
 		s.job.Warn("an interval from %d pairs is rough: raise pairs before relying on it", m.Pairs.Total())
 	}
-	out, err := s.job.Create("result")
-	if err != nil {
-		return err
-	}
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(m)
+	return jsonfile.Write(s.job, "result", m, jsonfile.Style{Indented: true})
 }
 
 func (s *scorer) count() {

@@ -8,14 +8,13 @@ package generations
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 
 	"github.com/kingmaker/kingmaker/internal/elo"
 	"github.com/kingmaker/kingmaker/internal/netresult"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/recipes/internal/netdata"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
 // Params is empty, as the result follows from the inputs alone.
@@ -41,7 +40,7 @@ func run(_ context.Context, job recipe.Job, _ Params) error {
 			return err
 		}
 	}
-	return netdata.WriteJSON(job, "result", series)
+	return jsonfile.Write(job, "result", series, jsonfile.Style{Indented: true, Unescaped: true})
 }
 
 func add(job recipe.Job, series *netresult.Generations) error {
@@ -67,13 +66,7 @@ func add(job recipe.Job, series *netresult.Generations) error {
 // readJSON leaves value as it is if the role has no file.
 func readJSON(job recipe.Job, role string, value any) error {
 	for _, file := range job.Inputs(role) {
-		in, err := file.Open()
-		if err != nil {
-			return err
-		}
-		err = json.NewDecoder(in).Decode(value)
-		_ = in.Close() // It was only read.
-		if err != nil {
+		if err := jsonfile.Read(file, value); err != nil {
 			return fmt.Errorf("%s: %w", file.Name(), err)
 		}
 	}

@@ -5,7 +5,6 @@ package model
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"math"
 	"path"
@@ -15,6 +14,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/kingmodel"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/study"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
 // Params say which features enter the model, and how it is fitted.
@@ -82,13 +82,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	job.Metric("test_log_loss", model.TestLogLoss)
 	judge(job, model)
 
-	out, err := job.Create("model")
-	if err != nil {
-		return err
-	}
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(model)
+	return jsonfile.Write(job, "model", model, jsonfile.Style{Indented: true})
 }
 
 // estimate makes both fits, and measures the first on the test pairs.

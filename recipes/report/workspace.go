@@ -3,16 +3,15 @@
 package report
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/manifest"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
 type stage struct {
@@ -64,24 +63,12 @@ func readWorkspace(inputs recipe.Files) (*workspace, error) {
 	w := &workspace{files: inputs.Inputs("result")}
 	for i, file := range inputs.Inputs("stage") {
 		s := &stage{ID: fmt.Sprintf("stage-%d", i+1)}
-		if err := decode(file, &s.Stage); err != nil {
+		if err := jsonfile.Read(file, &s.Stage); err != nil {
 			return nil, fmt.Errorf("reading the state of %s: %w", file.Name(), err)
 		}
 		w.stages = append(w.stages, s)
 	}
 	return w, nil
-}
-
-func decode(file recipe.File, value any) error {
-	reader, err := file.Open()
-	if err != nil {
-		return err
-	}
-	data, err := io.ReadAll(reader)
-	if err = errors.Join(err, reader.Close()); err != nil {
-		return err
-	}
-	return json.Unmarshal(data, value)
 }
 
 func (w *workspace) built() []*stage {
@@ -120,11 +107,11 @@ func (w *workspace) use(want manifest.File, read func(recipe.File) error) bool {
 func (w *workspace) load(s *stage, version int, value any) bool {
 	return w.use(s.result(), func(file recipe.File) error {
 		var header struct{ Version int }
-		if err := decode(file, &header); err != nil {
+		if err := jsonfile.Read(file, &header); err != nil {
 			return err
 		} else if header.Version != version {
 			return fmt.Errorf("it has format version %d, not %d; build it again", header.Version, version)
 		}
-		return decode(file, value)
+		return jsonfile.Read(file, value)
 	})
 }

@@ -5,7 +5,6 @@ package stats
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"sync"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/records"
 	"github.com/kingmaker/kingmaker/internal/recordstats"
 	"github.com/kingmaker/kingmaker/recipes/internal/dataset"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
 // Params are the settings of a report.
@@ -36,13 +36,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	job.Count("unique", report.Unique)
 	job.Count("invalid", report.Invalid)
 	check(job, report)
-	out, err := job.Create("stats")
-	if err != nil {
-		return err
-	}
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(report)
+	return jsonfile.Write(job, "stats", report, jsonfile.Style{Indented: true})
 }
 
 // tallyInputs does not use Job.Map, which would store a hash for every record.

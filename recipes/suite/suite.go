@@ -16,6 +16,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/suiteresult"
 	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
 // Params are the settings of a run.
@@ -85,12 +86,8 @@ func answer(ctx context.Context, job recipe.Job, engine talk.Settings, limit tal
 		}
 	}
 	err = job.Map(ctx, batch, func(r recipe.Result) error {
-		data, err := job.Load(r.Out)
-		if err != nil {
-			return err
-		}
 		var results []talk.Result
-		err = json.Unmarshal(data, &results)
+		err := jsonfile.Load(job, r.Out, &results)
 		all = append(all, results...)
 		return err
 	})
@@ -133,11 +130,5 @@ func write(job recipe.Job, result *suiteresult.Result) error {
 	job.Count("lost", int64(total.Lost))
 	job.Count("candidate_nodes", total.Candidate.Nodes)
 	job.Count("baseline_nodes", total.Baseline.Nodes)
-	out, err := job.Create("result")
-	if err != nil {
-		return err
-	}
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(result)
+	return jsonfile.Write(job, "result", result, jsonfile.Style{Indented: true})
 }

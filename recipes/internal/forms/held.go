@@ -3,16 +3,15 @@
 package forms
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 
 	"github.com/kingmaker/kingmaker/internal/gameset"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
-// HeldName names the output that lists the games, and the input role that reads it.
-const HeldName = "held"
+// heldName names the output that lists the games, and the input role that reads it.
+const heldName = "held"
 
 const heldVersion = 1
 
@@ -41,27 +40,20 @@ func (h *Held) in(shard int) gameset.Mask {
 
 // Save writes the list as the stage's output.
 func (h *Held) Save(job recipe.Job) error {
-	out, err := job.Create(HeldName)
-	if err != nil {
-		return err
-	}
 	h.Version = heldVersion
-	return json.NewEncoder(out).Encode(h)
+	return jsonfile.Write(job, heldName, h, jsonfile.Style{})
 }
 
 // LoadHeld reads the list among a stage's inputs, or returns nil if it has none.
 func LoadHeld(job recipe.Files) (*Held, error) {
-	files := job.Inputs(HeldName)
+	files := job.Inputs(heldName)
 	if len(files) == 0 {
 		return nil, nil
 	}
-	r, err := files[0].Open()
-	if err != nil {
-		return nil, err
-	}
 	held := new(Held)
-	if err = json.NewDecoder(r).Decode(held); err == nil && held.Version != heldVersion {
+	err := jsonfile.Read(files[0], held)
+	if err == nil && held.Version != heldVersion {
 		err = fmt.Errorf("the list of validation games has version %d, not %d", held.Version, heldVersion)
 	}
-	return held, errors.Join(err, r.Close())
+	return held, err
 }

@@ -4,7 +4,6 @@ package netdata
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/nnue"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/trainer"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
 // Params say which net to make, and what it should predict.
@@ -121,17 +121,5 @@ func Write(job recipe.Job, file []byte, result netresult.Training, advice string
 	if _, err := out.Write(file); err != nil {
 		return err
 	}
-	return WriteJSON(job, "training", result)
-}
-
-// WriteJSON writes a result file.
-func WriteJSON(job recipe.Job, output string, result any) error {
-	out, err := job.Create(output)
-	if err != nil {
-		return err
-	}
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false) // shapes hold arrows
-	return encoder.Encode(result)
+	return jsonfile.Write(job, "training", result, jsonfile.Style{Indented: true, Unescaped: true}) // Shapes hold arrows.
 }

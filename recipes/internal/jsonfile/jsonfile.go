@@ -1,0 +1,49 @@
+// Package jsonfile moves values between recipes and the JSON that they read and write.
+package jsonfile
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+)
+
+// A Style is a way to write JSON. The zero Style is one line, with <, > and & escaped.
+type Style struct{ Indented, Unescaped bool }
+
+// Write writes value as the job's output of that name.
+func Write(job recipe.Job, name string, value any, style Style) error {
+	out, err := job.Create(name)
+	if err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(!style.Unescaped)
+	if style.Indented {
+		encoder.SetIndent("", "  ")
+	}
+	return encoder.Encode(value)
+}
+
+// Read decodes an input.
+func Read(file recipe.File, value any) error {
+	r, err := file.Open()
+	if err != nil {
+		return err
+	}
+	data, err := io.ReadAll(r)
+	if err = errors.Join(err, r.Close()); err != nil {
+		return err
+	}
+	return json.Unmarshal(data, value)
+}
+
+// Load decodes a product of a shard.
+func Load(job recipe.Job, blob recipe.Blob, value any) error {
+	data, err := job.Load(blob)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, value)
+}
