@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/pgn"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/unpack"
+	"github.com/kingmaker/kingmaker/recipes/internal/watch"
 )
 
 // A cut is a shard's text and its place in a file.
@@ -105,15 +105,22 @@ func (s *supply) cutFile(file recipe.File, emit func(cut) error) error {
 		return nil
 	}
 	var cuts []cut
-	source := &meteredFile{File: file, hash: digest.NewWriter()}
+	var unweighed int64
+	hash := digest.NewWriter()
+	source := watch.File(file, func(data []byte) error {
+		unweighed += int64(len(data))
+		_, err := hash.Write(data)
+		return err
+	})
 	err := s.cutSource(source, func(c cut) error {
+		c.Weight, unweighed = unweighed, 0
 		err := emit(c)
 		c.Text.Data = nil
 		cuts = append(cuts, c)
 		return err
 	})
 	// The cuts of a file that changed while it was read are not those of its digest.
-	if err != nil || source.hash.Sum() != file.Digest() {
+	if err != nil || hash.Sum() != file.Digest() {
 		return err
 	}
 	answer, err := json.Marshal(cuts)
@@ -132,8 +139,7 @@ func (s *supply) recall(question string) (cuts []cut, ok bool) {
 	return cuts, !slices.ContainsFunc(cuts, func(c cut) bool { return !s.job.Stored(recipe.Batch{}, s.task(c)) })
 }
 
-func (s *supply) cutSource(source *meteredFile, emit func(cut) error) error {
-	var weighed int64
+func (s *supply) cutSource(source recipe.File, emit func(cut) error) error {
 	for member, err := range unpack.Members(source) {
 		if err != nil {
 			return err
@@ -144,31 +150,10 @@ func (s *supply) cutSource(source *meteredFile, emit func(cut) error) error {
 			} else if err != nil {
 				return err
 			}
-			if err := emit(cut{recipe.Inline(shard.Text), member.Inner, shard.Line, source.read - weighed}); err != nil {
+			if err := emit(cut{Text: recipe.Inline(shard.Text), Inner: member.Inner, Line: shard.Line}); err != nil {
 				return err
 			}
-			weighed = source.read
 		}
 	}
 	return nil
-}
-
-// A meteredFile counts and hashes the bytes that are read from it.
-type meteredFile struct {
-	recipe.File
-	io.ReadCloser
-	hash *digest.Writer
-	read int64
-}
-
-func (f *meteredFile) Open() (_ io.ReadCloser, err error) {
-	f.ReadCloser, err = f.File.Open()
-	return f, err
-}
-
-func (f *meteredFile) Read(p []byte) (int, error) {
-	n, err := f.ReadCloser.Read(p)
-	_, _ = f.hash.Write(p[:n])
-	f.read += int64(n)
-	return n, err
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/kingmaker/kingmaker/internal/records"
 )
 
-// Role is the input that holds a dataset.
-const Role = "data"
+// role is the input that holds a dataset.
+const role = "data"
 
 // lines is any text, whose rows are not checked.
 const lines records.Format = "lines"
@@ -40,7 +40,7 @@ func Of(job recipe.Job, layout Layout) *Set { return &Set{Layout: layout, job: j
 
 // Each passes on every row in order. A line always has its line break.
 func (s *Set) Each(ctx context.Context, each func(row []byte) error) error {
-	return Streams(ctx, s.job, func(stream *records.Stream) error {
+	return streams(ctx, s.job, func(stream *records.Stream) error {
 		if len(stream.Head) == 0 {
 			return nil
 		}

@@ -4,23 +4,26 @@ package dataset
 
 import (
 	"context"
-	"io"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/records"
+	"github.com/kingmaker/kingmaker/recipes/internal/watch"
 )
 
-// Streams passes on the unpacked content of each input.
-func Streams(ctx context.Context, job recipe.Job, each func(stream *records.Stream) error) error {
+// streams passes on the unpacked content of each input.
+func streams(ctx context.Context, job recipe.Job, each func(stream *records.Stream) error) error {
 	var done, total int64
-	for _, file := range job.Inputs(Role) {
+	for _, file := range job.Inputs(role) {
 		total += file.Size()
 	}
-	for _, file := range job.Inputs(Role) {
-		stream, err := records.Sniff(watched{file, func(read int64) error {
-			job.Progress("bytes", done+read, total)
+	for _, file := range job.Inputs(role) {
+		read := done
+		stream, err := records.Sniff(watch.File(file, func(data []byte) error {
+			// Sniffing reads the start twice.
+			read = min(read+int64(len(data)), done+file.Size())
+			job.Progress("bytes", read, total)
 			return ctx.Err()
-		}})
+		}))
 		if err != nil {
 			return err
 		}
@@ -36,7 +39,7 @@ func Streams(ctx context.Context, job recipe.Job, each func(stream *records.Stre
 
 // Chunks passes on the records of each input in pieces that can be read side by side.
 func Chunks(ctx context.Context, job recipe.Job, format records.Format, each func(records.Chunk) error) error {
-	return Streams(ctx, job, func(stream *records.Stream) error {
+	return streams(ctx, job, func(stream *records.Stream) error {
 		r, err := stream.Records(format)
 		if err != nil {
 			return err
@@ -55,30 +58,4 @@ func Chunks(ctx context.Context, job recipe.Job, format records.Format, each fun
 		}
 		return nil
 	})
-}
-
-// A watched file tells how much of it has been read, and stops if that gives an error.
-type watched struct {
-	recipe.File
-	tell func(read int64) error
-}
-
-func (w watched) Open() (io.ReadCloser, error) {
-	content, err := w.File.Open()
-	return &watchedReader{ReadCloser: content, tell: w.tell}, err
-}
-
-type watchedReader struct {
-	io.ReadCloser
-	tell func(read int64) error
-	read int64
-}
-
-func (w *watchedReader) Read(p []byte) (int, error) {
-	if err := w.tell(w.read); err != nil {
-		return 0, err
-	}
-	n, err := w.ReadCloser.Read(p)
-	w.read += int64(n)
-	return n, err
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/unpack"
+	"github.com/kingmaker/kingmaker/recipes/internal/watch"
 )
 
 const (
@@ -40,8 +41,8 @@ type piece struct {
 // cut yields the pieces of a file, at least one. An error ends them.
 func cut(file recipe.File, form Form) iter.Seq2[piece, error] {
 	return func(yield func(piece, error) bool) {
-		c := cutter{meter: meter{File: file}, byGame: form == FENs}
-		text, err := unpack.OpenText(&c.meter)
+		c := cutter{name: file.Name(), byGame: form == FENs}
+		text, err := unpack.OpenText(watch.File(file, c.count))
 		if err == nil {
 			err = errors.Join(c.run(text, func(p piece) bool { return yield(p, nil) }), text.Close())
 		}
@@ -52,7 +53,8 @@ func cut(file recipe.File, form Form) iter.Seq2[piece, error] {
 }
 
 type cutter struct {
-	meter
+	name      string
+	read      atomic.Int64 // stored bytes, for the progress bar; a decompressor may read ahead on a goroutine of its own
 	byGame    bool
 	abandoned bool
 	previous  []byte // the last line that was not blank, within the piece's text
@@ -64,7 +66,7 @@ func (c *cutter) run(text io.Reader, yield func(piece) bool) error {
 	for number := 1; ; number++ {
 		line, err := lines.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) {
-			return fmt.Errorf("%s:%d: the line is longer than %d KiB, so this is not training data", c.Name(), number, maxLine>>10)
+			return fmt.Errorf("%s:%d: the line is longer than %d KiB, so this is not training data", c.name, number, maxLine>>10)
 		} else if err != nil && err != io.EOF {
 			return err
 		}
@@ -78,7 +80,7 @@ func (c *cutter) run(text io.Reader, yield func(piece) bool) error {
 			c.previous = current.text[len(current.text)-len(line):]
 		}
 		if len(current.text) > maxUncut {
-			return fmt.Errorf("%s:%d: no game starts in the %d MiB from here; each must start with its tags", c.Name(), current.line, maxUncut>>20)
+			return fmt.Errorf("%s:%d: no game starts in the %d MiB from here; each must start with its tags", c.name, current.line, maxUncut>>20)
 		}
 		if err == io.EOF {
 			current.loose = c.looseEnd(current)
@@ -109,25 +111,12 @@ func (c *cutter) looseEnd(last piece) int {
 
 func isTag(line []byte) bool { return bytes.HasPrefix(trim(line), []byte{'['}) }
 
-// A meter counts the stored bytes that are read from a file, for the progress bar.
-type meter struct {
-	recipe.File
-	io.ReadCloser
-	read atomic.Int64 // A decompressor may read ahead on a goroutine of its own.
+func (c *cutter) count(data []byte) error {
+	c.read.Add(int64(len(data)))
+	return nil
 }
 
-func (m *meter) Open() (_ io.ReadCloser, err error) {
-	m.ReadCloser, err = m.File.Open()
-	return m, err
-}
-
-func (m *meter) Read(p []byte) (int, error) {
-	n, err := m.ReadCloser.Read(p)
-	m.read.Add(int64(n))
-	return n, err
-}
-
-func (m *meter) weigh(p piece) piece {
-	p.stored = m.read.Swap(0)
+func (c *cutter) weigh(p piece) piece {
+	p.stored = c.read.Swap(0)
 	return p
 }
