@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/proc"
@@ -46,7 +45,7 @@ type pipe struct {
 	unread string
 	recent [lastLines]string
 	lines  int
-	stderr tail
+	stderr proc.Tail
 }
 
 func startPipe(cmd *exec.Cmd) (*pipe, error) {
@@ -207,7 +206,7 @@ func (p *pipe) lastWords() string {
 	if !strings.Contains(p.unread, "\n") {
 		quote("output", p.unread)
 	}
-	for _, line := range p.stderr.last() {
+	for _, line := range p.stderr.Lines(lastLines) {
 		quote("stderr", line)
 	}
 	return words.String()
@@ -225,26 +224,4 @@ func printable(line string) string {
 		}
 		return r
 	}, line)
-}
-
-// A tail keeps the end of what is written to it.
-type tail struct {
-	mu   sync.Mutex
-	text []byte
-}
-
-func (t *tail) Write(data []byte) (int, error) {
-	const keep = 2048
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.text = append(t.text, data[max(0, len(data)-keep):]...)
-	t.text = t.text[max(0, len(t.text)-keep):]
-	return len(data), nil
-}
-
-func (t *tail) last() []string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	lines := strings.Split(strings.TrimSpace(string(t.text)), "\n")
-	return lines[max(0, len(lines)-lastLines):]
 }

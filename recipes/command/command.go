@@ -84,10 +84,10 @@ func execute(ctx context.Context, job recipe.Job, dir string, inputs []string, p
 	if cmd.Env, err = p.environment(inputs); err != nil {
 		return err
 	}
-	said := &tail{standing: job.Standing}
+	said := &proc.Tail{Show: job.Standing}
 	cmd.Stdout, cmd.Stderr = said, said
 	if err := proc.Run(ctx, cmd); err != nil {
-		return fmt.Errorf("%s: %w%s", p.Cmd[0], err, said)
+		return fmt.Errorf("%s: %w%s", p.Cmd[0], err, lastWords(said))
 	}
 	return nil
 }
@@ -148,26 +148,11 @@ func (p Params) environment(inputs []string) ([]string, error) {
 	return env, nil
 }
 
-// tailSize is how much of what a failed program said is shown.
-const tailSize = 4000
-
-// A tail keeps the end of a program's output, and shows its latest line as the stage's standing.
-type tail struct {
-	text     []byte
-	standing func(string)
-}
-
-func (t *tail) Write(data []byte) (int, error) {
-	t.text = append(t.text, data...)
-	t.text = t.text[max(0, len(t.text)-tailSize):]
-	whole := strings.TrimSpace(string(t.text))
-	t.standing(fmt.Sprintf("%.60s", whole[strings.LastIndexAny(whole, "\r\n")+1:]))
-	return len(data), nil
-}
-
-func (t *tail) String() string {
-	if len(t.text) == 0 {
+// lastWords returns the end of a failed program's output, to follow an error.
+func lastWords(said *proc.Tail) string {
+	lines := said.Lines(60)
+	if len(lines) == 0 {
 		return ", and it printed nothing"
 	}
-	return "; it printed:\n" + string(t.text)
+	return "; it printed:\n" + strings.Join(lines, "\n")
 }

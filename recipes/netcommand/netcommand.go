@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/proc"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -78,15 +79,20 @@ func train(ctx context.Context, job recipe.Job, p Params, name string) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	log := &tail{show: job.Standing}
+	log := &proc.Tail{Show: job.Standing}
 	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, log, log
 	if err := proc.Run(ctx, cmd); err != nil {
-		return nil, fmt.Errorf("net.command: %s: %w%s", words[0], err, log)
+		return nil, fmt.Errorf("net.command: %s: %w%s", words[0], err, lastWords(log))
 	}
 	file, err := os.ReadFile(out)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("net.command: %s ended without writing {out}%s", words[0], log)
+		return nil, fmt.Errorf("net.command: %s ended without writing {out}%s", words[0], lastWords(log))
 	}
 	return file, err
+}
+
+// lastWords returns the end of a trainer's output, indented to follow an error.
+func lastWords(log *proc.Tail) string {
+	return strings.Join(append([]string{""}, log.Lines(15)...), "\n  ")
 }

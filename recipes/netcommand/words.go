@@ -1,6 +1,6 @@
 package netcommand
 
-// This file fills in a command's placeholders and keeps the end of what it prints.
+// This file fills in a command's placeholders.
 
 import (
 	"errors"
@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // values returns every placeholder, with the words of those known before the run.
@@ -64,35 +63,3 @@ func expand(command []string, values map[string][]string) (words []string, err e
 	}
 	return words, err
 }
-
-// A tail keeps the end of a command's output, and shows its last line as it comes.
-type tail struct {
-	show func(string)
-	text []byte
-}
-
-const (
-	tailBytes = 4096
-	tailLines = 15
-)
-
-func (t *tail) Write(data []byte) (int, error) {
-	t.text = append(t.text, data...)
-	t.text = t.text[max(0, len(t.text)-tailBytes):]
-	if lines := t.lines(); len(lines) > 0 {
-		t.show(fmt.Sprintf("%.60s", lines[len(lines)-1]))
-	}
-	return len(data), nil
-}
-
-// terminalCode matches the colours and cursor moves that trainers draw progress with.
-var terminalCode = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
-
-func (t *tail) lines() []string {
-	text := strings.ReplaceAll(terminalCode.ReplaceAllString(string(t.text), ""), "\t", " ")
-	lines := strings.FieldsFunc(text, unicode.IsControl)
-	return lines[max(0, len(lines)-tailLines):]
-}
-
-// String returns the last lines, indented to follow an error.
-func (t *tail) String() string { return strings.Join(slices.Concat([]string{""}, t.lines()), "\n  ") }
