@@ -51,6 +51,12 @@ func (e Ending) Result(turn Color) Result {
 	}
 }
 
+// Allows reports whether a game that ends so, with the given side to move, can
+// have that result. NotEnded allows any but NoResult.
+func (e Ending) Allows(r Result, turn Color) bool {
+	return r != NoResult && (e == NotEnded || e.Result(turn) == r)
+}
+
 // Mate returns Checkmate, Stalemate or NotEnded.
 func (p *Position) Mate() Ending {
 	switch {

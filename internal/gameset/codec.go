@@ -50,7 +50,7 @@ var (
 func (w *Writer) Add(g *pgn.Game) Entry {
 	ending := g.End.Mate()
 	entry := Entry{Line: g.Line, Plies: len(g.Moves), Checkmate: ending == chess.Checkmate}
-	entry.Labelled = g.Result != chess.NoResult && (ending == chess.NotEnded || ending.Result(g.End.Turn()) == g.Result)
+	entry.Labelled = ending.Allows(g.Result, g.End.Turn())
 	entry.Result, entry.Scored, entry.NullMove = g.Result, g.Scores.Any(), g.NullMove
 
 	moves := slices.Grow(w.scratch[:0], 2*len(g.Moves))[:2*len(g.Moves)]

@@ -155,7 +155,7 @@ func (a *asker) askSome(ctx context.Context, run []question, take func(answer)) 
 			return nil
 		case errors.Is(err, errUnsure):
 			a.stop(quitGrace / 8)
-		case isFault(err):
+		case IsFault(err):
 			_ = a.fail(err) // the message that counts is the next one
 			tries--
 		default:
@@ -287,7 +287,7 @@ func (a *asker) listenForOne(ctx context.Context, marker string) (answer, error)
 func (a *asker) askAlone(ctx context.Context, q question, tries int) (answer, error) {
 	for {
 		got, err := a.askOnce(ctx, q)
-		if !isFault(err) {
+		if !IsFault(err) {
 			return got, err
 		}
 		err = a.fail(err)

@@ -37,7 +37,7 @@ func (s *Session) CheckLimit(ctx context.Context, limit Limit) error {
 	if errors.Is(err, ErrCrashed) {
 		err = s.try(ctx, trial)
 	}
-	if isFault(err) {
+	if IsFault(err) {
 		return s.errorf("in a trial search of %s with %s, %s", trialFEN, trial, err.Error())
 	}
 	s.obeys[kind] = err == nil

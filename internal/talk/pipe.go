@@ -22,7 +22,8 @@ var (
 	ErrIllegalMove = errors.New("the engine gave an illegal move")
 )
 
-func isFault(err error) bool {
+// IsFault reports whether err is one of those, which a new process might not repeat.
+func IsFault(err error) bool {
 	return errors.Is(err, ErrCrashed) || errors.Is(err, ErrTimeout) || errors.Is(err, ErrIllegalMove)
 }
 

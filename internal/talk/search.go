@@ -43,10 +43,10 @@ func (s *Session) Analyse(ctx context.Context, position *chess.Position, limit L
 		return result, nil
 	}
 	result, err := s.searchAfresh(ctx, position, limit)
-	if isFault(err) {
+	if IsFault(err) {
 		result, err = s.searchAfresh(ctx, position, limit)
 	}
-	if isFault(err) {
+	if IsFault(err) {
 		return Result{}, s.errorf("failed twice on %s: %w", fen, err)
 	}
 	if err != nil {
@@ -111,7 +111,7 @@ func (s *Session) play(ctx context.Context, turn Turn, watch func(string, *think
 	}
 	result, err := s.think(ctx, turn, watch)
 	if err != nil {
-		if err = s.fail(err); !isFault(err) {
+		if err = s.fail(err); !IsFault(err) {
 			err = s.errorf("%w", err)
 		}
 	}

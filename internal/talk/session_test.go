@@ -172,7 +172,7 @@ func TestOddSearches(t *testing.T) {
 	_, err = rogue(t, Settings{Options: map[string]string{"Hsah": "1"}}).About(t.Context())
 	wantError(t, err, `no option "Hsah"; did you mean "Hash"?`)
 	_, err = rogue(t, Settings{}, "-no-such-flag").About(t.Context())
-	if wantError(t, err, "while starting", "exit status 2"); isFault(err) {
+	if wantError(t, err, "while starting", "exit status 2"); IsFault(err) {
 		t.Error("a failure to start would count as a lost game")
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/filecopy"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
@@ -49,16 +50,7 @@ func place(to string, file recipe.File) error {
 	if err != nil {
 		return err
 	}
-	source, err := file.Open()
-	if err != nil {
-		return err
-	}
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
-	if err != nil {
-		return errors.Join(err, source.Close())
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close(), source.Close())
+	return filecopy.To(file, to, info.Mode().Perm()|0o600)
 }
 
 func collect(job recipe.Job, dir string, outputs []string) error {

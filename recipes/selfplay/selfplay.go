@@ -117,9 +117,9 @@ func playGames(ctx context.Context, s *recipe.Shard, t task) error {
 	for i, line := range t.Lines {
 		number := t.First + i
 		game, err := t.play(ctx, player, number, line)
-		if play.IsFault(err) {
+		if talk.IsFault(err) {
 			// A forfeit would teach a false result, so the game starts again in a new process.
-			if game, err = t.play(ctx, player, number, line); play.IsFault(err) {
+			if game, err = t.play(ctx, player, number, line); talk.IsFault(err) {
 				return fmt.Errorf("game %d failed twice: %w", number, err)
 			}
 		}

@@ -174,8 +174,7 @@ func (l *listing) finish(visit func(*Game)) {
 	}
 	// This is the rule for stored games, so that both ways give the same rows.
 	end := &g.listed[len(g.listed)-1]
-	ending := end.Mate()
-	g.Labelled = g.Result != chess.NoResult && (ending == chess.NotEnded || ending.Result(end.Turn()) == g.Result)
+	g.Labelled = end.Mate().Allows(g.Result, end.Turn())
 	visit(g)
 	*g = Game{Index: g.Index + 1, listed: g.listed[:0]}
 }

@@ -173,9 +173,3 @@ func (g *Game) forfeit(end End, cause error) {
 	g.End, g.Result = end, chess.WinFor(mover.Other())
 	g.Fault = fmt.Errorf("engine %s, at %s: %w", g.players[mover].Name, g.board.FEN(), cause)
 }
-
-// IsFault reports whether err is an engine's failure in one position, which a new
-// process might not repeat.
-func IsFault(err error) bool {
-	return errors.Is(err, talk.ErrIllegalMove) || errors.Is(err, talk.ErrCrashed) || errors.Is(err, talk.ErrTimeout)
-}
