@@ -53,15 +53,15 @@ func (p *Position) appendMovesTo(dst []Move, targets, pushTargets Bitboard) []Mo
 			switch to := reach.First(); {
 			case pinned.Has(from) && !p.keepsKingSafe(from, to):
 			case kind == Pawn && endRanks.Has(to):
-				dst = append(dst, MakePromotion(from, to, Queen), MakePromotion(from, to, Rook),
-					MakePromotion(from, to, Bishop), MakePromotion(from, to, Knight))
+				dst = append(dst, makePromotion(from, to, Queen), makePromotion(from, to, Rook),
+					makePromotion(from, to, Bishop), makePromotion(from, to, Knight))
 			default:
 				dst = append(dst, MakeMove(from, to))
 			}
 		}
 	}
 	for b := p.enPassantCapturers(); b != 0; b &= b - 1 {
-		dst = append(dst, MakeEnPassant(b.First(), p.enPassant))
+		dst = append(dst, makeEnPassant(b.First(), p.enPassant))
 	}
 	return dst
 }

@@ -74,11 +74,6 @@ func (p *Position) NeedsChess960() bool {
 	return p.castling&^corners != 0
 }
 
-// Attackers returns the pieces of both sides that attack s if the given squares are occupied.
-func (p *Position) Attackers(s Square, occupied Bitboard) Bitboard {
-	return p.attackersBy(White, s, occupied) | p.attackersBy(Black, s, occupied)
-}
-
 // Attacked reports whether a piece of the given side attacks s.
 func (p *Position) Attacked(s Square, by Color) bool { return p.attackersBy(by, s, p.Occupied()) != 0 }
 

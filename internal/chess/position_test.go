@@ -89,7 +89,7 @@ func TestStart960(t *testing.T) {
 		p := Start960(number, number)
 		distinct[p.Hash()] = true
 	}
-	usual, odd := Start(), Start960(StandardNumber, 0)
+	usual, odd := Start(), Start960(standardNumber, 0)
 	if len(distinct) != 960 || usual != mustFEN(t, StartFEN) || usual.NeedsChess960() || !odd.NeedsChess960() {
 		t.Errorf("there are %d positions, and the usual one is %s", len(distinct), usual.FEN())
 	}

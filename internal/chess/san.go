@@ -140,7 +140,7 @@ func (p *Position) legalMove(from Square, n Notation) Move {
 	if n.kind == Pawn {
 		captures := from.File() != n.to.File()
 		if captures && n.to == p.enPassant && p.enPassantCapturers().Has(from) {
-			return MakeEnPassant(from, n.to)
+			return makeEnPassant(from, n.to)
 		}
 		if captures != p.Occupied().Has(n.to) {
 			return NoMove
@@ -150,7 +150,7 @@ func (p *Position) legalMove(from Square, n Notation) Move {
 	case Between(from, n.to)&p.Occupied() != 0 || !p.keepsKingSafe(from, n.to):
 		return NoMove
 	case n.promotion != NoKind:
-		return MakePromotion(from, n.to, n.promotion)
+		return makePromotion(from, n.to, n.promotion)
 	}
 	return MakeMove(from, n.to)
 }

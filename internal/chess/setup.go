@@ -105,10 +105,10 @@ func (p *Position) keepCastling(claimed Bitboard) {
 	}
 }
 
-// StandardNumber is the Chess960 number of the usual start position.
-const StandardNumber = 518
+// standardNumber is the Chess960 number of the usual start position.
+const standardNumber = 518
 
-var start = placeArmies(StandardNumber, StandardNumber)
+var start = placeArmies(standardNumber, standardNumber)
 
 // Start returns the usual start position.
 func Start() Position { return start }

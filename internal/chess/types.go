@@ -137,13 +137,13 @@ const (
 // MakeMove returns a move that is not castling, en passant or a promotion.
 func MakeMove(from, to Square) Move { return Move(from) | Move(to)<<6 }
 
-// MakePromotion returns a pawn's move to the last rank.
-func MakePromotion(from, to Square, k Kind) Move {
+// makePromotion returns a pawn's move to the last rank.
+func makePromotion(from, to Square, k Kind) Move {
 	return MakeMove(from, to) | Move(k-Knight)<<12 | promotionMove
 }
 
-// MakeEnPassant returns a capture en passant.
-func MakeEnPassant(from, to Square) Move { return MakeMove(from, to) | enPassantMove }
+// makeEnPassant returns a capture en passant.
+func makeEnPassant(from, to Square) Move { return MakeMove(from, to) | enPassantMove }
 
 // From returns the square that the piece leaves.
 func (m Move) From() Square { return Square(m & 63) }

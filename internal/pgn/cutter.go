@@ -13,8 +13,8 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// DefaultShardSize is the mean size of a shard in bytes, unless another is asked for.
-const DefaultShardSize = 1 << 20
+// defaultShardSize is the mean size of a shard in bytes, unless another is asked for.
+const defaultShardSize = 1 << 20
 
 const (
 	readSize = 128 << 10
@@ -187,7 +187,7 @@ func (s *stream) take(n int) Shard {
 }
 
 // readingSize is the mean size of the shards that cutByReading makes, each of which costs a search.
-func (s *stream) readingSize() int { return max(s.size, DefaultShardSize) }
+func (s *stream) readingSize() int { return max(s.size, defaultShardSize) }
 
 // cutByReading handles a long text without a header: games that have
 // no tags or only one line of them, or a game that is too long.

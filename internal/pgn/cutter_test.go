@@ -95,7 +95,7 @@ func TestGamesWithoutTagsAreCutToo(t *testing.T) {
 		t.Skip("it reads tens of megabytes")
 	}
 	game := "1. e4 {" + strings.Repeat("a", 900) + " 1-0\n\n1. d4} e5 2. Nf3 Nc6 1-0\n\n"
-	count := (MaxGameSize + 3*DefaultShardSize) / len(game)
+	count := (MaxGameSize + 3*defaultShardSize) / len(game)
 	games := readAll(t, strings.Repeat(game, count), outline)
 	if len(games) != count || !slices.Equal(slices.Compact(games), []string{played + "1-0"}) {
 		t.Errorf("read %d games, want %d that are all alike", len(games), count)

@@ -56,7 +56,7 @@ type Fault struct {
 func Read(text io.Reader) iter.Seq2[*Game, error] {
 	return func(yield func(*Game, error) bool) {
 		var reader Reader
-		cutter := NewCutter(DefaultShardSize)
+		cutter := NewCutter(defaultShardSize)
 		for shard, err := range cutter.Cut(text) {
 			if err != nil {
 				yield(nil, err)

@@ -37,7 +37,7 @@ func (r *Reader) Chunks(size int) iter.Seq2[Chunk, error] {
 				return
 			}
 			// A truncated row is in the chunk, whose reader will report it in its turn.
-			if err == io.EOF || IsMalformed(err) {
+			if err == io.EOF || isMalformed(err) {
 				return
 			} else if err != nil {
 				yield(Chunk{}, err)
@@ -47,8 +47,8 @@ func (r *Reader) Chunks(size int) iter.Seq2[Chunk, error] {
 	}
 }
 
-// IsMalformed reports whether err is an *Error.
-func IsMalformed(err error) bool {
+// isMalformed reports whether err is an *Error.
+func isMalformed(err error) bool {
 	_, ok := errors.AsType[*Error](err)
 	return ok
 }

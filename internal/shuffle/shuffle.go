@@ -14,8 +14,8 @@ import (
 	"os"
 )
 
-// MinMemory is the smallest budget that is honoured.
-const MinMemory = 64 << 10
+// minMemory is the smallest budget that is honoured.
+const minMemory = 64 << 10
 
 // A Shuffler takes rows through Add and gives them back through Drain.
 type Shuffler struct {
@@ -31,7 +31,7 @@ type Shuffler struct {
 // New returns a Shuffler that uses about memory bytes, or more only to hold one
 // row that is larger. It calls scratch, at most once, for a folder to spill into.
 func New(seed uint64, memory int64, scratch func() (string, error)) *Shuffler {
-	memory = max(memory, MinMemory)
+	memory = max(memory, minMemory)
 	buffer := min(memory/4/fanOut, 128<<10)
 	return &Shuffler{
 		state:   mix(seed),

@@ -48,7 +48,7 @@ func numbered(n int) []string {
 
 func TestSameRowsInTheSameOrderAtAnyBudget(t *testing.T) {
 	// The long rows exceed the least budget, and make some files spill a second time.
-	rows := append(numbered(20000), "", "", "7", strings.Repeat("x", 2*MinMemory), strings.Repeat("y", MinMemory))
+	rows := append(numbered(20000), "", "", "7", strings.Repeat("x", 2*minMemory), strings.Repeat("y", minMemory))
 	want := shuffled(t, 1, 1<<30, rows)
 	if !slices.Equal(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(rows))) {
 		t.Fatal("the shuffle changed the rows")

@@ -26,14 +26,14 @@ type Display interface {
 
 // NewDisplay returns the display that suits w.
 func NewDisplay(w io.Writer) Display {
-	if IsTerminal(w) {
+	if isTerminal(w) {
 		return newBars(w)
 	}
 	return &lines{w: w, meters: map[string]*meter{}}
 }
 
-// IsTerminal reports whether w can redraw lines.
-func IsTerminal(w io.Writer) bool {
+// isTerminal reports whether w can redraw lines.
+func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }

@@ -76,7 +76,7 @@ const (
 
 // Paint colours text that is bound for w, unless w is no terminal or NO_COLOR is set.
 func Paint(w io.Writer, colour Colour, text string) string {
-	if !IsTerminal(w) || os.Getenv("NO_COLOR") != "" {
+	if !isTerminal(w) || os.Getenv("NO_COLOR") != "" {
 		return text
 	}
 	return "\x1b[" + string(colour) + "m" + text + "\x1b[0m"

@@ -1,0 +1,98 @@
+// Text in the encodings and with the line ends that people save it in.
+
+package unpack
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Text undoes the ways of saving text that show at its start: it drops a byte
+// order mark, turns UTF-16 into UTF-8, and turns CR into LF where CR alone ends
+// the lines. CRLF and Latin-1 pass unchanged; see String.
+func Text(r io.Reader) io.Reader {
+	buffered, head := peek(r)
+	switch {
+	case bytes.HasPrefix(head, []byte("\xff\xfe")), zerosAt(head, 1):
+		buffered, head = peek(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(buffered))
+	case bytes.HasPrefix(head, []byte("\xfe\xff")), zerosAt(head, 0):
+		buffered, head = peek(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(buffered))
+	}
+	carriageReturns := bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(bytes.TrimSuffix(head, []byte{'\r'}), '\r') >= 0
+	if bytes.HasPrefix(head, []byte("\xef\xbb\xbf")) {
+		_, _ = buffered.Discard(3) // They are in the buffer.
+	}
+	if carriageReturns {
+		return &lineFeeds{Reader: buffered}
+	}
+	return buffered
+}
+
+// peek returns a reader of all that r holds, and its first bytes.
+func peek(r io.Reader) (*bufio.Reader, []byte) {
+	buffered := bufio.NewReader(&stickyReader{Reader: r})
+	head, _ := buffered.Peek(buffered.Size()) // Reading meets the error again.
+	return buffered, head
+}
+
+// stickyReader repeats its first error, which a bufio.Reader reports only once.
+type stickyReader struct {
+	io.Reader
+	err error
+}
+
+func (r *stickyReader) Read(p []byte) (n int, err error) {
+	if r.err == nil {
+		n, r.err = r.Reader.Read(p)
+	}
+	return n, r.err
+}
+
+// zerosAt recognises ASCII in UTF-16 that has no byte order mark.
+func zerosAt(head []byte, parity int) bool {
+	const sample = 16
+	for i := range sample {
+		if len(head) < sample || (head[i] == 0) != (i&1 == parity) {
+			return false
+		}
+	}
+	return true
+}
+
+// lineFeeds turns CR, and any CRLF further on, into LF.
+type lineFeeds struct {
+	io.Reader
+	afterCR bool
+}
+
+func (r *lineFeeds) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	kept := p[:0]
+	for _, c := range p[:n] {
+		if c == '\r' {
+			kept = append(kept, '\n')
+		} else if c != '\n' || !r.afterCR {
+			kept = append(kept, c)
+		}
+		r.afterCR = c == '\r'
+	}
+	return len(kept), err
+}
+
+// String returns text as UTF-8. What is not UTF-8 already is taken for
+// Windows-1252, which includes Latin-1.
+func String(text []byte) string {
+	if utf8.Valid(text) {
+		return string(text)
+	}
+	decoded := make([]byte, 0, 2*len(text))
+	for _, c := range text {
+		decoded = utf8.AppendRune(decoded, charmap.Windows1252.DecodeByte(c))
+	}
+	return string(decoded)
+}
