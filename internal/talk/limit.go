@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// A Limit ends a search. One field is set; a recipe supplies its default with Or.
+// A Limit ends a search. One field is set; a declaration supplies its default with Or.
 type Limit struct {
 	Nodes    int64  `key:"nodes" min:"0" json:"nodes,omitempty" help:"Search this many nodes a move."`
 	Depth    int    `key:"depth" min:"0" json:"depth,omitempty" help:"Search this many plies deep."`

@@ -61,8 +61,6 @@ const (
 	kept
 )
 
-var defaultSearch = talk.Limit{Nodes: 5000}
-
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	set, err := gameset.Open(job)
 	if err != nil {
@@ -70,7 +68,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	filter := p.Filter
 	filter.Engine = filter.Engine.Asking(set.Plies)
-	if filter.Search = filter.Search.Or(defaultSearch); filter.Unscored != "search" {
+	if filter.Unscored != "search" {
 		filter.Search = talk.Limit{}
 	}
 	w := writer{job: job, games: set.Games}

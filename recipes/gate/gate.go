@@ -33,8 +33,6 @@ type Params struct {
 // outputs "games" and "result", an elo.Match. A lost match is a result, not an error.
 var Recipe = recipe.Sharded(run, playPair)
 
-var defaultLimit = talk.Limit{Nodes: 5000}
-
 const defaultRandomPlies = 8
 
 // trustedPairs is about where the interval's normal approximation begins to hold.
@@ -48,7 +46,7 @@ func (p Params) task(hasBook bool) task {
 	} else if !hasBook {
 		openings.RandomPlies = defaultRandomPlies
 	}
-	rules := play.Rules{Limit: p.Limit.Or(defaultLimit), Adjudication: p.Adjudication}
+	rules := play.Rules{Limit: p.Limit, Adjudication: p.Adjudication}
 	if rules.Limit.Clock != "" {
 		rules.TimeMargin = time.Duration(p.TimeMargin) * time.Millisecond
 	}

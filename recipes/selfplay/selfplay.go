@@ -30,8 +30,6 @@ type Params struct {
 // Recipe reads the engine's files and an optional input "book", and writes the output "games".
 var Recipe = recipe.Sharded(run, playGames)
 
-var defaultLimit = talk.Limit{Nodes: 5000}
-
 func (p Params) openings() play.Openings {
 	return play.Openings{Variant: p.Openings, RandomPlies: p.RandomPlies, MaxScore: p.MaxOpeningScore}
 }
@@ -74,7 +72,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		Engine:   p.Engine,
 		Openings: p.openings(),
 		// Nobody is wronged by a slow move here, and a loss on time would be a false label.
-		Rules: play.Rules{Limit: p.Limit.Or(defaultLimit), Adjudication: p.Adjudication, Temperature: p.Temperature, TimeMargin: math.MaxInt64},
+		Rules: play.Rules{Limit: p.Limit, Adjudication: p.Adjudication, Temperature: p.Temperature, TimeMargin: math.MaxInt64},
 	}
 	book, err := play.ReadBook(job, p.Seed, p.Games)
 	if err != nil {
