@@ -3,6 +3,7 @@
 package talk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,8 @@ type uci struct {
 	said     About
 	buttons  map[string]bool
 	chess960 bool
-	multiPV  int // as last set for a turn
+	multiPV  int    // as last set for a turn
+	usualPV  string // the configured MultiPV, if there is one
 }
 
 var uciOption = regexp.MustCompile(`^option\s+name\s+(.*?)\s+type\s+(\w+)`)
@@ -52,6 +54,9 @@ func (u *uci) marker() (command, reply string) { return "isready", "readyok" }
 func (u *uci) positionCommand() string         { return "position fen " }
 
 func (u *uci) setOption(name, value string) {
+	if strings.EqualFold(name, "MultiPV") {
+		u.usualPV = value
+	}
 	if u.buttons[name] {
 		u.pipe.send("setoption name " + name)
 	} else {
@@ -84,8 +89,11 @@ func (u *uci) search(g *game, turn Turn) (reader, error) {
 		if _, ok := findOption(u.said.Options, "MultiPV"); !ok {
 			return nil, errors.New("it has no option MultiPV, which choosing among several moves needs")
 		}
-		u.multiPV = lines
-		u.setOption("MultiPV", strconv.Itoa(lines))
+		value := strconv.Itoa(lines)
+		if u.multiPV = lines; lines == 1 {
+			value = cmp.Or(u.usualPV, value)
+		}
+		u.pipe.send("setoption name MultiPV value " + value)
 	}
 	position := g.start.AppendFEN([]byte("position fen "), fenStyle(g.chess960))
 	for i, move := range turn.Moves {
