@@ -79,8 +79,8 @@ func wordSize(text string) int {
 func parseOperations(text string) (operations []Operation, err error) {
 	open := false // whether the last operation takes further operands
 	for text = strings.TrimLeftFunc(text, isSpace); text != ""; text = strings.TrimLeftFunc(text, isSpace) {
-		word, size := "", wordSize(text)
-		switch {
+		var word string
+		switch size := wordSize(text); {
 		case size == 0:
 			text, open = text[1:], false
 			continue
