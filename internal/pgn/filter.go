@@ -54,9 +54,6 @@ func ParseFilter(text string, requireTags bool) (Filter, error) {
 	return filter, nil
 }
 
-// Match reports whether the tags satisfy every term.
-func (f Filter) Match(tags Tags) bool { return f.Failed(tags) == "" }
-
 // Failed returns the first term that the tags do not satisfy, or "".
 func (f Filter) Failed(tags Tags) string {
 	for i := range f.terms {

@@ -16,7 +16,7 @@ func TestFilter(t *testing.T) {
 		},
 	} {
 		for _, text := range filters {
-			if filter, err := ParseFilter(text, false); err != nil || filter.Match(tags) != want {
+			if filter, err := ParseFilter(text, false); err != nil || (filter.Failed(tags) == "") != want {
 				t.Errorf("%q: want %v; the error is %v", text, want, err)
 			}
 		}

@@ -36,11 +36,6 @@ func (p *Planes) AppendActive(dst []uint16) []uint16 {
 	return dst
 }
 
-// Append appends the row as a line, with its line feed.
-func (r *Row) Append(dst []byte) []byte {
-	return AppendLabel(r.Planes.Append(dst), r.Label)
-}
-
 // AppendLabel appends what follows the features: a comma, the shortest decimal
 // that reads back as label, and a line feed.
 func AppendLabel(dst []byte, label float32) []byte {

@@ -9,6 +9,8 @@ import (
 	"pgregory.net/rapid"
 )
 
+func (r *Row) appendLine(dst []byte) []byte { return AppendLabel(r.Planes.Append(dst), r.Label) }
+
 func TestKnownLine(t *testing.T) {
 	const line = "27X305X91X204X123X13,0.06999999\n"
 	row, err := Parse([]byte(line))
@@ -18,7 +20,7 @@ func TestKnownLine(t *testing.T) {
 	if got, want := row.Planes.AppendActive(nil), []uint16{27, 333, 425, 630, 754}; !slices.Equal(got, want) {
 		t.Errorf("features are %v, want %v", got, want)
 	}
-	if got := string(row.Append(nil)); got != line {
+	if got := string(row.appendLine(nil)); got != line {
 		t.Errorf("written back as %q", got)
 	}
 }
@@ -30,7 +32,7 @@ func TestRoundTrip(t *testing.T) {
 		for i := range row.Planes {
 			row.Planes[i] = plane.Draw(t, "plane")
 		}
-		line := row.Append([]byte("before"))
+		line := row.appendLine([]byte("before"))
 		if got, err := Parse(line[len("before"):]); err != nil || got != row {
 			t.Fatalf("%q reads as %v, %v", line, got, err)
 		}
@@ -40,7 +42,7 @@ func TestRoundTrip(t *testing.T) {
 func TestEmptyAndFullRows(t *testing.T) {
 	for _, line := range []string{"768,0\n", "X766X,1\n", strings.Repeat("X", Features) + ",0.5\n"} {
 		row, err := Parse([]byte(line))
-		if got := string(row.Append(nil)); err != nil || got != line {
+		if got := string(row.appendLine(nil)); err != nil || got != line {
 			t.Errorf("%q is written back as %q, %v", line, got, err)
 		}
 	}
