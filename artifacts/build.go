@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -119,7 +118,7 @@ func (n *node) visit(ctx context.Context) {
 		n.outcome.State, n.outcome.Reason = Failed, "interrupted"
 	case len(failed) > 0:
 		n.outcome.State, n.outcome.WaitsFor = Failed, failed
-		n.outcome.Reason = "needs " + strings.Join(failed, " and ") + ", which failed"
+		n.outcome.Reason = "needs " + inWords(failed) + ", which failed"
 	case n.earlier != nil && n.earlier.State == Failed:
 		n.outcome = *n.earlier
 		return

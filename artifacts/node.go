@@ -48,7 +48,7 @@ func (n *node) update(ctx context.Context) error {
 	n.outcome.Key, n.outcome.Previous = draft.Key, previous
 	flaw := "it is made anew each time"
 	if len(n.outcome.WaitsFor) > 0 {
-		flaw = "waits for " + strings.Join(n.outcome.WaitsFor, " and ")
+		flaw = "waits for " + inWords(n.outcome.WaitsFor)
 	} else if !n.stage.Volatile {
 		var current *manifest.Manifest
 		if current, flaw = n.inPlace(ctx, draft); flaw == "" {
@@ -219,6 +219,14 @@ func (n *node) settle(state State, m *manifest.Manifest) {
 			n.outcome.Outputs = append(n.outcome.Outputs, out.Path)
 		}
 	}
+}
+
+// inWords lists names as "a, b and c".
+func inWords(names []string) string {
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return names[0]
 }
 
 // mostCauses is how many changes a one-line reason names.

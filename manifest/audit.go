@@ -174,7 +174,7 @@ func (a *auditor) judge(l *Link) {
 	}
 	for _, out := range l.Outputs {
 		switch file := l.Abs(out.Path); {
-		case out.Path == "" || !a.present(l, file, l.Stage, "its manifest lists it"):
+		case out.Path == "" || a.superseded(l, file) || !a.present(l, file, l.Stage, "its manifest lists it"):
 		case a.sums[file].digest != out.Digest:
 			a.find(file, Modified, l.Stage, "its bytes are not those that "+l.Stage+" wrote")
 		case a.stale[l] != "":
@@ -183,6 +183,13 @@ func (a *auditor) judge(l *Link) {
 			a.find(file, OK, l.Stage, "")
 		}
 	}
+}
+
+// superseded reports whether a later build has taken over one of a link's files, as
+// when another of its outputs changed its name and so was left with the old manifest.
+func (a *auditor) superseded(l *Link, file string) bool {
+	own, err := a.load(file + Suffix)
+	return err == nil && own != l && own.Key != l.Key
 }
 
 // judgeInput returns why the input makes the link stale, or "".

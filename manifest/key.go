@@ -99,13 +99,20 @@ func (c Change) String() string {
 	}
 	switch {
 	case c.Kind == KindParam:
-		return fmt.Sprintf("%s: %s -> %s", name, cmp.Or(c.Old, "unset"), cmp.Or(c.New, "unset"))
+		return fmt.Sprintf("%s: %s -> %s", name, orUnset(c.Old), orUnset(c.New))
 	case c.Old == "":
 		return name + " added"
 	case c.New == "":
 		return name + " removed"
 	}
 	return name + " changed"
+}
+
+func orUnset(value string) string {
+	if value == "" || value == "null" {
+		return "unset"
+	}
+	return value
 }
 
 // Changes lists why two manifests have different keys. It is empty exactly when the keys are equal.

@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/records"
 	"github.com/kingmaker/kingmaker/internal/sieve"
@@ -94,14 +92,18 @@ func shard(_ context.Context, s *recipe.Shard, a args) error {
 		return copyGames(s, r, filter)
 	}
 	var record, leaf records.Record
-	// Numbering on from the chunk's hash tells a position from its repeats, for thinning.
-	for n := xxh3.Hash(a.Chunk.Data); ; n++ {
+	for thins := *a.Pass.Rules.Keep < 1; ; {
 		if err := r.Next(&record); err == io.EOF {
 			break
 		} else if err != nil {
 			return err
 		}
-		if kept := filter.Admit(&record, &leaf, n); kept != nil && filter.Write(kept) {
+		// A record has no game, so its own content decides, wherever it stands in the file.
+		var content uint64
+		if thins {
+			content = record.Position.Hash() + uint64(uint16(record.Score))<<2 + uint64(record.Result)
+		}
+		if kept := filter.Admit(&record, &leaf, content); kept != nil && filter.Write(kept) {
 			s.Rows++
 		}
 	}

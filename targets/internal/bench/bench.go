@@ -140,18 +140,17 @@ func (b *bench) reset(ctx context.Context, pgn string) error {
 func (b *bench) cores(ctx context.Context) error {
 	for _, name := range []string{"games", "training"} {
 		var times [2]timing
-		for i := range times {
-			var err error
-			times[i], err = best(b.Runs, func() (timing, error) {
-				if err := b.reset(ctx, b.games.path); err != nil {
-					return timing{}, err
-				}
-				// One job alone would still leave reading and writing to other cores.
-				return b.timed(ctx, []string{fmt.Sprint("GOMAXPROCS=", i+1)}, b.Program, name, fmt.Sprint("--jobs=", i+1))
-			})
+		for run := range 2 * b.Runs { // Taking turns spreads any drift over both.
+			if err := b.reset(ctx, b.games.path); err != nil {
+				return err
+			}
+			// One job alone would still leave reading and writing to other cores.
+			cores := 1 + run%2
+			t, err := b.timed(ctx, []string{fmt.Sprint("GOMAXPROCS=", cores)}, b.Program, name, fmt.Sprint("--jobs=", cores))
 			if err != nil {
 				return err
 			}
+			times[cores-1] = times[cores-1].orFaster(t)
 		}
 		b.report(times[1].against(name+" on two cores", times[0].wall/times[1].wall, "times as fast as on one"))
 	}

@@ -30,7 +30,7 @@ func (b *bench) pgnExtract(ctx context.Context, args ...string) (timing, error) 
 	if err != nil {
 		return timing{}, err
 	}
-	return best(b.Runs, func() (timing, error) { return timeIn(ctx, b.Dir, nil, program, append(args, b.games.path)...) })
+	return best(b.Runs, func() (timing, error) { return timePeer(ctx, b.Dir, nil, program, append(args, b.games.path)...) })
 }
 
 func (b *bench) measureUnit(ctx context.Context) error {
@@ -119,11 +119,11 @@ func (b *bench) peerNoop(ctx context.Context, peer pipelinePeer) (timing, error)
 	env := []string{"DVC_NO_ANALYTICS=1", "DVC_SITE_CACHE_DIR=" + filepath.Join(dir, ".site"), "XDG_CACHE_HOME=" + filepath.Join(dir, ".cache")}
 	for _, command := range append(peer.setUp, peer.run) {
 		if err == nil {
-			_, err = timeIn(ctx, dir, env, program, strings.Fields(command)...)
+			_, err = timePeer(ctx, dir, env, program, strings.Fields(command)...)
 		}
 	}
 	if err != nil {
 		return timing{}, err
 	}
-	return best(3*b.Runs, func() (timing, error) { return timeIn(ctx, dir, env, program, strings.Fields(peer.run)...) })
+	return best(3*b.Runs, func() (timing, error) { return timePeer(ctx, dir, env, program, strings.Fields(peer.run)...) })
 }

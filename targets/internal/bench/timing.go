@@ -54,6 +54,13 @@ func (b *bench) timed(ctx context.Context, env []string, program string, args ..
 	return timeIn(ctx, b.workspace(), append(env, mageargs.AsBinary+"=1"), program, args...)
 }
 
+// timePeer leaves memory out. A child's peak starts at its parent's size, which would overstate a small program's.
+func timePeer(ctx context.Context, dir string, env []string, program string, args ...string) (timing, error) {
+	t, err := timeIn(ctx, dir, env, program, args...)
+	t.peak = 0
+	return t, err
+}
+
 func timeIn(ctx context.Context, dir string, env []string, program string, args ...string) (timing, error) {
 	// A file, unlike a pipe, needs no reader to share the cores.
 	log, err := os.CreateTemp(dir, ".log-")
