@@ -23,7 +23,7 @@ var Aliases = map[string]any{
 	"preprocessed.txt": Preprocessed, "static.txt": Static, "validation.txt": Validation, "games.pgn": Selfplay,
 	"suite.json": Suite, "gate.json": Gate, "stats.json": Stats, "training.json": Net, "generations.json": Generations,
 	"report.html": Report, "positions.bullet": Positions, "positions.marlin": Positions, "positions.viri": Positions,
-	"positions.text": Positions, "positions.texel": Positions,
+	"positions.text": Positions, "positions.texel": Positions, "part-1.epd": Fengen,
 }
 
 // All builds the king study, the filtered EPDs, the training text and whatever else is configured.
