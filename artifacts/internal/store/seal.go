@@ -24,7 +24,8 @@ const (
 
 	codecRaw = 0
 	// An S2 block costs a fifth of the time of zstd's fastest level.
-	codecS2 = 1
+	codecS2      = 1
+	codecNibbles = 2
 
 	// probeSize is how much of a large content is tried first, so that none is spent on what will not shrink.
 	probeSize = 16 << 10
@@ -37,47 +38,54 @@ func randomName() string { return rand.Text()[:16] }
 // seal returns a file's header and body. The body may lie in scratch.
 func seal(sum digest.Digest, data []byte, compress bool, scratch *[]byte) (header, body []byte) {
 	codec, body := byte(codecRaw), data
-	encode := s2.Encode
-	if compress && len(data) > 4*probeSize {
-		probe := data[len(data)/2:][:probeSize]
-		if packed, _ := shrink(encodeLines, probe, scratch); len(packed) < probeSize*2/3 {
-			encode = encodeLines
-		} else {
-			_, compress = shrink(encode, probe, scratch)
-		}
-	}
 	if compress {
-		if packed, ok := shrink(encode, data, scratch); ok {
-			codec, body = codecS2, packed
-		}
+		codec, body = squeeze(data, scratch)
 	}
 	header = append(make([]byte, 0, headerSize), magic...)
 	header = binary.LittleEndian.AppendUint64(append(header, codec), uint64(len(data)))
 	return append(header, sum[:]...), body
 }
 
-// shrink compresses data, and reports whether that saved at least a tenth.
-func shrink(encode func(dst, data []byte) []byte, data []byte, scratch *[]byte) ([]byte, bool) {
+// squeeze takes the cheapest way that suits data, or leaves it raw if that saves less than a tenth.
+func squeeze(data []byte, scratch *[]byte) (codec byte, body []byte) {
 	bound := s2.MaxEncodedLen(len(data))
 	if bound < 0 {
-		return nil, false
+		return codecRaw, data
 	}
 	if cap(*scratch) < bound {
 		*scratch = make([]byte, bound+bound/2) // Unlike growing, this touches no page that is not used.
 	}
-	packed := encode(*scratch, data)
-	return packed, len(packed) < len(data)-len(data)/10
+	encode := s2.Encode
+	if len(data) > 4*probeSize {
+		probe := data[len(data)/2:][:probeSize]
+		if alphabet := alphabetOf(probe); alphabet != nil {
+			if packed, ok := packNibbles(*scratch, data, alphabet); ok {
+				return codecNibbles, packed
+			}
+		}
+		if len(encodeLines(*scratch, probe)) < probeSize*2/3 {
+			encode = encodeLines
+		} else if !saves(encode(*scratch, probe), probe) {
+			return codecRaw, data
+		}
+	}
+	if packed := encode(*scratch, data); saves(packed, data) {
+		return codecS2, packed
+	}
+	return codecRaw, data
 }
+
+func saves(packed, data []byte) bool { return len(packed) < len(data)-len(data)/10 }
 
 // unseal reads a file of fileSize bytes into buffer, and reports whether it passed its check.
 func unseal(file io.Reader, fileSize int64, buffer []byte) (data []byte, sum digest.Digest, ok bool) {
 	var header [headerSize]byte
-	if _, err := io.ReadFull(file, header[:]); err != nil || string(header[:codecAt]) != magic || header[codecAt] > codecS2 {
+	if _, err := io.ReadFull(file, header[:]); err != nil || string(header[:codecAt]) != magic || header[codecAt] > codecNibbles {
 		return nil, sum, false
 	}
 	size, sum := binary.LittleEndian.Uint64(header[sizeAt:]), digest.Digest(header[digestAt:])
 	target := &buffer
-	if header[codecAt] == codecS2 {
+	if header[codecAt] != codecRaw {
 		target = buffers.Get().(*[]byte)
 		defer buffers.Put(target)
 	}
@@ -86,8 +94,15 @@ func unseal(file io.Reader, fileSize int64, buffer []byte) (data []byte, sum dig
 	if _, err := io.ReadFull(file, *target); err != nil {
 		return nil, sum, false
 	}
-	if header[codecAt] == codecS2 {
-		// The size is stated twice, so a flipped bit cannot ask for gigabytes.
+	// The body states the size too, so a flipped bit cannot ask for gigabytes.
+	switch header[codecAt] {
+	case codecNibbles:
+		if size/2+size%2+alphabetSize != uint64(bodySize) {
+			return nil, sum, false
+		}
+		buffer = slices.Grow(buffer[:0], int(size))[:size]
+		unpackNibbles(buffer, *target)
+	case codecS2:
 		stated, err := s2.DecodedLen(*target)
 		if err != nil || uint64(stated) != size {
 			return nil, sum, false
