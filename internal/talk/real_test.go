@@ -93,6 +93,15 @@ func playGame(t *testing.T, s *Session, start chess.Position, limit Limit) {
 	}
 }
 
+// Whether an unknown command crashes Fairy-Max differs from one process to the next.
+func TestFairyMaxAlwaysStarts(t *testing.T) {
+	for range 12 {
+		if _, err := realEngine(t, "fairymax").Statics(t.Context(), []chess.Position{chess.Start()}); !errors.Is(err, ErrNoCommand) {
+			t.Fatalf("asking for a static score gave %v", err)
+		}
+	}
+}
+
 func TestEditKeepsEnPassant(t *testing.T) {
 	// Only the capture en passant stops the pawn.
 	for fen, want := range map[string]string{"7k/8/8/8/Pp6/1P6/8/7K b - a3 0 1": "b4a3", "7k/8/1p6/pP6/8/8/8/7K w - a6 0 2": "b5a6"} {

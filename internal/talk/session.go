@@ -142,10 +142,8 @@ func (s *Session) start(ctx context.Context) error {
 		return nil
 	}
 	err := s.launch(ctx)
-	if errors.Is(err, errNotUCI) && s.speaks == "" {
-		s.stop(quitGrace / 8)
-		s.speaks = Xboard
-		err = s.launch(ctx)
+	if s.speaks == "" && (errors.Is(err, errNotUCI) || errors.Is(err, ErrCrashed)) {
+		err = s.tryXboard(ctx, err)
 	}
 	switch {
 	case err == nil:
@@ -157,6 +155,20 @@ func (s *Session) start(ctx context.Context) error {
 		return s.errorf("while starting, %s", err.Error())
 	}
 	return s.errorf("%w", err)
+}
+
+// tryXboard starts again an engine that refused `uci` or died on it. A UCI engine
+// may die for other reasons, so after a death only a list of features counts as xboard.
+func (s *Session) tryXboard(ctx context.Context, failure error) error {
+	failure = s.fail(failure)
+	s.speaks = Xboard
+	err := s.launch(ctx)
+	if x, ok := s.protocol.(*xboard); errors.Is(failure, errNotUCI) || ctx.Err() != nil || ok && len(x.features) > 0 {
+		return err
+	}
+	s.stop(quitGrace / 8)
+	s.speaks = ""
+	return failure
 }
 
 func (s *Session) launch(ctx context.Context) (err error) {

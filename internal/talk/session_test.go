@@ -177,6 +177,18 @@ func TestOddSearches(t *testing.T) {
 	}
 }
 
+func TestDyingOnUCI(t *testing.T) {
+	about, err := rogue(t, Settings{}, "-like", "typhoon", "-dies-on", "uci").About(t.Context())
+	if err != nil || about.Protocol != Xboard {
+		t.Errorf("an xboard engine gave %+v, %v", about, err)
+	}
+	_, err = rogue(t, Settings{Options: map[string]string{"Hash": "1"}}, "-like", "typhoon", "-dies-on", "uci").About(t.Context())
+	wantError(t, err, `no option "Hash"`)
+	// This one lists no features, so nothing shows that its death was for want of UCI.
+	_, err = rogue(t, Settings{}, "-like", "ancient", "-dies-on", "uci").About(t.Context())
+	wantError(t, err, "while starting", "exit status 3")
+}
+
 func TestRestartMakesAnEngineForget(t *testing.T) {
 	for restart, want := range map[string]int{"": 34, RestartEachGame: 32, RestartEachPosition: 32} {
 		s := rogue(t, Settings{Restart: restart}, "-learns")

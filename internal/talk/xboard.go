@@ -63,6 +63,11 @@ func (x *xboard) greet(ctx context.Context, timeout time.Duration) error {
 	}
 	x.said.Name = printable(x.features["myname"])
 	x.said.Chess960 = slices.Contains(strings.Split(x.features["variants"], ","), "fischerandom")
+	// Fairy-Max reads an unknown command as a move. Until it has read a real one, the
+	// squares are whatever its stack held, and on some processors it crashes.
+	if strings.HasPrefix(x.said.Name, "Fairy-Max") {
+		x.pipe.send("force", x.usermove("a2a3"), "new")
+	}
 	// The protocol has no command for this; `book off` is the most widely understood.
 	x.pipe.send("easy", "book off", "force")
 	return err

@@ -14,6 +14,9 @@ import (
 
 func (e *engine) obey(line string) {
 	command, rest, _ := strings.Cut(line, " ")
+	if command != "" && command == *diesOn {
+		os.Exit(3)
+	}
 	switch command {
 	case "quit":
 		if !*deaf {

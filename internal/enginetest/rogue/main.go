@@ -23,6 +23,7 @@ var (
 	on    = flag.String("on", "", "the fault strikes positions whose FEN holds this text")
 	once  = flag.String("once", "", "the fault strikes only while this file, which it makes, is missing")
 
+	diesOn   = flag.String("dies-on", "", "exit on this command")
 	overtake = flag.Bool("overtake", false, "answer isready and ping before the request that came first")
 	deaf     = flag.Bool("deaf", false, "ignore quit")
 	noisy    = flag.Bool("noisy", false, "write a megabyte to standard error with each answer")
