@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/mageargs"
+	"github.com/kingmaker/kingmaker/internal/sys/mageargs"
 	"github.com/kingmaker/kingmaker/targets"
 )
 

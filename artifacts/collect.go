@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 

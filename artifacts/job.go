@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/pack"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -42,7 +42,7 @@ type job struct {
 
 type shardSource struct {
 	key  digest.Digest
-	pack pack.Format
+	pack compression.Format
 }
 
 func (n *node) newJob(draft *manifest.Manifest) *job {
@@ -149,7 +149,7 @@ func (j *job) Create(name string) (_ recipe.Output, err error) {
 	out := &output{job: j, file: &tempFile{sum: digest.NewWriter()}}
 	out.Name, out.Path = name, path
 	if !j.stage.Verbatim {
-		out.pack = pack.ForName(path)
+		out.pack = compression.ForName(path)
 	}
 	if path != "" {
 		if out.file, err = newTempFile(j.store); err != nil {

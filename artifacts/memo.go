@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // mostSegments is how many segments a topic may have before they are merged.

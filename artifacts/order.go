@@ -22,7 +22,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
-	"github.com/kingmaker/kingmaker/internal/code"
+	"github.com/kingmaker/kingmaker/internal/sys/code"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 

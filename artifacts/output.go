@@ -7,9 +7,9 @@ import (
 	"os"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/pack"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -50,7 +50,7 @@ type output struct {
 	job *job
 	manifest.Output
 	file   *tempFile
-	pack   pack.Format
+	pack   compression.Format
 	pieces []piece
 	closed bool
 
@@ -61,16 +61,16 @@ type output struct {
 	loadedSum digest.Digest
 }
 
-func (o *output) Pack() pack.Format            { return o.pack }
+func (o *output) Pack() compression.Format     { return o.pack }
 func (o *output) AddRows(n int64)              { o.Rows += n }
 func (o *output) SetExecutable()               { o.Executable = true }
 func (o *output) SetIdentity(id digest.Digest) { o.Identity = id }
 
 func (o *output) Write(data []byte) (int, error) {
 	for rest := data; len(rest) > 0; {
-		n := min(len(rest), pack.PieceSize-len(o.pending))
+		n := min(len(rest), compression.PieceSize-len(o.pending))
 		o.pending, rest = append(o.pending, rest[:n]...), rest[n:]
-		if len(o.pending) == pack.PieceSize {
+		if len(o.pending) == compression.PieceSize {
 			if err := o.flush(); err != nil {
 				return 0, err
 			}
@@ -88,13 +88,13 @@ func (o *output) flush() error {
 
 func (o *output) addPending() error {
 	data := o.pending
-	if o.pack != pack.None {
+	if o.pack != compression.None {
 		o.packed = o.pack.Append(o.packed[:0], data)
 		data = o.packed
 	}
 	o.pending = o.pending[:0]
 	sum := digest.Of(data)
-	if err := o.job.store.PutObject(sum, data, o.pack == pack.None); err != nil {
+	if err := o.job.store.PutObject(sum, data, o.pack == compression.None); err != nil {
 		return err
 	}
 	o.pieces = append(o.pieces, piece{Object: sum, End: len(data)})
@@ -123,7 +123,7 @@ func (o *output) appendShard(result recipe.Result, start, end int) error {
 	}
 	source := o.job.sourceOf(result.Out.Digest)
 	switch {
-	case source.pack == pack.None && o.pack != pack.None:
+	case source.pack == compression.None && o.pack != compression.None:
 		_, err := o.Write(data[start:end])
 		return err
 	case source.pack != o.pack:
@@ -160,7 +160,7 @@ func (o *output) Close() error {
 		return nil
 	}
 	// No bytes at all are not a valid compressed file.
-	if len(o.pending) > 0 || o.pack != pack.None && len(o.pieces) == 0 {
+	if len(o.pending) > 0 || o.pack != compression.None && len(o.pieces) == 0 {
 		if err := o.addPending(); err != nil {
 			return err
 		}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/remote"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // Pushed says what Push did.

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/pack"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -89,7 +89,7 @@ func (r *Replayer) pieceText(p piece) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pack.ForName(r.output.Path).Unpack(nil, data)
+	return compression.ForName(r.output.Path).Unpack(nil, data)
 }
 
 // search looks through the shards for a line that the recipe copied out of one.

@@ -13,9 +13,9 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/pack"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -42,12 +42,12 @@ type piece struct {
 
 // A shardWork describes a shard so fully that any machine with the same code and inputs can do it.
 type shardWork struct {
-	Key     digest.Digest   `json:"key"`
-	Package string          `json:"package"`
-	Args    json.RawMessage `json:"args"`
-	Inputs  []recipe.Blob   `json:"inputs,omitempty"`
-	Uses    []string        `json:"uses,omitempty"`
-	Pack    pack.Format     `json:"pack,omitempty"`
+	Key     digest.Digest      `json:"key"`
+	Package string             `json:"package"`
+	Args    json.RawMessage    `json:"args"`
+	Inputs  []recipe.Blob      `json:"inputs,omitempty"`
+	Uses    []string           `json:"uses,omitempty"`
+	Pack    compression.Format `json:"pack,omitempty"`
 }
 
 // A shardResult is what a shardWork gave.

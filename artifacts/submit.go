@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/slurm"
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 const (

@@ -13,9 +13,9 @@ import (
 	"sync"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/pack"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // outBuffers recycles the room for shards' products, which is most of what a build allocates.
@@ -122,7 +122,7 @@ func (w *worker) make(ctx context.Context, work shardWork, out *[]byte) (*shardR
 		return nil, err
 	}
 	room := out
-	if work.Pack != pack.None {
+	if work.Pack != compression.None {
 		room = &w.unpacked
 	}
 	shard := recipe.Shard{Out: (*room)[:0]}
@@ -136,7 +136,7 @@ func (w *worker) make(ctx context.Context, work shardWork, out *[]byte) (*shardR
 	if aliases(shard.Out, shard.Inputs) {
 		shard.Out = bytes.Clone(shard.Out)
 	}
-	if *room = shard.Out; work.Pack != pack.None {
+	if *room = shard.Out; work.Pack != compression.None {
 		if *out = (*out)[:0]; len(shard.Out) > 0 {
 			*out = work.Pack.Append(*out, shard.Out)
 		}
@@ -146,7 +146,7 @@ func (w *worker) make(ctx context.Context, work shardWork, out *[]byte) (*shardR
 		Out:  recipe.Blob{Digest: digest.Of(*out), Size: int64(len(*out))},
 		Side: recipe.Inline(bytes.Clone(shard.Side)),
 	}
-	if err := w.store.PutObject(result.Out.Digest, *out, work.Pack == pack.None); err != nil {
+	if err := w.store.PutObject(result.Out.Digest, *out, work.Pack == compression.None); err != nil {
 		return nil, err
 	}
 	return result, w.store.PutObject(result.Side.Digest, result.Side.Data, true)

@@ -4,7 +4,7 @@ package internal
 import (
 	"embed"
 
-	"github.com/kingmaker/kingmaker/internal/code"
+	"github.com/kingmaker/kingmaker/internal/sys/code"
 )
 
 //go:embed *

@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/pack"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // A Kind is a sort of thing that a stage depends on.
@@ -56,7 +56,7 @@ func (m *Manifest) parts() []part {
 		parts = append(parts, part{KindCode, name, m.Code.Parts[name], name, ""})
 	}
 	for _, out := range m.Declared {
-		parts = append(parts, part{KindOutput, out.Name, "file" + string(pack.ForName(out.Path)), cmp.Or(out.Path, out.Name), ""})
+		parts = append(parts, part{KindOutput, out.Name, "file" + string(compression.ForName(out.Path)), cmp.Or(out.Path, out.Name), ""})
 	}
 	return parts
 }

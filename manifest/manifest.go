@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // Version is the version of the format that this package writes.

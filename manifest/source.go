@@ -5,7 +5,7 @@ package manifest
 import (
 	"embed"
 
-	"github.com/kingmaker/kingmaker/internal/code"
+	"github.com/kingmaker/kingmaker/internal/sys/code"
 )
 
 //go:embed *.go

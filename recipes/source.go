@@ -4,7 +4,7 @@ package recipes
 import (
 	"embed"
 
-	"github.com/kingmaker/kingmaker/internal/code"
+	"github.com/kingmaker/kingmaker/internal/sys/code"
 )
 
 //go:embed *

@@ -17,9 +17,9 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/engine"
-	"github.com/kingmaker/kingmaker/internal/code"
 	"github.com/kingmaker/kingmaker/internal/sample"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/sys/code"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/trace"
 )
@@ -95,7 +95,7 @@ func audit(ctx context.Context, c *call) error {
 	if err := c.emit(report, func() { report.print(c) }); err != nil || report.Faults == 0 {
 		return err
 	}
-	return fmt.Errorf("the audit found %s", ui.Plural(report.Faults, "fault"))
+	return fmt.Errorf("the audit found %s", terminal.Plural(report.Faults, "fault"))
 }
 
 func hasStore(root string) bool {
@@ -167,8 +167,8 @@ func (r *auditReport) deepen(ctx context.Context, tracer *trace.Tracer) error {
 }
 
 func (r *auditReport) print(c *call) {
-	line := func(colour ui.Colour, word, path, reason string) {
-		c.printf("%s %s\n", ui.Paint(c.out, colour, fmt.Sprintf("%-9s", word)), ui.Clean(path+": "+reason))
+	line := func(colour terminal.Colour, word, path, reason string) {
+		c.printf("%s %s\n", terminal.Paint(c.out, colour, fmt.Sprintf("%-9s", word)), terminal.Clean(path+": "+reason))
 	}
 	totals, stages := map[manifest.Verdict]int{}, map[string]bool{}
 	for _, finding := range r.Files {
@@ -176,9 +176,9 @@ func (r *auditReport) print(c *call) {
 			stages[finding.Stage] = true
 		}
 		if finding.Verdict.Fault() {
-			line(ui.Red, string(finding.Verdict), finding.Path, finding.Reason)
+			line(terminal.Red, string(finding.Verdict), finding.Path, finding.Reason)
 		} else if finding.Verdict != manifest.OK {
-			line(ui.Dim, string(finding.Verdict), finding.Path, finding.Reason)
+			line(terminal.Dim, string(finding.Verdict), finding.Path, finding.Reason)
 		}
 	}
 	for _, check := range r.Deep {
@@ -186,16 +186,16 @@ func (r *auditReport) print(c *call) {
 		if check.Skipped > 0 {
 			text += fmt.Sprintf("; %d skipped: %s", check.Skipped, check.Why)
 		}
-		line(ui.Dim, "replayed", check.Path, text)
+		line(terminal.Dim, "replayed", check.Path, text)
 		for _, wrong := range check.Wrong {
-			line(ui.Red, "wrong", check.Path, wrong)
+			line(terminal.Red, "wrong", check.Path, wrong)
 		}
 	}
 	var parts []string
 	for _, verdict := range slices.Sorted(maps.Keys(totals)) {
 		parts = append(parts, strconv.Itoa(totals[verdict])+" "+string(verdict))
 	}
-	c.printf("audited %s of %s: %s\n", ui.Plural(len(r.Files), "file"), ui.Plural(len(stages), "stage"), cmp.Or(strings.Join(parts, ", "), "none"))
+	c.printf("audited %s of %s: %s\n", terminal.Plural(len(r.Files), "file"), terminal.Plural(len(stages), "stage"), cmp.Or(strings.Join(parts, ", "), "none"))
 }
 
 func attest(ctx context.Context, c *call) error {
@@ -210,7 +210,7 @@ func attest(ctx context.Context, c *call) error {
 		return err
 	}
 	if len(unread) > 0 {
-		_, err = fmt.Fprintf(c.stderr, "kingmaker: these inputs have changed or are not here, so they have no SHA-256: %s\n", ui.Clean(strings.Join(unread, ", ")))
+		_, err = fmt.Fprintf(c.stderr, "kingmaker: these inputs have changed or are not here, so they have no SHA-256: %s\n", terminal.Clean(strings.Join(unread, ", ")))
 	}
 	c.emitted = true
 	_, writeErr := c.stdout.Write(text)

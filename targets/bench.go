@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sample"
-	"github.com/kingmaker/kingmaker/internal/suggest"
-	"github.com/kingmaker/kingmaker/internal/ui"
-	"github.com/kingmaker/kingmaker/internal/unpack"
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/targets/internal/bench"
 )
 
@@ -82,12 +82,12 @@ func runBench(ctx context.Context, c *call) error {
 	c.printf("%-56s %9s %9s %9s  %s\n", "work", "CPU", "wall", "memory", "ratio")
 	err = bench.Run(ctx, o, func(row bench.Row) {
 		if result.Rows = append(result.Rows, row); row.Skipped != "" {
-			c.printf("%-56s not measured: %s\n", row.Work, ui.Clean(row.Skipped))
+			c.printf("%-56s not measured: %s\n", row.Work, terminal.Clean(row.Skipped))
 			return
 		}
 		memory, ratio := "", ""
 		if row.Peak > 0 {
-			memory = ui.Bytes(row.Peak)
+			memory = terminal.Bytes(row.Peak)
 		}
 		if row.Unit != "" {
 			ratio = fmt.Sprintf("%.3g %s", row.Ratio, row.Unit)

@@ -16,12 +16,12 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/bookresult"
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/openings"
-	"github.com/kingmaker/kingmaker/internal/talk"
-	"github.com/kingmaker/kingmaker/internal/ui"
-	"github.com/kingmaker/kingmaker/internal/unpack"
+	"github.com/kingmaker/kingmaker/internal/chess/openings"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/results/bookresult"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/recipes/book"
 	"github.com/kingmaker/kingmaker/recipes/booksearch"
@@ -30,15 +30,15 @@ import (
 type bookSettings struct {
 	Input   string            `key:"input" help:"The book: a PGN or EPD file, or a target."`
 	Engines []bookEngine      `key:"engines" help:"The engines, each a name or a table of name and nodes, depth or movetime; by default Squire."`
-	Limit   talk.Limit        `key:",inline"`
+	Limit   engineio.Limit    `key:",inline"`
 	Search  booksearch.Params `key:",inline"`
 	Filter  book.Params       `key:",inline"`
 	Output  string            `key:"output" default:"out" help:"The folder under which BookEvals/ is written."`
 }
 
 type bookEngine struct {
-	Name  string     `key:"name"`
-	Limit talk.Limit `key:",inline"`
+	Name  string         `key:"name"`
+	Limit engineio.Limit `key:",inline"`
 }
 
 // UnmarshalText lets a name stand for a table.
@@ -258,9 +258,9 @@ func printBook(c *call, o artifacts.Outcome) error {
 	if err := json.Unmarshal(text, &s); err != nil {
 		return err
 	}
-	number := func(n int) string { return ui.Number(int64(n)) }
-	row := func(label, text string) { c.printf("  %-11s %s\n", label, ui.Clean(text)) }
-	c.printf("%s: %s of %s positions passed (%.1f%%)\n", ui.Clean(s.Book), number(s.Passed), number(s.Analysed), 100*float64(s.Passed)/float64(max(1, s.Analysed)))
+	number := func(n int) string { return terminal.Number(int64(n)) }
+	row := func(label, text string) { c.printf("  %-11s %s\n", label, terminal.Clean(text)) }
+	c.printf("%s: %s of %s positions passed (%.1f%%)\n", terminal.Clean(s.Book), number(s.Passed), number(s.Analysed), 100*float64(s.Passed)/float64(max(1, s.Analysed)))
 	var failed, engines []string
 	for _, failure := range s.Failed {
 		failed = append(failed, number(failure.N)+" "+strings.Replace(failure.Reason, "_", " ", 1))
@@ -274,7 +274,7 @@ func printBook(c *call, o artifacts.Outcome) error {
 	if s.Analysed < s.Positions {
 		row("not done", number(s.Positions-s.Analysed)+" positions, which the next run searches")
 	} else if builds := c.workspace.History(o.Name + ":search"); len(builds) > 0 {
-		row("searched in", ui.Duration(time.Duration(builds[0].Manifest.Seconds*float64(time.Second))))
+		row("searched in", terminal.Duration(time.Duration(builds[0].Manifest.Seconds*float64(time.Second))))
 	}
 	row("written to", o.Manifest.Outputs[0].Path)
 	return nil

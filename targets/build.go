@@ -15,7 +15,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -81,7 +81,7 @@ func (c *call) build(ctx context.Context, p *plan) ([]artifacts.Outcome, error) 
 
 // observed gives act a workspace whose progress the user sees.
 func (c *call) observed(act func(*artifacts.Workspace) ([]artifacts.Outcome, error)) ([]artifacts.Outcome, error) {
-	display := ui.NewDisplay(c.stderr)
+	display := terminal.NewDisplay(c.stderr)
 	defer display.Close()
 	workspace := *c.workspace
 	workspace.Observer = narrator{display, c}
@@ -173,7 +173,7 @@ func outcomeOf(outcomes []artifacts.Outcome, stage string) artifacts.Outcome {
 
 // A narrator shows a build on a display.
 type narrator struct {
-	ui.Display
+	terminal.Display
 	call *call
 }
 
@@ -187,28 +187,28 @@ func (n narrator) Notice(stage, text string) {
 	if stage != "" {
 		text = stage + ": " + text
 	}
-	n.Print(n.label(ui.Yellow, word) + indented(text) + "\n")
+	n.Print(n.label(terminal.Yellow, word) + indented(text) + "\n")
 }
 
-var stateColours = map[artifacts.State]ui.Colour{
-	artifacts.Built: ui.Green, artifacts.Restored: ui.Cyan, artifacts.Fresh: ui.Dim, artifacts.Stale: ui.Yellow, artifacts.Failed: ui.Red,
+var stateColours = map[artifacts.State]terminal.Colour{
+	artifacts.Built: terminal.Green, artifacts.Restored: terminal.Cyan, artifacts.Fresh: terminal.Dim, artifacts.Stale: terminal.Yellow, artifacts.Failed: terminal.Red,
 }
 
 const margin = "          "
 
 func indented(text string) string {
-	return strings.ReplaceAll(ui.Clean(strings.TrimRight(text, "\n")), "\n", "\n"+margin)
+	return strings.ReplaceAll(terminal.Clean(strings.TrimRight(text, "\n")), "\n", "\n"+margin)
 }
 
-func (n narrator) label(colour ui.Colour, word string) string {
-	return ui.Paint(n.call.stderr, colour, word) + margin[len(word):]
+func (n narrator) label(colour terminal.Colour, word string) string {
+	return terminal.Paint(n.call.stderr, colour, word) + margin[len(word):]
 }
 
 func (n narrator) Finished(o artifacts.Outcome) {
 	n.Stop(o.Name)
 	text := n.label(stateColours[o.State], string(o.State)) + o.Name
 	if o.State == artifacts.Built {
-		text += " in " + ui.Duration(time.Duration(o.Seconds*float64(time.Second)))
+		text += " in " + terminal.Duration(time.Duration(o.Seconds*float64(time.Second)))
 		if o.Shards.Total > 0 {
 			text += fmt.Sprintf(", %d of %d shards run", o.Shards.Run, o.Shards.Total)
 		}
@@ -221,7 +221,7 @@ func (n narrator) Finished(o artifacts.Outcome) {
 		text += n.details(o)
 	}
 	if o.Error != "" {
-		text += n.label(ui.Red, "error") + indented(o.Name+": "+o.Error) + "\n"
+		text += n.label(terminal.Red, "error") + indented(o.Name+": "+o.Error) + "\n"
 	}
 	n.Print(text)
 }
@@ -229,12 +229,12 @@ func (n narrator) Finished(o artifacts.Outcome) {
 // figures writes each count and measurement with its name.
 func figures(f manifest.Findings) (list []string) {
 	for _, count := range f.Counts {
-		list = append(list, count.Name+" "+ui.Number(count.N))
+		list = append(list, count.Name+" "+terminal.Number(count.N))
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Metrics)) {
 		text := strconv.FormatFloat(f.Metrics[name], 'g', 4, 64)
 		if value := f.Metrics[name]; value >= 1000 && value < 1e15 {
-			text = ui.Number(int64(value + 0.5))
+			text = terminal.Number(int64(value + 0.5))
 		}
 		list = append(list, name+" "+text)
 	}
@@ -258,7 +258,7 @@ func (n narrator) details(o artifacts.Outcome) string {
 		text += margin + indented("not repeatable: "+o.NotRepeatable) + "\n"
 	}
 	for _, warning := range warnings {
-		text += n.label(ui.Yellow, "warning") + indented(o.Name+": "+warning) + "\n"
+		text += n.label(terminal.Yellow, "warning") + indented(o.Name+": "+warning) + "\n"
 	}
 	return text
 }

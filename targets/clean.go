@@ -13,7 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -94,9 +94,9 @@ func collect(ctx context.Context, c *call) error {
 		DryRun bool `json:"dry_run"`
 	}{result, limits.DryRun}, func() {
 		c.printf("%s %s in %s, leaving %s; the current outputs need %s\n", c.removedWord(),
-			ui.Bytes(result.Removed), ui.Plural(result.RemovedFiles, "file"), ui.Bytes(result.Kept), ui.Bytes(result.Needed))
+			terminal.Bytes(result.Removed), terminal.Plural(result.RemovedFiles, "file"), terminal.Bytes(result.Kept), terminal.Bytes(result.Needed))
 		if spare := result.Kept - result.Needed; spare >= 1<<20 && limits.Size < 0 {
-			c.printf("--max-size 0 would free %s more\n", ui.Bytes(spare))
+			c.printf("--max-size 0 would free %s more\n", terminal.Bytes(spare))
 		}
 	})
 }
@@ -138,11 +138,11 @@ func clean(ctx context.Context, c *call) error {
 	}{result, c.on("dry-run")}, func() {
 		for _, file := range result.Removed {
 			if !strings.HasSuffix(file, manifestSuffix) {
-				c.printf("%s %s\n", c.removedWord(), ui.Clean(file))
+				c.printf("%s %s\n", c.removedWord(), terminal.Clean(file))
 			}
 		}
 		for _, file := range result.Left {
-			c.printf("left %s, which was edited\n", ui.Clean(file))
+			c.printf("left %s, which was edited\n", terminal.Clean(file))
 		}
 		if len(result.Removed) == 0 {
 			c.printf("there is nothing to remove\n")

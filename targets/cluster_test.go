@@ -34,8 +34,8 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/kingmaker/kingmaker/internal/clustertest"
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/testing/clustertest"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets"
 )

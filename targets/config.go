@@ -13,7 +13,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/settings"
-	"github.com/kingmaker/kingmaker/internal/suggest"
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
 const configName = "kingmaker.toml"

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/settings"
-	"github.com/kingmaker/kingmaker/internal/suggest"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 )
 
 func init() {
@@ -69,7 +69,7 @@ func listConfig(_ context.Context, c *call) error {
 			if where := cfg.where(strings.Split(entry.Key, ".")...); where != "" {
 				origin = where + "; default " + entry.Default
 			}
-			c.printf("%s = %s  %s\n    %s\n", entry.Key, ui.Clean(entry.Value), ui.Paint(c.out, ui.Dim, "# "+origin), entry.Help)
+			c.printf("%s = %s  %s\n    %s\n", entry.Key, terminal.Clean(entry.Value), terminal.Paint(c.out, terminal.Dim, "# "+origin), entry.Help)
 		}
 	})
 }

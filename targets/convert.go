@@ -5,7 +5,7 @@ package targets
 import (
 	"errors"
 
-	"github.com/kingmaker/kingmaker/internal/records"
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/recipes/convert"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/openings"
+	"github.com/kingmaker/kingmaker/internal/chess/openings"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/ui"
-	"github.com/kingmaker/kingmaker/internal/unpack"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -113,7 +113,7 @@ func (d *diagnosis) checkFiles(w *artifacts.Workspace, stage string, files []art
 		if len(files) > 1 {
 			what += fmt.Sprintf(" and %d more", len(files)-1)
 		}
-		d.add(stage, recipe.Pass, what+", "+ui.Bytes(size))
+		d.add(stage, recipe.Pass, what+", "+terminal.Bytes(size))
 	}
 }
 
@@ -138,20 +138,20 @@ func sampleGames(path string) (_ recipe.Status, detail string) {
 
 var statusLabels = map[recipe.Status]struct {
 	word   string
-	colour ui.Colour
-}{recipe.Pass: {"ok", ui.Green}, recipe.Warn: {"warning", ui.Yellow}, recipe.Fail: {"problem", ui.Red}}
+	colour terminal.Colour
+}{recipe.Pass: {"ok", terminal.Green}, recipe.Warn: {"warning", terminal.Yellow}, recipe.Fail: {"problem", terminal.Red}}
 
 func (d *diagnosis) print(c *call) {
 	for _, check := range d.Checks {
 		label := statusLabels[recipe.Status(check.Status)]
-		c.printf("%s%s%s\n", ui.Paint(c.out, label.colour, label.word), margin[len(label.word):], indented(check.Name+": "+check.Detail))
+		c.printf("%s%s%s\n", terminal.Paint(c.out, label.colour, label.word), margin[len(label.word):], indented(check.Name+": "+check.Detail))
 	}
 	for _, e := range d.Engines {
-		c.printf("\n%s\n", ui.Clean(e.Name))
+		c.printf("\n%s\n", terminal.Clean(e.Name))
 		for _, ability := range e.Abilities {
-			answer := ui.Paint(c.out, ui.Yellow, "no")
+			answer := terminal.Paint(c.out, terminal.Yellow, "no")
 			if ability.Has {
-				answer = ui.Paint(c.out, ui.Green, "yes")
+				answer = terminal.Paint(c.out, terminal.Green, "yes")
 			}
 			if ability.Detail != "" {
 				answer += ": " + indented(ability.Detail)

@@ -12,18 +12,18 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // An examination says what an engine can do.
 type examination struct {
 	Name string `json:"name"`
 	// Title is the name that it gives itself.
-	Title     string         `json:"title"`
-	Protocol  string         `json:"protocol"`
-	Options   []string       `json:"options"`
-	Abilities []talk.Ability `json:"abilities"`
+	Title     string             `json:"title"`
+	Protocol  string             `json:"protocol"`
+	Options   []string           `json:"options"`
+	Abilities []engineio.Ability `json:"abilities"`
 }
 
 // enginesInUse names those with a table, and any others that the declared stages run.
@@ -71,7 +71,7 @@ func (d *diagnosis) checkEngine(ctx context.Context, c *call, name string) error
 	}
 	d.Engines = append(d.Engines, found)
 	d.add(label, recipe.Pass, fmt.Sprintf("%s speaks %s", cmp.Or(found.Title, name), found.Protocol))
-	lacksDump := slices.ContainsFunc(found.Abilities, func(a talk.Ability) bool { return a.Name == talk.AbilityDump && !a.Has })
+	lacksDump := slices.ContainsFunc(found.Abilities, func(a engineio.Ability) bool { return a.Name == engineio.AbilityDump && !a.Has })
 	if chosen && study.Engine == name && lacksDump {
 		d.add(label, recipe.Fail, fmt.Sprintf("king.engine is %s, which gives no dump; add the command, or describe its own in [engines.%[1]s.dump]", name))
 	}
@@ -120,8 +120,8 @@ func (o progressOnly) Finished(outcome artifacts.Outcome) {
 func (d *declaration) declareExamination(use engineUse, found *examination) error {
 	settings := d.engine(use)
 	d.stage.Volatile = true
-	d.recipe(recipe.Bound{Package: reflect.TypeFor[talk.Session]().PkgPath(), Run: func(ctx context.Context, job recipe.Job) error {
-		session := talk.New(settings, job, job.Scratch)
+	d.recipe(recipe.Bound{Package: reflect.TypeFor[engineio.Session]().PkgPath(), Run: func(ctx context.Context, job recipe.Job) error {
+		session := engineio.New(settings, job, job.Scratch)
 		defer func() { _ = session.Close() }()
 		about, abilities, err := session.Examine(ctx)
 		found.Title, found.Protocol, found.Options, found.Abilities = about.Name, about.Protocol, about.Options, abilities

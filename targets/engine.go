@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/suggest"
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
 func init() {

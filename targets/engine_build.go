@@ -20,12 +20,12 @@ import (
 	"github.com/kingmaker/kingmaker/engine"
 	"github.com/kingmaker/kingmaker/engine/build"
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/settings"
-	"github.com/kingmaker/kingmaker/internal/sourcetree"
-	"github.com/kingmaker/kingmaker/internal/talk"
-	"github.com/kingmaker/kingmaker/internal/toolchain"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
+	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -64,7 +64,7 @@ func (d *declaration) declareBuild(e foundEngine, use engineUse) error {
 		}
 	}
 	for _, in := range supply.inputs {
-		if in.Role = "files"; strings.HasPrefix(in.Name, talk.NamedDir+"/") {
+		if in.Role = "files"; strings.HasPrefix(in.Name, engineio.NamedDir+"/") {
 			in.Role, in.Name = "named", ""
 		}
 		d.stage.Inputs = append(d.stage.Inputs, in)
@@ -172,10 +172,10 @@ func (d *declaration) dumpProbe(e foundEngine, use engineUse) func(context.Conte
 		return nil
 	}
 	return func(ctx context.Context, binary recipe.Files, scratch func() (string, error)) error {
-		session := talk.New(s, binary, scratch)
+		session := engineio.New(s, binary, scratch)
 		defer func() { _ = session.Close() }()
 		// Any other trouble is no fault of the build, and the stage that uses the engine reports it.
-		if _, err := session.Dumps(ctx, []talk.King{{Position: chess.Start()}}); errors.Is(err, talk.ErrNoCommand) {
+		if _, err := session.Dumps(ctx, []engineio.King{{Position: chess.Start()}}); errors.Is(err, engineio.ErrNoCommand) {
 			return fmt.Errorf("%w\nit was built with %s: see that this compiles its dump command in, or describe the command that it has in [engines.%s.dump]",
 				err, strings.Join(use.flags, " "), e.name)
 		}

@@ -16,9 +16,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/kingmaker/kingmaker/internal/enginebattle"
-	"github.com/kingmaker/kingmaker/internal/suggest"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/engineio/enginebattle"
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
 const (
@@ -53,8 +53,8 @@ type engineSettings struct {
 	MaxProcesses  int     `key:"max_processes" min:"0" help:"How many copies may run at once: by default the jobs divided by its Threads."`
 	Restart       string  `key:"restart" oneof:"position game" help:"Start a new process this often, for an engine that remembers earlier searches."`
 
-	Dump talk.Dialogue `key:"dump"`
-	Eval talk.Dialogue `key:"eval"`
+	Dump engineio.Dialogue `key:"dump"`
+	Eval engineio.Dialogue `key:"eval"`
 }
 
 // An engineFile is one entry of files.

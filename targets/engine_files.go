@@ -16,10 +16,10 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/nnue"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/settings"
-	"github.com/kingmaker/kingmaker/internal/suggest"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
 // An engineSupply gathers the files of one engine for one stage.
@@ -60,9 +60,9 @@ func (e foundEngine) nets() []string {
 }
 
 // running returns how to run the engine, and the inputs that follow its binary.
-func (s *engineSupply) running() (talk.Settings, []artifacts.Input) {
+func (s *engineSupply) running() (engineio.Settings, []artifacts.Input) {
 	e := s.e
-	t := talk.Settings{
+	t := engineio.Settings{
 		Name: e.label, Role: s.use.role, Protocol: e.Protocol, Restart: e.Restart,
 		Timeout: e.Timeout, SearchTimeout: e.SearchTimeout, MaxProcesses: e.MaxProcesses,
 	}
@@ -178,9 +178,9 @@ func (s *engineSupply) baseName(in artifacts.Input) string {
 
 // name adds a file that the engine is told the path of, and returns what stands for that path.
 func (s *engineSupply) name(in artifacts.Input) string {
-	in.Name = path.Join(talk.NamedDir, strconv.Itoa(len(s.inputs)+1), s.baseName(in))
+	in.Name = path.Join(engineio.NamedDir, strconv.Itoa(len(s.inputs)+1), s.baseName(in))
 	s.inputs = append(s.inputs, in)
-	return talk.Home + "/" + in.Name
+	return engineio.Home + "/" + in.Name
 }
 
 // place adds an entry of files, named by where it goes.

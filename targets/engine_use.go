@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/sourcetree"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 )
 
 // An engineUse says which engine a stage wants, and in what form.
@@ -39,7 +39,7 @@ type engineUse struct {
 }
 
 // engine adds an engine's binary and files to the stage's inputs, and returns how to run it.
-func (d *declaration) engine(use engineUse) talk.Settings {
+func (d *declaration) engine(use engineUse) engineio.Settings {
 	use.role, use.name = cmp.Or(use.role, "engine"), cmp.Or(use.name, squireName)
 	if name, revision, ok := strings.Cut(use.name, "@"); ok && !strings.ContainsAny(name, `/\`) && !d.exists(use.name) {
 		use.name, use.revision = cmp.Or(name, squireName), revision
@@ -50,7 +50,7 @@ func (d *declaration) engine(use engineUse) talk.Settings {
 			err = d.keyError(cmp.Or(use.key, use.role), err)
 		}
 		d.fail(err)
-		return talk.Settings{Name: use.name, Role: use.role}
+		return engineio.Settings{Name: use.name, Role: use.role}
 	}
 	d.engines = append(d.engines, use.name)
 	binary := artifacts.Input{Role: use.role, Name: path.Base(e.Path), Path: e.Path}

@@ -15,9 +15,9 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/epd"
-	"github.com/kingmaker/kingmaker/internal/nnue"
-	"github.com/kingmaker/kingmaker/internal/unpack"
+	"github.com/kingmaker/kingmaker/internal/chess/epd"
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
 func init() {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/gameset"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
 	"github.com/kingmaker/kingmaker/internal/sample"
 	"github.com/kingmaker/kingmaker/recipes/games"
 )

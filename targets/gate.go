@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/elo"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/results/elo"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/recipes/gate"
 )
 
@@ -83,7 +83,7 @@ func showGate(c *call, o artifacts.Outcome) error {
 	row := func(label, format string, args ...any) {
 		c.printf("  %-9s "+format+"\n", append([]any{label}, args...)...)
 	}
-	c.printf("\n%s\n", ui.Clean(fmt.Sprintf("%s against %s, %s", m.Candidate, m.Baseline, m.Limit)))
+	c.printf("\n%s\n", terminal.Clean(fmt.Sprintf("%s against %s, %s", m.Candidate, m.Baseline, m.Limit)))
 	row("games", "%d: %d won, %d drawn, %d lost", 2*m.Pairs.Total(), m.Wins, m.Draws, m.Losses)
 	row("pairs", "%d: LL %d, LD %d, DD or WL %d, WD %d, WW %d", m.Pairs.Total(), m.Pairs[0], m.Pairs[1], m.Pairs[2], m.Pairs[3], m.Pairs[4])
 	if m.Lower95 == nil {
@@ -100,9 +100,9 @@ func showGate(c *call, o artifacts.Outcome) error {
 			row("forfeits", "by the %s: illegal moves %d, crashes %d, time-outs %d", []string{"candidate", "baseline"}[i], f.IllegalMoves, f.Crashes, f.Timeouts)
 		}
 	}
-	verdict := ui.Paint(c.out, ui.Red, "not passed")
+	verdict := terminal.Paint(c.out, terminal.Red, "not passed")
 	if m.Passed {
-		verdict = ui.Paint(c.out, ui.Green, "passed")
+		verdict = terminal.Paint(c.out, terminal.Green, "passed")
 	}
 	row("verdict", "%s: %s", verdict, m.Reason)
 	return nil

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/sourcetree"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 )
 
 // sides are the keys that name a candidate and its baseline. A table inlines them.
@@ -115,7 +115,7 @@ func (d *declaration) ownEngine() (string, error) {
 }
 
 // bothEngines adds two engines as the inputs "candidate" and "baseline", under names that tell them apart.
-func (d *declaration) bothEngines(candidate, baseline engineUse) (talk.Settings, talk.Settings) {
+func (d *declaration) bothEngines(candidate, baseline engineUse) (engineio.Settings, engineio.Settings) {
 	candidate.role, baseline.role = "candidate", "baseline"
 	a, b := d.engine(candidate), d.engine(baseline)
 	if a.Name == b.Name {

@@ -14,10 +14,10 @@ import (
 	"text/tabwriter"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/elo"
-	"github.com/kingmaker/kingmaker/internal/netresult"
-	"github.com/kingmaker/kingmaker/internal/nnue"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
+	"github.com/kingmaker/kingmaker/internal/results/elo"
+	"github.com/kingmaker/kingmaker/internal/results/netresult"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/recipes/gate"
 	"github.com/kingmaker/kingmaker/recipes/generations"
 	"github.com/kingmaker/kingmaker/recipes/selfplay"
@@ -153,7 +153,7 @@ func printGenerations(out io.Writer, record netresult.Generations) {
 	for _, g := range record.Generations {
 		m, positions, opponent, verdict := g.Match, "", "the start", "failed"
 		if g.Training.Positions > 0 {
-			positions = ui.Number(g.Training.Positions)
+			positions = terminal.Number(g.Training.Positions)
 		}
 		if g.PlayedBy > 0 {
 			opponent = fmt.Sprint("net ", g.PlayedBy)

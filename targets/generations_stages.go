@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/gameset"
-	"github.com/kingmaker/kingmaker/internal/nnue"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/settings"
-	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/recipes/games"
 	"github.com/kingmaker/kingmaker/recipes/gate"
 	"github.com/kingmaker/kingmaker/recipes/generations"
@@ -33,12 +33,12 @@ type series struct {
 
 // A seriesPlayer is an engine that is no stage's input yet, since who plays depends on the gates.
 type seriesPlayer struct {
-	settings talk.Settings
+	settings engineio.Settings
 	inputs   []artifacts.Input
 }
 
 // join makes the player a stage's input under a role.
-func (p seriesPlayer) join(stage *artifacts.Stage, role string) talk.Settings {
+func (p seriesPlayer) join(stage *artifacts.Stage, role string) engineio.Settings {
 	for _, in := range p.inputs {
 		in.Role = role
 		stage.Inputs = append(stage.Inputs, in)
@@ -105,7 +105,7 @@ func (s *series) addPlayer(n int) {
 }
 
 // withChampion gives a stage of generation n, under a role, the engine with the best net before it.
-func (s *series) withChampion(d *declaration, n int, role string, bind func(talk.Settings) recipe.Bound) {
+func (s *series) withChampion(d *declaration, n int, role string, bind func(engineio.Settings) recipe.Bound) {
 	if n == 1 {
 		d.recipe(bind(s.players[0].join(d.stage, role)))
 		return
@@ -123,7 +123,7 @@ func (s *series) declareSelfplay(n int) {
 	s.part(n, "selfplay", func(d *declaration) {
 		d.input("book", s.Selfplay.Book...)
 		d.output("games", "selfplay.pgn.zst")
-		s.withChampion(d, n, "engine", func(engine talk.Settings) recipe.Bound {
+		s.withChampion(d, n, "engine", func(engine engineio.Settings) recipe.Bound {
 			p := s.Selfplay.Params
 			p.Seed, p.Engine, p.Limit = s.seed(n), engine, p.Limit.Or(usualLimit)
 			return selfplay.Recipe.With(d.section(), p)
@@ -180,7 +180,7 @@ func (s *series) declareGate(n int) {
 		d.output("result", "gate/gate.json")
 		d.output("games", "gate/games.pgn")
 		candidate := s.players[n].join(d.stage, "candidate")
-		s.withChampion(d, n, "baseline", func(baseline talk.Settings) recipe.Bound {
+		s.withChampion(d, n, "baseline", func(baseline engineio.Settings) recipe.Bound {
 			p := s.Gate.Params
 			p.Seed, p.Candidate, p.Baseline, p.Limit = s.seed(n), candidate, baseline, p.Limit.Or(usualLimit)
 			return gate.Recipe.With(d.section(), p)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kingmaker/kingmaker/internal/code"
-	"github.com/kingmaker/kingmaker/internal/suggest"
+	"github.com/kingmaker/kingmaker/internal/sys/code"
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
 func init() {

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/kingmodel"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -262,7 +262,7 @@ func (d difference) print(c *call) {
 	c.printf("%s: build %d -> %d\n", d.Stage, d.From, d.To)
 	section := func(title string, lines []string) {
 		if len(lines) > 0 {
-			c.printf("  %s:\n    %s\n", title, ui.Clean(strings.Join(lines, "\n    ")))
+			c.printf("  %s:\n    %s\n", title, terminal.Clean(strings.Join(lines, "\n    ")))
 		}
 	}
 	var changes []string

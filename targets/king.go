@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/study"
+	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/recipes/features"
 	"github.com/kingmaker/kingmaker/recipes/matched"
 	"github.com/kingmaker/kingmaker/recipes/merged"

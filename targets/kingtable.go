@@ -10,11 +10,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/kingmodel"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 )
 
-var tierColours = map[kingmodel.Tier]ui.Colour{kingmodel.Tier1: ui.Green, kingmodel.Tier2: ui.Cyan, kingmodel.Noise: ui.Dim}
+var tierColours = map[kingmodel.Tier]terminal.Colour{kingmodel.Tier1: terminal.Green, kingmodel.Tier2: terminal.Cyan, kingmodel.Noise: terminal.Dim}
 
 func showModel(c *call, o artifacts.Outcome) error {
 	data, err := os.ReadFile(c.workspace.Abs(o.Manifest.Outputs[0].Path))
@@ -26,11 +26,11 @@ func showModel(c *call, o artifacts.Outcome) error {
 		return err
 	}
 	c.printf("\n%s: test AUC %.3f (%.3f to %.3f), log loss %.3f, from %s training and %s test rows\n\n", o.Name,
-		m.TestAUC, m.TestAUCInterval[0], m.TestAUCInterval[1], m.TestLogLoss, ui.Number(int64(m.Rows.Train)), ui.Number(int64(m.Rows.Test)))
+		m.TestAUC, m.TestAUCInterval[0], m.TestAUCInterval[1], m.TestLogLoss, terminal.Number(int64(m.Rows.Train)), terminal.Number(int64(m.Rows.Test)))
 	printCoefficients(c, m.Features)
 	c.printf("\nA coefficient is the change in the log odds of mate for one standard deviation.\n")
 	if m.SubsetColumn != "" {
-		c.printf("The second fit uses the third of the pairs with the highest %s.\n", ui.Clean(m.SubsetColumn))
+		c.printf("The second fit uses the third of the pairs with the highest %s.\n", terminal.Clean(m.SubsetColumn))
 	}
 	var leftOut []string
 	for _, column := range m.LeftOut {
@@ -53,10 +53,10 @@ func printCoefficients(c *call, features []kingmodel.Feature) {
 		if f.SubsetCoefficient != nil {
 			second = fmt.Sprintf("%+.3f", *f.SubsetCoefficient)
 		}
-		line := fmt.Sprintf(row, width, ui.Clean(f.Name), fmt.Sprintf("%+.3f", f.Coefficient),
+		line := fmt.Sprintf(row, width, terminal.Clean(f.Name), fmt.Sprintf("%+.3f", f.Coefficient),
 			fmt.Sprintf("%+.3f to %+.3f", low, high), cmp.Or(second, "none"), f.Tier)
 		if colour, ok := tierColours[f.Tier]; ok {
-			line = ui.Paint(c.out, colour, line)
+			line = terminal.Paint(c.out, colour, line)
 		}
 		c.printf("%s\n", line)
 	}

@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/settings"
-	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // These are not the defaults of keys, which would clash with a limit of another kind. They are
 // filled in before a stage's key is taken, so that writing one out changes nothing.
 var (
-	usualLimit = talk.Limit{Nodes: 5000}
-	bookLimit  = talk.Limit{Nodes: 10_000}
-	suiteLimit = talk.Limit{Depth: 10}
+	usualLimit = engineio.Limit{Nodes: 5000}
+	bookLimit  = engineio.Limit{Nodes: 10_000}
+	suiteLimit = engineio.Limit{Depth: 10}
 )
 
 // showLimits puts a table's default limit in the place of the zeros that stand for it.

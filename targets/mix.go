@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/records"
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/recipes/blend"
 	"github.com/kingmaker/kingmaker/recipes/shuffle"
 	"github.com/kingmaker/kingmaker/recipes/split"

@@ -5,7 +5,7 @@ package targets
 import (
 	"errors"
 
-	"github.com/kingmaker/kingmaker/internal/nnue"
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	userprogram "github.com/kingmaker/kingmaker/recipes/command"
 	"github.com/kingmaker/kingmaker/recipes/net"
 	"github.com/kingmaker/kingmaker/recipes/netcommand"

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/suggest"
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
 // A plan is the stages declared so far for one call.

@@ -3,7 +3,7 @@ package targets
 // This file declares positions, which turns games into training records.
 
 import (
-	"github.com/kingmaker/kingmaker/internal/records"
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/recipes/positions"
 )
 

@@ -6,7 +6,7 @@ import (
 	"context"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 )
 
 var cacheTable = singleTable[artifacts.Cache]("cache")
@@ -51,13 +51,13 @@ func push(ctx context.Context, c *call) error {
 	}
 	return c.emit(pushed, func() {
 		for _, skipped := range pushed.Skipped {
-			c.printf("not shared: %s\n", ui.Clean(skipped))
+			c.printf("not shared: %s\n", terminal.Clean(skipped))
 		}
 		if pushed.Results == 0 && len(pushed.Skipped) == 0 {
 			c.printf("the store has no results to push; build something first\n")
 			return
 		}
 		c.printf("pushed to %s: results %d, files uploaded %s (%s), of which repaired %d\n",
-			ui.Clean(remote), pushed.Results, ui.Number(int64(pushed.Files)), ui.Bytes(pushed.Bytes), pushed.Repaired)
+			terminal.Clean(remote), pushed.Results, terminal.Number(int64(pushed.Files)), terminal.Bytes(pushed.Bytes), pushed.Repaired)
 	})
 }

@@ -17,7 +17,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/kingmaker/kingmaker/internal/clustertest"
+	"github.com/kingmaker/kingmaker/internal/testing/clustertest"
 )
 
 func TestCaches(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/kingmaker/kingmaker/internal/pack"
-	"github.com/kingmaker/kingmaker/internal/records"
-	"github.com/kingmaker/kingmaker/internal/sieve"
+	"github.com/kingmaker/kingmaker/internal/data/posfilter"
+	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
 )
 
 // A recordFile says where a stage's one file goes.
@@ -32,7 +32,7 @@ func (f recordFile) suffix() string {
 // declare adds the output and returns its path, which is usual, under out/, unless the user named one.
 func (f recordFile) declare(d *declaration, name, usual string) string {
 	file := d.relative(f.Output)
-	switch packed := string(pack.ForName(f.Output)); {
+	switch packed := string(compression.ForName(f.Output)); {
 	case f.Output == "":
 		file = d.outPath(usual + f.suffix())
 	case packed == "":
@@ -75,7 +75,7 @@ var (
 
 // recordRules completes the user's filters from a preset. Viriformat stores whole
 // games, so a filter that the user gave for it is refused and not ignored.
-func recordRules(d *declaration, given sieve.Rules, preset string, format records.Format) sieve.Rules {
+func recordRules(d *declaration, given posfilter.Rules, preset string, format records.Format) posfilter.Rules {
 	if format != records.Viri {
 		return given.Over(preset)
 	}
@@ -86,7 +86,7 @@ func recordRules(d *declaration, given sieve.Rules, preset string, format record
 	if len(keys) > 0 {
 		d.fail(d.keyError(keys[0], errors.New("viriformat stores whole games, which its trainers filter as they read; leave this out, or choose another format")))
 	}
-	return sieve.Rules{}.Over("none")
+	return posfilter.Rules{}.Over("none")
 }
 
 // gave reports whether the user gave that key of the instance's table.

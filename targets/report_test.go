@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/kingmaker/kingmaker/internal/testkit"
+	"github.com/kingmaker/kingmaker/internal/testing/testkit"
 )
 
 func init() { scriptCommands["browse"] = browse }

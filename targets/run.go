@@ -15,7 +15,7 @@ import (
 
 	_ "github.com/kingmaker/kingmaker/engine"   // For code digests.
 	_ "github.com/kingmaker/kingmaker/internal" // For code digests.
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	_ "github.com/kingmaker/kingmaker/recipes" // For code digests.
 )
 
@@ -45,7 +45,7 @@ func exitStatus(err error) int {
 	if err == nil {
 		return 0
 	}
-	_, _ = fmt.Fprintln(os.Stderr, "kingmaker:", ui.Clean(err.Error()))
+	_, _ = fmt.Fprintln(os.Stderr, "kingmaker:", terminal.Clean(err.Error()))
 	exit := exitError{status: statusFailed}
 	errors.As(err, &exit)
 	return exit.status

@@ -29,8 +29,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/enginetest"
-	"github.com/kingmaker/kingmaker/internal/testkit"
+	"github.com/kingmaker/kingmaker/internal/testing/enginetest"
+	"github.com/kingmaker/kingmaker/internal/testing/testkit"
 	"github.com/kingmaker/kingmaker/targets"
 )
 

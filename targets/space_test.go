@@ -17,16 +17,16 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/enginetest"
-	"github.com/kingmaker/kingmaker/internal/pack"
 	"github.com/kingmaker/kingmaker/internal/sample"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/testing/enginetest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
 // sampleGames returns the text of each game of the bundled sample.
 var sampleGames = sync.OnceValue(func() (games [][]byte) {
-	text, err := pack.Zstd.Unpack(nil, sample.PGN)
+	text, err := compression.Zstd.Unpack(nil, sample.PGN)
 	if err != nil {
 		panic(err)
 	}

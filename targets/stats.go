@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/records"
-	"github.com/kingmaker/kingmaker/internal/recordstats"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/results/recordstats"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/recipes/stats"
 )
 
@@ -49,14 +49,14 @@ func showStats(c *call, o artifacts.Outcome) error {
 	if err := json.Unmarshal(data, &report); err != nil {
 		return fmt.Errorf("reading the report of %s: %w", o.Name, err)
 	}
-	c.printf("%s", ui.Clean(statsText(&report)))
+	c.printf("%s", terminal.Clean(statsText(&report)))
 	return nil
 }
 
 // judgeStats lets a script use stats as a check of its files.
 func judgeStats(_ *call, o artifacts.Outcome) error {
 	if n := o.Counts.Get("invalid"); n > 0 {
-		return fmt.Errorf("%s found invalid records: %s", o.Name, ui.Number(n))
+		return fmt.Errorf("%s found invalid records: %s", o.Name, terminal.Number(n))
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func statsText(r *recordstats.Report) string {
 	if !r.UniqueExact {
 		about = "about "
 	}
-	line("rows", "%s%s, %s%s unique (%s), %s invalid", ui.Number(r.Rows), formatsText(r.Formats), about, ui.Number(r.Unique), share(r.Unique), ui.Number(r.Invalid))
+	line("rows", "%s%s, %s%s unique (%s), %s invalid", terminal.Number(r.Rows), formatsText(r.Formats), about, terminal.Number(r.Unique), share(r.Unique), terminal.Number(r.Invalid))
 	for _, fault := range r.Faults {
 		line("invalid", "%s", fault)
 	}
@@ -85,7 +85,7 @@ func statsText(r *recordstats.Report) string {
 	line("in check", "%s", share(r.InCheck))
 	line("results", "%s won, %s drawn and %s lost by %s", share(r.Results.Wins), share(r.Results.Draws), share(r.Results.Losses), first)
 	if s := r.Scores; s.Count+s.Mates > 0 {
-		line("scores", "mean %.1f for %s, mean size %.1f, %s mates", s.Mean, first, s.MeanAbs, ui.Number(s.Mates))
+		line("scores", "mean %.1f for %s, mean size %.1f, %s mates", s.Mean, first, s.MeanAbs, terminal.Number(s.Mates))
 		line("", "least %d, 5%% %d, 25%% %d, median %d, 75%% %d, 95%% %d, most %d", s.Min, s.P5, s.P25, s.Median, s.P75, s.P95, s.Max)
 		if decided := s.Agree + s.Disagree; decided > 0 {
 			line("", "%.1f%% favour the winner, in decisive games", 100*float64(s.Agree)/float64(decided))

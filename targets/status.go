@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -76,8 +76,8 @@ func showStatus(ctx context.Context, c *call) error {
 	}
 	err = c.emit(buildReport{Stages: outcomes}, func() {
 		for _, o := range outcomes {
-			state := ui.Paint(c.out, stateColours[o.State], fmt.Sprintf("%-10s", stateWord(o)))
-			c.printf("%s\n", strings.TrimSpace(fmt.Sprintf("%s %-*s  %s", state, width, o.Name, ui.Clean(cmp.Or(o.Error, o.Reason)))))
+			state := terminal.Paint(c.out, stateColours[o.State], fmt.Sprintf("%-10s", stateWord(o)))
+			c.printf("%s\n", strings.TrimSpace(fmt.Sprintf("%s %-*s  %s", state, width, o.Name, terminal.Clean(cmp.Or(o.Error, o.Reason)))))
 		}
 	})
 	if err = errors.Join(err, failures(outcomes)); err == nil && stale > 0 && c.on("check") {
@@ -169,7 +169,7 @@ func showWhy(ctx context.Context, c *call) error {
 		Stages []artifacts.Outcome `json:"stages"`
 	}{c.args[0], finder.causes, outcomes}, func() {
 		for _, cause := range finder.causes {
-			c.printf("%s\n", ui.Clean(cause.String()))
+			c.printf("%s\n", terminal.Clean(cause.String()))
 		}
 		if len(finder.causes) == 0 {
 			c.printf("%s is fresh; `kingmaker log %[1]s` says why it was last built\n", c.args[0])
@@ -228,9 +228,9 @@ func drawText(c *call, vertices []vertex) {
 		if from := slices.Concat(v.Needs, v.sources()); len(from) > 0 {
 			line += " <- " + strings.Join(from, ", ")
 		}
-		c.printf("%s\n", ui.Clean(line))
+		c.printf("%s\n", terminal.Clean(line))
 		for _, output := range v.Outputs {
-			c.printf("    %s\n", ui.Clean(output))
+			c.printf("    %s\n", terminal.Clean(output))
 		}
 	}
 }

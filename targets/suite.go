@@ -11,9 +11,9 @@ import (
 	"text/tabwriter"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/results/suiteresult"
 	"github.com/kingmaker/kingmaker/internal/sample"
-	"github.com/kingmaker/kingmaker/internal/suiteresult"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/recipes/suite"
 )
 
@@ -80,7 +80,7 @@ func showSuite(c *call, o artifacts.Outcome) error {
 	if r.Total.Gained != r.Total.Lost {
 		text += fmt.Sprintf("Equal engines would differ at least this much with probability %.3f (sign test).\n", r.SignTest)
 	}
-	c.printf("%s", ui.Clean(text))
+	c.printf("%s", terminal.Clean(text))
 	return nil
 }
 
@@ -88,7 +88,7 @@ func suiteTotals(r *suiteresult.Result) string {
 	rows := []string{"suite\tpositions\tcandidate\tbaseline\tgained\tlost\tcandidate nodes\tbaseline nodes"}
 	add := func(name string, t suiteresult.Totals) {
 		rows = append(rows, fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%d\t%s\t%s", name, t.Positions,
-			t.Candidate.Solved, t.Baseline.Solved, t.Gained, t.Lost, ui.Number(t.Candidate.Nodes), ui.Number(t.Baseline.Nodes)))
+			t.Candidate.Solved, t.Baseline.Solved, t.Gained, t.Lost, terminal.Number(t.Candidate.Nodes), terminal.Number(t.Baseline.Nodes)))
 	}
 	for _, s := range r.Suites {
 		add(s.Name, s.Total)

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/pack"
 	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/recipes/blend"
 	"github.com/kingmaker/kingmaker/recipes/filterpgn"
 	"github.com/kingmaker/kingmaker/recipes/pick"
@@ -165,7 +165,7 @@ func declareSplitTool(u toolUse) {
 	var p split.Params
 	u.decode(&p, "rows")
 	file := u.oneFile()
-	p.Prefix, p.Suffix = partPrefix(path.Base(file)), string(pack.ForName(file))
+	p.Prefix, p.Suffix = partPrefix(path.Base(file)), string(compression.ForName(file))
 	u.importFiles("data", []string{file})
 	u.outputFolderAt("parts", path.Dir(file))
 	u.recipe(split.Recipe.With(u.tool.name, p))

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/pack"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
 )
 
 // Every tool's first argument is what it reads. Its second, if that is a path, is what it writes.
@@ -104,10 +104,10 @@ func (u toolUse) folderToFolder(output string) []string {
 
 // partPrefix returns what precedes the number in the names of a file's parts. A compressed file's suffix follows it.
 func partPrefix(file string) string {
-	return strings.TrimSuffix(file, string(pack.ForName(file))) + "_part_"
+	return strings.TrimSuffix(file, string(compression.ForName(file))) + "_part_"
 }
 
 func isPart(file, prefix string) bool {
-	number, ok := strings.CutPrefix(strings.TrimSuffix(file, string(pack.ForName(file))), prefix)
+	number, ok := strings.CutPrefix(strings.TrimSuffix(file, string(compression.ForName(file))), prefix)
 	return ok && number != "" && strings.Trim(number, "0123456789") == ""
 }

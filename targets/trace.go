@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/targets/internal/trace"
 )
 
@@ -35,7 +35,7 @@ func traceRow(ctx context.Context, c *call) error {
 	return c.emit(origin, func() {
 		field := func(name, value string) {
 			if value != "" {
-				c.printf("%-8s %s\n", name, ui.Clean(value))
+				c.printf("%-8s %s\n", name, terminal.Clean(value))
 			}
 		}
 		field("row", origin.Row)

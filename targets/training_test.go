@@ -21,7 +21,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/unpack"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
 func init() {

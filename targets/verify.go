@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 )
 
 func init() {
@@ -44,18 +44,18 @@ func verify(ctx context.Context, c *call) error {
 		Stages    []artifacts.Outcome    `json:"stages"`
 	}{different, files, outcomes}, func() {
 		for _, file := range files {
-			word, text := ui.Paint(c.out, ui.Red, "differs"), file.Path
+			word, text := terminal.Paint(c.out, terminal.Red, "differs"), file.Path
 			if file.Same {
-				word = ui.Paint(c.out, ui.Green, "same   ")
+				word = terminal.Paint(c.out, terminal.Green, "same   ")
 			}
 			if file.Reason != "" {
 				text += " (" + file.Reason + ")"
 			}
-			c.printf("%s   %s\n", word, ui.Clean(text))
+			c.printf("%s   %s\n", word, terminal.Clean(text))
 		}
 	})
 	if different > 0 {
-		err = errors.Join(err, fmt.Errorf("%d of %s did not come out the same", different, ui.Plural(len(files), "file")))
+		err = errors.Join(err, fmt.Errorf("%d of %s did not come out the same", different, terminal.Plural(len(files), "file")))
 	}
 	return errors.Join(err, failures(outcomes))
 }

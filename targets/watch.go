@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -98,6 +98,6 @@ func (w *watcher) look(ctx context.Context) readyWork {
 func (w *watcher) complain(err error) {
 	if err != nil {
 		w.said = err.Error()
-		_, _ = fmt.Fprintln(w.stderr, "kingmaker:", ui.Clean(w.said))
+		_, _ = fmt.Fprintln(w.stderr, "kingmaker:", terminal.Clean(w.said))
 	}
 }

@@ -18,9 +18,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/filecopy"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // Params describe a build. Its inputs are "sources" and then "files", each named

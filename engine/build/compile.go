@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/proc"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/toolchain"
+	"github.com/kingmaker/kingmaker/internal/sys/proc"
+	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
 // command appends the flags. Cargo and CMake take no NAME=VALUE argument, so

@@ -12,7 +12,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // identity hashes what a program loads. It leaves out debugging information and

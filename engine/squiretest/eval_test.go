@@ -14,9 +14,9 @@ import (
 
 	"github.com/kingmaker/kingmaker/engine"
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/enginetest"
-	"github.com/kingmaker/kingmaker/internal/nnue"
-	"github.com/kingmaker/kingmaker/internal/testkit"
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
+	"github.com/kingmaker/kingmaker/internal/testing/enginetest"
+	"github.com/kingmaker/kingmaker/internal/testing/testkit"
 )
 
 func TestMaterialAndQuiescence(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 	"testing"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/enginetest"
-	"github.com/kingmaker/kingmaker/internal/testkit"
+	"github.com/kingmaker/kingmaker/internal/testing/enginetest"
+	"github.com/kingmaker/kingmaker/internal/testing/testkit"
 )
 
 const kiwipete = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"

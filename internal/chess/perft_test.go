@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kingmaker/kingmaker/internal/testkit"
+	"github.com/kingmaker/kingmaker/internal/testing/testkit"
 )
 
 func mustFEN(t testing.TB, fen string) Position {

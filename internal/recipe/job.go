@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/pack"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // A Job is one run of one stage. Nothing that it writes is visible unless the
@@ -83,7 +83,7 @@ type Output interface {
 	// AddRows counts rows that were added by Write or AppendPart.
 	AddRows(n int64)
 	// Pack is how the output is compressed.
-	Pack() pack.Format
+	Pack() compression.Format
 	// SetExecutable makes the file a program.
 	SetExecutable()
 	// SetIdentity makes later stages depend on id instead of on every byte, for

@@ -5,8 +5,8 @@ import (
 	"io"
 	"iter"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/pack"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // Stop ends Job.Map early and without error.
@@ -43,7 +43,7 @@ type Batch struct {
 	// Uses lists the roles of the stage's inputs that shards may open, such as an engine's.
 	Uses []string
 	// Pack compresses each Out, so that a compressed output is joined from stored pieces.
-	Pack pack.Format
+	Pack compression.Format
 	// Limit bounds how many shards run at once on a machine; 0 means one a job.
 	Limit int
 }

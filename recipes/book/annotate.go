@@ -7,10 +7,10 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/bookresult"
-	"github.com/kingmaker/kingmaker/internal/openings"
-	"github.com/kingmaker/kingmaker/internal/pgn"
-	"github.com/kingmaker/kingmaker/internal/unpack"
+	"github.com/kingmaker/kingmaker/internal/chess/openings"
+	"github.com/kingmaker/kingmaker/internal/chess/pgn"
+	"github.com/kingmaker/kingmaker/internal/results/bookresult"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
 const maxEvalTag = "MaxEval"

@@ -14,9 +14,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/bookresult"
-	"github.com/kingmaker/kingmaker/internal/openings"
+	"github.com/kingmaker/kingmaker/internal/chess/openings"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/results/bookresult"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 

@@ -11,10 +11,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/bookresult"
-	"github.com/kingmaker/kingmaker/internal/openings"
+	"github.com/kingmaker/kingmaker/internal/chess/openings"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/results/bookresult"
 )
 
 // Params say which openings to search, and with what.
@@ -27,8 +27,8 @@ type Params struct {
 
 // An Engine searches every opening with one limit.
 type Engine struct {
-	Settings talk.Settings `key:",inline"`
-	Limit    talk.Limit    `key:",inline"`
+	Settings engineio.Settings `key:",inline"`
+	Limit    engineio.Limit    `key:",inline"`
 }
 
 // Recipe searches a book.

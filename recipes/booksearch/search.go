@@ -7,10 +7,10 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/kingmaker/kingmaker/internal/bookresult"
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/results/bookresult"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
@@ -66,7 +66,7 @@ func (s *searcher) requests() (all []request, searches int64) {
 }
 
 // searchesPerShard groups quick searches, which cost less than storing a shard does.
-func searchesPerShard(limit talk.Limit) int {
+func searchesPerShard(limit engineio.Limit) int {
 	if limit.Clock != "" || limit.Movetime > 100 || limit.Nodes > 100_000 || limit.Depth > 12 {
 		return 1
 	}
@@ -113,7 +113,7 @@ func (s *searcher) ask(ctx context.Context) error {
 }
 
 func search(ctx context.Context, s *recipe.Shard, a args) error {
-	session, err := talk.Open(s, a.Engine.Settings)
+	session, err := engineio.Open(s, a.Engine.Settings)
 	if err != nil {
 		return err
 	}

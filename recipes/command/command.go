@@ -17,8 +17,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/proc"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/proc"
 )
 
 // Params describes the work. The stage's inputs have these roles: "input" and

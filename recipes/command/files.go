@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/filecopy"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
 )
 
 // linkAbove is the size from which an input is linked. Smaller ones are copied,

@@ -9,19 +9,19 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/kingmaker/kingmaker/internal/data/posfilter"
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/records"
-	"github.com/kingmaker/kingmaker/internal/sieve"
 	"github.com/kingmaker/kingmaker/recipes/internal/dataset"
 )
 
 // Params are the settings of a conversion.
 type Params struct {
-	From     records.Format `key:"from" default:"auto" oneof:"auto bullet marlin viri text texel" help:"The format to read; auto goes by the content."`
-	Format   records.Format `key:"format" default:"auto" oneof:"auto bullet marlin viri text texel" help:"The format to write; auto goes by the output's extension."`
-	Rules    sieve.Rules    `key:",inline"`
-	MemoryMB int64          `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes for finding repeated positions."`
-	Seed     uint64         `from:"seed"`
+	From     records.Format  `key:"from" default:"auto" oneof:"auto bullet marlin viri text texel" help:"The format to read; auto goes by the content."`
+	Format   records.Format  `key:"format" default:"auto" oneof:"auto bullet marlin viri text texel" help:"The format to write; auto goes by the output's extension."`
+	Rules    posfilter.Rules `key:",inline"`
+	MemoryMB int64           `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes for finding repeated positions."`
+	Seed     uint64          `from:"seed"`
 }
 
 // Recipe converts.
@@ -29,7 +29,7 @@ var Recipe = recipe.Sharded(run, shard)
 
 type args struct {
 	Chunk records.Chunk
-	Pass  sieve.Pass
+	Pass  posfilter.Pass
 }
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
@@ -37,8 +37,8 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err != nil {
 		return err
 	}
-	pass := sieve.NewPass(p.Rules, p.Format, p.Seed)
-	err = sieve.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) sieve.Pass) recipe.Batch {
+	pass := posfilter.NewPass(p.Rules, p.Format, p.Seed)
+	err = posfilter.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) posfilter.Pass) recipe.Batch {
 		return recipe.Batch{Unit: "bytes", Tasks: func(yield func(recipe.Task, error) bool) {
 			if err := eachTask(ctx, job, p.From, pass, yield); err != nil && !errors.Is(err, recipe.Stop) {
 				yield(recipe.Task{}, err)
@@ -54,7 +54,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	return pass.Explain(job)
 }
 
-func eachTask(ctx context.Context, job recipe.Job, from records.Format, pass func(int) sieve.Pass, yield func(recipe.Task, error) bool) error {
+func eachTask(ctx context.Context, job recipe.Job, from records.Format, pass func(int) posfilter.Pass, yield func(recipe.Task, error) bool) error {
 	i := 0
 	return dataset.Chunks(ctx, job, from, func(chunk records.Chunk) error {
 		a := args{chunk, pass(i)}
@@ -86,7 +86,7 @@ func (a args) check() error {
 
 func shard(_ context.Context, s *recipe.Shard, a args) error {
 	a.Chunk.Data = s.Inputs[0]
-	r, filter := a.Chunk.Reader(), sieve.New(s, a.Pass)
+	r, filter := a.Chunk.Reader(), posfilter.New(s, a.Pass)
 	defer filter.Finish()
 	if a.Pass.Format == records.Viri {
 		return copyGames(s, r, filter)
@@ -113,7 +113,7 @@ func shard(_ context.Context, s *recipe.Shard, a args) error {
 	return nil
 }
 
-func copyGames(s *recipe.Shard, r *records.Reader, filter *sieve.Sieve) error {
+func copyGames(s *recipe.Shard, r *records.Reader, filter *posfilter.Filter) error {
 	for ; ; s.Rows++ {
 		game, err := r.NextRow()
 		if err == io.EOF {

@@ -14,8 +14,8 @@ import (
 	"strconv"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // plainName matches the names that no spreadsheet takes for a formula.
@@ -48,7 +48,7 @@ func (s *summary) answered(fen string, names []string) error {
 		at+1, nameAt(s.Names), s.Answered, nameAt(names), fen)
 }
 
-func dump(ctx context.Context, s *recipe.Shard, engine talk.Settings) error {
+func dump(ctx context.Context, s *recipe.Shard, engine engineio.Settings) error {
 	rows, err := csv.NewReader(bytes.NewReader(s.Inputs[0])).ReadAll()
 	if err != nil {
 		return err
@@ -82,8 +82,8 @@ func dump(ctx context.Context, s *recipe.Shard, engine talk.Settings) error {
 	return err
 }
 
-func ask(ctx context.Context, s *recipe.Shard, engine talk.Settings, rows [][]string) (_ []talk.Dump, err error) {
-	kings := make([]talk.King, len(rows))
+func ask(ctx context.Context, s *recipe.Shard, engine engineio.Settings, rows [][]string) (_ []engineio.Dump, err error) {
+	kings := make([]engineio.King, len(rows))
 	for i, row := range rows {
 		if kings[i].Position, err = chess.ParseFEN(row[0]); err != nil {
 			return nil, err
@@ -92,7 +92,7 @@ func ask(ctx context.Context, s *recipe.Shard, engine talk.Settings, rows [][]st
 			kings[i].Side = chess.Black
 		}
 	}
-	session, err := talk.Open(s, engine)
+	session, err := engineio.Open(s, engine)
 	if err != nil {
 		return nil, err
 	}

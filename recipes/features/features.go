@@ -11,16 +11,16 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/kingmaker/kingmaker/internal/data/study"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/study"
-	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
 // Params name the engine, and say how often it may fail to answer.
 type Params struct {
-	Engine    talk.Settings `from:"engine"`
-	MaxFailed float64       `key:"max_failed" default:"0.01" min:"0" max:"1" help:"Fail when the engine gives no dump for more than this share of rows."`
+	Engine    engineio.Settings `from:"engine"`
+	MaxFailed float64           `key:"max_failed" default:"0.01" min:"0" max:"1" help:"Fail when the engine gives no dump for more than this share of rows."`
 	// RowRules is set when the input is a user's file, whose rows no stage has checked.
 	RowRules *study.Rules `from:"row_rules"`
 }
@@ -71,7 +71,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 }
 
 // cut yields the rows in shards. Each is CSV, with the FEN and the defender ahead of a row's own cells.
-func cut(t *study.Table, engine talk.Settings, yield func(recipe.Task, error) bool) error {
+func cut(t *study.Table, engine engineio.Settings, yield func(recipe.Task, error) bool) error {
 	var text bytes.Buffer
 	var rows int64
 	w := csv.NewWriter(&text)

@@ -10,10 +10,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/gameset"
-	"github.com/kingmaker/kingmaker/internal/pack"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
@@ -27,11 +27,11 @@ type Params struct {
 
 // Filter is the parameters that shape the lines, and so apply to a shard.
 type Filter struct {
-	Engine   talk.Settings `from:"engine"`
-	Limit    *int          `key:"limit" min:"0" help:"Drop a position whose quiescence and static scores differ by more centipawns. Unset means 0, but an engine without evalqs needs a value."`
-	Ignore   []string      `key:"ignore" help:"Players whose moves give no positions."`
-	Unscored string        `key:"unscored" default:"qs" oneof:"qs search skip" help:"Where the scores of a game without any come from."`
-	Search   talk.Limit    `key:",inline"`
+	Engine   engineio.Settings `from:"engine"`
+	Limit    *int              `key:"limit" min:"0" help:"Drop a position whose quiescence and static scores differ by more centipawns. Unset means 0, but an engine without evalqs needs a value."`
+	Ignore   []string          `key:"ignore" help:"Players whose moves give no positions."`
+	Unscored string            `key:"unscored" default:"qs" oneof:"qs search skip" help:"Where the scores of a game without any come from."`
+	Search   engineio.Limit    `key:",inline"`
 }
 
 // Recipe reads the input "games" and the engine's, and writes the folder "fengen".
@@ -69,7 +69,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	filter := p.Filter
 	filter.Engine = filter.Engine.Asking(set.Plies)
 	if filter.Unscored != "search" {
-		filter.Search = talk.Limit{}
+		filter.Search = engineio.Limit{}
 	}
 	w := writer{job: job, games: set.Games}
 	if err := w.create(p); err != nil {
@@ -145,7 +145,7 @@ type writer struct {
 }
 
 func (w *writer) create(p Params) error {
-	suffix := pack.ForName("." + p.Compress)
+	suffix := compression.ForName("." + p.Compress)
 	for i := range p.Parts {
 		part, err := w.job.Create(fmt.Sprintf("fengen/part-%d.epd%s", i+1, suffix))
 		if err != nil {

@@ -10,10 +10,10 @@ import (
 	"strconv"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/gameset"
-	"github.com/kingmaker/kingmaker/internal/pgn"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/chess/pgn"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // queueLength is how many positions are gathered before the engine is asked, so
@@ -23,7 +23,7 @@ const queueLength = 4096
 type sifter struct {
 	Filter
 	shard   *recipe.Shard
-	session *talk.Session
+	session *engineio.Session
 	summary summary
 	counts  [kept + 1]int64
 	// The positions that wait for the engine, and what is known of each.
@@ -41,7 +41,7 @@ type entry struct {
 
 func sift(ctx context.Context, s *recipe.Shard, filter Filter) (err error) {
 	f := sifter{Filter: filter, shard: s}
-	if f.session, err = talk.Open(s, filter.Engine); err != nil {
+	if f.session, err = engineio.Open(s, filter.Engine); err != nil {
 		return err
 	}
 	err = gameset.Each(s, func(g *gameset.Game) error {
@@ -142,7 +142,7 @@ func (f *sifter) flush(ctx context.Context) (err error) {
 }
 
 // settle writes a position's line, or says why it has none.
-func (f *sifter) settle(ctx context.Context, board *chess.Position, e entry, static talk.Static) (drop, error) {
+func (f *sifter) settle(ctx context.Context, board *chess.Position, e entry, static engineio.Static) (drop, error) {
 	limit, sign := 0, 1
 	if f.Limit != nil {
 		limit = *f.Limit

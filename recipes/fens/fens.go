@@ -7,7 +7,7 @@ import (
 	"context"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/recipes/internal/forms"
+	"github.com/kingmaker/kingmaker/recipes/internal/shallowguess"
 )
 
 // Params is empty: every position is written.
@@ -15,5 +15,5 @@ type Params struct{}
 
 // Recipe writes the text.
 var Recipe = recipe.Sharded(func(ctx context.Context, job recipe.Job, _ Params) error {
-	return forms.Write(ctx, job, forms.FENs, forms.Window{}, nil)
-}, forms.Shard)
+	return shallowguess.Write(ctx, job, shallowguess.FENs, shallowguess.Window{}, nil)
+}, shallowguess.Shard)

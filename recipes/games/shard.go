@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/gameset"
-	"github.com/kingmaker/kingmaker/internal/pgn"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/chess/pgn"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 

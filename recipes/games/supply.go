@@ -11,11 +11,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/pgn"
+	"github.com/kingmaker/kingmaker/internal/chess/pgn"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/unpack"
-	"github.com/kingmaker/kingmaker/recipes/internal/watch"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
+	"github.com/kingmaker/kingmaker/recipes/internal/progress"
 )
 
 // A cut is a shard's text and its place in a file.
@@ -107,7 +107,7 @@ func (s *supply) cutFile(file recipe.File, emit func(cut) error) error {
 	var cuts []cut
 	var unweighed int64
 	hash := digest.NewWriter()
-	source := watch.File(file, func(data []byte) error {
+	source := progress.File(file, func(data []byte) error {
 		unweighed += int64(len(data))
 		_, err := hash.Write(data)
 		return err

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/elo"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/results/elo"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
@@ -17,10 +17,10 @@ import (
 // Params are the settings of a match.
 type Params struct {
 	Seed            uint64            `from:"seed"`
-	Candidate       talk.Settings     `from:"candidate" hash:"+timeouts"` // running out of time forfeits a game
-	Baseline        talk.Settings     `from:"baseline" hash:"+timeouts"`
+	Candidate       engineio.Settings `from:"candidate" hash:"+timeouts"` // running out of time forfeits a game
+	Baseline        engineio.Settings `from:"baseline" hash:"+timeouts"`
 	Pairs           int               `key:"pairs" default:"200" min:"1" help:"How many openings to play with both colours; with an SPRT, the most to play."`
-	Limit           talk.Limit        `key:",inline"`
+	Limit           engineio.Limit    `key:",inline"`
 	TimeMargin      int               `key:"time_margin" default:"50" min:"0" max:"1000" help:"By how many milliseconds an engine may overstep its clock."`
 	Openings        string            `key:"openings" default:"standard" oneof:"standard chess960 dfrc" help:"The start positions, when there is no book."`
 	RandomPlies     *int              `key:"random_plies" min:"0" max:"200" help:"How many random legal moves end each opening: by default 8, or none with a book."`
@@ -62,14 +62,14 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err != nil {
 		return err
 	}
-	same := talk.Same(job, p.Candidate, p.Baseline)
+	same := engineio.Same(job, p.Candidate, p.Baseline)
 	if same {
 		job.Warn("%s and %s are the same engine with the same settings, so the match can show no gain", p.Candidate.Name, p.Baseline.Name)
 	}
 	s := scorer{job: job, test: p.SPRT, played: map[uint64]bool{}, match: elo.Match{
 		Version: elo.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name, Limit: shared.Rules.Limit.String(),
 	}}
-	for _, engine := range []talk.Settings{p.Candidate, p.Baseline} {
+	for _, engine := range []engineio.Settings{p.Candidate, p.Baseline} {
 		if reason := engine.Unrepeatable(shared.Rules.Limit); reason != "" {
 			job.NotRepeatable(reason)
 			s.played = nil

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
 
@@ -17,7 +17,7 @@ import (
 // changing those replays nothing.
 type task struct {
 	Seed                uint64
-	Candidate, Baseline talk.Settings `hash:"+timeouts"`
+	Candidate, Baseline engineio.Settings `hash:"+timeouts"`
 	Openings            play.Openings
 	Rules               play.Rules
 	Number              int          // from 1
@@ -49,8 +49,8 @@ func (t task) tasks(book play.Book, pairs int) iter.Seq2[recipe.Task, error] {
 
 func playPair(ctx context.Context, s *recipe.Shard, t task) error {
 	var players [2]play.Player
-	for i, engine := range []talk.Settings{t.Candidate, t.Baseline} {
-		session, err := talk.Open(s, engine)
+	for i, engine := range []engineio.Settings{t.Candidate, t.Baseline} {
+		session, err := engineio.Open(s, engine)
 		if err != nil {
 			return err
 		}

@@ -11,9 +11,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/kingmaker/kingmaker/internal/elo"
-	"github.com/kingmaker/kingmaker/internal/netresult"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/results/elo"
+	"github.com/kingmaker/kingmaker/internal/results/netresult"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/kingmaker/kingmaker/internal/pack"
+	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/study"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/recipes/internal/studytest"
 )
 
@@ -134,7 +134,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"words":         strings.Replace(clean, "game_id", "Game Id", 1),
 		"ends of lines": strings.ReplaceAll(clean, "\n", ",\n"),
 		"Excel's hint":  "sep=;\n" + strings.ReplaceAll(clean, ",", ";"),
-		"compressed":    string(pack.Zstd.Append(nil, []byte(clean))),
+		"compressed":    string(compression.Zstd.Append(nil, []byte(clean))),
 	} {
 		if got := match(t, text).Built().Text; got != want {
 			t.Errorf("%s gives other rows:\n%.300s", name, got)

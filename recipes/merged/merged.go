@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/gameset"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/study"
 )
 
 // Params say which positions become rows.

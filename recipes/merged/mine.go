@@ -12,7 +12,7 @@ import (
 	"strconv"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/gameset"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 

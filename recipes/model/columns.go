@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/study"
 )
 
 // A feature is a sum of columns.

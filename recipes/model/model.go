@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/kingmaker/kingmaker/internal/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/study"
+	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/kingmaker/kingmaker/internal/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/study"
+	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
 	"github.com/kingmaker/kingmaker/recipes/internal/studytest"
 )
 

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/netresult"
+	"github.com/kingmaker/kingmaker/internal/net/trainer"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/trainer"
+	"github.com/kingmaker/kingmaker/internal/results/netresult"
 	"github.com/kingmaker/kingmaker/recipes/internal/netdata"
 )
 

@@ -15,9 +15,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/proc"
+	"github.com/kingmaker/kingmaker/internal/net/trainer"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/trainer"
+	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/recipes/internal/netdata"
 )
 

@@ -14,11 +14,11 @@ import (
 	"math/rand/v2"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/data/rle"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/rle"
-	"github.com/kingmaker/kingmaker/internal/unpack"
-	"github.com/kingmaker/kingmaker/recipes/internal/forms"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/recipes/internal/quota"
+	"github.com/kingmaker/kingmaker/recipes/internal/shallowguess"
 )
 
 // Params are the size of the sample.
@@ -71,7 +71,7 @@ func (s *sampler) read(ctx context.Context, job recipe.Job, name string, text io
 	lines, number := bufio.NewScanner(text), 1
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		if atEOF && bytes.IndexByte(data, '\n') < 0 && len(bytes.TrimSpace(data)) > 0 {
-			forms.WarnOfLooseEnd(job, forms.Training, name, number)
+			shallowguess.WarnOfLooseEnd(job, shallowguess.Training, name, number)
 		}
 		return bufio.ScanLines(data, atEOF)
 	})

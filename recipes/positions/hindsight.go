@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/gameset"
-	"github.com/kingmaker/kingmaker/internal/records"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/data/records"
 )
 
 const (

@@ -8,23 +8,23 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/kingmaker/kingmaker/internal/gameset"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/data/posfilter"
+	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/records"
-	"github.com/kingmaker/kingmaker/internal/sieve"
-	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 // Params are the settings of the stage.
 type Params struct {
-	Format    records.Format `key:"format" default:"bullet" oneof:"bullet marlin viri text texel" help:"The format to write."`
-	Rules     sieve.Rules    `key:",inline"`
-	Unscored  string         `key:"unscored" default:"skip" oneof:"skip zero" help:"What becomes of a position with no score, in a format that stores one."`
-	Hindsight float64        `key:"hindsight" min:"0" max:"0.99" help:"Blend each score with those later in its game, each ply weighing this share of the one before; 0.9 looks about ten plies ahead."`
-	Rescore   Rescore        `key:"rescore"`
-	MemoryMB  int64          `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes for finding repeated positions."`
-	Seed      uint64         `from:"seed"`
-	Engine    *talk.Settings `from:"engine"` // the one that Rescore names
+	Format    records.Format     `key:"format" default:"bullet" oneof:"bullet marlin viri text texel" help:"The format to write."`
+	Rules     posfilter.Rules    `key:",inline"`
+	Unscored  string             `key:"unscored" default:"skip" oneof:"skip zero" help:"What becomes of a position with no score, in a format that stores one."`
+	Hindsight float64            `key:"hindsight" min:"0" max:"0.99" help:"Blend each score with those later in its game, each ply weighing this share of the one before; 0.9 looks about ten plies ahead."`
+	Rescore   Rescore            `key:"rescore"`
+	MemoryMB  int64              `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes for finding repeated positions."`
+	Seed      uint64             `from:"seed"`
+	Engine    *engineio.Settings `from:"engine"` // the one that Rescore names
 }
 
 // Validate refuses hindsight where there are no scores of the games' own to blend.
@@ -37,13 +37,13 @@ func (p Params) Validate() error {
 
 // Rescore asks for an engine's scores in place of those in the games.
 type Rescore struct {
-	Engine string     `key:"engine" help:"The engine that scores each position afresh."`
-	Limit  talk.Limit `key:",inline"`
+	Engine string         `key:"engine" help:"The engine that scores each position afresh."`
+	Limit  engineio.Limit `key:",inline"`
 }
 
 // Validate refuses a limit that nothing would use.
 func (r Rescore) Validate() error {
-	if r.Engine == "" && r.Limit != (talk.Limit{}) {
+	if r.Engine == "" && r.Limit != (engineio.Limit{}) {
 		return errors.New(`a search limit needs an engine, such as engine = "squire"`)
 	}
 	return r.Limit.Validate()
@@ -63,7 +63,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	job.Count("games", set.Games)
 	job.Count("unlabelled_games", 0)
-	pass := sieve.NewPass(p.Rules, p.Format, p.Seed)
+	pass := posfilter.NewPass(p.Rules, p.Format, p.Seed)
 	scores := make([][]recipe.Blob, len(set.Shards))
 	if p.Engine != nil {
 		if scores, err = rescore(ctx, job, set, pass, search{Engine: *p.Engine, Limit: p.Rescore.Limit}); err != nil {
@@ -71,7 +71,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		}
 	}
 	a := args{Zero: p.Unscored == "zero" || !p.Format.HasScores(), Rescored: p.Engine != nil, Hindsight: p.Hindsight}
-	err = sieve.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) sieve.Pass) recipe.Batch {
+	err = posfilter.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) posfilter.Pass) recipe.Batch {
 		batch := set.Batch(nil)
 		batch.Tasks = func(yield func(recipe.Task, error) bool) {
 			for i, games := range set.Shards {

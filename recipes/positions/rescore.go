@@ -11,11 +11,11 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/gameset"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/data/posfilter"
+	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/records"
-	"github.com/kingmaker/kingmaker/internal/sieve"
-	"github.com/kingmaker/kingmaker/internal/talk"
 )
 
 const (
@@ -25,14 +25,14 @@ const (
 	noScore = math.MinInt16
 )
 
-// A search is a task whose Out is an int16 for each position that the sieve admits.
+// A search is a task whose Out is an int16 for each position that the filter admits.
 type search struct {
-	Engine talk.Settings
-	Limit  talk.Limit
+	Engine engineio.Settings
+	Limit  engineio.Limit
 }
 
 // rescore returns the scores for each shard of the set, in pieces.
-func rescore(ctx context.Context, job recipe.Job, set *gameset.Set, pass sieve.Pass, s search) ([][]recipe.Blob, error) {
+func rescore(ctx context.Context, job recipe.Job, set *gameset.Set, pass posfilter.Pass, s search) ([][]recipe.Blob, error) {
 	if why := s.Engine.Unrepeatable(s.Limit); why != "" {
 		job.NotRepeatable(why)
 	}
@@ -79,12 +79,12 @@ func pieces(whole gameset.Shard) (all []gameset.Shard) {
 	return all
 }
 
-func (t *search) run(ctx context.Context, s *recipe.Shard, pass sieve.Pass) error {
-	engine, err := talk.Open(s, t.Engine)
+func (t *search) run(ctx context.Context, s *recipe.Shard, pass posfilter.Pass) error {
+	engine, err := engineio.Open(s, t.Engine)
 	if err != nil {
 		return err
 	}
-	filter := sieve.New(s, pass)
+	filter := posfilter.New(s, pass)
 	err = gameset.Each(s, func(g *gameset.Game) error {
 		if !g.Labelled {
 			return nil
@@ -102,7 +102,7 @@ func (t *search) run(ctx context.Context, s *recipe.Shard, pass sieve.Pass) erro
 	return err
 }
 
-func fromEngine(s talk.Score, mover chess.Color) int16 {
+func fromEngine(s engineio.Score, mover chess.Color) int16 {
 	switch {
 	case !s.Known:
 		return noScore

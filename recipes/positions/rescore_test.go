@@ -7,8 +7,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/gameset"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 )
 
 func TestPiecesHoldEachKeptGameOnceAndInOrder(t *testing.T) {
@@ -46,16 +46,16 @@ func TestPiecesHoldEachKeptGameOnceAndInOrder(t *testing.T) {
 
 func TestEngineScoresBecomeWhites(t *testing.T) {
 	for _, c := range []struct {
-		score talk.Score
+		score engineio.Score
 		mover chess.Color
 		want  int16
 	}{
-		{talk.Score{Known: true, Value: 40}, chess.White, 40},
-		{talk.Score{Known: true, Value: 40}, chess.Black, -40},
-		{talk.Score{Known: true, Value: 99999}, chess.Black, -31000},
-		{talk.Score{Known: true, Mate: true, Value: 2}, chess.Black, -31997},
-		{talk.Score{Known: true, Mate: true, Value: -2}, chess.Black, 31996},
-		{talk.Score{}, chess.White, noScore},
+		{engineio.Score{Known: true, Value: 40}, chess.White, 40},
+		{engineio.Score{Known: true, Value: 40}, chess.Black, -40},
+		{engineio.Score{Known: true, Value: 99999}, chess.Black, -31000},
+		{engineio.Score{Known: true, Mate: true, Value: 2}, chess.Black, -31997},
+		{engineio.Score{Known: true, Mate: true, Value: -2}, chess.Black, 31996},
+		{engineio.Score{}, chess.White, noScore},
 	} {
 		if got := fromEngine(c.score, c.mover); got != c.want {
 			t.Errorf("%v for %v: got %d, want %d", c.score, c.mover, got, c.want)

@@ -9,16 +9,16 @@ import (
 	"iter"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/gameset"
-	"github.com/kingmaker/kingmaker/internal/pgn"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/chess/pgn"
+	"github.com/kingmaker/kingmaker/internal/data/posfilter"
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/records"
-	"github.com/kingmaker/kingmaker/internal/sieve"
 )
 
 // args describe a search, or else the writing of a shard's records.
 type args struct {
-	Pass   sieve.Pass
+	Pass   posfilter.Pass
 	Search *search `json:",omitempty"`
 	// Zero keeps the positions that have no score.
 	Zero bool
@@ -30,7 +30,7 @@ type args struct {
 type writer struct {
 	args
 	shard  *recipe.Shard
-	sieve  *sieve.Sieve
+	filter *posfilter.Filter
 	scores []byte // from the searches, and not yet used
 	zeroed int64
 	plies  []records.Ply
@@ -42,7 +42,7 @@ func shard(ctx context.Context, s *recipe.Shard, a args) error {
 	if a.Search != nil {
 		return a.Search.run(ctx, s, a.Pass)
 	}
-	w := &writer{args: a, shard: s, sieve: sieve.New(s, a.Pass), scores: bytes.Join(s.Inputs[2:], nil)}
+	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), scores: bytes.Join(s.Inputs[2:], nil)}
 	err := gameset.Each(s, func(g *gameset.Game) error {
 		if a.Hindsight > 0 && g.Labelled {
 			w.blend(g)
@@ -60,12 +60,12 @@ func shard(ctx context.Context, s *recipe.Shard, a args) error {
 	if w.zeroed > 0 && a.Pass.Format.HasScores() {
 		s.Count("zero_scores", w.zeroed)
 	}
-	w.sieve.Finish()
+	w.filter.Finish()
 	return err
 }
 
-// admitted offers the sieve each position in which a move was played, and yields what it admits, with the ply.
-func admitted(g *gameset.Game, filter *sieve.Sieve) iter.Seq2[int, *records.Record] {
+// admitted offers the filter each position in which a move was played, and yields what it admits, with the ply.
+func admitted(g *gameset.Game, filter *posfilter.Filter) iter.Seq2[int, *records.Record] {
 	return func(yield func(int, *records.Record) bool) {
 		var leaf records.Record
 		played := records.Record{Position: g.Start, Result: records.Result(g.Result.HalfPoints())}
@@ -80,11 +80,11 @@ func admitted(g *gameset.Game, filter *sieve.Sieve) iter.Seq2[int, *records.Reco
 }
 
 func (w *writer) writePositions(g *gameset.Game) {
-	for ply, r := range admitted(g, w.sieve) {
+	for ply, r := range admitted(g, w.filter) {
 		score, known := w.score(g, ply)
 		if r.Score = score; !known && !w.Zero {
-			w.sieve.Unscored()
-		} else if w.sieve.Write(r) {
+			w.filter.Unscored()
+		} else if w.filter.Write(r) {
 			w.shard.Row(g.Index, ply)
 			w.noteScore(known)
 		}
@@ -102,7 +102,7 @@ func (w *writer) writeGame(g *gameset.Game) {
 			w.plies = append(w.plies, records.Ply{Move: move, Score: score})
 			w.noteScore(known)
 		} else {
-			w.sieve.Whole(0, 1)
+			w.filter.Whole(0, 1)
 			w.endRun(g, &start, ply)
 			start = board
 		}
@@ -116,7 +116,7 @@ func (w *writer) endRun(g *gameset.Game, start *chess.Position, end int) {
 	}
 	w.shard.Out = records.AppendGame(w.shard.Out, start, records.Result(g.Result.HalfPoints()), w.plies)
 	w.shard.Row(g.Index, end-len(w.plies))
-	w.sieve.Whole(len(w.plies), 0)
+	w.filter.Whole(len(w.plies), 0)
 	w.plies = w.plies[:0]
 }
 

@@ -10,42 +10,42 @@ import (
 	"path"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/pack"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/recipes/internal/forms"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/recipes/internal/shallowguess"
 )
 
 // Params say which step to take.
 type Params struct {
-	To           string `from:"form"` // "preprocessed", "static" or "training"
-	forms.Window `key:",inline"`
+	To                  string `from:"form"` // "preprocessed", "static" or "training"
+	shallowguess.Window `key:",inline"`
 }
 
 // Recipe converts.
-var Recipe = recipe.Sharded(run, forms.Shard)
+var Recipe = recipe.Sharded(run, shallowguess.Shard)
 
-var before = map[forms.Form]forms.Form{forms.Preprocessed: forms.FENs, forms.Static: forms.Preprocessed, forms.Training: forms.Static}
+var before = map[shallowguess.Form]shallowguess.Form{shallowguess.Preprocessed: shallowguess.FENs, shallowguess.Static: shallowguess.Preprocessed, shallowguess.Training: shallowguess.Static}
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
-	to := forms.Form(p.To)
-	step := forms.NewStep(before[to], to, p.Window)
+	to := shallowguess.Form(p.To)
+	step := shallowguess.NewStep(before[to], to, p.Window)
 	files, sources := job.Inputs("files"), map[string]string{}
-	byPack := map[pack.Format][]recipe.File{} // A batch compresses in one way.
+	byPack := map[compression.Format][]recipe.File{} // A batch compresses in one way.
 	for _, file := range files {
 		name := outputName(file)
 		if other, taken := sources[name]; taken {
 			return fmt.Errorf("%s and %s would both be written to %s; rename one", other, file.Name(), name)
 		}
 		sources[name] = file.Name()
-		byPack[pack.ForName(name)] = append(byPack[pack.ForName(name)], file)
+		byPack[compression.ForName(name)] = append(byPack[compression.ForName(name)], file)
 	}
 	job.Count("files", int64(len(files)))
-	for _, format := range []pack.Format{pack.None, pack.Zstd, pack.Gzip} {
+	for _, format := range []compression.Format{compression.None, compression.Zstd, compression.Gzip} {
 		if err := convert(ctx, job, step, byPack[format], format); err != nil {
 			return err
 		}
 	}
-	forms.Explain(job)
+	shallowguess.Explain(job)
 	return nil
 }
 
@@ -58,14 +58,14 @@ func outputName(file recipe.File) string {
 	return name
 }
 
-func convert(ctx context.Context, job recipe.Job, step forms.Step, files []recipe.File, format pack.Format) error {
+func convert(ctx context.Context, job recipe.Job, step shallowguess.Step, files []recipe.File, format compression.Format) error {
 	if len(files) == 0 {
 		return nil
 	}
 	var out recipe.Output
 	current := -1
 	args := func(int) any { return step }
-	return forms.Files(job, step.From, files).Map(ctx, args, format, func(file int, result recipe.Result) (err error) {
+	return shallowguess.Files(job, step.From, files).Map(ctx, args, format, func(file int, result recipe.Result) (err error) {
 		if file != current {
 			if out != nil {
 				if err := out.Close(); err != nil {

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/recordstats"
+	"github.com/kingmaker/kingmaker/internal/results/recordstats"
 )
 
 // gamesSummary is the part of summary.json that the page shows.

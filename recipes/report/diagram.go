@@ -13,7 +13,7 @@ import (
 	"github.com/notnil/chess"
 	"github.com/notnil/chess/image"
 
-	"github.com/kingmaker/kingmaker/internal/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
 )
 
 type diagram struct {

@@ -5,7 +5,7 @@ package report
 import (
 	"math"
 
-	"github.com/kingmaker/kingmaker/internal/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
 )
 
 type findings struct {

@@ -9,15 +9,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/ui"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
 var formats = template.FuncMap{
 	"count":   count[int],
 	"count64": count[int64],
-	"bytes":   ui.Bytes,
-	"seconds": func(s float64) string { return ui.Duration(time.Duration(s * float64(time.Second))) },
+	"bytes":   terminal.Bytes,
+	"seconds": func(s float64) string { return terminal.Duration(time.Duration(s * float64(time.Second))) },
 	"when":    func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
 	"short":   func(d manifest.Digest) string { return d.String()[:12] },
 	"percent": percent,
@@ -30,7 +30,7 @@ var formats = template.FuncMap{
 	"number":  func(format string, x *float64) string { return fmt.Sprintf(format, *x) },
 }
 
-func count[N int | int64](n N) string { return ui.Number(int64(n)) }
+func count[N int | int64](n N) string { return terminal.Number(int64(n)) }
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 

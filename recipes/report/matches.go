@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/bookresult"
-	"github.com/kingmaker/kingmaker/internal/elo"
-	"github.com/kingmaker/kingmaker/internal/suiteresult"
+	"github.com/kingmaker/kingmaker/internal/results/bookresult"
+	"github.com/kingmaker/kingmaker/internal/results/elo"
+	"github.com/kingmaker/kingmaker/internal/results/suiteresult"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 

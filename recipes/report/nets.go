@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/netresult"
+	"github.com/kingmaker/kingmaker/internal/results/netresult"
 )
 
 type netView struct {

@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/kingmaker/kingmaker/internal/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 

@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/study"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
 )
 
 type studyView struct {

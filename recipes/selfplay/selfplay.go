@@ -9,17 +9,17 @@ import (
 	"strconv"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/talk"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
 
 // Params are the settings of self-play.
 type Params struct {
 	Seed            uint64            `from:"seed"`
-	Engine          talk.Settings     `from:"engine"`
+	Engine          engineio.Settings `from:"engine"`
 	Games           int               `key:"games" default:"200" min:"1" help:"How many games to play. Raising it plays only the new ones."`
-	Limit           talk.Limit        `key:",inline"`
+	Limit           engineio.Limit    `key:",inline"`
 	Openings        string            `key:"openings" default:"standard" oneof:"standard chess960 dfrc" help:"The start positions, when there is no book."`
 	RandomPlies     int               `key:"random_plies" default:"8" min:"0" max:"200" help:"How many random legal moves follow the start position or the book's line."`
 	MaxOpeningScore int               `key:"max_opening_score" min:"0" help:"Draw another opening if the engine sees a lead of more centipawns; 0 takes any."`
@@ -40,7 +40,7 @@ func (p Params) Check(hasBook bool) error { return p.openings().Check(hasBook) }
 // A task is some games in a row. It leaves out how many there are in all.
 type task struct {
 	Seed     uint64
-	Engine   talk.Settings
+	Engine   engineio.Settings
 	Openings play.Openings
 	Rules    play.Rules
 	First    int            // the number of the first game, from 1
@@ -107,7 +107,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 }
 
 func playGames(ctx context.Context, s *recipe.Shard, t task) error {
-	session, err := talk.Open(s, t.Engine)
+	session, err := engineio.Open(s, t.Engine)
 	if err != nil {
 		return err
 	}
@@ -115,9 +115,9 @@ func playGames(ctx context.Context, s *recipe.Shard, t task) error {
 	for i, line := range t.Lines {
 		number := t.First + i
 		game, err := t.play(ctx, player, number, line)
-		if talk.IsFault(err) {
+		if engineio.IsFault(err) {
 			// A forfeit would teach a false result, so the game starts again in a new process.
-			if game, err = t.play(ctx, player, number, line); talk.IsFault(err) {
+			if game, err = t.play(ctx, player, number, line); engineio.IsFault(err) {
 				return fmt.Errorf("game %d failed twice: %w", number, err)
 			}
 		}

@@ -7,15 +7,15 @@ import (
 	"context"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/recipes/internal/forms"
+	"github.com/kingmaker/kingmaker/recipes/internal/shallowguess"
 )
 
 // Params choose the positions of each game.
 type Params struct {
-	forms.Window `key:",inline"`
+	shallowguess.Window `key:",inline"`
 }
 
 // Recipe writes the text.
 var Recipe = recipe.Sharded(func(ctx context.Context, job recipe.Job, p Params) error {
-	return forms.Write(ctx, job, forms.Static, p.Window, nil)
-}, forms.Shard)
+	return shallowguess.Write(ctx, job, shallowguess.Static, p.Window, nil)
+}, shallowguess.Shard)

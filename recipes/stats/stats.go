@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/records"
-	"github.com/kingmaker/kingmaker/internal/recordstats"
+	"github.com/kingmaker/kingmaker/internal/results/recordstats"
 	"github.com/kingmaker/kingmaker/recipes/internal/dataset"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/records"
-	"github.com/kingmaker/kingmaker/internal/recordstats"
+	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/results/recordstats"
 )
 
 const listedFaults = 10

@@ -13,18 +13,18 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/suiteresult"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/results/suiteresult"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
 // Params are the settings of a run.
 type Params struct {
-	Candidate talk.Settings `from:"candidate"`
-	Baseline  talk.Settings `from:"baseline"`
-	Limit     talk.Limit    `key:",inline"`
-	Positions int           `key:"positions" min:"0" help:"Take only so many positions from the start of each suite; 0 takes all."`
+	Candidate engineio.Settings `from:"candidate"`
+	Baseline  engineio.Settings `from:"baseline"`
+	Limit     engineio.Limit    `key:",inline"`
+	Positions int               `key:"positions" min:"0" help:"Take only so many positions from the start of each suite; 0 takes all."`
 }
 
 // Recipe runs the suites. Solving fewer is a result, not an error.
@@ -39,7 +39,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err != nil {
 		return err
 	}
-	if talk.Same(job, p.Candidate, p.Baseline) {
+	if engineio.Same(job, p.Candidate, p.Baseline) {
 		job.Warn("%s and %s are the same engine with the same settings, so nothing can be gained or lost", p.Candidate.Name, p.Baseline.Name)
 	}
 	candidate, err := answer(ctx, job, p.Candidate, p.Limit, tests)
@@ -61,14 +61,14 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 }
 
 type args struct {
-	Engine talk.Settings
-	Limit  talk.Limit
+	Engine engineio.Settings
+	Limit  engineio.Limit
 	FENs   []string
 }
 
 // answer gives each engine a batch of its own, so that editing the candidate
 // costs no search by the baseline.
-func answer(ctx context.Context, job recipe.Job, engine talk.Settings, limit talk.Limit, tests []test) (all []talk.Result, err error) {
+func answer(ctx context.Context, job recipe.Job, engine engineio.Settings, limit engineio.Limit, tests []test) (all []engineio.Result, err error) {
 	if why := engine.Unrepeatable(limit); why != "" {
 		job.NotRepeatable(why)
 	}
@@ -86,7 +86,7 @@ func answer(ctx context.Context, job recipe.Job, engine talk.Settings, limit tal
 		}
 	}
 	err = job.Map(ctx, batch, func(r recipe.Result) error {
-		var results []talk.Result
+		var results []engineio.Result
 		err := jsonfile.Load(job, r.Out, &results)
 		all = append(all, results...)
 		return err
@@ -95,11 +95,11 @@ func answer(ctx context.Context, job recipe.Job, engine talk.Settings, limit tal
 }
 
 func search(ctx context.Context, s *recipe.Shard, a args) error {
-	session, err := talk.Open(s.Worker, a.Engine)
+	session, err := engineio.Open(s.Worker, a.Engine)
 	if err != nil {
 		return err
 	}
-	results := make([]talk.Result, len(a.FENs))
+	results := make([]engineio.Result, len(a.FENs))
 	for i, fen := range a.FENs {
 		position, err := chess.ParseFEN(fen)
 		if err != nil {

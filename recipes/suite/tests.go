@@ -9,11 +9,11 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/epd"
+	"github.com/kingmaker/kingmaker/internal/chess/epd"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/suiteresult"
-	"github.com/kingmaker/kingmaker/internal/talk"
-	"github.com/kingmaker/kingmaker/internal/unpack"
+	"github.com/kingmaker/kingmaker/internal/results/suiteresult"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
 type test struct {
@@ -81,7 +81,7 @@ func (t *test) readMoves() (err error) {
 	return nil
 }
 
-func (t *test) describe(candidate, baseline talk.Result) suiteresult.Position {
+func (t *test) describe(candidate, baseline engineio.Result) suiteresult.Position {
 	return suiteresult.Position{
 		ID: cmp.Or(t.line.Get("id"), fmt.Sprint("line ", t.line.Number)), Line: t.line.Number, FEN: t.line.Position.FEN(),
 		Best: t.notation(t.best), Avoid: t.notation(t.avoid), Candidate: t.judge(candidate), Baseline: t.judge(baseline),
@@ -95,7 +95,7 @@ func (t *test) notation(moves []chess.Move) (words []string) {
 	return words
 }
 
-func (t *test) judge(r talk.Result) suiteresult.Answer {
+func (t *test) judge(r engineio.Result) suiteresult.Answer {
 	a := suiteresult.Answer{Score: r.Score.String(), Nodes: r.Nodes}
 	if r.Move != chess.NoMove {
 		a.Move = t.line.Position.SAN(r.Move)

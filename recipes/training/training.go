@@ -8,19 +8,19 @@ import (
 	"context"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/recipes/internal/forms"
+	"github.com/kingmaker/kingmaker/recipes/internal/shallowguess"
 )
 
 // Params choose the positions of each game.
 type Params struct {
-	forms.Window `key:",inline"`
+	shallowguess.Window `key:",inline"`
 }
 
 // Recipe writes the text.
 var Recipe = recipe.Sharded(func(ctx context.Context, job recipe.Job, p Params) error {
-	held, err := forms.LoadHeld(job)
+	held, err := shallowguess.LoadHeld(job)
 	if err != nil {
 		return err
 	}
-	return forms.Write(ctx, job, forms.Training, p.Window, held)
-}, forms.Shard)
+	return shallowguess.Write(ctx, job, shallowguess.Training, p.Window, held)
+}, shallowguess.Shard)

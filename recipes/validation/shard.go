@@ -12,12 +12,12 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/recipes/internal/forms"
 	"github.com/kingmaker/kingmaker/recipes/internal/quota"
+	"github.com/kingmaker/kingmaker/recipes/internal/shallowguess"
 )
 
 type args struct {
-	Step forms.Step
+	Step shallowguess.Step
 	Seed uint64
 	// Rarity makes candidates of the games whose rank starts with so many zero bits.
 	Rarity int
@@ -36,8 +36,8 @@ const version = 1
 
 func shard(_ context.Context, s *recipe.Shard, a args) error {
 	var entries []entry
-	w := forms.NewWriter(s, a.Step)
-	err := w.EachGame(func(g *forms.Game) {
+	w := shallowguess.NewWriter(s, a.Step)
+	err := w.EachGame(func(g *shallowguess.Game) {
 		var id [8]byte
 		binary.LittleEndian.PutUint64(id[:], g.ID)
 		if rank := xxh3.HashSeed(id[:], a.Seed); rank <= ^uint64(0)>>a.Rarity {
@@ -47,11 +47,11 @@ func shard(_ context.Context, s *recipe.Shard, a args) error {
 	if err == nil {
 		s.Side, err = binary.Append(append(s.Side, version), binary.LittleEndian, entries)
 	}
-	return forms.Finish(s, err)
+	return shallowguess.Finish(s, err)
 }
 
 // describe writes a game's rows, and says where they are.
-func describe(s *recipe.Shard, w *forms.Writer, g *forms.Game, rank uint64) entry {
+func describe(s *recipe.Shard, w *shallowguess.Writer, g *shallowguess.Game, rank uint64) entry {
 	e := entry{Rank: rank, Index: int32(g.Index), Kind: quota.Drawn, Start: int64(len(s.Out)), Rows: -s.Rows}
 	w.Write(g)
 	e.End, e.Rows = int64(len(s.Out)), e.Rows+s.Rows

@@ -14,17 +14,17 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/pack"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/recipes/internal/forms"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/recipes/internal/quota"
+	"github.com/kingmaker/kingmaker/recipes/internal/shallowguess"
 )
 
 // Params are the size of the set, and the window of the training set that it goes with.
 type Params struct {
-	forms.Window `key:",inline"`
-	Size         Size   `key:"validation"`
-	Seed         uint64 `from:"seed"`
+	shallowguess.Window `key:",inline"`
+	Size                Size   `key:"validation"`
+	Seed                uint64 `from:"seed"`
 }
 
 // Size is how many rows are wanted, and of what kinds.
@@ -41,11 +41,11 @@ type candidate struct {
 }
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
-	source, err := forms.Open(job)
+	source, err := shallowguess.Open(job)
 	if err != nil {
 		return err
 	}
-	task := args{Step: forms.NewStep(source.Form, forms.Training, p.Window), Seed: p.Seed}
+	task := args{Step: shallowguess.NewStep(source.Form, shallowguess.Training, p.Window), Seed: p.Seed}
 	// Searching every game would cost as much as the training set, so start with
 	// a share of them that is nearly always enough. The choice does not depend on it.
 	const fewRowsPerGame = 8
@@ -66,8 +66,8 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 }
 
 // gather returns the candidates in the order of the source.
-func gather(ctx context.Context, job recipe.Job, source *forms.Source, task args) (games []candidate, err error) {
-	err = source.Map(ctx, func(int) any { return task }, pack.None, func(_ int, result recipe.Result) error {
+func gather(ctx context.Context, job recipe.Job, source *shallowguess.Source, task args) (games []candidate, err error) {
+	err = source.Map(ctx, func(int) any { return task }, compression.None, func(_ int, result recipe.Result) error {
 		side, err := job.Load(result.Side)
 		if err != nil {
 			return err
@@ -76,7 +76,7 @@ func gather(ctx context.Context, job recipe.Job, source *forms.Source, task args
 		// The results outlive this call, and must hold on to no text.
 		result.Out.Data, result.Side.Data = nil, nil
 		result.Task.Inputs = slices.Clone(result.Task.Inputs)
-		if source.Form != forms.Games {
+		if source.Form != shallowguess.Games {
 			result.Task.Inputs[0].Data = nil
 		}
 		for _, e := range entries {
@@ -122,7 +122,7 @@ func write(job recipe.Job, games []candidate) error {
 			}
 		}
 	}
-	var held forms.Held
+	var held shallowguess.Held
 	for _, game := range games {
 		if chosen[game.Rank] {
 			held.Add(game.result.Index, int(game.Index))

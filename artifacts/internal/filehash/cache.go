@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // ErrChanged means that a file changed while it was being read.

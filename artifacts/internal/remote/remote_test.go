@@ -14,7 +14,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/kingmaker/kingmaker/internal/clustertest"
+	"github.com/kingmaker/kingmaker/internal/testing/clustertest"
 )
 
 // useKeys hides the developer's own credentials and settings.

@@ -19,7 +19,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/proc"
+	"github.com/kingmaker/kingmaker/internal/sys/proc"
 )
 
 // Settings say what each task asks for, and how shards are dealt to tasks.

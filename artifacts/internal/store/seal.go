@@ -11,7 +11,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // The header is the magic, which ends in the format's version; the codec; and the content's size and digest.

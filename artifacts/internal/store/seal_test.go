@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 func TestEveryCodecGivesItsContentBackOrFailsItsCheck(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // Unseal returns the content of a file of that name, and whether it passed its check.

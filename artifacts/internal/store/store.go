@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // Version is the version of the layout that this package writes.

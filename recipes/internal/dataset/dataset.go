@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/records"
 )
 
 // role is the input that holds a dataset.

@@ -5,8 +5,8 @@ package dataset
 import (
 	"context"
 
+	"github.com/kingmaker/kingmaker/internal/data/shuffle"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/shuffle"
 )
 
 // A Dealer fills outputs one after another. Each starts with the set's heading.

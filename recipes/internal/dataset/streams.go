@@ -5,9 +5,9 @@ package dataset
 import (
 	"context"
 
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/records"
-	"github.com/kingmaker/kingmaker/recipes/internal/watch"
+	"github.com/kingmaker/kingmaker/recipes/internal/progress"
 )
 
 // streams passes on the unpacked content of each input.
@@ -18,7 +18,7 @@ func streams(ctx context.Context, job recipe.Job, each func(stream *records.Stre
 	}
 	for _, file := range job.Inputs(role) {
 		read := done
-		stream, err := records.Sniff(watch.File(file, func(data []byte) error {
+		stream, err := records.Sniff(progress.File(file, func(data []byte) error {
 			// Sniffing reads the start twice.
 			read = min(read+int64(len(data)), done+file.Size())
 			job.Progress("bytes", read, total)

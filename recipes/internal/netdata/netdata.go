@@ -11,10 +11,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/kingmaker/kingmaker/internal/netresult"
-	"github.com/kingmaker/kingmaker/internal/nnue"
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
+	"github.com/kingmaker/kingmaker/internal/net/trainer"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/trainer"
+	"github.com/kingmaker/kingmaker/internal/results/netresult"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/openings"
+	"github.com/kingmaker/kingmaker/internal/chess/openings"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // A Book holds lines that end in different positions, in a seeded order.

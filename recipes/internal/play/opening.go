@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/digest"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // An Opening is a position and the moves that are played from it before any
@@ -90,7 +90,7 @@ const maxAttempts = 500
 // Draw adds random plies to a book's line, or to a start position if there is no
 // book, until it has an opening that is not over and that the judge scores
 // within the bound.
-func (o Openings) Draw(ctx context.Context, line Opening, random *rand.Rand, judge Engine, limit talk.Limit) (Opening, error) {
+func (o Openings) Draw(ctx context.Context, line Opening, random *rand.Rand, judge Engine, limit engineio.Limit) (Opening, error) {
 	for range maxAttempts {
 		opening := Opening{o.startFEN(line, random), slices.Clone(line.Moves)}
 		start, end, err := opening.replay()
@@ -130,17 +130,17 @@ func (o Openings) startFEN(line Opening, random *rand.Rand) string {
 // judgeMillis stands in for a clock, of which an opening should not use a move's share.
 const judgeMillis = 20
 
-func (o Openings) fair(ctx context.Context, start *chess.Position, moves []chess.Move, judge Engine, limit talk.Limit) (bool, error) {
+func (o Openings) fair(ctx context.Context, start *chess.Position, moves []chess.Move, judge Engine, limit engineio.Limit) (bool, error) {
 	if o.MaxScore == 0 {
 		return true, nil
 	}
 	if limit.Clock != "" {
-		limit = talk.Limit{Movetime: judgeMillis}
+		limit = engineio.Limit{Movetime: judgeMillis}
 	}
 	if err := judge.NewGame(ctx, start, limit); err != nil {
 		return false, err
 	}
-	search, err := judge.Play(ctx, talk.Turn{Moves: moves})
+	search, err := judge.Play(ctx, engineio.Turn{Moves: moves})
 	switch score := search.Score.Centipawns(); {
 	case err != nil:
 		return false, fmt.Errorf("scoring an opening: %w", err)

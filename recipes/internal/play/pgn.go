@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/pgn"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/chess/pgn"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 )
 
 const lineWidth = 79
@@ -99,7 +99,7 @@ func (g *Game) closingWords() string {
 }
 
 // describe gives the mover's score in pawns or in plies to mate, the depth and perhaps the time.
-func describe(search talk.Result, timed bool) string {
+func describe(search engineio.Result, timed bool) string {
 	var text string
 	switch score := search.Score; {
 	case !score.Known:

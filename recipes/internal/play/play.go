@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 )
 
-// An Engine is the part of a talk.Session that plays.
+// An Engine is the part of a engineio.Session that plays.
 type Engine interface {
-	NewGame(ctx context.Context, start *chess.Position, limit talk.Limit) error
-	Play(ctx context.Context, turn talk.Turn) (talk.Result, error)
+	NewGame(ctx context.Context, start *chess.Position, limit engineio.Limit) error
+	Play(ctx context.Context, turn engineio.Turn) (engineio.Result, error)
 }
 
 // A Player is an engine under the name that the PGN gives it.
@@ -27,7 +27,7 @@ type Player struct {
 
 // Rules say how a game is played and when it ends.
 type Rules struct {
-	Limit        talk.Limit
+	Limit        engineio.Limit
 	Adjudication Adjudication
 	Temperature  Temperature
 	// TimeMargin is how far an engine may overstep its clock without losing.
@@ -71,8 +71,8 @@ type Game struct {
 	rules    Rules
 	opening  Opening
 	board    *chess.Game
-	moves    []chess.Move  // the opening's too
-	searches []talk.Result // one for each move after the opening
+	moves    []chess.Move      // the opening's too
+	searches []engineio.Result // one for each move after the opening
 	clocks   [2]time.Duration
 }
 
@@ -119,7 +119,7 @@ func (g *Game) over() bool {
 }
 
 func (g *Game) takeTurn(ctx context.Context, random *rand.Rand) error {
-	turn := talk.Turn{Moves: g.moves, Clocks: g.clocks}
+	turn := engineio.Turn{Moves: g.moves, Clocks: g.clocks}
 	warm := len(g.searches) < g.rules.Temperature.Plies
 	if warm {
 		turn.MultiPV = g.rules.Temperature.Lines
@@ -133,11 +133,11 @@ func (g *Game) takeTurn(ctx context.Context, random *rand.Rand) error {
 		err = g.runClock(search.Elapsed)
 	}
 	switch {
-	case errors.Is(err, talk.ErrIllegalMove):
+	case errors.Is(err, engineio.ErrIllegalMove):
 		g.forfeit(IllegalMove, err)
-	case errors.Is(err, talk.ErrCrashed):
+	case errors.Is(err, engineio.ErrCrashed):
 		g.forfeit(Crash, err)
-	case errors.Is(err, talk.ErrTimeout):
+	case errors.Is(err, engineio.ErrTimeout):
 		g.forfeit(Timeout, err)
 	case err != nil:
 		return err
@@ -161,7 +161,7 @@ func (g *Game) runClock(spent time.Duration) error {
 	}
 	clock := &g.clocks[g.board.Turn()]
 	if spent-*clock > g.rules.TimeMargin {
-		return fmt.Errorf("%w: it took %s with %s left", talk.ErrTimeout, spent.Round(time.Millisecond), clock.Round(time.Millisecond))
+		return fmt.Errorf("%w: it took %s with %s left", engineio.ErrTimeout, spent.Round(time.Millisecond), clock.Round(time.Millisecond))
 	}
 	// To the session, a clock at zero would be a full one.
 	*clock = max(*clock-spent, time.Millisecond) + increment

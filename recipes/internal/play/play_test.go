@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/enginetest"
-	"github.com/kingmaker/kingmaker/internal/pgn"
+	"github.com/kingmaker/kingmaker/internal/chess/pgn"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/testing/enginetest"
 )
 
 // A script plays both sides from a list such as "e4:30 e5:-25", where a move may
@@ -27,25 +27,25 @@ type script struct {
 	err     error
 	elapsed time.Duration
 	start   chess.Position
-	turns   []talk.Turn
+	turns   []engineio.Turn
 }
 
-func (s *script) NewGame(_ context.Context, start *chess.Position, _ talk.Limit) error {
+func (s *script) NewGame(_ context.Context, start *chess.Position, _ engineio.Limit) error {
 	s.start = *start
 	return nil
 }
 
-func (s *script) Play(_ context.Context, turn talk.Turn) (talk.Result, error) {
+func (s *script) Play(_ context.Context, turn engineio.Turn) (engineio.Result, error) {
 	s.turns = append(s.turns, turn)
 	position, words := s.start, strings.Fields(s.moves)
 	for _, move := range turn.Moves {
 		position.Play(move)
 	}
 	if len(turn.Moves) == len(words) {
-		return talk.Result{Resigned: s.err == nil}, s.err
+		return engineio.Result{Resigned: s.err == nil}, s.err
 	}
 	text, score, known := strings.Cut(words[len(turn.Moves)], ":")
-	result := talk.Result{Depth: 7, Elapsed: s.elapsed, Score: talk.Score{Known: known, Mate: strings.HasPrefix(score, "M")}}
+	result := engineio.Result{Depth: 7, Elapsed: s.elapsed, Score: engineio.Score{Known: known, Mate: strings.HasPrefix(score, "M")}}
 	_, _ = fmt.Sscan(strings.TrimPrefix(score, "M"), &result.Score.Value)
 	var err error
 	result.Move, err = chess.ParseMove(&position, text)
@@ -78,9 +78,9 @@ func TestEnds(t *testing.T) {
 		{"k7/8/1K6/8/8/8/8/2Q5 w - - 99 80", script{moves: "Qc8"}, Rules{}, Checkmate, chess.WhiteWins, 1},
 		{"k7/8/8/8/8/8/1r6/KN6 w - -", script{moves: "Kxb2"}, Rules{}, DeadPosition, chess.Draw, 1},
 		{"", script{moves: "e4"}, Rules{}, Resignation, chess.WhiteWins, 1},
-		{"", script{moves: "e4", err: talk.ErrCrashed}, Rules{}, Crash, chess.WhiteWins, 1},
-		{"", script{moves: "e4 e5", err: talk.ErrIllegalMove}, Rules{}, IllegalMove, chess.BlackWins, 2},
-		{"", script{err: talk.ErrTimeout}, Rules{}, Timeout, chess.BlackWins, 0},
+		{"", script{moves: "e4", err: engineio.ErrCrashed}, Rules{}, Crash, chess.WhiteWins, 1},
+		{"", script{moves: "e4 e5", err: engineio.ErrIllegalMove}, Rules{}, IllegalMove, chess.BlackWins, 2},
+		{"", script{err: engineio.ErrTimeout}, Rules{}, Timeout, chess.BlackWins, 0},
 		{"", script{moves: "a3:600 a6:-600 b3:500 b6:M-9 c3"}, judged, AdjudicatedWin, chess.WhiteWins, 4},
 		{"", script{moves: "a3:0 a6:600 b3:-600 b6:600 c3:-600 c6"}, judged, AdjudicatedWin, chess.BlackWins, 5},
 		{"", script{moves: "a3:600 a6:600 b3:600 b6:600 c3:600"}, judged, Resignation, chess.WhiteWins, 5}, // they disagree
@@ -101,7 +101,7 @@ func TestEnds(t *testing.T) {
 
 func TestClocks(t *testing.T) {
 	s := script{moves: "a3 a6 b3 b6 c3 c6 d3 d6", elapsed: 500 * time.Millisecond}
-	game := s.run(t, Opening{}, Rules{Limit: talk.Limit{Clock: "1.25+0.1"}, TimeMargin: 50 * time.Millisecond})
+	game := s.run(t, Opening{}, Rules{Limit: engineio.Limit{Clock: "1.25+0.1"}, TimeMargin: 50 * time.Millisecond})
 	if want := [2]time.Duration{450 * time.Millisecond, 850 * time.Millisecond}; s.turns[3].Clocks != want {
 		t.Errorf("the clocks are %v, want %v", s.turns[3].Clocks, want)
 	}
@@ -117,7 +117,7 @@ func TestClocks(t *testing.T) {
 func TestAnInterruptedGameIsNoForfeit(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	player := Player{"A", &script{err: talk.ErrCrashed}}
+	player := Player{"A", &script{err: engineio.ErrCrashed}}
 	if _, err := Play(ctx, player, player, Opening{}, Rules{}, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
@@ -125,7 +125,7 @@ func TestAnInterruptedGameIsNoForfeit(t *testing.T) {
 
 func TestPGN(t *testing.T) {
 	s := script{moves: "f3 e5:29 g4:M-1 Qh4:M1"}
-	game := s.run(t, Opening{Moves: []chess.Move{chess.MakeMove(13, 21)}}, Rules{Limit: talk.Limit{Depth: 7}})
+	game := s.run(t, Opening{Moves: []chess.Move{chess.MakeMove(13, 21)}}, Rules{Limit: engineio.Limit{Depth: 7}})
 	text := string(game.AppendPGN(nil, "Test", "3"))
 	want := `[Result "0-1"]
 
@@ -138,10 +138,10 @@ func TestPGN(t *testing.T) {
 }
 
 func TestTemperatureStaysWithinItsMargin(t *testing.T) {
-	line := func(move chess.Move, score int) talk.Line {
-		return talk.Line{Move: move, Score: talk.Score{Known: true, Value: score}}
+	line := func(move chess.Move, score int) engineio.Line {
+		return engineio.Line{Move: move, Score: engineio.Score{Known: true, Value: score}}
 	}
-	search := talk.Result{Move: 1, Score: line(1, 50).Score, Lines: []talk.Line{line(1, 50), line(2, 20), line(3, 19)}}
+	search := engineio.Result{Move: 1, Score: line(1, 50).Score, Lines: []engineio.Line{line(1, 50), line(2, 20), line(3, 19)}}
 	chosen := map[chess.Move]int{}
 	for n := range 200 {
 		chosen[Temperature{Margin: 30}.choose(search, Random("test", 1, n))]++
@@ -152,11 +152,11 @@ func TestTemperatureStaysWithinItsMargin(t *testing.T) {
 }
 
 func TestOpeningsRespectTheBoundOnTheirScore(t *testing.T) {
-	judge, err := talk.Open(enginetest.NewWorker(t, enginetest.Squire(t)), talk.Settings{Name: "squire", Role: "engine"})
+	judge, err := engineio.Open(enginetest.NewWorker(t, enginetest.Squire(t)), engineio.Settings{Name: "squire", Role: "engine"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	limit := talk.Limit{Depth: 2}
+	limit := engineio.Limit{Depth: 2}
 	largest := func(openings Openings) (largest int) {
 		for n := range 20 {
 			opening, err := openings.Draw(t.Context(), Opening{}, Random("test", 1, n), judge, limit)

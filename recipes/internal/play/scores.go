@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/talk"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 )
 
 // Adjudication ends a game early when both sides' scores agree on its result.
@@ -19,7 +19,7 @@ type Adjudication struct {
 }
 
 // judge looks at the searches that led to the position, and returns no End if play goes on.
-func (a Adjudication) judge(searches []talk.Result, now *chess.Position) (End, chess.Result) {
+func (a Adjudication) judge(searches []engineio.Result, now *chess.Position) (End, chess.Result) {
 	// holds reports whether each side's last scores, as the side now to move sees them, are within bounds.
 	holds := func(moves, low, high int) bool {
 		if moves < 1 || len(searches)/2 < moves {
@@ -36,9 +36,9 @@ func (a Adjudication) judge(searches []talk.Result, now *chess.Position) (End, c
 		return true
 	}
 	switch {
-	case a.WinScore > 0 && holds(a.WinMoves, a.WinScore, talk.MateCentipawns):
+	case a.WinScore > 0 && holds(a.WinMoves, a.WinScore, engineio.MateCentipawns):
 		return AdjudicatedWin, chess.WinFor(now.Turn())
-	case a.WinScore > 0 && holds(a.WinMoves, -talk.MateCentipawns, -a.WinScore):
+	case a.WinScore > 0 && holds(a.WinMoves, -engineio.MateCentipawns, -a.WinScore):
 		return AdjudicatedWin, chess.WinFor(now.Turn().Other())
 	case a.DrawScore > 0 && now.FullmoveNumber() > a.DrawAfter && holds(a.DrawMoves, -a.DrawScore, a.DrawScore):
 		return AdjudicatedDraw, chess.Draw
@@ -54,7 +54,7 @@ type Temperature struct {
 }
 
 // choose picks evenly among the lines that are within the margin.
-func (t Temperature) choose(search talk.Result, random *rand.Rand) chess.Move {
+func (t Temperature) choose(search engineio.Result, random *rand.Rand) chess.Move {
 	choices := []chess.Move{search.Move}
 	for _, line := range search.Lines {
 		if line.Move != search.Move && search.Score.Centipawns()-line.Score.Centipawns() <= t.Margin {

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/unpack"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
 // A Row is one measurement.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/mageargs"
-	"github.com/kingmaker/kingmaker/internal/proc"
+	"github.com/kingmaker/kingmaker/internal/sys/mageargs"
+	"github.com/kingmaker/kingmaker/internal/sys/proc"
 )
 
 type timing struct {

@@ -14,8 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/code"
-	"github.com/kingmaker/kingmaker/internal/proc"
+	"github.com/kingmaker/kingmaker/internal/sys/code"
+	"github.com/kingmaker/kingmaker/internal/sys/proc"
 )
 
 // Platforms are those that a release covers.

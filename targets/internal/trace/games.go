@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/gameset"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/manifest"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/notnil/chess"
 
-	"github.com/kingmaker/kingmaker/internal/rle"
+	"github.com/kingmaker/kingmaker/internal/data/rle"
 )
 
 var (

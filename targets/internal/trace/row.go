@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/rle"
-	"github.com/kingmaker/kingmaker/internal/unpack"
+	"github.com/kingmaker/kingmaker/internal/data/rle"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
 // longestLine is far more than any row needs.

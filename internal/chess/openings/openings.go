@@ -1,0 +1,81 @@
+// Package openings reads a book of openings, whether it is PGN or EPD.
+package openings
+
+import (
+	"bufio"
+	"io"
+	"iter"
+	"regexp"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/chess/epd"
+	"github.com/kingmaker/kingmaker/internal/chess/pgn"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
+)
+
+// A Line is one opening. It lasts until the next is read.
+type Line struct {
+	// Number is the line of the file where it starts, or where its fault shows.
+	Number int
+	// Fault says why it cannot be used. If it is set, the fields below mean nothing.
+	Fault string
+
+	// Start and End are the positions before and after Moves.
+	Start, End chess.Position
+	Moves      []chess.Move
+	// One of Game and Record holds the opening as it was written.
+	Game   *pgn.Game
+	Record *epd.Record
+}
+
+// Read yields a book's openings, faulty ones included. An error ends the stream.
+func Read(book unpack.Source) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		source, err := unpack.OpenText(book)
+		if err != nil {
+			yield(Line{}, err)
+			return
+		}
+		defer func() { _ = source.Close() }()
+		text := bufio.NewReaderSize(source, 1<<16)
+		switch head, err := text.Peek(text.Size()); {
+		case err != nil && err != io.EOF:
+			yield(Line{}, err)
+		case isEPD(head):
+			epd.Read(text)(func(line *epd.Line, err error) bool { return yield(fromEPD(line), err) })
+		default:
+			pgn.Read(text)(func(game *pgn.Game, err error) bool { return yield(fromPGN(game), err) })
+		}
+	}
+}
+
+// firstRecord matches a line that starts with a board, or else with a tag or a move number.
+var firstRecord = regexp.MustCompile(`(?m)^\s*(?:(\w+(?:/\w+){7}\s)|\[|1\.)`)
+
+// isEPD goes by content, since a stage's output need have no suffix to go by.
+func isEPD(head []byte) bool {
+	match := firstRecord.FindSubmatch(head)
+	return match != nil && match[1] != nil
+}
+
+func fromEPD(line *epd.Line) Line {
+	switch {
+	case line == nil:
+		return Line{}
+	case line.Fault != nil:
+		return Line{Number: line.Number, Fault: line.Fault.Error()}
+	}
+	return Line{Number: line.Number, Start: line.Position, End: line.Position, Record: &line.Record}
+}
+
+func fromPGN(game *pgn.Game) Line {
+	switch {
+	case game == nil:
+		return Line{}
+	case game.Fault != nil:
+		return Line{Number: game.Fault.Line, Fault: game.Fault.Cause}
+	case game.NullMove:
+		return Line{Number: game.Line, Fault: "its main line has a null move"}
+	}
+	return Line{Number: game.Line, Start: game.Start, End: game.End, Moves: game.Moves, Game: game}
+}

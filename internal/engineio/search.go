@@ -1,0 +1,193 @@
+// Searches: independent ones, and the moves of a game.
+
+package engineio
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+)
+
+// A Turn asks for a move in the game that NewGame began.
+type Turn struct {
+	// Moves are all that were played since the start, by both sides.
+	Moves []chess.Move
+	// Clocks holds the time left, by colour, under a clock limit. The caller runs
+	// the clocks, from Result.Elapsed. Zero stands for a full clock.
+	Clocks [2]time.Duration
+	// MultiPV above 1 asks for so many Result.Lines.
+	MultiPV int
+}
+
+type game struct {
+	start, now chess.Position
+	chess960   bool
+	limit      Limit
+	told       bool // the running process knows of this game
+}
+
+// flagGrace is how long past its clock an engine may think before it counts as hung.
+const flagGrace = time.Second
+
+// Analyse searches a position as if the engine had seen no other. The answer is
+// remembered. After a fault it tries once more with a new process.
+func (s *Session) Analyse(ctx context.Context, position *chess.Position, limit Limit) (Result, error) {
+	memo, fen := s.memo("search", limit), position.FEN()
+	var result Result
+	if answer, ok := memo.Get(fen); ok && json.Unmarshal([]byte(answer), &result) == nil {
+		return result, nil
+	}
+	result, err := s.searchAfresh(ctx, position, limit)
+	if IsFault(err) {
+		result, err = s.searchAfresh(ctx, position, limit)
+	}
+	if IsFault(err) {
+		return Result{}, s.errorf("failed twice on %s: %w", fen, err)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	answer, err := json.Marshal(result)
+	memo.Put(fen, string(answer))
+	return result, err
+}
+
+func (s *Session) searchAfresh(ctx context.Context, position *chess.Position, limit Limit) (Result, error) {
+	if err := s.NewGame(ctx, position, limit); err != nil {
+		return Result{}, err
+	}
+	return s.Play(ctx, Turn{})
+}
+
+// NewGame begins a game. The session may play either side of it, or both. Its
+// errors are the configuration's, and never a reason to lose the game.
+func (s *Session) NewGame(ctx context.Context, start *chess.Position, limit Limit) error {
+	if err := s.CheckLimit(ctx, limit); err != nil {
+		return err
+	}
+	s.begin(start, limit)
+	return nil
+}
+
+func (s *Session) begin(start *chess.Position, limit Limit) {
+	if s.settings.Restart != "" && s.used {
+		s.stop(quitGrace)
+	}
+	s.game = game{start: *start, chess960: s.isChess960(start), limit: limit}
+}
+
+func (s *Session) isChess960(position *chess.Position) bool {
+	return position.NeedsChess960() || s.settings.option(chess960Option) == "true"
+}
+
+// Play searches the position after the turn's moves. An error that is
+// ErrCrashed, ErrTimeout or ErrIllegalMove is the engine's loss of this game;
+// any other would recur in every game.
+func (s *Session) Play(ctx context.Context, turn Turn) (Result, error) {
+	return s.play(ctx, turn, func(string, *thinking) error { return nil })
+}
+
+// play lets watch see each line, and end the search with an error.
+func (s *Session) play(ctx context.Context, turn Turn, watch func(string, *thinking) error) (Result, error) {
+	g := &s.game
+	g.now = g.start
+	for _, move := range turn.Moves {
+		g.now.Play(move)
+	}
+	// Engines answer a finished game with "(none)", "0000", "a1a1" or silence.
+	if !g.now.HasMoves() {
+		return Result{Score: Score{Known: true, Mate: g.now.InCheck()}}, nil
+	}
+	if s.settings.Restart == RestartEachPosition && s.used {
+		s.stop(quitGrace)
+	}
+	if err := s.start(ctx); err != nil {
+		return Result{}, err
+	}
+	result, err := s.think(ctx, turn, watch)
+	if err != nil {
+		if err = s.fail(err); !IsFault(err) {
+			err = s.errorf("%w", err)
+		}
+	}
+	return result, err
+}
+
+func (s *Session) think(ctx context.Context, turn Turn, watch func(string, *thinking) error) (Result, error) {
+	g := &s.game
+	s.used = true
+	if err := s.tellGame(ctx); err != nil {
+		return Result{}, err
+	}
+	for side, left := range turn.Clocks {
+		if left == 0 {
+			turn.Clocks[side], _ = g.limit.Times()
+		}
+	}
+	began := time.Now()
+	output, err := s.protocol.search(g, turn)
+	if err != nil {
+		return Result{}, err
+	}
+	var stopped error
+	timeout := s.thinkingTime(turn)
+	err = s.pipe.until(ctx, timeout, func(line string) bool {
+		done := output.read(line)
+		stopped = watch(line, output.progress())
+		return done || stopped != nil
+	})
+	if errors.Is(err, ErrTimeout) {
+		err = fmt.Errorf("%w (%s, with %s)", err, timeout.Round(time.Millisecond), g.limit)
+	}
+	if err = errors.Join(err, stopped); err != nil {
+		return Result{}, err
+	}
+	result, err := output.progress().result(&g.now, turn.MultiPV)
+	result.Elapsed = time.Since(began)
+	return result, err
+}
+
+func (s *Session) tellGame(ctx context.Context) error {
+	if s.game.told {
+		return nil
+	}
+	// Whatever came after the last answer is no part of this game.
+	if err := s.settle(ctx, s.settings.replyTimeout(), nil); err != nil {
+		return err
+	}
+	if err := s.protocol.newGame(&s.game); err != nil {
+		return err
+	}
+	s.game.told, s.prepared = true, nil
+	var refusal string
+	err := s.settle(ctx, s.settings.replyTimeout(), func(line string) {
+		if refusedPosition.MatchString(line) {
+			refusal = line
+		}
+	})
+	if err == nil && refusal != "" {
+		// Searching now would give the previous position's answer.
+		return fmt.Errorf("%w: it refused the position", ErrIllegalMove)
+	}
+	return err
+}
+
+func (s *Session) thinkingTime(turn Turn) time.Duration {
+	switch limit := s.game.limit; {
+	case limit.Clock != "":
+		return max(0, turn.Clocks[s.game.now.Turn()]) + flagGrace
+	case limit.Movetime > 0:
+		return time.Duration(limit.Movetime)*time.Millisecond + s.settings.replyTimeout()
+	}
+	return s.settings.searchTimeout()
+}
+
+// hasPrefix reports whether a game's moves begin with the given ones.
+func hasPrefix(moves, prefix []chess.Move) bool {
+	return len(prefix) <= len(moves) && slices.Equal(moves[:len(prefix)], prefix)
+}

@@ -1,0 +1,270 @@
+// A session: one engine, across as many processes as it takes.
+
+package engineio
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
+)
+
+// A Session talks to one engine, with one process at a time. It is not safe for
+// concurrent use.
+type Session struct {
+	settings Settings
+	files    recipe.Files
+	scratch  func() (string, error)
+	memos    func(topic string) recipe.Memo // nil if nothing is remembered
+
+	home     home
+	pipe     *pipe // nil while no process runs
+	protocol protocol
+	speaks   string  // the protocol that a process has answered in
+	prepared *script // whose set-up lines this process has had
+	used     bool    // this process has been asked something
+
+	obeys       map[string]bool // the kinds of limit that were checked
+	dump, score *asker
+	game        game
+}
+
+// A protocol is UCI or xboard, spoken to one process.
+type protocol interface {
+	// greet waits until the engine has listed what it can do.
+	greet(ctx context.Context, timeout time.Duration) error
+	about() *About
+	setOption(name, value string)
+	// marker returns a command, and the reply that it gets once all before it
+	// is done. Both are empty if the engine has none.
+	marker() (command, reply string)
+	// positionCommand sets the position whose FEN follows it.
+	positionCommand() string
+	// setVariant switches the rules to Chess960 or back.
+	setVariant(chess960 bool) error
+	// newGame makes the engine forget, and prepares it for the game's start.
+	newGame(g *game) error
+	// search starts a search of the game's last position.
+	search(g *game, turn Turn) (reader, error)
+}
+
+// About is what an engine says of itself.
+type About struct {
+	Name     string
+	Protocol string
+	Options  []string
+	Chess960 bool
+}
+
+// Open returns the worker's session with an engine, which the worker closes.
+// Settings that differ, if only in Name, get processes of their own.
+func Open(w recipe.Worker, settings Settings) (*Session, error) {
+	name, err := json.Marshal(settings)
+	if err != nil {
+		return nil, err
+	}
+	kept, err := w.Keep("engine "+string(name), func() (io.Closer, error) {
+		s := New(settings, w.Files(), w.Scratch)
+		if !settings.Forget {
+			s.memos = w.Memo
+		}
+		return s, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return kept.(*Session), nil
+}
+
+// New returns a session outside any shard, which remembers nothing and must be closed.
+func New(settings Settings, files recipe.Files, scratch func() (string, error)) *Session {
+	return &Session{settings: settings, files: files, scratch: scratch, speaks: settings.Protocol, obeys: map[string]bool{}}
+}
+
+// Close stops the engine.
+func (s *Session) Close() error {
+	s.stop(quitGrace)
+	return nil
+}
+
+// About starts the engine and returns what it says of itself.
+func (s *Session) About(ctx context.Context) (About, error) {
+	if err := s.start(ctx); err != nil {
+		return About{}, err
+	}
+	return *s.protocol.about(), nil
+}
+
+func (s *Session) stop(grace time.Duration) {
+	if s.pipe != nil {
+		s.pipe.stop(grace)
+		s.pipe, s.prepared, s.used, s.game.told = nil, nil, false, false
+	}
+}
+
+// fail stops a process whose state is no longer known, and adds its last words to err.
+func (s *Session) fail(err error) error {
+	p := s.pipe
+	if p == nil {
+		return err
+	}
+	// Even a hung engine gets a moment: some read `quit` on another thread, and
+	// leak system resources when killed.
+	s.stop(quitGrace / 8)
+	if errors.Is(err, context.Canceled) {
+		return err
+	}
+	if status := p.process.Wait(); status != nil && errors.Is(err, ErrCrashed) {
+		err = fmt.Errorf("%w (%s)", err, status.Error())
+	}
+	return fmt.Errorf("%w%s", err, p.lastWords())
+}
+
+// errorf makes an error that names the engine.
+func (s *Session) errorf(format string, args ...any) error {
+	return fmt.Errorf("engine %s: %w", s.settings.Name, fmt.Errorf(format, args...))
+}
+
+var errNotUCI = errors.New("it does not speak UCI")
+
+// start makes sure that a process is running. Its errors are never faults, for
+// an engine that cannot start would lose every game and fail every position.
+func (s *Session) start(ctx context.Context) error {
+	if s.pipe != nil {
+		return nil
+	}
+	err := s.launch(ctx)
+	if s.speaks == "" && (errors.Is(err, errNotUCI) || errors.Is(err, ErrCrashed)) {
+		err = s.tryXboard(ctx, err)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, errNotUCI), errors.Is(err, ErrTimeout) && s.speaks == "":
+		err = errors.New("it does not answer `uci` with `uciok`; for an xboard engine set protocol = \"xboard\"")
+	}
+	if err = s.fail(err); IsFault(err) {
+		return s.errorf("while starting, %s", err.Error())
+	}
+	return s.errorf("%w", err)
+}
+
+// tryXboard starts again an engine that refused `uci` or died on it. A UCI engine
+// may die for other reasons, so after a death only a list of features counts as xboard.
+func (s *Session) tryXboard(ctx context.Context, failure error) error {
+	failure = s.fail(failure)
+	s.speaks = Xboard
+	err := s.launch(ctx)
+	if x, ok := s.protocol.(*xboard); errors.Is(failure, errNotUCI) || ctx.Err() != nil || ok && len(x.features) > 0 {
+		return err
+	}
+	s.stop(quitGrace / 8)
+	s.speaks = ""
+	return failure
+}
+
+func (s *Session) launch(ctx context.Context) (err error) {
+	if s.home.dir == "" {
+		if s.home, err = s.furnish(); err != nil {
+			return err
+		}
+	}
+	if s.pipe, err = startPipe(s.home.command(s.settings)); err != nil {
+		return fmt.Errorf("it cannot be run: %w", err)
+	}
+	s.protocol = &uci{pipe: s.pipe}
+	if s.speaks == Xboard {
+		s.protocol = &xboard{pipe: s.pipe}
+	}
+	if err := s.protocol.greet(ctx, s.startTimeout()); err != nil {
+		return err
+	}
+	s.speaks = s.protocol.about().Protocol
+	if err := s.setOptions(); err != nil {
+		return err
+	}
+	for _, line := range s.settings.Startup {
+		s.pipe.send(s.home.expand(line))
+	}
+	return s.settle(ctx, s.startTimeout(), nil)
+}
+
+// startTimeout does not shrink with a short time-out, since loading a network may be slow.
+func (s *Session) startTimeout() time.Duration { return max(s.settings.replyTimeout(), 10*time.Second) }
+
+func (s *Session) furnish() (home, error) {
+	dir, err := s.scratch()
+	if err != nil {
+		return home{}, err
+	}
+	return furnish(dir, s.files.Inputs(s.settings.Role))
+}
+
+func (s *Session) setOptions() error {
+	listed := s.protocol.about().Options
+	for _, book := range []string{"OwnBook", "Book"} {
+		if name, ok := findOption(listed, book); ok && s.settings.option(book) == "" {
+			s.protocol.setOption(name, "false")
+		}
+	}
+	// Threads goes first, as the order in which an engine lists its options need not be safe.
+	names := slices.Sorted(maps.Keys(s.settings.Options))
+	if i := slices.Index(names, "Threads"); i > 0 {
+		names[0], names[i] = names[i], names[0]
+	}
+	for _, name := range names {
+		exact, ok := findOption(listed, name)
+		if !ok {
+			return fmt.Errorf("it has no option %q%s", name, suggest.Hint(name, listed))
+		}
+		s.protocol.setOption(exact, s.home.expand(s.settings.Options[name]))
+	}
+	return nil
+}
+
+func findOption(listed []string, name string) (string, bool) {
+	i := slices.IndexFunc(listed, func(option string) bool { return strings.EqualFold(option, name) })
+	if i < 0 {
+		return "", false
+	}
+	return listed[i], true
+}
+
+// settle waits until the engine has dealt with everything sent so far, passing
+// what it says meanwhile to each, which may be nil.
+func (s *Session) settle(ctx context.Context, timeout time.Duration, each func(line string)) error {
+	command, reply := s.protocol.marker()
+	if command == "" {
+		return nil
+	}
+	s.pipe.send(command)
+	return s.pipe.until(ctx, timeout, func(line string) bool {
+		if each != nil {
+			each(line)
+		}
+		return strings.HasSuffix(line, reply)
+	})
+}
+
+// memo opens the answers to one kind of question. The graph adds the engine's
+// binary and files to the topic.
+func (s *Session) memo(kind string, detail any) recipe.Memo {
+	if s.memos == nil {
+		return forgetful{}
+	}
+	topic, _ := json.Marshal([]any{kind, detail, s.settings.Role, s.settings.Fingerprint()})
+	return s.memos(string(topic))
+}
+
+type forgetful struct{}
+
+func (forgetful) Get(string) (string, bool) { return "", false }
+func (forgetful) Put(string, string)        {}

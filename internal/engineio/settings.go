@@ -1,0 +1,116 @@
+// Package engineio runs chess engines and asks them for searches, static scores and
+// dumps of evaluation terms, over UCI or xboard.
+//
+// A recipe holds Settings in its parameters and its tasks' arguments, gives its
+// batch the settings' Role in Uses and Processes as Limit, and calls Open in its
+// shard function. An engine starts only when an answer is not remembered.
+package engineio
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The protocols. With neither, an engine that refuses `uci` is tried with xboard.
+const (
+	UCI    = "uci"
+	Xboard = "xboard"
+)
+
+// When to start a new process, for engines that remember earlier searches.
+const (
+	RestartEachPosition = "position"
+	RestartEachGame     = "game" // an independent search counts as a game
+)
+
+// Home stands for the engine's working folder in arguments, options, start-up
+// lines and the environment, so that no absolute path enters a key.
+const Home = "{home}"
+
+// NamedDir is the folder under Home for files that the engine is given the path
+// of, which may therefore stay where they are. Any other file is one that it
+// expects beside its binary.
+const NamedDir = ".named"
+
+// Settings say how to run one engine. Declarations fill them in.
+type Settings struct {
+	Name string `json:"name"`
+	// Role is the stage's input that holds the binary and then the engine's
+	// files, each named by its path under Home.
+	Role     string            `json:"role"`
+	Protocol string            `json:"protocol,omitempty"`
+	Args     []string          `json:"args,omitempty"`
+	Env      map[string]string `json:"env,omitempty"`
+	Options  map[string]string `json:"options,omitempty"`
+	Startup  []string          `json:"startup,omitempty"`
+	Restart  string            `json:"restart,omitempty"`
+
+	// Only a stage that dumps, or takes static scores, has these filled in.
+	Dump Dialogue `json:"dump,omitzero"`
+	Eval Dialogue `json:"eval,omitzero"`
+
+	// The time-outs are in seconds. Zero stands for the default. They shape
+	// only the outputs of a recipe that goes on after one has run out.
+	Timeout       float64 `hash:"-timeouts" json:"timeout,omitempty"`
+	SearchTimeout float64 `hash:"-timeouts" json:"search_timeout,omitempty"`
+	MaxProcesses  int     `hash:"-" json:"max_processes,omitempty"`
+
+	// Forget keeps no answers. See Asking.
+	Forget bool `hash:"-" json:"forget,omitempty"`
+}
+
+// mostRemembered bounds memory, as every remembered answer is held in it.
+const mostRemembered = 1 << 20
+
+// Asking returns the settings for a stage that may ask about so many positions.
+// If they are too many to remember one by one, only whole shards are reused.
+func (s Settings) Asking(positions int64) Settings {
+	s.Forget = positions > mostRemembered
+	return s
+}
+
+// Processes is how many copies of the engine may run at once on jobs cores.
+func (s Settings) Processes(jobs int) int {
+	return cmp.Or(s.MaxProcesses, max(1, jobs/s.threads()))
+}
+
+// Unrepeatable says why the same search may give another answer, for
+// Job.NotRepeatable. It is empty if there is no reason.
+func (s Settings) Unrepeatable(limit Limit) string {
+	switch {
+	case limit.Timed():
+		return s.Name + " searches for a time"
+	case s.threads() > 1:
+		return fmt.Sprintf("%s searches on %d threads", s.Name, s.threads())
+	}
+	return ""
+}
+
+// Fingerprint holds the settings that can change the answer to a search. With
+// the content of the Role's files, it is the engine's key.
+func (s Settings) Fingerprint() string {
+	return fmt.Sprintf("%q %q %q %q %q %q", s.Protocol, s.Args, s.Env, s.Options, s.Startup, s.Restart)
+}
+
+func (s Settings) threads() int {
+	threads, _ := strconv.Atoi(cmp.Or(s.option("Threads"), s.option("cores")))
+	return max(1, threads)
+}
+
+// option ignores case, as UCI does.
+func (s Settings) option(name string) string {
+	for key, value := range s.Options {
+		if strings.EqualFold(key, name) {
+			return value
+		}
+	}
+	return ""
+}
+
+func (s Settings) replyTimeout() time.Duration  { return seconds(cmp.Or(s.Timeout, 30)) }
+func (s Settings) searchTimeout() time.Duration { return seconds(cmp.Or(s.SearchTimeout, 600)) }
+
+func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }

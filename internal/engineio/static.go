@@ -1,0 +1,115 @@
+// Static and quiescence scores.
+
+package engineio
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+)
+
+// A Static is a position's scores without a search, in centipawns for the side to move.
+type Static struct {
+	Eval, Quiescence int
+	// OK is false if the engine gave no answer, as many do in check.
+	OK bool
+}
+
+// The dialogues that are tried in turn when none is configured.
+var knownEvals = []Dialogue{
+	{Request: []string{"evalqs"}, Reply: "evalqs ", Names: []string{"static", "qs"}},
+	{Request: []string{"eval"}, Reply: `(?:Final|Total) evaluation:?\s+(\S+)`, Unit: "pawns", Side: "white"}, // Stockfish's family
+	{Request: []string{"eval"}, Reply: `Static eval:\s+(\S+)`, Unit: "pawns"},                                // Typhoon
+}
+
+// Approximates reports whether the engine has no quiescence score, so that
+// Statics takes a search of depth 1 for it.
+func (s *Session) Approximates(ctx context.Context) (bool, error) {
+	if err := s.chooseEval(ctx); err != nil {
+		return false, err
+	}
+	return !slices.Contains(s.score.script.Names, "qs"), nil
+}
+
+// Statics scores each position. An engine with no command for it gives ErrNoCommand.
+func (s *Session) Statics(ctx context.Context, positions []chess.Position) ([]Static, error) {
+	approximates, err := s.Approximates(ctx)
+	if err != nil {
+		return nil, err
+	}
+	questions := make([]question, len(positions))
+	for i := range positions {
+		questions[i].position = &positions[i]
+	}
+	answers, err := s.score.ask(ctx, questions)
+	if err != nil {
+		return nil, err
+	}
+	statics := make([]Static, len(positions))
+	var values []value
+	for i, got := range answers {
+		values = appendValues(values[:0], got.text)
+		if statics[i] = s.score.script.static(values, positions[i].Turn()); !approximates || !statics[i].OK {
+			continue
+		}
+		result, err := s.Analyse(ctx, &positions[i], Limit{Depth: 1})
+		if err != nil {
+			return nil, err
+		}
+		statics[i].Quiescence, statics[i].OK = result.Score.Centipawns(), result.Score.Known
+	}
+	return statics, nil
+}
+
+func (d *Dialogue) static(values []value, turn chess.Color) Static {
+	if len(values) < max(1, len(d.Names)) {
+		return Static{}
+	}
+	scale := 1.0
+	if d.Unit == "pawns" {
+		scale = 100
+	}
+	if d.Side == "white" && turn == chess.Black {
+		scale = -scale
+	}
+	centipawns := func(name string) int {
+		n := values[max(0, slices.Index(d.Names, name))].number
+		return int(math.Round(min(max(n*scale, math.MinInt32), math.MaxInt32)))
+	}
+	return Static{Eval: centipawns("static"), Quiescence: centipawns("qs"), OK: true}
+}
+
+// chooseEval finds the dialogue that the engine answers, and remembers which.
+func (s *Session) chooseEval(ctx context.Context) (err error) {
+	configured := s.settings.Eval
+	if s.score != nil {
+		return nil
+	}
+	if len(configured.Request) > 0 {
+		s.score, err = s.newAsker("eval", configured)
+		return err
+	}
+	memo := s.memo("eval dialogue", configured)
+	known, _ := memo.Get("reply")
+	for i, d := range knownEvals {
+		// Asking `evalqs` again is quicker than looking its answer up.
+		d.Setup, d.Error, d.Remember = configured.Setup, configured.Error, configured.Remember && i > 0
+		a, err := s.newAsker("eval", d)
+		if err == nil && known == "" {
+			err = a.check(ctx)
+		}
+		if err != nil && !errors.Is(err, ErrNoCommand) {
+			return err
+		}
+		if err == nil && (known == "" || known == d.Reply) {
+			s.score = a
+			memo.Put("reply", d.Reply)
+			return nil
+		}
+	}
+	return s.errorf("%w `evalqs`, nor `eval` in a known form: describe its command for a static score in [engines.%s.eval]",
+		ErrNoCommand, s.settings.Name)
+}

@@ -1,0 +1,167 @@
+// The UCI protocol.
+
+package engineio
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+)
+
+const chess960Option = "UCI_Chess960"
+
+type uci struct {
+	pipe     *pipe
+	said     About
+	buttons  map[string]bool
+	chess960 bool
+	multiPV  int    // as last set for a turn
+	usualPV  string // the configured MultiPV, if there is one
+}
+
+var uciOption = regexp.MustCompile(`^option\s+name\s+(.*?)\s+type\s+(\w+)`)
+
+func (u *uci) greet(ctx context.Context, timeout time.Duration) error {
+	u.said.Protocol, u.buttons = UCI, map[string]bool{}
+	u.pipe.send("uci")
+	var refused error
+	err := u.pipe.until(ctx, timeout, func(line string) bool {
+		if name, ok := strings.CutPrefix(line, "id name "); ok {
+			u.said.Name = printable(name)
+		} else if option := uciOption.FindStringSubmatch(line); option != nil {
+			u.said.Options = append(u.said.Options, option[1])
+			u.buttons[option[1]] = option[2] == "button"
+		} else if refusedUCI.MatchString(line) && complaint.MatchString(line) {
+			refused = errNotUCI
+		}
+		return refused != nil || strings.HasSuffix(line, "uciok")
+	})
+	_, u.said.Chess960 = findOption(u.said.Options, chess960Option)
+	return errors.Join(err, refused)
+}
+
+var refusedUCI = regexp.MustCompile(`\buci\b`)
+
+func (u *uci) about() *About                   { return &u.said }
+func (u *uci) marker() (command, reply string) { return "isready", "readyok" }
+func (u *uci) positionCommand() string         { return "position fen " }
+
+func (u *uci) setOption(name, value string) {
+	if strings.EqualFold(name, "MultiPV") {
+		u.usualPV = value
+	}
+	if u.buttons[name] {
+		u.pipe.send("setoption name " + name)
+	} else {
+		u.pipe.send("setoption name " + name + " value " + value)
+	}
+}
+
+func (u *uci) setVariant(chess960 bool) error {
+	if chess960 == u.chess960 {
+		return nil
+	}
+	if !u.said.Chess960 {
+		return errors.New("it cannot play Chess960, for it has no option " + chess960Option)
+	}
+	u.chess960 = chess960
+	u.setOption(chess960Option, strconv.FormatBool(chess960))
+	return nil
+}
+
+func (u *uci) newGame(g *game) error {
+	if err := u.setVariant(g.chess960); err != nil {
+		return err
+	}
+	u.pipe.send("ucinewgame")
+	return nil
+}
+
+func (u *uci) search(g *game, turn Turn) (reader, error) {
+	if lines := max(1, turn.MultiPV); lines != max(1, u.multiPV) {
+		if _, ok := findOption(u.said.Options, "MultiPV"); !ok {
+			return nil, errors.New("it has no option MultiPV, which choosing among several moves needs")
+		}
+		value := strconv.Itoa(lines)
+		if u.multiPV = lines; lines == 1 {
+			value = cmp.Or(u.usualPV, value)
+		}
+		u.pipe.send("setoption name MultiPV value " + value)
+	}
+	position := g.start.AppendFEN([]byte("position fen "), fenStyle(g.chess960))
+	for i, move := range turn.Moves {
+		if i == 0 {
+			position = append(position, " moves"...)
+		}
+		position = move.AppendUCI(append(position, ' '), g.chess960)
+	}
+	limit := g.limit.String()
+	if _, increment := g.limit.Times(); g.limit.Clock != "" {
+		limit = fmt.Sprintf("wtime %d btime %d winc %[3]d binc %[3]d", max(1, turn.Clocks[chess.White].Milliseconds()),
+			max(1, turn.Clocks[chess.Black].Milliseconds()), increment.Milliseconds())
+	}
+	u.pipe.send(string(position), "go "+limit)
+	return &uciReader{}, nil
+}
+
+// fenStyle names castling rooks by file in Chess960, which leaves no doubt which is meant.
+func fenStyle(chess960 bool) chess.FENStyle {
+	if chess960 {
+		return chess.Shredder
+	}
+	return 0
+}
+
+type uciReader struct{ thinking }
+
+func (r *uciReader) read(line string) bool {
+	switch words := strings.Fields(line); {
+	case len(words) == 0:
+	case words[0] == "info":
+		r.info(words[1:])
+	case words[0] == "bestmove":
+		r.move = wordAt(words, 1)
+		return true
+	}
+	return false
+}
+
+func (r *uciReader) info(words []string) {
+	var line writtenLine
+	rank := 1
+	for i := 0; i < len(words) && words[i] != "string"; i++ {
+		number, err := strconv.Atoi(wordAt(words, i+1))
+		switch word := words[i]; {
+		case word == "lowerbound", word == "upperbound":
+			line.bound = true
+		case word == "pv":
+			line.move = wordAt(words, i+1)
+		case err != nil:
+		case word == "depth":
+			line.depth, r.depth = number, max(r.depth, number)
+		case word == "nodes":
+			r.nodes = max(r.nodes, int64(number))
+		case word == "multipv":
+			rank = max(1, number)
+		case word == "cp", word == "mate":
+			line.score = Score{Known: true, Mate: word == "mate", Value: number}
+		}
+	}
+	if line.score.Known {
+		r.record(rank, line)
+	}
+}
+
+func wordAt(words []string, i int) string {
+	if i < len(words) {
+		return words[i]
+	}
+	return ""
+}

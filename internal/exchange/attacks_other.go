@@ -1,6 +1,0 @@
-//go:build !amd64 || purego
-
-package exchange
-
-// attacks returns every square that the mover attacks.
-func (b *board) attacks() set { return b.attacksPortable() }

@@ -1,0 +1,148 @@
+// What git knows of a tree. Its answers are remembered behind the state of the
+// files that they follow from, so that a run with nothing to do does not start it.
+
+package sourcetree
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/proc"
+	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
+)
+
+// A Listing is a tree's files, sorted by name, and where they stand in git.
+type Listing struct {
+	Files  []File
+	Commit string
+	Dirty  bool
+}
+
+// List returns the files on disk: in a git repository those that are tracked or not ignored.
+func (t Tree) List(ctx context.Context, cache toolchain.Cache) (l Listing, err error) {
+	top, err := os.Stat(t.Dir)
+	if err != nil {
+		return l, err
+	}
+	if l.Files, err = t.walk(".", []fs.FileInfo{top}, nil); err != nil {
+		return l, err
+	}
+	sortByName(l.Files)
+	state, inGit := t.gitState(l.Files)
+	if !inGit {
+		return l, nil
+	}
+	ask := func(question string, args ...string) (string, error) {
+		compute := func() (string, error) { return t.git(ctx, nil, args...) }
+		if state == "" {
+			return compute()
+		}
+		return cache.Remember(fmt.Sprint(args, state, question), compute)
+	}
+	known, err := ask("", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	if err != nil || known == "" {
+		return l, ctx.Err() // git is missing, distrusts the repository, or ignores this whole folder
+	}
+	if len(t.Sources) == 0 {
+		l.Files = onlyListed(l.Files, known)
+	}
+	content := digest.NewWriter()
+	for _, file := range l.Files {
+		sum, _ := cache.Digest(ctx, filepath.Join(t.Dir, file.Name)) // hashing the input reports the error
+		_, _ = content.Write(sum[:])
+	}
+	commit, _ := ask("", "rev-parse", "--revs-only", "HEAD") // empty before the first commit
+	changed, _ := ask(content.Sum().String(), "status", "-z", "--porcelain", "--no-renames", "--untracked-files=all", ".")
+	prefix, _ := ask("", "rev-parse", "--show-prefix")
+	l.Commit = strings.TrimSpace(commit)
+	for entry := range strings.SplitSeq(changed, "\x00") {
+		const statusColumns = 3
+		if len(entry) > statusColumns {
+			name := strings.TrimPrefix(entry[statusColumns:], strings.TrimSuffix(prefix, "\n"))
+			_, listed := slices.BinarySearchFunc(l.Files, name, func(f File, name string) int { return strings.Compare(f.Name, name) })
+			l.Dirty = l.Dirty || listed || entry[0] != '?' && t.keeps(name)
+		}
+	}
+	return l, ctx.Err()
+}
+
+// InRepository reports whether a folder lies in a git work tree.
+func InRepository(dir string) bool {
+	if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+		return true
+	}
+	return dir != filepath.Dir(dir) && InRepository(filepath.Dir(dir))
+}
+
+// onlyListed keeps the files that git lists, itself or as part of a submodule or a linked folder.
+func onlyListed(files []File, list string) []File {
+	listed := map[string]bool{}
+	for name := range strings.SplitSeq(list, "\x00") {
+		listed[strings.TrimSuffix(name, "/")] = true
+	}
+	return slices.DeleteFunc(files, func(f File) bool {
+		name := f.Name
+		for name != "." && !listed[name] {
+			name = path.Dir(name)
+		}
+		return name == "."
+	})
+}
+
+// gitState describes all that decides which files git lists, and which commit is
+// checked out. It is empty for a work tree whose repository is elsewhere.
+func (t Tree) gitState(files []File) (state string, inGit bool) {
+	sum := digest.NewWriter()
+	stamp := func(parts ...string) {
+		if info, err := os.Stat(filepath.Join(parts...)); err == nil {
+			_, _ = fmt.Fprintln(sum, parts, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	read := func(parts ...string) string {
+		text, _ := os.ReadFile(filepath.Join(parts...)) // most are optional
+		_, _ = fmt.Fprintln(sum, parts, digest.Of(text))
+		return string(text)
+	}
+	for dir := t.Dir; !inGit; dir = filepath.Dir(dir) {
+		read(dir, ".gitignore")
+		info, err := os.Stat(filepath.Join(dir, ".git"))
+		if inGit = err == nil; inGit && !info.IsDir() || !inGit && dir == filepath.Dir(dir) {
+			return "", inGit
+		} else if inGit {
+			branch := strings.TrimSpace(strings.TrimPrefix(read(dir, ".git", "HEAD"), "ref:"))
+			read(dir, ".git", branch)
+			for _, name := range []string{"index", "packed-refs", "reftable", "config", "info/exclude"} {
+				stamp(dir, ".git", name)
+			}
+		}
+	}
+	home, _ := os.UserHomeDir()
+	stamp(home, ".gitconfig")
+	stamp(home, ".config", "git", "ignore")
+	for _, file := range files {
+		if _, _ = fmt.Fprintln(sum, file.Name); path.Base(file.Name) == ".gitignore" {
+			read(t.Dir, file.Name)
+		}
+	}
+	return sum.Sum().String(), true
+}
+
+func (t Tree) git(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
+	cmd := exec.Command("git", append([]string{"--no-optional-locks"}, args...)...) // the tree is the user's
+	var stdout, stderr bytes.Buffer
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = t.Dir, stdin, &stdout, &stderr
+	if err := proc.Run(ctx, cmd); err != nil {
+		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return stdout.String(), nil
+}

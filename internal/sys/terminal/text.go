@@ -1,0 +1,83 @@
+package terminal
+
+// This file writes numbers, times and colours for people.
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Number groups digits in threes.
+func Number(n int64) string {
+	text := strconv.FormatInt(n, 10)
+	for at := len(text) - 3; at > 0 && text[at-1] != '-'; at -= 3 {
+		text = text[:at] + "," + text[at:]
+	}
+	return text
+}
+
+// Plural writes a count of things whose plural ends in s.
+func Plural(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return Number(int64(n)) + " " + thing + "s"
+}
+
+// Bytes writes a size with a decimal prefix.
+func Bytes(n int64) string {
+	if n < 1000 {
+		return fmt.Sprintf("%d B", n)
+	}
+	size, prefixes := float64(n)/1000, "kMGTPE"
+	for size >= 999.95 {
+		size, prefixes = size/1000, prefixes[1:]
+	}
+	return fmt.Sprintf("%.1f %cB", size, prefixes[0])
+}
+
+// Duration writes a time to as many digits as a reader cares for.
+func Duration(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%.2fs", d.Seconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
+
+// Clean replaces control characters, so that text from a file cannot command the terminal.
+func Clean(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// A Colour is an ANSI graphics code.
+type Colour string
+
+// The colours in use.
+const (
+	Dim    Colour = "2"
+	Red    Colour = "31"
+	Green  Colour = "32"
+	Yellow Colour = "33"
+	Cyan   Colour = "36"
+)
+
+// Paint colours text that is bound for w, unless w is no terminal or NO_COLOR is set.
+func Paint(w io.Writer, colour Colour, text string) string {
+	if !isTerminal(w) || os.Getenv("NO_COLOR") != "" {
+		return text
+	}
+	return "\x1b[" + string(colour) + "m" + text + "\x1b[0m"
+}
