@@ -35,9 +35,6 @@ var Recipe = recipe.Sharded(run, playPair)
 
 const defaultRandomPlies = 8
 
-// trustedPairs is about where the interval's normal approximation begins to hold.
-const trustedPairs = 20
-
 // task returns what all pairs have in common.
 func (p Params) task(hasBook bool) task {
 	openings := play.Openings{Variant: p.Openings, MaxScore: p.MaxOpeningScore}
@@ -165,16 +162,15 @@ func (s *scorer) finish() error {
 	s.job.Metric("score", m.Score)
 	if m.Lower95 != nil {
 		s.job.Metric("lower95", *m.Lower95)
+	}
+	if m.Elo != nil {
 		s.job.Metric("elo", *m.Elo)
 	}
 	if s.repeats > 0 {
 		s.job.Warn("%d pairs repeated an earlier opening and were left out: raise random_plies, or use a book", s.repeats)
 	}
 	if m.SPRT != nil && !m.Decided() {
-		s.job.Warn("the SPRT has not decided after %d pairs, so LOWER95 does: raise pairs to go on from here", m.Pairs.Total())
-	}
-	if m.Passed && !m.Decided() && m.Lower95 != nil && m.Pairs.Total() < trustedPairs {
-		s.job.Warn("an interval from %d pairs is rough: raise pairs before relying on it", m.Pairs.Total())
+		s.job.Warn("the SPRT has not decided after %d pairs: raise pairs to go on from here", m.Pairs.Total())
 	}
 	return jsonfile.Write(s.job, "result", m, jsonfile.Style{Indented: true})
 }

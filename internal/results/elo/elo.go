@@ -12,10 +12,6 @@ type Pairs [5]int
 const (
 	z95 = 1.959964
 
-	// minSweep is the fewest pairs that an equal engine wins in a row less often
-	// than 2.5% of the time, which is the risk that LOWER95 takes.
-	minSweep = 6
-
 	// normalisedUnit is the normalised Elo of a lead of one standard deviation a game.
 	normalisedUnit = 800 / math.Ln10
 )
@@ -38,9 +34,17 @@ func (q shares) moments() (mean, variance float64) {
 // Total returns the number of pairs.
 func (p Pairs) Total() int { return p[0] + p[1] + p[2] + p[3] + p[4] }
 
-// An Estimate is what the pairs say of the candidate. A figure that does not
-// exist is nil: there is no interval without variance, and no Elo for a score of
-// 0 or 1.
+func (p Pairs) shares() (q shares) {
+	for i, count := range p {
+		q[i] = float64(count) / float64(p.Total())
+	}
+	return q
+}
+
+// An Estimate is what the pairs say of the candidate, by the normal approximation
+// that other testers use. A figure that does not exist is nil: none but the score
+// does without variance, and there is no interval or LOS until enough pairs have
+// been won or lost for some result to be beyond chance.
 type Estimate struct {
 	Score    float64  `json:"score"`
 	Lower95  *float64 `json:"lower95"`
@@ -54,32 +58,21 @@ type Estimate struct {
 // Estimate sums up at least one pair.
 func (p Pairs) Estimate() Estimate {
 	n := float64(p.Total())
-	var observed shares
-	for i, count := range p {
-		observed[i] = float64(count) / n
-	}
-	score, variance := observed.moments()
+	score, variance := p.shares().moments()
 	e := Estimate{Score: round(score)}
 	if variance == 0 {
+		return e
+	}
+	e.Elo, e.NElo = figure(ofScore(score)), figure((score-0.5)/math.Sqrt(2*variance)*normalisedUnit)
+	if p.unlevel() < minPairs {
 		return e
 	}
 	deviation := math.Sqrt(variance / n)
 	lower, upper := score-z95*deviation, score+z95*deviation
 	e.Lower95, e.Upper95 = figure(max(lower, 0)), figure(min(upper, 1))
-	e.Elo, e.EloError = figure(ofScore(score)), figure((ofScore(upper)-ofScore(lower))/2)
-	e.NElo = figure((score - 0.5) / math.Sqrt(2*variance) * normalisedUnit)
+	e.EloError = figure((ofScore(upper) - ofScore(lower)) / 2)
 	e.LOS = figure(math.Erfc((0.5-score)/deviation/math.Sqrt2) / 2)
 	return e
-}
-
-// Passes reports whether the candidate has been shown to be at least as strong:
-// LOWER95 is 0.5 or more, or else it won enough pairs and all of them alike.
-func (p Pairs) Passes() bool {
-	e := p.Estimate()
-	if e.Lower95 == nil {
-		return e.Score > 0.5 && p.Total() >= minSweep
-	}
-	return *e.Lower95 >= 0.5
 }
 
 func ofScore(score float64) float64 { return -400 * math.Log10(1/score-1) }

@@ -75,15 +75,22 @@ func TestVerdicts(t *testing.T) {
 		reason string
 		hasElo bool
 	}{
-		{Pairs{34, 54, 63, 64, 75}, SPRT{}, true, "at least 0.5", true},
-		{Pairs{10, 20, 30, 22, 12}, SPRT{}, false, "below 0.5", true},
-		{Pairs{0, 0, 0, 0, 6}, SPRT{}, true, "clean sweep of 6", false},
-		{Pairs{0, 0, 0, 6, 0}, SPRT{}, true, "clean sweep of 6", false},
-		{Pairs{0, 0, 0, 0, 5}, SPRT{}, false, "at least 6 pairs", false},
+		{Pairs{34, 54, 63, 64, 75}, SPRT{}, true, "under 0.1% of the time", true},
+		{Pairs{10, 20, 30, 22, 12}, SPRT{}, false, "about 1300 more pairs would show it", true},
+		{Pairs{12, 22, 30, 20, 10}, SPRT{}, false, "about 1300 more pairs would show it to be worse", true},
+		{Pairs{10, 20, 30, 20, 10}, SPRT{}, false, "about 270 more pairs would show a difference of 20.8 Elo", true},
+		{Pairs{0, 0, 0, 0, 6}, SPRT{}, true, "1.6% of the time", false},
+		{Pairs{0, 0, 0, 6, 0}, SPRT{}, true, "1.6% of the time", false},
+		{Pairs{0, 0, 0, 0, 5}, SPRT{}, false, "about 1 more pair would", false},
+		{Pairs{0, 0, 1, 1, 2}, SPRT{}, false, "12.5% of the time", true},
+		{Pairs{0, 1, 0, 0, 5}, SPRT{}, false, "3.1% of the time", true},
+		{Pairs{0, 1, 2, 1, 0}, SPRT{}, false, "about 12 more pairs", true},
 		{Pairs{0, 0, 50, 0, 0}, SPRT{}, false, "level", false},
-		{Pairs{9, 0, 0, 0, 0}, SPRT{}, false, "lost", false},
+		{Pairs{9, 0, 0, 0, 0}, SPRT{}, false, "it is worse", false},
 		{Pairs{10, 20, 60, 20, 10}, nonRegression, true, "SPRT accepted", true},
-		{Pairs{1, 2, 3, 2, 1}, nonRegression, false, "below 0.5", true},
+		{Pairs{1, 2, 3, 2, 1}, nonRegression, false, "has not decided", true},
+		{Pairs{34, 54, 63, 64, 75}, SPRT{0, 5, 0.05, 0.05, "normalised"}, false, "needs about 370 more pairs", true},
+		{Pairs{0, 0, 0, 0, 4}, SPRT{0, 200, 0.49, 0.49, "logistic"}, false, "needs about 2 more pairs", false},
 	} {
 		m := matchOf(c.pairs, c.test)
 		if m.Passed != c.passed || !strings.Contains(m.Reason, c.reason) || (m.Elo != nil) != c.hasElo {

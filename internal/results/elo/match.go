@@ -24,7 +24,12 @@ type Match struct {
 	Losses    int    `json:"losses"`
 	Pairs     Pairs  `json:"pairs"`
 	Estimate
-	SPRT *Trial `json:"sprt,omitempty"`
+	// Chance is how often an equal engine leads by as much. Worse says that the candidate
+	// is shown to be the weaker. MorePairs is about how many more would tell, or else 0.
+	Chance    float64 `json:"chance"`
+	Worse     bool    `json:"worse"`
+	MorePairs int     `json:"more_pairs"`
+	SPRT      *Trial  `json:"sprt,omitempty"`
 
 	CandidateForfeits Forfeits `json:"candidate_forfeits"`
 	BaselineForfeits  Forfeits `json:"baseline_forfeits"`
@@ -59,35 +64,70 @@ func (m *Match) Add(first, second int, test SPRT) {
 		*[]*int{&m.Losses, &m.Draws, &m.Wins}[halves]++
 	}
 	m.Pairs[first+second]++
-	m.Estimate = m.Pairs.Estimate()
+	m.Estimate, m.Chance = m.Pairs.Estimate(), m.Pairs.Chance()
 	if test.On() {
 		trial := test.Try(m.Pairs)
 		m.SPRT = &trial
 	}
-	m.Passed, m.Reason = m.verdict()
+	m.Passed, m.Worse, m.MorePairs = false, false, 0
+	if m.SPRT != nil {
+		m.judgeTrial()
+	} else {
+		m.judge()
+	}
 }
 
 // Decided reports whether an SPRT has ended the match.
 func (m *Match) Decided() bool { return m.SPRT != nil && m.SPRT.Decision != Undecided }
 
-func (m *Match) verdict() (passed bool, reason string) {
-	passed = m.Pairs.Passes()
-	switch {
-	case m.Decided():
-		return m.SPRT.Decision == Accepted, fmt.Sprintf("the SPRT %s the change after %d pairs", m.SPRT.Decision, m.Pairs.Total())
-	case m.Lower95 != nil && passed:
-		return true, fmt.Sprintf("LOWER95 is %.4f, at least 0.5", *m.Lower95)
-	case m.Lower95 != nil:
-		return false, fmt.Sprintf("LOWER95 is %.4f, below 0.5", *m.Lower95)
-	case passed:
-		return true, fmt.Sprintf("a clean sweep of %d pairs", m.Pairs.Total())
-	case m.Score > 0.5:
-		return false, fmt.Sprintf("a clean sweep needs at least %d pairs", minSweep)
-	case m.Score < 0.5:
-		return false, "every pair was lost"
-	default:
-		return false, "every pair was level, so nothing tells the two apart"
+// judgeTrial passes only what the SPRT accepts. A second way to pass, once the
+// pairs have run out, would add its risk to the test's.
+func (m *Match) judgeTrial() {
+	if m.Decided() {
+		m.Passed = m.SPRT.Decision == Accepted
+		m.Reason = fmt.Sprintf("the SPRT %s the change after %d pairs", m.SPRT.Decision, m.Pairs.Total())
+		return
 	}
+	m.MorePairs = m.SPRT.toTell(m.Pairs)
+	m.Reason = fmt.Sprintf("the SPRT has not decided, and needs about %s", morePairs(m.MorePairs))
+}
+
+func (m *Match) judge() {
+	p := m.Pairs
+	switch {
+	case p.Passes():
+		m.Passed, m.Reason = true, "an equal engine leads by as much "+howOften(m.Chance)
+	case p.mirrored().Passes():
+		m.Worse, m.Reason = true, "it is worse: an equal engine trails by as much "+howOften(p.mirrored().Chance())
+	case p.lead() > 0:
+		m.MorePairs = p.toTell()
+		m.Reason = fmt.Sprintf("an equal engine leads by as much %s; if the lead holds, about %s would show it", howOften(m.Chance), morePairs(m.MorePairs))
+	case p.lead() < 0:
+		m.MorePairs = p.toTell()
+		m.Reason = fmt.Sprintf("it trails, which may be chance; at this score, about %s would show it to be worse", morePairs(m.MorePairs))
+	case m.EloError != nil:
+		m.MorePairs = roughly(3 * float64(p.Total()))
+		m.Reason = fmt.Sprintf("the score is level; about %s would show a difference of %.1f Elo", morePairs(m.MorePairs), *m.EloError/2)
+	case p.unlevel() > 0:
+		m.MorePairs = roughly(float64(minPairs*p.Total()) / float64(p.unlevel()))
+		m.Reason = fmt.Sprintf("the score is level; even a large gain would take about %s to show", morePairs(m.MorePairs))
+	default:
+		m.Reason = "every pair was level, so nothing tells the two apart"
+	}
+}
+
+func howOften(chance float64) string {
+	if chance < 0.001 {
+		return "under 0.1% of the time"
+	}
+	return fmt.Sprintf("%.1f%% of the time", 100*chance)
+}
+
+func morePairs(n int) string {
+	if n == 1 {
+		return "1 more pair"
+	}
+	return fmt.Sprintf("%d more pairs", n)
 }
 
 // EloText returns the Elo difference with its error, or "" if there is none.

@@ -62,12 +62,33 @@ func (s SPRT) Try(p Pairs) Trial {
 		Upper:    round(math.Log((1 - s.Beta) / s.Alpha)),
 		Decision: Undecided,
 	}
-	if t.LLR >= t.Upper {
+	switch {
+	case p.Total() < minPairs:
+	case t.LLR >= t.Upper:
 		t.Decision = Accepted
-	} else if t.LLR <= t.Lower {
+	case t.LLR <= t.Lower:
 		t.Decision = Rejected
 	}
 	return t
+}
+
+// toTell estimates how many more pairs an undecided test needs: until its LLR has
+// drifted to a bound at the rate so far, or wandered to one with no drift.
+func (t Trial) toTell(p Pairs) int {
+	n := float64(p.Total())
+	above, below := max(t.Upper-t.LLR, 0), max(t.LLR-t.Lower, 0)
+	step := (t.Elo1 - t.Elo0) * math.Sqrt2 / normalisedUnit // the LLR's deviation in one pair
+	if t.Model == "logistic" {
+		_, variance := p.shares().moments()
+		step = (toScore(t.Elo1) - toScore(t.Elo0)) / math.Sqrt(max(variance, 1/(16*n)))
+	}
+	pairs := above * below / (step * step)
+	if t.LLR > 0 {
+		pairs = min(pairs, above*n/t.LLR)
+	} else if t.LLR < 0 {
+		pairs = min(pairs, below*n/-t.LLR)
+	}
+	return roughly(max(pairs, minPairs-n))
 }
 
 func (s SPRT) llr(p Pairs) float64 {
