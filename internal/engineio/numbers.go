@@ -1,0 +1,87 @@
+// Options that hold numbers, which are what a tuner can set.
+
+package engineio
+
+import (
+	"bufio"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A NumberOption is an option whose default is a number. Engines declare those with a fraction as strings, which have no range.
+type NumberOption struct {
+	Name string
+	// Default is as the engine wrote it.
+	Default  string
+	Min, Max float64
+}
+
+var (
+	uciNumber    = regexp.MustCompile(`^option\s+name\s+(.*?)\s+type\s+(?:spin|string)\s+(.*)`)
+	xboardNumber = regexp.MustCompile(`^(.*?) -(?:spin|slider|string)\s+(\S+)(?:\s+(\S+)\s+(\S+))?\s*$`)
+)
+
+// NumberOptions picks the options that hold numbers out of an engine's declarations, in either protocol.
+func NumberOptions(declarations []string) []NumberOption {
+	var options []NumberOption
+	for _, line := range declarations {
+		var name, value, least, most string
+		if m := uciNumber.FindStringSubmatch(line); m != nil {
+			name, value, least, most = m[1], wordAfter(m[2], "default"), wordAfter(m[2], "min"), wordAfter(m[2], "max")
+		} else if m := xboardNumber.FindStringSubmatch(line); m != nil {
+			name, value, least, most = m[1], m[2], m[3], m[4]
+		}
+		if !math.IsNaN(numberOr(value, math.NaN())) {
+			options = append(options, NumberOption{name, value, numberOr(least, math.MinInt32), numberOr(most, math.MaxInt32)})
+		}
+	}
+	return options
+}
+
+func wordAfter(text, key string) string {
+	words := strings.Fields(text)
+	for i, word := range words {
+		if word == key {
+			return wordAt(words, i+1)
+		}
+	}
+	return ""
+}
+
+func numberOr(word string, otherwise float64) float64 {
+	if n, err := strconv.ParseFloat(word, 64); err == nil && !math.IsInf(n, 0) {
+		return n
+	}
+	return otherwise
+}
+
+// TunedOptions names a file of "name, value" lines among an engine's files. It holds options that
+// another stage computes, which therefore cannot be in Settings. They are set after all others.
+const TunedOptions = NamedDir + "/tuned-options"
+
+func (s *Session) setTunedOptions() error {
+	for _, file := range s.files.Inputs(s.settings.Role) {
+		if file.Name() != TunedOptions {
+			continue
+		}
+		text, err := file.Open()
+		if err != nil {
+			return err
+		}
+		defer func() { _ = text.Close() }()
+		lines := bufio.NewScanner(text)
+		for lines.Scan() {
+			comma := strings.LastIndex(lines.Text(), ", ")
+			name, ok := findOption(s.protocol.about().Options, lines.Text()[:max(0, comma)])
+			if !ok {
+				return fmt.Errorf("it has no option for the tuned value %q", lines.Text())
+			}
+			s.protocol.setOption(name, lines.Text()[comma+2:])
+		}
+		return lines.Err()
+	}
+	return nil
+}
