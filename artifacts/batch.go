@@ -85,18 +85,18 @@ func (b *batch) finish(t *task, result *shardResult, err error) {
 }
 
 func (j *job) executor() executor {
-	var runner executor = localExecutor{j.session}
-	if j.Slurm != nil && j.aside == "" {
-		runner = slurmExecutor{j.session}
+	var runner executor = localExecutor{j.node.walk.session}
+	if j.session.workspace.Slurm != nil && j.session.workspace.aside == "" {
+		runner = slurmExecutor{j.node.walk.session}
 	}
-	if !j.stage.Private && j.sharing() {
+	if !j.node.stage.Private && j.session.sharing() {
 		runner = fetchingExecutor{runner}
 	}
 	return runner
 }
 
 func (j *job) newBatch(source recipe.Batch) *batch {
-	b := &batch{Batch: source, job: j, used: j.files.with(source.Uses...)}
+	b := &batch{Batch: source, job: j, used: j.node.files.with(source.Uses...)}
 	b.scope = fmt.Sprintf("shard %s %s\npack %q\n%s", j.manifest.Code.Package, j.manifest.Code.Digest, b.Pack, b.used.describe())
 	return b
 }
@@ -114,7 +114,7 @@ func (b *batch) keyOf(t recipe.Task) digest.Digest {
 }
 
 func (j *job) Stored(source recipe.Batch, t recipe.Task) bool {
-	return j.storedShard(j.newBatch(source).keyOf(t)) != nil
+	return j.node.walk.storedShard(j.newBatch(source).keyOf(t)) != nil
 }
 
 func (j *job) Map(ctx context.Context, source recipe.Batch, each func(recipe.Result) error) error {
@@ -171,9 +171,9 @@ func (b *batch) draw(ctx context.Context, ordered, unstored chan<- *task) error 
 			return err
 		}
 		t.work = shardWork{Key: b.keyOf(source), Package: b.job.manifest.Code.Package, Inputs: source.Inputs, Uses: b.Uses, Pack: b.Pack}
-		result := b.job.storedShard(t.work.Key)
+		result := b.job.node.walk.storedShard(t.work.Key)
 		if result != nil {
-			b.job.store.Touch(store.Name(store.Shards, t.work.Key))
+			b.job.session.store.Touch(store.Name(store.Shards, t.work.Key))
 			b.finish(t, result, nil)
 		} else if t.work.Args, err = json.Marshal(source.Args); err != nil {
 			return err

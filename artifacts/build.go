@@ -67,9 +67,9 @@ func (w *Workspace) survey(ctx context.Context, g *Graph) (*walk, error) {
 
 // A walk is one pass over a graph.
 type walk struct {
-	*session
-	graph *Graph
-	nodes map[string]*node
+	session *session
+	graph   *Graph
+	nodes   map[string]*node
 	// running holds a token for each stage that is computing.
 	running chan struct{}
 	// thorough makes the walk read stored objects before it relies on them.
@@ -80,7 +80,7 @@ type walk struct {
 func (s *session) newWalk(g *Graph) *walk {
 	w := &walk{session: s, graph: g, nodes: map[string]*node{}, running: make(chan struct{}, cap(s.cores))}
 	for _, stage := range g.stages {
-		w.nodes[stage.Name] = &node{walk: w, stage: stage, done: make(chan struct{}), outcome: Outcome{Name: stage.Name}}
+		w.nodes[stage.Name] = &node{session: s, walk: w, stage: stage, done: make(chan struct{}), outcome: Outcome{Name: stage.Name}}
 	}
 	return w
 }
@@ -105,7 +105,7 @@ func (n *node) visit(ctx context.Context) {
 	defer close(n.done)
 	var failed []string
 	for _, name := range n.stage.Needs() {
-		needed := n.nodes[name]
+		needed := n.walk.nodes[name]
 		<-needed.done
 		n.deferred = n.deferred || needed.deferred
 		if needed.outcome.State == Failed {
@@ -131,7 +131,7 @@ func (n *node) visit(ctx context.Context) {
 	if n.earlier != nil && (n.outcome.State == Fresh || n.outcome.State == Failed && n.earlier.State == Failed) {
 		n.outcome = *n.earlier // The user has been told, and the work was done in this build.
 	} else if !n.deferred && ctx.Err() == nil {
-		n.observer.Finished(n.outcome)
+		n.session.observer.Finished(n.outcome)
 	}
 }
 
@@ -141,9 +141,9 @@ func (n *node) fail(ctx context.Context) {
 	switch {
 	case ctx.Err() != nil:
 		n.outcome.Error = "interrupted"
-	case n.mayRetry && (changed || errors.Is(n.err, store.ErrDamaged)):
+	case n.walk.mayRetry && (changed || errors.Is(n.err, store.ErrDamaged)):
 		n.deferred = true
-		n.observer.Notice(n.stage.Name, n.outcome.Error+"; starting again")
+		n.session.observer.Notice(n.stage.Name, n.outcome.Error+"; starting again")
 	case changed:
 		n.outcome.Error += "; run again when nothing is writing to it"
 	case errors.Is(n.err, syscall.ENOSPC):

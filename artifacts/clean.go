@@ -36,11 +36,11 @@ func (w *Workspace) Clean(ctx context.Context, chosen func(*manifest.Manifest) b
 		}
 		var doomed []string
 		for _, out := range m.Outputs {
-			if out.Path == "" || seen[out.Path] || !exists(s.Abs(out.Path)) || !s.belongs(m, out, file) {
+			if out.Path == "" || seen[out.Path] || !exists(s.workspace.Abs(out.Path)) || !s.belongs(m, out, file) {
 				continue
 			}
 			if seen[out.Path] = true; s.holds(ctx, out) {
-				doomed = append(doomed, s.Abs(out.Path))
+				doomed = append(doomed, s.workspace.Abs(out.Path))
 			} else {
 				result.Left = append(result.Left, out.Path)
 			}
@@ -50,7 +50,7 @@ func (w *Workspace) Clean(ctx context.Context, chosen func(*manifest.Manifest) b
 			if err := s.removeOutput(ctx, path); err != nil {
 				return result, err
 			}
-			if inside, err := filepath.Rel(s.Root, path); err == nil && filepath.IsLocal(inside) {
+			if inside, err := filepath.Rel(s.workspace.Root, path); err == nil && filepath.IsLocal(inside) {
 				path = inside
 			}
 			result.Removed = append(result.Removed, filepath.ToSlash(path))
@@ -79,7 +79,7 @@ func (s *session) removeOutput(ctx context.Context, path string) error {
 	if err := removeIfThere(path); err != nil {
 		return err
 	}
-	for dir := filepath.Dir(path); within(dir, s.Abs(manifest.OutFolder)); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(path); within(dir, s.workspace.Abs(manifest.OutFolder)); dir = filepath.Dir(dir) {
 		if info, err := os.Lstat(dir); err != nil || !info.IsDir() || os.Remove(dir) != nil {
 			break // It is not empty, or is the user's link to another disk.
 		}
@@ -92,11 +92,11 @@ func (s *session) manifestsOf(d manifest.Declared) []string {
 	if d.Path == "" {
 		return nil
 	}
-	files := []string{s.Abs(d.Path) + manifest.Suffix}
+	files := []string{s.workspace.Abs(d.Path) + manifest.Suffix}
 	if d.Folder {
-		inside, _ := fs.Glob(os.DirFS(s.Abs(d.Path)), "*"+manifest.Suffix) // The pattern is valid.
+		inside, _ := fs.Glob(os.DirFS(s.workspace.Abs(d.Path)), "*"+manifest.Suffix) // The pattern is valid.
 		for _, name := range inside {
-			files = append(files, filepath.Join(s.Abs(d.Path), name))
+			files = append(files, filepath.Join(s.workspace.Abs(d.Path), name))
 		}
 	}
 	return files
@@ -105,7 +105,7 @@ func (s *session) manifestsOf(d manifest.Declared) []string {
 // manifestFiles lists the manifests under out/, and those that builds have put elsewhere.
 func (s *session) manifestFiles() []string {
 	var files []string
-	out := s.Abs(manifest.OutFolder)
+	out := s.workspace.Abs(manifest.OutFolder)
 	_ = fs.WalkDir(os.DirFS(out), ".", func(name string, _ fs.DirEntry, _ error) error {
 		if strings.HasSuffix(name, manifest.Suffix) {
 			files = append(files, filepath.Join(out, filepath.FromSlash(name)))

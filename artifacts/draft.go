@@ -23,7 +23,7 @@ import (
 // could tell are taken from previous, and that stage is listed in WaitsFor.
 func (n *node) draft(ctx context.Context, previous *manifest.Manifest) (*manifest.Manifest, error) {
 	for _, name := range n.stage.Needs() {
-		if n.nodes[name].outcome.Manifest == nil {
+		if n.walk.nodes[name].outcome.Manifest == nil {
 			n.outcome.WaitsFor = append(n.outcome.WaitsFor, name)
 		}
 	}
@@ -70,7 +70,7 @@ func (n *node) resolve(ctx context.Context) error {
 	}
 	stage := *n.stage
 	stage.Inputs = slices.Clone(stage.Inputs)
-	resolver := &Resolver{node: n, memos: n.newMemos(n.stage.Name, nil)}
+	resolver := &Resolver{node: n, memos: n.session.newMemos(n.stage.Name, nil)}
 	if err := stage.Resolve(ctx, &stage, resolver); err != nil {
 		return err
 	}
@@ -113,13 +113,13 @@ func (n *node) adoptUnknown(m, previous *manifest.Manifest) {
 			return false
 		}
 		*m = trial
-		n.observer.Notice(n.stage.Name, n.stage.UnknownNote)
+		n.session.observer.Notice(n.stage.Name, n.stage.UnknownNote)
 		return true
 	}
 	if previous != nil && adopt(previous) {
 		return
 	}
-	for build := range n.history(n.stage.Name) {
+	for build := range n.session.history(n.stage.Name) {
 		if adopt(build.Manifest) {
 			return
 		}
@@ -152,7 +152,7 @@ type Resolver struct {
 // Manifest returns the manifest of a stage that this one waits for, directly or
 // not. For Status it is nil if that stage is stale, but never for one in After.
 func (r *Resolver) Manifest(stage string) *manifest.Manifest {
-	if other := r.node.finished(stage); other != nil {
+	if other := r.node.walk.finished(stage); other != nil {
 		return other.outcome.Manifest
 	}
 	return nil
@@ -172,7 +172,7 @@ func (r *Resolver) ReadOutput(ctx context.Context, stage, name string) ([]byte, 
 
 // Digest returns the digest of a file, from the cache where that is safe.
 func (r *Resolver) Digest(ctx context.Context, path string) (manifest.Digest, error) {
-	entry, err := r.node.hashes.Hash(ctx, r.node.Abs(path))
+	entry, err := r.node.session.hashes.Hash(ctx, r.node.session.workspace.Abs(path))
 	return entry.Digest, err
 }
 
@@ -192,7 +192,7 @@ func (r *Resolver) Remember(question string, compute func() (string, error)) (st
 
 // Warn tells the user something at once.
 func (r *Resolver) Warn(format string, args ...any) {
-	r.node.observer.Notice(r.node.stage.Name, fmt.Sprintf(format, args...))
+	r.node.session.observer.Notice(r.node.stage.Name, fmt.Sprintf(format, args...))
 }
 
 // finished returns the node of a stage that has been visited, or nil.

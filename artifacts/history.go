@@ -101,7 +101,7 @@ func (w *Workspace) ReadInput(in manifest.Input) ([]byte, error) {
 }
 
 func (s *session) storedInput(in manifest.Input) (*inputFile, error) {
-	if maker := s.Maker(in); maker != nil {
+	if maker := s.workspace.Maker(in); maker != nil {
 		if result := s.stageResult(maker.Key); result != nil {
 			for _, out := range result.Manifest.Outputs {
 				if out.Content() == in.Content() {

@@ -46,7 +46,7 @@ func (n *node) openInputs(ctx context.Context, previous *manifest.Manifest) (inp
 	lists := make([]inputFiles, len(n.stage.Inputs))
 	errs := make([]error, len(n.stage.Inputs))
 	var group errgroup.Group
-	group.SetLimit(cap(n.cores))
+	group.SetLimit(cap(n.session.cores))
 	for i, in := range n.stage.Inputs {
 		group.Go(func() error {
 			if in.Stage != "" {
@@ -69,15 +69,15 @@ func (n *node) openInputs(ctx context.Context, previous *manifest.Manifest) (inp
 }
 
 func (n *node) openFile(ctx context.Context, in Input) (inputFiles, error) {
-	f := &inputFile{store: n.store, data: in.Data}
+	f := &inputFile{store: n.session.store, data: in.Data}
 	f.Input = manifest.Input{Role: in.Role, Name: in.Name, Imported: in.Imported, Embedded: in.Data != nil || in.Path == ""}
 	f.File = manifest.File{Path: filepath.ToSlash(in.Path), Size: int64(len(in.Data)), Digest: digest.Of(in.Data)}
 	if f.Embedded {
 		return inputFiles{f}, nil
 	}
 	var err error
-	f.onDisk = n.Abs(in.Path)
-	if f.seen, err = n.hashes.Hash(ctx, f.onDisk); errors.Is(err, fs.ErrNotExist) {
+	f.onDisk = n.session.workspace.Abs(in.Path)
+	if f.seen, err = n.session.hashes.Hash(ctx, f.onDisk); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the input %s does not exist; restore it, or name another file", in.Path)
 	}
 	f.File.Size, f.File.Digest = f.seen.Size, f.seen.Digest
@@ -86,7 +86,7 @@ func (n *node) openFile(ctx context.Context, in Input) (inputFiles, error) {
 
 // openOutputs returns the files of another stage's output.
 func (n *node) openOutputs(ctx context.Context, in Input, previous *manifest.Manifest) (inputFiles, error) {
-	maker := n.finished(in.Stage)
+	maker := n.walk.finished(in.Stage)
 	if maker == nil {
 		return nil, fmt.Errorf("it reads from %s without waiting for it", in.Stage)
 	}
@@ -103,7 +103,7 @@ func (n *node) openOutputs(ctx context.Context, in Input, previous *manifest.Man
 		if !inFolder && out.Name != in.Output {
 			continue
 		}
-		f := &inputFile{store: n.store, executable: out.Executable}
+		f := &inputFile{store: n.session.store, executable: out.Executable}
 		f.Input = manifest.Input{Role: in.Role, Name: in.Name, File: out.File, Stage: in.Stage, Key: made.Key}
 		if inFolder && in.Name != "" {
 			f.Input.Name = path.Join(in.Name, inner)
@@ -125,8 +125,8 @@ func (f *inputFile) locate(ctx context.Context, maker *node, out manifest.Output
 		f.pieces = maker.result.Pieces[out.Name]
 		return nil
 	}
-	f.onDisk = maker.outputPath(out.Path)
-	f.seen, err = maker.hashes.Hash(ctx, f.onDisk)
+	f.onDisk = maker.session.workspace.outputPath(out.Path)
+	f.seen, err = maker.session.hashes.Hash(ctx, f.onDisk)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && f.seen.Digest != out.Digest {
 		return fmt.Errorf("%s %w", out.Path, filehash.ErrChanged)
 	}

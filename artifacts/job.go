@@ -23,7 +23,8 @@ import (
 
 // A job implements recipe.Job.
 type job struct {
-	*node
+	session  *session
+	node     *node
 	manifest *manifest.Manifest
 	memos    *memos
 	scratch  scratchFolders
@@ -47,17 +48,17 @@ type shardSource struct {
 
 func (n *node) newJob(draft *manifest.Manifest) *job {
 	return &job{
-		node: n, manifest: draft, scratch: scratchFolders{store: n.store},
-		memos:   n.newMemos(draft.Code.Digest.String(), nil),
+		session: n.session, node: n, manifest: draft, scratch: scratchFolders{store: n.session.store},
+		memos:   n.session.newMemos(draft.Code.Digest.String(), nil),
 		sources: map[digest.Digest]shardSource{}, held: map[digest.Digest][]byte{},
 	}
 }
 
 func (j *job) run(ctx context.Context) (*stageResult, error) {
 	j.memos.book.fetch = j.fetchTopic
-	err := guarded(func() error { return j.stage.Recipe.Run(ctx, j) })
+	err := guarded(func() error { return j.node.stage.Recipe.Run(ctx, j) })
 	// A changing input explains any failure, and spoils whatever was learnt from it.
-	if changed := j.files.unchanged(); changed != nil {
+	if changed := j.node.files.unchanged(); changed != nil {
 		return nil, changed
 	}
 	if saveErr := j.memos.save(); err == nil {
@@ -93,7 +94,7 @@ func (j *job) collect() (*stageResult, error) {
 	m := *j.manifest
 	result := &stageResult{
 		Manifest: &m, Pieces: map[string][]piece{}, Refers: j.refers,
-		Shards: j.shardKeys, Topics: j.memos.book.ids(), Private: j.stage.Private,
+		Shards: j.shardKeys, Topics: j.memos.book.ids(), Private: j.node.stage.Private,
 	}
 	for _, declared := range m.Declared {
 		before := len(m.Outputs)
@@ -111,7 +112,7 @@ func (j *job) collect() (*stageResult, error) {
 		}
 	}
 	m.Findings, m.Shards, m.RanOn = j.findings, j.shards.Total, j.nodesUsed()
-	m.Started, m.Seconds = j.began.UTC().Truncate(time.Millisecond), time.Since(j.began).Round(time.Millisecond).Seconds()
+	m.Started, m.Seconds = j.node.began.UTC().Truncate(time.Millisecond), time.Since(j.node.began).Round(time.Millisecond).Seconds()
 	return result, nil
 }
 
@@ -132,12 +133,12 @@ func (j *job) cleanUp() {
 	}
 	removeTemps(j.temps())
 	j.scratch.remove()
-	j.files.removeSpills()
+	j.node.files.removeSpills()
 }
 
-func (j *job) Inputs(role string) []recipe.File { return j.files.Inputs(role) }
+func (j *job) Inputs(role string) []recipe.File { return j.node.files.Inputs(role) }
 func (j *job) Scratch() (string, error)         { return j.scratch.add() }
-func (j *job) Jobs() int                        { return cap(j.cores) }
+func (j *job) Jobs() int                        { return cap(j.session.cores) }
 
 func (j *job) Create(name string) (_ recipe.Output, err error) {
 	path, declared := pathOf(j.manifest.Declared, name)
@@ -148,11 +149,11 @@ func (j *job) Create(name string) (_ recipe.Output, err error) {
 	}
 	out := &output{job: j, file: &tempFile{sum: digest.NewWriter()}}
 	out.Name, out.Path = name, path
-	if !j.stage.Verbatim {
+	if !j.node.stage.Verbatim {
 		out.pack = compression.ForName(path)
 	}
 	if path != "" {
-		if out.file, err = newTempFile(j.store); err != nil {
+		if out.file, err = newTempFile(j.session.store); err != nil {
 			return nil, err
 		}
 	}
@@ -167,7 +168,7 @@ func (j *job) Load(blob recipe.Blob) ([]byte, error) {
 	if data, ok := j.inHand(blob.Digest); ok {
 		return bytes.Clone(data), nil // The original's room is about to be reused.
 	}
-	return j.store.Object(blob.Digest, nil)
+	return j.session.store.Object(blob.Digest, nil)
 }
 
 func (j *job) inHand(sum digest.Digest) ([]byte, bool) {
@@ -190,19 +191,19 @@ func (j *job) Refer(blob recipe.Blob) {
 }
 
 func (j *job) Memo(topic string, uses ...string) recipe.Memo {
-	return j.memos.open(topic, j.files.with(uses...)...)
+	return j.memos.open(topic, j.node.files.with(uses...)...)
 }
 
 func (j *job) Checkpoint() []byte {
-	state, _ := j.store.Read(store.Name(store.Checkpoints, j.manifest.Key), nil) // A damaged one is as good as none.
+	state, _ := j.session.store.Read(store.Name(store.Checkpoints, j.manifest.Key), nil) // A damaged one is as good as none.
 	return state
 }
 
 func (j *job) SaveCheckpoint(state []byte) error {
-	if err := j.files.unchanged(); err != nil {
+	if err := j.node.files.unchanged(); err != nil {
 		return err
 	}
-	return j.store.Write(store.Name(store.Checkpoints, j.manifest.Key), state)
+	return j.session.store.Write(store.Name(store.Checkpoints, j.manifest.Key), state)
 }
 
 func (j *job) Count(name string, n int64) {
@@ -255,10 +256,10 @@ func (j *job) NotRepeatable(reason string) {
 }
 
 func (j *job) Progress(unit string, done, total int64) {
-	j.observer.Progress(j.stage.Name, unit, done, total)
+	j.session.observer.Progress(j.node.stage.Name, unit, done, total)
 }
 
-func (j *job) Standing(text string) { j.observer.Standing(j.stage.Name, text) }
+func (j *job) Standing(text string) { j.session.observer.Standing(j.node.stage.Name, text) }
 
 // scratchFolders makes folders that are removed together.
 type scratchFolders struct {

@@ -18,10 +18,11 @@ import (
 
 // A node is a stage within one walk. Others may read it once done is closed.
 type node struct {
-	*walk
-	stage *Stage
-	done  chan struct{}
-	began time.Time
+	session *session
+	walk    *walk
+	stage   *Stage
+	done    chan struct{}
+	began   time.Time
 
 	// beside holds the manifests that were read from beside the outputs, by the output's path.
 	beside  map[string]*manifest.Manifest
@@ -60,11 +61,11 @@ func (n *node) update(ctx context.Context) error {
 	}
 	n.outcome.Reason = explain(previous, draft, n.outcome.Changes, flaw)
 	if len(n.outcome.WaitsFor) == 0 && !n.stage.Volatile {
-		if n.result = n.stored(draft.Key); n.result == nil {
+		if n.result = n.walk.stored(draft.Key); n.result == nil {
 			n.result = n.fetchStage(ctx, draft)
 		}
 	}
-	if n.store.ReadOnly {
+	if n.session.store.ReadOnly {
 		if n.result != nil {
 			n.settle(Stale, withResults(draft, n.result.Manifest))
 		}
@@ -75,7 +76,7 @@ func (n *node) update(ctx context.Context) error {
 		if err := n.restore(ctx, draft); !errors.Is(err, store.ErrDamaged) {
 			return err
 		}
-		n.observer.Notice(n.stage.Name, "its stored outputs are damaged, so it is built again")
+		n.session.observer.Notice(n.stage.Name, "its stored outputs are damaged, so it is built again")
 	}
 	return n.compute(ctx, draft)
 }
@@ -87,7 +88,7 @@ func (n *node) readManifests() error {
 		if out.Path == "" {
 			continue
 		}
-		if m, err := manifest.Read(n.outputPath(out.ManifestPath())); err == nil {
+		if m, err := manifest.Read(n.session.workspace.outputPath(out.ManifestPath())); err == nil {
 			n.beside[out.Path] = m
 		} else if errors.Is(err, manifest.ErrTooNew) {
 			return err
@@ -103,7 +104,7 @@ func (n *node) previous() *manifest.Manifest {
 			return m
 		}
 	}
-	for build := range n.history(n.stage.Name) {
+	for build := range n.session.history(n.stage.Name) {
 		return build.Manifest
 	}
 	return nil
@@ -117,7 +118,7 @@ func (n *node) inPlace(ctx context.Context, draft *manifest.Manifest) (current *
 		}
 		m := n.beside[out.Path]
 		switch {
-		case m == nil && !exists(n.outputPath(out.Path)):
+		case m == nil && !exists(n.session.workspace.outputPath(out.Path)):
 			return nil, out.Path + " is missing"
 		case m == nil:
 			return nil, out.ManifestPath() + " is missing or unreadable"
@@ -135,8 +136,8 @@ func (n *node) inPlace(ctx context.Context, draft *manifest.Manifest) (current *
 		}
 	}
 	for _, out := range withResults(draft, current).Outputs {
-		if out.Path != "" && !n.holds(ctx, out) {
-			if exists(n.outputPath(out.Path)) {
+		if out.Path != "" && !n.session.holds(ctx, out) {
+			if exists(n.session.workspace.outputPath(out.Path)) {
 				return nil, out.Path + " was modified"
 			}
 			return nil, out.Path + " is missing"
@@ -150,12 +151,12 @@ func (n *node) storedPart(key manifest.Digest, current **manifest.Manifest) (fla
 	if *current != nil && !slices.ContainsFunc(n.stage.Outputs, func(out Output) bool { return out.Path == "" }) {
 		return ""
 	}
-	if n.thorough {
-		n.result = n.stored(key)
-	} else if n.result = n.stageResult(key); n.result != nil {
+	if n.walk.thorough {
+		n.result = n.walk.stored(key)
+	} else if n.result = n.session.stageResult(key); n.result != nil {
 		// Looking for every object that they refer to would slow each run. A gap is found when it is read.
 		for _, out := range n.result.Manifest.Outputs {
-			if out.Path == "" && !n.present(pieceObjects(n.result.Pieces[out.Name])) {
+			if out.Path == "" && !n.walk.present(pieceObjects(n.result.Pieces[out.Name])) {
 				n.result = nil
 				break
 			}
@@ -179,7 +180,7 @@ func exists(path string) bool {
 func (n *node) keep(draft, current *manifest.Manifest) error {
 	if relocated := withResults(draft, current); !samePlaces(relocated, current) {
 		current = relocated
-		if !n.store.ReadOnly {
+		if !n.session.store.ReadOnly {
 			if err := n.writeManifests(current); err != nil {
 				return err
 			}
@@ -259,28 +260,28 @@ func (n *node) restore(ctx context.Context, draft *manifest.Manifest) error {
 	temps := map[string]string{}
 	defer removeTemps(temps)
 	for _, out := range m.Outputs {
-		if out.Path == "" || n.holds(ctx, out) {
+		if out.Path == "" || n.session.holds(ctx, out) {
 			continue
 		}
-		path, err := n.assemble(ctx, out, n.result.Pieces[out.Name])
+		path, err := n.session.assemble(ctx, out, n.result.Pieces[out.Name])
 		if err != nil {
 			return err
 		}
 		temps[out.Name] = path
 	}
-	n.store.Touch(store.Name(store.Stages, m.Key))
+	n.session.store.Touch(store.Name(store.Stages, m.Key))
 	return n.publish(ctx, Restored, m, temps)
 }
 
 func (n *node) compute(ctx context.Context, draft *manifest.Manifest) error {
 	select {
-	case n.running <- struct{}{}:
-		defer func() { <-n.running }()
+	case n.walk.running <- struct{}{}:
+		defer func() { <-n.walk.running }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 	n.began = time.Now()
-	n.observer.Started(n.stage.Name, n.outcome.Reason)
+	n.session.observer.Started(n.stage.Name, n.outcome.Reason)
 	j := n.newJob(draft)
 	defer j.cleanUp()
 	result, err := j.run(ctx)
@@ -290,10 +291,10 @@ func (n *node) compute(ctx context.Context, draft *manifest.Manifest) error {
 	}
 	// The result is stored first, so that a crash from here on costs no computing.
 	if n.result = result; !n.stage.Volatile {
-		if err := n.store.PutRecord(store.Name(store.Stages, draft.Key), result); err != nil {
+		if err := n.session.store.PutRecord(store.Name(store.Stages, draft.Key), result); err != nil {
 			return err
 		}
-		n.store.Remove(store.Name(store.Checkpoints, draft.Key))
+		n.session.store.Remove(store.Name(store.Checkpoints, draft.Key))
 	}
 	return n.publish(ctx, Built, result.Manifest, j.temps())
 }

@@ -94,7 +94,7 @@ func (o *output) addPending() error {
 	}
 	o.pending = o.pending[:0]
 	sum := digest.Of(data)
-	if err := o.job.store.PutObject(sum, data, o.pack == compression.None); err != nil {
+	if err := o.job.session.store.PutObject(sum, data, o.pack == compression.None); err != nil {
 		return err
 	}
 	o.pieces = append(o.pieces, piece{Object: sum, End: len(data)})
@@ -146,7 +146,7 @@ func (o *output) load(sum digest.Digest) (_ []byte, err error) {
 	}
 	if sum != o.loadedSum {
 		o.loadedSum = digest.Digest{}
-		if o.loaded, err = o.job.store.Object(sum, o.loaded); err != nil {
+		if o.loaded, err = o.job.session.store.Object(sum, o.loaded); err != nil {
 			return nil, err
 		}
 		o.loadedSum = sum

@@ -29,7 +29,7 @@ func (n *node) publish(ctx context.Context, state State, m *manifest.Manifest, t
 	ours := n.ownFiles()
 	var changed []manifest.Output
 	for _, out := range m.Outputs {
-		if temps[out.Name] == "" || n.holds(ctx, out) {
+		if temps[out.Name] == "" || n.session.holds(ctx, out) {
 			continue
 		}
 		// Syncing is what a full disk makes fail, so it comes before anything is touched.
@@ -38,7 +38,7 @@ func (n *node) publish(ctx context.Context, state State, m *manifest.Manifest, t
 		}
 		changed = append(changed, out)
 	}
-	if err := n.addHistory(state, m); err != nil {
+	if err := n.session.addHistory(state, m); err != nil {
 		return err
 	}
 	obsolete := ours.obsolete(m)
@@ -51,7 +51,7 @@ func (n *node) publish(ctx context.Context, state State, m *manifest.Manifest, t
 		if err := n.clear(ctx, path, ours); err != nil {
 			return err
 		}
-		if err := removeIfThere(n.outputPath(path)); err != nil {
+		if err := removeIfThere(n.session.workspace.outputPath(path)); err != nil {
 			return err
 		}
 	}
@@ -85,7 +85,7 @@ func (n *node) ownFiles() *ownFiles {
 		if out.Path == "" {
 			continue
 		}
-		if m, err := manifest.Read(n.outputPath(out.ManifestPath())); err == nil {
+		if m, err := manifest.Read(n.session.workspace.outputPath(out.ManifestPath())); err == nil {
 			ours.beside = append(ours.beside, m)
 		} else {
 			ours.unsure = true
@@ -102,7 +102,7 @@ func (o *ownFiles) includes(path string, sum manifest.Digest) bool {
 	if slices.ContainsFunc(o.beside, lists) {
 		return true
 	}
-	for build := range o.node.history(o.node.stage.Name) {
+	for build := range o.node.session.history(o.node.stage.Name) {
 		if lists(build.Manifest) {
 			return true
 		}
@@ -117,7 +117,7 @@ func (o *ownFiles) obsolete(m *manifest.Manifest) []string {
 	}
 	earlier := o.beside
 	if o.unsure {
-		for build := range o.node.history(m.Stage) {
+		for build := range o.node.session.history(m.Stage) {
 			earlier = append(earlier, build.Manifest)
 		}
 	}
@@ -128,7 +128,7 @@ func (o *ownFiles) obsolete(m *manifest.Manifest) []string {
 	var paths []string
 	for _, old := range earlier {
 		for _, out := range old.Outputs {
-			if path, _ := pathOf(m.Declared, out.Name); path == out.Path && !listed[path] && exists(o.node.outputPath(path)) {
+			if path, _ := pathOf(m.Declared, out.Name); path == out.Path && !listed[path] && exists(o.node.session.workspace.outputPath(path)) {
 				listed[path] = true
 				paths = append(paths, path)
 			}
@@ -139,7 +139,7 @@ func (o *ownFiles) obsolete(m *manifest.Manifest) []string {
 
 // clear moves aside whatever stands at an output's path, unless Kingmaker wrote it.
 func (n *node) clear(ctx context.Context, path string, ours *ownFiles) error {
-	from := n.outputPath(path)
+	from := n.session.workspace.outputPath(path)
 	info, err := os.Lstat(from)
 	if err != nil {
 		return nil // Nothing is there; any other trouble shows when the output is written.
@@ -147,14 +147,14 @@ func (n *node) clear(ctx context.Context, path string, ours *ownFiles) error {
 	if info.IsDir() {
 		return fmt.Errorf("%s is a folder, where a file has to go; move it away", path)
 	}
-	if entry, err := n.hashes.Hash(ctx, from); err == nil && ours.includes(path, entry.Digest) {
+	if entry, err := n.session.hashes.Hash(ctx, from); err == nil && ours.includes(path, entry.Digest) {
 		return nil
 	}
 	if !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0 {
 		return fmt.Errorf("%s is a device or pipe, and an output has to be a file; name another", path)
 	}
 	stamp := time.Now().UTC().Format("20060102-150405.000000")
-	to := n.store.Path(store.Edited + "/" + stamp + "/" + filepath.Base(from))
+	to := n.session.store.Path(store.Edited + "/" + stamp + "/" + filepath.Base(from))
 	if err = os.MkdirAll(filepath.Dir(to), 0o777); err == nil {
 		err = os.Rename(from, to)
 	}
@@ -164,10 +164,10 @@ func (n *node) clear(ctx context.Context, path string, ours *ownFiles) error {
 			return err
 		}
 	}
-	if relative, err := filepath.Rel(n.Root, to); err == nil && filepath.IsLocal(relative) {
+	if relative, err := filepath.Rel(n.session.workspace.Root, to); err == nil && filepath.IsLocal(relative) {
 		to = relative
 	}
-	n.observer.Notice(n.stage.Name, fmt.Sprintf("%s was edited, or is not Kingmaker's, so it was moved aside to %s", path, to))
+	n.session.observer.Notice(n.stage.Name, fmt.Sprintf("%s was edited, or is not Kingmaker's, so it was moved aside to %s", path, to))
 	return nil
 }
 
@@ -176,17 +176,17 @@ func (n *node) install(temp string, out manifest.Output) error {
 	if err != nil {
 		return err
 	}
-	if err := move(temp, n.outputPath(out.Path)); err != nil {
+	if err := move(temp, n.session.workspace.outputPath(out.Path)); err != nil {
 		return err
 	}
-	n.hashes.Wrote(n.outputPath(out.Path), modified, out.Size, out.Digest)
+	n.session.hashes.Wrote(n.session.workspace.outputPath(out.Path), modified, out.Size, out.Digest)
 	return nil
 }
 
 func (n *node) removeManifests() error {
 	for _, out := range n.stage.Outputs {
 		if out.Path != "" {
-			if err := removeIfThere(n.outputPath(out.ManifestPath())); err != nil {
+			if err := removeIfThere(n.session.workspace.outputPath(out.ManifestPath())); err != nil {
 				return err
 			}
 		}
@@ -211,17 +211,17 @@ func (n *node) writeManifests(m *manifest.Manifest) error {
 			continue
 		}
 		if out.Folder {
-			if err := os.MkdirAll(n.outputPath(out.Path), 0o777); err != nil {
+			if err := os.MkdirAll(n.session.workspace.outputPath(out.Path), 0o777); err != nil {
 				return err
 			}
 		}
-		file, err := n.store.CreateTemp()
+		file, err := n.session.store.CreateTemp()
 		if err != nil {
 			return err
 		}
 		_, err = file.Write(text)
 		if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-			err = move(file.Name(), n.outputPath(out.ManifestPath()))
+			err = move(file.Name(), n.session.workspace.outputPath(out.ManifestPath()))
 		}
 		if err != nil {
 			_ = os.Remove(file.Name())

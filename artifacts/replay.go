@@ -19,7 +19,8 @@ import (
 
 // A Replayer traces the lines of one output. It is quickest on lines that are near each other.
 type Replayer struct {
-	*session
+	*Workspace
+	session  *session
 	manifest *manifest.Manifest
 	result   *stageResult
 	output   manifest.Output
@@ -49,7 +50,7 @@ func (w *Workspace) NewReplayer(m *manifest.Manifest, output manifest.Output) (*
 	if result == nil || !slices.ContainsFunc(result.Manifest.Outputs, func(out manifest.Output) bool { return out.Digest == output.Digest }) {
 		return nil, ErrNotStored
 	}
-	return &Replayer{session: s, manifest: m, result: result, output: output, replayed: map[digest.Digest][]replayedRow{}}, nil
+	return &Replayer{Workspace: w, session: s, manifest: m, result: result, output: output, replayed: map[digest.Digest][]replayedRow{}}, nil
 }
 
 // Find returns the shard that wrote a line, given its number from 1 and its text, or nil if none did.
@@ -63,7 +64,7 @@ func (r *Replayer) Find(ctx context.Context, line int64, text []byte) (*ShardRow
 		r.lines = append(r.lines, r.linesBefore(len(r.lines))+int64(bytes.Count(data, newline)))
 	}
 	if i, _ := slices.BinarySearch(r.lines, line); i < len(pieces) {
-		if result := r.shardResult(pieces[i].Shard); result != nil {
+		if result := r.session.shardResult(pieces[i].Shard); result != nil {
 			data, err := r.pieceText(pieces[i])
 			rest := data
 			for range line - r.linesBefore(i) - 1 {
@@ -85,7 +86,7 @@ func (r *Replayer) linesBefore(piece int) int64 {
 }
 
 func (r *Replayer) pieceText(p piece) ([]byte, error) {
-	data, err := (&pieceReader{store: r.store, pieces: []piece{p}}).next()
+	data, err := (&pieceReader{store: r.session.store, pieces: []piece{p}}).next()
 	if err != nil {
 		return nil, err
 	}
@@ -96,11 +97,11 @@ func (r *Replayer) pieceText(p piece) ([]byte, error) {
 func (r *Replayer) search(ctx context.Context, text []byte) (*ShardRow, error) {
 	line := slices.Concat(newline, text, newline)
 	for _, key := range r.result.Shards {
-		result := r.shardResult(key)
+		result := r.session.shardResult(key)
 		if result == nil {
 			return nil, ErrNotStored
 		}
-		data, err := r.store.Object(result.Out.Digest, nil)
+		data, err := r.session.store.Object(result.Out.Digest, nil)
 		if err == nil && len(data) > 0 {
 			data, err = result.Work.Pack.Unpack([]byte{'\n'}, data)
 		}
@@ -138,13 +139,13 @@ func (r *Replayer) redo(ctx context.Context, row *ShardRow) (rows []replayedRow,
 		return nil, err
 	}
 	defer used.removeSpills()
-	w := r.newWorker(used, r.newMemos(r.manifest.Code.Digest.String(), nil))
+	w := r.session.newWorker(used, r.session.newMemos(r.manifest.Code.Digest.String(), nil))
 	defer w.close()
 	shard := recipe.Shard{Trace: func(end, game, ply int) { rows = append(rows, replayedRow{end, game, ply}) }}
 	if err := w.call(ctx, work, &shard); err != nil {
 		return nil, err
 	}
-	stored, err := r.store.Object(row.result.Out.Digest, nil)
+	stored, err := r.session.store.Object(row.result.Out.Digest, nil)
 	if err == nil {
 		stored, err = work.Pack.Unpack(nil, stored)
 	}
@@ -160,10 +161,10 @@ func (r *Replayer) usedFiles(ctx context.Context, roles []string) (files inputFi
 		if !slices.Contains(roles, in.Role) {
 			continue
 		}
-		f := &inputFile{Input: in, store: r.store, onDisk: r.Abs(in.Path)}
+		f := &inputFile{Input: in, store: r.session.store, onDisk: r.Abs(in.Path)}
 		var err error
-		if f.seen, err = r.hashes.Hash(ctx, f.onDisk); err != nil || f.seen.Digest != in.Digest {
-			if f, err = r.storedInput(in); err != nil {
+		if f.seen, err = r.session.hashes.Hash(ctx, f.onDisk); err != nil || f.seen.Digest != in.Digest {
+			if f, err = r.session.storedInput(in); err != nil {
 				return nil, err
 			}
 		}

@@ -111,7 +111,7 @@ func (s *session) wholeShard(key digest.Digest) *shardResult {
 
 // stored returns a stage's result if it can be restored, or nil.
 func (w *walk) stored(key digest.Digest) *stageResult {
-	if result := w.stageResult(key); result != nil && w.present(result.objects()) {
+	if result := w.session.stageResult(key); result != nil && w.present(result.objects()) {
 		return result
 	}
 	return nil
@@ -119,7 +119,7 @@ func (w *walk) stored(key digest.Digest) *stageResult {
 
 // storedShard returns a shard's result if it can be used, or nil.
 func (w *walk) storedShard(key digest.Digest) *shardResult {
-	if result := w.shardResult(key); result != nil && w.present(result.objects()) {
+	if result := w.session.shardResult(key); result != nil && w.present(result.objects()) {
 		return result
 	}
 	return nil
@@ -132,8 +132,8 @@ func (w *walk) present(objects []digest.Digest) bool {
 	var buffer []byte
 	for _, object := range objects {
 		if !w.thorough {
-			all = all && w.store.HasObject(object)
-		} else if data, err := w.store.Object(object, buffer); err == nil {
+			all = all && w.session.store.HasObject(object)
+		} else if data, err := w.session.store.Object(object, buffer); err == nil {
 			buffer = data
 		} else {
 			all = false

@@ -74,7 +74,7 @@ func (s *session) compareStage(ctx context.Context, made *manifest.Manifest, bef
 			continue // The stages that read it show any difference.
 		}
 		c := Comparison{Stage: made.Stage, Path: out.Path}
-		sum, err := digest.OfFile(ctx, s.Abs(out.Path))
+		sum, err := digest.OfFile(ctx, s.workspace.Abs(out.Path))
 		recorded, isRecorded := manifest.Output{}, false
 		if before.State == Fresh {
 			recorded, isRecorded = before.Manifest.Output(out.Name)

@@ -58,10 +58,10 @@ func (w *Workspace) storeDir() string { return filepath.Join(cmp.Or(w.aside, w.R
 
 // A session is a workspace that is open for reading, or locked for writing.
 type session struct {
-	*Workspace
-	store    *store.Store
-	hashes   *filehash.Cache
-	observer Observer
+	workspace *Workspace
+	store     *store.Store
+	hashes    *filehash.Cache
+	observer  Observer
 	// cores holds a token for each shard that is running.
 	cores  chan struct{}
 	unlock func()
@@ -74,7 +74,7 @@ type session struct {
 
 func (w *Workspace) newSession(readOnly bool) *session {
 	s := &session{
-		Workspace: w,
+		workspace: w,
 		store:     &store.Store{Dir: w.storeDir(), ReadOnly: readOnly},
 		observer:  w.Observer,
 		cores:     make(chan struct{}, cmp.Or(w.Jobs, runtime.GOMAXPROCS(0))),
@@ -119,7 +119,7 @@ func (w *Workspace) lock(ctx context.Context) (_ *session, err error) {
 }
 
 func (s *session) close() {
-	if s.Slurm != nil {
+	if s.workspace.Slurm != nil {
 		s.sweepCluster()
 	}
 	if entries := s.hashes.Changed(); entries != nil {
@@ -130,6 +130,6 @@ func (s *session) close() {
 
 // holds reports whether an output is in place with the content that a manifest states.
 func (s *session) holds(ctx context.Context, out manifest.Output) bool {
-	entry, err := s.hashes.Hash(ctx, s.outputPath(out.Path))
+	entry, err := s.hashes.Hash(ctx, s.workspace.outputPath(out.Path))
 	return err == nil && entry.Digest == out.Digest
 }

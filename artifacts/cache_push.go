@@ -36,7 +36,7 @@ const pushLabel = "push"
 
 // A push is one run of Push.
 type push struct {
-	*session
+	session *session
 	backend remote.Backend
 	verify  bool
 	// held has the size of each file in the cache.
@@ -85,8 +85,8 @@ func (p *push) skip(stage, why string) {
 
 func (p *push) keys(ctx context.Context, g *Graph) (keys []digest.Digest, err error) {
 	if g == nil {
-		for _, folder := range p.store.List(store.Stages) {
-			for _, name := range p.store.List(folder) {
+		for _, folder := range p.session.store.List(store.Stages) {
+			for _, name := range p.session.store.List(folder) {
 				if key, err := digest.Parse(path.Base(name)); err == nil {
 					keys = append(keys, key)
 				}
@@ -94,9 +94,9 @@ func (p *push) keys(ctx context.Context, g *Graph) (keys []digest.Digest, err er
 		}
 		return keys, nil
 	}
-	outcomes, err := p.Status(ctx, g)
+	outcomes, err := p.session.workspace.Status(ctx, g)
 	for _, outcome := range outcomes {
-		if outcome.Manifest == nil || p.stageResult(outcome.Manifest.Key) == nil {
+		if outcome.Manifest == nil || p.session.stageResult(outcome.Manifest.Key) == nil {
 			p.skip(outcome.Name, "the store has no result for its present inputs; build it first")
 		} else {
 			keys = append(keys, outcome.Manifest.Key)
@@ -109,7 +109,7 @@ func (p *push) keys(ctx context.Context, g *Graph) (keys []digest.Digest, err er
 func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 	seen := map[string]bool{}
 	add := func(list *[]upload, u upload) {
-		if !seen[u.name] && p.store.Has(u.name) {
+		if !seen[u.name] && p.session.store.Has(u.name) {
 			seen[u.name], *list = true, append(*list, u)
 		}
 	}
@@ -120,7 +120,7 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 		}
 	}
 	for _, key := range keys {
-		result := p.stageResult(key)
+		result := p.session.stageResult(key)
 		if result == nil {
 			continue
 		}
@@ -130,12 +130,12 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 		}
 		addRecord(&stages, upload{store.Name(store.Stages, key), result.objects(), result.Manifest.Stage})
 		for _, key := range result.Shards {
-			if shard := p.wholeShard(key); shard != nil {
+			if shard := p.session.wholeShard(key); shard != nil {
 				addRecord(&shards, upload{name: store.Name(store.Shards, key), objects: shard.objects()})
 			}
 		}
 		for _, id := range result.Topics {
-			for _, name := range p.store.List(topicFolder(id)) {
+			for _, name := range p.session.store.List(topicFolder(id)) {
 				add(&content, upload{name: name})
 			}
 		}
@@ -153,7 +153,7 @@ func (p *push) unfit(result *stageResult) string {
 	if outside := strayPath(result.Manifest); outside != "" {
 		return outside + " is outside the workspace"
 	}
-	if slices.ContainsFunc(result.objects(), func(sum digest.Digest) bool { return !p.store.HasObject(sum) }) {
+	if slices.ContainsFunc(result.objects(), func(sum digest.Digest) bool { return !p.session.store.HasObject(sum) }) {
 		return damagedHere
 	}
 	return ""
@@ -161,7 +161,7 @@ func (p *push) unfit(result *stageResult) string {
 
 // send uploads records after all that they name, so that wherever it stops, the cache promises nothing that it lacks.
 func (p *push) send(ctx context.Context, keys []digest.Digest) (err error) {
-	if p.backend, err = remote.Open(p.Cache, p.Root); err != nil {
+	if p.backend, err = remote.Open(p.session.workspace.Cache, p.session.workspace.Root); err != nil {
 		return err
 	}
 	if p.held, err = p.backend.List(ctx, path.Clean(cachePrefix)); err != nil {
@@ -169,7 +169,7 @@ func (p *push) send(ctx context.Context, keys []digest.Digest) (err error) {
 	}
 	content, shards, stages := p.gather(keys)
 	p.total, p.report.Results = int64(len(content)+len(shards)+len(stages)), len(stages)
-	p.observer.Started(pushLabel, "to "+p.Cache.Remote)
+	p.session.observer.Started(pushLabel, "to "+p.session.workspace.Cache.Remote)
 	for _, uploads := range [][]upload{content, shards, stages} {
 		group, groupCtx := errgroup.WithContext(ctx)
 		group.SetLimit(transfers)
@@ -205,14 +205,14 @@ func (p *push) sendOne(ctx context.Context, u upload) error {
 	case err != nil:
 		return err
 	case !good:
-		p.store.Remove(spoiltName(u.name))
+		p.session.store.Remove(spoiltName(u.name))
 		p.report.Files, p.report.Bytes = p.report.Files+1, p.report.Bytes+int64(len(sealed))
 		if held {
 			p.report.Repaired++
 		}
 	}
 	p.done++
-	p.observer.Progress(pushLabel, "files", p.done, p.total)
+	p.session.observer.Progress(pushLabel, "files", p.done, p.total)
 	return nil
 }
 
@@ -224,17 +224,17 @@ func (p *push) sealed(u upload) ([]byte, error) {
 	if broken {
 		return nil, store.ErrDamaged
 	}
-	return p.store.Sealed(u.name)
+	return p.session.store.Sealed(u.name)
 }
 
 // isGood reports whether the cache has the file, and there is no sign that it is damaged.
 func (p *push) isGood(ctx context.Context, name string) (bool, error) {
 	size, held := p.held[cachePrefix+name]
-	if !held || p.store.Has(spoiltName(name)) {
+	if !held || p.session.store.Has(spoiltName(name)) {
 		return false, nil
 	}
 	// Records for one key differ in their times, so only an object's size is a sign.
-	info, err := os.Stat(p.store.Path(name))
+	info, err := os.Stat(p.session.store.Path(name))
 	if suspect := strings.HasPrefix(name, store.Objects) && err == nil && info.Size() != size; !suspect && !p.verify {
 		return true, nil
 	}

@@ -80,8 +80,8 @@ func (s *session) arrayFolder(name string) *store.Store {
 func (b *batch) newOrder() order {
 	j := b.job
 	o := order{
-		Version: orderVersion, Kingmaker: code.Version(), Store: j.realStoreDir(),
-		Stage: j.stage.Name, Code: j.manifest.Code, Jobs: b.taskJobs(),
+		Version: orderVersion, Kingmaker: code.Version(), Store: j.session.realStoreDir(),
+		Stage: j.node.stage.Name, Code: j.manifest.Code, Jobs: b.taskJobs(),
 	}
 	for _, f := range b.used {
 		o.Files = append(o.Files, orderedFile{f.Input, f.onDisk, f.data, f.pieces, f.executable})
@@ -100,7 +100,7 @@ func (s *session) realStoreDir() string {
 // taskJobs returns how many shards a task runs at once. A batch's limit was
 // worked out for this machine's cores, as for an engine with several threads.
 func (b *batch) taskJobs() int {
-	cpus, cores := b.job.Slurm.CPUs, b.job.Jobs()
+	cpus, cores := b.job.session.workspace.Slurm.CPUs, b.job.Jobs()
 	if b.Limit == 0 || b.Limit == cores {
 		return cpus
 	}

@@ -45,8 +45,8 @@ func (s *session) openCluster() error {
 // workerProgram copies the running program to the store. There every node sees
 // it, and it stays the same when the original is rebuilt, or removed by Mage.
 func (s *session) workerProgram(ctx context.Context) (string, error) {
-	if given := s.Slurm.Program; strings.Contains(given, "/") {
-		return s.Abs(given), nil
+	if given := s.workspace.Slurm.Program; strings.Contains(given, "/") {
+		return s.workspace.Abs(given), nil
 	} else if given != "" {
 		return given, nil
 	}
@@ -81,8 +81,8 @@ func (s *session) copyProgram(own string, sum digest.Digest) (string, error) {
 // nodesUsed lists the nodes that did the stage's shards, and those of inputs that have no manifest file to say so.
 func (j *job) nodesUsed() []string {
 	used := j.ranOn
-	for _, name := range j.stage.Needs() {
-		if maker := j.nodes[name].outcome; len(maker.Outputs) == 0 && maker.Manifest != nil {
+	for _, name := range j.node.stage.Needs() {
+		if maker := j.node.walk.nodes[name].outcome; len(maker.Outputs) == 0 && maker.Manifest != nil {
 			used = append(used, maker.Manifest.RanOn...)
 		}
 	}

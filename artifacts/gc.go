@@ -102,7 +102,7 @@ func (s *session) current() []*manifest.Manifest {
 			if in.Stage == "" || slices.ContainsFunc(all, func(m *manifest.Manifest) bool { return m.Stage == in.Stage }) {
 				continue
 			}
-			if maker := s.Maker(in); maker != nil && maker.Stage == in.Stage {
+			if maker := s.workspace.Maker(in); maker != nil && maker.Stage == in.Stage {
 				all = append(all, maker)
 			}
 		}
@@ -116,18 +116,18 @@ type storedFile struct {
 }
 
 type collector struct {
-	*session
-	files map[string]storedFile
-	kept  map[string]bool
-	size  int64
+	session *session
+	files   map[string]storedFile
+	kept    map[string]bool
+	size    int64
 }
 
 func (c *collector) list() error {
 	for _, folder := range []string{store.Objects, store.Stages, store.Shards, store.Checkpoints, store.Answers} {
-		if !c.store.Has(folder) {
+		if !c.session.store.Has(folder) {
 			continue
 		}
-		err := fs.WalkDir(os.DirFS(c.store.Dir), folder, func(name string, entry fs.DirEntry, err error) error {
+		err := fs.WalkDir(os.DirFS(c.session.store.Dir), folder, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err
 			}
@@ -162,11 +162,11 @@ func (c *collector) closure(name string) []string {
 	switch folder, _, _ := strings.Cut(name, "/"); {
 	case c.kept[name]:
 	case folder == store.Shards:
-		if result := c.shardResult(key); result != nil {
+		if result := c.session.shardResult(key); result != nil {
 			addObjects(result.objects())
 		}
 	case folder == store.Stages:
-		result := c.stageResult(key)
+		result := c.session.stageResult(key)
 		if result == nil {
 			break
 		}
@@ -175,7 +175,7 @@ func (c *collector) closure(name string) []string {
 			names = append(names, c.closure(store.Name(store.Shards, shard))...)
 		}
 		for _, topic := range result.Topics {
-			names = append(names, c.store.List(store.Answers+"/"+topic.String())...)
+			names = append(names, c.session.store.List(store.Answers+"/"+topic.String())...)
 		}
 	}
 	slices.Sort(names)

@@ -1,7 +1,7 @@
 package artifacts
 
 // This file deals a batch's shards to Slurm as job arrays. Slurm decides where
-// and when they run; follow.go learns what became of them.
+// and when they run; slurm_follow.go learns what became of them.
 
 import (
 	"cmp"
@@ -29,11 +29,11 @@ const (
 )
 
 // slurmExecutor runs shards as the tasks of job arrays.
-type slurmExecutor struct{ *session }
+type slurmExecutor struct{ session *session }
 
 func (e slurmExecutor) ahead() int {
-	each := max(aheadPerTask, 2*e.Slurm.ShardsPerTask, 2*e.Slurm.CPUs)
-	return min(max(e.Slurm.MaxTasks*each, leastAhead), mostAhead)
+	each := max(aheadPerTask, 2*e.session.workspace.Slurm.ShardsPerTask, 2*e.session.workspace.Slurm.CPUs)
+	return min(max(e.session.workspace.Slurm.MaxTasks*each, leastAhead), mostAhead)
 }
 
 func (e slurmExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
@@ -64,10 +64,10 @@ func (e slurmExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
 
 // A submitter is the state of one batch on Slurm.
 type submitter struct {
-	*session
-	batch *batch
-	order order
-	began time.Time
+	session *session
+	batch   *batch
+	order   order
+	began   time.Time
 
 	// waiting holds the shards that are in no queued task.
 	waiting []*task
@@ -97,11 +97,11 @@ type submitter struct {
 }
 
 func (s *submitter) open(ctx context.Context) error {
-	if err := s.openCluster(); err != nil {
+	if err := s.session.openCluster(); err != nil {
 		return err
 	}
 	// Tasks that have ended count towards the cluster's limit for some minutes, and so do other users'.
-	s.room, s.answered = max(1, min(s.Slurm.MaxTasks, s.cluster.limits.Jobs/4)), time.Now()
+	s.room, s.answered = max(1, min(s.session.workspace.Slurm.MaxTasks, s.session.cluster.limits.Jobs/4)), time.Now()
 	return s.inherit(ctx)
 }
 
@@ -166,13 +166,13 @@ func (s *submitter) busy() (n int) {
 func (s *submitter) plan() (size, tasks int) {
 	room, jobs := s.room-len(s.flights), s.order.Jobs
 	switch {
-	case s.Slurm.ShardsPerTask > 0:
-		return s.Slurm.ShardsPerTask, room
+	case s.session.workspace.Slurm.ShardsPerTask > 0:
+		return s.session.workspace.Slurm.ShardsPerTask, room
 	case s.timed > 0:
-		fit := s.Slurm.TaskSeconds * float64(jobs) / max(s.seconds/float64(s.timed), 1e-6)
+		fit := s.session.workspace.Slurm.TaskSeconds * float64(jobs) / max(s.seconds/float64(s.timed), 1e-6)
 		spread := math.Ceil(float64(len(s.waiting)) / float64(s.room))
 		return max(jobs, int(min(max(spread, fit*shortestShare), fit, mostAhead))), room
-	case !s.probed.IsZero() && time.Since(s.probed).Seconds() > s.Slurm.TaskSeconds/4:
+	case !s.probed.IsZero() && time.Since(s.probed).Seconds() > s.session.workspace.Slurm.TaskSeconds/4:
 		return jobs, room // The shards are long, whatever their exact length.
 	}
 	return jobs, min(room, probes-s.busy())
@@ -188,7 +188,7 @@ func (s *submitter) deal(ctx context.Context, flush bool) error {
 		} else {
 			count = min(count, len(s.waiting)/size)
 		}
-		if count = min(count, s.cluster.limits.Array); count <= 0 {
+		if count = min(count, s.session.cluster.limits.Array); count <= 0 {
 			return nil
 		}
 		slices.SortFunc(s.waiting, func(a, b *task) int { return cmp.Compare(a.index, b.index) })
@@ -203,7 +203,7 @@ func (s *submitter) deal(ctx context.Context, flush bool) error {
 // first, so that whenever this process dies, the next finds all that was queued.
 func (s *submitter) submit(ctx context.Context, tasks []*task, size int) error {
 	name := newArrayName(s.order.Stage)
-	folder := s.arrayFolder(name)
+	folder := s.session.arrayFolder(name)
 	s.names[name] = true
 	groups := slices.Collect(slices.Chunk(slices.Clone(tasks), size))
 	for index, group := range groups {
@@ -214,8 +214,8 @@ func (s *submitter) submit(ctx context.Context, tasks []*task, size int) error {
 	if err := folder.PutRecord(orderName, s.order); err != nil {
 		return err
 	}
-	array := slurm.Array{Name: name, Tasks: len(groups), Dir: folder.Dir, Command: []string{s.cluster.program, "worker", folder.Dir}}
-	if err := slurm.Submit(ctx, *s.Slurm, array); err != nil {
+	array := slurm.Array{Name: name, Tasks: len(groups), Dir: folder.Dir, Command: []string{s.session.cluster.program, "worker", folder.Dir}}
+	if err := slurm.Submit(ctx, *s.session.workspace.Slurm, array); err != nil {
 		return cmp.Or(ctx.Err(), s.refused(len(groups), err))
 	}
 	for index, group := range groups {
@@ -233,7 +233,7 @@ func (s *submitter) refused(tasks int, err error) error {
 		return fmt.Errorf("%w\nthe keys of [executor] say what is asked for; see `kingmaker config executor`", err)
 	}
 	if s.refusals == 1 {
-		s.observer.Notice(s.order.Stage, fmt.Sprintf("%v\ntrying again with fewer tasks; executor.max_tasks sets how many", err))
+		s.session.observer.Notice(s.order.Stage, fmt.Sprintf("%v\ntrying again with fewer tasks; executor.max_tasks sets how many", err))
 	}
 	s.room = max(1, min(s.room, len(s.flights)+tasks/2))
 	s.notBefore = time.Now().Add(time.Second << min(s.refusals-1, 6))

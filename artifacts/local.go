@@ -22,21 +22,21 @@ import (
 var outBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // localExecutor runs shards on goroutines, within the session's limit over all stages.
-type localExecutor struct{ *session }
+type localExecutor struct{ session *session }
 
-func (e localExecutor) ahead() int { return cap(e.cores) + 2 }
+func (e localExecutor) ahead() int { return cap(e.session.cores) + 2 }
 
 func (e localExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
 	var group sync.WaitGroup
-	for range min(cap(e.cores), cmp.Or(b.Limit, cap(e.cores))) {
+	for range min(cap(e.session.cores), cmp.Or(b.Limit, cap(e.session.cores))) {
 		group.Go(func() {
-			w := e.newWorker(b.used, e.newMemos(b.job.memos.scope, b.job.memos.book))
+			w := e.session.newWorker(b.used, e.session.newMemos(b.job.memos.scope, b.job.memos.book))
 			defer w.close()
 			for t := range tasks {
-				e.cores <- struct{}{}
+				e.session.cores <- struct{}{}
 				t.out = outBuffers.Get().(*[]byte)
 				result, err := w.do(ctx, t.work, t.out)
-				<-e.cores
+				<-e.session.cores
 				b.finish(t, result, err)
 			}
 		})

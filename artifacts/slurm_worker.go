@@ -24,12 +24,12 @@ const signalSkew = 100 * time.Millisecond
 
 // A shift is a task's run through its shards.
 type shift struct {
-	*session
-	folder *store.Store
-	node   string
-	order  order
-	used   inputFiles
-	works  []shardWork
+	session *session
+	folder  *store.Store
+	node    string
+	order   order
+	used    inputFiles
+	works   []shardWork
 	// errs has each shard's error, by its place in works.
 	errs   []error
 	next   atomic.Int64
@@ -77,11 +77,11 @@ func (s *shift) run(ctx context.Context) (err error) {
 	if err := s.order.check(); err != nil {
 		return err
 	}
-	if s.used, err = s.order.openFiles(ctx, s.store); err != nil {
+	if s.used, err = s.order.openFiles(ctx, s.session.store); err != nil {
 		return err
 	}
 	s.errs = make([]error, len(s.works))
-	book, made := s.newAnswerBook(), make(chan madeShard, len(s.works))
+	book, made := s.session.newAnswerBook(), make(chan madeShard, len(s.works))
 	var group sync.WaitGroup
 	for range min(s.order.Jobs, len(s.works)) {
 		group.Go(func() { s.compute(ctx, book, made) })
@@ -92,7 +92,7 @@ func (s *shift) run(ctx context.Context) (err error) {
 	}()
 	for shard := range made {
 		if survives(ctx, shard.when) {
-			s.note(shard.place, s.store.PutRecord(store.Name(store.Shards, shard.result.Work.Key), shard.result))
+			s.note(shard.place, s.session.store.PutRecord(store.Name(store.Shards, shard.result.Work.Key), shard.result))
 		}
 	}
 	return cmp.Or(ctx.Err(), cmp.Or(s.errs...))
@@ -105,7 +105,7 @@ func (s *shift) note(place int, err error) {
 }
 
 func (s *shift) compute(ctx context.Context, book *answerBook, made chan<- madeShard) {
-	w := s.newWorker(s.used, s.newMemos(s.order.Code.Digest.String(), book))
+	w := s.session.newWorker(s.used, s.session.newMemos(s.order.Code.Digest.String(), book))
 	defer w.close()
 	var out []byte
 	for !s.failed.Load() {
@@ -114,7 +114,7 @@ func (s *shift) compute(ctx context.Context, book *answerBook, made chan<- madeS
 			return
 		}
 		work := s.works[place]
-		if s.wholeShard(work.Key) != nil {
+		if s.session.wholeShard(work.Key) != nil {
 			continue // An earlier run of the task got this far.
 		}
 		began := time.Now()

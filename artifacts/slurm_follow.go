@@ -56,9 +56,9 @@ func (s *submitter) queue(ctx context.Context) ([]slurm.Task, error) {
 
 // inherit takes over the tasks that a killed run of this stage left in the queue.
 func (s *submitter) inherit(ctx context.Context) error {
-	for _, name := range s.arrays() {
+	for _, name := range s.session.arrays() {
 		var old order
-		if s.arrayFolder(name).Record(orderName, &old) && old.Stage == s.order.Stage && old.Store == s.order.Store {
+		if s.session.arrayFolder(name).Record(orderName, &old) && old.Stage == s.order.Stage && old.Store == s.order.Store {
 			s.names[name] = true
 		}
 	}
@@ -70,13 +70,13 @@ func (s *submitter) inherit(ctx context.Context) error {
 		f := &flight{flightID: flightID{queued.Name, queued.Index}}
 		s.flights[f.flightID] = f
 		var works []shardWork
-		s.arrayFolder(f.array).Record(workName(f.index), &works) // Without it, the task is waited for by nothing.
+		s.session.arrayFolder(f.array).Record(workName(f.index), &works) // Without it, the task is waited for by nothing.
 		for _, work := range works {
 			s.inherited[work.Key] = f
 		}
 	}
 	if len(queue) > 0 {
-		s.observer.Notice(s.order.Stage, fmt.Sprintf("taking over %s that an earlier run left in Slurm's queue", countOf(len(queue), "task")))
+		s.session.observer.Notice(s.order.Stage, fmt.Sprintf("taking over %s that an earlier run left in Slurm's queue", countOf(len(queue), "task")))
 	}
 	return err
 }
@@ -124,13 +124,13 @@ func (s *submitter) poll(ctx context.Context) error {
 		}
 	}
 	if len(lost) > 0 {
-		s.observer.Notice(s.order.Stage, fmt.Sprintf("%s ended early; submitting what is unfinished again%s",
+		s.session.observer.Notice(s.order.Stage, fmt.Sprintf("%s ended early; submitting what is unfinished again%s",
 			countOf(len(lost), "task"), s.quoteLog(lost[0])))
 	}
 	for name := range s.names {
 		if !inQueue[name] {
 			delete(s.names, name)
-			s.removeArray(name)
+			s.session.removeArray(name)
 		}
 	}
 	s.showQueue(queue)
@@ -142,7 +142,7 @@ func (s *submitter) unanswered(ctx context.Context, err error) error {
 		return err
 	}
 	if !s.deaf {
-		s.observer.Notice(s.order.Stage, fmt.Sprintf("%v\nthe tasks are left to run while it is tried again", err))
+		s.session.observer.Notice(s.order.Stage, fmt.Sprintf("%v\nthe tasks are left to run while it is tried again", err))
 	}
 	s.deaf = true
 	for _, f := range s.flights {
@@ -173,7 +173,7 @@ func (s *submitter) collect(f *flight, misses int) {
 		if misses == 0 {
 			return false
 		}
-		result := s.wholeShard(t.work.Key)
+		result := s.session.wholeShard(t.work.Key)
 		if result == nil {
 			misses--
 			return false
@@ -186,9 +186,9 @@ func (s *submitter) collect(f *flight, misses int) {
 
 // land settles a flight that has left the queue, and reports whether its shards are to be tried again.
 func (s *submitter) land(f *flight) (again bool) {
-	folder := s.arrayFolder(f.array)
+	folder := s.session.arrayFolder(f.array)
 	for _, t := range f.tasks {
-		refresh(filepath.Dir(s.store.Path(store.Name(store.Shards, t.work.Key))))
+		refresh(filepath.Dir(s.session.store.Path(store.Name(store.Shards, t.work.Key))))
 	}
 	if s.collect(f, len(f.tasks)); len(f.tasks) == 0 {
 		return false
@@ -203,7 +203,7 @@ func (s *submitter) land(f *flight) (again bool) {
 		if t.returned = true; !f.advanced {
 			t.attempts++
 		}
-		if t.attempts <= s.Slurm.Retries {
+		if t.attempts <= s.session.workspace.Slurm.Retries {
 			s.waiting, again = append(s.waiting, t), true
 		} else {
 			s.batch.finish(t, nil, s.givenUp(f, t))
@@ -221,15 +221,15 @@ func refresh(dir string) {
 
 func (s *submitter) givenUp(f *flight, t *task) error {
 	advice := "if Slurm ended them, raise executor.time or executor.memory"
-	if !s.arrayFolder(f.array).Has(slurm.LogName(f.index)) {
-		advice = "the last left no log, so it was cancelled before it began, or its node does not see " + s.Root
+	if !s.session.arrayFolder(f.array).Has(slurm.LogName(f.index)) {
+		advice = "the last left no log, so it was cancelled before it began, or its node does not see " + s.session.workspace.Root
 	}
 	return fmt.Errorf("shard %d was given to %s, and none finished it; %s%s", t.index+1, countOf(t.attempts, "task"), advice, s.quoteLog(f))
 }
 
 // quoteLog returns the end of a task's log, to follow a sentence.
 func (s *submitter) quoteLog(f *flight) string {
-	text, _ := os.ReadFile(s.arrayFolder(f.array).Path(slurm.LogName(f.index))) // A task that never began has none.
+	text, _ := os.ReadFile(s.session.arrayFolder(f.array).Path(slurm.LogName(f.index))) // A task that never began has none.
 	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
 	if lines[0] == "" {
 		return ""
@@ -255,11 +255,11 @@ func (s *submitter) withdraw() {
 			err = sleep(ctx, tick)
 		}
 		if err != nil {
-			s.observer.Notice(s.order.Stage, fmt.Sprintf("jobs named %s* may still be in Slurm's queue; end them with scancel, or run again to take them over (%v)", arrayPrefix, err))
+			s.session.observer.Notice(s.order.Stage, fmt.Sprintf("jobs named %s* may still be in Slurm's queue; end them with scancel, or run again to take them over (%v)", arrayPrefix, err))
 			return
 		}
 	}
 	for name := range s.names {
-		s.removeArray(name)
+		s.session.removeArray(name)
 	}
 }

@@ -52,12 +52,12 @@ type sharedCache struct {
 
 // sharing reports whether the cache can be asked. A build that is set aside is meant to compute.
 func (s *session) sharing() bool {
-	if s.Cache.Remote == "" || s.store.ReadOnly || s.aside != "" {
+	if s.workspace.Cache.Remote == "" || s.store.ReadOnly || s.workspace.aside != "" {
 		return false
 	}
 	s.shared.once.Do(func() {
 		var err error
-		if s.shared.backend, err = remote.Open(s.Cache, s.Root); err != nil {
+		if s.shared.backend, err = remote.Open(s.workspace.Cache, s.workspace.Root); err != nil {
 			s.loseCache(s.ctx, err)
 		}
 	})
@@ -66,7 +66,7 @@ func (s *session) sharing() bool {
 
 func (s *session) loseCache(ctx context.Context, err error) {
 	if ctx.Err() == nil && !s.shared.lost.Swap(true) {
-		s.observer.Notice("", fmt.Sprintf("warning: building without the shared cache %s: %v", s.Cache.Remote, err))
+		s.observer.Notice("", fmt.Sprintf("warning: building without the shared cache %s: %v", s.workspace.Cache.Remote, err))
 	}
 }
 
@@ -109,40 +109,40 @@ func (s *session) fetchFile(ctx context.Context, stage, name string) bool {
 
 // fetchStage returns the cache's result for a draft, with all that it needs now in the store, or nil.
 func (n *node) fetchStage(ctx context.Context, draft *manifest.Manifest) *stageResult {
-	if n.stage.Private || n.stage.Engine != nil && !n.Cache.Engines {
+	if n.stage.Private || n.stage.Engine != nil && !n.session.workspace.Cache.Engines {
 		return nil
 	}
 	name := store.Name(store.Stages, draft.Key)
-	sealed, data, ok := n.download(ctx, n.stage.Name, name)
+	sealed, data, ok := n.session.download(ctx, n.stage.Name, name)
 	if !ok {
 		return nil
 	}
 	result := new(stageResult)
 	if err := n.readEntry(data, draft, result); err != nil {
-		n.reject(n.stage.Name, name, "is refused: "+err.Error())
+		n.session.reject(n.stage.Name, name, "is refused: "+err.Error())
 		return nil
 	}
-	if !n.Cache.Engines && slices.ContainsFunc(result.Manifest.Outputs, func(out manifest.Output) bool { return out.Executable }) {
-		n.observer.Notice(n.stage.Name, "the shared cache's result holds a program, which is fetched only with cache.engines = true")
+	if !n.session.workspace.Cache.Engines && slices.ContainsFunc(result.Manifest.Outputs, func(out manifest.Output) bool { return out.Executable }) {
+		n.session.observer.Notice(n.stage.Name, "the shared cache's result holds a program, which is fetched only with cache.engines = true")
 		return nil
 	}
 	objects := result.objects()
 	if len(objects) > transfers {
-		n.observer.Started(n.stage.Name, "fetching from the shared cache")
+		n.session.observer.Started(n.stage.Name, "fetching from the shared cache")
 	}
 	if !n.fetchAll("files", objects, func(sum digest.Digest) bool { return n.fetchObject(ctx, sum) }) {
-		if ctx.Err() == nil && n.sharing() {
-			n.spoil(name) // A stage that is not repeatable will now name other objects.
+		if ctx.Err() == nil && n.session.sharing() {
+			n.session.spoil(name) // A stage that is not repeatable will now name other objects.
 		}
 		return nil
 	}
-	if !n.addsUp(result) {
-		n.reject(n.stage.Name, name, "does not add up to its outputs")
+	if !n.session.addsUp(result) {
+		n.session.reject(n.stage.Name, name, "does not add up to its outputs")
 		return nil
 	}
 	// The outputs do not need the shards' records, but tracing a row back to its game does.
-	n.fetchAll("shards", result.Shards, func(key digest.Digest) bool { return n.wholeShard(key) != nil || n.fetchShard(ctx, key) != nil })
-	if ctx.Err() != nil || n.store.WriteFile(name, sealed) != nil {
+	n.fetchAll("shards", result.Shards, func(key digest.Digest) bool { return n.session.wholeShard(key) != nil || n.fetchShard(ctx, key) != nil })
+	if ctx.Err() != nil || n.session.store.WriteFile(name, sealed) != nil {
 		return nil
 	}
 	n.outcome.Reason += "; from the shared cache"
@@ -159,7 +159,7 @@ func (n *node) readEntry(data []byte, draft *manifest.Manifest, result *stageRes
 		return fmt.Errorf("it names %q, which is outside the workspace", outside)
 	}
 	for _, out := range m.Outputs {
-		if path, ok := pathOf(draft.Declared, out.Name); !ok || path != "" && within(n.Abs(path), n.storeDir()) {
+		if path, ok := pathOf(draft.Declared, out.Name); !ok || path != "" && within(n.session.workspace.Abs(path), n.session.workspace.storeDir()) {
 			return fmt.Errorf("the stage has no output %q", out.Name)
 		}
 	}
@@ -202,7 +202,7 @@ func (n *node) fetchAll(unit string, ids []digest.Digest, fetch func(digest.Dige
 			mutex.Lock()
 			defer mutex.Unlock()
 			fetched++
-			n.observer.Progress(n.stage.Name, unit, fetched, int64(len(ids)))
+			n.session.observer.Progress(n.stage.Name, unit, fetched, int64(len(ids)))
 		}
 	})
 	return fetched == int64(len(ids))
@@ -211,10 +211,10 @@ func (n *node) fetchAll(unit string, ids []digest.Digest, fetch func(digest.Dige
 // fetchObject does not ask twice for an object that was damaged, as a stage and then its shard would.
 func (n *node) fetchObject(ctx context.Context, sum digest.Digest) bool {
 	name := store.Name(store.Objects, sum)
-	if _, damaged := n.shared.rejected.Load(name); damaged {
-		return n.store.HasObject(sum)
+	if _, damaged := n.session.shared.rejected.Load(name); damaged {
+		return n.session.store.HasObject(sum)
 	}
-	return n.store.HasObject(sum) || n.fetchFile(ctx, n.stage.Name, name)
+	return n.session.store.HasObject(sum) || n.session.fetchFile(ctx, n.stage.Name, name)
 }
 
 func inParallel[T any](items []T, act func(T)) {
@@ -241,25 +241,25 @@ func (s *session) addsUp(result *stageResult) bool {
 // fetchShard is fetchStage for a shard.
 func (n *node) fetchShard(ctx context.Context, key digest.Digest) *shardResult {
 	name := store.Name(store.Shards, key)
-	sealed, data, ok := n.download(ctx, n.stage.Name, name)
+	sealed, data, ok := n.session.download(ctx, n.stage.Name, name)
 	if !ok {
 		return nil
 	}
 	result := new(shardResult)
 	if json.Unmarshal(data, result) != nil || result.Work.Key != key {
-		n.reject(n.stage.Name, name, "is not the result of this shard")
+		n.session.reject(n.stage.Name, name, "is not the result of this shard")
 		return nil
 	}
 	for _, blob := range []recipe.Blob{result.Out, result.Side} {
 		if ok = ok && n.fetchObject(ctx, blob.Digest); ok {
-			data, err := n.store.Object(blob.Digest, nil)
+			data, err := n.session.store.Object(blob.Digest, nil)
 			ok = err == nil && int64(len(data)) == blob.Size
 		}
 	}
-	if !ok && ctx.Err() == nil && n.sharing() {
-		n.spoil(name)
+	if !ok && ctx.Err() == nil && n.session.sharing() {
+		n.session.spoil(name)
 	}
-	if !ok || n.store.WriteFile(name, sealed) != nil {
+	if !ok || n.session.store.WriteFile(name, sealed) != nil {
 		return nil
 	}
 	return result
@@ -267,12 +267,12 @@ func (n *node) fetchShard(ctx context.Context, key digest.Digest) *shardResult {
 
 // fetchTopic takes the cache's answers on a topic of which the store knows nothing.
 func (j *job) fetchTopic(folder string) {
-	if len(j.store.List(folder)) > 0 || !j.sharing() {
+	if len(j.session.store.List(folder)) > 0 || !j.session.sharing() {
 		return
 	}
-	sizes, err := j.shared.backend.List(j.ctx, cachePrefix+folder)
+	sizes, err := j.session.shared.backend.List(j.session.ctx, cachePrefix+folder)
 	if err != nil {
-		j.loseCache(j.ctx, err)
+		j.session.loseCache(j.session.ctx, err)
 	}
 	var segments []string
 	for name := range sizes {
@@ -280,7 +280,7 @@ func (j *job) fetchTopic(folder string) {
 			segments = append(segments, folder+"/"+sum.String())
 		}
 	}
-	inParallel(segments, func(name string) { j.fetchFile(j.ctx, j.stage.Name, name) })
+	inParallel(segments, func(name string) { j.session.fetchFile(j.session.ctx, j.node.stage.Name, name) })
 }
 
 // fetchingExecutor passes on to another only the shards that the cache lacks.
@@ -315,7 +315,7 @@ func (e fetchingExecutor) run(ctx context.Context, b *batch, tasks <-chan *task)
 		r := request{t, make(chan bool, 1)}
 		requests <- r
 		group.Go(func() {
-			result := b.job.fetchShard(ctx, t.work.Key)
+			result := b.job.node.fetchShard(ctx, t.work.Key)
 			if r.missed <- result == nil; result != nil {
 				t.computed = false
 				b.finish(t, result, nil)
