@@ -1,22 +1,25 @@
-// Package targets is Kingmaker's command line: it reads kingmaker.toml, declares
-// each artifact, and holds the commands that both the binary and Mage call.
+// Package targets is Kingmaker's command line: the one entry that both the binary and Mage call.
 // A magefile of your own can call Run, and add stages written in Go.
 package targets
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
 	"syscall"
 
+	"github.com/kingmaker/kingmaker/artifacts"
 	_ "github.com/kingmaker/kingmaker/engine"   // For code digests.
 	_ "github.com/kingmaker/kingmaker/internal" // For code digests.
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	_ "github.com/kingmaker/kingmaker/recipes" // For code digests.
+	userprogram "github.com/kingmaker/kingmaker/recipes/command"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/cli"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
 // Run does what `kingmaker args...` does, with further stages written in Go. It
@@ -27,12 +30,14 @@ func Run(ctx context.Context, args []string, stages ...Stage) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal then ends the process at once.
-	return run(ctx, args, os.Stdout, os.Stderr, stages)
-}
-
-func run(ctx context.Context, args []string, stdout, stderr io.Writer, stages []Stage) error {
-	c := &call{stdout: stdout, stderr: stderr, out: stdout, goStages: stages}
-	return c.conclude(ctx, c.dispatch(ctx, args))
+	c := &call.Call{Stdout: os.Stdout, Stderr: os.Stderr, Out: os.Stdout, Registry: everyTarget}
+	for _, stage := range stages {
+		c.GoStages = append(c.GoStages, plan.GoStage{
+			Name: stage.Name, Inputs: stage.Inputs, Outputs: stage.Outputs,
+			Program: userprogram.Params{Params: stage.Params, Func: stage.adapt()},
+		})
+	}
+	return c.Conclude(ctx, cli.Dispatch(ctx, c, args))
 }
 
 // Main is Run for a program's main function: it prints any error, and returns the exit status.
@@ -46,9 +51,7 @@ func exitStatus(err error) int {
 		return 0
 	}
 	_, _ = fmt.Fprintln(os.Stderr, "kingmaker:", terminal.Clean(err.Error()))
-	exit := exitError{status: statusFailed}
-	errors.As(err, &exit)
-	return exit.status
+	return call.StatusOf(err)
 }
 
 // ballast counts toward the heap but, as it is never touched, takes no memory.
@@ -62,5 +65,13 @@ func tuneCollector() {
 		debug.SetGCPercent(-1) // The ballast itself is no reason to collect.
 		ballast = make([]byte, 64<<20)
 		debug.SetGCPercent(40)
+	}
+}
+
+func init() {
+	// Nodes run a copy of the submitter. Under Mage, or in a user's own program, its
+	// main function knows no such command, so the copy is told by its name and never gets there.
+	if len(os.Args) > 1 && os.Args[1] == "worker" && filepath.Base(os.Args[0]) == artifacts.WorkerName {
+		os.Exit(Main(os.Args[1:]))
 	}
 }

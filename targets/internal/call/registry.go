@@ -1,0 +1,124 @@
+package call
+
+// This file is what the command line knows of each target.
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+// A Target is an artifact, with the words that ask for it and the printing of its result.
+type Target struct {
+	// These are as in plan.Artifact.
+	Name        string
+	Aliases     []string
+	Table       plan.AnyTable
+	Declare     func(*plan.Declaration) error
+	InAll       func(*plan.Declaration) bool
+	AnyInstance bool
+
+	Summary, Example string
+	Flags            []Flag
+	// Args is the usage of arguments, such as "[FILE]", which Prepare must then
+	// consume. Without it, further words are further targets.
+	Args string
+	// Prepare turns arguments and keyless flags into settings, which is all that a declaration sees of them.
+	Prepare func(*Call) error
+	// Show prints the result of each stage that the target stands for, to Call.Out.
+	Show func(*Call, artifacts.Outcome) error
+	// Verdict may fail the command although the stage was built. It is not consulted within `all`.
+	Verdict func(*Call, artifacts.Outcome) error
+	// Interrupted may save partial results after Ctrl-C. Its context is a new one.
+	Interrupted func(ctx context.Context, c *Call, instance string) error
+}
+
+// A Command is a target that is not built, but does something with the workspace.
+type Command struct {
+	Name, Args       string
+	Summary, Example string
+	Flags            []Flag
+	// Hidden commands are for Kingmaker's own use.
+	Hidden bool
+	Run    func(context.Context, *Call) error
+}
+
+// A Flag is an option of the command line.
+type Flag struct {
+	Name, Help string
+	// Key, if set, is the configuration key that the flag overrides, such as
+	// "fengen.limit". For a named instance it is that instance's key.
+	Key  string
+	Kind FlagKind
+}
+
+// A FlagKind says how a flag takes values.
+type FlagKind int
+
+// The kinds of flag.
+const (
+	ValueFlag    FlagKind = iota
+	SwitchFlag            // takes no value
+	ListFlag              // may be repeated, and is split at commas
+	RepeatedFlag          // may be repeated
+)
+
+// A Registry is a set of targets and commands with distinct names.
+type Registry struct {
+	Targets  []Target
+	Commands []Command
+	Catalog  *plan.Catalog
+	hidden   string
+}
+
+// NewRegistry panics if two have one name.
+func NewRegistry(targets []Target, commands []Command) *Registry {
+	r := &Registry{Targets: targets, Commands: commands, Catalog: &plan.Catalog{}}
+	taken := map[string]bool{}
+	claim := func(names ...string) {
+		for _, name := range names {
+			if taken[name] {
+				panic("two targets are named " + name)
+			}
+			taken[name] = true
+		}
+	}
+	for _, t := range targets {
+		claim(t.Name)
+		claim(t.Aliases...)
+		r.Catalog.Artifacts = append(r.Catalog.Artifacts, &plan.Artifact{
+			Name: t.Name, Aliases: t.Aliases, Table: t.Table, Declare: t.Declare, InAll: t.InAll, AnyInstance: t.AnyInstance,
+		})
+	}
+	for _, c := range commands {
+		if claim(c.Name); !c.Hidden {
+			r.Catalog.Commands = append(r.Catalog.Commands, c.Name)
+		}
+	}
+	return r
+}
+
+// Target returns the target and instance that a name or file name stands for, or nil.
+func (r *Registry) Target(word string) (*Target, string) {
+	if a, instance := r.Catalog.Find(word); a != nil && a.Name != r.hidden {
+		return &r.Targets[slices.Index(r.Catalog.Artifacts, a)], instance
+	}
+	return nil, ""
+}
+
+// Command returns the command of that name, or nil.
+func (r *Registry) Command(name string) *Command {
+	if i := slices.IndexFunc(r.Commands, func(c Command) bool { return c.Name == name }); i >= 0 && name != r.hidden {
+		return &r.Commands[i]
+	}
+	return nil
+}
+
+// Hiding returns a registry in which the word is left to a user's stage. Its tables are still known.
+func (r *Registry) Hiding(word string) *Registry {
+	hidden := *r
+	hidden.hidden = word
+	return &hidden
+}

@@ -1,0 +1,83 @@
+// Package cli takes the words of a command line to a target, and describes the targets to people and shells.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+func openWorkspace(c *call.Call, args []string) error {
+	root, err := filepath.Abs(c.Flag("directory"))
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return fmt.Errorf("the workspace %s is not a folder; make it first", c.Flag("directory"))
+	}
+	// Only the target is told to other runs, since arguments may hold secrets.
+	c.Workspace = &artifacts.Workspace{Root: root, Command: "kingmaker " + findTarget(c, args)}
+	if text, given := c.Flag("jobs"), c.Flags["jobs"] != nil; given {
+		if c.Workspace.Jobs, err = strconv.Atoi(text); err != nil || c.Workspace.Jobs < 1 || c.Workspace.Jobs > call.MostJobs {
+			return fmt.Errorf("--jobs must be a whole number from 1 to %d, not %q", call.MostJobs, text)
+		}
+	}
+	return nil
+}
+
+func Dispatch(ctx context.Context, c *call.Call, args []string) error {
+	if len(args) > 0 && strings.HasPrefix(args[0], "__complete") {
+		return complete(c, args)
+	}
+	if len(args) == 1 && strings.TrimLeft(args[0], "-") == "version" {
+		args = []string{"version"}
+	}
+	if err := parse(c, args); err != nil {
+		return call.Usage(err)
+	}
+	if c.JSON = c.On("json"); c.JSON {
+		c.Out = c.Stderr
+	}
+	if err := openWorkspace(c, args); err != nil {
+		return call.Usage(err)
+	}
+	if meansOwnStage(c) {
+		c.Registry, c.Overrides = c.Registry.Hiding(c.Word), nil
+		return Dispatch(ctx, c, args)
+	}
+	if c.Word == "" || c.On("help") {
+		return help(c, c.Word)
+	}
+	if command := c.Registry.Command(c.Word); command != nil {
+		return command.Run(ctx, c)
+	}
+	if a, _ := c.Registry.Target(c.Word); a != nil && a.Prepare != nil {
+		if err := a.Prepare(c); err != nil {
+			return call.Usage(err)
+		}
+		if a.Args != "" {
+			c.Args = nil
+		}
+	}
+	return call.BuildTargets(ctx, c)
+}
+
+// meansOwnStage reports whether the word is a user's stage, although a target has taken the name since.
+func meansOwnStage(c *call.Call) bool {
+	t, _ := c.Registry.Target(c.Word)
+	if plan.Reserved(c.Word) || t == nil && c.Registry.Command(c.Word) == nil {
+		return false
+	}
+	// The configuration is not kept, since the target has yet to add its overrides.
+	defer c.Reload()
+	cfg, err := c.Config()
+	return err == nil && slices.Contains(plan.OwnStageNames(cfg, c.GoStages), c.Word)
+}

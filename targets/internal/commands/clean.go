@@ -1,0 +1,81 @@
+package commands
+
+// This file removes outputs.
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/manifest"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+var dryRunFlag = call.Flag{Name: "dry-run", Kind: call.SwitchFlag, Help: "say what would be removed, and remove nothing"}
+
+// Clean is the command clean.
+var Clean = call.Command{
+	Name: "clean", Args: "[TARGET...]", Summary: "Remove outputs that Kingmaker wrote; the store can restore them",
+	Example: "kingmaker clean training", Run: clean, Flags: []call.Flag{dryRunFlag},
+}
+
+func removedWord(c *call.Call) string {
+	if c.On("dry-run") {
+		return "would remove"
+	}
+	return "removed"
+}
+
+func clean(ctx context.Context, c *call.Call) error {
+	p, err := c.Plan(c.Args...)
+	if err != nil {
+		return err
+	}
+	stages := p.OwnStages()
+	if len(c.Args) > 0 {
+		stages = nil
+		for _, g := range p.Goals {
+			stages = append(stages, g.Stage)
+			// A target's parts go with it, such as each generation's net. An engine that it happened to declare does not.
+			for name, part := range p.Declared {
+				if part.Owner == p.Declared[g.Stage] && strings.HasPrefix(name, g.Stage+":") {
+					stages = append(stages, name)
+				}
+			}
+		}
+	}
+	chosen := func(m *manifest.Manifest) bool {
+		// Files that a command was told to put elsewhere are the user's to keep.
+		underOut := !slices.ContainsFunc(m.Outputs, func(out manifest.Output) bool {
+			return out.Path != "" && !strings.HasPrefix(out.Path, plan.OutFolder+"/")
+		})
+		return slices.Contains(stages, m.Stage) || len(c.Args) == 0 && underOut
+	}
+	var result artifacts.Cleaning
+	_, err = c.Observed(func(w *artifacts.Workspace) (_ []artifacts.Outcome, err error) {
+		result, err = w.Clean(ctx, chosen, c.On("dry-run"))
+		return nil, err
+	})
+	if err != nil {
+		return err
+	}
+	return c.Emit(struct {
+		artifacts.Cleaning
+		DryRun bool `json:"dry_run"`
+	}{result, c.On("dry-run")}, func() {
+		for _, file := range result.Removed {
+			if !strings.HasSuffix(file, plan.ManifestSuffix) {
+				c.Printf("%s %s\n", removedWord(c), terminal.Clean(file))
+			}
+		}
+		for _, file := range result.Left {
+			c.Printf("left %s, which was edited\n", terminal.Clean(file))
+		}
+		if len(result.Removed) == 0 {
+			c.Printf("there is nothing to remove\n")
+		}
+	})
+}

@@ -1,0 +1,195 @@
+package commands
+
+// This file compares two builds of a stage.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/manifest"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+)
+
+// Diff is the command diff.
+var Diff = call.Command{
+	Name: "diff", Args: "TARGET [FROM [TO]]", Summary: "Show what differs between two builds, by default the last two",
+	Example: "kingmaker diff model\nkingmaker diff model 1 3", Run: showDiff,
+}
+
+// A difference is what sets two builds of a stage apart.
+type difference struct {
+	Stage string `json:"stage"`
+	From  int    `json:"from"`
+	To    int    `json:"to"`
+	// Changes are in the stage's own inputs, parameters and code. Causes follow changed inputs back to their sources.
+	Changes      []manifest.Change `json:"changes"`
+	Causes       []manifest.Change `json:"causes"`
+	Outputs      []string          `json:"changed_outputs"`
+	Counts       []shift           `json:"counts"`
+	Metrics      []shift           `json:"metrics"`
+	Coefficients []shift           `json:"coefficients,omitempty"`
+}
+
+// A shift is a figure in two builds. It is nil in one that lacks it.
+type shift struct {
+	Name string   `json:"name"`
+	Old  *float64 `json:"old"`
+	New  *float64 `json:"new"`
+}
+
+func shifts(old, now map[string]float64) []shift {
+	found := []shift{}
+	names := slices.Concat(slices.Collect(maps.Keys(old)), slices.Collect(maps.Keys(now)))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		s := shift{Name: name}
+		if value, ok := old[name]; ok {
+			s.Old = &value
+		}
+		if value, ok := now[name]; ok {
+			s.New = &value
+		}
+		if s.Old == nil || s.New == nil || *s.Old != *s.New {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+func showDiff(_ context.Context, c *call.Call) error {
+	if err := c.WantArgs(1, 3); err != nil {
+		return err
+	}
+	stages, err := builtStages(c, c.Args[0])
+	if err != nil {
+		return err
+	}
+	var differences []difference
+	for _, stage := range stages {
+		from, to, pickErr := pickBuilds(stage, c.Workspace.History(stage), c.Args[1:])
+		if pickErr != nil {
+			err = pickErr
+			continue
+		}
+		differences = append(differences, compareBuilds(c, from, to))
+	}
+	if len(differences) == 0 {
+		return err
+	}
+	return c.Emit(struct {
+		Stages []difference `json:"stages"`
+	}{differences}, func() {
+		for _, d := range differences {
+			d.print(c)
+		}
+	})
+}
+
+func pickBuilds(stage string, builds []artifacts.PastBuild, numbers []string) (from, to artifacts.PastBuild, _ error) {
+	if len(numbers) == 0 && len(builds) == 1 {
+		return from, to, fmt.Errorf("%s has been built only once, so there is nothing to compare yet", stage)
+	}
+	picked := []artifacts.PastBuild{builds[min(1, len(builds)-1)], builds[0]}
+	for i, number := range numbers {
+		at := slices.IndexFunc(builds, func(build artifacts.PastBuild) bool { return strconv.Itoa(build.Number) == number })
+		if at < 0 {
+			return from, to, call.Usagef("%s has no build %q; `kingmaker log %[1]s` lists their numbers", stage, number)
+		}
+		picked[i] = builds[at]
+	}
+	return picked[0], picked[1], nil
+}
+
+func compareBuilds(c *call.Call, from, to artifacts.PastBuild) difference {
+	before, after := from.Manifest, to.Manifest
+	d := difference{
+		Stage: after.Stage, From: from.Number, To: to.Number, Outputs: []string{},
+		Changes: append([]manifest.Change{}, manifest.Changes(before, after)...), Causes: rootChanges(c, before, after),
+		Counts: shifts(countsOf(before), countsOf(after)), Metrics: shifts(before.Metrics, after.Metrics),
+	}
+	for _, out := range slices.Concat(after.Outputs, before.Outputs) {
+		old, _ := before.Output(out.Name)
+		if now, _ := after.Output(out.Name); out.Path != "" && old.Digest != now.Digest && !slices.Contains(d.Outputs, out.Path) {
+			d.Outputs = append(d.Outputs, out.Path)
+		}
+	}
+	if old, now := coefficientsOf(c, before), coefficientsOf(c, after); old != nil && now != nil {
+		d.Coefficients = shifts(old, now)
+		size := func(s shift) float64 { return math.Abs(now[s.Name] - old[s.Name]) }
+		slices.SortStableFunc(d.Coefficients, func(a, b shift) int { return cmp.Compare(size(b), size(a)) })
+	}
+	return d
+}
+
+func countsOf(m *manifest.Manifest) map[string]float64 {
+	counts := map[string]float64{}
+	for _, count := range m.Counts {
+		counts[count.Name] = float64(count.N)
+	}
+	return counts
+}
+
+// coefficientsOf returns those of a build that is a model and is still stored, or nil.
+func coefficientsOf(c *call.Call, m *manifest.Manifest) map[string]float64 {
+	if name, _, _ := strings.Cut(m.Stage, ":"); name != "model" {
+		return nil
+	}
+	data, _ := c.Workspace.ReadStored(m, m.Outputs[0].Name) // Nothing is no model.
+	model, err := kingmodel.Parse(data)
+	if err != nil {
+		return nil
+	}
+	coefficients := map[string]float64{}
+	for _, feature := range model.Features {
+		coefficients[feature.Name] = feature.Coefficient
+	}
+	return coefficients
+}
+
+func (d difference) print(c *call.Call) {
+	c.Printf("%s: build %d -> %d\n", d.Stage, d.From, d.To)
+	section := func(title string, lines []string) {
+		if len(lines) > 0 {
+			c.Printf("  %s:\n    %s\n", title, terminal.Clean(strings.Join(lines, "\n    ")))
+		}
+	}
+	var changes []string
+	for _, change := range slices.Concat(d.Changes, d.Causes) {
+		if text := (cause{Text: change.String(), Change: &change}).String(); !slices.Contains(changes, text) {
+			changes = append(changes, text)
+		}
+	}
+	section("inputs, parameters and code", changes)
+	section("counts", shiftLines(d.Counts, "%.0f"))
+	section("measurements", shiftLines(d.Metrics, "%.4f"))
+	section("coefficients", shiftLines(d.Coefficients, "%.3f"))
+	if section("outputs that differ", d.Outputs); len(d.Outputs) == 0 {
+		c.Printf("  the outputs are the same\n")
+	}
+}
+
+func shiftLines(list []shift, format string) (lines []string) {
+	text := func(value *float64) string {
+		if value == nil {
+			return "none"
+		}
+		return fmt.Sprintf(format, *value)
+	}
+	for _, s := range list {
+		line := fmt.Sprintf("%-28s %9s -> %9s", s.Name, text(s.Old), text(s.New))
+		if s.Old != nil && s.New != nil {
+			line += fmt.Sprintf("  (%+"+format[1:]+")", *s.New-*s.Old)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}

@@ -1,0 +1,63 @@
+package declare
+
+// This file declares convert, which rewrites records in another format.
+
+import (
+	"errors"
+
+	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/recipes/convert"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+type convertSettings struct {
+	Data   []string       `key:"data" default:"positions" help:"The targets, files, folders or globs whose records to convert."`
+	Preset string         `key:"preset" default:"none" oneof:"viri leorik none" help:"The filters to start from; each can be changed by its own key."`
+	Params convert.Params `key:",inline"`
+	File   recordFile     `key:",inline"`
+}
+
+var convertTable = plan.NewTable[convertSettings]("convert")
+
+// Convert is the target convert.
+var Convert = call.Target{
+	Name: "convert", Table: convertTable, InAll: plan.Configured, Declare: declareConvert,
+	Args: "[IN [OUT]]", Prepare: prepareConvert,
+	Summary: "Rewrite training records in another format, and filter them if asked",
+	Example: "kingmaker convert data.txt data.bullet\nkingmaker convert 'games/*.vf' --format bullet --preset viri",
+	Flags: recordFlags("convert",
+		call.Flag{Name: "format", Help: "write this `FORMAT`: bullet, marlin, viri, text or texel; by default that of OUT's extension"},
+		call.Flag{Name: "from", Help: "read this `FORMAT`; by default it is found from the content"},
+		recordPresetFlag, recordOutputFlag, recordCompressFlag,
+	),
+}
+
+// prepareConvert takes a second argument for the output, unless --output has named that.
+func prepareConvert(c *call.Call) error {
+	switch {
+	case c.Flags["output"] != nil || len(c.Args) < 2:
+		return dataArguments(c)
+	case len(c.Args) > 2:
+		return errors.New("convert takes IN and OUT; for several inputs, quote a glob or name the output with --output")
+	}
+	c.SetOwn("data", c.Args[0])
+	c.SetOwn("output", c.Args[1])
+	return nil
+}
+
+func declareConvert(d *plan.Declaration) error {
+	s := convertTable.Of(d)
+	p := s.Params
+	if p.Format == records.Auto {
+		p.Format = records.ForName(s.File.Output)
+	}
+	if p.Format == records.Auto {
+		return d.KeyError("format", errors.New("say what to write, with --format or the output's extension: bullet, marlin, viri, text or texel"))
+	}
+	p.Rules = recordRules(d, p.Rules, s.Preset, p.Format)
+	dataInput(d, d.Input, s.Data)
+	refuseFeedback(d, s.Data, s.File.declare(d, "convert", "convert/positions."+string(p.Format)))
+	d.SetRecipe(convert.Recipe.With(d.Section(), p))
+	return nil
+}

@@ -1,0 +1,71 @@
+package declare
+
+// This file is the target engine.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+// Engine is the target engine.
+var Engine = call.Target{
+	Name: "engine", Table: engines.Table, AnyInstance: true, Declare: declareEngine,
+	Summary: "Build the engines from their sources, with the variants that the king study uses",
+	Example: "kingmaker engine --set engines.squire.flags=CFLAGS=-march=native",
+	InAll:   func(d *plan.Declaration) bool { return d.Instance == "" },
+}
+
+func declareEngine(d *plan.Declaration) error {
+	if d.Instance == "" {
+		includeEngines(d)
+		return nil
+	}
+	name, revision, _ := strings.Cut(d.Instance, "@")
+	if strings.Contains(revision, ":") || name != engines.Squire && !d.Plan.Config.Sets(engines.Table, name) {
+		var valid []string
+		for _, other := range append(d.Plan.Config.Instances(engines.Table), engines.Squire) {
+			valid = append(valid, plan.Qualified("engine", other))
+		}
+		return fmt.Errorf("%w %q%s", plan.ErrUnknownTarget, d.Stage.Name, suggest.Hint(d.Stage.Name, valid))
+	}
+	e, err := engines.FindRevision(d.Plan, name, revision)
+	if err != nil {
+		return err
+	}
+	if e.Path != "" {
+		return fmt.Errorf("there is nothing to build for the engine %s, which is the program %s", name, e.Path)
+	}
+	return engines.DeclareBuild(d, e, engines.Use{Revision: revision})
+}
+
+// includeEngines stands for each configured source tree, or else Squire, and for those of their variants that the king study uses.
+func includeEngines(d *plan.Declaration) {
+	names := slices.DeleteFunc(d.Plan.Config.Instances(engines.Table), func(name string) bool { return engines.IsReadyMade(d.Plan, name) })
+	if len(names) == 0 && !engines.IsReadyMade(d.Plan, engines.Squire) {
+		names = []string{engines.Squire}
+	}
+	var studied []string
+	features := d.Plan.Catalog.Named("features")
+	for _, instance := range d.Plan.InstancesOf(features) {
+		if !features.InAll(&plan.Declaration{Plan: d.Plan, Target: features, Instance: instance}) {
+			continue // Its features come from elsewhere.
+		}
+		if study, _ := d.Plan.Need(plan.Qualified(features.Name, instance)); study != nil { // Trouble with its games is none of the engine's.
+			studied = append(studied, study.Stage.Needs()...)
+		}
+	}
+	for _, name := range names {
+		d.Include(plan.Qualified("engine", name))
+		for _, stage := range studied {
+			if strings.HasPrefix(stage, plan.Qualified("engine", name)+":") {
+				d.Include(stage)
+			}
+		}
+	}
+}

@@ -1,0 +1,64 @@
+package declare
+
+// This file declares the filtered EPDs, and takes FenGen's own flags for them.
+
+import (
+	"strconv"
+
+	"github.com/kingmaker/kingmaker/recipes/fengen"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+type fengenSettings struct {
+	Games  string        `key:"games" help:"The set of games to read; by default the one in [games]."`
+	Engine string        `key:"engine" default:"squire" help:"The engine that gives the static and quiescence scores."`
+	Output string        `key:"output" help:"A folder of your own for the parts, in place of out/fengen."`
+	Params fengen.Params `key:",inline"`
+}
+
+var fengenTable = plan.NewTable[fengenSettings]("fengen")
+
+// Fengen is the target fengen.
+var Fengen = call.Target{
+	Name: "fengen", Aliases: []string{"part-1.epd"}, Table: fengenTable,
+	Summary: "Write the quiet positions of the games as EPD, with scores and outcomes",
+	Example: "kingmaker fengen -input a.pgn,b.pgn -output epd -limit 40 -threads 4",
+	Flags: []call.Flag{
+		{Name: "input", Kind: call.ListFlag, Key: "games.pgn", Help: "read the games from these `FILES`, as --pgn does"},
+		{Name: "output", Key: "fengen.output", Help: "write the parts into this `DIR`"},
+		{Name: "limit", Key: "fengen.limit", Help: "drop positions whose quiescence and static scores differ by more than `N`"},
+		{Name: "threads", Key: "fengen.parts", Help: "write `N` parts, and unless --jobs is given run as many shards at once"},
+		{Name: "ignore", Kind: call.ListFlag, Key: "fengen.ignore", Help: "drop the positions after moves by these `PLAYERS`"},
+		{Name: "engine", Key: "fengen.engine", Help: "take the static scores from the engine of this `NAME`"},
+	},
+	Prepare: prepareFengen, Declare: declareFengen, InAll: plan.Always,
+}
+
+func prepareFengen(c *call.Call) error {
+	if c.Flags["input"] != nil {
+		c.Set(c.InstanceKey("fengen.games"), "games") // The files win over a set that the configuration names.
+	}
+	// A bad number of threads is refused as fengen.parts.
+	if threads, err := strconv.Atoi(c.Flag("threads")); err == nil && threads > 0 && c.Workspace.Jobs == 0 {
+		c.Workspace.Jobs = min(threads, call.MostJobs)
+	}
+	return nil
+}
+
+func declareFengen(d *plan.Declaration) error {
+	s := fengenTable.Of(d)
+	addGames(d, s.Games)
+	s.Params.Filter.Engine = engines.Add(d, engines.Use{Name: s.Engine, Eval: true})
+	if filter := &s.Params.Filter; filter.Unscored == "search" {
+		filter.Search = filter.Search.Or(plan.UsualLimit)
+	}
+	if s.Output == "" {
+		d.OutputFolder("fengen", "fengen")
+	} else {
+		d.OutputFolderAt("fengen", d.Plan.Relative(s.Output))
+	}
+	d.SetRecipe(fengen.Recipe.With(d.Section(), s.Params))
+	return nil
+}

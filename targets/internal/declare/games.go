@@ -1,0 +1,92 @@
+// Package declare describes each artifact: its table, its flags, its stages and the printing of its result.
+package declare
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/sample"
+	"github.com/kingmaker/kingmaker/recipes/games"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+type gamesSettings struct {
+	PGN    []string     `key:"pgn" help:"The files, folders or globs to read, in order, or a target that writes PGN, such as selfplay. The default is the bundled sample."`
+	Params games.Params `key:",inline"`
+}
+
+var GamesTable = plan.NewTable[gamesSettings]("games")
+
+// Games is the target games.
+var Games = call.Target{
+	Name: "games", Aliases: []string{"summary.json", "rejected.tsv"}, Table: GamesTable,
+	Summary: "Read PGN once: check every move, filter, and drop duplicates",
+	Example: "kingmaker games --pgn 'twic/*.pgn'",
+	Declare: declareGames, InAll: wantsGames,
+}
+
+// wantsGames keeps the sample out of `all` in a workspace that has only named sets, unless a stage reads it.
+func wantsGames(d *plan.Declaration) bool {
+	return plan.Configured(d) || len(d.Plan.Config.Instances(GamesTable)) == 0
+}
+
+func declareGames(d *plan.Declaration) error { return readGames(d, GamesTable.Of(d)) }
+
+func readGames(d *plan.Declaration, s gamesSettings) error {
+	d.Output("summary", "games/summary.json")
+	d.Output("rejected", "games/rejected.tsv")
+	d.StoredOutput(gameset.IndexOutput)
+	d.StoredOutput(gameset.SourcesOutput)
+	d.SetRecipe(games.Recipe.With(d.Section(), s.Params))
+
+	if len(s.PGN) == 0 {
+		if d.Plan.Config.Where("games", d.Instance, "pgn") != "" {
+			return d.KeyError("pgn", errors.New("the list is empty; name some files, or leave the key out to read the bundled sample"))
+		}
+		d.EmbeddedInput("pgn", sample.Name, sample.Name, sample.PGN)
+	}
+	for _, ref := range s.PGN {
+		// No set of games writes PGN, and "games" is the likeliest name for a folder of it.
+		if name, _, _ := strings.Cut(ref, ":"); name == "games" {
+			if !d.Plan.Exists(ref) {
+				return d.KeyError("pgn", fmt.Errorf("%s does not exist, and one set of games cannot read another; name its PGN files", ref))
+			}
+			ref = "./" + ref
+		}
+		d.NamedInput("pgn", ref)
+	}
+	return nil
+}
+
+// addGames makes a set of games, by default the unnamed one, the input with the role "games".
+func addGames(d *plan.Declaration, set string) {
+	name := strings.TrimPrefix(set, "games:")
+	if set == "games" {
+		name = ""
+	}
+	if stage, ok := playedGames(d, name); ok {
+		d.StageInput("games", stage, "index")
+		return
+	}
+	if _, err := d.Plan.Need(plan.Qualified("games", name)); errors.Is(err, plan.ErrUnknownTarget) {
+		d.Fail(d.KeyError("games", fmt.Errorf("there is no set of games named %q; define [games.%s]", name, name)))
+	}
+	d.StageInput("games", plan.Qualified("games", name), "index")
+}
+
+// playedGames lets "selfplay" or "selfplay:NAME" stand for a set of games that has no table, and returns the set's stage.
+func playedGames(d *plan.Declaration, target string) (stage string, ok bool) {
+	set := strings.ReplaceAll(target, ":", "-")
+	if name, _, _ := strings.Cut(target, ":"); name != "selfplay" || d.Plan.Config.Sets(GamesTable, set) {
+		return "", false
+	}
+	return d.Sub(plan.Qualified("games", set), func(games *plan.Declaration) error {
+		games.Target, games.Instance, games.OutDir = d.Plan.Catalog.Named("games"), set, ""
+		s := GamesTable.Of(games)
+		s.PGN = []string{target}
+		return readGames(games, s)
+	}), true
+}

@@ -1,0 +1,191 @@
+package declare
+
+// This file declares the stages of one generation.
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/recipes/games"
+	"github.com/kingmaker/kingmaker/recipes/gate"
+	"github.com/kingmaker/kingmaker/recipes/generations"
+	"github.com/kingmaker/kingmaker/recipes/selfplay"
+	"github.com/kingmaker/kingmaker/recipes/shuffle"
+	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+// A series is the generations being declared.
+type series struct {
+	generationsSettings
+	top   *plan.Declaration
+	shape nnue.Shape
+	// players holds the engine with each generation's net, after the one that starts.
+	players []seriesPlayer
+}
+
+// A seriesPlayer is an engine that is no stage's input yet, since who plays depends on the gates.
+type seriesPlayer struct {
+	settings engineio.Settings
+	inputs   []artifacts.Input
+}
+
+// join makes the player a stage's input under a role.
+func (p seriesPlayer) join(stage *artifacts.Stage, role string) engineio.Settings {
+	for _, in := range p.inputs {
+		in.Role = role
+		stage.Inputs = append(stage.Inputs, in)
+	}
+	p.settings.Role = role
+	return p.settings
+}
+
+// record names the stage that sums up the first n generations.
+func (s *series) record(n int) string { return fmt.Sprintf("%s:%d", s.top.Stage.Name, n) }
+
+func (s *series) stage(n int, part string) string { return s.record(n) + ":" + part }
+
+// seed differs from one generation to the next, or else one that follows a failed
+// gate would play the same games again. No two root seeds share one, as count stays below 1000.
+func (s *series) seed(n int) uint64 { return uint64(s.top.Plan.Config.Seed)*1000 + uint64(n) }
+
+// part declares a stage of generation n, whose keys are in the sub-table of the part's name.
+func (s *series) part(n int, part string, declare func(*plan.Declaration)) string {
+	return s.top.Sub(s.stage(n, part), func(d *plan.Declaration) error {
+		d.OutDir = path.Join(s.top.OutPath("generations"), strconv.Itoa(n))
+		d.Instance = strings.TrimPrefix(s.top.Instance+"."+part, ".")
+		declare(d)
+		return nil
+	})
+}
+
+func (s *series) declareGeneration(n int) {
+	if n == 1 {
+		s.addPlayer(0)
+	}
+	s.declareSelfplay(n)
+	s.declarePositions(n)
+	s.declareNet(n)
+	s.addPlayer(n)
+	s.declareGate(n)
+	s.top.Sub(s.record(n), func(d *plan.Declaration) error {
+		if n > 1 {
+			d.StageInput("earlier", s.record(n-1), "")
+		}
+		d.StageInput("training", s.stage(n, "net"), "training")
+		d.StageInput("match", s.stage(n, "gate"), "result")
+		d.Output("result", fmt.Sprintf("generations/%d/generations.json", n))
+		d.SetRecipe(generations.Recipe.With(d.Section(), generations.Params{}))
+		return nil
+	})
+}
+
+// addPlayer declares the engine with the net of generation n, or with none for 0.
+func (s *series) addPlayer(n int) {
+	use := engines.Use{Name: s.Engine}
+	if n > 0 {
+		use.Net, use.Variant = s.stage(n, "net"), strings.ReplaceAll(s.record(n), ":", "-")
+	} else if s.Start == "material" {
+		use.Options = map[string]string{"MaterialOnly": "true"}
+	}
+	holder := &plan.Declaration{Plan: s.top.Plan, Target: s.top.Target, Instance: s.top.Instance, Owner: s.top, Stage: &artifacts.Stage{Name: s.top.Stage.Name}}
+	engine := engines.Add(holder, use)
+	s.top.Fail(holder.Err)
+	if n > 0 {
+		engine.Name += fmt.Sprint(" net ", n)
+	}
+	s.players = append(s.players, seriesPlayer{engine, holder.Stage.Inputs})
+}
+
+// withChampion gives a stage of generation n, under a role, the engine with the best net before it.
+func (s *series) withChampion(d *plan.Declaration, n int, role string, bind func(engineio.Settings) recipe.Bound) {
+	if n == 1 {
+		d.SetRecipe(bind(s.players[0].join(d.Stage, role)))
+		return
+	}
+	// The record is an input so that the manifests lead back through every generation, passed or not.
+	d.StageInput("earlier", s.record(n-1), "")
+	d.SetRecipe(bind(s.players[0].settings))
+	s.onceKnown(d, n-1, func(stage *artifacts.Stage, best int) error {
+		stage.Recipe = bind(s.players[best].join(stage, role))
+		return nil
+	})
+}
+
+func (s *series) declareSelfplay(n int) {
+	s.part(n, "selfplay", func(d *plan.Declaration) {
+		d.Input("book", s.Selfplay.Book...)
+		d.Output("games", "selfplay.pgn.zst")
+		s.withChampion(d, n, "engine", func(engine engineio.Settings) recipe.Bound {
+			p := s.Selfplay.Params
+			p.Seed, p.Engine, p.Limit = s.seed(n), engine, p.Limit.Or(plan.UsualLimit)
+			return selfplay.Recipe.With(d.Section(), p)
+		})
+	})
+}
+
+func (s *series) declarePositions(n int) {
+	parsed := s.part(n, "games", func(d *plan.Declaration) {
+		var p games.Params
+		settings.Defaults(&p)
+		d.NamedInput("pgn", s.stage(n, "selfplay"))
+		d.Output("summary", "games/summary.json")
+		d.Output("rejected", "games/rejected.tsv")
+		d.StoredOutput(gameset.IndexOutput)
+		d.StoredOutput(gameset.SourcesOutput)
+		d.SetRecipe(games.Recipe.With(d.Section(), p))
+	})
+	s.part(n, "positions", func(d *plan.Declaration) {
+		d.StageInput("games", parsed, gameset.IndexOutput)
+		d.Output("positions", "positions."+string(s.Positions.Params.Format))
+		s.Positions.declare(d)
+	})
+}
+
+func (s *series) declareNet(n int) {
+	var data []string
+	for from := max(1, n-s.Window+1); from <= n; from++ {
+		data = append(data, s.stage(from, "positions"))
+	}
+	// Outside trainers read one file in order. The built-in one shuffles by itself,
+	// and needs each game's positions side by side so as to hold them out together.
+	if window := slices.Clone(data); len(s.Net.Outside.Command) > 0 {
+		data = []string{s.part(n, "shuffle", func(d *plan.Declaration) {
+			var p shuffle.Params
+			settings.Defaults(&p)
+			p.Seed = s.seed(n)
+			d.Input("data", window...)
+			d.Output("shuffle", "shuffled."+string(s.Positions.Params.Format))
+			d.SetRecipe(shuffle.Recipe.With(d.Section(), p))
+		})}
+	}
+	s.part(n, "net", func(d *plan.Declaration) {
+		d.Input("data", data...)
+		d.Output("net", "net/"+s.shape.FileName())
+		d.Output("training", "net/training.json")
+		s.Net.declare(d)
+	})
+}
+
+func (s *series) declareGate(n int) {
+	s.part(n, "gate", func(d *plan.Declaration) {
+		d.Input("book", s.Gate.Book...)
+		d.Output("result", "gate/gate.json")
+		d.Output("games", "gate/games.pgn")
+		candidate := s.players[n].join(d.Stage, "candidate")
+		s.withChampion(d, n, "baseline", func(baseline engineio.Settings) recipe.Bound {
+			p := s.Gate.Params
+			p.Seed, p.Candidate, p.Baseline, p.Limit = s.seed(n), candidate, baseline, p.Limit.Or(plan.UsualLimit)
+			return gate.Recipe.With(d.Section(), p)
+		})
+	})
+}

@@ -1,0 +1,145 @@
+package declare
+
+// This file declares the four stages of the king-safety study.
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/internal/data/study"
+	"github.com/kingmaker/kingmaker/recipes/features"
+	"github.com/kingmaker/kingmaker/recipes/matched"
+	"github.com/kingmaker/kingmaker/recipes/merged"
+	"github.com/kingmaker/kingmaker/recipes/model"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+type kingSettings struct {
+	Games       string   `key:"games" help:"The set of games to mine; by default the one in [games]."`
+	Engine      string   `key:"engine" default:"squire" help:"The engine whose dump gives the features."`
+	EngineFlags []string `key:"engine_flags" default:"KING_DEFECT_DUMP=1" help:"Build flags that turn the dump on, added to the engine's own."`
+
+	MergedFile   string `key:"merged" help:"A CSV file, or another study's target, to use in place of merged."`
+	FeaturesFile string `key:"features" help:"A CSV file, or another study's target, to use in place of features."`
+	MatchedFile  string `key:"matched" help:"A CSV file, or another study's target, to use in place of matched."`
+
+	Merged   merged.Params   `key:",inline"`
+	Features features.Params `key:",inline"`
+	Matched  matched.Params  `key:",inline"`
+	Model    model.Params    `key:",inline"`
+}
+
+var KingTable = plan.NewTable[kingSettings]("king")
+
+var (
+	miningFlags = []call.Flag{{Name: "plies-before", Key: "king.plies_before", Help: "take each mated king `N` plies before the mate"}}
+	dumpFlags   = append([]call.Flag{{Name: "engine", Key: "king.engine", Help: "take the features from the engine of this `NAME`"}}, miningFlags...)
+)
+
+// Merged is the target merged.
+var Merged = call.Target{
+	Name: "merged", Aliases: []string{"merged.csv"}, Table: KingTable, Flags: miningFlags,
+	Summary: "Mine the games for kings about to be mated, and for sound kings from draws",
+	Example: "kingmaker merged --plies-before 6",
+	Declare: declareMerged,
+	InAll: func(d *plan.Declaration) bool {
+		s := KingTable.Of(d)
+		return s.MergedFile+s.FeaturesFile+s.MatchedFile == ""
+	},
+}
+
+// Features is the target features.
+var Features = call.Target{
+	Name: "features", Aliases: []string{"king_features_v4.csv"}, Table: KingTable, Flags: dumpFlags,
+	Summary: "Add the engine's king-safety terms to each mined king",
+	Example: "kingmaker features --engine mine",
+	Declare: declareFeatures,
+	InAll: func(d *plan.Declaration) bool {
+		s := KingTable.Of(d)
+		return s.FeaturesFile+s.MatchedFile == ""
+	},
+}
+
+// Matched is the target matched.
+var Matched = call.Target{
+	Name: "matched", Aliases: []string{"king_features_matched_v4.csv"}, Table: KingTable, Flags: dumpFlags,
+	Summary: "Pair each mated king with a sound one that faces the same army",
+	Example: "kingmaker matched --set king.max_radius=1",
+	Declare: declareMatched,
+	InAll:   func(d *plan.Declaration) bool { return KingTable.Of(d).MatchedFile == "" },
+}
+
+// Model is the target model.
+var Model = call.Target{
+	Name: "model", Aliases: []string{"model.json"}, Table: KingTable, Flags: dumpFlags,
+	Summary: "Rank the engine's king defects by how well they foretell mate",
+	Example: "kingmaker model --pgn 'twic/*.pgn'",
+	Declare: declareModel, InAll: plan.Always, Show: showModel,
+}
+
+func declareMerged(d *plan.Declaration) error {
+	s := KingTable.Of(d)
+	addGames(d, s.Games)
+	d.Output("merged", "king/merged.csv")
+	d.SetRecipe(merged.Recipe.With(d.Section(), s.Merged))
+	return nil
+}
+
+func declareFeatures(d *plan.Declaration) error {
+	s := KingTable.Of(d)
+	s.Features.RowRules = s.rulesFor(studyInput(d, "merged", s.MergedFile))
+	unnamed, _ := KingTable.Named(d.Plan.Config, "")
+	s.Features.Engine = engines.Add(d, engines.Use{
+		Name: s.Engine, Variant: "dump", Flags: s.EngineFlags, Shared: slices.Equal(s.EngineFlags, unnamed.EngineFlags), Dump: true,
+	})
+	d.Output("features", "king/king_features_v4.csv")
+	d.SetRecipe(features.Recipe.With(d.Section(), s.Features))
+	return nil
+}
+
+func declareMatched(d *plan.Declaration) error {
+	s := KingTable.Of(d)
+	s.Matched.RowRules = s.rulesFor(studyInput(d, "features", s.FeaturesFile))
+	d.Output("matched", "king/king_features_matched_v4.csv")
+	d.SetRecipe(matched.Recipe.With(d.Section(), s.Matched))
+	return nil
+}
+
+func declareModel(d *plan.Declaration) error {
+	s := KingTable.Of(d)
+	if unchecked := studyInput(d, "matched", s.MatchedFile); unchecked {
+		s.Model.RowRules, s.Model.Matching = s.rulesFor(unchecked), &s.Matched.Matching
+	}
+	d.Output("model", "king/model.json")
+	d.SetRecipe(model.Recipe.With(d.Section(), s.Model))
+	return nil
+}
+
+// studyInput reads the same study's stage, or what stands in for it. It reports
+// whether the rows come from anything but such a stage, and so are unchecked.
+func studyInput(d *plan.Declaration, stage, standIn string) (unchecked bool) {
+	if standIn == "" {
+		d.StageInput(stage, plan.Qualified(stage, d.Instance), "")
+		return false
+	}
+	before := len(d.Stage.Inputs)
+	d.Input(stage, standIn)
+	inputs := d.Stage.Inputs[before:]
+	if len(inputs) != 1 {
+		d.Fail(d.KeyError(stage, fmt.Errorf("%s stands for %d files; name one", standIn, len(inputs))))
+		return false
+	}
+	maker, _ := d.Plan.Catalog.Find(inputs[0].Stage)
+	return maker == nil || maker.Name != stage
+}
+
+// rulesFor returns the rules to check rows against. They are nil for checked
+// rows, so that they stay out of the keys of stages that do not apply them.
+func (s *kingSettings) rulesFor(unchecked bool) *study.Rules {
+	if !unchecked {
+		return nil
+	}
+	return &s.Merged.Mining.Rules
+}

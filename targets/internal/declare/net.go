@@ -1,0 +1,92 @@
+package declare
+
+// This file declares the training of a network, by the built-in trainer or an outside one.
+
+import (
+	"errors"
+
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
+	userprogram "github.com/kingmaker/kingmaker/recipes/command"
+	"github.com/kingmaker/kingmaker/recipes/net"
+	"github.com/kingmaker/kingmaker/recipes/netcommand"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+type netSettings struct {
+	Data []string   `key:"data" help:"The targets, files, folders or globs to train on: by default positions, or training for the shape shallowguess."`
+	Net  netTrainer `key:",inline"`
+}
+
+// A netTrainer says which net to make, and how. Its two sets of parameters share most keys, which fill both.
+type netTrainer struct {
+	BuiltIn    net.Params        `key:",inline"`
+	Outside    netcommand.Params `key:",inline"`
+	Sources    []string          `key:"sources" help:"Files, folders or globs that the command depends on, beyond those that it names."`
+	Validation []string          `key:"validation" help:"The targets or files to measure the loss on, in place of a held-out share of the data."`
+}
+
+var netTable = plan.NewTable[netSettings]("net")
+
+// Net is the target net.
+var Net = call.Target{
+	Name: "net", Aliases: []string{"training.json"}, Table: netTable,
+	Summary: "Train a network on the CPU, or with an outside trainer, and quantise it",
+	Example: "kingmaker net --hidden 32 --epochs 20",
+	Flags: []call.Flag{
+		{Name: "data", Kind: call.ListFlag, Key: "net.data", Help: "train on these targets, `FILES`, folders or globs"},
+		{Name: "shape", Key: "net.shape", Help: "make the net of this `ENGINE`: leorik-3.1, leorik-3.2 or shallowguess"},
+		{Name: "hidden", Key: "net.hidden", Help: "give the hidden layer `N` neurons"},
+		{Name: "epochs", Key: "net.epochs", Help: "pass over the positions `N` times"},
+	},
+	Declare: declareNet, InAll: plan.Configured,
+}
+
+func declareNet(d *plan.Declaration) error {
+	s := netTable.Of(d)
+	shape, err := s.Net.shape()
+	if err != nil {
+		return d.KeyError("shape", err)
+	}
+	switch {
+	case len(s.Data) > 0:
+		d.Input("data", s.Data...)
+	case d.Gave("data"):
+		return d.KeyError("data", errors.New("the list is empty; name some targets or files, or leave the key out"))
+	case shape.Family == nnue.ShallowGuess:
+		d.Input("data", "training")
+	default:
+		d.Input("data", "positions")
+	}
+	d.Output("net", "net/"+shape.FileName())
+	d.Output("training", "net/training.json")
+	s.Net.declare(d)
+	return nil
+}
+
+func (t netTrainer) shape() (nnue.Shape, error) {
+	return nnue.Named(t.BuiltIn.Net.Shape, t.BuiltIn.Net.Hidden)
+}
+
+// Validate refuses sources that nothing would read.
+func (t netTrainer) Validate() error {
+	if len(t.Sources) > 0 && len(t.Outside.Command) == 0 {
+		return errors.New("sources lists the files of an outside trainer, and so needs command; the positions to train on go in data")
+	}
+	return nil
+}
+
+// declare gives its recipe to a stage that has its data and outputs.
+func (t netTrainer) declare(d *plan.Declaration) {
+	d.Input("validation", t.Validation...)
+	if len(t.Outside.Command) == 0 {
+		d.SetRecipe(net.Recipe.With(d.Section(), t.BuiltIn))
+		return
+	}
+	d.NamedInput("source", t.Sources...)
+	if err := d.OwnProgram(userprogram.Params{Cmd: t.Outside.Command}); err != nil {
+		d.Fail(d.KeyError("command", err))
+	}
+	t.Outside.Dir = d.Plan.Workspace.Root
+	d.SetRecipe(netcommand.Recipe.With(d.Section(), t.Outside))
+}

@@ -1,0 +1,66 @@
+package declare
+
+// This file declares positions, which turns games into training records.
+
+import (
+	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/recipes/positions"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+type positionsSettings struct {
+	Games  string          `key:"games" help:"The named set of games to read, in place of [games]."`
+	Recipe positionsRecipe `key:",inline"`
+	File   recordFile      `key:",inline"`
+}
+
+// A positionsRecipe is the settings that shape the records, whatever their source and path.
+type positionsRecipe struct {
+	Preset string           `key:"preset" default:"viri" oneof:"viri leorik none" help:"The filters to start from; each can be changed by its own key."`
+	Params positions.Params `key:",inline"`
+}
+
+var positionsTable = plan.NewTable[positionsSettings]("positions")
+
+// Positions is the target positions.
+var Positions = call.Target{
+	Name: "positions", Table: positionsTable, InAll: plan.Configured, Declare: declarePositions,
+	Prepare: func(c *call.Call) error { return replaceLimit(c, "positions.rescore") },
+	Aliases: []string{"positions.bullet", "positions.marlin", "positions.viri", "positions.text", "positions.texel"},
+	Summary: "Write filtered positions as Bullet, Marlin, viriformat, text or Texel records",
+	Example: "kingmaker positions --pgn 'matches/*.pgn' --format marlin --preset leorik",
+	Flags: recordFlags("positions",
+		call.Flag{Name: "format", Help: "write this `FORMAT`: bullet, marlin, viri, text or texel"},
+		recordPresetFlag, recordOutputFlag, recordCompressFlag,
+		call.Flag{Name: "rescore", Key: "rescore.engine", Help: "score each position afresh with this `ENGINE`"},
+		call.Flag{Name: "nodes", Key: "rescore.nodes", Help: "rescore with `N` nodes a position (5000)"},
+		call.Flag{Name: "depth", Key: "rescore.depth", Help: "rescore `N` plies deep"},
+	),
+}
+
+func declarePositions(d *plan.Declaration) error {
+	s := positionsTable.Of(d)
+	format := &s.Recipe.Params.Format
+	if named := records.ForName(s.File.Output); named != records.Auto && !d.Gave("format") {
+		*format = named
+	}
+	addGames(d, s.Games)
+	s.Recipe.declare(d)
+	s.File.declare(d, "positions", "positions/positions."+string(*format))
+	return nil
+}
+
+// declare gives a stage its recipe, and its engine if it rescores. The caller
+// adds the input "games" and the output "positions".
+func (r positionsRecipe) declare(d *plan.Declaration) {
+	p := r.Params
+	p.Seed = uint64(d.Plan.Config.Seed)
+	p.Rules = recordRules(d, p.Rules, r.Preset, p.Format)
+	if p.Rescore.Engine != "" {
+		p.Rescore.Limit = p.Rescore.Limit.Or(plan.UsualLimit)
+		p.Engine = new(engines.Add(d, engines.Use{Name: p.Rescore.Engine, Key: "rescore.engine"}))
+	}
+	d.SetRecipe(positions.Recipe.With(d.Section(), p))
+}

@@ -1,0 +1,134 @@
+package declare
+
+// This file declares suite, and prints its result.
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/results/suiteresult"
+	"github.com/kingmaker/kingmaker/internal/sample"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/recipes/suite"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+type suiteSettings struct {
+	Input  []string      `key:"input" help:"The EPD files, folders or globs whose bm and am operations are the tests. The default is the bundled suite."`
+	Sides  engines.Sides `key:",inline"`
+	Params suite.Params  `key:",inline"`
+}
+
+var (
+	suiteLimit = engineio.Limit{Depth: 10}
+	suiteTable = plan.NewTable[suiteSettings]("suite").WithLimit(suiteLimit)
+)
+
+// Suite is the target suite.
+var Suite = call.Target{
+	Name: "suite", Aliases: []string{"suite.json"}, Table: suiteTable, Args: "[EPD...]",
+	Summary: "Run test suites on a changed engine and its baseline, and list the positions gained and lost",
+	Example: "kingmaker suite wac.epd --depth 8 --baseline HEAD",
+	Flags: slices.Concat(sideFlags("suite"), searchFlags("suite")[:3], []call.Flag{
+		{Name: "positions", Key: "suite.positions", Help: "take only the first `N` positions of each file"},
+	}),
+	Prepare: prepareSuite, Declare: declareSuite, InAll: plan.Configured, Show: showSuite,
+}
+
+func prepareSuite(c *call.Call) error {
+	if len(c.Args) > 0 {
+		c.SetOwn("input", c.Args...)
+	}
+	return replaceLimit(c, "suite")
+}
+
+func declareSuite(d *plan.Declaration) error {
+	s := suiteTable.Of(d)
+	candidate, baseline, err := engines.ChooseSides(d, s.Sides)
+	if err != nil {
+		return err
+	}
+	if len(s.Input) == 0 {
+		d.EmbeddedInput("suites", sample.SuiteName, sample.SuiteName, sample.Suite)
+	}
+	d.NamedInput("suites", s.Input...)
+	for i, in := range d.Stage.Inputs {
+		d.Stage.Inputs[i].Name = path.Base(in.Name) // Moving a suite changes nothing.
+	}
+	s.Params.Limit = s.Params.Limit.Or(suiteLimit)
+	s.Params.Candidate, s.Params.Baseline = engines.AddBoth(d, candidate, baseline)
+	d.Output("result", "suite/suite.json")
+	d.SetRecipe(suite.Recipe.With(d.Section(), s.Params))
+	return nil
+}
+
+func showSuite(c *call.Call, o artifacts.Outcome) error {
+	name := o.Manifest.Outputs[0].Path
+	file, err := os.Open(c.Workspace.Abs(name))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	r, err := suiteresult.Read(file)
+	if err != nil {
+		return err
+	}
+	text := fmt.Sprintf("\n%s against %s, %s\n", r.Candidate, r.Baseline, r.Limit) + suiteTotals(r) +
+		suiteChanges(r, "gained", suiteresult.Position.Gained, name) + suiteChanges(r, "lost", suiteresult.Position.Lost, name)
+	if r.Total.Gained != r.Total.Lost {
+		text += fmt.Sprintf("Equal engines would differ at least this much with probability %.3f (sign test).\n", r.SignTest)
+	}
+	c.Printf("%s", terminal.Clean(text))
+	return nil
+}
+
+func suiteTotals(r *suiteresult.Result) string {
+	rows := []string{"suite\tpositions\tcandidate\tbaseline\tgained\tlost\tcandidate nodes\tbaseline nodes"}
+	add := func(name string, t suiteresult.Totals) {
+		rows = append(rows, fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%d\t%s\t%s", name, t.Positions,
+			t.Candidate.Solved, t.Baseline.Solved, t.Gained, t.Lost, terminal.Number(t.Candidate.Nodes), terminal.Number(t.Baseline.Nodes)))
+	}
+	for _, s := range r.Suites {
+		add(s.Name, s.Total)
+	}
+	if len(r.Suites) > 1 {
+		add("total", r.Total)
+	}
+	return suiteColumns(rows)
+}
+
+// suiteChanges lists the first few positions that changed one way. The file has them all.
+func suiteChanges(r *suiteresult.Result, label string, changed func(suiteresult.Position) bool, file string) string {
+	const most = 10
+	var rows []string
+	for _, s := range r.Suites {
+		for _, p := range s.Positions {
+			if changed(p) {
+				rows = append(rows, fmt.Sprintf("%-6s\t%s\t%.40s\t%s\tcandidate %s\tbaseline %s", label, s.Name, p.ID, p.Task(), p.Candidate.Move, p.Baseline.Move))
+			}
+		}
+	}
+	if len(rows) > most {
+		return suiteColumns(rows[:most]) + fmt.Sprintf("  and %d more %s, in %s\n", len(rows)-most, label, file)
+	}
+	return suiteColumns(rows)
+}
+
+// suiteColumns indents rows, and aligns their cells, which tabs divide.
+func suiteColumns(rows []string) string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		_, _ = fmt.Fprintln(w, "  "+row) // Writing to memory cannot fail.
+	}
+	_ = w.Flush()
+	return text.String()
+}

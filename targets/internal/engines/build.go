@@ -1,0 +1,185 @@
+package engines
+
+// This file declares the build of an engine: its sources, flags and compilers.
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/engine"
+	"github.com/kingmaker/kingmaker/engine/build"
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
+	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
+	"github.com/kingmaker/kingmaker/manifest"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+// A sourceBuild is what the configuration says of a build. The rest is learnt from the disk, just before its key is taken.
+type sourceBuild struct {
+	Engine
+	workspace *artifacts.Workspace
+	revision  string
+	params    build.Params
+}
+
+func DeclareBuild(d *plan.Declaration, e Engine, use Use) error {
+	d.Target, d.Instance, d.OutDir = d.Plan.Catalog.Named("engine"), e.name, ""
+	file := SafeName(strings.TrimPrefix(d.Stage.Name, "engine:"))
+	if runtime.GOOS == "windows" {
+		file += ".exe"
+	}
+	d.OutputAt("binary", path.Join(plan.OutFolder, "engines", file))
+
+	b := sourceBuild{e, d.Plan.Workspace, use.Revision, build.Params{
+		Build: e.Build, Binary: plan.CleanPath(e.Binary), Dir: cmp.Or(e.Dir, Squire), Env: toolchain.Environment(),
+	}}
+	maps.Copy(b.params.Env, e.Env)
+	supply := newSupply(d, e, use)
+	for _, f := range e.Files {
+		if e.builtIn(f) {
+			supply.place(f)
+		}
+	}
+	for _, flag := range slices.Concat(e.Flags, use.Flags) {
+		b.params.Flags = append(b.params.Flags, supply.expand("flags", flag))
+	}
+	for _, setting := range b.settings() {
+		if name, _, _ := strings.Cut(setting, "="); toolchain.IsAssignment(setting) && dataVariable.MatchString(name) {
+			supply.noteFiles(setting)
+		}
+	}
+	for _, in := range supply.inputs {
+		if in.Role = "files"; strings.HasPrefix(in.Name, engineio.NamedDir+"/") {
+			in.Role, in.Name = "named", ""
+		}
+		d.Stage.Inputs = append(d.Stage.Inputs, in)
+	}
+	if use.Dump {
+		b.params.Probe = dumpProbe(d, e, use)
+	}
+	d.Stage.Verbatim, d.Stage.Resolve = true, b.resolve
+	d.SetRecipe(build.Recipe.With(Table.Section(e.name), b.params))
+	return nil
+}
+
+// settings lists the build's variables and arguments, of which later ones win.
+func (b sourceBuild) settings() []string {
+	var variables []string
+	for _, name := range slices.Sorted(maps.Keys(b.params.Env)) {
+		variables = append(variables, name+"="+b.params.Env[name])
+	}
+	return slices.Concat(variables, b.params.Build[1:], b.params.Flags)
+}
+
+func (b sourceBuild) resolve(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
+	listing, err := b.list(ctx, r)
+	if err != nil {
+		return fmt.Errorf("reading the sources in %s: %w", b.params.Dir, err)
+	}
+	p, survey := b.params, toolchain.Survey{Settings: b.settings()}
+	for _, file := range listing.Files {
+		if slices.ContainsFunc(stage.Inputs, func(in artifacts.Input) bool { return in.Role == "files" && in.Name == file.Name }) {
+			continue
+		}
+		in := artifacts.Input{Role: "sources", Name: file.Name, Path: path.Join(p.Dir, file.Name), Data: file.Data}
+		if stage.Inputs = append(stage.Inputs, in); file.Executable {
+			p.Executable = append(p.Executable, file.Name)
+		}
+		survey.Add(file.Name, func() []byte {
+			if file.Data == nil {
+				file.Data, _ = os.ReadFile(b.workspace.Abs(in.Path)) // Hashing the input reports the error.
+			}
+			return file.Data
+		})
+	}
+	if p.CPU = survey.CPU(); p.CPU != "" {
+		stage.Private = true
+	}
+	compilers, err := b.identifyTools(ctx, r, survey, &p)
+	if err != nil {
+		return err
+	}
+	for _, tool := range p.Missing {
+		stage.Unknown = append(stage.Unknown, "tools."+tool)
+		stage.UnknownNote = fmt.Sprintf("the compiler %s was not found, so a stored build of the same sources and flags is used", tool)
+	}
+	stage.Engine = &manifest.Engine{
+		Name: b.name, Compiler: strings.Join(compilers, "; "), Commit: listing.Commit, Dirty: listing.Dirty,
+		FlagHash: digest.OfString(fmt.Sprintf("%q %q %q %q %q", p.Build, p.Flags, p.Env, p.Tools, p.CPU)),
+	}
+	stage.Recipe = build.Recipe.With(stage.Recipe.Section, p)
+	// The flags are copied from the parameters, where secrets are hidden.
+	return json.Unmarshal([]byte(settings.Flatten("", p)["flags"]), &stage.Engine.Flags)
+}
+
+func (b sourceBuild) list(ctx context.Context, cache toolchain.Cache) (l sourcetree.Listing, err error) {
+	tree := sourcetree.Tree{Dir: b.workspace.Abs(b.Dir), Sources: b.Sources, Exclude: b.Exclude}
+	binary := filepath.Join(tree.Dir, b.params.Binary)
+	tree.Skip = []string{binary, binary + ".exe", b.workspace.Abs(plan.OutFolder)}
+	switch {
+	case b.Dir == "":
+		l.Files, err = tree.Embedded(engine.Squire())
+		return l, err
+	case b.revision != "":
+		return tree.At(ctx, b.revision)
+	}
+	return tree.List(ctx, cache)
+}
+
+// identifyTools fills in the Tools and Missing of p, and returns the compilers' versions.
+func (b sourceBuild) identifyTools(ctx context.Context, cache toolchain.Cache, survey toolchain.Survey, p *build.Params) (versions []string, _ error) {
+	needed, possible := b.Tools, []string(nil)
+	if needed == nil {
+		needed, possible = survey.Tools()
+	}
+	p.Tools = map[string]string{}
+	for _, tool := range slices.Concat(needed, possible) {
+		id, err := toolchain.Identify(ctx, cache, tool, b.workspace.Abs(b.Dir), b.settings()[:len(p.Env)])
+		switch {
+		case err != nil:
+			return nil, err
+		case id != toolchain.Identity{}:
+			if p.Tools[tool] = id.String(); !slices.Contains(versions, id.Version) {
+				versions = append(versions, id.Version)
+			}
+		case slices.Contains(needed, tool):
+			p.Missing = append(p.Missing, tool)
+		}
+	}
+	return versions, nil
+}
+
+// dumpProbe returns a trial of a new binary's dump command. It is nil for an
+// engine that needs files to start, whose command is tried by the stage that has them.
+func dumpProbe(d *plan.Declaration, e Engine, use Use) func(context.Context, recipe.Files, func() (string, error)) error {
+	s, files := newSupply(d, e, use).running()
+	if len(files) > 0 {
+		return nil
+	}
+	return func(ctx context.Context, binary recipe.Files, scratch func() (string, error)) error {
+		session := engineio.New(s, binary, scratch)
+		defer func() { _ = session.Close() }()
+		// Any other trouble is no fault of the build, and the stage that uses the engine reports it.
+		if _, err := session.Dumps(ctx, []engineio.King{{Position: chess.Start()}}); errors.Is(err, engineio.ErrNoCommand) {
+			return fmt.Errorf("%w\nit was built with %s: see that this compiles its dump command in, or describe the command that it has in [engines.%s.dump]",
+				err, strings.Join(use.Flags, " "), e.name)
+		}
+		return ctx.Err()
+	}
+}

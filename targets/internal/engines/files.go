@@ -1,0 +1,306 @@
+package engines
+
+// This file finds the files that an engine is given or that its settings name,
+// so that their content enters keys and their paths do not.
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
+	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+// A supply gathers the files of one engine for one stage.
+type supply struct {
+	d      *plan.Declaration
+	e      Engine
+	use    Use
+	inputs []artifacts.Input
+}
+
+func newSupply(d *plan.Declaration, e Engine, use Use) *supply {
+	return &supply{d: d, e: e, use: use}
+}
+
+func (s *supply) fail(key string, err error) { s.d.Fail(keyError(s.d.Plan, s.e.name, key, err)) }
+
+// builtIn reports whether a file goes into the build tree, and not to the running engine.
+func (e Engine) builtIn(f givenFile) bool {
+	return e.Path == "" && f.Option == "" && f.At != "run"
+}
+
+// isNet reports whether a reference is to a target that makes a network.
+func isNet(ref string) bool {
+	target := ref[:strings.IndexAny(ref+":", ":#")]
+	return target == "net" || target == "generations"
+}
+
+// nets lists what the engine takes from such targets.
+func (e Engine) nets() []string {
+	var refs []string
+	for _, f := range e.Files {
+		refs = append(refs, f.From)
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Options)) {
+		refs = append(refs, e.Options[name])
+	}
+	return slices.DeleteFunc(refs, func(ref string) bool { return !isNet(ref) })
+}
+
+// running returns how to run the engine, and the inputs that follow its binary.
+func (s *supply) running() (engineio.Settings, []artifacts.Input) {
+	e := s.e
+	t := engineio.Settings{
+		Name: e.label, Role: s.use.Role, Protocol: e.Protocol, Restart: e.Restart,
+		Timeout: e.Timeout, SearchTimeout: e.SearchTimeout, MaxProcesses: e.MaxProcesses,
+	}
+	if s.use.Revision != "" {
+		t.Name += "@" + s.use.Revision
+	}
+	if s.use.Dump {
+		t.Dump = e.Dump
+		// Asking Squire is quicker than looking its answer up.
+		t.Dump.Remember = e.Dump.Remember && (e.name != Squire || s.d.Plan.Config.Where("engines", e.name, "dump", "remember") != "")
+	}
+	if s.use.Eval {
+		t.Eval = e.Eval
+	}
+	for _, f := range e.Files {
+		if !e.builtIn(f) && f.Option == "" {
+			s.place(f)
+		}
+	}
+	t.Options = s.options()
+	for i, arg := range e.Args {
+		if !logFlag.MatchString(arg) && (i == 0 || !logFlag.MatchString(e.Args[i-1]) || strings.Contains(e.Args[i-1], "=")) {
+			arg = s.withFiles("args", arg)
+		}
+		t.Args = append(t.Args, arg)
+	}
+	for _, line := range e.Startup {
+		t.Startup = append(t.Startup, s.withFiles("startup", line))
+	}
+	t.Env = maps.Clone(e.Env)
+	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
+		if dataVariable.MatchString(name) {
+			t.Env[name] = s.withFiles("env", e.Env[name])
+		}
+	}
+	for i := range s.inputs {
+		s.inputs[i].Role = s.use.Role
+	}
+	return t, s.inputs
+}
+
+var (
+	// written matches the names of files that an engine writes, which cannot be inputs.
+	written = regexp.MustCompile(`(?i)(\b|_|debug)log(\b|_|file)`)
+	// dataVariable matches the variables that may name a file which is read. Others often name one that is written.
+	dataVariable = regexp.MustCompile(`(?i)eval|net|nnue|weight|book|param|conf|table`)
+	logFlag      = regexp.MustCompile(`(?i)^--?([\w-]*[-_])?log([-_]?file)?(=|$)`)
+	folderOption = regexp.MustCompile(`(?i)path|dir|folder`)
+)
+
+func (s *supply) options() map[string]string {
+	options, refs := s.e.Options, map[string]string{}
+	for _, f := range s.e.Files {
+		if f.Option != "" {
+			refs[f.Option] = f.From
+		}
+	}
+	if s.use.Net != "" && len(s.e.nets()) == 0 {
+		refs = overlaid(refs, map[string]string{"EvalFile": s.use.Net})
+	}
+	options = overlaid(overlaid(options, refs), s.use.Options)
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		value := options[name]
+		_, _, isTarget := s.d.TargetOf(value)
+		switch {
+		case value != "" && value == refs[name], isTarget && (isNet(value) || strings.Contains(value, "#")):
+			options[name] = s.name(s.one(value))
+		case written.MatchString(name):
+		case folderOption.MatchString(name) && value != "" && s.isFolder(value):
+			options[name] = s.d.Plan.Workspace.Abs(plan.CleanPath(value)) // The engine runs in a folder of its own.
+		default:
+			options[name] = s.withFiles("options", value)
+		}
+	}
+	return options
+}
+
+func (s *supply) isFolder(name string) bool {
+	info, err := os.Stat(s.d.Plan.Workspace.Abs(plan.CleanPath(name)))
+	return err == nil && info.IsDir()
+}
+
+// resolve returns the inputs that a target, file, folder or glob stands for.
+func (s *supply) resolve(ref string) []artifacts.Input {
+	if s.use.Net != "" && isNet(ref) {
+		ref = s.use.Net
+	}
+	if _, _, ok := s.d.TargetOf(ref); ok {
+		return s.d.Resolve("files", []string{ref})
+	}
+	if a, _ := s.d.Plan.Catalog.Find(ref); a != nil { // The name of a target's file is just a file's here.
+		ref = plan.AsPath(ref)
+	}
+	inputs, err := s.d.OwnInputs(ref)
+	if err != nil {
+		s.fail("files", err)
+	}
+	return inputs
+}
+
+func (s *supply) one(ref string) artifacts.Input {
+	inputs := s.resolve(ref)
+	if len(inputs) != 1 {
+		s.fail("files", fmt.Errorf("%s must stand for one file, but stands for %d", ref, len(inputs)))
+		return artifacts.Input{}
+	}
+	return inputs[0]
+}
+
+func (s *supply) baseName(in artifacts.Input) string {
+	return path.Base(cmp.Or(s.d.PathOf(in), in.Output, "file"))
+}
+
+// name adds a file that the engine is told the path of, and returns what stands for that path.
+func (s *supply) name(in artifacts.Input) string {
+	in.Name = path.Join(engineio.NamedDir, strconv.Itoa(len(s.inputs)+1), s.baseName(in))
+	s.inputs = append(s.inputs, in)
+	return engineio.Home + "/" + in.Name
+}
+
+// place adds an entry of files, named by where it goes.
+func (s *supply) place(f givenFile) {
+	to := filepath.ToSlash(s.expand("files", f.To))
+	if f.Text != nil {
+		text := s.expand("files", *f.Text)
+		if !strings.HasSuffix(text, "\n") {
+			text += "\n"
+		}
+		s.add(artifacts.Input{Name: path.Clean(to), Path: plan.ConfigName, Data: []byte(text)})
+		s.noteFiles(text)
+		return
+	}
+	inputs := s.resolve(f.From)
+	for _, in := range inputs {
+		switch inner, inside := strings.CutPrefix(in.Path, s.d.Plan.Relative(f.From)+"/"); {
+		case inside:
+			in.Name = path.Join(cmp.Or(to, path.Base(s.d.Plan.Relative(f.From))), inner)
+		case to == "" || strings.HasSuffix(to, "/") || len(inputs) > 1:
+			in.Name = path.Join(to, s.baseName(in))
+		default:
+			in.Name = path.Clean(to)
+		}
+		s.add(in)
+		const mostSettings = 64 << 10
+		if info, err := os.Stat(s.d.Plan.Workspace.Abs(in.Path)); err == nil && in.Stage == "" && info.Size() < mostSettings {
+			text, _ := os.ReadFile(s.d.Plan.Workspace.Abs(in.Path)) // Hashing the input reports the error.
+			s.noteFiles(string(text))
+		}
+	}
+}
+
+func (s *supply) add(in artifacts.Input) {
+	if slices.ContainsFunc(s.inputs, func(other artifacts.Input) bool { return other.Name == in.Name }) {
+		s.fail("files", fmt.Errorf("two files would go to %s; give one of them another to", in.Name))
+	}
+	s.inputs = append(s.inputs, in)
+}
+
+// pathWord matches what may be a path within an argument, a command or a line of settings.
+var pathWord = regexp.MustCompile(`[^\s="',;]+`)
+
+// noteFiles adds the files that text names by absolute paths, which reach them from any folder.
+func (s *supply) noteFiles(text string) {
+	for _, word := range pathWord.FindAllString(text, -1) {
+		if filepath.IsAbs(word) {
+			if in, ok := s.existing(word); ok {
+				s.name(in)
+			}
+		}
+	}
+}
+
+// withFiles returns a setting with each file that it names made an input.
+func (s *supply) withFiles(key, text string) string {
+	text = s.expand(key, text)
+	if in, ok := s.existing(text); ok {
+		return s.name(in)
+	}
+	if before, after, _ := strings.Cut(text, "="); strings.Contains(after, " ") {
+		if in, ok := s.existing(after); ok {
+			return before + "=" + s.name(in)
+		}
+	}
+	return pathWord.ReplaceAllStringFunc(text, func(word string) string {
+		if in, ok := s.existing(word); ok {
+			return s.name(in)
+		}
+		return word
+	})
+}
+
+// existing finds the file that a word names: in the workspace, or else among the engine's sources or beside its program.
+func (s *supply) existing(word string) (artifacts.Input, bool) {
+	placed := slices.ContainsFunc(s.inputs, func(in artifacts.Input) bool { return in.Name == path.Clean(word) })
+	if placed || !strings.ContainsAny(word, `./\`) || written.MatchString(path.Base(word)) {
+		return artifacts.Input{}, false
+	}
+	file := s.d.Plan.Relative(word)
+	if maker := s.d.Maker(file); maker.Stage != "" {
+		return maker, true
+	}
+	candidates := []string{file}
+	if filepath.IsLocal(word) {
+		candidates = append(candidates, path.Join(cmp.Or(s.e.Dir, path.Dir(s.e.Path)), file))
+	}
+	for _, candidate := range candidates {
+		if info, err := os.Stat(s.d.Plan.Workspace.Abs(candidate)); err == nil && info.Mode().IsRegular() {
+			return artifacts.Input{Path: candidate}, true
+		}
+	}
+	return artifacts.Input{}, false
+}
+
+var keyReference = regexp.MustCompile(`\{[a-z]+(\.[\pL\pN_+-]+)+\}`)
+
+// expand replaces each {table.key} with that key's value.
+func (s *supply) expand(key, text string) string {
+	return keyReference.ReplaceAllStringFunc(text, func(reference string) string {
+		wanted := strings.Trim(reference, "{}")
+		// The net that the engine is given may not be the one that [net] describes.
+		if nets := s.e.nets(); wanted == "net.hidden" && len(nets) > 0 {
+			if shape, err := nnue.ShapeOfFile(s.baseName(s.one(nets[0]))); err == nil {
+				return strconv.Itoa(shape.Hidden)
+			}
+		}
+		entries := s.d.Plan.Config.Entries()
+		if i := slices.IndexFunc(entries, func(e settings.Entry) bool { return e.Key == wanted }); i >= 0 {
+			if value, err := strconv.Unquote(entries[i].Value); err == nil {
+				return value
+			}
+			return entries[i].Value
+		}
+		var keys []string
+		for _, entry := range entries {
+			keys = append(keys, entry.Key)
+		}
+		s.fail(key, fmt.Errorf("%s names no key%s", reference, suggest.Hint(wanted, keys)))
+		return reference
+	})
+}

@@ -1,0 +1,136 @@
+package engines
+
+// This file chooses the two engines that a gate or a suite compares.
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+// Sides are the keys that name a candidate and its baseline. A table inlines them.
+type Sides struct {
+	Candidate        string            `key:"candidate" help:"The engine on trial. The default is the one that the workspace builds from a folder, or else squire."`
+	Baseline         string            `key:"baseline" help:"Another engine, or a git revision of the candidate. The default is HEAD, or the candidate itself if either side has options."`
+	CandidateOptions map[string]string `key:"candidate_options" help:"Engine options for the candidate alone."`
+	BaselineOptions  map[string]string `key:"baseline_options" help:"Engine options for the baseline alone."`
+}
+
+// ChooseSides applies the defaults, and returns what to pass to bothEngines.
+func ChooseSides(d *plan.Declaration, s Sides) (candidate, baseline Use, err error) {
+	candidate = Use{Name: s.Candidate, Options: s.CandidateOptions}
+	if candidate.Name == "" {
+		if candidate.Name, err = ownEngine(d); err != nil {
+			return candidate, baseline, d.KeyError("candidate", err)
+		}
+	}
+	name := candidate.Name
+	if before, _, ok := strings.Cut(name, "@"); ok && !d.Plan.Exists(name) {
+		name = before
+	}
+	e, err := Find(d.Plan, name)
+	switch {
+	case err != nil:
+		return candidate, candidate, nil // bothEngines blames the right key.
+	case s.Baseline != "":
+		baseline, err = namedBaseline(d, s.Baseline, name, e)
+	case len(s.CandidateOptions)+len(s.BaselineOptions) > 0:
+		baseline = candidate
+	default:
+		baseline, err = earlierSelf(d, name, e)
+	}
+	if baseline.Options = s.BaselineOptions; err != nil {
+		err = d.KeyError("baseline", err)
+	}
+	return candidate, baseline, err
+}
+
+// namedBaseline tells an engine from a revision of the candidate. A table's name comes first,
+// and a program on PATH last, since many a branch is called test or base.
+func namedBaseline(d *plan.Declaration, word, candidate string, e Engine) (Use, error) {
+	if word == Squire || d.Plan.Config.Sets(Table, word) {
+		return Use{Name: word}, nil
+	}
+	if word == bundledRevision {
+		return Use{Name: Squire, Revision: bundledRevision}, nil
+	}
+	if committed(d, e, word) {
+		return Use{Name: candidate, Revision: word}, nil
+	}
+	_, err := Find(d.Plan, word)
+	switch {
+	case relativeToHead(word) && inGit(d.Plan, e):
+		err = fmt.Errorf("git has no revision %q of %s", word, e.Dir)
+	case relativeToHead(word):
+		err = fmt.Errorf("%s has no revision %s, since it is not built from a dir in a git repository", candidate, word)
+	case err == nil || strings.Contains(word, "@") || d.Plan.Exists(word):
+		return Use{Name: word}, nil
+	case inGit(d.Plan, e):
+		err = fmt.Errorf("git has no revision %q of %s, and %w", word, e.Dir, err)
+	}
+	return Use{Name: word}, err
+}
+
+// earlierSelf returns the candidate as it was before the user's edits.
+func earlierSelf(d *plan.Declaration, candidate string, e Engine) (Use, error) {
+	switch {
+	case committed(d, e, "HEAD"):
+		return Use{Name: candidate, Revision: "HEAD"}, nil
+	case e.Dir != "" && path.Base(e.Binary) == Squire:
+		return Use{Name: Squire, Revision: bundledRevision}, nil
+	case e.Dir != "":
+		return Use{}, fmt.Errorf("%s is in no git commit, so %s has no earlier version to meet; "+
+			"commit it before editing, or name another engine with --baseline", e.Dir, candidate)
+	case e.Path != "":
+		return Use{}, fmt.Errorf("%s is a ready-made program, with no earlier version to meet; "+
+			"name another engine with --baseline, or set baseline_options", candidate)
+	}
+	return Use{Name: candidate}, nil // The bundled Squire has only itself, and the stage warns of that.
+}
+
+func committed(d *plan.Declaration, e Engine, revision string) bool {
+	return inGit(d.Plan, e) && sourcetree.Tree{Dir: d.Plan.Workspace.Abs(e.Dir)}.Has(context.Background(), revision)
+}
+
+// ownEngine returns the engine that the user is working on.
+func ownEngine(d *plan.Declaration) (string, error) {
+	built := slices.DeleteFunc(d.Plan.Config.Instances(Table), func(name string) bool {
+		return d.Plan.Config.Where("engines", name, "dir") == ""
+	})
+	if len(built) > 1 {
+		return "", fmt.Errorf("say which engine is on trial: %s", strings.Join(built, " or "))
+	}
+	return append(built, "squire")[0], nil
+}
+
+// AddBoth adds two engines as the inputs "candidate" and "baseline", under names that tell them apart.
+func AddBoth(d *plan.Declaration, candidate, baseline Use) (engineio.Settings, engineio.Settings) {
+	candidate.Role, baseline.Role = "candidate", "baseline"
+	a, b := Add(d, candidate), Add(d, baseline)
+	if a.Name == b.Name {
+		a.Name, b.Name = a.Name+optionsLabel(candidate.Options), b.Name+optionsLabel(baseline.Options)
+	}
+	if a.Name == b.Name {
+		b.Name += " (baseline)"
+	}
+	return a, b
+}
+
+// optionsLabel leaves out the folder of a file, which must not enter a key.
+func optionsLabel(options map[string]string) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		parts = append(parts, name+"="+options[name][strings.LastIndexAny(options[name], `/\`)+1:])
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
+}

@@ -1,0 +1,113 @@
+package engines
+
+// This file makes an engine an input of a stage.
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+// A Use says which engine a stage wants, and in what form.
+type Use struct {
+	// Name is an [engines.NAME], by default Squire, or else an EngineBattle file or a program. NAME@REVISION sets revision.
+	Name string
+	// Role is that of the inputs, by default "engine". key is the setting that errors blame, by default the role.
+	Role, Key string
+
+	// Flags are added to the build's own, and variant names that build.
+	Flags   []string
+	Variant string
+	// Shared says that every instance means the same flags by variant, so that one build serves them all.
+	Shared bool
+	// Revision builds the sources as git has them, not as they are on disk.
+	Revision string
+
+	// Dump and eval ask for the dialogues of those names.
+	Dump, Eval bool
+	// Options override the engine's own.
+	Options map[string]string
+	// Net replaces whatever the engine takes from the target net, or else is given as the option EvalFile.
+	Net string
+}
+
+// Add adds an engine's binary and files to the stage's inputs, and returns how to run it.
+func Add(d *plan.Declaration, use Use) engineio.Settings {
+	use.Role, use.Name = cmp.Or(use.Role, "engine"), cmp.Or(use.Name, Squire)
+	if name, revision, ok := strings.Cut(use.Name, "@"); ok && !strings.ContainsAny(name, `/\`) && !d.Plan.Exists(use.Name) {
+		use.Name, use.Revision = cmp.Or(name, Squire), revision
+	}
+	e, err := FindRevision(d.Plan, use.Name, use.Revision)
+	if err != nil {
+		if !d.Plan.Config.Sets(Table, use.Name) || use.Revision != "" {
+			err = d.KeyError(cmp.Or(use.Key, use.Role), err)
+		}
+		d.Fail(err)
+		return engineio.Settings{Name: use.Name, Role: use.Role}
+	}
+	d.Plan.Engines = append(d.Plan.Engines, use.Name)
+	binary := artifacts.Input{Role: use.Role, Name: path.Base(e.Path), Path: e.Path}
+	if e.Path == "" {
+		binary = artifacts.Input{Role: use.Role, Name: path.Base(e.Binary), Stage: buildFor(d, e, use)}
+	}
+	settings, files := newSupply(d, e, use).running()
+	d.Stage.Inputs = append(append(d.Stage.Inputs, binary), files...)
+	return settings
+}
+
+// bundledRevision of Squire is the one that Kingmaker embeds, whatever has become of the user's copy.
+const bundledRevision = "bundled"
+
+// FindRevision finds an engine that has the revision, which may be empty.
+func FindRevision(p *plan.Plan, name, revision string) (Engine, error) {
+	e, err := Find(p, name)
+	switch {
+	case err != nil || revision == "":
+	case revision == bundledRevision && name == Squire:
+		e.Path, e.Dir, e.Binary, e.Build, e.Sources = "", "", Squire, squireBuild, nil
+	case !inGit(p, e):
+		err = fmt.Errorf("%s has no revision %s, since it is not built from a dir in a git repository", name, revision)
+	}
+	return e, err
+}
+
+func inGit(p *plan.Plan, e Engine) bool {
+	return e.Dir != "" && sourcetree.InRepository(p.Workspace.Abs(e.Dir))
+}
+
+// buildFor declares the build that a use calls for, and returns its stage's name.
+func buildFor(d *plan.Declaration, e Engine, use Use) string {
+	use.Flags = slices.DeleteFunc(slices.Clone(use.Flags), func(flag string) bool { return slices.Contains(e.Flags, flag) })
+	switch embedsNet := use.Net != "" && slices.ContainsFunc(e.Files, func(f givenFile) bool { return e.builtIn(f) && isNet(f.From) }); {
+	case embedsNet:
+		use.Variant = cmp.Or(use.Variant, SafeName(use.Net))
+	case len(use.Flags) > 0:
+		use.Variant, use.Net = cmp.Or(use.Variant, SafeName(strings.Join(use.Flags, " "))), ""
+	default:
+		use.Variant, use.Net, use.Dump = "", "", false
+	}
+	name := plan.Qualified("engine", e.name)
+	if use.Revision != "" {
+		name += "@" + use.Revision
+	}
+	if use.Variant != "" {
+		if d.Instance != "" && !use.Shared { // Another instance may mean other flags by the same word.
+			use.Variant += "-" + SafeName(d.Instance)
+		}
+		name += ":" + use.Variant
+	}
+	return d.Sub(name, func(build *plan.Declaration) error { return DeclareBuild(build, e, use) })
+}
+
+var unsafeInName = regexp.MustCompile(`[^\pL\pN_.+@~^-]+`)
+
+// SafeName makes text fit to be part of a file's name on any system.
+func SafeName(text string) string { return unsafeInName.ReplaceAllString(text, "-") }

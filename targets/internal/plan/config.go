@@ -1,0 +1,185 @@
+package plan
+
+// This file reads kingmaker.toml into the tables that the targets declare.
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
+)
+
+const ConfigName = "kingmaker.toml"
+
+type rootSettings struct {
+	Seed    int64    `key:"seed" default:"1" min:"0" help:"Every random choice follows from this number and the content that it is about."`
+	Targets []string `key:"targets" help:"What the target all builds, in place of the usual ones and whatever else is configured."`
+}
+
+// A Config is the checked content of kingmaker.toml and the overrides.
+type Config struct {
+	rootSettings
+	tables map[string]*tableInfo
+	edits  []Override
+	tree   *settings.Node
+	// values holds a pointer to the settings of each table and instance that the user gave.
+	values map[tableKey]any
+}
+
+// An Override is a key set on the command line.
+type Override struct {
+	Where, Key string
+	Values     []string
+	// edit, if set, takes the place of the rest. It is a function of a pointer to the settings in table.
+	edit  func(any)
+	table tableKey
+}
+
+// Instances lists the named instances of a table, which may be nil.
+func (c *Config) Instances(t AnyTable) []string {
+	var names []string
+	for key := range c.values {
+		if t != nil && key.table == t.Name() && key.instance != "" {
+			names = append(names, key.instance)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Sets reports whether the user gave the table of that instance.
+func (c *Config) Sets(t AnyTable, instance string) bool {
+	return t != nil && c.values[tableKey{t.Name(), instance}] != nil
+}
+
+// Where returns the file and line, or the flag, that gave a key. It is "" if the user gave none.
+func (c *Config) Where(path ...string) string {
+	if node := c.tree.Get(slices.DeleteFunc(path, func(part string) bool { return part == "" })...); node != nil {
+		return node.Where
+	}
+	return ""
+}
+
+// LoadConfig reads and checks the workspace's configuration.
+func LoadConfig(w *artifacts.Workspace, catalog *Catalog, overrides []Override) (*Config, error) {
+	c := &Config{tables: catalog.tables(), tree: settings.NewTable(ConfigName), values: map[tableKey]any{}}
+	text, err := os.ReadFile(w.Abs(ConfigName))
+	if err == nil {
+		c.tree, err = settings.Parse(ConfigName, text)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for _, o := range overrides {
+		if o.edit != nil {
+			c.edits = append(c.edits, o)
+		} else if err := c.tree.Set(o.Where, o.Key, o.Values...); err != nil {
+			return nil, err
+		}
+	}
+	tables := c.TableNames()
+	rootKeys := settings.KeysOf(&c.rootSettings)
+	for _, name := range c.tree.Keys() {
+		if t := c.tables[name]; t != nil {
+			err = c.decodeTable(t, c.tree.Get(name))
+		} else if err = nil; !slices.Contains(rootKeys, name) {
+			err = fmt.Errorf("%s: unknown key %q%s", c.Where(name), name, c.rootHint(catalog.Named(name), name, append(tables, rootKeys...)))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	settings.Defaults(&c.rootSettings)
+	return c, settings.Decode(c.tree.Without(tables), "", &c.rootSettings)
+}
+
+// rootHint knows that a key may only lack its table, and that a target's table may have another name.
+func (c *Config) rootHint(a *Artifact, name string, valid []string) string {
+	if a != nil && a.Table != nil {
+		return fmt.Sprintf("; did you mean %q?", a.Table.Name())
+	}
+	for _, table := range c.TableNames() {
+		if t := c.tables[table]; !t.namedOnly && slices.Contains(settings.KeysOf(t.fresh()), name) {
+			return fmt.Sprintf("; did you mean %q?", table+"."+name)
+		}
+	}
+	return suggest.Hint(name, valid)
+}
+
+// instanceName keeps names safe in paths, in keys and on the command line.
+var instanceName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_+-]*$`)
+
+func (c *Config) decodeTable(t *tableInfo, node *settings.Node) error {
+	if !node.IsTable() {
+		return fmt.Errorf("%s: %s is a table; set one of its keys, which `kingmaker config` lists", node.Where, t.name)
+	}
+	keys := settings.KeysOf(t.fresh())
+	var instances []string
+	for _, name := range node.Keys() {
+		child := node.Get(name)
+		switch {
+		case t.namedOnly && !child.IsTable():
+			return fmt.Errorf("%s: %s.%s must be a table; keys go under [%s.NAME]", child.Where, t.name, name, t.name)
+		case t.single || !child.IsTable() || !t.namedOnly && slices.Contains(keys, name) && !t.onlyAnInstance(node, name):
+			continue
+		case !instanceName.MatchString(name):
+			return fmt.Errorf("%s: %q cannot name a table under [%s]; use letters, digits, _, + and -", child.Where, name, t.name)
+		}
+		instances = append(instances, name)
+		if err := c.decode(t, name, child); err != nil {
+			return err
+		}
+	}
+	if own := node.Without(instances); !t.namedOnly && (len(instances) == 0 || len(own.Keys()) > 0) {
+		return c.decode(t, "", own)
+	}
+	return nil
+}
+
+// onlyAnInstance reports whether a sub-table with the name of a key makes sense only as an
+// instance, as one does that a user named before a later release added the key.
+func (t *tableInfo) onlyAnInstance(node *settings.Node, name string) bool {
+	if slices.Contains(reservedTables, t.Section(name)) || settings.Decode(node.Get(name), t.Section(name), t.fresh()) != nil {
+		return false
+	}
+	others := slices.DeleteFunc(node.Keys(), func(key string) bool { return key == name })
+	return settings.Decode(node.Without(others), t.name, t.fresh()) != nil
+}
+
+func (c *Config) decode(t *tableInfo, instance string, node *settings.Node) error {
+	value := t.fresh()
+	c.values[tableKey{t.name, instance}] = value
+	return settings.Decode(node, t.Section(instance), value)
+}
+
+// TableNames lists the tables in order.
+func (c *Config) TableNames() []string { return slices.Sorted(maps.Keys(c.tables)) }
+
+// Entries describes every key. A table that only has named instances is also shown for the name NAME.
+func (c *Config) Entries() []settings.Entry {
+	entries := settings.Describe("", c.rootSettings)
+	for _, name := range c.TableNames() {
+		t, first := c.tables[name], ""
+		if t.namedOnly {
+			first = "NAME"
+		}
+		for _, instance := range append([]string{first}, c.Instances(t)...) {
+			value, given := c.values[tableKey{name, instance}]
+			if !given {
+				value = t.fresh()
+			}
+			described := settings.Describe(t.Section(instance), reflect.ValueOf(value).Elem().Interface())
+			showLimits(t.limit, described)
+			entries = append(entries, described...)
+		}
+	}
+	return entries
+}

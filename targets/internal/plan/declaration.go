@@ -1,0 +1,109 @@
+package plan
+
+// This file is the vocabulary in which a target describes its stage.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+)
+
+// A Declaration is one stage being described. Its methods keep the first error,
+// which fails the declaration, so that callers need not check each.
+type Declaration struct {
+	Plan *Plan
+	// Target is nil for a user's own stage.
+	Target   *Artifact
+	Instance string
+	// Owner is the declaration that this one is a part of.
+	Owner *Declaration
+	// Stage may be set directly, for what the methods do not cover.
+	Stage *artifacts.Stage
+	// OutDir, if set, replaces out/ and the instance's suffix in the paths of outputs.
+	OutDir string
+	// Last makes the stage wait for the rest of any build that it is part of.
+	Last bool
+
+	included []string
+	Err      error
+}
+
+func (d *Declaration) Fail(err error) {
+	if d.Err == nil {
+		d.Err = err
+	}
+}
+
+// Section returns the name of the instance's table, such as "training" or "training.twic".
+func (d *Declaration) Section() string {
+	if d.Target == nil || d.Target.Table == nil {
+		return d.Stage.Name
+	}
+	return d.Target.Table.Section(d.Instance)
+}
+
+// KeyError says that a key of the instance's table is wrong, and where it was given.
+func (d *Declaration) KeyError(key string, err error) error {
+	if where := d.Plan.Config.Where(strings.Split(d.Section()+"."+key, ".")...); where != "" {
+		return fmt.Errorf("%s: %s.%s: %w", where, d.Section(), key, err)
+	}
+	return fmt.Errorf("%s.%s: %w", d.Section(), key, err)
+}
+
+func (d *Declaration) SetRecipe(bound recipe.Bound) { d.Stage.Recipe = bound }
+
+func (d *Declaration) isStage() bool { return d.Stage.Recipe.Run != nil }
+
+// Stages names what is built when the target is asked for.
+func (d *Declaration) Stages() []string {
+	if d.isStage() {
+		return append(slices.Clone(d.included), d.Stage.Name)
+	}
+	return d.included
+}
+
+// Include makes asking for this target build another too, without its being an input.
+func (d *Declaration) Include(target string) {
+	if other := d.use(target); other != nil {
+		d.included = append(d.included, other.Stages()...)
+	}
+}
+
+// use declares another target. If that fails, it fails this one and returns nil.
+func (d *Declaration) use(target string) *Declaration {
+	other, err := d.Plan.Need(target)
+	if err != nil {
+		d.Fail(err)
+		return nil
+	}
+	return other
+}
+
+// Sub declares a further stage under its full name, once, and returns that name.
+// It starts with this one's target, instance and outDir, which declare may change.
+func (d *Declaration) Sub(name string, declare func(*Declaration) error) string {
+	if other := d.Plan.Declared[name]; other != nil {
+		d.Fail(other.Err)
+	} else {
+		d.Fail(d.Plan.Add(&Declaration{Plan: d.Plan, Target: d.Target, Instance: d.Instance, Owner: d, OutDir: d.OutDir}, name, declare))
+	}
+	return name
+}
+
+// Gave reports whether the user gave that key of the instance's table.
+func (d *Declaration) Gave(key string) bool {
+	return d.Plan.Config.Where(strings.Split(d.Section()+"."+key, ".")...) != ""
+}
+
+// TableError says that keys of the instance's table contradict each other.
+func (d *Declaration) TableError(err error) error {
+	if d.Target != nil && d.Target.Table != nil {
+		if where := d.Plan.Config.Where(d.Target.Table.Name(), d.Instance); where != "" {
+			return fmt.Errorf("%s: in [%s], %w", where, d.Section(), err)
+		}
+	}
+	return fmt.Errorf("in [%s], %w", d.Section(), err)
+}

@@ -1,0 +1,123 @@
+package plan
+
+// This file expands the files, folders and globs that users name.
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+const ManifestSuffix = manifest.Suffix
+
+// CleanPath gives a configured path the one form that manifests use. It expands ~, which no shell has done in a file.
+func CleanPath(name string) string {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(name), "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			name = filepath.Join(home, rest)
+		}
+	}
+	return filepath.ToSlash(filepath.Clean(name))
+}
+
+func (p *Plan) Exists(name string) bool {
+	_, err := os.Stat(p.Workspace.Abs(name))
+	return err == nil
+}
+
+// Relative makes an absolute path inside the workspace relative to it, so that a copy of the workspace is as fresh.
+func (p *Plan) Relative(name string) string {
+	name = CleanPath(name)
+	if inside, err := filepath.Rel(p.Workspace.Root, name); err == nil && filepath.IsLocal(inside) {
+		return filepath.ToSlash(inside)
+	}
+	return name
+}
+
+// Files lists, by name, the files that a file, folder or glob stands for.
+// Folders and globs leave out manifests, hidden files and partial results. Matching nothing is an error.
+func (p *Plan) Files(pattern string) ([]string, error) {
+	name := p.Relative(pattern)
+	info, err := os.Stat(p.Workspace.Abs(name))
+	switch {
+	case pattern == "":
+		return nil, fmt.Errorf("the path is empty; name a file")
+	case err == nil && !info.IsDir():
+		return []string{name}, nil
+	case err == nil:
+		return p.Matches(pattern, name, "**")
+	case strings.ContainsAny(name, "*?[{"):
+		base, glob := doublestar.SplitPattern(name)
+		return p.Matches(pattern, base, glob)
+	case !os.IsNotExist(err):
+		return nil, err
+	case p.WillMake(name):
+		return []string{name}, nil
+	}
+	var neighbours []string
+	entries, _ := os.ReadDir(p.Workspace.Abs(path.Dir(name))) // Without the folder there is just no hint.
+	for _, entry := range entries {
+		if path.Ext(entry.Name()) == path.Ext(name) || strings.HasPrefix(entry.Name(), path.Base(name)) {
+			neighbours = append(neighbours, path.Join(path.Dir(name), entry.Name()))
+		}
+	}
+	hint := suggest.Hint(name, neighbours)
+	if hint == "" {
+		hint = "; paths are relative to the workspace"
+	}
+	return nil, fmt.Errorf("%s does not exist%s", pattern, hint)
+}
+
+// WillMake reports whether a stage declared so far writes that file.
+func (p *Plan) WillMake(name string) bool {
+	for _, d := range p.Order {
+		for _, out := range d.Stage.Outputs {
+			if out.Path == name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p *Plan) Matches(pattern, base, glob string) ([]string, error) {
+	var files []string
+	folder := os.DirFS(p.Workspace.Abs(base))
+	add := func(name string, _ fs.DirEntry) error {
+		hidden := strings.Contains("/"+name, "/.") && !strings.Contains("/"+glob, "/.")
+		if !hidden && !strings.HasSuffix(name, ManifestSuffix) && !strings.Contains(path.Base(name), PartialMark+".") {
+			files = append(files, path.Join(base, name))
+		}
+		return nil
+	}
+	if p.Exists(base) {
+		if err := doublestar.GlobWalk(folder, glob, add, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors()); err != nil {
+			return nil, fmt.Errorf("%s: %w", pattern, err)
+		}
+	}
+	if len(files) == 0 {
+		return nil, fmt.Errorf("%s matches no file; paths are relative to the workspace", pattern)
+	}
+	slices.Sort(files)
+	return slices.Compact(files), nil
+}
+
+// PartialMark is in the name of a file that an interrupted run wrote.
+const PartialMark = ".partial"
+
+// AsPath writes a file's name so that it cannot be taken for a target's.
+func AsPath(file string) string {
+	if filepath.IsAbs(file) {
+		return file
+	}
+	return "./" + file
+}

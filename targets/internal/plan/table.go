@@ -1,0 +1,100 @@
+package plan
+
+// This file declares the tables of kingmaker.toml.
+
+import (
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/settings"
+)
+
+type tableKey struct{ table, instance string }
+
+// AnyTable is a Table, whatever its type.
+type AnyTable interface {
+	Name() string
+	Section(instance string) string
+	info() *tableInfo
+}
+
+type tableInfo struct {
+	name string
+	// namedOnly tables, such as [engines.NAME], have no default instance; single ones have no other.
+	namedOnly, single bool
+	// fresh returns a pointer to settings with their defaults.
+	fresh func() any
+	// limit is what its searches use when no limit is set.
+	limit engineio.Limit
+}
+
+// Name returns the name of the table.
+func (t *tableInfo) Name() string { return t.name }
+
+func (t *tableInfo) info() *tableInfo { return t }
+
+// A Table is a table of kingmaker.toml whose keys are the tagged fields of T.
+type Table[T any] struct{ tableInfo }
+
+// NewTable declares [name], and with it the named instances [name.INSTANCE]. An instance inherits nothing.
+func NewTable[T any](name string) *Table[T] {
+	return &Table[T]{tableInfo{name: name, limit: UsualLimit, fresh: func() any {
+		value := new(T)
+		settings.Defaults(value)
+		return value
+	}}}
+}
+
+// NamedTables declares [name.INSTANCE] alone.
+func NamedTables[T any](name string) *Table[T] {
+	t := NewTable[T](name)
+	t.namedOnly = true
+	return t
+}
+
+// SingleTable declares [name] alone.
+func SingleTable[T any](name string) *Table[T] {
+	t := NewTable[T](name)
+	t.single = true
+	return t
+}
+
+// Of returns the settings of the instance being declared.
+func (t *Table[T]) Of(d *Declaration) T {
+	value, _ := t.Named(d.Plan.Config, d.Instance)
+	return value
+}
+
+// Named returns an instance's settings, with fields tagged from:"seed" filled
+// in. If the user gave no such table it returns the defaults, and false.
+func (t *Table[T]) Named(c *Config, instance string) (T, bool) {
+	pointer, given := c.values[tableKey{t.name, instance}]
+	if !given {
+		pointer = t.fresh()
+	}
+	value := *pointer.(*T)
+	settings.Fill(&value, "seed", c.Seed)
+	for _, o := range c.edits {
+		if o.table == (tableKey{t.name, instance}) {
+			o.edit(&value)
+		}
+	}
+	return value, given
+}
+
+// Edit returns an override that no key can express. change gets a shallow copy of the instance's settings.
+func (t *Table[T]) Edit(instance string, change func(*T)) Override {
+	return Override{table: tableKey{t.name, instance}, edit: func(value any) { change(value.(*T)) }}
+}
+
+// WithLimit gives the table's searches another default than UsualLimit.
+func (t *Table[T]) WithLimit(limit engineio.Limit) *Table[T] {
+	t.limit = limit
+	return t
+}
+
+// Section returns the dotted name of an instance's table.
+func (t *tableInfo) Section(instance string) string {
+	if instance == "" {
+		return t.name
+	}
+	return t.name + "." + instance
+}

@@ -1,0 +1,23 @@
+package plan
+
+// This file holds the tables that belong to no target: [executor] and [cache].
+
+import "github.com/kingmaker/kingmaker/artifacts"
+
+type executorSettings struct {
+	Kind  string          `key:"kind" default:"local" oneof:"local slurm" help:"Where shards run."`
+	Slurm artifacts.Slurm `key:",inline"`
+}
+
+var executorTable = SingleTable[executorSettings]("executor")
+
+// ApplyTo gives a workspace its executor and its shared cache.
+func (c *Config) ApplyTo(w *artifacts.Workspace) {
+	w.Slurm = nil
+	if s, _ := executorTable.Named(c, ""); s.Kind == "slurm" {
+		w.Slurm = &s.Slurm
+	}
+	w.Cache, _ = cacheTable.Named(c, "")
+}
+
+var cacheTable = SingleTable[artifacts.Cache]("cache")
