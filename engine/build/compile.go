@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -14,7 +15,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/sys/proc"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
@@ -63,12 +64,9 @@ func (p Params) environment(inherited []string, tree string) []string {
 
 func (p Params) compile(ctx context.Context, tree string, sources []recipe.File) error {
 	command := p.command()
-	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Dir = tree
-	cmd.Env = p.environment(cmd.Environ(), tree)
 	var stdout, stderr transcript
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	err := proc.Run(ctx, cmd)
+	env := p.environment(append(os.Environ(), "PWD="+tree), tree)
+	err := runner.Program{Words: command, Dir: tree, Env: env, Stdout: &stdout, Stderr: &stderr}.Run(ctx)
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return ctx.Err()

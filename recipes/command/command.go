@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
 // Params describes the work. The stage's inputs have these roles: "input" and
@@ -73,20 +73,19 @@ func execute(ctx context.Context, job recipe.Job, dir string, inputs []string, p
 	if len(args) == 0 {
 		return errors.New("cmd names no program")
 	}
-	cmd := &exec.Cmd{Path: args[0], Args: args, Dir: dir}
+	cmd := runner.Program{Words: args, Dir: dir}
 	var err error
 	if programs := job.Inputs("program"); len(programs) > 0 {
-		if cmd.Path, err = programs[0].Path(); err != nil {
+		if cmd.Words[0], err = programs[0].Path(); err != nil {
 			return err
 		}
-		cmd.Args[0] = cmd.Path
 	}
 	if cmd.Env, err = p.environment(inputs); err != nil {
 		return err
 	}
 	said := &proc.Tail{Show: job.Standing}
 	cmd.Stdout, cmd.Stderr = said, said
-	if err := proc.Run(ctx, cmd); err != nil {
+	if err := cmd.Run(ctx); err != nil {
 		return fmt.Errorf("%s: %w%s", p.Cmd[0], err, lastWords(said))
 	}
 	return nil

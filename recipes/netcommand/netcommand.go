@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/net/trainer"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/recipes/internal/netdata"
 )
 
@@ -80,9 +80,8 @@ func train(ctx context.Context, job recipe.Job, p Params, name string) ([]byte, 
 		return nil, err
 	}
 	log := &proc.Tail{Show: job.Standing}
-	cmd := exec.Command(words[0], words[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, log, log
-	if err := proc.Run(ctx, cmd); err != nil {
+	cmd := runner.Program{Words: words, Dir: p.Dir, Stdout: log, Stderr: log}
+	if err := cmd.Run(ctx); err != nil {
 		return nil, fmt.Errorf("net.command: %s: %w%s", words[0], err, lastWords(log))
 	}
 	file, err := os.ReadFile(out)
