@@ -148,9 +148,9 @@ func (j *job) Create(name string) (_ recipe.Output, err error) {
 		return nil, fmt.Errorf("the output %q is not declared, or is written twice", name)
 	}
 	out := &output{job: j, file: &tempFile{sum: digest.NewWriter()}}
-	out.Name, out.Path = name, path
+	out.Name, out.Path, out.frames.Emit = name, path, out.addPiece
 	if !j.node.stage.Verbatim {
-		out.pack = compression.ForName(path)
+		out.frames.Format = compression.ForName(path)
 	}
 	if path != "" {
 		if out.file, err = newTempFile(j.session.store); err != nil {

@@ -137,9 +137,7 @@ func (w *worker) make(ctx context.Context, work shardWork, out *[]byte) (*shardR
 		shard.Out = bytes.Clone(shard.Out)
 	}
 	if *room = shard.Out; work.Pack != compression.None {
-		if *out = (*out)[:0]; len(shard.Out) > 0 {
-			*out = work.Pack.Append(*out, shard.Out)
-		}
+		*out = work.Pack.AppendShard((*out)[:0], shard.Out)
 	}
 	result := &shardResult{
 		Work: work, Rows: shard.Rows, Counts: shard.Counts, Topics: w.memos.ids(),

@@ -50,51 +50,25 @@ type output struct {
 	job *job
 	manifest.Output
 	file   *tempFile
-	pack   compression.Format
+	frames compression.Framer
 	pieces []piece
 	closed bool
 
-	pending []byte // written, but not yet a piece
-	packed  []byte
 	// loaded holds the object that was last read for appending.
 	loaded    []byte
 	loadedSum digest.Digest
 }
 
-func (o *output) Pack() compression.Format     { return o.pack }
+func (o *output) Pack() compression.Format     { return o.frames.Format }
 func (o *output) AddRows(n int64)              { o.Rows += n }
 func (o *output) SetExecutable()               { o.Executable = true }
 func (o *output) SetIdentity(id digest.Digest) { o.Identity = id }
 
-func (o *output) Write(data []byte) (int, error) {
-	for rest := data; len(rest) > 0; {
-		n := min(len(rest), compression.PieceSize-len(o.pending))
-		o.pending, rest = append(o.pending, rest[:n]...), rest[n:]
-		if len(o.pending) == compression.PieceSize {
-			if err := o.flush(); err != nil {
-				return 0, err
-			}
-		}
-	}
-	return len(data), nil
-}
+func (o *output) Write(data []byte) (int, error) { return o.frames.Write(data) }
 
-func (o *output) flush() error {
-	if len(o.pending) == 0 {
-		return nil
-	}
-	return o.addPending()
-}
-
-func (o *output) addPending() error {
-	data := o.pending
-	if o.pack != compression.None {
-		o.packed = o.pack.Append(o.packed[:0], data)
-		data = o.packed
-	}
-	o.pending = o.pending[:0]
+func (o *output) addPiece(data []byte) error {
 	sum := digest.Of(data)
-	if err := o.job.session.store.PutObject(sum, data, o.pack == compression.None); err != nil {
+	if err := o.job.session.store.PutObject(sum, data, o.Pack() == compression.None); err != nil {
 		return err
 	}
 	o.pieces = append(o.pieces, piece{Object: sum, End: len(data)})
@@ -122,14 +96,7 @@ func (o *output) appendShard(result recipe.Result, start, end int) error {
 		return err
 	}
 	source := o.job.sourceOf(result.Out.Digest)
-	switch {
-	case source.pack == compression.None && o.pack != compression.None:
-		_, err := o.Write(data[start:end])
-		return err
-	case source.pack != o.pack:
-		return fmt.Errorf("a shard packed as %q cannot join %s", source.pack, o.Path)
-	}
-	if err := o.flush(); err != nil {
+	if asIs, err := o.frames.Join(source.pack, data[start:end]); !asIs {
 		return err
 	}
 	if last := len(o.pieces) - 1; last >= 0 && o.pieces[last].Object == result.Out.Digest && o.pieces[last].End == start {
@@ -159,13 +126,10 @@ func (o *output) Close() error {
 	if o.closed {
 		return nil
 	}
-	// No bytes at all are not a valid compressed file.
-	if len(o.pending) > 0 || o.pack != compression.None && len(o.pieces) == 0 {
-		if err := o.addPending(); err != nil {
-			return err
-		}
+	if err := o.frames.Close(); err != nil {
+		return err
 	}
 	o.Size, o.Digest = o.file.size, o.file.sum.Sum()
-	o.closed, o.pending, o.packed, o.loaded = true, nil, nil, nil
+	o.closed, o.loaded = true, nil
 	return o.file.close()
 }
