@@ -136,6 +136,9 @@ func Evalnet(net, fen, shape, hidden, args, set *string, json *bool) { run("net"
 // Generations repeats self-play, training and a gated match.
 func Generations(count, engine, start, seed, executor, jobs, set *string, json *bool) { run() }
 
+// Apply puts the values that a tune found into the engine's sources.
+func Apply(target, set *string, json *bool) { runLast("target") }
+
 // Report shows what the workspace has built as one web page.
 func Report(title, pgn, jobs, set *string, json *bool) { run() }
 

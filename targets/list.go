@@ -40,6 +40,7 @@ var everyTarget = call.NewRegistry(
 	},
 	[]call.Command{
 		commands.All,
+		commands.Apply,
 		commands.Attest,
 		commands.Audit,
 		commands.Bench,

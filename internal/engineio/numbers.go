@@ -3,12 +3,17 @@
 package engineio
 
 import (
-	"bufio"
+	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
 // A NumberOption is an option whose default is a number. Engines declare those with a fraction as strings, which have no range.
@@ -58,30 +63,42 @@ func numberOr(word string, otherwise float64) float64 {
 	return otherwise
 }
 
-// TunedOptions names a file of "name, value" lines among an engine's files. It holds options that
-// another stage computes, which therefore cannot be in Settings. They are set after all others.
+// TunedOptions starts the name of a file of "name, value" lines among an engine's files. It holds options
+// that another stage computes, which therefore cannot be in Settings. They are set after all others.
 const TunedOptions = NamedDir + "/tuned-options"
 
-func (s *Session) setTunedOptions() error {
-	for _, file := range s.files.Inputs(s.settings.Role) {
-		if file.Name() != TunedOptions {
+// TunedValues returns the options that such files set. Later files win.
+func TunedValues(files []recipe.File) (map[string]string, error) {
+	values := map[string]string{}
+	for _, file := range files {
+		if !strings.HasPrefix(file.Name(), TunedOptions) {
 			continue
 		}
-		text, err := file.Open()
+		r, err := file.Open()
 		if err != nil {
-			return err
+			return nil, err
 		}
-		defer func() { _ = text.Close() }()
-		lines := bufio.NewScanner(text)
-		for lines.Scan() {
-			comma := strings.LastIndex(lines.Text(), ", ")
-			name, ok := findOption(s.protocol.about().Options, lines.Text()[:max(0, comma)])
-			if !ok {
-				return fmt.Errorf("it has no option for the tuned value %q", lines.Text())
+		text, err := io.ReadAll(r)
+		if err = errors.Join(err, r.Close()); err != nil {
+			return nil, err
+		}
+		for line := range strings.Lines(string(text)) {
+			if comma := strings.LastIndex(line, ", "); comma >= 0 {
+				values[line[:comma]] = strings.TrimSpace(line[comma+1:])
 			}
-			s.protocol.setOption(name, lines.Text()[comma+2:])
 		}
-		return lines.Err()
 	}
-	return nil
+	return values, nil
+}
+
+func (s *Session) setTunedOptions() error {
+	values, err := TunedValues(s.files.Inputs(s.settings.Role))
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		exact, ok := findOption(s.protocol.about().Options, name)
+		if !ok {
+			return fmt.Errorf("it has no option %q, which was tuned", name)
+		}
+		s.protocol.setOption(exact, values[name])
+	}
+	return err
 }

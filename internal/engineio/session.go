@@ -62,6 +62,8 @@ type About struct {
 	Protocol string
 	Options  []string
 	Chess960 bool
+	// Declarations are the options as the engine listed them, for NumberOptions.
+	Declarations []string
 }
 
 // Open returns the worker's session with an engine, which the worker closes.
@@ -227,7 +229,7 @@ func (s *Session) setOptions() error {
 		}
 		s.protocol.setOption(exact, s.home.expand(s.settings.Options[name]))
 	}
-	return nil
+	return s.setTunedOptions()
 }
 
 func findOption(listed []string, name string) (string, bool) {

@@ -36,7 +36,7 @@ func (u *uci) greet(ctx context.Context, timeout time.Duration) error {
 		if name, ok := strings.CutPrefix(line, "id name "); ok {
 			u.said.Name = printable(name)
 		} else if option := uciOption.FindStringSubmatch(line); option != nil {
-			u.said.Options = append(u.said.Options, option[1])
+			u.said.Options, u.said.Declarations = append(u.said.Options, option[1]), append(u.said.Declarations, line)
 			u.buttons[option[1]] = option[2] == "button"
 		} else if refusedUCI.MatchString(line) && complaint.MatchString(line) {
 			refused = errNotUCI

@@ -86,6 +86,7 @@ func (x *xboard) takeGreeting(line string) {
 		x.features[name] = value
 		if option := xboardOption.FindStringSubmatch(value); name == "option" && option != nil {
 			x.addOption(option[1], option[2])
+			x.said.Declarations = append(x.said.Declarations, value)
 		} else if command := map[string]string{"memory": "memory", "smp": "cores"}[name]; command != "" && value == "1" {
 			x.addOption(command, "command")
 		}

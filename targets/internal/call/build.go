@@ -22,6 +22,11 @@ type BuildReport struct {
 
 // BuildTargets builds the call's word and arguments.
 func BuildTargets(ctx context.Context, c *Call) error {
+	if t, _ := c.Registry.Target(c.Word); t != nil && t.Instead != nil {
+		if answered, err := t.Instead(ctx, c); answered || err != nil {
+			return err
+		}
+	}
 	p, err := c.Plan(append([]string{c.Word}, c.Args...)...)
 	if err != nil {
 		return err

@@ -27,6 +27,8 @@ type Target struct {
 	Args string
 	// Prepare turns arguments and keyless flags into settings, which is all that a declaration sees of them.
 	Prepare func(*Call) error
+	// Instead may answer the call in place of a build, as a flag that only lists things does.
+	Instead func(context.Context, *Call) (answered bool, err error)
 	// Show prints the result of each stage that the target stands for, to Call.Out.
 	Show func(*Call, artifacts.Outcome) error
 	// Verdict may fail the command although the stage was built. It is not consulted within `all`.

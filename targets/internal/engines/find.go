@@ -31,13 +31,17 @@ type Engine struct {
 	name string
 	// label is what its games and scores call it.
 	label string
+	// tunings are the stages whose values it has, first to last.
+	tunings []tuning
 }
 
 // Find takes the name of a table, or else an EngineBattle file or a program.
 func Find(p *plan.Plan, name string) (e Engine, err error) {
 	s, given := Table.Named(p.Config, name)
 	e = Engine{Settings: s, name: name, label: name}
-	if !given && name != Squire {
+	if IsTuned(p, name) {
+		return findTuned(p, name, nil)
+	} else if !given && name != Squire {
 		return findUnlisted(p, e)
 	}
 	switch {

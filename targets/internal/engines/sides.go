@@ -27,7 +27,7 @@ type Sides struct {
 func ChooseSides(d *plan.Declaration, s Sides) (candidate, baseline Use, err error) {
 	candidate = Use{Name: s.Candidate, Options: s.CandidateOptions}
 	if candidate.Name == "" {
-		if candidate.Name, err = ownEngine(d); err != nil {
+		if candidate.Name, err = Own(d.Plan); err != nil {
 			return candidate, baseline, d.KeyError("candidate", err)
 		}
 	}
@@ -40,7 +40,9 @@ func ChooseSides(d *plan.Declaration, s Sides) (candidate, baseline Use, err err
 	case err != nil:
 		return candidate, candidate, nil // bothEngines blames the right key.
 	case s.Baseline != "":
-		baseline, err = namedBaseline(d, s.Baseline, name, e)
+		baseline, err = namedBaseline(d, s.Baseline, untuned(d.Plan, name), e)
+	case len(e.tunings) > 0:
+		baseline = Use{Name: e.tunings[len(e.tunings)-1].Engine}
 	case len(s.CandidateOptions)+len(s.BaselineOptions) > 0:
 		baseline = candidate
 	default:
@@ -55,7 +57,7 @@ func ChooseSides(d *plan.Declaration, s Sides) (candidate, baseline Use, err err
 // namedBaseline tells an engine from a revision of the candidate. A table's name comes first,
 // and a program on PATH last, since many a branch is called test or base.
 func namedBaseline(d *plan.Declaration, word, candidate string, e Engine) (Use, error) {
-	if word == Squire || d.Plan.Config.Sets(Table, word) {
+	if word == Squire || d.Plan.Config.Sets(Table, word) || IsTuned(d.Plan, word) {
 		return Use{Name: word}, nil
 	}
 	if word == bundledRevision {
@@ -99,10 +101,10 @@ func committed(d *plan.Declaration, e Engine, revision string) bool {
 	return inGit(d.Plan, e) && sourcetree.Tree{Dir: d.Plan.Workspace.Abs(e.Dir)}.Has(context.Background(), revision)
 }
 
-// ownEngine returns the engine that the user is working on.
-func ownEngine(d *plan.Declaration) (string, error) {
-	built := slices.DeleteFunc(d.Plan.Config.Instances(Table), func(name string) bool {
-		return d.Plan.Config.Where("engines", name, "dir") == ""
+// Own returns the engine that the user is working on.
+func Own(p *plan.Plan) (string, error) {
+	built := slices.DeleteFunc(p.Config.Instances(Table), func(name string) bool {
+		return p.Config.Where("engines", name, "dir") == ""
 	})
 	if len(built) > 1 {
 		return "", fmt.Errorf("say which engine is on trial: %s", strings.Join(built, " or "))

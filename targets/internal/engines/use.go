@@ -37,6 +37,13 @@ type Use struct {
 	Options map[string]string
 	// Net replaces whatever the engine takes from the target net, or else is given as the option EvalFile.
 	Net string
+	// Tuned is a tuner's stage whose values the engine is to have, as when it is named by its target.
+	Tuned string
+	// Tunable is what that stage tunes.
+	Tunable plan.Tunable
+
+	// probe is the stage whose rewritten sources make it a probe build.
+	probe string
 }
 
 // Add adds an engine's binary and files to the stage's inputs, and returns how to run it.
@@ -53,13 +60,13 @@ func Add(d *plan.Declaration, use Use) engineio.Settings {
 		d.Fail(err)
 		return engineio.Settings{Name: use.Name, Role: use.Role}
 	}
-	d.Plan.Engines = append(d.Plan.Engines, use.Name)
+	d.Plan.Engines, e = append(d.Plan.Engines, untuned(d.Plan, use.Name)), withTunings(d, e, use)
 	binary := artifacts.Input{Role: use.Role, Name: path.Base(e.Path), Path: e.Path}
 	if e.Path == "" {
 		binary = artifacts.Input{Role: use.Role, Name: path.Base(e.Binary), Stage: buildFor(d, e, use)}
 	}
 	settings, files := newSupply(d, e, use).running()
-	d.Stage.Inputs = append(append(d.Stage.Inputs, binary), files...)
+	d.Stage.Inputs = append(append(d.Stage.Inputs, binary), e.tunedFiles(d, use.Role, files)...)
 	return settings
 }
 
@@ -71,6 +78,8 @@ func FindRevision(p *plan.Plan, name, revision string) (Engine, error) {
 	e, err := Find(p, name)
 	switch {
 	case err != nil || revision == "":
+	case len(e.tunings) > 0:
+		err = fmt.Errorf("%s has no revision %s; it is the engine %s as it is now, with other values", name, revision, e.name)
 	case revision == bundledRevision && name == Squire:
 		e.Path, e.Dir, e.Binary, e.Build, e.Sources = "", "", Squire, squireBuild, nil
 	case !inGit(p, e):
@@ -104,7 +113,10 @@ func buildFor(d *plan.Declaration, e Engine, use Use) string {
 		}
 		name += ":" + use.Variant
 	}
-	return d.Sub(name, func(build *plan.Declaration) error { return DeclareBuild(build, e, use) })
+	return d.Sub(name+e.rewrittenBy(), func(build *plan.Declaration) error {
+		defer e.rewriteSources(build)
+		return DeclareBuild(build, e, use)
+	})
 }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_.+@~^-]+`)

@@ -1,0 +1,291 @@
+// The probe build's sources.
+//
+// Each chosen literal becomes a call. C++ then needs only to lose its constexpr. C allows no
+// call in a static initialiser, so there a table loses its const, starts with its usual values,
+// and is assigned again by a constructor that runs before the engine's own. The compiler, not
+// the file's name, picks between the two, since a header may serve either.
+
+package csource
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ValuesVariable is the environment variable from which a probe build reads
+// "NUMBER=VALUE,...". A literal that it does not list keeps its value.
+const ValuesVariable = "KINGMAKER_VALUES"
+
+//go:embed prelude.h
+var prelude string
+
+// A Place is where a literal starts.
+type Place struct {
+	File  string
+	Start int
+}
+
+// An edit replaces a file's bytes from start to end.
+type edit struct {
+	start, end int
+	text       string
+}
+
+type rewriter struct {
+	*Program
+	edits   map[*source][]edit
+	varying []*definition
+	// ranks order the constructors, so that each runs after those that it reads.
+	ranks map[*definition]int
+	// loosened holds the statements that have lost their const.
+	loosened map[*statement]bool
+}
+
+// Probe returns the files that have to change for the chosen literals, numbered from 0,
+// to be read at start-up. Every line keeps its number for the compiler's messages.
+func (p *Program) Probe(chosen []Place) []File {
+	r := rewriter{Program: p, edits: map[*source][]edit{}, ranks: map[*definition]int{}, loosened: map[*statement]bool{}}
+	r.varying = p.dependents(r.replaceLiterals(chosen))
+	for _, d := range r.varying {
+		r.rank(d)
+	}
+	for _, d := range r.varying {
+		switch d.kind {
+		case variable:
+			r.freeVariable(d)
+		case enumerator:
+			r.freeEnumerator(d)
+		case function:
+			r.freeFunction(d)
+		}
+	}
+	var files []File
+	for _, file := range p.files {
+		if r.dropChecks(file); len(r.edits[file]) == 0 {
+			continue
+		}
+		start := len(file.Text) - len(strings.TrimPrefix(file.Text, byteOrderMark))
+		text := strings.ReplaceAll(prelude, "KINGMAKER_COUNT", fmt.Sprint(len(chosen))) + "#line 1\n" + r.edited(file, start, len(file.Text))
+		files = append(files, File{file.Name, text})
+	}
+	return files
+}
+
+func (r *rewriter) replaceLiterals(chosen []Place) (roots []*definition) {
+	numbers := map[Place]int{}
+	for n, place := range chosen {
+		numbers[place] = n
+	}
+	for _, c := range r.Constants {
+		for _, d := range c.definitions {
+			before := len(r.edits[d.file])
+			for _, l := range d.literals {
+				if n, ok := numbers[Place{c.File, l.Start}]; ok {
+					r.edit(d.file, l.Start, l.End, fmt.Sprintf(" KINGMAKER_AT(%d, %d)", n, l.Value))
+				}
+			}
+			if len(r.edits[d.file]) > before {
+				roots = append(roots, d)
+			}
+		}
+	}
+	return roots
+}
+
+func (r *rewriter) edit(file *source, start, end int, text string) {
+	r.edits[file] = append(r.edits[file], edit{start, end, text})
+}
+
+func (r *rewriter) replace(file *source, t token, text string) { r.edit(file, t.start, t.end(), text) }
+
+// blank puts text in the place of some code, and keeps its lines.
+func (r *rewriter) blank(file *source, code tokens, text string) {
+	start, end := code[0].start, code[len(code)-1].end()
+	r.edits[file] = slices.DeleteFunc(r.edits[file], func(e edit) bool { return e.start >= start && e.end <= end })
+	r.edit(file, start, end, text+strings.Repeat("\n", code[len(code)-1].line-code[0].line))
+}
+
+// insert puts whole lines at an offset on a line.
+func (r *rewriter) insert(file *source, at, line int, lines ...string) {
+	r.edit(file, at, at, fmt.Sprintf("\n%s\n#line %d\n", strings.Join(lines, "\n"), line))
+}
+
+// edited returns a part of a file with the edits so far.
+func (r *rewriter) edited(file *source, start, end int) string {
+	edits := slices.DeleteFunc(slices.Clone(r.edits[file]), func(e edit) bool { return e.start < start || e.end > end })
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	var text strings.Builder
+	for _, e := range edits {
+		if e.start >= start {
+			text.WriteString(file.Text[start:e.start] + e.text)
+			start = e.end
+		}
+	}
+	return text.String() + file.Text[start:end]
+}
+
+func (r *rewriter) valueOf(d *definition) string {
+	return r.edited(d.file, d.value[0].start, d.value[len(d.value)-1].end())
+}
+
+// sourcesOf returns the varying definitions that d's value reads.
+func (r *rewriter) sourcesOf(d *definition) (found []*definition) {
+	for _, other := range r.varying {
+		if other != d && slices.Contains(r.users[other.name.text], d) && len(r.reads(d.file, d.value, other)) > 0 {
+			found = append(found, other)
+		}
+	}
+	return found
+}
+
+func (r *rewriter) rank(d *definition) int {
+	if _, known := r.ranks[d]; !known {
+		r.ranks[d] = 0 // in case of a cycle
+		for _, other := range r.sourcesOf(d) {
+			r.ranks[d] = max(r.ranks[d], r.rank(other)+1)
+		}
+	}
+	return r.ranks[d]
+}
+
+// Priorities up to 100 are reserved, so no constructor of the engine's comes before these.
+const firstPriority, lastPriority = 90, 100
+
+func (r *rewriter) freeVariable(d *definition) {
+	s := d.statement
+	if d.isWorkedOut() {
+		return
+	}
+	if r.loosen(d); s.scope == inClass || s.scope == inFunction && !s.specifiers.has("static") {
+		return
+	}
+	for _, other := range r.sourcesOf(d) {
+		if other.kind != variable || other.isArray() {
+			continue
+		}
+		for _, t := range r.reads(d.file, d.value, other) {
+			r.replace(d.file, t, "KINGMAKER_LATE("+t.text+")")
+		}
+	}
+	assign := fmt.Sprintf("__typeof__(%s) kingmaker_new = %s;\n__builtin_memcpy((void *)&%[1]s, (const void *)&kingmaker_new, sizeof kingmaker_new);",
+		d.name.text, r.valueOf(d))
+	if s.scope == inFunction {
+		assign = fmt.Sprintf("{ static int kingmaker_done; if (!kingmaker_done) {\n%s\nkingmaker_done = 1; } }", assign)
+	} else {
+		assign = fmt.Sprintf("__attribute__((constructor(%d))) static void kingmaker_set_%s_%d(void) {\n%s\n}",
+			min(firstPriority+r.ranks[d], lastPriority), d.name.text, d.name.start, assign)
+	}
+	inC := func(at, late string, more ...string) []string {
+		return slices.Concat([]string{"#ifndef __cplusplus", "#undef KINGMAKER_AT", "#undef KINGMAKER_LATE",
+			"#define KINGMAKER_AT(index, value) " + at, "#define KINGMAKER_LATE(name) " + late}, more, []string{"#endif"})
+	}
+	r.insert(d.file, d.value[0].start, d.value[0].line, inC("(value)", "1")...)
+	r.insert(d.file, s.semicolon.end(), s.semicolon.line, inC("kingmaker_value(index, value)", "name", assign)...)
+}
+
+// loosen lets a statement's variables be set at start-up, here and wherever they are declared.
+func (r *rewriter) loosen(d *definition) {
+	s := d.statement
+	if r.loosened[s] {
+		return
+	}
+	r.loosened[s] = true
+	// The const of a pointer's specifiers belongs to what it points at.
+	constant := d.isPointer()
+	for i := 0; i < len(s.specifiers); i = max(s.specifiers.next(i), s.specifiers.afterAngles(i)) {
+		var text string
+		switch t := s.specifiers[i]; {
+		case t.is("static") && s.scope == inClass && !s.specifiers.has("inline"):
+			text = "static inline"
+		case t.is("const") && !d.isPointer(), t.is("constexpr"):
+			if !constant {
+				constant, text = true, "KINGMAKER_CONST"
+			}
+			if t.is("constexpr") && s.scope == inFunction && !s.specifiers.has("static") {
+				text += " KINGMAKER_STATIC" // so that a lambda still need not capture it
+			}
+		case !t.is("constinit"):
+			continue
+		}
+		r.replace(d.file, s.specifiers[i], text)
+	}
+	for _, sibling := range s.definitions {
+		if name := slices.Index(sibling.declarator, sibling.name); sibling.declarator.at(name - 1).is("const") {
+			r.replace(d.file, sibling.declarator[name-1], "KINGMAKER_CONST")
+		}
+		for _, other := range r.externs(sibling) {
+			r.loosen(other)
+		}
+	}
+}
+
+// freeEnumerator renames it, and after the enum gives its name to something that can vary.
+func (r *rewriter) freeEnumerator(d *definition) {
+	// The first of an enum's members to come here does them all, in their own order.
+	s := d.statement
+	if r.loosened[s] || s.semicolon.text == "" {
+		return
+	}
+	r.loosened[s] = true
+	var lines []string
+	for _, e := range s.definitions {
+		if _, varies := r.ranks[e]; !varies || e.kind != enumerator {
+			continue
+		}
+		name, value, storage := e.name.text, r.valueOf(e), "static const"
+		if s.scope == inClass {
+			storage = "static inline const"
+		}
+		r.replace(e.file, e.name, "kingmaker_was_"+name)
+		r.blank(e.file, e.value, "0")
+		lines = append(lines, "#ifdef __cplusplus", fmt.Sprintf("%s %s %s = (%[2]s)(%[4]s);", storage, cmp.Or(e.enum, "int"), name, value),
+			"#else", fmt.Sprintf("#define %s ((int)(%s))", name, oneLine(value)), "#endif")
+	}
+	r.insert(d.file, s.semicolon.end(), s.semicolon.line, lines...)
+}
+
+func oneLine(code string) string {
+	ts, _ := lex(code)
+	var text strings.Builder
+	for i, t := range ts {
+		if t.start > ts.at(i-1).end() {
+			text.WriteByte(' ')
+		}
+		text.WriteString(t.text)
+	}
+	return text.String()
+}
+
+func (r *rewriter) freeFunction(d *definition) {
+	if d.statement == nil {
+		return
+	}
+	head, text := d.statement.specifiers, "inline"
+	if head.has("inline") {
+		text = ""
+	}
+	r.replace(d.file, head[head.find("constexpr", "consteval")], text)
+}
+
+// dropChecks removes what would test a varying value when compiling.
+func (r *rewriter) dropChecks(file *source) {
+	code := file.code
+	for i, t := range code {
+		asserts := t.is("static_assert", "_Static_assert")
+		if !code.at(i+1).is("(") || !asserts && (!t.is("constexpr") || !code.at(i-1).is("if")) {
+			continue
+		}
+		tested := code.inside(i + 1)
+		if !slices.ContainsFunc(r.varying, func(d *definition) bool { return len(r.reads(file, tested, d)) > 0 }) {
+			continue
+		}
+		if asserts {
+			r.blank(file, tested, `1, ""`)
+		} else {
+			r.replace(file, t, "")
+		}
+	}
+}

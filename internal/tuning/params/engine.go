@@ -1,0 +1,91 @@
+// Running the engine with other values.
+
+package params
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/tuning/csource"
+)
+
+// An Engine can be started with any values. Declarations fill it in. For Tables it is the probe build.
+type Engine struct {
+	Settings engineio.Settings `json:"settings"`
+	// File is the name, among the engine's files, of the one whose numbers are tuned.
+	File string `json:"file,omitempty"`
+}
+
+// A Session is an engine with one list of values. It remembers no answers, and must be closed.
+type Session struct {
+	*engineio.Session
+	home string
+}
+
+// Start returns a session with an engine that has these values, each rounded to one that its parameter can have.
+// It works in a new folder under dir, which Close removes, so that a worker can start any number of them.
+func (s *Set) Start(e Engine, files recipe.Files, dir string, values []float64) *Session {
+	settings := e.Settings
+	switch s.Kind {
+	case Tables:
+		var changed []string
+		for i, p := range s.Parameters {
+			if p.Round(values[i]) != p.Value {
+				changed = append(changed, fmt.Sprintf("%d=%s", i, p.Format(values[i])))
+			}
+		}
+		settings.Env = map[string]string{}
+		maps.Copy(settings.Env, e.Settings.Env)
+		settings.Env[csource.ValuesVariable] = strings.Join(changed, ",")
+	case Options:
+		files = withFile{files, memoryFile{engineio.TunedOptions, []byte(s.Lines(values))}}
+	case File:
+		files = withFile{files, memoryFile{e.File, []byte(s.Text(s.Parameters[0].File, values))}}
+	}
+	session := &Session{}
+	session.Session = engineio.New(settings, files, func() (_ string, err error) {
+		session.home, err = os.MkdirTemp(dir, "engine")
+		return session.home, err
+	})
+	return session
+}
+
+// Close stops the engine, and removes its folder.
+func (s *Session) Close() error {
+	if err := s.Session.Close(); err != nil || s.home == "" {
+		return err
+	}
+	return os.RemoveAll(s.home)
+}
+
+// withFile adds a file to an engine's, or replaces the one of its name.
+type withFile struct {
+	recipe.Files
+	file memoryFile
+}
+
+func (w withFile) Inputs(role string) []recipe.File {
+	files := slices.DeleteFunc(slices.Clone(w.Files.Inputs(role)), func(f recipe.File) bool { return f.Name() == w.file.name })
+	return append(files, w.file)
+}
+
+type memoryFile struct {
+	name string
+	data []byte
+}
+
+func (f memoryFile) Name() string                 { return f.name }
+func (f memoryFile) Size() int64                  { return int64(len(f.data)) }
+func (f memoryFile) Digest() digest.Digest        { return digest.Of(f.data) }
+func (f memoryFile) Open() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(f.data)), nil }
+
+// Path is one that does not end in the file's name, so that the engine is given a copy.
+func (f memoryFile) Path() (string, error) { return "", nil }

@@ -1,0 +1,86 @@
+// Package tunable is what the recipes that tune share: reading their parameters, and writing the values that they found.
+package tunable
+
+import (
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/results/tuneresult"
+	"github.com/kingmaker/kingmaker/internal/tuning/params"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
+)
+
+// Role is the input that holds the parameters. A batch whose shards start the engine Uses it.
+const Role = "parameters"
+
+// Load reads the parameters.
+func Load(files recipe.Files) (*params.Set, error) {
+	set := new(params.Set)
+	return set, jsonfile.Read(files.Inputs(Role)[0], set)
+}
+
+// A Starter starts one worker's engines.
+type Starter struct {
+	*params.Set
+	files recipe.Files
+	dir   string
+}
+
+// StarterOf returns the worker's Starter, which reads the parameters only once.
+func StarterOf(w recipe.Worker) (*Starter, error) {
+	kept, err := w.Keep(Role, func() (io.Closer, error) {
+		dir, err := w.Scratch()
+		if err != nil {
+			return nil, err
+		}
+		set, err := Load(w.Files())
+		return &Starter{set, w.Files(), dir}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return kept.(*Starter), nil
+}
+
+// Start returns a session with an engine that has these values. The caller closes it.
+func (s *Starter) Start(e params.Engine, values []float64) *params.Session {
+	return s.Set.Start(e, s.files, s.dir, values)
+}
+
+// Close has nothing to do, since the worker removes its folder.
+func (*Starter) Close() error { return nil }
+
+// Write writes the outputs that give the engine these values: the patch or the options' lines, and the changed files.
+func Write(job recipe.Job, set *params.Set, values []float64) error {
+	outputs := map[string]string{}
+	if set.Kind == params.Options {
+		outputs[params.ValuesOutput] = set.Lines(values)
+		outputs[params.TunedFolder+"/"+params.OptionsFile] = set.Lines(values)
+	} else {
+		outputs[params.PatchOutput] = set.Patch(values)
+	}
+	for name := range set.Texts {
+		outputs[params.TunedFolder+"/"+name] = set.Text(name, values)
+	}
+	for _, name := range slices.Sorted(maps.Keys(outputs)) {
+		out, err := job.Create(name)
+		if err != nil {
+			return err
+		}
+		if _, err := io.WriteString(out, outputs[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Changes describes each parameter with its new value.
+func Changes(set *params.Set, values []float64) []tuneresult.Change {
+	changes := make([]tuneresult.Change, len(values))
+	for i, p := range set.Parameters {
+		changes[i] = tuneresult.Change{Table: p.Table, Index: p.Index, File: p.File, Line: p.Line, Before: p.Value, After: p.Round(values[i])}
+	}
+	return changes
+}

@@ -1,0 +1,157 @@
+package engines
+
+// This file gives a tuner's stage its parameters, and an engine that takes any values for them.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/engine/build"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
+	"github.com/kingmaker/kingmaker/internal/tuning/csource"
+	"github.com/kingmaker/kingmaker/internal/tuning/params"
+	"github.com/kingmaker/kingmaker/recipes/parameters"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+// parametersPart ends the name of the stage that finds a tuner's parameters.
+const parametersPart = ":parameters"
+
+// FindTunable fills in the default engine, and returns it.
+func FindTunable(p *plan.Plan, t *plan.Tunable) (e Engine, err error) {
+	if t.Engine == "" {
+		if t.Engine, err = Own(p); err != nil {
+			return e, err
+		}
+	}
+	return Find(p, t.Engine)
+}
+
+// AddTunable adds the inputs "parameters" and, as use says but for its name, the engine. Stages that give the
+// same owner share the search for the parameters and the probe build. It is d's name unless there are several.
+func AddTunable(d *plan.Declaration, owner string, t plan.Tunable, use Use) params.Engine {
+	e, err := FindTunable(d.Plan, &t)
+	switch {
+	case err != nil:
+		d.Fail(d.KeyError("engine", err))
+	case t.Choice.Kind() == "":
+		d.Fail(d.TableError(errors.New(`say what to tune: tables = ["FILE:NAME"], options = ["NAME"] or file = "PATH"; ` +
+			"`kingmaker tune --list` shows the tables")))
+	case t.Choice.Kind() == params.Tables && e.Path != "":
+		d.Fail(d.KeyError("tables", fmt.Errorf("%s is a ready-made program; give its sources as dir, or tune its options or a file", t.Engine)))
+	}
+	if d.Err != nil {
+		return params.Engine{}
+	}
+	var file artifacts.Input
+	if t.Choice.Kind() == params.File {
+		file = tunedFile(d, e, t)
+	}
+	finder := d.Sub(owner+parametersPart, func(sub *plan.Declaration) error { return declareParameters(sub, e, t, file) })
+	d.StageInput("parameters", finder, "")
+	if use.Name = t.Engine; t.Choice.Kind() == params.Tables {
+		use.probe, use.Tunable = finder, t
+	}
+	return params.Engine{Settings: Add(d, use), File: file.Name}
+}
+
+// tunedFile returns the one of the engine's files that the choice names.
+func tunedFile(d *plan.Declaration, e Engine, t plan.Tunable) artifacts.Input {
+	dir, name := e.PatchPlace(d.Plan, t.Choice)
+	_, files := newSupply(d, e, Use{}).running()
+	files = e.tunedFiles(d, "", files)
+	if i := slices.IndexFunc(files, func(in artifacts.Input) bool { return isFile(d.Plan, in, dir, name) }); i >= 0 {
+		return files[i]
+	}
+	if file := path.Join(dir, name); d.Plan.Exists(file) {
+		d.Fail(d.KeyError("file", fmt.Errorf(`the engine is not given %s when it runs; in [engines.%s], name it in options, args or startup, `+
+			`or add files = [{ from = %[1]q, at = "run" }]`, file, e.name)))
+	} else {
+		d.Fail(d.KeyError("file", fmt.Errorf("%s does not exist, in the workspace or in the engine's folder", t.Choice.File)))
+	}
+	return artifacts.Input{}
+}
+
+func declareParameters(d *plan.Declaration, e Engine, t plan.Tunable, file artifacts.Input) error {
+	p := parameters.Params{Choice: t.Choice}
+	d.StoredOutput("parameters")
+	switch e = withTunings(d, e, Use{}); t.Choice.Kind() {
+	case params.Options:
+		p.Engine = Add(d, Use{Name: t.Engine})
+	case params.File:
+		_, file.Name = e.PatchPlace(d.Plan, t.Choice)
+		file.Role = "file"
+		d.Stage.Inputs = append(d.Stage.Inputs, file)
+	case params.Tables:
+		storedFolder(d)
+		d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
+			sources, err := e.cSources(ctx, d.Plan, r)
+			stage.Inputs = append(stage.Inputs, sources...)
+			return err
+		}
+		e.rewriteSources(d)
+	}
+	d.SetRecipe(parameters.Recipe.With(d.Section(), p))
+	return nil
+}
+
+func storedFolder(d *plan.Declaration) {
+	d.Stage.Outputs = append(d.Stage.Outputs, artifacts.Output{Name: params.TunedFolder, Folder: true})
+}
+
+// TunedOutputs declares what tunable.Write writes. stem, such as "tune/tune", is the path under out/ of
+// the patch without its ".patch", or of the options' values without ".txt".
+func TunedOutputs(d *plan.Declaration, c params.Choice, stem string) {
+	if kind := c.Kind(); kind == params.Tables || kind == params.File {
+		d.Output(params.PatchOutput, stem+".patch")
+	} else {
+		d.Output(params.ValuesOutput, stem+".txt")
+	}
+	storedFolder(d)
+}
+
+func (e Engine) cSources(ctx context.Context, p *plan.Plan, cache toolchain.Cache) (inputs []artifacts.Input, _ error) {
+	dir := cmp.Or(e.Dir, Squire)
+	listing, err := sourceBuild{Engine: e, workspace: p.Workspace, params: build.Params{Binary: plan.CleanPath(e.Binary)}}.list(ctx, cache)
+	if err != nil {
+		return nil, fmt.Errorf("reading the sources in %s: %w", dir, err)
+	}
+	for _, file := range listing.Files {
+		if csource.IsSource(file.Name) {
+			inputs = append(inputs, artifacts.Input{Role: "sources", Name: file.Name, Path: path.Join(dir, file.Name), Data: file.Data})
+		}
+	}
+	return inputs, nil
+}
+
+// forgetful is a cache for a command that builds nothing.
+type forgetful struct{}
+
+func (forgetful) Digest(context.Context, string) (digest.Digest, error) { return digest.Digest{}, nil }
+
+func (forgetful) Remember(_ string, compute func() (string, error)) (string, error) { return compute() }
+
+// CSources reads the engine's C and C++ files.
+func (e Engine) CSources(ctx context.Context, p *plan.Plan) ([]csource.File, error) {
+	inputs, err := e.cSources(ctx, p, forgetful{})
+	if err != nil {
+		return nil, err
+	}
+	var files []csource.File
+	for _, in := range inputs {
+		if in.Data == nil {
+			if in.Data, err = os.ReadFile(p.Workspace.Abs(in.Path)); err != nil {
+				return nil, err
+			}
+		}
+		files = append(files, csource.File{Name: in.Name, Text: string(in.Data)})
+	}
+	return files, nil
+}

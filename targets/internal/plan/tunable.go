@@ -1,0 +1,44 @@
+package plan
+
+// This file marks the targets that find new values for an engine's numbers.
+
+import "github.com/kingmaker/kingmaker/internal/tuning/params"
+
+// Tunable is the keys that say whose numbers to tune, and which. A table inlines it.
+type Tunable struct {
+	Engine string        `key:"engine" help:"The engine to tune. The default is the one that the workspace builds from a folder, or else squire."`
+	Choice params.Choice `key:",inline"`
+}
+
+// A Tuner is the settings of a target that tunes. Having this method is what
+// makes the target's name stand for the tuned engine, and `apply` take it.
+type Tuner interface {
+	// Tunes returns what the instance tunes, and the part of it that has the result: "" for its own stage.
+	Tunes() (what Tunable, part string, ok bool)
+}
+
+func (t *Table[T]) tuner(c *Config, instance string) (Tuner, bool) {
+	settings, given := t.Named(c, instance)
+	tuner, ok := any(settings).(Tuner)
+	return tuner, ok && (given || instance == "")
+}
+
+// Tuning returns what the target of that name tunes, and the stage that has its result, if it is a Tuner.
+func (p *Plan) Tuning(word string) (what Tunable, stage string, ok bool) {
+	a, instance := p.Catalog.Find(word)
+	if a == nil || word != Qualified(a.Name, instance) {
+		return what, "", false
+	}
+	table, ok := a.Table.(interface {
+		tuner(*Config, string) (Tuner, bool)
+	})
+	if !ok {
+		return what, "", false
+	}
+	tuner, ok := table.tuner(p.Config, instance)
+	if !ok {
+		return what, "", false
+	}
+	what, part, ok := tuner.Tunes()
+	return what, Qualified(word, part), ok
+}
