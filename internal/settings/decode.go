@@ -323,7 +323,7 @@ func checkRange(tag reflect.StructTag, v reflect.Value) error {
 			}
 		}
 	case v.Kind() == reflect.String:
-		if choices := strings.Fields(tag.Get("oneof")); len(choices) > 0 && !slices.Contains(choices, v.String()) {
+		if choices := choicesOf(tag, v.Type()); len(choices) > 0 && !slices.Contains(choices, v.String()) {
 			return fmt.Errorf("must be one of %s, not %q%s", strings.Join(choices, ", "), v.String(), suggest.Hint(v.String(), choices))
 		}
 	case v.CanInt() || v.CanUint() || v.CanFloat():

@@ -76,8 +76,8 @@ func describe(table string, value, defaults reflect.Value) []Entry {
 			continue
 		}
 		help := f.tag.Get("help")
-		if choices := f.tag.Get("oneof"); choices != "" {
-			help += " One of: " + strings.Join(strings.Fields(choices), ", ") + "."
+		if choices := choicesOf(f.tag, f.value.Type()); len(choices) > 0 {
+			help += " One of: " + strings.Join(choices, ", ") + "."
 		}
 		entries = append(entries, Entry{key, literal(key, f.value), literal(key, fallback), strings.TrimSpace(help)})
 	}

@@ -17,8 +17,8 @@ import (
 
 // Params are the settings of a conversion.
 type Params struct {
-	From     records.Format  `key:"from" default:"auto" oneof:"auto bullet marlin viri text texel" help:"The format to read; auto goes by the content."`
-	Format   records.Format  `key:"format" default:"auto" oneof:"auto bullet marlin viri text texel" help:"The format to write; auto goes by the output's extension."`
+	From     records.Format  `key:"from" default:"auto" oneof:"auto @records" help:"The format to read; auto goes by the content."`
+	Format   records.Format  `key:"format" default:"auto" oneof:"auto @records" help:"The format to write; auto goes by the output's extension."`
 	Rules    posfilter.Rules `key:",inline"`
 	MemoryMB int64           `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes for finding repeated positions."`
 	Seed     uint64          `from:"seed"`
@@ -72,14 +72,14 @@ func eachTask(ctx context.Context, job recipe.Job, from records.Format, pass fun
 
 // check refuses what needs facts that the input's format does not keep.
 func (a args) check() error {
-	switch from, rules := a.Chunk.Format, a.Pass.Rules; {
-	case from == records.Viri:
-	case a.Pass.Format == records.Viri:
-		return fmt.Errorf(`viriformat stores whole games, which %s records have lost; make it from games, with positions.format = "viri"`, from)
+	switch from, to, rules := a.Chunk.Format.Spec(), a.Pass.Format.Spec(), a.Pass.Rules; {
+	case from.Moves:
+	case to.WholeGames:
+		return fmt.Errorf(`%s stores whole games, which %s records have lost; make it from games, with positions.format = %q`, to, from.Name, to.Name)
 	case *rules.DropTactical:
-		return fmt.Errorf("%s records do not keep the move played; set drop_tactical = false", from)
-	case from == records.Bullet && *rules.MinPly > 0:
-		return errors.New("bullet records do not keep the move number; set min_ply = 0")
+		return fmt.Errorf("%s records do not keep the move played; set drop_tactical = false", from.Name)
+	case from.MoverOnly && *rules.MinPly > 0:
+		return fmt.Errorf("%s records do not keep the move number; set min_ply = 0", from.Name)
 	}
 	return nil
 }
@@ -88,7 +88,7 @@ func shard(_ context.Context, s *recipe.Shard, a args) error {
 	a.Chunk.Data = s.Inputs[0]
 	r, filter := a.Chunk.Reader(), posfilter.New(s, a.Pass)
 	defer filter.Finish()
-	if a.Pass.Format == records.Viri {
+	if a.Pass.Format.Spec().WholeGames {
 		return copyGames(s, r, filter)
 	}
 	var record, leaf records.Record
@@ -107,7 +107,7 @@ func shard(_ context.Context, s *recipe.Shard, a args) error {
 			s.Rows++
 		}
 	}
-	if !a.Chunk.Format.HasScores() && a.Pass.Format.HasScores() {
+	if !a.Chunk.Format.Spec().Scores && a.Pass.Format.Spec().Scores {
 		s.Count("zero_scores", s.Rows)
 	}
 	return nil
@@ -115,13 +115,13 @@ func shard(_ context.Context, s *recipe.Shard, a args) error {
 
 func copyGames(s *recipe.Shard, r *records.Reader, filter *posfilter.Filter) error {
 	for ; ; s.Rows++ {
-		game, err := r.NextRow()
+		game, row, err := r.NextGame()
 		if err == io.EOF {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		s.Out = append(s.Out, game...)
-		filter.Whole(records.Plies(game), 0)
+		s.Out = append(s.Out, row...)
+		filter.Whole(len(game), 0)
 	}
 }

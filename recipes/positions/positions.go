@@ -17,7 +17,7 @@ import (
 
 // Params are the settings of the stage.
 type Params struct {
-	Format    records.Format     `key:"format" default:"bullet" oneof:"bullet marlin viri text texel" help:"The format to write."`
+	Format    records.Format     `key:"format" default:"bullet" oneof:"@records" help:"The format to write."`
 	Rules     posfilter.Rules    `key:",inline"`
 	Unscored  string             `key:"unscored" default:"skip" oneof:"skip zero" help:"What becomes of a position with no score, in a format that stores one."`
 	Hindsight float64            `key:"hindsight" min:"0" max:"0.99" help:"Blend each score with those later in its game, each ply weighing this share of the one before; 0.9 looks about ten plies ahead."`
@@ -70,7 +70,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 			return err
 		}
 	}
-	a := args{Zero: p.Unscored == "zero" || !p.Format.HasScores(), Rescored: p.Engine != nil, Hindsight: p.Hindsight}
+	a := args{Zero: p.Unscored == "zero" || !p.Format.Spec().Scores, Rescored: p.Engine != nil, Hindsight: p.Hindsight}
 	err = posfilter.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) posfilter.Pass) recipe.Batch {
 		batch := set.Batch(nil)
 		batch.Tasks = func(yield func(recipe.Task, error) bool) {

@@ -33,7 +33,7 @@ type writer struct {
 	filter *posfilter.Filter
 	scores []byte // from the searches, and not yet used
 	zeroed int64
-	plies  []records.Ply
+	run    []records.Record
 	// blended holds the present game's scores by ply, if there is hindsight.
 	blended []int16
 }
@@ -42,6 +42,7 @@ func shard(ctx context.Context, s *recipe.Shard, a args) error {
 	if a.Search != nil {
 		return a.Search.run(ctx, s, a.Pass)
 	}
+	format := a.Pass.Format.Spec()
 	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), scores: bytes.Join(s.Inputs[2:], nil)}
 	err := gameset.Each(s, func(g *gameset.Game) error {
 		if a.Hindsight > 0 && g.Labelled {
@@ -50,14 +51,14 @@ func shard(ctx context.Context, s *recipe.Shard, a args) error {
 		switch {
 		case !g.Labelled:
 			s.Count("unlabelled_games", 1)
-		case a.Pass.Format == records.Viri:
+		case format.WholeGames:
 			w.writeGame(g)
 		default:
 			w.writePositions(g)
 		}
 		return nil
 	})
-	if w.zeroed > 0 && a.Pass.Format.HasScores() {
+	if w.zeroed > 0 && format.Scores {
 		s.Count("zero_scores", w.zeroed)
 	}
 	w.filter.Finish()
@@ -91,33 +92,32 @@ func (w *writer) writePositions(g *gameset.Game) {
 	}
 }
 
-// writeGame writes viriformat, which has no way to say that a move lacks a
-// score. So each run of scored moves becomes a game of its own.
+// writeGame writes a format of whole games, which has no way to say that a move
+// lacks a score. So each run of scored moves becomes a game of its own.
 func (w *writer) writeGame(g *gameset.Game) {
-	board, start := g.Start, g.Start
+	r := records.Record{Position: g.Start, Result: records.Result(g.Result.HalfPoints())}
 	for ply, move := range g.Moves {
 		score, known := w.score(g, ply)
-		board.Play(move)
-		if known || w.Zero {
-			w.plies = append(w.plies, records.Ply{Move: move, Score: score})
+		if r.Move, r.Score = move, score; known || w.Zero {
+			w.run = append(w.run, r)
 			w.noteScore(known)
 		} else {
 			w.filter.Whole(0, 1)
-			w.endRun(g, &start, ply)
-			start = board
+			w.endRun(g, ply)
 		}
+		r.Position.Play(move)
 	}
-	w.endRun(g, &start, len(g.Moves))
+	w.endRun(g, len(g.Moves))
 }
 
-func (w *writer) endRun(g *gameset.Game, start *chess.Position, end int) {
-	if len(w.plies) == 0 {
+func (w *writer) endRun(g *gameset.Game, end int) {
+	if len(w.run) == 0 {
 		return
 	}
-	w.shard.Out = records.AppendGame(w.shard.Out, start, records.Result(g.Result.HalfPoints()), w.plies)
-	w.shard.Row(g.Index, end-len(w.plies))
-	w.filter.Whole(len(w.plies), 0)
-	w.plies = w.plies[:0]
+	w.shard.Out = w.Pass.Format.Spec().AppendGame(w.shard.Out, w.run)
+	w.shard.Row(g.Index, end-len(w.run))
+	w.filter.Whole(len(w.run), 0)
+	w.run = w.run[:0]
 }
 
 func (w *writer) noteScore(known bool) {

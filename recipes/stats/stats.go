@@ -19,7 +19,7 @@ import (
 
 // Params are the settings of a report.
 type Params struct {
-	Format    records.Format `key:"format" default:"auto" oneof:"auto bullet marlin viri text texel" help:"The format to read; auto goes by the content."`
+	Format    records.Format `key:"format" default:"auto" oneof:"auto @records" help:"The format to read; auto goes by the content."`
 	ExactUpTo int            `key:"exact_up_to" default:"4000000" min:"1000" help:"Count unique positions exactly up to this many, and estimate beyond."`
 }
 

@@ -67,6 +67,7 @@ func (t *tally) add(chunk int, format records.Format, rows []row, faults []error
 	}
 	slices.SortStableFunc(t.faults, func(a, b fault) int { return a.chunk - b.chunk })
 	t.faults = t.faults[:min(len(t.faults), listedFaults)]
+	scored := format.Spec().Scores
 	for _, r := range rows {
 		t.unique.add(r.hash)
 		t.results[r.result]++
@@ -77,7 +78,7 @@ func (t *tally) add(chunk int, format records.Format, rows []row, faults []error
 		if r.inCheck {
 			report.InCheck++
 		}
-		if format.HasScores() {
+		if scored {
 			t.addScore(r.score, r.result)
 		}
 	}

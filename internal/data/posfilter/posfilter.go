@@ -44,6 +44,7 @@ func (p Pass) BeforeScores() Pass {
 // agrees, to Write or Unscored. Then call Finish.
 type Filter struct {
 	pass                  Pass
+	format                *records.Spec
 	shard                 *recipe.Shard
 	dropped               [reasons]int64
 	seen, leaves, written int64
@@ -51,7 +52,9 @@ type Filter struct {
 }
 
 // New returns a filter that writes to the shard.
-func New(shard *recipe.Shard, pass Pass) *Filter { return &Filter{pass: pass, shard: shard} }
+func New(shard *recipe.Shard, pass Pass) *Filter {
+	return &Filter{pass: pass, format: pass.Format.Spec(), shard: shard}
+}
 
 func (s *Filter) drop(why reason) bool {
 	s.dropped[why]++
@@ -144,7 +147,7 @@ func (s *Filter) Write(r *records.Record) bool {
 	if i/8 < len(s.pass.Repeats) && s.pass.Repeats[i/8]>>(i%8)&1 != 0 {
 		return s.drop(repeated)
 	}
-	s.shard.Out = r.Append(s.shard.Out, s.pass.Format)
+	s.shard.Out = s.format.Append(s.shard.Out, r)
 	s.written++
 	return true
 }

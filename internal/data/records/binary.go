@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 )
@@ -20,6 +21,18 @@ const (
 )
 
 var le = binary.LittleEndian
+
+var (
+	bulletCodec = codec{
+		size: packedSize, parse: (*Record).parseBullet, append: (*Record).appendBullet,
+		check: func(row []byte) error { return (*Packed)(row).check() },
+	}
+	marlinCodec = codec{
+		size: packedSize, parse: (*Record).parseMarlin, append: (*Record).appendMarlin,
+		// Half of all Bullet records pass for Marlin's, but hardly any the other way.
+		foreign: func(row []byte) bool { return (*Packed)(row).check() == nil },
+	}
+)
 
 var (
 	errCrowded   = errors.New("more than 32 squares are occupied")
@@ -128,8 +141,15 @@ func (p *Packed) fillBoard(s *chess.Setup) error {
 	return nil
 }
 
-func (r *Record) parseBullet(p *Packed) (err error) {
-	s := emptySetup
+func (r *Record) appendBullet(dst []byte) []byte {
+	n := len(dst)
+	dst = slices.Grow(dst, packedSize)[:n+packedSize]
+	(*Packed)(dst[n:]).set(r)
+	return dst
+}
+
+func (r *Record) parseBullet(row []byte) (err error) {
+	p, s := (*Packed)(row), emptySetup
 	if err := p.check(); err != nil {
 		return err
 	}
@@ -157,8 +177,8 @@ func (r *Record) appendMarlin(dst []byte) []byte {
 	return append(dst, p[:]...)
 }
 
-func (r *Record) parseMarlin(p *Packed) (err error) {
-	s := emptySetup
+func (r *Record) parseMarlin(row []byte) (err error) {
+	p, s := (*Packed)(row), emptySetup
 	if err := p.fillBoard(&s); err != nil {
 		return err
 	}

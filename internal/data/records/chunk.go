@@ -3,6 +3,7 @@
 package records
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"iter"
@@ -19,14 +20,18 @@ type Chunk struct {
 
 // Reader reads the chunk, and places errors in the file that it was cut from.
 func (c Chunk) Reader() *Reader {
-	return &Reader{name: c.File, format: c.Format, end: c.Start, window: c.Data, err: io.EOF}
+	return &Reader{name: c.File, spec: c.Format.Spec(), end: c.Start, window: c.Data, err: io.EOF}
 }
 
-// Chunks yields the rest of the file in chunks of about size bytes, which the caller may keep.
-func (r *Reader) Chunks(size int) iter.Seq2[Chunk, error] {
+// usualChunk is 65,536 positions of 32 bytes.
+const usualChunk = 2 << 20
+
+// Chunks yields the rest of the file in chunks, which the caller may keep.
+func (r *Reader) Chunks() iter.Seq2[Chunk, error] {
+	size := cmp.Or(r.spec.codec.chunkBytes, usualChunk)
 	return func(yield func(Chunk, error) bool) {
 		for {
-			chunk := Chunk{r.name, r.end, r.format, make([]byte, 0, size+size/64)}
+			chunk := Chunk{r.name, r.end, r.spec.Name, make([]byte, 0, size+size/64)}
 			var err error
 			for err == nil && len(chunk.Data) < size {
 				var row []byte

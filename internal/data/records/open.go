@@ -29,14 +29,22 @@ type Stream struct {
 func Sniff(source unpack.Source) (*Stream, error) {
 	// A binary record has no magic number, and can start like any archive.
 	raw, err := peek(source.Name(), source.Open)
-	if err != nil || len(raw.Head) >= packedSize && isRecord((*Packed)(raw.Head)) {
+	if err != nil || startsWithRecord(raw.Head) {
 		return raw, err
 	}
 	_ = raw.Close()
 	return peek(source.Name(), func() (io.ReadCloser, error) { return unpack.Open(source) })
 }
 
-func isRecord(p *Packed) bool { return p.check() == nil || new(Record).parseMarlin(p) == nil }
+func startsWithRecord(head []byte) bool {
+	return slices.ContainsFunc(specs, func(s *Spec) bool {
+		c := &s.codec
+		if c.size == 0 || len(head) < c.size {
+			return false
+		}
+		return c.check != nil && c.check(head[:c.size]) == nil || c.parse(new(Record), head[:c.size]) == nil
+	})
+}
 
 func peek(name string, open func() (io.ReadCloser, error)) (*Stream, error) {
 	file, err := open()
@@ -76,12 +84,12 @@ func (s *Stream) Records(format Format) (*Reader, error) {
 	case format == Auto && bytes.IndexByte(s.Head, 0) < 0:
 		return nil, fmt.Errorf(`%s:1: this text has no records, whose lines are "FEN | score | result" or "FEN [result]"`, name)
 	case format == Auto:
-		return nil, fmt.Errorf("%s: offset 0: no bullet, marlin, viri, text or texel record starts here; name the format to learn what is wrong", name)
-	case s.Format != Auto && s.Format != format && covered(s.Head, s.Format) > covered(s.Head, format):
+		return nil, fmt.Errorf("%s: offset 0: no %s record starts here; name the format to learn what is wrong", name, List("records"))
+	case s.Format != Auto && s.Format != format && covered(s.Head, s.Format.Spec()) > covered(s.Head, format.Spec()):
 		return nil, fmt.Errorf("%s: offset 0: these are %s records, not %s", name, s.Format, format)
 	}
-	r := &Reader{name: name, format: format, source: s.Reader, closer: s.Closer, buffer: make([]byte, windowSize)}
-	if format.IsText() && bytes.HasPrefix(s.Head, byteOrderMark) {
+	r := &Reader{name: name, spec: format.Spec(), source: s.Reader, closer: s.Closer, buffer: make([]byte, windowSize)}
+	if r.spec.IsText && bytes.HasPrefix(s.Head, byteOrderMark) {
 		_, _ = s.Discard(len(byteOrderMark)) // They are in the buffer.
 	}
 	return r, nil
@@ -96,33 +104,38 @@ func (r *Reader) Close() error { return r.closer.Close() }
 // damaged file is still recognised and its errors make sense.
 func detect(head []byte) Format {
 	best, most := Auto, 0
-	for _, format := range formats {
-		if n := covered(head, format); n > most {
-			best, most = format, n
+	for _, s := range specs {
+		if n := covered(head, s); n > most {
+			best, most = s.Name, n
 		}
 	}
 	return best
 }
 
 // covered counts the bytes of head that are part of valid records.
-func covered(head []byte, format Format) (n int) {
-	switch format {
-	case Viri: // The last game may be cut short.
-		head = le.AppendUint32(slices.Clip(head[:len(head)&^3]), 0)
-	case Text, Texel:
+func covered(head []byte, s *Spec) (n int) {
+	if s.codec.mend != nil {
+		head = s.codec.mend(head)
+	} else if s.IsText {
 		head = bytes.TrimPrefix(head, byteOrderMark)
 	}
-	r, record := Chunk{Format: format, Data: head}.Reader(), new(Record)
-	for at := 0; ; {
-		err := r.Next(record)
+	r := Chunk{Format: s.Name, Data: head}.Reader()
+	for s.Readable() && !s.WholeGames {
+		row, err := r.parseRow(&r.record)
 		if err == io.EOF {
-			return n
+			break
+		} else if err == nil && (s.codec.foreign == nil || !s.codec.foreign(row)) {
+			n += len(row)
 		}
-		end := int(r.end.Offset) - len(r.game.plies)
-		// Half of all Bullet records pass for Marlin's, but hardly any the other way.
-		if err == nil && (format != Marlin || (*Packed)(head[at:]).check() != nil) {
-			n += end - at
-		}
-		at = end
 	}
+	for s.Readable() && s.WholeGames {
+		// Any record passes for a game of no moves. A damaged game counts for its start and its sound moves.
+		game, row, err := r.decodeGame()
+		if err == io.EOF {
+			break
+		} else if len(game) > 0 {
+			n += max(len(row), packedSize+plySize*len(game))
+		}
+	}
+	return n
 }

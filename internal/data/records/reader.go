@@ -4,6 +4,7 @@ package records
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 )
@@ -26,51 +27,68 @@ type Place struct {
 }
 
 func (e *Error) Error() string {
-	if e.Format.IsText() {
+	if e.Format.Spec().IsText {
 		return fmt.Sprintf("%s:%d: bad %s record: %s", e.File, e.Line, e.Format, e.Reason)
 	}
 	return fmt.Sprintf("%s: offset %d: bad %s record: %s", e.File, e.Offset, e.Format, e.Reason)
+}
+
+// A faultAt is how a codec places an error within its unit.
+type faultAt struct {
+	at int
+	error
+}
+
+// A cursor is a codec's place in a unit of whole games.
+type cursor struct {
+	unit []byte // nil once it is used up
+	at   int
 }
 
 // A Reader reads the records of one file. Its methods return io.EOF at the end
 // and an *Error for a malformed record. Use only one of them on a Reader.
 type Reader struct {
 	name   string
-	format Format
+	spec   *Spec
 	source io.Reader
 	closer io.Closer
 	err    error  // what source last returned
 	buffer []byte // the storage of window
-	window []byte // read, and not yet cut into rows
-	end    Place  // of the last row
-	game   replay
-	record Record
+	window []byte // read, and not yet cut into units
+	unit   []byte // the last one cut
+	end    Place  // of that unit
+	cursor cursor
+
+	game    []Record // the storage of pending
+	pending []Record // decoded, and not yet given out
+	failure error    // follows pending
+	record  Record
 }
 
 // Format returns the format being read.
-func (r *Reader) Format() Format { return r.format }
+func (r *Reader) Format() Format { return r.spec.Name }
 
 // Next reads the next position.
 func (r *Reader) Next(record *Record) error {
-	for len(r.game.plies) == 0 {
-		row, err := r.cut()
-		if err != nil {
-			return err
-		}
-		if r.isBlank(row) {
-			continue
-		}
-		if err := r.parse(row, record); err != nil || r.format != Viri {
-			return err
-		}
+	if !r.spec.WholeGames {
+		_, err := r.parseRow(record)
+		return err
 	}
-	return r.step(record)
+	for len(r.pending) == 0 {
+		if err := r.failure; err != nil {
+			r.failure = nil
+			return err
+		}
+		r.pending, _, r.failure = r.decodeGame()
+	}
+	*record, r.pending = r.pending[0], r.pending[1:]
+	return nil
 }
 
 // NextPacked reads the next position as a Bullet record. From a Bullet file it
 // checks the layout but not the chess, which makes it many times faster than Next.
 func (r *Reader) NextPacked(p *Packed) error {
-	if r.format != Bullet {
+	if r.spec.Name != Bullet {
 		err := r.Next(&r.record)
 		if err == nil {
 			p.set(&r.record)
@@ -82,109 +100,113 @@ func (r *Reader) NextPacked(p *Packed) error {
 		return err
 	}
 	*p = Packed(row)
-	return r.fault(packedSize, p.check())
+	return r.fault(p.check())
 }
 
-// NextRow returns the checked bytes of the next record, or of the next game in
-// viriformat. They are valid until the next call.
-func (r *Reader) NextRow() ([]byte, error) {
-	row, err := r.cut()
-	for err == nil && r.isBlank(row) {
-		row, err = r.cut()
-	}
+// NextRow returns the checked bytes of the next record, or of the next game
+// where games are stored whole. They are valid until the next call.
+func (r *Reader) NextRow() (row []byte, err error) {
 	switch {
-	case err != nil:
-		return nil, err
-	case r.format == Bullet:
-		return row, r.fault(packedSize, (*Packed)(row).check())
-	}
-	err = r.parse(row, &r.record)
-	for len(r.game.plies) > 0 {
-		err = r.step(&r.record)
+	case r.spec.WholeGames:
+		_, row, err = r.decodeGame()
+	case r.spec.codec.check == nil:
+		row, err = r.parseRow(&r.record)
+	default:
+		if row, err = r.cut(); err == nil {
+			err = r.fault(r.spec.codec.check(row))
+		}
 	}
 	return row, err
 }
 
-func (r *Reader) isBlank(row []byte) bool {
-	return r.format.IsText() && len(bytes.TrimSpace(row)) == 0
-}
+// NextGame returns the positions of the next game, and its row, in a format that stores
+// whole games. Both are valid until the next call, and the caller may change the positions.
+func (r *Reader) NextGame() (game []Record, row []byte, err error) { return r.decodeGame() }
 
-func (r *Reader) parse(row []byte, record *Record) (err error) {
-	switch r.format {
-	case Bullet:
-		err = record.parseBullet((*Packed)(row))
-	case Marlin:
-		err = record.parseMarlin((*Packed)(row))
-	case Viri:
-		err = r.game.start(row)
-	case Text:
-		err = record.parseText(row)
-	default:
-		err = record.parseTexel(row)
+func (r *Reader) parseRow(record *Record) ([]byte, error) {
+	row, err := r.cut()
+	for err == nil && r.spec.IsText && len(bytes.TrimSpace(row)) == 0 {
+		row, err = r.cut()
 	}
-	return r.fault(len(row), err)
+	if err != nil {
+		return nil, err
+	}
+	return row, r.fault(r.spec.codec.parse(record, row))
 }
 
-func (r *Reader) step(record *Record) error {
-	back := len(r.game.plies) + plySize
-	return r.fault(back, r.game.step(record))
+func (r *Reader) decodeGame() (game []Record, row []byte, err error) {
+	for row == nil && err == nil {
+		if r.cursor.unit == nil {
+			unit, err := r.cut()
+			if err != nil {
+				return nil, nil, err
+			}
+			r.cursor = cursor{unit: unit}
+		}
+		r.game, row, err = r.spec.codec.decodeGame(&r.cursor, r.game[:0])
+	}
+	return r.game, row, r.fault(err)
 }
 
-// fault places an error, if there is one, so many bytes before the end of the last row.
-func (r *Reader) fault(back int, err error) error {
+// fault places a codec's error, if there is one, in the last unit.
+func (r *Reader) fault(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &Error{r.name, r.format, Place{r.end.Offset - int64(back), r.end.Line}, err.Error()}
+	within, _ := errors.AsType[faultAt](err)
+	rest := r.unit[within.at:]
+	place := Place{r.end.Offset - int64(len(rest)), r.end.Line}
+	if r.spec.IsText {
+		place.Line -= max(lines(rest)-1, 0)
+	}
+	return &Error{r.name, r.spec.Name, place, err.Error()}
 }
 
-// cut is NextRow without checking what the row holds. It gives blank lines too.
+// lines counts a last line that lacks its break too.
+func lines(text []byte) int64 {
+	if len(text) == 0 {
+		return 0
+	}
+	return int64(bytes.Count(text[:len(text)-1], []byte("\n"))) + 1
+}
+
+// cut returns the next unit, without checking what it holds. It gives blank lines too.
 func (r *Reader) cut() ([]byte, error) {
+	codec := &r.spec.codec
 	for {
-		n := r.rowLength()
+		n := codec.size
+		if n == 0 {
+			n = codec.length(r.window)
+		}
 		switch {
-		case n > 0:
+		case n > 0 && n <= len(r.window):
 			return r.take(n), nil
 		case r.err == nil && len(r.window) < windowSize:
 			r.fill()
 		case r.err == nil:
 			// The next row cannot be found, so this error is final.
 			return nil, fmt.Errorf("%s: offset %d: no %s record ends within %d bytes; the file is damaged or in another format",
-				r.name, r.end.Offset, r.format, windowSize)
+				r.name, r.end.Offset, r.spec.Name, windowSize)
 		case r.err != io.EOF:
 			return nil, fmt.Errorf("after %d bytes: %w", r.end.Offset, r.err)
 		case len(r.window) == 0:
 			return nil, io.EOF
-		case r.format.IsText():
+		case codec.openEnded:
 			return r.take(len(r.window)), nil
 		default:
 			rest := r.take(len(r.window))
-			return rest, r.fault(len(rest), fmt.Errorf("the file is truncated: it ends %d bytes into the record", len(rest)))
+			return rest, r.fault(fmt.Errorf("the file is truncated: it ends %d bytes into the record", len(rest)))
 		}
 	}
 }
 
-// rowLength returns 0 unless the window starts with a whole row.
-func (r *Reader) rowLength() int {
-	switch r.format {
-	case Bullet, Marlin:
-		if len(r.window) < packedSize {
-			return 0
-		}
-		return packedSize
-	case Viri:
-		return gameLength(r.window)
-	}
-	return bytes.IndexByte(r.window, '\n') + 1
-}
-
-func (r *Reader) take(n int) (row []byte) {
-	row, r.window = r.window[:n], r.window[n:]
+func (r *Reader) take(n int) []byte {
+	r.unit, r.window = r.window[:n], r.window[n:]
 	r.end.Offset += int64(n)
-	if r.format.IsText() {
-		r.end.Line++
+	if r.spec.IsText {
+		r.end.Line += lines(r.unit)
 	}
-	return row
+	return r.unit
 }
 
 func (r *Reader) fill() {

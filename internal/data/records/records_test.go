@@ -52,12 +52,23 @@ func readAll(data []byte, format Format) (all []Record, err error) {
 	}
 }
 
+// encode writes positions, which are one game if the format stores games.
 func encode(all []Record, format Format) (data []byte) {
+	if format.Spec().WholeGames {
+		return format.Spec().AppendGame(nil, all)
+	}
 	for _, r := range all {
-		data = r.Append(data, format)
+		data = format.Spec().Append(data, &r)
 	}
 	return data
 }
+
+var formats = func() (all []Format) {
+	for _, name := range Auto.Choices("records") {
+		all = append(all, Format(name))
+	}
+	return all
+}()
 
 // The bytes are those of the bulletformat and marlinformat writers.
 var vectors = []struct{ line, bullet, marlin string }{
@@ -106,14 +117,14 @@ func upstreamGames() (games [][]string) {
 func TestViriformatMatchesItsCrate(t *testing.T) {
 	for _, fields := range upstreamGames() {
 		start, result := must(chess.ParseFEN(fields[0])), Result(must(strconv.Atoi(fields[1])))
-		pos, plies, want := start, []Ply(nil), []Record(nil)
+		pos, want := start, []Record(nil)
 		for word := range strings.FieldsSeq(fields[2]) {
 			move, score, _ := strings.Cut(word, ":")
-			ply := Ply{must(chess.ParseMove(&pos, move)), int16(must(strconv.Atoi(score)))}
-			plies, want = append(plies, ply), append(want, Record{pos, ply.Score, result, ply.Move})
-			pos.Play(ply.Move)
+			r := Record{Position: pos, Score: int16(must(strconv.Atoi(score))), Result: result, Move: must(chess.ParseMove(&pos, move))}
+			want = append(want, r)
+			pos.Play(r.Move)
 		}
-		if got := hex.EncodeToString(AppendGame(nil, &start, result, plies)); got != fields[3] {
+		if got := hex.EncodeToString(encode(want, Viri)); got != fields[3] {
 			t.Errorf("%s:\n got %s\nwant %s", fields[0], got, fields[3])
 		}
 		if got := must(readAll(must(hex.DecodeString(fields[3])), Auto)); !slices.Equal(got, want) {
@@ -122,18 +133,18 @@ func TestViriformatMatchesItsCrate(t *testing.T) {
 	}
 }
 
-// drawGame returns the positions of a random Double Fischer Random game, and its viriformat.
-func drawGame(t *rapid.T) (all []Record, viri []byte) {
+// drawGame returns the positions of a random Double Fischer Random game.
+func drawGame(t *rapid.T) (all []Record) {
 	number := rapid.IntRange(0, 959)
 	start := chess.Start960(number.Draw(t, "white"), number.Draw(t, "black"))
 	result := Result(rapid.IntRange(0, 2).Draw(t, "result"))
-	pos, plies := start, []Ply(nil)
+	pos := start
 	for n := rapid.IntRange(1, 150).Draw(t, "plies"); n > 0 && pos.HasMoves(); n-- {
-		ply := Ply{rapid.SampledFrom(pos.AppendMoves(nil)).Draw(t, "move"), rapid.Int16Min(-math.MaxInt16).Draw(t, "score")}
-		plies, all = append(plies, ply), append(all, Record{pos, ply.Score, result, ply.Move})
-		pos.Play(ply.Move)
+		move := rapid.SampledFrom(pos.AppendMoves(nil)).Draw(t, "move")
+		all = append(all, Record{Position: pos, Score: rapid.Int16Min(-math.MaxInt16).Draw(t, "score"), Result: result, Move: move})
+		pos.Play(move)
 	}
-	return all, AppendGame(nil, &start, result, plies)
+	return all
 }
 
 // moverView is what a Bullet record should keep, worked out square by square.
@@ -152,12 +163,9 @@ func moverView(r Record) Record {
 
 func TestEachFormatRoundTrips(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		game, viri := drawGame(t)
+		game := drawGame(t)
 		format := rapid.SampledFrom(formats).Draw(t, "format")
-		data, want := viri, slices.Clone(game)
-		if format != Viri {
-			data = encode(game, format)
-		}
+		data, want := encode(game, format), slices.Clone(game)
 		for i := range want {
 			switch format {
 			case Bullet:
@@ -174,7 +182,7 @@ func TestEachFormatRoundTrips(t *testing.T) {
 		defer func() { _ = r.Close() }()
 		for _, record := range want {
 			var p Packed
-			if err := r.NextPacked(&p); err != nil || !bytes.Equal(p[:], record.Append(nil, Bullet)) {
+			if err := r.NextPacked(&p); err != nil || !bytes.Equal(p[:], Bullet.Spec().Append(nil, &record)) {
 				t.Fatalf("%s was packed as %x: %v", record.Position.FEN(), p, err)
 			}
 		}
@@ -198,7 +206,7 @@ func TestTruncationIsNeverMisread(t *testing.T) {
 			onBoundary := n == 0 || n == len(upstreamGames()[0][3])/2
 			if format != Viri {
 				size := len(encode(got, format))
-				onBoundary = n == size || format.IsText() && n == size-1
+				onBoundary = n == size || format.Spec().IsText && n == size-1
 			}
 			if (err == nil) != onBoundary {
 				t.Errorf("%s cut at %d: error %v", format, n, err)

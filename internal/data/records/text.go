@@ -11,14 +11,22 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess"
 )
 
-func (r *Record) appendLine(dst []byte, f Format) []byte {
-	result := [...]string{"0.0", "0.5", "1.0"}[r.Result]
-	dst = r.Position.AppendFEN(dst, 0)
-	if f == Texel {
-		return append(append(append(dst, " ["...), result...), "]\n"...)
-	}
-	dst = strconv.AppendInt(append(dst, " | "...), int64(r.Score), 10)
-	return append(append(append(dst, " | "...), result...), '\n')
+var (
+	textCodec  = codec{length: lineLength, openEnded: true, parse: (*Record).parseText, append: (*Record).appendText}
+	texelCodec = codec{length: lineLength, openEnded: true, parse: (*Record).parseTexel, append: (*Record).appendTexel}
+)
+
+func lineLength(data []byte) int { return bytes.IndexByte(data, '\n') + 1 }
+
+var resultTexts = [...]string{Loss: "0.0", Draw: "0.5", Win: "1.0"}
+
+func (r *Record) appendText(dst []byte) []byte {
+	dst = strconv.AppendInt(append(r.Position.AppendFEN(dst, 0), " | "...), int64(r.Score), 10)
+	return append(append(append(dst, " | "...), resultTexts[r.Result]...), '\n')
+}
+
+func (r *Record) appendTexel(dst []byte) []byte {
+	return append(append(append(r.Position.AppendFEN(dst, 0), " ["...), resultTexts[r.Result]...), "]\n"...)
 }
 
 var (

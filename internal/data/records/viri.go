@@ -5,29 +5,28 @@ package records
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 )
 
 const plySize = 4
 
-// A Ply is a move, and White's score for the position before it.
-type Ply struct {
-	Move  chess.Move
-	Score int16
+var viriCodec = codec{
+	length: viriLength, decodeGame: decodeViri, appendGame: appendViri,
+	chunkBytes: usualChunk * plySize / packedSize,
+	mend:       func(head []byte) []byte { return le.AppendUint32(slices.Clip(head[:len(head)&^3]), 0) },
 }
 
-// AppendGame appends a game in viriformat. The result is White's.
-func AppendGame(dst []byte, start *chess.Position, result Result, plies []Ply) []byte {
-	dst = (&Record{Position: *start, Result: result}).appendMarlin(dst)
-	for _, ply := range plies {
-		dst = le.AppendUint16(le.AppendUint16(dst, uint16(ply.Move)), uint16(ply.Score))
+func appendViri(dst []byte, game []Record) []byte {
+	dst = (&Record{Position: game[0].Position, Result: game[0].Result}).appendMarlin(dst)
+	for i := range game {
+		dst = le.AppendUint16(le.AppendUint16(dst, uint16(game[i].Move)), uint16(game[i].Score))
 	}
 	return le.AppendUint32(dst, 0)
 }
 
-// gameLength returns the size of the game that data starts with, or 0 if its end is missing.
-func gameLength(data []byte) int {
+func viriLength(data []byte) int {
 	for n := packedSize; n+plySize <= len(data); n += plySize {
 		if le.Uint32(data[n:]) == 0 {
 			return n + plySize
@@ -36,37 +35,30 @@ func gameLength(data []byte) int {
 	return 0
 }
 
-// A replay steps through a game.
-type replay struct {
-	next  Record
-	plies []byte // not yet played
+func decodeViri(c *cursor, game []Record) ([]Record, []byte, error) {
+	row := c.unit
+	c.unit = nil
+	// Each position is made in the place after the one before, so there is one to spare at the end.
+	plies := (len(row)-packedSize)/plySize - 1
+	game = slices.Grow(game, plies+1)[:plies+1]
+	if err := game[0].parseMarlin(row); err != nil {
+		return game[:0], nil, err
+	}
+	for i := range plies {
+		r, at := &game[i], packedSize+i*plySize
+		r.Move, r.Score = chess.Move(le.Uint16(row[at:])), int16(le.Uint16(row[at+2:]))
+		if !r.Move.IsPromotion() {
+			r.Move &^= 3 << 12 // The format leaves these bits free.
+		}
+		if !r.Position.IsLegal(r.Move) {
+			return game[:i], nil, faultAt{at, illegalMove(r)}
+		}
+		game[i+1] = *r
+		game[i+1].Position.Play(r.Move)
+	}
+	return game[:plies], row, nil
 }
 
-func (g *replay) start(game []byte) error {
-	g.plies = nil
-	if err := g.next.parseMarlin((*Packed)(game)); err != nil {
-		return err
-	}
-	g.plies = game[packedSize : len(game)-plySize]
-	return nil
+func illegalMove(r *Record) error {
+	return fmt.Errorf("the move %s is illegal in %s", r.Move, r.Position.FEN())
 }
-
-// step gives the next position. An illegal move ends the game.
-func (g *replay) step(r *Record) error {
-	move, pos := chess.Move(le.Uint16(g.plies)), &g.next.Position
-	if !move.IsPromotion() {
-		move &^= 3 << 12 // The format leaves these bits free.
-	}
-	if !pos.IsLegal(move) {
-		g.plies = nil
-		return fmt.Errorf("the move %s is illegal in %s", move, pos.FEN())
-	}
-	g.next.Move, g.next.Score = move, int16(le.Uint16(g.plies[2:]))
-	*r = g.next
-	pos.Play(move)
-	g.plies = g.plies[plySize:]
-	return nil
-}
-
-// Plies returns how many positions a game holds.
-func Plies(game []byte) int { return (len(game)-packedSize)/plySize - 1 }

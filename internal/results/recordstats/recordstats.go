@@ -55,7 +55,7 @@ type Scores struct {
 
 // Sides names the sides that the report's fields call White and Black.
 func (r *Report) Sides() (first, second string) {
-	if len(r.Formats) == 1 && r.Formats[0] == records.Bullet {
+	if len(r.Formats) == 1 && r.Formats[0].Spec().MoverOnly {
 		return "the mover", "the opponent"
 	}
 	return "White", "Black"

@@ -1,5 +1,5 @@
-// Package dataset reads a stage's input files as rows: lines, 32-byte records or
-// viriformat games, whichever they hold.
+// Package dataset reads a stage's input files as rows: lines, records or
+// whole games, whichever they hold.
 package dataset
 
 import (
@@ -22,7 +22,7 @@ const lines records.Format = "lines"
 
 // A Layout says how files are cut into rows.
 type Layout struct {
-	Format records.Format `key:"format" default:"auto" oneof:"auto lines bullet marlin viri text texel" help:"What a row is; auto goes by the content."`
+	Format records.Format `key:"format" default:"auto" oneof:"auto lines @records" help:"What a row is; auto goes by the content."`
 	Header *bool          `key:"header" help:"Whether a file's first line names its columns; by default, that of a .csv or .tsv file does."`
 }
 
@@ -68,7 +68,7 @@ func (s *Set) formatOf(stream *records.Stream) (records.Format, error) {
 		case bytes.IndexByte(stream.Head, 0) < 0:
 			format = lines
 		default:
-			return "", fmt.Errorf("%s: offset 0: this is neither text nor bullet, marlin or viri records", stream.Name)
+			return "", fmt.Errorf("%s: offset 0: this is neither text nor %s records", stream.Name, records.List("binary"))
 		}
 	}
 	if s.format != "" && s.format != format {
@@ -80,11 +80,12 @@ func (s *Set) formatOf(stream *records.Stream) (records.Format, error) {
 
 func eachRecord(stream *records.Stream, format records.Format, each func([]byte) error) error {
 	r, err := stream.Records(format)
+	isText := format.Spec().IsText
 	for err == nil {
 		var row []byte
 		if row, err = r.NextRow(); err == io.EOF {
 			return nil
-		} else if err == nil && format.IsText() {
+		} else if err == nil && isText {
 			err = each(ended(row))
 		} else if err == nil {
 			err = each(row)

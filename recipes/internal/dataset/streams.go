@@ -44,11 +44,7 @@ func Chunks(ctx context.Context, job recipe.Job, format records.Format, each fun
 		if err != nil {
 			return err
 		}
-		size := 2 << 20
-		if r.Format() == records.Viri {
-			size /= 8 // A position takes an eighth of the room.
-		}
-		for chunk, err := range r.Chunks(size) {
+		for chunk, err := range r.Chunks() {
 			if err == nil {
 				err = each(chunk)
 			}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/net/trainer"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -20,12 +21,12 @@ import (
 
 // Params say which net to make, and what it should predict.
 type Params struct {
-	Shape        string  `key:"shape" default:"leorik-3.1" oneof:"leorik-3.1 leorik-3.2 shallowguess" help:"The engine whose network to make; Squire loads both of Leorik's."`
-	Hidden       int     `key:"hidden" default:"640" min:"1" max:"8192" help:"Neurons in the hidden layer."`
-	Format       string  `key:"format" default:"auto" oneof:"auto bullet marlin viri text texel rle" help:"The format of the data; auto finds it from each file's content."`
-	ResultWeight float64 `key:"result_weight" default:"0.25" min:"0" max:"1" help:"The share of the game's result in what the net should predict; the rest is the score."`
-	HoldOut      float64 `key:"hold_out" default:"0.05" min:"0.0001" max:"0.5" help:"The share of the data that is only measured, unless validation is given."`
-	Seed         int64   `from:"seed"`
+	Shape        string         `key:"shape" default:"leorik-3.1" oneof:"leorik-3.1 leorik-3.2 shallowguess" help:"The engine whose network to make; Squire loads both of Leorik's."`
+	Hidden       int            `key:"hidden" default:"640" min:"1" max:"8192" help:"Neurons in the hidden layer."`
+	Format       records.Format `key:"format" default:"auto" oneof:"auto @records rle" help:"The format of the data; auto finds it from each file's content."`
+	ResultWeight float64        `key:"result_weight" default:"0.25" min:"0" max:"1" help:"The share of the game's result in what the net should predict; the rest is the score."`
+	HoldOut      float64        `key:"hold_out" default:"0.05" min:"0.0001" max:"0.5" help:"The share of the data that is only measured, unless validation is given."`
+	Seed         int64          `from:"seed"`
 }
 
 // A Set is a stage's positions, in a scratch file.

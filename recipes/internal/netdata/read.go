@@ -64,7 +64,7 @@ func (r reader) readFile(file recipe.File, add emit) error {
 		return err
 	}
 	defer func() { _ = stream.Close() }()
-	if r.Format == "rle" || r.Format == "auto" && startsAsRLE.Match(stream.Head) {
+	if r.Format == "rle" || r.Format == records.Auto && startsAsRLE.Match(stream.Head) {
 		return readRLE(unpack.Text(stream), file.Name(), add)
 	}
 	return r.readRecords(file, add)
@@ -141,7 +141,7 @@ func (r reader) hasScores(file recipe.File) bool {
 // records yields a file's records in one reused buffer, and stops after an error.
 func (r reader) records(file recipe.File) iter.Seq2[*records.Packed, error] {
 	return func(yield func(*records.Packed, error) bool) {
-		in, err := records.Open(file, records.Format(r.Format))
+		in, err := records.Open(file, r.Format)
 		if err != nil {
 			yield(nil, err)
 			return
