@@ -2,8 +2,6 @@
 
 package chess
 
-import "slices"
-
 // MaxMoves is a buffer size that holds the legal moves of any position of a game.
 const MaxMoves = 256
 
@@ -28,7 +26,7 @@ func (p *Position) AppendTactical(dst []Move) []Move {
 func (p *Position) appendMovesTo(dst []Move, targets, pushTargets Bitboard) []Move {
 	us, king, occupied := p.turn, p.King(p.turn), p.Occupied()
 	for b := KingAttacks(king) & targets; b != 0; b &= b - 1 {
-		if p.keepsKingSafe(king, b.First()) {
+		if p.KeepsKingSafe(king, b.First()) {
 			dst = append(dst, MakeMove(king, b.First()))
 		}
 	}
@@ -51,17 +49,17 @@ func (p *Position) appendMovesTo(dst []Move, targets, pushTargets Bitboard) []Mo
 		}
 		for ; reach != 0; reach &= reach - 1 {
 			switch to := reach.First(); {
-			case pinned.Has(from) && !p.keepsKingSafe(from, to):
+			case pinned.Has(from) && !p.KeepsKingSafe(from, to):
 			case kind == Pawn && endRanks.Has(to):
-				dst = append(dst, makePromotion(from, to, Queen), makePromotion(from, to, Rook),
-					makePromotion(from, to, Bishop), makePromotion(from, to, Knight))
+				dst = append(dst, MakePromotion(from, to, Queen), MakePromotion(from, to, Rook),
+					MakePromotion(from, to, Bishop), MakePromotion(from, to, Knight))
 			default:
 				dst = append(dst, MakeMove(from, to))
 			}
 		}
 	}
 	for b := p.enPassantCapturers(); b != 0; b &= b - 1 {
-		dst = append(dst, makeEnPassant(b.First(), p.enPassant))
+		dst = append(dst, MakeEnPassant(b.First(), p.enPassant))
 	}
 	return dst
 }
@@ -88,8 +86,8 @@ func (p *Position) Pinned() (pinned Bitboard) {
 	return pinned
 }
 
-// keepsKingSafe judges any move but castling and en passant.
-func (p *Position) keepsKingSafe(from, to Square) bool {
+// KeepsKingSafe judges a move to a square in Reach.
+func (p *Position) KeepsKingSafe(from, to Square) bool {
 	king := p.King(p.turn)
 	if king == from {
 		king = to
@@ -115,7 +113,7 @@ func (p *Position) enPassantCapturers() (capturers Bitboard) {
 // castleWith returns the move that castles with a rook that has the right, and whether it is legal.
 func (p *Position) castleWith(rook Square) (Move, bool) {
 	king, them := p.King(p.turn), p.turn.Other()
-	m := MakeMove(king, rook) | castlingMove
+	m := MakeCastling(king, rook)
 	kingTo, rookTo := m.castlingTargets()
 	others := p.Occupied() &^ (king.Bit() | rook.Bit())
 	if others&(Between(king, kingTo)|Between(rook, rookTo)|kingTo.Bit()|rookTo.Bit()) != 0 {
@@ -130,17 +128,38 @@ func (p *Position) castleWith(rook Square) (Move, bool) {
 	return m, p.attackersBy(them, kingTo, others|rookTo.Bit()) == 0
 }
 
+// Reach returns where the mover's piece on a square could go if its king's safety
+// did not matter, leaving out castling and en passant.
+func (p *Position) Reach(from Square) Bitboard {
+	us, occupied := p.turn&1, p.Occupied()
+	if kind := p.At(from).Kind(); kind != Pawn {
+		return Attacks(kind, from, occupied) &^ p.byColor[us]
+	}
+	return PawnAttacks(us, from)&p.byColor[us^1] | pawnPushes(us, from, occupied)
+}
+
 // IsLegal reports whether m, which may be any 16 bits, can be played.
 func (p *Position) IsLegal(m Move) bool {
-	var buffer [MaxMoves]Move
-	return slices.Contains(p.AppendMoves(buffer[:0]), m)
+	from, to, own := m.From(), m.To(), p.ByColor(p.turn)
+	switch promotes := p.byKind[Pawn].Has(from) && endRanks.Has(to); {
+	case !own.Has(from):
+		return false
+	case m == MakeMove(from, to) && !promotes, m.IsPromotion() && promotes:
+		return p.Reach(from).Has(to) && p.KeepsKingSafe(from, to)
+	case m == MakeEnPassant(from, to):
+		return to == p.enPassant && p.enPassantCapturers().Has(from)
+	case m.IsCastling() && (p.castling & own).Has(to):
+		castling, ok := p.castleWith(to)
+		return ok && m == castling
+	}
+	return false
 }
 
 // HasMoves reports whether the side to move can move.
 func (p *Position) HasMoves() bool {
 	king := p.King(p.turn)
 	for b := KingAttacks(king) &^ p.ByColor(p.turn); b != 0; b &= b - 1 {
-		if p.keepsKingSafe(king, b.First()) {
+		if p.KeepsKingSafe(king, b.First()) {
 			return true
 		}
 	}

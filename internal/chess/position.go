@@ -4,6 +4,7 @@ package chess
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/zeebo/xxh3"
 )
@@ -63,15 +64,24 @@ func (p *Position) HalfmoveClock() int { return int(p.halfmove) }
 // FullmoveNumber returns the number of the move about to be played, from 1.
 func (p *Position) FullmoveNumber() int { return int(p.fullmove) }
 
+// SetFullmoveNumber renumbers the position, within the bounds of Setup.Position.
+func (p *Position) SetFullmoveNumber(n int) { p.fullmove = uint16(min(max(n, 1), math.MaxInt16)) }
+
 // NeedsChess960 reports whether a castling right is one that standard chess lacks.
-func (p *Position) NeedsChess960() bool {
-	const corners, fileE = endRanks & (FileA | FileA<<7), FileA << 4
-	for c := range Color(2) {
-		if p.castling&backRank(c) != 0 && p.Pieces(c, King)&fileE == 0 {
-			return true
-		}
-	}
-	return p.castling&^corners != 0
+func (p *Position) NeedsChess960() bool { return p.castling != p.standardCastling() }
+
+// DropChess960Castling gives up the castling rights that standard chess lacks.
+func (p *Position) DropChess960Castling() { p.castling = p.standardCastling() }
+
+func (p *Position) standardCastling() Bitboard {
+	const fileE = FileA << 4
+	white, black := p.Pieces(White, King)&fileE&Rank1, p.Pieces(Black, King)&fileE&Rank8
+	return p.castling & ((white|black)>>4 | (white|black)<<3)
+}
+
+// Repeats reports whether two positions differ in nothing but their clocks.
+func (p *Position) Repeats(other *Position) bool {
+	return p.board == other.board && p.turn == other.turn && p.castling == other.castling && p.LegalEnPassant() == other.LegalEnPassant()
 }
 
 // Attacked reports whether a piece of the given side attacks s.

@@ -1,6 +1,7 @@
 package chess
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -125,6 +126,32 @@ func TestEndings(t *testing.T) {
 		}
 		if got := g.Ending(); got != c.want || got.Result(g.Turn()) != c.result {
 			t.Errorf("%s %s: %v, %v; want %v, %v", c.fen, c.moves, got, got.Result(g.Turn()), c.want, c.result)
+		}
+	}
+}
+
+func TestIsLegalAgreesWithTheListOfMoves(t *testing.T) {
+	for _, fen := range []string{
+		"r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1",
+		"r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1 w kq - 0 1",
+		"8/8/8/KPp4r/8/8/8/4k3 w - c6 0 31",
+		"1r2k1r1/8/8/2pP4/8/8/8/RK5R w HAgb c6 0 1",
+	} {
+		start, _ := ParseFEN(fen)
+		for _, first := range append(start.AppendMoves(nil), NoMove) {
+			p := start
+			if first != NoMove {
+				p.Play(first)
+			}
+			var legal []Move
+			for m := range 1 << 16 {
+				if p.IsLegal(Move(m)) {
+					legal = append(legal, Move(m))
+				}
+			}
+			if want := slices.Sorted(slices.Values(p.AppendMoves(nil))); !slices.Equal(legal, want) {
+				t.Fatalf("in %s: got %v, want %v", p.FEN(), legal, want)
+			}
 		}
 	}
 }

@@ -140,17 +140,17 @@ func (p *Position) legalMove(from Square, n Notation) Move {
 	if n.kind == Pawn {
 		captures := from.File() != n.to.File()
 		if captures && n.to == p.enPassant && p.enPassantCapturers().Has(from) {
-			return makeEnPassant(from, n.to)
+			return MakeEnPassant(from, n.to)
 		}
 		if captures != p.Occupied().Has(n.to) {
 			return NoMove
 		}
 	}
 	switch {
-	case Between(from, n.to)&p.Occupied() != 0 || !p.keepsKingSafe(from, n.to):
+	case Between(from, n.to)&p.Occupied() != 0 || !p.KeepsKingSafe(from, n.to):
 		return NoMove
 	case n.promotion != NoKind:
-		return makePromotion(from, n.to, n.promotion)
+		return MakePromotion(from, n.to, n.promotion)
 	}
 	return MakeMove(from, n.to)
 }

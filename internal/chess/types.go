@@ -137,13 +137,16 @@ const (
 // MakeMove returns a move that is not castling, en passant or a promotion.
 func MakeMove(from, to Square) Move { return Move(from) | Move(to)<<6 }
 
-// makePromotion returns a pawn's move to the last rank.
-func makePromotion(from, to Square, k Kind) Move {
+// MakePromotion returns a pawn's move to the last rank.
+func MakePromotion(from, to Square, k Kind) Move {
 	return MakeMove(from, to) | Move(k-Knight)<<12 | promotionMove
 }
 
-// makeEnPassant returns a capture en passant.
-func makeEnPassant(from, to Square) Move { return MakeMove(from, to) | enPassantMove }
+// MakeEnPassant returns a capture en passant.
+func MakeEnPassant(from, to Square) Move { return MakeMove(from, to) | enPassantMove }
+
+// MakeCastling returns the move in which a king castles with a rook.
+func MakeCastling(king, rook Square) Move { return MakeMove(king, rook) | castlingMove }
 
 // From returns the square that the piece leaves.
 func (m Move) From() Square { return Square(m & 63) }
