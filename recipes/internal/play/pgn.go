@@ -25,6 +25,8 @@ var endings = map[End]struct{ termination, words string }{
 	Resignation:     {"", "LOSER resigns"},
 	AdjudicatedWin:  {"adjudication", "WINNER wins by adjudication"},
 	AdjudicatedDraw: {"adjudication", "Draw by adjudication"},
+	TablebaseWin:    {"adjudication", "WINNER wins by adjudication: SyzygyTB"},
+	TablebaseDraw:   {"adjudication", "Draw by adjudication: SyzygyTB"},
 	IllegalMove:     {"illegal move", "LOSER makes an illegal move"},
 	Crash:           {"abandoned", "LOSER disconnects"},
 	Timeout:         {"time forfeit", "LOSER loses on time"},

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/chess/syzygy"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 )
 
@@ -32,6 +33,8 @@ type Rules struct {
 	Temperature  Temperature
 	// TimeMargin is how far an engine may overstep its clock without losing.
 	TimeMargin time.Duration
+	// Tables, unless nil, end a game at a position that they hold. A shard gets them from tablebase.Open.
+	Tables *syzygy.Tables `json:"-" hash:"-"`
 }
 
 // An End is why a game ended. Its text is also the name of a count.
@@ -47,6 +50,8 @@ const (
 	Resignation     End = "resignations"
 	AdjudicatedWin  End = "adjudicated_wins"
 	AdjudicatedDraw End = "adjudicated_draws"
+	TablebaseWin    End = "tablebase_wins"
+	TablebaseDraw   End = "tablebase_draws"
 	IllegalMove     End = "illegal_moves"
 	Crash           End = "crashes"
 	Timeout         End = "timeouts"
@@ -96,8 +101,10 @@ func Play(ctx context.Context, white, black Player, opening Opening, rules Rules
 	if err == nil && black != white {
 		err = black.NewGame(ctx, &start, rules.Limit)
 	}
-	for err == nil && !g.over() {
-		err = g.takeTurn(ctx, random)
+	for err == nil && g.End == "" {
+		if err = g.judge(); err == nil && g.End == "" {
+			err = g.takeTurn(ctx, random)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -105,17 +112,21 @@ func Play(ctx context.Context, white, black Player, opening Opening, rules Rules
 	return g, nil
 }
 
-// over applies the rules of chess, and only then adjudication.
-func (g *Game) over() bool {
-	if g.End != "" {
-		return true
-	}
+// judge ends the game if it is over: by the rules of chess, by the tables, and only then by adjudication.
+func (g *Game) judge() (err error) {
 	if ending := g.board.Ending(); ending != chess.NotEnded {
 		g.End, g.Result = endOnBoard[ending], ending.Result(g.board.Turn())
-	} else {
-		g.End, g.Result = g.rules.Adjudication.judge(g.searches, &g.board.Position)
+		return nil
 	}
-	return g.End != ""
+	switch g.Result, err = g.rules.Tables.Result(&g.board.Position); g.Result {
+	case chess.NoResult:
+		g.End, g.Result = g.rules.Adjudication.judge(g.searches, &g.board.Position)
+	case chess.Draw:
+		g.End = TablebaseDraw
+	default:
+		g.End = TablebaseWin
+	}
+	return err
 }
 
 func (g *Game) takeTurn(ctx context.Context, random *rand.Rand) error {
