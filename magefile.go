@@ -76,7 +76,7 @@ func Validation(games, output, compress, count, drawRatio, pgn, seed, executor, 
 	run()
 }
 
-// Positions writes filtered positions as Bullet, Marlin, viriformat, text or Texel records.
+// Positions writes filtered positions as the records that trainers and tuners read.
 func Positions(format, preset, output, compress, rescore, nodes, depth, pgn, seed, executor, jobs, set *string, json *bool) {
 	run()
 }

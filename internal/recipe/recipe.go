@@ -13,7 +13,7 @@
 //	default:"20"      the value when none is given, written as for --set
 //	help:"..."        one sentence on its meaning
 //	min:"0" max:"1"   the range of a number
-//	oneof:"qs skip"   the values that a string may take
+//	oneof:"qs skip"   the values that a string may take; @NAME lists those of a settings.Chooser
 //	hash:"-"          cannot change the output's bytes, so stays out of every key
 //	hash:"-NAME"      the same, except within a field that is tagged hash:"+NAME"
 //

@@ -27,7 +27,7 @@ var Convert = call.Target{
 	Summary: "Rewrite training records in another format, and filter them if asked",
 	Example: "kingmaker convert data.txt data.bullet\nkingmaker convert 'games/*.vf' --format bullet --preset viri",
 	Flags: recordFlags("convert",
-		call.Flag{Name: "format", Help: "write this `FORMAT`: bullet, marlin, viri, text or texel; by default that of OUT's extension"},
+		call.Flag{Name: "format", Help: "write this `FORMAT`: " + records.List("records") + "; by default that of OUT's extension"},
 		call.Flag{Name: "from", Help: "read this `FORMAT`; by default it is found from the content"},
 		recordPresetFlag, recordOutputFlag, recordCompressFlag,
 	),
@@ -53,11 +53,11 @@ func declareConvert(d *plan.Declaration) error {
 		p.Format = records.ForName(s.File.Output)
 	}
 	if p.Format == records.Auto {
-		return d.KeyError("format", errors.New("say what to write, with --format or the output's extension: bullet, marlin, viri, text or texel"))
+		return d.KeyError("format", errors.New("say what to write, with --format or the output's extension: "+records.List("records")))
 	}
 	p.Rules = recordRules(d, p.Rules, s.Preset, p.Format)
 	dataInput(d, d.Input, s.Data)
-	refuseFeedback(d, s.Data, s.File.declare(d, "convert", "convert/positions."+string(p.Format)))
+	refuseFeedback(d, s.Data, s.File.declare(d, "convert", "convert/positions"+p.Format.Spec().Extension()))
 	d.SetRecipe(convert.Recipe.With(d.Section(), p))
 	return nil
 }

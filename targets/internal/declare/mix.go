@@ -52,7 +52,7 @@ var (
 )
 
 var (
-	rowFormatFlag = call.Flag{Name: "format", Help: "take the rows for this `FORMAT`: lines, bullet, marlin, viri, text or texel"}
+	rowFormatFlag = call.Flag{Name: "format", Help: "take the rows for this `FORMAT`: lines, " + records.List("records")}
 	memoryFlag    = call.Flag{Name: "memory-mb", Key: "memory_mb", Help: "hold at most `N` megabytes of rows at once (256)"}
 	folderFlag    = call.Flag{Name: "output", Help: "write into this `DIR`"}
 )

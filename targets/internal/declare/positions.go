@@ -28,11 +28,11 @@ var positionsTable = plan.NewTable[positionsSettings]("positions")
 var Positions = call.Target{
 	Name: "positions", Table: positionsTable, InAll: plan.Configured, Declare: declarePositions,
 	Prepare: func(c *call.Call) error { return replaceLimit(c, "positions.rescore") },
-	Aliases: []string{"positions.bullet", "positions.marlin", "positions.viri", "positions.text", "positions.texel"},
-	Summary: "Write filtered positions as Bullet, Marlin, viriformat, text or Texel records",
+	Aliases: records.FileNames("positions"),
+	Summary: "Write filtered positions as the records that trainers and tuners read",
 	Example: "kingmaker positions --pgn 'matches/*.pgn' --format marlin --preset leorik",
 	Flags: recordFlags("positions",
-		call.Flag{Name: "format", Help: "write this `FORMAT`: bullet, marlin, viri, text or texel"},
+		call.Flag{Name: "format", Help: "write this `FORMAT`: " + records.List("records")},
 		recordPresetFlag, recordOutputFlag, recordCompressFlag,
 		call.Flag{Name: "rescore", Key: "rescore.engine", Help: "score each position afresh with this `ENGINE`"},
 		call.Flag{Name: "nodes", Key: "rescore.nodes", Help: "rescore with `N` nodes a position (5000)"},
@@ -48,7 +48,7 @@ func declarePositions(d *plan.Declaration) error {
 	}
 	addGames(d, s.Games)
 	s.Recipe.declare(d)
-	s.File.declare(d, "positions", "positions/positions."+string(*format))
+	s.File.declare(d, "positions", "positions/positions"+format.Spec().Extension())
 	return nil
 }
 

@@ -60,7 +60,7 @@ func refuseFeedback(d *plan.Declaration, refs []string, file string) {
 // recordRules completes the user's filters from a preset. Viriformat stores whole
 // games, so a filter that the user gave for it is refused and not ignored.
 func recordRules(d *plan.Declaration, given posfilter.Rules, preset string, format records.Format) posfilter.Rules {
-	if format != records.Viri {
+	if !format.Spec().WholeGames {
 		return given.Over(preset)
 	}
 	keys := given.Over("none").Keys()
@@ -68,7 +68,7 @@ func recordRules(d *plan.Declaration, given posfilter.Rules, preset string, form
 		keys = append(keys, "preset")
 	}
 	if len(keys) > 0 {
-		d.Fail(d.KeyError(keys[0], errors.New("viriformat stores whole games, which its trainers filter as they read; leave this out, or choose another format")))
+		d.Fail(d.KeyError(keys[0], fmt.Errorf("%s stores whole games, which its trainers filter as they read; leave this out, or choose another format", format.Spec())))
 	}
 	return posfilter.Rules{}.Over("none")
 }
