@@ -3,13 +3,15 @@ package targets_test
 // This file holds the script commands of the king study, fengen and the report.
 
 import (
-	"encoding/json"
 	"os"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/testing/testkit"
 )
 
 func init() {
@@ -17,6 +19,8 @@ func init() {
 	scriptCommands["metric-within"] = metricWithin
 	scriptCommands["scores-foretell"] = scoresForetell
 	scriptCommands["tiers-hold"] = tiersHold
+	scriptCommands["tiers-steady"] = tiersSteady
+	scriptCommands["ci-only"] = ciOnly
 }
 
 func numberArg(ts *testscript.TestScript, text string) float64 {
@@ -57,15 +61,35 @@ func scoresForetell(ts *testscript.TestScript, negated bool, args []string) {
 	expect(ts, negated, least >= numberArg(ts, args[1]), "%v of %v large scores favour the winner", right, large)
 }
 
-// tiers-hold FILE NAME... checks that a model.json has those features as dangers of tier 1 or 2.
-func tiersHold(ts *testscript.TestScript, negated bool, args []string) {
-	var model struct {
-		Features []struct {
-			Name, Tier  string
-			Coefficient float64
+// ci-only WHAT skips a costly script unless CI=true.
+func ciOnly(ts *testscript.TestScript, _ bool, args []string) {
+	if !testkit.InCI() {
+		ts.Value(skipper{}).(testscript.T).Skip("only CI=true runs " + args[0])
+	}
+}
+
+func modelIn(ts *testscript.TestScript, file string) *kingmodel.Model {
+	model, err := kingmodel.Parse([]byte(ts.ReadFile(file)))
+	ts.Check(err)
+	return model
+}
+
+// tiers-steady FILE... checks that no feature is of tier 1 or 2 in one model.json and noise in another.
+func tiersSteady(ts *testscript.TestScript, negated bool, files []string) {
+	tiers := map[string]string{}
+	for _, file := range files {
+		for _, f := range modelIn(ts, file).Features {
+			tiers[f.Name] += " " + string(f.Tier)
 		}
 	}
-	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &model))
+	for name, seen := range tiers {
+		expect(ts, negated, !strings.ContainsAny(seen, "12") || !strings.Contains(seen, "noise"), "%s has the tiers%s", name, seen)
+	}
+}
+
+// tiers-hold FILE NAME... checks that a model.json has those features as dangers of tier 1 or 2.
+func tiersHold(ts *testscript.TestScript, negated bool, args []string) {
+	model := modelIn(ts, args[0])
 	dangers := map[string]bool{}
 	for _, f := range model.Features {
 		dangers[f.Name] = f.Coefficient > 0 && (f.Tier == "1" || f.Tier == "2")

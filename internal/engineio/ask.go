@@ -35,6 +35,7 @@ const (
 type question struct {
 	position *chess.Position
 	king     chess.Color
+	history  *History // or nil
 }
 
 // An answer is the text that holds a reply's values. A refusal or silence is not ok.
@@ -97,7 +98,7 @@ func (a *asker) ask(ctx context.Context, questions []question) ([]answer, error)
 	for len(open) > 0 {
 		run = run[:0]
 		for _, i := range open[:min(len(open), window)] {
-			if a.isChess960(questions[i].position) != a.isChess960(questions[open[0]].position) {
+			if a.isChess960(questions[i].origin()) != a.isChess960(questions[open[0]].origin()) {
 				break
 			}
 			run = append(run, questions[i])
@@ -115,7 +116,8 @@ func (a *asker) ask(ctx context.Context, questions []question) ([]answer, error)
 }
 
 func (a *asker) key(q question) string {
-	return string(append(q.position.AppendFEN(nil, 0), ' ', byte('0'+q.king)))
+	key := append(q.origin().AppendFEN(nil, 0), ' ', byte('0'+q.king))
+	return string(key) + strings.Join(q.words(true), "")
 }
 
 func (a *asker) remember(q question, got answer) {
@@ -185,7 +187,7 @@ func (a *asker) prepare(ctx context.Context, q question) error {
 	if command, _ := a.protocol.marker(); command == "" {
 		a.pace = oneByOne
 	}
-	chess960 := a.isChess960(q.position)
+	chess960 := a.isChess960(q.origin())
 	if a.prepared == a.script && chess960 == a.chess960 {
 		return nil
 	}
@@ -211,7 +213,10 @@ func (a *asker) send(run []question) (markerReply string) {
 		if !a.script.givesFEN {
 			a.text = append(append(append(a.text, a.protocol.positionCommand()...), a.fen...), '\n')
 		}
-		a.text = a.script.appendRequest(a.text, a.fen, int(q.king))
+		from := len(a.text)
+		if a.text = a.script.appendRequest(a.text, a.fen, int(q.king)); a.script.tellsGame {
+			a.text = q.tellHistory(a.text, from, a.chess960)
+		}
 		if a.pace == markRequests || a.pace == markWindows && i == len(run)-1 {
 			a.text = append(append(a.text, command...), '\n')
 		}

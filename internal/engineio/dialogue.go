@@ -18,7 +18,7 @@ import (
 // value is Squire's.
 type Dialogue struct {
 	Setup   []string `key:"setup" json:"setup,omitempty" help:"Lines to send once, before the first request."`
-	Request []string `key:"request" json:"request,omitempty" help:"Lines to send for a position, with {fen}, and {side} (w, b), {color} (white, black) or {index} (0, 1) for the king. Without {fen}, the protocol's own command sets the position first."`
+	Request []string `key:"request" json:"request,omitempty" help:"Lines to send for a position, with {fen}, and {side} (w, b), {color} (white, black) or {index} (0, 1) for the king. A dump may tell the game instead, with {start} and {moves}, or {move} in a line to send for each. Without either, the protocol's own command sets the position first."`
 	Reply   string   `key:"reply" json:"reply,omitempty" help:"A regular expression for the reply's first line. The values are its groups, or else the text after it."`
 	End     string   `key:"end" json:"end,omitempty" help:"A regular expression for the line that ends a reply of many lines."`
 	Error   string   `key:"error" json:"error,omitempty" help:"A regular expression for a line that refuses the position."`
@@ -59,7 +59,7 @@ type script struct {
 	pieces              []string // text and placeholders, alternating
 	reply, end, refusal *regexp.Regexp
 	literal             string // all of reply, if that is plain text
-	givesFEN            bool
+	givesFEN, tellsGame bool
 }
 
 func (d Dialogue) compile() (*script, error) {
@@ -81,13 +81,17 @@ func (d Dialogue) compile() (*script, error) {
 	request, done := strings.Join(d.Request, "\n")+"\n", 0
 	for _, at := range placeholder.FindAllStringIndex(request, -1) {
 		name := request[at[0]:at[1]]
+		if slices.Contains(historyWords, name) {
+			continue // tellHistory fills it in.
+		}
 		if _, known := kingWords[name]; !known && name != "{fen}" {
-			errs = append(errs, fmt.Errorf("request has %s, but may only have {fen}, {side}, {color} and {index}", name))
+			errs = append(errs, fmt.Errorf("request has %s, but may only have {fen}, {side}, {color}, {index}, {start}, {moves} and {move}", name))
 		}
 		s.pieces = append(s.pieces, request[done:at[0]], name)
 		done = at[1]
 	}
-	s.pieces, s.givesFEN = append(s.pieces, request[done:]), strings.Contains(request, "{fen}")
+	s.tellsGame = slices.ContainsFunc(historyWords, d.mentions)
+	s.pieces, s.givesFEN = append(s.pieces, request[done:]), s.tellsGame || d.mentions("{fen}")
 	return s, errors.Join(errs...)
 }
 

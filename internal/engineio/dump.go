@@ -16,6 +16,8 @@ import (
 type King struct {
 	Position chess.Position
 	Side     chess.Color
+	// History leads to the position. Only a dialogue that WantsMoves needs it.
+	History *History
 }
 
 // A Dump is the named values for one king, in the engine's order. It is empty
@@ -40,8 +42,13 @@ func (s *Session) Dumps(ctx context.Context, kings []King) (dumps []Dump, err er
 		}
 	}
 	questions := make([]question, len(kings))
+	startsAnywhere, usual := s.settings.Dump.mentions(startFEN), chess.Start()
 	for i := range kings {
-		questions[i] = question{&kings[i].Position, kings[i].Side}
+		game := kings[i].History
+		if game != nil && !startsAnywhere && game.Start.Hash() != usual.Hash() {
+			return nil, s.errorf("a game starts from %s, so its dump's request needs %s as well as the moves", game.Start.FEN(), startFEN)
+		}
+		questions[i] = question{position: &kings[i].Position, king: kings[i].Side, history: game}
 	}
 	answers, err := s.dump.ask(ctx, questions)
 	if err != nil {

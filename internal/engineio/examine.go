@@ -65,7 +65,7 @@ func (s *Session) describeEval(ctx context.Context) (string, error) {
 }
 
 func (s *Session) describeDump(ctx context.Context) (string, error) {
-	dumps, err := s.Dumps(ctx, []King{{*trialPosition(), chess.White}})
+	dumps, err := s.Dumps(ctx, []King{{Position: *trialPosition(), Side: chess.White}})
 	if err != nil {
 		return "", err
 	}

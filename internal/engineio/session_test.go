@@ -52,7 +52,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 // someKings are in positions with different numbers of pieces. The third is cursed.
 func someKings(t *testing.T) (kings []King) {
 	for i, fen := range []string{chess.StartFEN, "4k3/8/8/8/8/8/8/K6R w - - 0 1", cursed, "3k4/pp6/8/8/8/8/PP6/2K4R b - - 0 1"} {
-		kings = append(kings, King{*position(t, fen), chess.Color(i % 2)})
+		kings = append(kings, King{Position: *position(t, fen), Side: chess.Color(i % 2)})
 	}
 	return kings
 }

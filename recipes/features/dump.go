@@ -14,6 +14,7 @@ import (
 	"strconv"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
@@ -62,14 +63,14 @@ func dump(ctx context.Context, s *recipe.Shard, engine engineio.Settings) error 
 	w := csv.NewWriter(&cells)
 	for i, row := range rows {
 		if len(dumps[i].Values) == 0 {
-			sum.unanswered(row[0])
+			sum.unanswered(row[fenCell])
 			continue
 		}
-		if err := sum.answered(row[0], dumps[i].Names); err != nil {
+		if err := sum.answered(row[fenCell], dumps[i].Names); err != nil {
 			return err
 		}
 		cells.Reset()
-		if err := w.WriteAll([][]string{row[2:]}); err != nil {
+		if err := w.WriteAll([][]string{row[questionCells:]}); err != nil {
 			return err
 		}
 		s.Out = appendValues(append(s.Out, cells.Bytes()[:cells.Len()-1]...), dumps[i].Values)
@@ -85,11 +86,18 @@ func dump(ctx context.Context, s *recipe.Shard, engine engineio.Settings) error 
 func ask(ctx context.Context, s *recipe.Shard, engine engineio.Settings, rows [][]string) (_ []engineio.Dump, err error) {
 	kings := make([]engineio.King, len(rows))
 	for i, row := range rows {
-		if kings[i].Position, err = chess.ParseFEN(row[0]); err != nil {
+		if kings[i].Position, err = chess.ParseFEN(row[fenCell]); err != nil {
 			return nil, err
 		}
-		if row[1] == "b" {
+		if row[sideCell] == "b" {
 			kings[i].Side = chess.Black
+		}
+		if engine.Dump.WantsMoves() {
+			game := new(engineio.History)
+			if game.Start, game.Moves, err = study.ParseHistory(row[startCell], row[movesCell], &kings[i].Position); err != nil {
+				return nil, err
+			}
+			kings[i].History = game
 		}
 	}
 	session, err := engineio.Open(s, engine)

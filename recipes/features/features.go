@@ -70,7 +70,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	return a.judge(p)
 }
 
-// cut yields the rows in shards. Each is CSV, with the FEN and the defender ahead of a row's own cells.
+// cut yields the rows in shards. Each is CSV, with a row's question ahead of its own cells.
 func cut(t *study.Table, engine engineio.Settings, yield func(recipe.Task, error) bool) error {
 	var text bytes.Buffer
 	var rows int64
@@ -86,7 +86,11 @@ func cut(t *study.Table, engine engineio.Settings, yield func(recipe.Task, error
 		return w.Error()
 	}
 	err := t.Each(func(t *study.Table, row *study.Row) error {
-		if err := w.Write(append([]string{row.FEN, row.Side()}, t.Plain(row)...)); err != nil {
+		asked, err := question(t, row, engine.Dump.WantsMoves())
+		if err != nil {
+			return err
+		}
+		if err := w.Write(append(asked[:], t.Plain(row)...)); err != nil {
 			return err
 		}
 		if rows++; rows < maxShard && xxh3.HashString(row.FEN)%meanShard != 0 {
@@ -98,6 +102,38 @@ func cut(t *study.Table, engine engineio.Settings, yield func(recipe.Task, error
 		return err
 	}
 	return flush()
+}
+
+// The cells of a question.
+const (
+	fenCell = iota
+	sideCell
+	startCell
+	movesCell
+	questionCells
+)
+
+// question returns what the engine is to be told of a row. Moves are checked
+// here, where a fault still has its line.
+func question(t *study.Table, row *study.Row, withMoves bool) (cells [questionCells]string, err error) {
+	if cells[fenCell], cells[sideCell] = row.FEN, row.Side(); !withMoves {
+		return cells, nil
+	}
+	moves, start := t.Index(study.GameMoves), t.Index(study.GameStart)
+	if moves < 0 {
+		return cells, fmt.Errorf("the engine's dump asks for moves, but %s has no column %s: add it, or set moves = true in the study that mines the file", t.Name(), study.GameMoves)
+	}
+	if cells[movesCell] = row.Cells[moves]; start >= 0 {
+		cells[startCell] = row.Cells[start]
+	}
+	position, err := t.Position(row)
+	if err != nil {
+		return cells, err
+	}
+	if _, _, err := study.ParseHistory(cells[startCell], cells[movesCell], &position); err != nil {
+		return cells, t.Errorf(row.Line, "%w", err)
+	}
+	return cells, nil
 }
 
 // An assembly joins shards under one header.

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
@@ -19,7 +17,7 @@ import (
 type Params struct {
 	Seed      int64          `from:"seed"`
 	Matching  study.Matching `key:",inline"`
-	MaxRadius int            `key:"max_radius" default:"2" min:"0" max:"1000" help:"The most by which a radius column may differ in a pair."`
+	MaxRadius int            `key:"max_radius" default:"2" min:"0" max:"1000" help:"The most by which a radius column may differ in a pair, unless radii gives it its own."`
 	// RowRules is set when the input is a user's file, whose rows no stage has checked.
 	RowRules *study.Rules `from:"row_rules"`
 }
@@ -40,44 +38,41 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 			return err
 		}
 	}
-	var kings pool
-	if err := study.Read(job, input, func(t *study.Table) error { return fill(&kings, t, p) }); err != nil {
+	var kings *study.Pool
+	err := study.Read(job, input, func(t *study.Table) (err error) {
+		kings, err = fill(t, p)
 		return err
-	}
-	job.Count("positives", int64(len(kings.positives)))
-	job.Count("controls", int64(kings.controls()))
-	pairs, err := kings.match(ctx, p.MaxRadius)
+	})
 	if err != nil {
 		return err
 	}
-	if err := account(job, &kings, pairs); err != nil {
+	positives, controls := kings.Size()
+	job.Count("positives", int64(positives))
+	job.Count("controls", int64(controls))
+	pairs, err := kings.Match(ctx, 0)
+	if err != nil {
 		return err
 	}
-	return study.Read(job, input, func(t *study.Table) error { return write(job, t, p, pairIDs(pairs, kings.rows)) })
+	if err := account(job, kings, pairs); err != nil {
+		return err
+	}
+	return study.Read(job, input, func(t *study.Table) error { return write(job, t, p, pairIDs(pairs, positives+controls)) })
 }
 
-func fill(kings *pool, t *study.Table, p Params) error {
+func fill(t *study.Table, p Params) (*study.Pool, error) {
 	if t.Index(study.PairID) >= 0 {
-		return fmt.Errorf("%s has a %s column, so it is matched already: name it in king.matched instead", t.Name(), study.PairID)
+		return nil, fmt.Errorf("%s has a %s column, so it is matched already: name it in king.matched instead", t.Name(), study.PairID)
 	}
-	exact, radius, err := p.Matching.Find(t)
+	kings, err := study.NewPool(t, p.Matching, p.MaxRadius)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var values []float64
-	return t.Each(func(t *study.Table, row *study.Row) (err error) {
-		if values, err = t.Numbers(values[:0], row, radius); err != nil {
-			return err
-		}
-		lot := xxh3.HashStringSeed("match "+row.Game+" "+row.FEN, uint64(p.Seed))
-		kings.add(t.Key(row, exact), t.Key(row, radius), values, row.Mated, lot)
-		return nil
-	})
+	return kings, t.Each(func(t *study.Table, row *study.Row) error { return kings.Add(t, row, p.Seed) })
 }
 
 // account counts who was matched and checks that enough were.
-func account(job recipe.Job, kings *pool, pairs []pair) error {
-	positives, controls := len(kings.positives), kings.controls()
+func account(job recipe.Job, kings *study.Pool, pairs []study.Pair) error {
+	positives, controls := kings.Size()
 	remedy := "raise king.control_ratio or king.max_radius, or take a column out of king.exact_cols"
 	switch {
 	case positives == 0 || controls == 0:
@@ -104,11 +99,11 @@ func account(job recipe.Job, kings *pool, pairs []pair) error {
 
 // pairIDs numbers the pairs from 1 in the order of their positives, and returns
 // each row's number, or 0.
-func pairIDs(pairs []pair, rows int) []int32 {
-	slices.SortFunc(pairs, func(a, b pair) int { return a.positive - b.positive })
+func pairIDs(pairs []study.Pair, rows int) []int32 {
+	slices.SortFunc(pairs, func(a, b study.Pair) int { return a.Positive - b.Positive })
 	ids := make([]int32, rows)
 	for i, pair := range pairs {
-		ids[pair.positive], ids[pair.control] = int32(i+1), int32(i+1)
+		ids[pair.Positive], ids[pair.Control] = int32(i+1), int32(i+1)
 	}
 	return ids
 }

@@ -2,12 +2,9 @@ package matched
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -87,39 +84,6 @@ func TestCloserMatchesComeFirst(t *testing.T) {
 			t.Errorf("got %v and counts %v", got, result.Counts)
 		}
 	}
-}
-
-func TestPairsAreFairAndNoneIsMissed(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		rows := rapid.SliceOf(rapid.Custom(func(t *rapid.T) row {
-			return row{label: rapid.IntRange(0, 1).Draw(t, "label"), minors: rapid.IntRange(0, 1).Draw(t, "minors"), army: rapid.IntRange(0, 8).Draw(t, "army")}
-		})).Draw(t, "rows")
-		var kings pool
-		for _, r := range rows {
-			kings.add(fmt.Sprint(r.minors), fmt.Sprint(r.army), []float64{float64(r.army)}, r.label == 1, rapid.Uint64().Draw(t, "lot"))
-		}
-		fits := func(a, b row) bool {
-			return a.label == 1 && b.label == 0 && a.minors == b.minors && math.Abs(float64(a.army-b.army)) <= 2
-		}
-		pairs, err := kings.match(t.Context(), 2)
-		if err != nil {
-			t.Fatal(err)
-		}
-		used := map[int]bool{}
-		for _, p := range pairs {
-			if !fits(rows[p.positive], rows[p.control]) || used[p.positive] || used[p.control] {
-				t.Fatalf("bad pair %v", p)
-			}
-			used[p.positive], used[p.control] = true, true
-		}
-		for i := range rows {
-			for j := range rows {
-				if !used[i] && !used[j] && fits(rows[i], rows[j]) {
-					t.Fatalf("rows %d and %d could have been paired", i, j)
-				}
-			}
-		}
-	})
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
 	"github.com/kingmaker/kingmaker/internal/data/study"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
@@ -28,6 +29,10 @@ type Mining struct {
 	Rules           study.Rules `key:",inline"`
 	PliesBefore     int         `key:"plies_before" default:"8" min:"0" help:"How many plies before the mate a positive is taken; must be even."`
 	ControlsPerGame int         `key:"controls_per_game" default:"1" min:"1" help:"How many controls one drawn game may give."`
+	Moves           bool        `key:"moves" help:"Add the columns game_start and game_moves. They are added anyway if the engine's dump asks for {moves}."`
+	// Engine, if there is one, plays out the forced mates of resigned games.
+	Engine *engineio.Settings `from:"resigned"`
+	Limit  *engineio.Limit    `from:"resigned_limit"`
 }
 
 // Validate keeps the mated side to move in every positive.
@@ -38,10 +43,16 @@ func (p Params) Validate() error {
 	return nil
 }
 
-// Recipe reads the input "games" and writes the output "merged".
+// Recipe reads the input "games", and the engine's if there is one, and writes the output "merged".
 var Recipe = recipe.Sharded(run, mine)
 
-var header = strings.Join([]string{study.FEN, study.Label, study.Color, study.GameID, study.Ply, study.TotalPlies}, ",") + "\n"
+func (m Mining) header() string {
+	columns := []string{study.FEN, study.Label, study.Color, study.GameID, study.Ply, study.TotalPlies}
+	if m.Moves {
+		columns = append(columns, study.GameStart, study.GameMoves)
+	}
+	return strings.Join(columns, ",") + "\n"
+}
 
 // Every game is counted under one of the names from "not_mate_or_draw" to "draws_without_window",
 // or else gives a positive or adds to the pool.
@@ -58,9 +69,19 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	for _, name := range countNames {
 		job.Count(name, 0)
 	}
+	batch := set.Batch(p.Mining)
+	if engine := p.Mining.Engine; engine != nil {
+		batch.Uses, batch.Limit = []string{engine.Role}, engine.Processes(job.Jobs())
+		for _, name := range resignedCounts {
+			job.Count(name, 0)
+		}
+		if reason := engine.Unrepeatable(*p.Mining.Limit); reason != "" {
+			job.NotRepeatable(reason)
+		}
+	}
 	var shards []recipe.Result
 	var lots []uint64
-	err = job.Map(ctx, set.Batch(p.Mining), func(result recipe.Result) error {
+	err = job.Map(ctx, batch, func(result recipe.Result) error {
 		side, err := job.Load(result.Side)
 		for c := range candidates(side) {
 			if !c.mated {
@@ -89,8 +110,11 @@ func explainShortage(job recipe.Job, p Params) error {
 	lost := fmt.Sprintf("of %d mates, %d are endgames by king.min_attacker_material and king.min_pieces, and %d come too early for king.min_ply (%d) and king.plies_before (%d)",
 		mates, n("endgame_mates"), n("early_mates"), rules.MinPly, p.Mining.PliesBefore)
 	switch {
+	case mates == 0 && p.Mining.Engine != nil:
+		return fmt.Errorf("none of %d games ends in a mate, and %s found none in %d resigned middlegames: add games, or raise king.resigned.nodes",
+			n("games"), p.Mining.Engine.Name, n("resigned_searched"))
 	case mates == 0:
-		return fmt.Errorf("none of %d games ends in a mate that agrees with its result: the study needs games that were played out, not resigned or adjudicated", n("games"))
+		return fmt.Errorf("none of %d games ends in a mate that agrees with its result: the study needs games that were played out, or an engine in king.resigned to do that", n("games"))
 	case n("positives") == 0:
 		return errors.New("no positives: " + lost)
 	case n("control_pool")+n("draws_without_window") == 0:
@@ -126,10 +150,10 @@ func assemble(ctx context.Context, job recipe.Job, p Params, shards []recipe.Res
 	if err != nil {
 		return err
 	}
-	if _, err := io.WriteString(out, header); err != nil {
+	if _, err := io.WriteString(out, p.Mining.header()); err != nil {
 		return err
 	}
-	a := assembly{job: job, out: out, chosen: chosen, checks: study.NewRowChecks(p.Mining.Rules)}
+	a := assembly{job: job, out: out, header: p.Mining.header(), chosen: chosen, checks: study.NewRowChecks(p.Mining.Rules)}
 	for _, shard := range shards {
 		if err := errors.Join(ctx.Err(), a.add(shard)); err != nil {
 			return err
@@ -143,6 +167,7 @@ func assemble(ctx context.Context, job recipe.Job, p Params, shards []recipe.Res
 type assembly struct {
 	job    recipe.Job
 	out    recipe.Output
+	header string
 	chosen func(lot uint64) bool
 	checks *study.RowChecks
 	places []float64
@@ -156,7 +181,7 @@ func (a *assembly) add(shard recipe.Result) (err error) {
 	if shard.Out.Data, err = a.job.Load(shard.Out); err != nil {
 		return err
 	}
-	written := []byte(header)
+	written := []byte(a.header)
 	for c := range candidates(side) {
 		if !c.mated {
 			if !a.chosen(c.lot) {

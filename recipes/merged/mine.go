@@ -13,6 +13,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
@@ -53,7 +54,7 @@ type miner struct {
 	source rand.PCG
 }
 
-func mine(_ context.Context, s *recipe.Shard, args Mining) error {
+func mine(ctx context.Context, s *recipe.Shard, args Mining) error {
 	m := miner{Mining: args, shard: s}
 	return gameset.Each(s, func(g *gameset.Game) error {
 		s.Count("games", 1)
@@ -62,10 +63,14 @@ func mine(_ context.Context, s *recipe.Shard, args Mining) error {
 			s.Count("no_usable_result", 1)
 		case g.Ending == chess.Checkmate:
 			s.Count(m.positive(g), 1)
-		case g.Result != chess.Draw:
+		case g.Result == chess.Draw:
+			m.controls(g)
+		case m.Engine == nil:
 			s.Count("not_mate_or_draw", 1)
 		default:
-			m.controls(g)
+			count, err := m.resigned(ctx, g)
+			s.Count(count, 1)
+			return err
 		}
 		return nil
 	})
@@ -139,7 +144,10 @@ func (m *miner) write(g *gameset.Game, board *chess.Position, ply int, place flo
 	}
 	s.Out = append(board.AppendFEN(s.Out, 0), ',', label, ',', "wb"[board.Turn()], ',')
 	s.Out = strconv.AppendInt(append(g.ID.Append(s.Out), ','), int64(ply), 10)
-	s.Out = append(strconv.AppendInt(append(s.Out, ','), int64(len(g.Moves)), 10), '\n')
+	if s.Out = strconv.AppendInt(append(s.Out, ','), int64(len(g.Moves)), 10); m.Moves {
+		s.Out = study.AppendHistory(s.Out, &g.Start, g.Moves[:ply])
+	}
+	s.Out = append(s.Out, '\n')
 	s.Row(g.Index, ply)
 
 	s.Side = binary.LittleEndian.AppendUint32(s.Side, uint32(len(s.Out)))

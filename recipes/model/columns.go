@@ -3,12 +3,15 @@
 package model
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
 // A feature is a sum of columns.
@@ -16,12 +19,13 @@ type feature struct {
 	name         string
 	white, black []int  // the columns, for each colour of defender
 	leftOut      string // why it is not fitted, if that is known before the fit
+	adjusts      bool   // it stands for a circumstance, and is no term of the engine's
 	numbers      bool   // some row has a number here
 	notNumber    error  // about the first row that has none
 }
 
 // featuresOf lists a table's features in the order of their first columns.
-func featuresOf(t *study.Table, p Params, r recipe.Reporter) []*feature {
+func featuresOf(t *study.Table, p Params, r recipe.Reporter) ([]*feature, error) {
 	var features []*feature
 	named := func(name string) *feature {
 		i := slices.IndexFunc(features, func(f *feature) bool { return f.name == name })
@@ -37,8 +41,8 @@ func featuresOf(t *study.Table, p Params, r recipe.Reporter) []*feature {
 		}
 		white, black, slot := sums(name, p)
 		used[slot] = true
-		if pattern, ok := matching(p.Exclude, name); ok {
-			used[pattern], named(name).leftOut = true, "in king.exclude"
+		if why := p.omits(used, name, white, black); why != "" {
+			named(name).leftOut = why
 			continue
 		}
 		f := named(white)
@@ -47,14 +51,54 @@ func featuresOf(t *study.Table, p Params, r recipe.Reporter) []*feature {
 		f.black = append(f.black, column)
 	}
 	for _, f := range features {
-		if pattern, ok := matching(p.Exclude, f.name); ok {
-			used[pattern], f.leftOut = true, "in king.exclude"
+		if f.leftOut == "" {
+			f.leftOut = p.omits(used, f.name, f.columns(t)...)
 		}
 	}
 	warnUnused(r, "front_slots", p.FrontSlots, used)
 	warnUnused(r, "back_slots", p.BackSlots, used)
 	warnUnused(r, "exclude", p.Exclude, used)
-	return features
+	return features, checkIncluded(t, p)
+}
+
+// omits says why a column or a feature is left out, given the names that
+// it goes by in sums. It notes the pattern that excludes it. A name spelt out in include wins over
+// exclude, which has a default that the user may never have seen.
+func (p Params) omits(used map[string]bool, column string, summed ...string) string {
+	pattern, isExcluded := matching(p.Exclude, column)
+	used[pattern] = true
+	isIncluded := func(name string) bool {
+		_, ok := matching(p.Include, name)
+		return ok
+	}
+	switch {
+	case column == p.BaselineCol:
+		return "the baseline"
+	case isExcluded && !slices.Contains(p.Include, column):
+		return "in king.exclude"
+	case len(p.Include) > 0 && !isIncluded(column) && !slices.ContainsFunc(summed, isIncluded):
+		return kingmodel.NotIncluded
+	}
+	return ""
+}
+
+// checkIncluded refuses a pattern that stands for nothing, since the fit would be another than was meant.
+func checkIncluded(t *study.Table, p Params) error {
+	var names []string
+	for _, column := range t.Columns {
+		if white, black, _ := sums(column, p); !study.Describes(column) {
+			names = append(names, column, white, black)
+		}
+	}
+	for _, pattern := range p.Include {
+		if !slices.ContainsFunc(names, func(name string) bool {
+			_, ok := matching([]string{pattern}, name)
+			return ok
+		}) {
+			return fmt.Errorf("king.include names %q, which is no feature of %s%s", pattern, t.Name(), suggest.Hint(pattern, names))
+		}
+	}
+	return nil
 }
 
 // sums returns the feature that a column adds to for each colour, and the ring
@@ -91,6 +135,14 @@ func warnUnused(r recipe.Reporter, key string, names []string, used map[string]b
 	if len(unused) > 0 {
 		r.Warn("king.%s names %s, which no column matches: correct it, or set it to []", key, strings.Join(unused, ", "))
 	}
+}
+
+// columns names what the feature is a sum of.
+func (f *feature) columns(t *study.Table) (names []string) {
+	for _, column := range slices.Concat(f.white, f.black) {
+		names = append(names, t.Columns[column])
+	}
+	return names
 }
 
 // value adds up the feature's columns in a row. A cell that is no number is not

@@ -27,11 +27,11 @@ type prediction struct {
 }
 
 // predict returns a prediction for every king, safest first.
-func predict(r *regression, pairs []*pair) []prediction {
+func predict(logOdds func(*king) float64, pairs []*pair) []prediction {
 	all := make([]prediction, 0, 2*len(pairs))
 	for _, p := range pairs {
 		for label, k := range p.kings {
-			all = append(all, prediction{k, label, r.logOdds(k)})
+			all = append(all, prediction{k, label, logOdds(k)})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b prediction) int { return cmp.Compare(a.logOdds, b.logOdds) })
@@ -39,8 +39,8 @@ func predict(r *regression, pairs []*pair) []prediction {
 }
 
 func evaluate(model *kingmodel.Model, r *regression, data *dataset, train, test []*pair) {
-	trainAUC, _ := auc(predict(r, train))
-	tested := predict(r, test)
+	trainAUC, _ := auc(predict(r.logOdds, train))
+	tested := predict(r.logOdds, test)
 	area, stdError := auc(tested)
 	model.TrainAUC, model.TestAUC = study.Round(trainAUC), study.Round(area)
 	model.TestAUCInterval = [2]float64{

@@ -23,7 +23,7 @@ const (
 var (
 	errSeparated = errors.New("some features separate mated kings from controls perfectly, so their coefficients grow without end: " +
 		"raise king.l2, or put the column that gives the label away in king.exclude")
-	errNoFeatures = errors.New("no feature varies between rows: check the engine's dump and king.exclude")
+	errNoFeatures = errors.New("no feature varies between rows: check the engine's dump, king.include and king.exclude")
 )
 
 // A regression is one fit.
@@ -53,14 +53,21 @@ func logLoss(logOdds float64, label int) float64 {
 }
 
 // fit minimises the pairs' log loss plus l2/2 times the squared weights. The
-// intercept is not penalised.
-func fit(ctx context.Context, pairs []*pair, candidates []int, l2 float64) (*regression, error) {
+// intercept is not penalised. Starting from a like fit, which may be nil, saves steps.
+func fit(ctx context.Context, pairs []*pair, candidates []int, l2 float64, like *regression) (*regression, error) {
 	r := independent(pairs, candidates)
 	if len(r.features) == 0 {
 		return nil, errNoFeatures
 	}
 	size := 1 + len(r.features)
 	theta := mat.NewVecDense(size, nil) // the intercept, then the weights
+	if like != nil {
+		for i, feature := range r.features {
+			r.weights[i], _, _ = like.term(feature)
+		}
+		r.intercept = like.intercept
+		copy(theta.RawVector().Data, append([]float64{r.intercept}, r.weights...))
+	}
 	for range maxSteps {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -116,16 +123,28 @@ func (r *regression) loss(pairs []*pair, l2 float64) float64 {
 func (r *regression) derivatives(pairs []*pair, l2 float64) (*mat.VecDense, *mat.SymDense) {
 	size := 1 + len(r.features)
 	gradient, hessian := mat.NewVecDense(size, nil), mat.NewSymDense(size, nil)
-	x := mat.NewVecDense(size, nil)
-	x.SetVec(0, 1)
-	for _, p := range pairs {
-		for label, k := range p.kings {
+	// Rows are turned into columns a block at a time, so that each sum is one long dot product.
+	const block = 128 // pairs
+	columns, spare := make([]float64, size*2*block), make([]float64, 3*2*block)
+	for some := range slices.Chunk(pairs, block) {
+		n := 2 * len(some)
+		misses, variances, weighted := spare[:n], spare[n:2*n], spare[2*n:3*n]
+		for row := range n {
+			k := some[row/2].kings[row%2]
+			columns[row] = 1
 			for i, feature := range r.features {
-				x.SetVec(i+1, k.values[feature])
+				columns[(i+1)*n+row] = k.values[feature]
 			}
 			chance := sigmoid(r.logOdds(k))
-			gradient.AddScaledVec(gradient, chance-float64(label), x)
-			addOuter(hessian, chance*(1-chance), x.RawVector().Data)
+			misses[row], variances[row] = chance-float64(row%2), chance*(1-chance)
+		}
+		for i := range size {
+			column := columns[i*n:][:n]
+			gradient.SetVec(i, gradient.AtVec(i)+floats.Dot(misses, column))
+			floats.MulTo(weighted, variances, column)
+			for j := i; j < size; j++ {
+				hessian.SetSym(i, j, hessian.At(i, j)+floats.Dot(weighted, columns[j*n:][:n]))
+			}
 		}
 	}
 	for i, weight := range r.weights {
@@ -133,14 +152,6 @@ func (r *regression) derivatives(pairs []*pair, l2 float64) (*mat.VecDense, *mat
 		hessian.SetSym(i+1, i+1, hessian.At(i+1, i+1)+l2)
 	}
 	return gradient, hessian
-}
-
-// addOuter adds weight·x·xᵀ to m. SymRankOne does the same, but without vector instructions.
-func addOuter(m *mat.SymDense, weight float64, x []float64) {
-	raw := m.RawSymmetric()
-	for i, value := range x {
-		floats.AddScaled(raw.Data[i*raw.Stride+i:][:len(x)-i], weight*value, x[i:])
-	}
 }
 
 // independent returns a regression with zero weights on those candidates that

@@ -9,7 +9,6 @@ import (
 	"math"
 	"path"
 	"slices"
-	"strconv"
 
 	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -24,11 +23,17 @@ type Params struct {
 	BackSlots   []string `key:"back_slots" default:"[\"sq5\", \"sq6\", \"sq7\"]" help:"Prefixes of the ring columns behind a white king, which are summed into back_*."`
 	MirrorSlots bool     `key:"mirror_slots" default:"true" help:"Whether front and back slots swap for a black king; false for an engine that numbers them from the defender's side."`
 	Exclude     []string `key:"exclude" default:"filestorm" help:"Columns to leave out of the model; * stands for any text."`
+	Include     []string `key:"include" help:"The only features to fit, if any are listed; * stands for any text."`
+	BaselineCol string   `key:"baseline_col" help:"The column of the engine's present total. It is not fitted, and its AUC is the one to beat."`
+	AdjustFor   []string `key:"adjust_for" default:"[\"ply\", \"color\"]" oneof:"ply color" help:"What the fit allows for, so that no term gains by merely following it."`
+	Draws       int      `key:"draws" default:"20" min:"1" max:"1000" help:"How many draws of controls and splits the coefficients and tiers come from."`
 	SubsetCol   string   `key:"subset_col" default:"attackerarmyscaler" help:"The second fit uses the third of the pairs that is highest in this column; empty for no second fit."`
 	L2          float64  `key:"l2" default:"1" min:"0" help:"The ridge penalty on standardised coefficients."`
 	// RowRules and Matching are set when the input is a user's file, which no stage has checked.
 	RowRules *study.Rules    `from:"row_rules"`
 	Matching *study.Matching `from:"matching"`
+	// Pairing says how the pairs were made, so that the input "pool" can be matched again.
+	Pairing *study.Pairing `from:"pairing"`
 }
 
 // Validate refuses slots and patterns that have no one meaning.
@@ -38,15 +43,18 @@ func (p Params) Validate() error {
 			return fmt.Errorf("%s is in both front_slots and back_slots", slot)
 		}
 	}
-	for _, pattern := range p.Exclude {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return fmt.Errorf("exclude: %q: %w", pattern, err)
+	for i, patterns := range [][]string{p.Exclude, p.Include} {
+		for _, pattern := range patterns {
+			if _, err := path.Match(pattern, ""); err != nil {
+				return fmt.Errorf("%s: %q: %w", []string{"exclude", "include"}[i], pattern, err)
+			}
 		}
 	}
 	return nil
 }
 
-// Recipe reads the input "matched" and writes the output "model", a kingmodel.Model.
+// Recipe reads the input "matched", and "pool" if the rows that it was matched
+// from are known. It writes the output "model", a kingmodel.Model.
 var Recipe = recipe.New(run)
 
 const (
@@ -61,7 +69,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if !ok {
 		return err
 	}
-	train, test := data.split(p.Seed)
+	train, test := split(data.pairs, p.Seed, 0, data.ownSplit)
 	job.Count("pairs", int64(len(data.pairs)))
 	job.Count("train_rows", int64(2*len(train)))
 	job.Count("test_rows", int64(2*len(test)))
@@ -80,79 +88,75 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	job.Count("left_out", int64(len(model.LeftOut)))
 	job.Metric("test_auc", model.TestAUC)
 	job.Metric("test_log_loss", model.TestLogLoss)
+	if model.Baseline != nil {
+		job.Metric("baseline_auc", model.Baseline.TestAUC)
+	}
 	judge(job, model)
 
 	return jsonfile.Write(job, "model", model, jsonfile.Style{Indented: true})
 }
 
-// estimate makes both fits, and measures the first on the test pairs.
+// estimate fits every draw, and measures how well the terms predict the test pairs.
 func estimate(ctx context.Context, job recipe.Job, data *dataset, train, test []*pair, p Params) (*kingmodel.Model, error) {
+	data.adjust(p.AdjustFor, train)
 	scales := data.standardise(train)
-	first, err := fit(ctx, train, data.usable(), p.L2)
+	whole, err := fit(ctx, train, data.usable(), p.L2, nil)
+	if err != nil {
+		return nil, err
+	}
+	first := data.ofDefects(whole)
+	if len(first.features) == 0 {
+		return nil, errNoFeatures
+	}
+	draws, err := data.drawAll(ctx, job, p, whole, train)
 	if err != nil {
 		return nil, err
 	}
 	model := &kingmodel.Model{
-		Version:   kingmodel.Version,
-		Rows:      kingmodel.Rows{Train: 2 * len(train), Test: 2 * len(test)},
-		Intercept: study.Round(first.intercept),
-		LeftOut:   data.leftOut(first),
+		Version: kingmodel.Version, Rows: kingmodel.Rows{Train: 2 * len(train), Test: 2 * len(test)},
+		LeftOut: data.leftOut(first), Draws: len(draws), CriticalZ: criticalZ(len(first.features)), Balance: data.balance(job, p.AdjustFor),
 	}
-	second := &regression{}
 	if p.SubsetCol != "" {
 		subset := topThird(train)
-		model.Rows.Subset, model.SubsetColumn, model.SubsetFrom = 2*len(subset), p.SubsetCol, study.Round(subset[len(subset)-1].subset)
-		if refit, err := fit(ctx, subset, first.features, p.L2); err == nil {
-			second = refit
-		} else {
-			job.Warn("no coefficient counts as stable, as the second fit failed: %v", err)
-		}
+		model.Rows.Subset, model.SubsetColumn, model.SubsetFrom = 2*len(subset), p.SubsetCol, study.Round(subset[len(subset)-1].subset())
 	}
-	for i, feature := range first.features {
-		f := kingmodel.Feature{
-			Name:        data.features[feature].name,
-			Coefficient: study.Round(first.weights[i]),
-			StdError:    study.Round(first.errors[i]),
-			Mean:        significant(scales[feature].mean),
-			Deviation:   significant(scales[feature].deviation),
-			PerUnit:     significant(study.Round(first.weights[i]) / scales[feature].deviation),
-		}
-		if j := slices.Index(second.features, feature); j >= 0 {
-			f.SubsetCoefficient = new(study.Round(second.weights[j]))
-		}
-		model.Features = append(model.Features, graded(f))
+	addIntercept(job, model, draws)
+	for _, feature := range first.features {
+		f := summarise(feature, draws, model.CriticalZ, scales[feature])
+		f.Name = data.features[feature].name
+		f.Matched = p.Matching != nil && p.Matching.Matches(f.Name) || p.Pairing != nil && p.Pairing.Matching.Matches(f.Name)
+		model.Features = append(model.Features, graded(f, p.SubsetCol != ""))
 	}
 	slices.SortStableFunc(model.Features, func(a, b kingmodel.Feature) int {
 		return cmp.Compare(math.Abs(b.Coefficient), math.Abs(a.Coefficient))
 	})
-	evaluate(model, first, data, train, test)
+	// What is measured is a fit that knows no more than an evaluation does. Ply itself would flatter it.
+	predictor, err := fit(ctx, train, first.features, p.L2, first)
+	if err != nil {
+		return nil, err
+	}
+	if p.BaselineCol != "" {
+		model.Baseline = compareBaseline(p.BaselineCol, predictor, train, test)
+	}
+	evaluate(model, predictor, data, train, test)
 	return model, ctx.Err()
 }
 
-// significant rounds a value in the engine's units, which may be of any size.
-func significant(x float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 5, 64), 64) // It reads what was just written.
-	return rounded
-}
-
-// graded gives a feature its tier. It works on the rounded values, so that
-// model.json can be checked against the rule.
-func graded(f kingmodel.Feature) kingmodel.Feature {
-	size := math.Abs(f.Coefficient)
-	if second := f.SubsetCoefficient; second != nil {
-		f.Stable = f.Coefficient**second > 0 && math.Abs(f.Coefficient-*second) <= max(size, math.Abs(*second))/2
+// addIntercept averages the intercept, and tells of the fits that failed.
+func addIntercept(job recipe.Job, model *kingmodel.Model, draws []draw) {
+	var intercepts average
+	for _, d := range draws {
+		if len(d.whole.features) > 0 {
+			intercepts.add(d.whole.intercept)
+		}
 	}
-	switch low, high := f.Interval(); {
-	case size < 0.05 || low <= 0 && 0 <= high:
-		f.Tier = kingmodel.Noise
-	case f.Stable && size >= 0.5:
-		f.Tier = kingmodel.Tier1
-	case f.Stable && size >= 0.3:
-		f.Tier = kingmodel.Tier2
-	default:
-		f.Tier = kingmodel.Tier3
+	model.Intercept = intercepts.rounded()
+	if failed := len(draws) - int(intercepts.n); failed > 0 {
+		job.Warn("%d of %d draws could not be fitted, and count against every tier: raise king.l2, or %s", failed, len(draws), moreGames)
 	}
-	return f
+	if err := draws[0].subsetErr; err != nil && !slices.ContainsFunc(draws, func(d draw) bool { return len(d.subset.features) > 0 }) {
+		job.Warn("no coefficient counts as stable, as the second fit failed: %v", err)
+	}
 }
 
 // judge says whether the model is too good, or too thin, to be believed.

@@ -36,7 +36,7 @@ func shifted(r *rand.Rand, label int, shift float64) float64 {
 func oneFeature(_, label int, r *rand.Rand) string { return fmt.Sprint("w,", shifted(r, label, 1)) }
 
 // plain is parameters for files that have none of Squire's columns.
-func plain() Params { return Params{Seed: 1, L2: 1} }
+func plain() Params { return Params{Seed: 1, L2: 1, Draws: 5} }
 
 func build(t *testing.T, p Params, text string) studytest.Result {
 	t.Helper()
@@ -99,7 +99,7 @@ func TestFitAgreesWithTheClosedForm(t *testing.T) {
 	for i := range 100 {
 		pairs = append(pairs, &pair{kings: [2]*king{{values: []float64{min(1, float64(i/70))}}, {values: []float64{min(1, float64(i/20))}}}})
 	}
-	r, err := fit(t.Context(), pairs, []int{0}, 0)
+	r, err := fit(t.Context(), pairs, []int{0}, 0, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -125,7 +125,7 @@ func TestAUCAgreesWithItsDefinition(t *testing.T) {
 		for _, share := range slices.Concat(controls, mated) {
 			variance += (share - want) * (share - want) / (n - 1) / n
 		}
-		area, stdError := auc(predict(&regression{features: []int{0}, weights: []float64{1}}, pairs))
+		area, stdError := auc(predict(func(k *king) float64 { return k.values[0] }, pairs))
 		if math.Abs(area-want) > 1e-9 || math.Abs(stdError*stdError-variance) > 1e-9 {
 			rt.Fatalf("got %g ± %g, want %g ± %g", area, stdError, want, math.Sqrt(variance))
 		}
@@ -188,7 +188,7 @@ func TestDuplicateGamesStayOnOneSide(t *testing.T) {
 		data.pairs = append(data.pairs, &pair{kings: [2]*king{shared, {game: fmt.Sprint("mate", i), fen: fmt.Sprint("mated", i)}}})
 	}
 	neighbours := slices.Clone(data.pairs)
-	_, test := data.split(1)
+	_, test := split(data.pairs, 1, 0, false)
 	near(t, "test pairs", float64(len(test)), 80, 30)
 	for two := range slices.Chunk(neighbours, 2) {
 		if two[0].test != two[1].test {
@@ -248,7 +248,7 @@ func TestTiers(t *testing.T) {
 		{0.5, 0.1, 0.25, "1"}, {-0.6, 0.1, -1.2, "1"}, {0.5, 0.1, 0.24, "3"}, {0.6, 0.1, -0.6, "3"},
 		{0.49, 0.1, 0.49, "2"}, {0.3, 0.1, 0.3, "2"}, {0.29, 0.1, 0.29, "3"}, {0.6, 0.31, 0.6, "noise"}, {0.049, 0.001, 0.049, "noise"},
 	} {
-		if got := graded(kingmodel.Feature{Coefficient: test.first, StdError: test.stdError, SubsetCoefficient: &test.second}); got.Tier != test.want {
+		if got := graded(kingmodel.Feature{Coefficient: test.first, StdError: test.stdError, SubsetCoefficient: &test.second, Support: 1}, true); got.Tier != test.want {
 			t.Errorf("%+v: got tier %s", test, got.Tier)
 		}
 	}

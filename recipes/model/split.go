@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
@@ -17,16 +18,17 @@ const oneTestedIn = 5
 
 // split draws a lot for each pair, and sends a fifth of them to the test part.
 // Both parts are in order of lot, so the order of the file affects no sum.
-func (d *dataset) split(seed int64) (train, test []*pair) {
-	for _, p := range d.pairs {
+// With ownSplit, the pairs say already which part they are in.
+func split(pairs []*pair, seed int64, draw int, ownSplit bool) (train, test []*pair) {
+	for _, p := range pairs {
 		mated := p.kings[1]
-		p.lot = xxh3.HashStringSeed("split "+mated.game+" "+mated.fen, uint64(seed))
+		p.lot = study.Redraw(xxh3.HashStringSeed("split "+mated.game+" "+mated.fen, uint64(seed)), draw)
 	}
-	slices.SortStableFunc(d.pairs, func(a, b *pair) int { return cmp.Compare(a.lot, b.lot) })
-	for i, leader := range leaders(d.pairs) {
-		p := d.pairs[i]
-		if !d.ownSplit {
-			p.test = d.pairs[leader].lot%oneTestedIn == 0
+	slices.SortStableFunc(pairs, func(a, b *pair) int { return cmp.Compare(a.lot, b.lot) })
+	for i, leader := range leaders(pairs) {
+		p := pairs[i]
+		if !ownSplit {
+			p.test = pairs[leader].lot%oneTestedIn == 0
 		}
 		if p.test {
 			test = append(test, p)
@@ -49,7 +51,7 @@ func leaders(pairs []*pair) []int {
 		}
 		return i
 	}
-	seen := map[string]int{}
+	seen := make(map[string]int, 4*len(pairs))
 	for i, p := range pairs {
 		leader[i] = i
 		for _, k := range p.kings {
@@ -93,6 +95,6 @@ func checkSplit(r recipe.Reporter, train, test []*pair) bool {
 // topThird returns the pairs that are highest in the subset column, highest
 // first. Ties at the edge go by lot.
 func topThird(pairs []*pair) []*pair {
-	sorted := slices.SortedStableFunc(slices.Values(pairs), func(a, b *pair) int { return cmp.Compare(b.subset, a.subset) })
+	sorted := slices.SortedStableFunc(slices.Values(pairs), func(a, b *pair) int { return cmp.Compare(b.subset(), a.subset()) })
 	return sorted[:(len(sorted)+2)/3]
 }

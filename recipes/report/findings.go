@@ -18,17 +18,18 @@ type findings struct {
 	Lighter []comparison
 	Safer   []string
 	Noise   []string
-	// Unstable features are large, but the second fit disagrees about them.
+	// Unstable features are large, but the draws or the second fit disagree about them.
 	Unstable []string
 	// Moved features changed by more than their standard error since the previous build.
 	Moved []string
 	Gone  []string
 }
 
-// A comparison says how many times as much the top defect weighs.
+// A comparison says how many times as much the top defect weighs, for one
+// standard deviation of each and for one unit of each.
 type comparison struct {
-	Name  string
-	Times float64
+	Name           string
+	Times, PerUnit float64
 }
 
 const (
@@ -52,9 +53,9 @@ func find(v *studyView) (f findings) {
 		case f.Top.Coefficient < 1.05*t.Coefficient:
 			f.Equals = append(f.Equals, t.Name)
 		case len(f.Lighter) < mostCompared:
-			f.Lighter = append(f.Lighter, comparison{t.Name, f.Top.Coefficient / t.Coefficient})
+			f.Lighter = append(f.Lighter, comparison{t.Name, f.Top.Coefficient / t.Coefficient, f.Top.PerUnit / t.PerUnit})
 		}
-		if t.Tier == kingmodel.Tier3 && math.Abs(t.Coefficient) >= large && t.SubsetCoefficient != nil {
+		if t.Tier == kingmodel.Tier3 && math.Abs(t.Coefficient) >= large {
 			f.Unstable = append(f.Unstable, t.Name)
 		}
 	}

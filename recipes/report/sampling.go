@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -70,10 +71,21 @@ func (v *studyView) addPlaces(t *study.Table) error {
 	return err
 }
 
-// columns returns a parameter that lists columns, or nothing if the manifest has no such parameter.
-func (s *stage) columns(name string) (columns []string) {
-	_ = json.Unmarshal([]byte(s.Manifest.Params[name]), &columns)
-	return columns
+// matching returns the rules of matching among a stage's parameters, which may have none.
+func (s *stage) matching(table string) (p study.Pairing) {
+	read := func(key string, into any) { _ = json.Unmarshal([]byte(s.Manifest.Params[table+"."+key]), into) }
+	read("exact_cols", &p.Matching.ExactCols)
+	read("radius_cols", &p.Matching.RadiusCols)
+	read("max_radius", &p.MaxRadius)
+	p.Matching.Radii = map[string]float64{}
+	for key := range s.Manifest.Params {
+		if column, ok := strings.CutPrefix(key, table+".radii."); ok {
+			var radius float64
+			read("radii."+column, &radius)
+			p.Matching.Radii[column] = radius
+		}
+	}
+	return p
 }
 
 // matchingColumns asks the stage that matched, or else the model, which checked a user's pairs.
@@ -82,11 +94,17 @@ func matchingColumns(matched, model *stage) []string {
 	if matched != nil {
 		s, table = matched, matched.Manifest.Section
 	}
-	return slices.Concat(s.columns(table+".exact_cols"), s.columns(table+".radius_cols"))
+	m := s.matching(table).Matching
+	return slices.Concat(m.ExactCols, m.RadiusColumns())
 }
 
 func balanceOf(w *workspace, matched *stage) *balanceView {
-	exact, columns := matched.columns(matched.Manifest.Section+".exact_cols"), matchingColumns(matched, nil)
+	rules, columns := matched.matching(matched.Manifest.Section), matchingColumns(matched, nil)
+	for _, name := range []string{study.Ply, study.Color} {
+		if !slices.Contains(columns, name) {
+			columns = append(columns, name)
+		}
+	}
 	features, _ := matched.input("features")
 	var before, after []difference
 	read := func(into *[]difference) func(*study.Table) error {
@@ -95,15 +113,20 @@ func balanceOf(w *workspace, matched *stage) *balanceView {
 			return err
 		}
 	}
-	if len(columns) == 0 || !w.scan(features.File, read(&before)) || !w.scan(matched.Manifest.Outputs[0].File, read(&after)) {
+	if !w.scan(features.File, read(&before)) || !w.scan(matched.Manifest.Outputs[0].File, read(&after)) {
 		return nil
 	}
 	v := &balanceView{}
 	extent := []float64{-study.MaxImbalance, study.MaxImbalance}
 	for i, name := range columns {
-		row := balanceRow{Name: name, Rule: "equal", Before: before[i], After: after[i]}
-		if i >= len(exact) {
-			row.Rule = "within " + string(matched.Manifest.Params[matched.Manifest.Section+".max_radius"])
+		row := balanceRow{Name: name, Rule: "not matched", Before: before[i], After: after[i]}
+		if slices.Contains(rules.Matching.ExactCols, name) {
+			row.Rule = "equal"
+		} else if rules.Matching.Matches(name) {
+			row.Rule = fmt.Sprint("within ", rules.Matching.Radius(name, rules.MaxRadius))
+		}
+		if name == study.Color {
+			row.Name = "white"
 		}
 		if spread := row.Before.Standardised + row.After.Standardised; !math.IsNaN(spread) && !math.IsInf(spread, 0) {
 			v.Columns, extent = append(v.Columns, row), append(extent, row.Before.Standardised, row.After.Standardised)
@@ -117,18 +140,22 @@ func balanceOf(w *workspace, matched *stage) *balanceView {
 	return v
 }
 
-// differences gives NaN for a column of text, which can be matched on but has no mean.
+// differences gives NaN for a column of text, which can be matched on but has no mean, or one that the file lacks.
 func differences(t *study.Table, names []string) ([]difference, error) {
-	columns, err := t.Find("exact_cols", names...)
-	if err != nil {
-		return nil, err
+	columns := make([]int, len(names))
+	for i, name := range names {
+		columns[i] = t.Index(name)
 	}
 	balances := make([]study.Balance, len(columns))
-	err = t.Each(func(t *study.Table, row *study.Row) error {
+	err := t.Each(func(t *study.Table, row *study.Row) error {
 		for i, column := range columns {
-			value, ok := t.Parse(row.Cells[column])
-			if !ok {
-				value = math.NaN()
+			value := math.NaN()
+			if names[i] == study.Color {
+				value = float64(1 - row.Defender())
+			} else if column >= 0 {
+				if number, ok := t.Parse(row.Cells[column]); ok {
+					value = number
+				}
 			}
 			balances[i].Add(row.Mated, value)
 		}

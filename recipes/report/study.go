@@ -29,8 +29,6 @@ type studyView struct {
 type term struct {
 	kingmodel.Feature
 	Whisker whisker
-	// Matched marks a column that pairs were made alike in, whose coefficient is no measure of its worth.
-	Matched bool
 	// Ratio is its size as a share of the largest.
 	Ratio float64
 	// Compared is set if there is a previous model. Change is nil if that lacks the feature.
@@ -67,7 +65,7 @@ func (v *studyView) addModel(model *kingmodel.Model, s *stage, matched []string)
 	extent := []float64{0}
 	for _, f := range model.Features {
 		t := term{Feature: f, Compared: v.Previous != nil, Whisker: whisker{Value: f.Coefficient, Class: "tier-" + string(f.Tier)}}
-		t.Matched = slices.Contains(matched, f.Name)
+		t.Matched = f.Matched || slices.Contains(matched, f.Name) // A model of the first release does not say.
 		t.Whisker.Low, t.Whisker.High = f.Interval()
 		extent = append(extent, t.Whisker.Low, t.Whisker.High)
 		if was, ok := coefficientIn(v.Previous, f.Name); ok {

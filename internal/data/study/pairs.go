@@ -4,6 +4,7 @@ package study
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -18,6 +19,43 @@ const MaxImbalance = 0.1
 type Matching struct {
 	ExactCols  []string `key:"exact_cols" default:"minorsathome" help:"Columns that must be equal in a pair."`
 	RadiusCols []string `key:"radius_cols" default:"attackerarmyscaler" help:"Columns that may differ in a pair by up to max_radius."`
+
+	Radii map[string]float64 `key:"radii" help:"Columns that may differ in a pair by a radius of their own, as in { ply = 10 }."`
+}
+
+// Validate refuses a radius that nothing could meet.
+func (m Matching) Validate() error {
+	for _, name := range m.RadiusColumns() {
+		if m.Radii[name] < 0 {
+			return fmt.Errorf("radii gives %s the radius %g, but it must be at least 0", name, m.Radii[name])
+		}
+	}
+	return nil
+}
+
+// RadiusColumns returns the names of all columns that may differ a little.
+func (m Matching) RadiusColumns() []string {
+	own := slices.DeleteFunc(slices.Sorted(maps.Keys(m.Radii)), func(name string) bool { return slices.Contains(m.RadiusCols, name) })
+	return slices.Concat(m.RadiusCols, own)
+}
+
+// Radius returns by how much one of those may differ.
+func (m Matching) Radius(column string, maxRadius int) float64 {
+	if radius, own := m.Radii[column]; own {
+		return radius
+	}
+	return float64(maxRadius)
+}
+
+// Matches reports whether pairs are made alike in a column.
+func (m Matching) Matches(column string) bool {
+	return slices.Contains(m.ExactCols, column) || slices.Contains(m.RadiusColumns(), column)
+}
+
+// Pairing is all that decides which kings may be a pair.
+type Pairing struct {
+	Matching  Matching `key:",inline"`
+	MaxRadius int      `key:"max_radius"`
 }
 
 // Find returns the numbers of the exact and of the radius columns in a table.
@@ -25,7 +63,10 @@ func (m Matching) Find(t *Table) (exact, radius []int, err error) {
 	if exact, err = t.Find("exact_cols", m.ExactCols...); err != nil {
 		return nil, nil, err
 	}
-	radius, err = t.Find("radius_cols", m.RadiusCols...)
+	if _, err = t.Find("radius_cols", m.RadiusCols...); err != nil {
+		return nil, nil, err
+	}
+	radius, err = t.Find("radii", m.RadiusColumns()...)
 	return exact, radius, err
 }
 
@@ -122,12 +163,12 @@ func (c *PairChecks) Record(r recipe.Reporter) bool {
 		sizes[i] = math.Abs(c.balance[i].Difference())
 	}
 	worst := slices.Index(sizes, slices.Max(sizes))
-	detail := fmt.Sprintf("the standardised mean difference of %s is %.3f", c.matching.RadiusCols[worst], sizes[worst])
+	detail := fmt.Sprintf("the standardised mean difference of %s is %.3f", c.matching.RadiusColumns()[worst], sizes[worst])
 	if sizes[worst] < MaxImbalance {
 		r.Check("radius_balance", recipe.Pass, detail)
 	} else {
 		r.Check("radius_balance", recipe.Warn, fmt.Sprintf(
-			"%s, not under %g: lower king.max_radius, or move a column with a small range to king.exact_cols", detail, MaxImbalance))
+			"%s, not under %g: give it a smaller radius in king.radii, or lower king.max_radius", detail, MaxImbalance))
 	}
 	return ok
 }

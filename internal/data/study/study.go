@@ -14,11 +14,13 @@ const (
 	TotalPlies = "total_plies"
 	PairID     = "pair_id"
 	Split      = "split"
+	GameStart  = "game_start"
+	GameMoves  = "game_moves"
 )
 
 // Describes reports whether a column describes its row, and so is no feature.
 func Describes(column string) bool {
-	return slices.Contains([]string{FEN, Label, Color, GameID, Ply, TotalPlies, PairID, Split}, column)
+	return slices.Contains([]string{FEN, Label, Color, GameID, Ply, TotalPlies, PairID, Split, GameStart, GameMoves}, column)
 }
 
 // A Row is one king. It is valid until the next row is read.

@@ -4,12 +4,15 @@ package kingmodel
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 )
 
 // Version is the version of the format.
 const Version = 1
 
-// A Model is a fitted logistic regression and how well it predicts.
+// A Model is a fitted logistic regression and how well it predicts. Coefficients
+// are means over several draws of controls and splits. Measures of prediction are
+// those of the engine's terms alone, fitted to the pairs in the matched file.
 type Model struct {
 	Version         int        `json:"version"`
 	TestAUC         float64    `json:"test_auc"`
@@ -23,6 +26,11 @@ type Model struct {
 	Intercept    float64   `json:"intercept"`
 	Features     []Feature `json:"features"` // largest first
 	LeftOut      []LeftOut `json:"left_out"`
+	Draws        int       `json:"draws"`
+	// CriticalZ is how many standard errors from 0 are significant among so many features.
+	CriticalZ float64   `json:"critical_z"`
+	Baseline  *Baseline `json:"baseline,omitempty"`
+	Balance   []Balance `json:"balance"`
 	// The rest describes the test rows.
 	ROC         []Point   `json:"roc"`
 	Calibration []Bin     `json:"calibration"`
@@ -50,6 +58,50 @@ type Feature struct {
 	SubsetCoefficient *float64 `json:"subset_coefficient"`
 	Stable            bool     `json:"stable"`
 	Tier              Tier     `json:"tier"`
+	// Support is the share of the draws in which it is significant.
+	Support float64 `json:"support"`
+	// Matched marks a column that pairs were made alike in, whose coefficient is no measure of its worth.
+	Matched bool `json:"matched"`
+}
+
+// MinSupport is the least that tiers 1 and 2 need.
+const MinSupport = 0.9
+
+// A Baseline is how well the engine's present total predicts the test rows.
+type Baseline struct {
+	Column string `json:"column"`
+	// Sign is 1 if a higher total means danger, and -1 if it means safety.
+	Sign    int     `json:"sign"`
+	TestAUC float64 `json:"test_auc"`
+	// GainInterval holds the model's test AUC less this one, at 95%.
+	GainInterval [2]float64 `json:"gain_interval"`
+}
+
+// The circumstances of a king. Color is 1 for White and 0 for Black.
+const (
+	Ply   = "ply"
+	Color = "color"
+)
+
+// A Balance compares the mean circumstances of mated kings and of their controls.
+type Balance struct {
+	Name     string  `json:"name"`
+	Mated    float64 `json:"mated"`
+	Controls float64 `json:"controls"`
+	// Difference is in standard deviations, and nil if neither group varies.
+	Difference *float64 `json:"difference"`
+	Adjusted   bool     `json:"adjusted"` // the fit allows for it
+}
+
+func (b Balance) String() string {
+	text := fmt.Sprintf("mated kings average %s %.0f and controls %.0f", b.Name, b.Mated, b.Controls)
+	if b.Name == Color {
+		text = fmt.Sprintf("%.0f%% of mated kings are White and %.0f%% of controls", 100*b.Mated, 100*b.Controls)
+	}
+	if b.Adjusted {
+		text += ", which the fit allows for"
+	}
+	return text
 }
 
 // Z95 is how many standard errors reach to either end of a 95% interval.
@@ -75,6 +127,18 @@ const (
 type LeftOut struct {
 	Name   string `json:"name"`
 	Reason string `json:"reason"`
+}
+
+// NotIncluded is the reason that most columns have once a few are chosen.
+const NotIncluded = "not in king.include"
+
+// BriefLeftOut is LeftOut with one entry for all the columns that were not chosen.
+func (m *Model) BriefLeftOut() []LeftOut {
+	list := slices.DeleteFunc(slices.Clone(m.LeftOut), func(column LeftOut) bool { return column.Reason == NotIncluded })
+	if others := len(m.LeftOut) - len(list); others > 1 {
+		return append(list, LeftOut{fmt.Sprint(others, " columns"), NotIncluded})
+	}
+	return m.LeftOut
 }
 
 // A Point on the ROC curve: the shares of controls and of mated kings that one threshold flags.

@@ -88,9 +88,12 @@ func showGate(c *call.Call, o artifacts.Outcome) error {
 	c.Printf("\n%s\n", terminal.Clean(fmt.Sprintf("%s against %s, %s", m.Candidate, m.Baseline, m.Limit)))
 	row("games", "%d: %d won, %d drawn, %d lost", 2*m.Pairs.Total(), m.Wins, m.Draws, m.Losses)
 	row("pairs", "%d: LL %d, LD %d, DD or WL %d, WD %d, WW %d", m.Pairs.Total(), m.Pairs[0], m.Pairs[1], m.Pairs[2], m.Pairs[3], m.Pairs[4])
-	if m.Lower95 == nil {
+	switch {
+	case m.Elo == nil:
 		row("score", "%.4f, with no interval, as every pair ended alike", m.Score)
-	} else {
+	case m.Lower95 == nil:
+		row("score", "%.4f, with no interval, as too few pairs were won or lost", m.Score)
+	default:
 		row("score", "%.4f, from %.4f (LOWER95) to %.4f", m.Score, *m.Lower95, *m.Upper95)
 		row("Elo", "%s, nElo %+.1f, LOS %.1f%%", m.EloText(), *m.NElo, 100**m.LOS)
 	}

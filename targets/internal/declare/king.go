@@ -3,10 +3,13 @@ package declare
 // This file declares the four stages of the king-safety study.
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/data/study"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/recipes/features"
 	"github.com/kingmaker/kingmaker/recipes/matched"
 	"github.com/kingmaker/kingmaker/recipes/merged"
@@ -25,13 +28,34 @@ type kingSettings struct {
 	FeaturesFile string `key:"features" help:"A CSV file, or another study's target, to use in place of features."`
 	MatchedFile  string `key:"matched" help:"A CSV file, or another study's target, to use in place of matched."`
 
+	Resigned *resignedSettings `key:"resigned"`
+
 	Merged   merged.Params   `key:",inline"`
 	Features features.Params `key:",inline"`
 	Matched  matched.Params  `key:",inline"`
 	Model    model.Params    `key:",inline"`
 }
 
-var KingTable = plan.NewTable[kingSettings]("king")
+// resignedSettings add the decisive games in whose last position an engine finds a forced mate.
+type resignedSettings struct {
+	Engine string         `key:"engine" help:"The engine that looks for a forced mate where a middlegame was resigned, and plays it out. Without one, only mates on the board count."`
+	Limit  engineio.Limit `key:",inline"`
+}
+
+// Validate refuses what could not be searched.
+func (s resignedSettings) Validate() error {
+	switch {
+	case s.Engine == "":
+		return errors.New(`name the engine that is to look for mates, as in engine = "stockfish"`)
+	case s.Limit.Clock != "":
+		return errors.New("a clock serves whole games only: set nodes, depth or movetime")
+	}
+	return nil
+}
+
+var resignedLimit = engineio.Limit{Nodes: 20000}
+
+var KingTable = plan.NewTable[kingSettings]("king").WithLimit(resignedLimit)
 
 var (
 	miningFlags = []call.Flag{{Name: "plies-before", Key: "king.plies_before", Help: "take each mated king `N` plies before the mate"}}
@@ -82,6 +106,14 @@ var Model = call.Target{
 func declareMerged(d *plan.Declaration) error {
 	s := KingTable.Of(d)
 	addGames(d, s.Games)
+	mining := &s.Merged.Mining
+	if r := s.Resigned; r != nil {
+		mining.Engine, mining.Limit = new(engines.Add(d, engines.Use{Name: r.Engine, Key: "resigned.engine"})), new(r.Limit.Or(resignedLimit))
+	}
+	name, _, _ := strings.Cut(s.Engine, "@")
+	if dumper, err := engines.Find(d.Plan, name); err == nil && dumper.Dump.WantsMoves() { // A wrong name is for features to report.
+		mining.Moves = true
+	}
 	d.Output("merged", "king/merged.csv")
 	d.SetRecipe(merged.Recipe.With(d.Section(), s.Merged))
 	return nil
@@ -111,10 +143,24 @@ func declareModel(d *plan.Declaration) error {
 	s := KingTable.Of(d)
 	if unchecked := studyInput(d, "matched", s.MatchedFile); unchecked {
 		s.Model.RowRules, s.Model.Matching = s.rulesFor(unchecked), &s.Matched.Matching
+	} else if d.Err == nil {
+		_, instance := d.Plan.Catalog.Find(d.Stage.Inputs[0].Stage)
+		s.Model.Pairing = addPool(d, instance)
 	}
 	d.Output("model", "king/model.json")
 	d.SetRecipe(model.Recipe.With(d.Section(), s.Model))
 	return nil
+}
+
+// addPool gives the model the rows that a study's pairs were matched from, and returns how.
+func addPool(d *plan.Declaration, instance string) *study.Pairing {
+	s, _ := KingTable.Named(d.Plan.Config, instance)
+	if s.FeaturesFile == "" {
+		d.StageInput("pool", plan.Qualified("features", instance), "")
+	} else {
+		d.Input("pool", s.FeaturesFile)
+	}
+	return &study.Pairing{Matching: s.Matched.Matching, MaxRadius: s.Matched.MaxRadius}
 }
 
 // studyInput reads the same study's stage, or what stands in for it. It reports
