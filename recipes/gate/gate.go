@@ -27,6 +27,9 @@ type Params struct {
 	MaxOpeningScore int               `key:"max_opening_score" min:"0" help:"Draw another opening if the baseline sees a lead of more centipawns; 0 takes any."`
 	Adjudication    play.Adjudication `key:",inline"`
 	SPRT            elo.SPRT          `key:"sprt"`
+	Bench           bool              `key:"bench" default:"true" help:"Run each engine with the argument bench, and record its node count."`
+	// Block asks for the output "block", the result as text to paste.
+	Block bool `from:"block"`
 }
 
 // Recipe reads both engines' files and an optional input "book". It writes the
@@ -66,6 +69,14 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	s := scorer{job: job, test: p.SPRT, played: map[uint64]bool{}, match: elo.Match{
 		Version: elo.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name, Limit: shared.Rules.Limit.String(),
 	}}
+	if p.Bench {
+		if s.match.Bench, err = signatures(ctx, job, p); err != nil {
+			return err
+		}
+	}
+	if b := s.match.Bench; b != nil && b.Alike() && !same && !p.Limit.Timed() {
+		job.Warn("%s and %s have the same bench, %d nodes: set gate.clock to measure a change in speed", p.Candidate.Name, p.Baseline.Name, b.Candidate)
+	}
 	for _, engine := range []engineio.Settings{p.Candidate, p.Baseline} {
 		if reason := engine.Unrepeatable(shared.Rules.Limit); reason != "" {
 			job.NotRepeatable(reason)
@@ -92,7 +103,10 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if same && s.match.Passed { // On a clock, or with an engine that is not repeatable, luck can do it.
 		s.match.Passed, s.match.Reason = false, "the two sides are the same engine, so its lead is chance"
 	}
-	return s.finish()
+	if err := s.finish(); err != nil || !p.Block {
+		return err
+	}
+	return writeBlock(job, &s.match, p)
 }
 
 // A scorer takes the pairs in opening order, so that where an SPRT stops does not

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"testing"
 
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/results/elo"
 	"github.com/kingmaker/kingmaker/internal/settings"
 )
 
@@ -25,5 +27,21 @@ func TestTimeoutsEnterTheKeysOfAMatchAndItsPairs(t *testing.T) {
 				t.Errorf("%s changes the key of a %s: %t, want %t", name, key, differ, c.counts)
 			}
 		}
+	}
+}
+
+func TestTheBlockIsOpenBenchs(t *testing.T) {
+	p := Params{Limit: engineio.Limit{Clock: "8+0.08"}, SPRT: elo.SPRT{Elo1: 5, Alpha: 0.05, Beta: 0.1, Model: "normalised"}}
+	p.Candidate.Options = map[string]string{"hash": "16", "Threads": "1", "Other": "2"}
+	m := &elo.Match{Pairs: elo.Pairs{34, 54, 63, 64, 74}, Wins: 212, Draws: 244, Losses: 122}
+	m.Add(2, 2, p.SPRT)
+	want := `Elo   | 55.58 +- 27.65 (95%)
+SPRT  | 8+0.08s Threads=1 Hash=16MB
+LLR   | 1.30 (-2.25, 2.89) [0.00, 5.00]
+Games | N: 580 W: 214 L: 122 D: 244
+Penta | [34, 54, 63, 64, 75]
+`
+	if got := block(m, p); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }

@@ -30,9 +30,37 @@ type Match struct {
 	Worse     bool    `json:"worse"`
 	MorePairs int     `json:"more_pairs"`
 	SPRT      *Trial  `json:"sprt,omitempty"`
+	Bench     *Bench  `json:"bench,omitempty"`
 
 	CandidateForfeits Forfeits `json:"candidate_forfeits"`
 	BaselineForfeits  Forfeits `json:"baseline_forfeits"`
+}
+
+// Bench holds the node counts of the sides' own benchmarks, with 0 for one that has none.
+type Bench struct {
+	Candidate int64 `json:"candidate"`
+	Baseline  int64 `json:"baseline"`
+	// OtherOptions says that the sides differ in something that a benchmark is not given.
+	OtherOptions bool `json:"other_options"`
+}
+
+// Alike reports whether the sides seem to search the same nodes, and so to differ only in speed.
+func (b Bench) Alike() bool { return b.Candidate == b.Baseline && !b.OtherOptions }
+
+func (b Bench) String() string {
+	count := func(nodes int64) string {
+		if nodes == 0 {
+			return "none"
+		}
+		return fmt.Sprint(nodes)
+	}
+	switch {
+	case b.Alike():
+		return count(b.Candidate) + " for both: they search alike, and only a clock can tell them apart"
+	case b.Candidate == b.Baseline:
+		return count(b.Candidate) + " for both, which leaves out their options"
+	}
+	return count(b.Candidate) + " against " + count(b.Baseline)
 }
 
 // Forfeits counts the games that an engine lost by failing.

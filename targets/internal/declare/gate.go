@@ -59,6 +59,8 @@ func setGate(d *plan.Declaration, s gateSettings, candidate, baseline engines.Us
 	d.Input("book", s.Book...)
 	d.Output("games", "gate/games.pgn")
 	d.Output("result", "gate/gate.json")
+	d.Output("block", "gate/result.txt")
+	s.Params.Block = true
 	d.SetRecipe(gate.Recipe.With(d.Section(), s.Params))
 	return nil
 }
@@ -99,6 +101,9 @@ func showGate(c *call.Call, o artifacts.Outcome) error {
 	}
 	if t := m.SPRT; t != nil {
 		row("SPRT", "LLR %.2f (%.2f, %.2f) for %s Elo [%g, %g]: %s", t.LLR, t.Lower, t.Upper, t.Model, t.Elo0, t.Elo1, t.Decision)
+	}
+	if m.Bench != nil {
+		row("bench", "%s", m.Bench)
 	}
 	for i, f := range []elo.Forfeits{m.CandidateForfeits, m.BaselineForfeits} {
 		if f.Total() > 0 {

@@ -1,0 +1,79 @@
+package gate
+
+// This file writes the result as OpenBench does, for pasting into a pull request.
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/results/elo"
+)
+
+func writeBlock(job recipe.Job, m *elo.Match, p Params) error {
+	out, err := job.Create("block")
+	if err == nil {
+		_, err = io.WriteString(out, block(m, p))
+	}
+	return err
+}
+
+func block(m *elo.Match, p Params) string {
+	var text strings.Builder
+	row := func(label, format string, args ...any) {
+		fmt.Fprintf(&text, "%-5s | %s\n", label, fmt.Sprintf(format, args...))
+	}
+	switch {
+	case m.Elo == nil:
+		row("Elo", "unknown, as every pair ended alike")
+	case m.EloError == nil:
+		row("Elo", "%.2f, with no interval", *m.Elo)
+	default:
+		row("Elo", "%.2f +- %.2f (95%%)", *m.Elo, *m.EloError)
+	}
+	if t := m.SPRT; t == nil {
+		row("Conf", "%s", conditions(p))
+	} else {
+		model := "" // Readers of such a block take its bounds to be normalised.
+		if t.Model == "logistic" {
+			model = " logistic"
+		}
+		row("SPRT", "%s", conditions(p))
+		row("LLR", "%.2f (%.2f, %.2f) [%.2f, %.2f]%s", t.LLR, t.Lower, t.Upper, t.Elo0, t.Elo1, model)
+	}
+	row("Games", "N: %d W: %d L: %d D: %d", 2*m.Pairs.Total(), m.Wins, m.Losses, m.Draws)
+	row("Penta", "[%d, %d, %d, %d, %d]", m.Pairs[0], m.Pairs[1], m.Pairs[2], m.Pairs[3], m.Pairs[4])
+	if m.Bench != nil {
+		row("Bench", "%s", m.Bench)
+	}
+	return text.String()
+}
+
+// conditions gives the limit, and the candidate's threads and hash where they were set.
+func conditions(p Params) string {
+	text := limitText(p.Limit)
+	for _, shown := range [][2]string{{"Threads", ""}, {"Hash", "MB"}} {
+		for name, value := range p.Candidate.Options {
+			if strings.EqualFold(name, shown[0]) {
+				text += " " + shown[0] + "=" + value + shown[1]
+				break
+			}
+		}
+	}
+	return text
+}
+
+func limitText(limit engineio.Limit) string {
+	switch {
+	case limit.Nodes > 0:
+		return fmt.Sprint("N=", limit.Nodes)
+	case limit.Depth > 0:
+		return fmt.Sprint("D=", limit.Depth)
+	case limit.Movetime > 0:
+		return fmt.Sprint("MT=", limit.Movetime)
+	}
+	base, increment := limit.Times()
+	return fmt.Sprintf("%g+%gs", base.Seconds(), increment.Seconds())
+}
