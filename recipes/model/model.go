@@ -121,8 +121,9 @@ func estimate(ctx context.Context, job recipe.Job, data *dataset, train, test []
 		model.Rows.Subset, model.SubsetColumn, model.SubsetFrom = 2*len(subset), p.SubsetCol, study.Round(subset[len(subset)-1].subset())
 	}
 	addIntercept(job, model, draws)
+	narrowed := narrowing(first.features, draws)
 	for _, feature := range first.features {
-		f := summarise(feature, draws, model.CriticalZ, scales[feature])
+		f := summarise(feature, draws, model.CriticalZ, narrowed, scales[feature])
 		f.Name = data.features[feature].name
 		f.Matched = p.Matching != nil && p.Matching.Matches(f.Name) || p.Pairing != nil && p.Pairing.Matching.Matches(f.Name)
 		model.Features = append(model.Features, graded(f, p.SubsetCol != ""))

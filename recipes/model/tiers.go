@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
 )
@@ -18,16 +20,35 @@ func criticalZ(features int) float64 {
 	return study.Round(math.Sqrt2 * math.Erfinv(1-familyRisk/float64(features)))
 }
 
-// summarise averages a feature of the first draw over all of them. Its error is
-// that of one draw, which is more than the mean's: the draws share their mated
-// kings, so averaging removes only part of it.
-func summarise(feature int, draws []draw, critical float64, s scale) kingmodel.Feature {
+// narrowing returns the standard error of a mean over the draws, as a share of one draw's.
+//
+// Averaging removes the part of the variance that lies between draws, but not the rest, as
+// they share their mated kings. Twenty draws measure that part poorly for any one feature, so all are pooled.
+func narrowing(features []int, draws []draw) float64 {
+	const mostRemoved = 0.6
+	var removed average
+	for _, feature := range features {
+		var weights []float64
+		var variances average
+		for _, d := range draws {
+			if weight, stdError, ok := d.whole.term(feature); ok {
+				weights = append(weights, weight)
+				variances.add(stdError * stdError)
+			}
+		}
+		removed.add(stat.PopVariance(weights, nil) * variances.n / variances.sum)
+	}
+	return math.Sqrt(1 - min(removed.sum/removed.n, mostRemoved))
+}
+
+// summarise averages a feature of the first draw over all of them.
+func summarise(feature int, draws []draw, critical, narrowed float64, s scale) kingmodel.Feature {
 	var weights, stdErrors, subsets average
 	var above, below int // the draws in which it is significant
 	for _, d := range draws {
 		if weight, stdError, ok := d.whole.term(feature); ok {
 			weights.add(weight)
-			stdErrors.add(stdError)
+			stdErrors.add(narrowed * stdError)
 			if weight >= critical*stdError {
 				above++
 			} else if weight <= -critical*stdError {
@@ -60,7 +81,7 @@ func significant(x float64) float64 {
 // graded gives a feature its tier. It works on the rounded values, so that
 // model.json can be checked against the rule.
 //
-// Tier 3 lies between noise and the tiers to act on, and is wider than a seed can move a feature.
+// Tier 3 lies between noise and the tiers to act on, and is wide so that a seed seldom carries a feature across it.
 func graded(f kingmodel.Feature, secondFit bool) kingmodel.Feature {
 	size := math.Abs(f.Coefficient)
 	if second := f.SubsetCoefficient; second != nil {
