@@ -156,7 +156,7 @@ func (r *Record) parseBullet(row []byte) (err error) {
 	if err := p.fillBoard(&s); err != nil {
 		return err
 	}
-	r.Score, r.Result, r.Move = p.Score(), p.Result(), chess.NoMove
+	r.setLabels(p.Score(), p.Result())
 	r.Position, err = s.Position()
 	return err
 }
@@ -187,7 +187,7 @@ func (r *Record) parseMarlin(row []byte) (err error) {
 		return fmt.Errorf("the en-passant square is %d, which is off the board", uint8(s.EnPassant))
 	}
 	s.HalfmoveClock, s.FullmoveNumber = int(p[25]), int(le.Uint16(p[26:]))
-	r.Score, r.Result, r.Move = int16(le.Uint16(p[28:])), Result(p[30]), chess.NoMove
+	r.setLabels(int16(le.Uint16(p[28:])), Result(p[30]))
 	if err := checkResult(r.Result); err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ package records
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"iter"
 )
@@ -26,34 +25,40 @@ func (c Chunk) Reader() *Reader {
 // usualChunk is 65,536 positions of 32 bytes.
 const usualChunk = 2 << 20
 
-// Chunks yields the rest of the file in chunks, which the caller may keep.
+// Chunks yields the rest of the file in chunks, which the caller may keep. None ends within a game.
 func (r *Reader) Chunks() iter.Seq2[Chunk, error] {
 	size := cmp.Or(r.spec.codec.chunkBytes, usualChunk)
 	return func(yield func(Chunk, error) bool) {
+		chunk, last := Chunk{r.name, r.end, r.spec.Name, nil}, 0
 		for {
-			chunk := Chunk{r.name, r.end, r.spec.Name, make([]byte, 0, size+size/64)}
-			var err error
-			for err == nil && len(chunk.Data) < size {
-				var row []byte
-				row, err = r.cut()
-				chunk.Data = append(chunk.Data, row...)
+			start := r.end
+			// A truncated row goes into the chunk too, whose reader will report it in its turn.
+			unit, err := r.cut()
+			if n := len(chunk.Data); n > 0 && (len(unit) == 0 || n >= size && !r.continues(chunk.Data[last:], unit)) {
+				if !yield(chunk, nil) {
+					return
+				}
+				chunk.Start, chunk.Data = start, nil
 			}
-			if len(chunk.Data) > 0 && !yield(chunk, nil) {
+			if len(unit) == 0 {
+				if err != io.EOF {
+					yield(Chunk{}, err)
+				}
 				return
 			}
-			// A truncated row is in the chunk, whose reader will report it in its turn.
-			if err == io.EOF || isMalformed(err) {
-				return
-			} else if err != nil {
-				yield(Chunk{}, err)
-				return
+			if chunk.Data == nil {
+				chunk.Data = make([]byte, 0, max(size+size/64, len(unit)))
 			}
+			chunk.Data, last = append(chunk.Data, unit...), len(chunk.Data)
 		}
 	}
 }
 
-// isMalformed reports whether err is an *Error.
-func isMalformed(err error) bool {
-	_, ok := errors.AsType[*Error](err)
-	return ok
+// continues reports whether two units are positions in a row of one game.
+func (r *Reader) continues(first, second []byte) bool {
+	if r.spec.WholeGames || !r.spec.Moves || len(second) < r.spec.codec.size {
+		return false
+	}
+	var a, b Record
+	return r.spec.codec.parse(&a, first) == nil && r.spec.codec.parse(&b, second) == nil && b.follows(&a)
 }

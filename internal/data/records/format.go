@@ -13,12 +13,16 @@ type Format string
 
 // The formats. Auto asks Open to find out.
 const (
-	Auto   Format = "auto"
-	Bullet Format = "bullet"
-	Marlin Format = "marlin"
-	Viri   Format = "viri"
-	Text   Format = "text"
-	Texel  Format = "texel"
+	Auto    Format = "auto"
+	Bullet  Format = "bullet"
+	Marlin  Format = "marlin"
+	Viri    Format = "viri"
+	Text    Format = "text"
+	Texel   Format = "texel"
+	Binpack Format = "binpack"
+	Sfbin   Format = "sfbin"
+	Plain   Format = "plain"
+	PGN     Format = "pgn"
 )
 
 // A Spec says what a format stores, and how.
@@ -28,12 +32,17 @@ type Spec struct {
 	Title string
 	// Extensions are those that ask for the format. Its files get the first.
 	Extensions []string
+	// CommonExtension says that files of other formats often have its extension too.
+	CommonExtension bool
 
-	Scores     bool // stores a score
-	Moves      bool // stores the move played
-	WholeGames bool // a row is a game, and not a position
-	MoverOnly  bool // stores only what the mover sees: no colours, rights or move number
-	IsText     bool // rows are made of lines
+	Scores           bool // stores a score
+	Moves            bool // stores the move played
+	WholeGames       bool // a row is a game, and not a position
+	MoverOnly        bool // stores only what the mover sees: no colours, rights or move number
+	IsText           bool // rows are made of lines
+	MarksSkips       bool // can hold a position that is not for training
+	NeedsMoves       bool // cannot hold a position without its move
+	StandardCastling bool // has no castling but with the king on the e-file and the rook in a corner
 
 	codec codec
 }
@@ -42,18 +51,24 @@ type Spec struct {
 var specs = []*Spec{
 	{Name: Bullet, Extensions: []string{"bullet"}, Scores: true, MoverOnly: true, codec: bulletCodec},
 	{Name: Marlin, Extensions: []string{"marlin"}, Scores: true, codec: marlinCodec},
-	{Name: Viri, Title: "viriformat", Extensions: []string{"viri", "vf"}, Scores: true, Moves: true, WholeGames: true, codec: viriCodec},
+	{Name: Viri, Title: "viriformat", Extensions: []string{"viri", "vf"}, Scores: true, Moves: true, WholeGames: true, NeedsMoves: true, codec: viriCodec},
 	{Name: Text, Extensions: []string{"text", "txt"}, Scores: true, IsText: true, codec: textCodec},
 	{Name: Texel, Title: "Texel's format", Extensions: []string{"texel"}, IsText: true, codec: texelCodec},
+	{Name: Binpack, Extensions: []string{"binpack"}, Scores: true, Moves: true, WholeGames: true, MarksSkips: true, StandardCastling: true, codec: binpackCodec},
+	{Name: Sfbin, Extensions: []string{"bin", "sfbin"}, CommonExtension: true, Scores: true, Moves: true, MarksSkips: true, StandardCastling: true, codec: sfbinCodec},
+	{Name: Plain, Extensions: []string{"plain"}, Scores: true, Moves: true, IsText: true, MarksSkips: true, StandardCastling: true, codec: plainCodec},
+	{Name: PGN, Title: "PGN", Extensions: []string{"pgn"}, Scores: true, Moves: true, WholeGames: true, IsText: true, MarksSkips: true, NeedsMoves: true, codec: pgnCodec},
 }
 
 // A codec reads and writes one format. It has either parse and append or, for
-// whole games, decodeGame and appendGame.
+// whole games, decodeGame and appendGame. One that is only written lacks the first.
 type codec struct {
 	// A unit is what can be cut from a stream without decoding it, which is usually a row.
 	// It has size bytes, or else length finds its end, and gives 0 if data does not reach it.
 	size   int
 	length func(data []byte) int
+	// longest bounds a unit, if windowSize is too small for one.
+	longest int
 	// openEnded hands the codec what is left at the end of a file. Otherwise that is a truncated unit.
 	openEnded bool
 	// chunkBytes is how much of a file is a moment's work, if not the usual amount.
@@ -65,9 +80,15 @@ type codec struct {
 	check func(row []byte) error
 
 	// decodeGame appends the positions of the cursor's next game, and returns its row too.
-	// With an error, they are those before the damage.
+	// With an error, they are those before the damage that can be trusted.
 	decodeGame func(c *cursor, dst []Record) (game []Record, row []byte, err error)
 	appendGame func(dst []byte, game []Record) []byte
+	// longestGame bounds the positions in a row, unless it is 0.
+	longestGame int
+
+	// Where rows are gathered into blocks, each follows a header, and ends once it has blockBytes.
+	blockHeader func(size int) []byte
+	blockBytes  int
 
 	// For detection, mend may close the last unit of a file's head, and foreign
 	// may tell that a valid row is more likely another format's.
@@ -133,10 +154,3 @@ func (s *Spec) String() string {
 	}
 	return string(s.Name)
 }
-
-// Append appends a record, in a format that does not store whole games.
-func (s *Spec) Append(dst []byte, r *Record) []byte { return s.codec.append(r, dst) }
-
-// AppendGame appends a game, in a format that stores them whole. Each
-// position must follow from the one before, and all must have one result.
-func (s *Spec) AppendGame(dst []byte, game []Record) []byte { return s.codec.appendGame(dst, game) }

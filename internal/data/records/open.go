@@ -119,6 +119,10 @@ func covered(head []byte, s *Spec) (n int) {
 	} else if s.IsText {
 		head = bytes.TrimPrefix(head, byteOrderMark)
 	}
+	// The head may end within a block's first game, which then counts for nothing.
+	if s.Blocks() && bytes.HasPrefix(head, s.codec.blockHeader(0)[:4]) {
+		n++
+	}
 	r := Chunk{Format: s.Name, Data: head}.Reader()
 	for s.Readable() && !s.WholeGames {
 		row, err := r.parseRow(&r.record)

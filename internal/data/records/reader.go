@@ -7,6 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
 )
 
 // windowSize bounds a row. It holds a viriformat game of 65,000 plies.
@@ -33,6 +36,14 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s: offset %d: bad %s record: %s", e.File, e.Offset, e.Format, e.Reason)
 }
 
+// ErrRestLost marks damage that leaves no way to read on in a file.
+var ErrRestLost = errors.New("the rest of the file cannot be read")
+
+// restLost keeps an error's own words.
+type restLost struct{ error }
+
+func (e restLost) Unwrap() []error { return []error{e.error, ErrRestLost} }
+
 // A faultAt is how a codec places an error within its unit.
 type faultAt struct {
 	at int
@@ -43,6 +54,7 @@ type faultAt struct {
 type cursor struct {
 	unit []byte // nil once it is used up
 	at   int
+	lost bool // what starts at at is damaged
 }
 
 // A Reader reads the records of one file. Its methods return io.EOF at the end
@@ -63,13 +75,25 @@ type Reader struct {
 	pending []Record // decoded, and not yet given out
 	failure error    // follows pending
 	record  Record
+	skipped int64
 }
 
 // Format returns the format being read.
 func (r *Reader) Format() Format { return r.spec.Name }
 
-// Next reads the next position.
+// Next reads the next position, and passes over those that are marked to be skipped.
 func (r *Reader) Next(record *Record) error {
+	err := r.nextAny(record)
+	for ; err == nil && record.Skip; r.skipped++ {
+		err = r.nextAny(record)
+	}
+	return err
+}
+
+// Skipped returns how many positions Next and NextPacked have passed over.
+func (r *Reader) Skipped() int64 { return r.skipped }
+
+func (r *Reader) nextAny(record *Record) error {
 	if !r.spec.WholeGames {
 		_, err := r.parseRow(record)
 		return err
@@ -119,9 +143,31 @@ func (r *Reader) NextRow() (row []byte, err error) {
 	return row, err
 }
 
-// NextGame returns the positions of the next game, and its row, in a format that stores
-// whole games. Both are valid until the next call, and the caller may change the positions.
-func (r *Reader) NextGame() (game []Record, row []byte, err error) { return r.decodeGame() }
+// NextGame returns the next positions that follow from each other, with those to be skipped, and their row
+// if the format stores whole games. Both are valid until the next call, and the caller may change the positions.
+func (r *Reader) NextGame() (game []Record, row []byte, err error) {
+	if r.spec.WholeGames {
+		return r.decodeGame()
+	}
+	// Only reading past a game shows that it has ended, and what was found there waits for the next call.
+	r.game, err = append(r.game[:0], r.pending...), r.failure
+	r.pending, r.failure = nil, nil
+	for err == nil {
+		n := len(r.game)
+		if n > 0 && r.game[n-1].Move == chess.NoMove {
+			return r.game, nil, nil
+		}
+		r.game = slices.Grow(r.game, 1)[:n+1]
+		if _, err = r.parseRow(&r.game[n]); n > 0 && err != nil {
+			r.failure = err
+			return r.game[:n], nil, nil
+		} else if n > 0 && !r.game[n].follows(&r.game[n-1]) {
+			r.pending = r.game[n:]
+			return r.game[:n], nil, nil
+		}
+	}
+	return nil, nil, err
+}
 
 func (r *Reader) parseRow(record *Record) ([]byte, error) {
 	row, err := r.cut()
@@ -173,7 +219,7 @@ func lines(text []byte) int64 {
 // cut returns the next unit, without checking what it holds. It gives blank lines too.
 func (r *Reader) cut() ([]byte, error) {
 	codec := &r.spec.codec
-	for {
+	for longest := max(codec.longest, windowSize); ; {
 		n := codec.size
 		if n == 0 {
 			n = codec.length(r.window)
@@ -181,12 +227,13 @@ func (r *Reader) cut() ([]byte, error) {
 		switch {
 		case n > 0 && n <= len(r.window):
 			return r.take(n), nil
-		case r.err == nil && len(r.window) < windowSize:
+		case r.err == nil && len(r.window) < longest:
 			r.fill()
 		case r.err == nil:
-			// The next row cannot be found, so this error is final.
-			return nil, fmt.Errorf("%s: offset %d: no %s record ends within %d bytes; the file is damaged or in another format",
-				r.name, r.end.Offset, r.spec.Name, windowSize)
+			return nil, restLost{fmt.Errorf("%s: offset %d: no %s record ends within %d bytes; the file is damaged or in another format",
+				r.name, r.end.Offset, r.spec.Name, longest)}
+		case errors.Is(r.err, io.ErrUnexpectedEOF): // Its compression is truncated.
+			return nil, restLost{fmt.Errorf("after %d bytes: %w", r.end.Offset, r.err)}
 		case r.err != io.EOF:
 			return nil, fmt.Errorf("after %d bytes: %w", r.end.Offset, r.err)
 		case len(r.window) == 0:
@@ -210,7 +257,15 @@ func (r *Reader) take(n int) []byte {
 }
 
 func (r *Reader) fill() {
-	kept := copy(r.buffer, r.window)
-	n, err := r.source.Read(r.buffer[kept:])
-	r.window, r.err = r.buffer[:kept+n], err
+	if len(r.window) == len(r.buffer) {
+		r.buffer = make([]byte, 2*len(r.buffer))
+	}
+	// A unit may be large, and is moved only once if the buffer is filled behind it.
+	n := copy(r.buffer, r.window)
+	for n < len(r.buffer) && r.err == nil {
+		var more int
+		more, r.err = r.source.Read(r.buffer[n:])
+		n += more
+	}
+	r.window = r.buffer[:n]
 }

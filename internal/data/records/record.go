@@ -1,7 +1,7 @@
 // Package records reads and writes the formats in which network trainers take
-// labelled positions: Bullet, Marlin, viriformat, and two kinds of text.
+// labelled positions: Bullet's, Marlin's, viriformat, Stockfish's, and text.
 //
-// The formats are other people's and have no header or version, so every record
+// The formats are other people's and have no version, so every record
 // is checked as it is read, and a file's format is found from its content.
 package records
 
@@ -26,6 +26,36 @@ type Record struct {
 	Result   Result
 	// Move is the move played, in the formats that store it.
 	Move chess.Move
+	// Skip marks a position that has no score and is not for training, but keeps its game whole.
+	Skip bool
+
+	// These two keep all that Stockfish's formats can say. Their ply is a field of its own,
+	// which need not fit the move number, and a score of -32768 for Black is one too many for White.
+	overflow  bool
+	plyOffset int32
+}
+
+// setLabels sets all but the position, for a format that stores no more than this.
+func (r *Record) setLabels(score int16, result Result) {
+	r.Score, r.Result, r.Move = score, result, chess.NoMove
+	r.Skip, r.overflow, r.plyOffset = false, false, 0
+}
+
+// Ply returns how many half-moves came before the position.
+func (r *Record) Ply() int {
+	return 2*(r.Position.FullmoveNumber()-1) + int(r.Position.Turn()) + int(r.plyOffset)
+}
+
+func (r *Record) setPly(ply int) { r.plyOffset += int32(ply - r.Ply()) }
+
+// follows reports whether r is the next position of the same game.
+func (r *Record) follows(last *Record) bool {
+	if last.Move == chess.NoMove || r.Ply() != last.Ply()+1 || r.Result != last.Result {
+		return false
+	}
+	next := last.Position
+	next.Play(last.Move)
+	return next.Repeats(&r.Position)
 }
 
 // Scores beyond MaxCentipawns are mates: 32000 less the plies to mate. The

@@ -63,12 +63,8 @@ func encode(all []Record, format Format) (data []byte) {
 	return data
 }
 
-var formats = func() (all []Format) {
-	for _, name := range Auto.Choices("records") {
-		all = append(all, Format(name))
-	}
-	return all
-}()
+// formats leaves out Stockfish's, which have tests of their own.
+var formats = []Format{Bullet, Marlin, Viri, Text, Texel}
 
 // The bytes are those of the bulletformat and marlinformat writers.
 var vectors = []struct{ line, bullet, marlin string }{

@@ -75,7 +75,7 @@ func (r *Record) parseFields(fen []byte, score int16, result []byte) (err error)
 	default:
 		return fmt.Errorf("the result %.20q is not 1.0, 0.5 or 0.0", result)
 	}
-	r.Score, r.Move = score, chess.NoMove
+	r.setLabels(score, r.Result)
 	r.Position, err = chess.ParseFEN(fen)
 	return err
 }

@@ -1,0 +1,350 @@
+// This file has Stockfish's binpack. A file is blocks of whole chains, each block
+// after "BINP" and its length. A chain is a game: its first position in full, and
+// then for each further one the number of its move and the change in its score.
+
+package records
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+)
+
+const (
+	blockMagic   = "BINP"
+	headerSize   = 8
+	largestBlock = 100 << 20
+	stemSize     = 34 // the first position, and the number of further ones
+	largestPly   = 1<<14 - 1
+)
+
+// The nibbles of a stem that say more than which piece stands on a square.
+const (
+	enPassantPawn = 12 + iota
+	whiteCastlingRook
+	blackCastlingRook
+	blackKingToMove
+)
+
+var be = binary.BigEndian
+
+var binpackCodec = codec{
+	length: blockLength, longest: headerSize + largestBlock, openEnded: true, chunkBytes: 128 << 10,
+	decodeGame: decodeBinpack, appendGame: appendChain, longestGame: math.MaxUint16 + 1,
+	blockBytes: 1 << 20,
+	blockHeader: func(size int) []byte {
+		return le.AppendUint32([]byte(blockMagic), uint32(size))
+	},
+}
+
+var (
+	errNoBlock    = errors.New(`no chunk starts here with "BINP" and a length of at most 100 MiB`)
+	errShortChain = errors.New("the game runs past the end of its chunk")
+	errMoveNumber = errors.New("a move's number is out of range")
+	errLongScore  = errors.New("a score has more than 16 bits")
+)
+
+// declaredLength returns the length of a block with its header, or 0 if data does not start with one.
+func declaredLength(data []byte) int {
+	if len(data) < headerSize || string(data[:len(blockMagic)]) != blockMagic || le.Uint32(data[4:]) > largestBlock {
+		return 0
+	}
+	return headerSize + int(le.Uint32(data[4:]))
+}
+
+// blockLength takes whatever has no header to reach as far as the next one.
+func blockLength(data []byte) int {
+	if n := declaredLength(data); n > 0 || len(data) < headerSize {
+		return n
+	}
+	return bytes.Index(data[1:], []byte(blockMagic)) + 1
+}
+
+func decodeBinpack(c *cursor, game []Record) ([]Record, []byte, error) {
+	block, declared := c.unit, declaredLength(c.unit)
+	switch {
+	case c.lost:
+		c.at, c.lost = nextChain(block, c.at+1), false
+	case c.at == 0 && declared == 0:
+		c.lost = true
+		return game, nil, errNoBlock
+	case c.at == 0:
+		c.at = headerSize
+	}
+	start := c.at
+	game, size, err := decodeChain(game, block[start:])
+	switch {
+	case err == nil:
+		c.at += size
+		return game, block[start:c.at], nil
+	case err == errShortChain && declared > len(block):
+		c.unit, err = nil, fmt.Errorf("the file is truncated: its last chunk lacks %d bytes", declared-len(block))
+	case start == len(block):
+		c.unit = nil
+		return game, nil, nil
+	default:
+		c.lost = true
+	}
+	// A wrong bit may give legal moves for a while, so none of the game is sound.
+	return game[:0], nil, faultAt{start, err}
+}
+
+// nextChain finds where reading can go on after damage: at a whole chain, whose stem has not one bit out of place.
+func nextChain(block []byte, at int) int {
+	var game []Record
+	for ; at+stemSize <= len(block); at++ {
+		var first Record
+		if first.parseStem(block[at:]) != nil || !bytes.HasPrefix(block[at:], first.appendStem(nil)) {
+			continue
+		}
+		var err error
+		if game, _, err = decodeChain(game[:0], block[at:]); err == nil {
+			return at
+		}
+	}
+	return len(block)
+}
+
+func zigzag(x int16) uint16   { return uint16(x<<1 ^ x>>15) }
+func unzigzag(x uint16) int16 { return int16(x>>1) ^ -int16(x&1) }
+
+// width is how many bits hold an index into n things.
+func width(n int) uint { return uint(bits.Len32(uint32(n-1) & 0xffff)) }
+
+func (r *Record) appendStem(dst []byte) []byte {
+	pos := &r.Position
+	var nibbles [16]byte
+	passed := pos.LegalEnPassant() ^ 8
+	for i, b := 0, pos.Occupied(); b != 0; i, b = i+1, b&(b-1) {
+		square := b.First()
+		piece := pos.At(square)
+		code := 2*byte(piece.Kind()) + byte(piece.Color())
+		switch {
+		case square == passed:
+			code = enPassantPawn
+		case pos.CastlingRooks().Has(square):
+			code = whiteCastlingRook + byte(piece.Color())
+		case pos.Turn() == chess.Black && piece == chess.MakePiece(chess.Black, chess.King):
+			code = blackKingToMove
+		}
+		nibbles[i/2] |= code << (i % 2 * 4)
+	}
+	t, promoted := typeOf(r.Move)
+	dst = append(be.AppendUint64(dst, uint64(pos.Occupied())), nibbles[:]...)
+	dst = be.AppendUint16(dst, uint16(t)<<14|uint16(r.Move.From())<<8|uint16(r.Move.To())<<2|promoted)
+	dst = be.AppendUint16(dst, zigzag(r.moverScore()))
+	dst = be.AppendUint16(dst, zigzag(int16(r.moverResult()))<<14|uint16(min(r.Ply(), largestPly)))
+	return append(dst, 0, byte(pos.HalfmoveClock()))
+}
+
+func (r *Record) parseStem(stem []byte) (err error) {
+	s, occupied := emptySetup, chess.Bitboard(be.Uint64(stem))
+	if occupied.Count() > 32 {
+		return errCrowded
+	}
+	for i := 0; occupied != 0; i, occupied = i+1, occupied&(occupied-1) {
+		square, code := occupied.First(), stem[8+i/2]>>(i%2*4)&15
+		piece := chess.MakePiece(chess.Color(code&1), chess.Kind(code>>1))
+		switch code {
+		case enPassantPawn:
+			if square.Rank() != 3 && square.Rank() != 4 {
+				return errPieceCode
+			}
+			piece, s.EnPassant = chess.MakePiece(chess.Color(square.Rank()-3), chess.Pawn), square^8
+		case whiteCastlingRook, blackCastlingRook:
+			piece = chess.MakePiece(chess.Color(code-whiteCastlingRook), chess.Rook)
+			s.CastlingRooks |= square.Bit()
+		case blackKingToMove:
+			piece, s.Turn = chess.MakePiece(chess.Black, chess.King), chess.Black
+		}
+		s.Board[square&63] = piece
+	}
+	move, resultAndPly := be.Uint16(stem[24:]), be.Uint16(stem[28:])
+	s.HalfmoveClock = int(stem[31])
+	if r.Position, err = s.Position(); err != nil {
+		return err
+	}
+	r.renumber(int(resultAndPly & largestPly))
+	r.setMoverScore(unzigzag(be.Uint16(stem[26:])))
+	if err := r.setMoverResult(int(unzigzag(resultAndPly >> 14))); err != nil {
+		return err
+	}
+	return r.setMove(moveType(move>>14), move>>8, move>>2, move)
+}
+
+// renumber gives the position the move number of a ply, which is all that binpack stores.
+func (r *Record) renumber(ply int) {
+	r.Position.SetFullmoveNumber(ply/2 + 1)
+	r.setPly(ply)
+}
+
+// choices returns the squares that a piece's moves are numbered by, whether or not they are legal.
+// Each counts 1<<shift times, which is once for each promotion. A king's castlings follow them.
+func choices(pos *chess.Position, from chess.Square) (squares, castlings chess.Bitboard, shift uint) {
+	squares = pos.Reach(from)
+	switch us := pos.Turn(); {
+	case pos.At(from).Kind() == chess.King:
+		castlings = pos.CastlingRooks() & pos.ByColor(us)
+	case pos.At(from).Kind() != chess.Pawn:
+	case from.Rank() == 6-5*int(us):
+		shift = 2
+	case pos.EnPassant() != chess.NoSquare && pos.LegalEnPassant() != chess.NoSquare:
+		squares |= chess.PawnAttacks(us, from) & pos.EnPassant().Bit()
+	}
+	return squares, castlings, shift
+}
+
+func appendChain(dst []byte, game []Record) []byte {
+	dst = be.AppendUint16(game[0].appendStem(dst), uint16(len(game)-1))
+	before := func(set chess.Bitboard, s chess.Square) int { return (set & (s.Bit() - 1)).Count() }
+	var held uint64 // bits that are not yet a whole byte, at the low end
+	var count uint
+	write := func(value int, n uint) { held, count = held<<n|uint64(value), count+n }
+	for i := 1; i < len(game); i++ {
+		pos, move := &game[i].Position, game[i].Move
+		own := pos.ByColor(pos.Turn())
+		write(before(own, move.From()), width(own.Count()))
+
+		squares, castlings, shift := choices(pos, move.From())
+		t, promoted := typeOf(move)
+		number := before(squares, move.To())<<shift | int(promoted)
+		if t == castling {
+			number = squares.Count() + before(castlings, move.To())
+		}
+		write(number, width(squares.Count()<<shift+castlings.Count()))
+
+		change := int(zigzag(game[i].moverScore() + game[i-1].moverScore()))
+		for ; change > 15; change >>= 4 {
+			write(16|change&15, 5)
+		}
+		for write(change, 5); count >= 8; count -= 8 {
+			dst = append(dst, byte(held>>(count-8)))
+		}
+	}
+	if count > 0 {
+		dst = append(dst, byte(held<<(8-count)))
+	}
+	return dst
+}
+
+// decodeChain also returns how many bytes the chain takes.
+func decodeChain(game []Record, data []byte) (_ []Record, size int, err error) {
+	if len(data) < stemSize {
+		return game, 0, errShortChain
+	}
+	game = slices.Grow(game, 1)[:1]
+	if err := game[0].parseStem(data); err != nil {
+		return game, 0, err
+	}
+	further, stream := int(be.Uint16(data[32:])), data[stemSize:]
+	if further > 0 && game[0].Move == chess.NoMove {
+		return game, 0, errors.New("a game goes on from a position with no move")
+	}
+	game = slices.Grow(game, further)[:1+further]
+	at, ply, score := uint(0), game[0].Ply(), game[0].moverScore()
+	for i := 1; i < len(game); i++ {
+		r := &game[i]
+		*r = game[i-1]
+		r.Position.Play(r.Move)
+		r.renumber(ply + i)
+
+		// A position takes at most 29 bits, so one word holds it.
+		word := wordAt(stream, at/8) << (at % 8)
+		moveBits, err := r.decodeMove(word)
+		change, scoreBits := decodeChange(word << (moveBits & 63))
+		switch at += moveBits + scoreBits; {
+		case at > 8*uint(len(stream)):
+			return game, 0, errShortChain
+		case err != nil:
+			return game, 0, err
+		case change > math.MaxUint16:
+			return game, 0, errLongScore
+		}
+		score = unzigzag(uint16(change)) - score
+		r.setMoverScore(score)
+	}
+	return game, stemSize + int(at+7)/8, nil
+}
+
+func wordAt(data []byte, at uint) uint64 {
+	if at+8 <= uint(len(data)) {
+		return be.Uint64(data[at:])
+	}
+	var padded [8]byte
+	copy(padded[:], data[at:])
+	return be.Uint64(padded[:])
+}
+
+// decodeMove reads a move from the top of a word, and returns how many bits it took.
+func (r *Record) decodeMove(word uint64) (used uint, err error) {
+	pos := &r.Position
+	own := pos.ByColor(pos.Turn())
+	pieceBits := width(own.Count())
+	piece := int(word >> 32 >> ((32 - pieceBits) & 63))
+	if piece >= own.Count() {
+		return pieceBits, errMoveNumber
+	}
+	from := nth(own, piece)
+	squares, castlings, shift := choices(pos, from)
+	steps := squares.Count() << (shift & 3)
+	all := steps + castlings.Count()
+	moveBits := width(all)
+	number := int(word << (pieceBits & 63) >> 32 >> ((32 - moveBits) & 63))
+
+	var legal bool
+	switch used = pieceBits + moveBits; {
+	case number >= all:
+		return used, errMoveNumber
+	case number >= steps:
+		r.Move = chess.MakeCastling(from, nth(castlings, number-steps))
+		legal = pos.IsLegal(r.Move)
+	default:
+		to := nth(squares, number>>(shift&3))
+		r.Move, legal = chess.MakeMove(from, to), pos.KeepsKingSafe(from, to)
+		if shift != 0 {
+			r.Move = chess.MakePromotion(from, to, chess.Knight+chess.Kind(number&3))
+		} else if to == pos.EnPassant() && pos.At(from).Kind() == chess.Pawn {
+			r.Move = chess.MakeEnPassant(from, to)
+			legal = pos.IsLegal(r.Move)
+		}
+	}
+	if !legal {
+		return used, illegalMove(r)
+	}
+	return used, nil
+}
+
+// decodeChange reads groups of a "more" bit and four of value from the top of a word.
+// It does not loop, since their number cannot be predicted. Too many give a change beyond 16 bits.
+func decodeChange(word uint64) (change uint32, used uint) {
+	const moreBits = 1<<63 | 1<<58 | 1<<53 | 1<<48
+	used = uint(bits.LeadingZeros64(^word&moreBits|1<<43)) + 5
+	all := word>>59&15 | word>>50&0xf0 | word>>41&0xf00 | word>>32&0xf000 | 1<<16
+	return uint32(all) & (1<<(used/5*4&31) - 1), used
+}
+
+// nth returns the square of a set that has n others before it. It finds the byte by sums, and so has no branch.
+func nth(set chess.Bitboard, n int) chess.Square {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	x := uint64(set)
+	counts := x - x>>1&0x5555555555555555
+	counts = counts&0x3333333333333333 + counts>>2&0x3333333333333333
+	sums := (counts + counts>>4) & 0x0f0f0f0f0f0f0f0f * ones
+	first := uint(bits.TrailingZeros64(^((uint64(n)*ones|highs)-sums)&highs)) & 56
+	return chess.Square(first) + nthInByte[byte(x>>first)][(uint64(n)-sums<<8>>first)&7]
+}
+
+var nthInByte = func() (table [256][8]chess.Square) {
+	for set := range chess.Bitboard(256) {
+		for n, b := 0, set; b != 0; n, b = n+1, b&(b-1) {
+			table[set][n] = b.First()
+		}
+	}
+	return table
+}()
