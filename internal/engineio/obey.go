@@ -4,9 +4,11 @@
 package engineio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
@@ -50,31 +52,55 @@ func (s *Session) try(ctx context.Context, trial Limit) error {
 	s.settings.SearchTimeout = s.startTimeout().Seconds()
 	defer func() { s.settings.SearchTimeout = patience }()
 
-	s.begin(trialPosition(), trial)
-	result, err := s.play(ctx, Turn{}, func(line string, t *thinking) error { return overran(trial, line, t) })
+	first, err := s.trySearch(ctx, trial, math.MaxInt64)
+	evidence := fmt.Sprintf("went on for %d nodes", first.Nodes)
 	switch {
-	case errors.Is(err, ErrTimeout):
-		return s.errorf("%w", ignores(trial, "did not stop"))
-	case err != nil:
+	case err != nil || trial.Nodes == 0:
 		return err
-	case trial.Nodes > 0 && result.Depth == 1 && result.Nodes < trial.Nodes/10:
-		return s.errorf("%w", ignores(trial, fmt.Sprintf("stopped at depth 1 after %d nodes", result.Nodes)))
+	case first.Depth == 1 && first.Nodes < trial.Nodes/10:
+		evidence = fmt.Sprintf("stopped at depth 1 after %d nodes", first.Nodes)
+	case first.Nodes <= farBeyond*trial.Nodes:
+		return nil
 	}
-	return nil
+	// An engine may overshoot a limit that it takes as a soft one, or stop well short of
+	// it. It obeys all the same if it searches more when it is allowed much more.
+	_, err = s.trySearch(ctx, Limit{Nodes: max(100*trial.Nodes, 4*first.Nodes)}, 2*max(first.Nodes, 1))
+	if errors.Is(err, errSearchedEnough) {
+		return nil
+	}
+	return cmp.Or(err, s.errorf("%w", ignores(trial, evidence)))
 }
 
-// overran looks for signs that a search in progress has no limit. The margins are
-// wide, for engines look at their limits only now and then.
-func overran(trial Limit, line string, t *thinking) error {
-	switch {
-	case complaint.MatchString(line) && namesLimit(line, trial):
-		return ignores(trial, fmt.Sprintf("said %q", printable(line)))
-	case trial.Depth > 0 && t.depth > trial.Depth+2:
-		return ignores(trial, fmt.Sprint("went on to depth ", t.depth))
-	case trial.Nodes > 0 && t.nodes > 50*trial.Nodes:
-		return ignores(trial, fmt.Sprintf("went on for %d nodes", t.nodes))
+// farBeyond is the overshoot of a node limit that needs explaining.
+const farBeyond = 50
+
+var errSearchedEnough = errors.New("the trial has shown what it was for")
+
+// trySearch runs a trial, and ends it after enough nodes or at any sign that it has no limit.
+// The margins are wide, for engines look at their limits only now and then.
+func (s *Session) trySearch(ctx context.Context, trial Limit, enough int64) (Result, error) {
+	s.begin(trialPosition(), trial)
+	farAt := 0 // the depth at which it was first far beyond its nodes
+	result, err := s.play(ctx, Turn{}, func(line string, t *thinking) error {
+		if farAt == 0 && trial.Nodes > 0 && t.nodes > farBeyond*trial.Nodes {
+			farAt = t.depth
+		}
+		switch {
+		case t.nodes >= enough:
+			return errSearchedEnough
+		case complaint.MatchString(line) && namesLimit(line, trial):
+			return ignores(trial, fmt.Sprintf("said %q", printable(line)))
+		case trial.Depth > 0 && t.depth > trial.Depth+2:
+			return ignores(trial, fmt.Sprint("went on to depth ", t.depth))
+		case farAt > 0 && t.depth > farAt+2: // A soft limit lets a depth end, but starts no more.
+			return ignores(trial, fmt.Sprintf("went on for %d nodes", t.nodes))
+		}
+		return nil
+	})
+	if errors.Is(err, ErrTimeout) {
+		err = s.errorf("%w", ignores(trial, "did not stop"))
 	}
-	return nil
+	return result, err
 }
 
 func namesLimit(line string, limit Limit) bool {
