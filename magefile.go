@@ -23,7 +23,8 @@ var Aliases = map[string]any{
 	"preprocessed.txt": Preprocessed, "static.txt": Static, "validation.txt": Validation, "games.pgn": Selfplay,
 	"suite.json": Suite, "gate.json": Gate, "stats.json": Stats, "training.json": Net, "generations.json": Generations,
 	"report.html": Report, "positions.bullet": Positions, "positions.marlin": Positions, "positions.viri": Positions,
-	"positions.text": Positions, "positions.texel": Positions, "part-1.epd": Fengen,
+	"positions.text": Positions, "positions.texel": Positions, "positions.binpack": Positions, "positions.bin": Positions,
+	"positions.plain": Positions, "part-1.epd": Fengen,
 }
 
 // All builds the king study, the filtered EPDs, the training text and whatever else is configured.
@@ -82,7 +83,7 @@ func Positions(format, preset, output, compress, rescore, nodes, depth, pgn, see
 }
 
 // Convert rewrites training records in another format.
-func Convert(input, output, format, from, preset, compress, args, seed, jobs, set *string, json *bool) {
+func Convert(input, output, format, from, preset, compress, rescore, nodes, depth, args, seed, jobs, set *string, json *bool) {
 	run("input")
 }
 
@@ -95,7 +96,7 @@ func Shuffle(input, output, compress, memoryMB, format, args, pgn, seed, jobs, s
 }
 
 // Blend shuffles lines or records together into files of equal size.
-func Blend(input, parts, output, compress, memoryMB, format, args, pgn, seed, jobs, set *string, json *bool) {
+func Blend(input, parts, rows, output, compress, memoryMB, format, args, pgn, seed, jobs, set *string, json *bool) {
 	run("input")
 }
 

@@ -1,81 +1,118 @@
-// Package convert rewrites records in another format, and can filter them on the way.
+// Package convert rewrites records in another format, and can filter and relabel them on the way.
 //
-// It reads the input "data" and writes the output "convert".
+// It reads the input "data", and perhaps an engine's, "net" and "syzygy". It writes the output "convert".
 package convert
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/kingmaker/kingmaker/internal/data/posfilter"
 	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/internal/dataset"
+	"github.com/kingmaker/kingmaker/recipes/internal/relabel"
 )
 
 // Params are the settings of a conversion.
 type Params struct {
-	From     records.Format  `key:"from" default:"auto" oneof:"auto @records" help:"The format to read; auto goes by the content."`
-	Format   records.Format  `key:"format" default:"auto" oneof:"auto @records" help:"The format to write; auto goes by the output's extension."`
-	Rules    posfilter.Rules `key:",inline"`
-	MemoryMB int64           `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes for finding repeated positions."`
-	Seed     uint64          `from:"seed"`
+	From        records.Format     `key:"from" default:"auto" oneof:"auto @records" help:"The format to read; auto goes by the content."`
+	Format      records.Format     `key:"format" default:"auto" oneof:"auto @records pgn" help:"The format to write; auto goes by the output's extension."`
+	Rules       posfilter.Rules    `key:",inline"`
+	Rescore     relabel.Rescore    `key:"rescore"`
+	Labels      relabel.Labels     `key:",inline"`
+	SkipDamaged bool               `key:"skip_damaged" help:"Leave out damaged records and games, and count them, where otherwise the first is an error."`
+	MemoryMB    int64              `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes for finding repeated positions."`
+	Seed        uint64             `from:"seed"`
+	Engine      *engineio.Settings `from:"engine"` // the one that Rescore names
 }
 
 // Recipe converts.
 var Recipe = recipe.Sharded(run, shard)
 
-type args struct {
-	Chunk records.Chunk
-	Pass  posfilter.Pass
+// A conversion is one run of the recipe, which may read its input several times.
+type conversion struct {
+	Params
+	job recipe.Job
+	// lost holds why the ends of some files cannot be read.
+	lost map[string]bool
 }
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
+	uses, err := p.Labels.Prepare(job)
+	if err != nil {
+		return err
+	}
 	out, err := job.Create("convert")
 	if err != nil {
 		return err
 	}
-	pass := posfilter.NewPass(p.Rules, p.Format, p.Seed)
+	c, pass := &conversion{p, job, map[string]bool{}}, posfilter.NewPass(p.Rules, p.Format, p.Seed)
+	var scores map[int][]recipe.Blob
+	if p.Engine != nil {
+		if scores, err = c.rescore(ctx, pass); err != nil {
+			return err
+		}
+	}
 	err = posfilter.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) posfilter.Pass) recipe.Batch {
-		return recipe.Batch{Unit: "bytes", Tasks: func(yield func(recipe.Task, error) bool) {
-			if err := eachTask(ctx, job, p.From, pass, yield); err != nil && !errors.Is(err, recipe.Stop) {
-				yield(recipe.Task{}, err)
-			}
-		}}
+		return recipe.Batch{Unit: "bytes", Uses: uses, Tasks: c.tasks(ctx, func(i int, chunk records.Chunk) ([]recipe.Task, error) {
+			data := recipe.Inline(chunk.Data)
+			chunk.Data = nil
+			a := args{Chunk: chunk, Pass: pass(i), Labels: p.Labels, Searched: p.Engine != nil, SkipDamaged: p.SkipDamaged}
+			return []recipe.Task{{Args: a, Inputs: append([]recipe.Blob{data}, scores[i]...), Weight: data.Size}}, nil
+		})}
 	})
 	if err != nil {
 		return err
 	}
-	if n := job.Counted("zero_scores"); n > 0 {
-		job.Warn("Texel's format has no scores, so %d records were given a score of 0", n)
-	}
+	c.warn()
 	return pass.Explain(job)
 }
 
-func eachTask(ctx context.Context, job recipe.Job, from records.Format, pass func(int) posfilter.Pass, yield func(recipe.Task, error) bool) error {
-	i := 0
-	return dataset.Chunks(ctx, job, from, func(chunk records.Chunk) error {
-		a := args{chunk, pass(i)}
-		a.Chunk.Data = nil
-		if err := a.check(); err != nil {
-			return fmt.Errorf("%s: %w", chunk.File, err)
+// tasks yields what tasksOf makes of each chunk of the input, which it is given with its index.
+func (c *conversion) tasks(ctx context.Context, tasksOf func(int, records.Chunk) ([]recipe.Task, error)) func(func(recipe.Task, error) bool) {
+	return func(yield func(recipe.Task, error) bool) {
+		i := 0
+		err := dataset.SalvageChunks(ctx, c.job, c.From, c.salvage, func(chunk records.Chunk) error {
+			if err := c.check(chunk.Format.Spec()); err != nil {
+				return fmt.Errorf("%s: %w", chunk.File, err)
+			}
+			tasks, err := tasksOf(i, chunk)
+			i++
+			for _, task := range tasks {
+				if !yield(task, nil) {
+					return recipe.Stop
+				}
+			}
+			return err
+		})
+		if err != nil && !errors.Is(err, recipe.Stop) {
+			yield(recipe.Task{}, err)
 		}
-		i++
-		if !yield(recipe.Task{Args: a, Inputs: []recipe.Blob{recipe.Inline(chunk.Data)}, Weight: int64(len(chunk.Data))}, nil) {
-			return recipe.Stop
-		}
-		return nil
-	})
+	}
+}
+
+// salvage goes on to the next file after damage that ends one, if that is asked for.
+func (c *conversion) salvage(err error) error {
+	if !c.SkipDamaged {
+		return err
+	}
+	if !c.lost[err.Error()] {
+		c.lost[err.Error()] = true
+		c.job.Count("files_cut_short", 1)
+		c.job.Warn("the rest of a file is left out: %v", err)
+	}
+	return nil
 }
 
 // check refuses what needs facts that the input's format does not keep.
-func (a args) check() error {
-	switch from, to, rules := a.Chunk.Format.Spec(), a.Pass.Format.Spec(), a.Pass.Rules; {
+func (c *conversion) check(from *records.Spec) error {
+	switch to, rules := c.Format.Spec(), c.Rules.Over("none"); {
 	case from.Moves:
-	case to.WholeGames:
-		return fmt.Errorf(`%s stores whole games, which %s records have lost; make it from games, with positions.format = %q`, to, from.Name, to.Name)
+	case to.NeedsMoves:
+		return fmt.Errorf(`%s stores whole games, which %s records have lost; make it from games, with positions.format = "viri"`, to, from.Name)
 	case *rules.DropTactical:
 		return fmt.Errorf("%s records do not keep the move played; set drop_tactical = false", from.Name)
 	case from.MoverOnly && *rules.MinPly > 0:
@@ -84,44 +121,14 @@ func (a args) check() error {
 	return nil
 }
 
-func shard(_ context.Context, s *recipe.Shard, a args) error {
-	a.Chunk.Data = s.Inputs[0]
-	r, filter := a.Chunk.Reader(), posfilter.New(s, a.Pass)
-	defer filter.Finish()
-	if a.Pass.Format.Spec().WholeGames {
-		return copyGames(s, r, filter)
+func (c *conversion) warn() {
+	if n := c.job.Counted("zero_scores"); n > 0 {
+		c.job.Warn("Texel's format has no scores, so %d records were given a score of 0", n)
 	}
-	var record, leaf records.Record
-	for thins := *a.Pass.Rules.Keep < 1; ; {
-		if err := r.Next(&record); err == io.EOF {
-			break
-		} else if err != nil {
-			return err
-		}
-		// A record has no game, so its own content decides, wherever it stands in the file.
-		var content uint64
-		if thins {
-			content = record.Position.Hash() + uint64(uint16(record.Score))<<2 + uint64(record.Result)
-		}
-		if kept := filter.Admit(&record, &leaf, content); kept != nil && filter.Write(kept) {
-			s.Rows++
-		}
+	if n := c.job.Counted("written_without_move"); n > 0 {
+		c.job.Warn("the input has no moves, so %d records were written with none, and a trainer cannot tell which are captures", n)
 	}
-	if !a.Chunk.Format.Spec().Scores && a.Pass.Format.Spec().Scores {
-		s.Count("zero_scores", s.Rows)
-	}
-	return nil
-}
-
-func copyGames(s *recipe.Shard, r *records.Reader, filter *posfilter.Filter) error {
-	for ; ; s.Rows++ {
-		game, row, err := r.NextGame()
-		if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		s.Out = append(s.Out, row...)
-		filter.Whole(len(game), 0)
+	if n := c.job.Counted("damaged"); n > 0 {
+		c.job.Warn("damage was left out in %d places; `kingmaker stats` on the input tells where", n)
 	}
 }

@@ -1,7 +1,7 @@
 // Package net trains a network on the CPU and quantises it.
 //
-// It reads the roles "data" and, optionally, "validation", and writes the
-// outputs "net" and "training".
+// It reads the roles "data" and, optionally, "validation" and "from", and
+// writes the outputs "net" and "training".
 package net
 
 import (
@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/net/trainer"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/results/netresult"
@@ -32,6 +33,10 @@ var Recipe = recipe.New(run)
 const tolerableError = 10
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
+	start, err := startingNet(job, p)
+	if err != nil {
+		return err
+	}
 	set, err := netdata.Load(ctx, job, p.Net, netdata.All)
 	if err != nil {
 		return err
@@ -42,6 +47,10 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	job.Count("epochs", int64(p.Schedule.Epochs))
 
 	t := trainer.New(set.Shape, p.Schedule, set.Data, job.Jobs())
+	if start != nil {
+		job.Metric("starting_loss", set.Loss(set.Shape, set.Evals(start, job.Jobs())))
+		t.GoOnFrom(start.Weights())
+	}
 	total := set.Positions * int64(p.Schedule.Epochs)
 	if state := job.Checkpoint(); state != nil {
 		if err := t.Resume(state); err != nil {
@@ -63,6 +72,19 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	checkQuantising(job, result.Quantising)
 	checkOverfitting(job, result.Epochs)
 	return netdata.Write(job, file, result, "give it more positions, or lower net.hidden")
+}
+
+// startingNet returns the net to go on from, or nil.
+func startingNet(job recipe.Job, p Params) (nnue.Net, error) {
+	shape, err := p.Net.NetShape()
+	if err != nil || len(job.Inputs("from")) == 0 {
+		return nil, err
+	}
+	net, err := nnue.Read(shape, job.Inputs("from")[0])
+	if err != nil {
+		return nil, fmt.Errorf("the net in from must fit shape and hidden: %w", err)
+	}
+	return net, nil
 }
 
 // train finishes the schedule. It saves a checkpoint every so many seconds, and when interrupted.

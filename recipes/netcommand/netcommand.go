@@ -53,8 +53,10 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err != nil {
 		return fmt.Errorf("what %s wrote does not fit net.shape and net.hidden: %w", p.Command[0], err)
 	}
-	result.SeenInTraining = !set.Validated
-	job.Count("measured", result.HeldOut)
+	if result.HeldOut > 0 {
+		result.SeenInTraining = !set.Validated
+		job.Count("measured", result.HeldOut)
+	}
 	return netdata.Write(job, file, result, "check that the trainer saves its weights in this shape's order and scale")
 }
 
@@ -66,7 +68,7 @@ func train(ctx context.Context, job recipe.Job, p Params, name string) ([]byte, 
 	}
 	out, values := filepath.Join(scratch, name), p.values()
 	values["out"], values["scratch"], values["jobs"] = []string{out}, []string{scratch}, []string{strconv.Itoa(job.Jobs())}
-	for _, role := range []string{"data", "validation"} {
+	for _, role := range []string{"data", "validation", "from"} {
 		for _, file := range job.Inputs(role) {
 			path, err := file.Path()
 			if err != nil {

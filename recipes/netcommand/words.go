@@ -15,9 +15,9 @@ import (
 func (p Params) values() map[string][]string {
 	word := func(value any) []string { return []string{fmt.Sprint(value)} }
 	return map[string][]string{
-		"data": nil, "validation": nil, "out": {""}, "scratch": {""}, "jobs": {""},
+		"data": nil, "validation": nil, "from": nil, "out": {""}, "scratch": {""}, "jobs": {""},
 		"hidden": word(p.Net.Hidden), "result_weight": word(p.Net.ResultWeight), "seed": word(p.Net.Seed),
-		"epochs": word(p.Schedule.Epochs), "rate": word(p.Schedule.Rate),
+		"epochs": word(p.Schedule.Epochs), "rate": word(p.Schedule.Rate), "scale": word(p.Net.Scale),
 	}
 }
 
@@ -27,7 +27,7 @@ func (p Params) Validate() error {
 		return nil
 	}
 	values := p.values()
-	values["data"], values["validation"] = []string{""}, []string{""}
+	values["data"], values["validation"], values["from"] = []string{""}, []string{""}, []string{""}
 	if _, err := expand(p.Command, values); err != nil {
 		return err
 	}

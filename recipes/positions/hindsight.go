@@ -26,6 +26,7 @@ func (w *writer) blend(g *gameset.Game) {
 		if !known {
 			continue
 		}
+		score = w.labeller.Scaled(score)
 		chance := 1 / (1 + math.Exp(-float64(score)/chanceScale))
 		// The conversions forbid a fused multiply-add, which only some processors have.
 		later = float64(w.Hindsight*later) + float64((1-w.Hindsight)*chance)

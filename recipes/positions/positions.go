@@ -1,6 +1,6 @@
 // Package positions turns games into the records that network trainers read.
 //
-// It reads the input "games", and the engine's if it rescores, and writes the output "positions".
+// It reads the input "games", and perhaps an engine's, "net" and "syzygy". It writes the output "positions".
 package positions
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/relabel"
 )
 
 // Params are the settings of the stage.
@@ -22,6 +23,7 @@ type Params struct {
 	Unscored  string             `key:"unscored" default:"skip" oneof:"skip zero" help:"What becomes of a position with no score, in a format that stores one."`
 	Hindsight float64            `key:"hindsight" min:"0" max:"0.99" help:"Blend each score with those later in its game, each ply weighing this share of the one before; 0.9 looks about ten plies ahead."`
 	Rescore   Rescore            `key:"rescore"`
+	Labels    relabel.Labels     `key:",inline"`
 	MemoryMB  int64              `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes for finding repeated positions."`
 	Seed      uint64             `from:"seed"`
 	Engine    *engineio.Settings `from:"engine"` // the one that Rescore names
@@ -29,31 +31,24 @@ type Params struct {
 
 // Validate refuses hindsight where there are no scores of the games' own to blend.
 func (p Params) Validate() error {
-	if p.Hindsight > 0 && p.Rescore.Engine != "" {
+	if p.Hindsight > 0 && p.Rescore.Wanted() {
 		return errors.New("hindsight blends the scores in the games, so it cannot go with rescore; set it to 0")
 	}
 	return nil
 }
 
-// Rescore asks for an engine's scores in place of those in the games.
-type Rescore struct {
-	Engine string         `key:"engine" help:"The engine that scores each position afresh."`
-	Limit  engineio.Limit `key:",inline"`
-}
-
-// Validate refuses a limit that nothing would use.
-func (r Rescore) Validate() error {
-	if r.Engine == "" && r.Limit != (engineio.Limit{}) {
-		return errors.New(`a search limit needs an engine, such as engine = "squire"`)
-	}
-	return r.Limit.Validate()
-}
+// Rescore asks for an engine's scores, or a net's, in place of those in the games.
+type Rescore = relabel.Rescore
 
 // Recipe writes the records.
 var Recipe = recipe.Sharded(run, shard)
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	set, err := gameset.Open(job)
+	if err != nil {
+		return err
+	}
+	uses, err := p.Labels.Prepare(job)
 	if err != nil {
 		return err
 	}
@@ -70,9 +65,10 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 			return err
 		}
 	}
-	a := args{Zero: p.Unscored == "zero" || !p.Format.Spec().Scores, Rescored: p.Engine != nil, Hindsight: p.Hindsight}
+	a := args{Zero: p.Unscored == "zero" || !p.Format.Spec().Scores, Rescored: p.Engine != nil, Hindsight: p.Hindsight, Labels: p.Labels}
 	err = posfilter.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) posfilter.Pass) recipe.Batch {
 		batch := set.Batch(nil)
+		batch.Uses = uses
 		batch.Tasks = func(yield func(recipe.Task, error) bool) {
 			for i, games := range set.Shards {
 				a.Pass = pass(i)

@@ -14,6 +14,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/data/posfilter"
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/relabel"
 )
 
 // args describe a search, or else the writing of a shard's records.
@@ -25,15 +26,17 @@ type args struct {
 	// Rescored means that the inputs after the games' two are the results of their searches.
 	Rescored  bool
 	Hindsight float64 `json:",omitempty"`
+	Labels    relabel.Labels
 }
 
 type writer struct {
 	args
-	shard  *recipe.Shard
-	filter *posfilter.Filter
-	scores []byte // from the searches, and not yet used
-	zeroed int64
-	run    []records.Record
+	shard    *recipe.Shard
+	filter   *posfilter.Filter
+	labeller *relabel.Labeller
+	scores   []byte // from the searches, and not yet used
+	zeroed   int64
+	game     []records.Record
 	// blended holds the present game's scores by ply, if there is hindsight.
 	blended []int16
 }
@@ -42,25 +45,29 @@ func shard(ctx context.Context, s *recipe.Shard, a args) error {
 	if a.Search != nil {
 		return a.Search.run(ctx, s, a.Pass)
 	}
+	labeller, err := a.Labels.Open(s)
+	if err != nil {
+		return err
+	}
 	format := a.Pass.Format.Spec()
-	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), scores: bytes.Join(s.Inputs[2:], nil)}
-	err := gameset.Each(s, func(g *gameset.Game) error {
+	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), labeller: labeller, scores: bytes.Join(s.Inputs[2:], nil)}
+	err = gameset.Each(s, func(g *gameset.Game) error {
 		if a.Hindsight > 0 && g.Labelled {
 			w.blend(g)
 		}
 		switch {
 		case !g.Labelled:
 			s.Count("unlabelled_games", 1)
+			return nil
 		case format.WholeGames:
-			w.writeGame(g)
-		default:
-			w.writePositions(g)
+			return w.writeGame(g)
 		}
-		return nil
+		return w.writePositions(g)
 	})
 	if w.zeroed > 0 && format.Scores {
 		s.Count("zero_scores", w.zeroed)
 	}
+	labeller.Finish(s)
 	w.filter.Finish()
 	return err
 }
@@ -69,9 +76,9 @@ func shard(ctx context.Context, s *recipe.Shard, a args) error {
 func admitted(g *gameset.Game, filter *posfilter.Filter) iter.Seq2[int, *records.Record] {
 	return func(yield func(int, *records.Record) bool) {
 		var leaf records.Record
-		played := records.Record{Position: g.Start, Result: records.Result(g.Result.HalfPoints())}
+		played := records.Record{Position: g.Start}
 		for ply, move := range g.Moves {
-			played.Move = move
+			played.Move, played.Result = move, records.Result(g.Result.HalfPoints())
 			if r := filter.Admit(&played, &leaf, uint64(g.ID)); r != nil && !yield(ply, r) {
 				return
 			}
@@ -80,9 +87,12 @@ func admitted(g *gameset.Game, filter *posfilter.Filter) iter.Seq2[int, *records
 	}
 }
 
-func (w *writer) writePositions(g *gameset.Game) {
+func (w *writer) writePositions(g *gameset.Game) error {
 	for ply, r := range admitted(g, w.filter) {
-		score, known := w.score(g, ply)
+		if err := w.labeller.CorrectResult(r); err != nil {
+			return err
+		}
+		score, known := w.score(g, ply, &r.Position)
 		if r.Score = score; !known && !w.Zero {
 			w.filter.Unscored()
 		} else if w.filter.Write(r) {
@@ -90,34 +100,35 @@ func (w *writer) writePositions(g *gameset.Game) {
 			w.noteScore(known)
 		}
 	}
+	return nil
 }
 
-// writeGame writes a format of whole games, which has no way to say that a move
-// lacks a score. So each run of scored moves becomes a game of its own.
-func (w *writer) writeGame(g *gameset.Game) {
-	r := records.Record{Position: g.Start, Result: records.Result(g.Result.HalfPoints())}
+// writeGame marks the positions that are not for training, and leaves it to the format to keep the game whole if it can.
+func (w *writer) writeGame(g *gameset.Game) error {
+	board, wanted := g.Start, false
+	w.game = w.game[:0]
 	for ply, move := range g.Moves {
-		score, known := w.score(g, ply)
-		if r.Move, r.Score = move, score; known || w.Zero {
-			w.run = append(w.run, r)
-			w.noteScore(known)
-		} else {
-			w.filter.Whole(0, 1)
-			w.endRun(g, ply)
+		w.game = append(w.game, records.Record{Position: board, Move: move, Result: records.Result(g.Result.HalfPoints())})
+		r := &w.game[ply]
+		board.Play(move)
+		if err := w.labeller.CorrectResult(r); err != nil {
+			return err
 		}
-		r.Position.Play(move)
+		if r.Skip = w.filter.Admit(r, nil, uint64(g.ID)) == nil; r.Skip {
+			continue
+		}
+		score, known := w.score(g, ply, &r.Position)
+		if r.Score, r.Skip = score, true; !known && !w.Zero {
+			w.filter.Unscored()
+		} else if w.filter.Accept(r) {
+			r.Skip, wanted = false, true
+			w.noteScore(known)
+		}
 	}
-	w.endRun(g, len(g.Moves))
-}
-
-func (w *writer) endRun(g *gameset.Game, end int) {
-	if len(w.run) == 0 {
-		return
+	if wanted {
+		w.filter.WriteGame(w.game, nil, g.Index)
 	}
-	w.shard.Out = w.Pass.Format.Spec().AppendGame(w.shard.Out, w.run)
-	w.shard.Row(g.Index, end-len(w.run))
-	w.filter.Whole(len(w.run), 0)
-	w.run = w.run[:0]
+	return nil
 }
 
 func (w *writer) noteScore(known bool) {
@@ -127,18 +138,21 @@ func (w *writer) noteScore(known bool) {
 }
 
 // score returns White's score for the next admitted position, which comes after so many plies.
-func (w *writer) score(g *gameset.Game, ply int) (score int16, known bool) {
+func (w *writer) score(g *gameset.Game, ply int, position *chess.Position) (score int16, known bool) {
 	if w.Rescored {
 		score, w.scores = int16(binary.LittleEndian.Uint16(w.scores)), w.scores[2:]
-		if score == noScore {
+		if score == relabel.NoScore {
 			return 0, false
 		}
-		return score, true
+		return w.labeller.Scaled(score), true
+	}
+	if score, known = w.labeller.Evaluate(position); known {
+		return w.labeller.Scaled(score), true
 	}
 	if score, known = ownScore(g, ply); known && w.Hindsight > 0 {
-		score = w.blended[ply]
+		return w.blended[ply], true
 	}
-	return score, known
+	return w.labeller.Scaled(score), known
 }
 
 // ownScore returns White's score for a position, from the game's comments.

@@ -45,5 +45,5 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	job.Count("rows", rows)
 	job.Count("parts", int64(max(dealer.Parts, 1)))
-	return dealer.Reach(1)
+	return dealer.Finish(1)
 }

@@ -35,6 +35,9 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	job.Count("rows", report.Rows)
 	job.Count("unique", report.Unique)
 	job.Count("invalid", report.Invalid)
+	if report.Skipped > 0 {
+		job.Count("skipped", report.Skipped)
+	}
 	check(job, report)
 	return jsonfile.Write(job, "stats", report, jsonfile.Style{Indented: true})
 }
@@ -52,10 +55,10 @@ func tallyInputs(ctx context.Context, job recipe.Job, p Params) (*tally, error) 
 		index := next
 		next++
 		group.Go(func() error {
-			rows, faults := read(chunk)
+			rows, skipped, faults := read(chunk)
 			mutex.Lock()
 			defer mutex.Unlock()
-			total.add(index, chunk.Format, rows, faults)
+			total.add(index, chunk.Format, rows, skipped, faults)
 			return nil
 		})
 		return nil

@@ -27,12 +27,12 @@ type row struct {
 	inCheck bool
 }
 
-func read(chunk records.Chunk) (rows []row, faults []error) {
+func read(chunk records.Chunk) (rows []row, skipped int64, faults []error) {
 	var record records.Record
 	rows = make([]row, 0, len(chunk.Data)/32)
 	for r, pos := chunk.Reader(), &record.Position; ; {
 		if err := r.Next(&record); err == io.EOF {
-			return rows, faults
+			return rows, r.Skipped(), faults
 		} else if err != nil {
 			faults = append(faults, err)
 			continue
@@ -55,12 +55,13 @@ type tally struct {
 	unique  sample
 }
 
-func (t *tally) add(chunk int, format records.Format, rows []row, faults []error) {
+func (t *tally) add(chunk int, format records.Format, rows []row, skipped int64, faults []error) {
 	report := &t.report
 	if !slices.Contains(report.Formats, format) {
 		report.Formats = append(report.Formats, format)
 	}
 	report.Rows += int64(len(rows))
+	report.Skipped += skipped
 	report.Invalid += int64(len(faults))
 	for _, err := range faults[:min(len(faults), listedFaults)] {
 		t.faults = append(t.faults, fault{chunk, err.Error()})

@@ -4,6 +4,7 @@ package posfilter
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -27,7 +28,7 @@ type Pass struct {
 // NewPass completes the rules. The seed counts only where something is left to
 // chance, so that otherwise stored shards serve any seed.
 func NewPass(rules Rules, format records.Format, seed uint64) Pass {
-	if rules = rules.or(off); *rules.Keep == 1 {
+	if rules = rules.or(off); !rules.Thins() {
 		seed = 0
 	}
 	return Pass{Rules: rules, Format: format, Seed: seed}
@@ -41,20 +42,31 @@ func (p Pass) BeforeScores() Pass {
 }
 
 // A Filter filters the positions of one shard. Give each to Admit and, if that
-// agrees, to Write or Unscored. Then call Finish.
+// agrees, to Write or Unscored. For a format of whole games, give it to Accept in place
+// of Write, mark what was refused to be skipped, and call WriteGame. Then call Finish.
 type Filter struct {
-	pass                  Pass
-	format                *records.Spec
-	shard                 *recipe.Shard
-	dropped               [reasons]int64
-	seen, leaves, written int64
-	offered               int // to the rule against repeats
+	pass                      Pass
+	format                    *records.Spec
+	shard                     *recipe.Shard
+	dropped                   [reasons]int64
+	seen, leaves, written     int64
+	offered                   int // to the rule against repeats
+	byPieces                  [mostPieces + 1]float64
+	thins, unfiltered         bool
+	rightsLost, castlingsLost int64
 }
 
 // New returns a filter that writes to the shard.
 func New(shard *recipe.Shard, pass Pass) *Filter {
-	return &Filter{pass: pass, format: pass.Format.Spec(), shard: shard}
+	s := &Filter{pass: pass, format: pass.Format.Spec(), shard: shard, thins: pass.Rules.Thins()}
+	s.byPieces, _ = pass.Rules.sharesByPieces() // Validate has seen them.
+	keys := pass.Rules.Keys()
+	s.unfiltered = len(keys) == 0 || s.format.WholeGames && slices.Equal(keys, []string{described[repeated].key})
+	return s
 }
+
+// Unfiltered reports whether no rule can drop a single position.
+func (s *Filter) Unfiltered() bool { return s.unfiltered }
 
 func (s *Filter) drop(why reason) bool {
 	s.dropped[why]++
@@ -67,6 +79,13 @@ func (s *Filter) drop(why reason) bool {
 // like any other position and not all kept or all dropped.
 func (s *Filter) Admit(r, leaf *records.Record, source uint64) *records.Record {
 	s.seen++
+	if r.Skip {
+		s.drop(skipped)
+		return nil
+	}
+	if s.unfiltered {
+		return r
+	}
 	if !s.admitMove(r, source) || !s.admitBoard(&r.Position) {
 		return nil
 	}
@@ -77,7 +96,7 @@ func (s *Filter) Admit(r, leaf *records.Record, source uint64) *records.Record {
 	if leaf.Position = quietsearch.Leaf(r.Position); leaf.Position.Occupied() == r.Position.Occupied() {
 		return r
 	}
-	leaf.Score, leaf.Result = r.Score, r.Result
+	leaf.Score, leaf.Result = r.Score, r.Result // It has no move, for the one played is not the leaf's.
 	if !s.admitBoard(&leaf.Position) || !leaf.Position.HasMoves() && !s.drop(gameOver) {
 		return nil
 	}
@@ -87,14 +106,17 @@ func (s *Filter) Admit(r, leaf *records.Record, source uint64) *records.Record {
 
 func (s *Filter) admitMove(r *records.Record, source uint64) bool {
 	rules, pos := &s.pass.Rules, &r.Position
-	ply := 2*(pos.FullmoveNumber()-1) + int(pos.Turn())
+	ply := r.Ply()
 	switch {
 	case ply < *rules.MinPly:
 		return s.drop(early)
-	case *rules.DropTactical && (r.Move.IsPromotion() || pos.IsCapture(r.Move)):
+	case *rules.DropTactical && r.Move != chess.NoMove && (r.Move.IsPromotion() || pos.IsCapture(r.Move)):
 		return s.drop(tactical)
-	case *rules.Keep < 1 && s.chance(source, ply) >= *rules.Keep:
+	case !s.thins:
+	case s.chance(source, ply) >= *rules.Keep:
 		return s.drop(thinned)
+	case s.chance(source, ply) >= *rules.Keep*s.byPieces[pos.Occupied().Count()]:
+		return s.drop(thinnedByPieces)
 	}
 	return true
 }
@@ -105,6 +127,8 @@ func (s *Filter) admitBoard(pos *chess.Position) bool {
 		return s.drop(inCheck)
 	case pos.Occupied().Count() < *rules.MinPieces:
 		return s.drop(fewPieces)
+	case pos.Occupied().Count() > *rules.MaxPieces:
+		return s.drop(manyPieces)
 	}
 	return true
 }
@@ -120,36 +144,119 @@ func (s *Filter) chance(source uint64, ply int) float64 {
 // Unscored drops a position that has no score.
 func (s *Filter) Unscored() { s.drop(unscored) }
 
-// Whole counts the positions of a game that bypasses the rules: those that
-// the caller wrote, and those that it left out for want of a score.
-func (s *Filter) Whole(written, withoutScore int) {
-	s.seen += int64(written + withoutScore)
-	s.written += int64(written)
-	s.dropped[unscored] += int64(withoutScore)
-}
-
-// Write applies the remaining rules, and reports whether it appended the record to the shard's Out.
-func (s *Filter) Write(r *records.Record) bool {
-	rules, score := &s.pass.Rules, int(r.Score)
-	switch {
+// Accept applies the rules on scores.
+func (s *Filter) Accept(r *records.Record) bool {
+	switch rules, score := &s.pass.Rules, int(r.Score); {
 	case *rules.DropMates && records.IsMate(r.Score):
 		return s.drop(mateScore)
 	case max(score, -score) > *rules.MaxScore:
 		return s.drop(largeScore)
 	case score > *rules.MaxContradiction && r.Result != records.Win, -score > *rules.MaxContradiction && r.Result != records.Loss:
 		return s.drop(contradicted)
+	}
+	return true
+}
+
+// Write applies the remaining rules, and reports whether it appended the record to the shard's Out.
+func (s *Filter) Write(r *records.Record) bool {
+	switch {
+	case !s.Accept(r):
+		return false
 	case s.pass.Survey:
 		s.shard.Side = binary.LittleEndian.AppendUint64(s.shard.Side, r.Position.Hash())
 		return false
-	}
-	i := s.offered
-	s.offered++
-	if i/8 < len(s.pass.Repeats) && s.pass.Repeats[i/8]>>(i%8)&1 != 0 {
+	case s.isRepeat():
 		return s.drop(repeated)
 	}
-	s.shard.Out = s.format.Append(s.shard.Out, r)
+	s.append(r)
 	s.written++
 	return true
+}
+
+// WriteSkipped appends a record that is marked to be skipped, and reports whether it did. That is
+// only where the format can mark it and nothing is filtered, so that it still keeps a game whole.
+func (s *Filter) WriteSkipped(r *records.Record) bool {
+	wanted := r.Skip && s.unfiltered && s.format.MarksSkips
+	if wanted {
+		s.append(r)
+	}
+	return wanted
+}
+
+func (s *Filter) append(r *records.Record) {
+	if s.format.StandardCastling && r.Position.NeedsChess960() {
+		r = new(*r) // The caller may go on to play its move.
+		s.fit(r)
+	}
+	s.shard.Out = s.format.Append(s.shard.Out, r)
+}
+
+func (s *Filter) fit(r *records.Record) {
+	rights, move := s.format.Fit(r)
+	if rights {
+		s.rightsLost++
+	}
+	if move {
+		s.castlingsLost++
+	}
+}
+
+func (s *Filter) isRepeat() bool {
+	i := s.offered
+	s.offered++
+	return i/8 < len(s.pass.Repeats) && s.pass.Repeats[i/8]>>(i%8)&1 != 0
+}
+
+// WriteGame appends a game as one row or several, with their lengths in the shard's Side. It may change
+// the positions. A row that is not nil is the game as the format already stores it, and is copied.
+func (s *Filter) WriteGame(game []records.Record, row []byte, index int) {
+	if s.pass.Survey {
+		s.shard.Side = binary.LittleEndian.AppendUint64(s.shard.Side, GameHash(game))
+		return
+	}
+	kept := int64(0)
+	for i := range game {
+		if r := &game[i]; !r.Skip && r.Move == chess.NoMove && s.format.NeedsMoves {
+			s.drop(noMove)
+		} else if !r.Skip {
+			kept++
+		}
+	}
+	switch {
+	case s.isRepeat():
+		s.dropped[repeated] += kept
+		s.shard.Count("repeated_games", 1)
+	case kept == 0 && !s.unfiltered:
+	case row != nil:
+		s.written += kept
+		s.endRow(append(s.shard.Out, row...), index, 0)
+	default:
+		s.written += kept
+		for i := range game {
+			s.fit(&game[i])
+		}
+		for first, run := range s.format.Runs(game) {
+			s.endRow(s.format.AppendGame(s.shard.Out, run), index, first)
+		}
+	}
+}
+
+func (s *Filter) endRow(out []byte, game, ply int) {
+	s.shard.Side = binary.LittleEndian.AppendUint32(s.shard.Side, uint32(len(out)-len(s.shard.Out)))
+	s.shard.Out = out
+	s.shard.Row(game, ply)
+}
+
+// GameHash is equal for games with the same first position and the same moves.
+func GameHash(game []records.Record) uint64 {
+	if len(game) == 0 {
+		return 0
+	}
+	moves := make([]byte, 0, 1024)
+	for i := range game {
+		moves = binary.LittleEndian.AppendUint16(moves, uint16(game[i].Move))
+	}
+	return xxh3.HashSeed(moves, game[0].Position.Hash())
 }
 
 // Finish adds the counts to the shard's. Those of a survey would count twice.
@@ -167,5 +274,9 @@ func (s *Filter) Finish() {
 	s.shard.Count("written", s.written)
 	if s.leaves > 0 {
 		s.shard.Count("quiet_leaves", s.leaves)
+	}
+	if s.rightsLost > 0 {
+		s.shard.Count("castling_rights_dropped", s.rightsLost)
+		s.shard.Count("castlings_dropped", s.castlingsLost)
 	}
 }

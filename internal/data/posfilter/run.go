@@ -7,7 +7,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
@@ -41,15 +43,45 @@ func Run(ctx context.Context, job recipe.Job, out recipe.Output, pass Pass, memo
 		}
 		return mine
 	})
-	batch.Pack = out.Pack()
-	return job.Map(ctx, batch, out.Append)
+	if !pass.Format.Spec().Blocks() {
+		batch.Pack = out.Pack()
+		return job.Map(ctx, batch, out.Append)
+	}
+	// Where a block ends depends on all before it, so no shard can know.
+	file := pass.Format.Spec().Join(out)
+	err := job.Map(ctx, batch, func(result recipe.Result) error {
+		rows, err := job.Load(result.Out)
+		if err != nil {
+			return err
+		}
+		lengths, err := job.Load(result.Side)
+		if err != nil {
+			return err
+		}
+		out.AddRows(result.Rows)
+		return Join(file, rows, lengths)
+	})
+	return errors.Join(err, file.Flush())
+}
+
+// Join adds the games that a filter wrote to a file, given its shard's Out and Side.
+func Join(file *records.Joiner, rows, lengths []byte) error {
+	for length := range slices.Chunk(lengths, 4) {
+		n := binary.LittleEndian.Uint32(length)
+		if err := file.Add(rows[:n]); err != nil {
+			return err
+		}
+		rows = rows[n:]
+	}
+	return nil
 }
 
 // active tells which reasons are counted even when they drop nothing.
 func (r Rules) active() [reasons]bool {
 	return [reasons]bool{
 		early: *r.MinPly > 0, tactical: *r.DropTactical, thinned: *r.Keep < 1, inCheck: *r.DropCheck,
-		fewPieces: *r.MinPieces > 0, mateScore: *r.DropMates, largeScore: *r.MaxScore < noLimit,
+		thinnedByPieces: len(r.KeepByPieces) > 0, fewPieces: *r.MinPieces > 0, manyPieces: *r.MaxPieces < mostPieces,
+		mateScore: *r.DropMates, largeScore: *r.MaxScore < noLimit,
 		contradicted: *r.MaxContradiction < noLimit, repeated: *r.DropRepeated,
 	}
 }
@@ -131,10 +163,11 @@ func (p Pass) Explain(job recipe.Reporter) error {
 	if seen == 0 {
 		return errors.New("there are no positions to write")
 	}
+	WarnOfLosses(job, p.Format)
 	worst := early
 	for why := range reasons {
 		// Thinning is asked for by the share, so a thin result is no surprise.
-		if (why != thinned || written == 0) && job.Counted(described[why].count) > job.Counted(described[worst].count) {
+		if (why != thinned && why != thinnedByPieces || written == 0) && job.Counted(described[why].count) > job.Counted(described[worst].count) {
 			worst = why
 		}
 	}
@@ -145,8 +178,15 @@ func (p Pass) Explain(job recipe.Reporter) error {
 	if written == 0 {
 		return fmt.Errorf("none of the %d positions was written: %s", seen, cause)
 	}
-	if float64(written)*10 < float64(seen)**p.Rules.Keep {
+	if float64(written)*10 < float64(seen)**p.Rules.Keep-float64(job.Counted(described[thinnedByPieces].count)) {
 		job.Warn("only %d of %d positions were written: %s", written, seen, cause)
 	}
 	return nil
+}
+
+// WarnOfLosses says what the format could not store of the positions that were written.
+func WarnOfLosses(job recipe.Reporter, format records.Format) {
+	if n := job.Counted("castling_rights_dropped"); n > 0 {
+		job.Warn("%s has no Chess960 castling, so %d positions lost a right to castle, and %d their move", format.Spec(), n, job.Counted("castlings_dropped"))
+	}
 }

@@ -8,9 +8,8 @@ import (
 )
 
 const (
-	hiddenUnit  = 255 // what 1.0 becomes in the hidden layer
-	outputUnit  = 64  // and in an output weight
-	leorikScale = 400
+	hiddenUnit = 255 // what 1.0 becomes in the hidden layer
+	outputUnit = 64  // and in an output weight
 	// Bullet fills its files to a multiple of alignment bytes by repeating padding.
 	alignment = 64
 	padding   = "bullet"
@@ -53,7 +52,11 @@ func (n *leorikNet) Eval(b *Board) int {
 			total += a * a * int64(w)
 		}
 	}
-	return int((total/hiddenUnit + int64(n.outputBiases[in.Output])) * leorikScale / (hiddenUnit * outputUnit))
+	return int((total/hiddenUnit + int64(n.outputBiases[in.Output])) * n.shape.scale() / (hiddenUnit * outputUnit))
+}
+
+func (n *leorikNet) Weights() *Weights {
+	return &Weights{n.shape, floats(n.features, 1.0/hiddenUnit), floats(n.biases, 1.0/hiddenUnit), floats(n.outputs, 1.0/outputUnit), floats(n.outputBiases, 1.0/(hiddenUnit*outputUnit))}
 }
 
 func (w *Weights) leorikFile() []byte {

@@ -62,6 +62,10 @@ func (n *shallowGuessNet) Eval(b *Board) int {
 	return int(output * n.shape.Centipawns())
 }
 
+func (n *shallowGuessNet) Weights() *Weights {
+	return &Weights{n.shape, floats(n.features, n.scale), n.biases, n.outputs, []float32{n.outputBias}}
+}
+
 func (w *Weights) shallowGuessFile() []byte {
 	scale := max(slices.Max(w.Features), -slices.Min(w.Features)) / largestInteger
 	if scale == 0 {

@@ -4,6 +4,7 @@
 package nnue
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -18,6 +19,8 @@ const (
 	Leorik Family = iota
 	// ShallowGuess has the mover's view, ReLU and a text file.
 	ShallowGuess
+	// Custom is any other. Its file is only passed on, from an outside trainer to an engine.
+	Custom
 )
 
 const (
@@ -25,6 +28,8 @@ const (
 	PieceSquares = 768
 	// MaxHidden bounds the hidden layer, and so what a file's name can make us allocate.
 	MaxHidden = 8192
+	// UsualScale is that of Leorik and Squire.
+	UsualScale = 400
 )
 
 // A Shape is everything about a network but its weights.
@@ -35,6 +40,10 @@ type Shape struct {
 	OutputBuckets int // 1 to 32
 	// Mirrored views keep their king on files a to d.
 	Mirrored bool
+	// Scale is the centipawns in one unit of Leorik's output, or 0 for the usual 400. No file stores it.
+	Scale int `json:",omitempty"`
+	// File is the name of a custom net.
+	File string `json:",omitempty"`
 }
 
 // Named returns the shape that an engine uses, with the given hidden size.
@@ -93,6 +102,8 @@ func (s Shape) check() error {
 // FileName returns a name from which the engine reads this shape.
 func (s Shape) FileName() string {
 	switch {
+	case s.Family == Custom:
+		return s.File
 	case s.Family == ShallowGuess:
 		return fmt.Sprintf("%d.quantized_weights", s.Hidden)
 	case s.Mirrored:
@@ -103,6 +114,8 @@ func (s Shape) FileName() string {
 
 func (s Shape) String() string {
 	switch {
+	case s.Family == Custom:
+		return "custom"
 	case s.Family == ShallowGuess:
 		return fmt.Sprintf("768 -> %d -> 1", s.Hidden)
 	case s.Mirrored:
@@ -128,5 +141,7 @@ func (s Shape) Centipawns() float64 {
 	if s.Family == ShallowGuess {
 		return 1 / 0.003
 	}
-	return leorikScale
+	return float64(s.scale())
 }
+
+func (s Shape) scale() int64 { return int64(cmp.Or(s.Scale, UsualScale)) }

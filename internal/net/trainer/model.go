@@ -5,6 +5,7 @@ package trainer
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 )
@@ -94,6 +95,17 @@ func (m *model) export() *nnue.Weights {
 		Biases:       rows(m.biasRow(), m.biasRow()+1),
 		Outputs:      rows(m.outputRow(0, 0), m.stripRows),
 		OutputBiases: outputBiases(m.weights)[:m.shape.OutputBuckets],
+	}
+}
+
+// set is the inverse of export, for weights that a file can hold.
+func (m *model) set(w *nnue.Weights) {
+	held := func(weight float32) float32 { return min(max(weight, -nnue.MaxWeight), nnue.MaxWeight) }
+	for i, weight := range slices.Concat(w.Features, w.Biases, w.Outputs) {
+		*m.at(i/m.shape.Hidden, i%m.shape.Hidden) = held(weight)
+	}
+	for bucket, weight := range w.OutputBiases {
+		outputBiases(m.weights)[bucket] = held(weight)
 	}
 }
 

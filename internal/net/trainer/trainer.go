@@ -37,13 +37,14 @@ func (s Schedule) batchSize(positions int64) int {
 
 // A Trainer takes a network through a schedule, one batch at a time.
 type Trainer struct {
-	schedule Schedule
-	data     *Data
-	pass     *pass
-	moments  moments
-	factors  *factors
-	at       place
-	epochs   []netresult.Epoch
+	schedule  Schedule
+	data      *Data
+	pass      *pass
+	moments   moments
+	factors   *factors
+	at        place
+	continued bool // from another net
+	epochs    []netresult.Epoch
 
 	// These follow from at, and are loaded when first needed.
 	windows [][]uint32
@@ -68,6 +69,12 @@ func New(shape nnue.Shape, schedule Schedule, data *Data, jobs int) *Trainer {
 		moments:  moments{make([]row, len(m.weights)), make([]row, len(m.weights))},
 		factors:  newFactors(m, schedule.Factorise),
 	}
+}
+
+// GoOnFrom starts from a net of the same shape, in place of random weights.
+func (t *Trainer) GoOnFrom(w *nnue.Weights) {
+	t.pass.set(w)
+	t.continued = true
 }
 
 // Done reports whether the schedule is finished.
@@ -134,7 +141,7 @@ const fastestFading = 0.01
 func (t *Trainer) steps(holdOutputs bool) *steps {
 	plain := newAdamStep(t.at.Steps, t.rate(), t.schedule.Decay)
 	square := *plain
-	if t.schedule.Factorise {
+	if t.schedule.Factorise && !t.continued { // All that a given net knows is in its squares, and must not fade.
 		// What sets a square apart from its factors fades in about half an epoch unless
 		// more positions confirm it. That stops a net from learning a small set by
 		// heart, and costs next to nothing on a large one.

@@ -12,7 +12,7 @@ type Training struct {
 	Shape   string `json:"shape"` // such as "(768 -> 32)x2 -> 1"
 	// Positions were trained on; it is 0, for unknown, with an outside trainer.
 	Positions int64 `json:"positions"`
-	// HeldOut is how many positions the losses were measured on.
+	// HeldOut is how many positions the losses were measured on. It is 0 for a custom shape, which has none.
 	HeldOut int64 `json:"held_out"`
 	// SeenInTraining is set when those were not held out after all, as an outside
 	// trainer had all of the data and there was no validation set.

@@ -16,6 +16,8 @@ type Report struct {
 	// UniqueExact is false when Unique is estimated from a sample of hashes.
 	UniqueExact bool  `json:"unique_exact"`
 	Invalid     int64 `json:"invalid"`
+	// Skipped counts the positions that are marked to be skipped, which are not among Rows.
+	Skipped int64 `json:"skipped,omitempty"`
 	// Faults has the place and cause of the first few invalid records.
 	Faults      []string `json:"faults"`
 	WhiteToMove int64    `json:"white_to_move"`

@@ -31,17 +31,23 @@ type Set struct {
 	Layout
 	// Heading is the header line once reading has begun, or nil.
 	Heading []byte
-	job     recipe.Job
-	format  records.Format // of the first file that had rows
+	// Files are what is read, and File is the index of the one in hand.
+	Files  []recipe.File
+	File   int
+	job    recipe.Job
+	format records.Format // of the first file that had rows
 }
 
 // Of returns the job's dataset.
-func Of(job recipe.Job, layout Layout) *Set { return &Set{Layout: layout, job: job} }
+func Of(job recipe.Job, layout Layout) *Set {
+	return &Set{Layout: layout, Files: job.Inputs(role), job: job}
+}
 
 // Each passes on every row in order. A line always has its line break.
 func (s *Set) Each(ctx context.Context, each func(row []byte) error) error {
-	return streams(ctx, s.job, func(stream *records.Stream) error {
-		if len(stream.Head) == 0 {
+	s.File = -1
+	return streams(ctx, s.job, s.Files, func(stream *records.Stream) error {
+		if s.File++; len(stream.Head) == 0 {
 			return nil
 		}
 		format, err := s.formatOf(stream)

@@ -4,7 +4,9 @@ package dataset
 
 import (
 	"context"
+	"errors"
 
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/data/shuffle"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
@@ -17,24 +19,31 @@ type Dealer struct {
 	// Parts is how many outputs have been opened.
 	Parts int
 	out   recipe.Output
+	file  *records.Joiner
 	room  int64
 }
 
 // Write adds a row.
 func (d *Dealer) Write(row []byte) error {
 	for d.room == 0 {
-		if err := d.Reach(d.Parts + 1); err != nil {
+		if err := d.reach(d.Parts + 1); err != nil {
 			return err
 		}
 	}
 	d.room--
 	d.out.AddRows(1)
-	_, err := d.out.Write(row)
-	return err
+	return d.file.Add(row)
 }
 
-// Reach opens outputs until there are so many.
-func (d *Dealer) Reach(parts int) error {
+// Finish ends the last output, after opening empty ones until there are so many.
+func (d *Dealer) Finish(parts int) error {
+	if err := d.reach(parts); err != nil {
+		return err
+	}
+	return d.file.Flush()
+}
+
+func (d *Dealer) reach(parts int) error {
 	for ; d.Parts < parts; d.Parts++ {
 		if err := d.openNext(); err != nil {
 			return err
@@ -45,13 +54,14 @@ func (d *Dealer) Reach(parts int) error {
 
 func (d *Dealer) openNext() (err error) {
 	if d.out != nil {
-		if err := d.out.Close(); err != nil {
+		if err := errors.Join(d.file.Flush(), d.out.Close()); err != nil {
 			return err
 		}
 	}
 	var name string
 	name, d.room = d.Part(d.Parts)
 	if d.out, err = d.Set.job.Create(name); err == nil {
+		d.file = d.Set.format.Spec().Join(d.out)
 		_, err = d.out.Write(d.Set.Heading)
 	}
 	return err
@@ -66,9 +76,31 @@ type Mix struct {
 
 // Shuffle deals the job's rows at random into outputs whose sizes differ by one row at most.
 func (m Mix) Shuffle(ctx context.Context, job recipe.Job, parts int, name func(i int) string) error {
+	return m.ShuffleSome(ctx, job, nil, parts, name)
+}
+
+// A Sample is some of the rows of some files.
+type Sample struct {
+	Files []recipe.File
+	// Take is asked of each row in turn, with the index of its file.
+	Take func(file int) bool
+}
+
+// ShuffleSome is Shuffle of a sample, or of all rows if that is nil.
+func (m Mix) ShuffleSome(ctx context.Context, job recipe.Job, sample *Sample, parts int, name func(i int) string) error {
 	set, deck := Of(job, m.Layout), shuffle.New(m.Seed, m.MemoryMB<<20, job.Scratch)
 	defer func() { _ = deck.Close() }() // The graph removes scratch folders anyway.
-	if err := set.Each(ctx, deck.Add); err != nil {
+	add := deck.Add
+	if sample != nil {
+		set.Files = sample.Files
+		add = func(row []byte) error {
+			if !sample.Take(set.File) {
+				return nil
+			}
+			return deck.Add(row)
+		}
+	}
+	if err := set.Each(ctx, add); err != nil {
 		return err
 	}
 	total, n, done := deck.Rows(), int64(parts), int64(0)
@@ -88,5 +120,5 @@ func (m Mix) Shuffle(ctx context.Context, job recipe.Job, parts int, name func(i
 	if err != nil {
 		return err
 	}
-	return dealer.Reach(parts)
+	return dealer.Finish(parts)
 }

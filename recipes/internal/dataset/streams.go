@@ -4,6 +4,7 @@ package dataset
 
 import (
 	"context"
+	"errors"
 
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -11,12 +12,12 @@ import (
 )
 
 // streams passes on the unpacked content of each input.
-func streams(ctx context.Context, job recipe.Job, each func(stream *records.Stream) error) error {
+func streams(ctx context.Context, job recipe.Job, files []recipe.File, each func(stream *records.Stream) error) error {
 	var done, total int64
-	for _, file := range job.Inputs(role) {
+	for _, file := range files {
 		total += file.Size()
 	}
-	for _, file := range job.Inputs(role) {
+	for _, file := range files {
 		read := done
 		stream, err := records.Sniff(progress.File(file, func(data []byte) error {
 			// Sniffing reads the start twice.
@@ -39,7 +40,12 @@ func streams(ctx context.Context, job recipe.Job, each func(stream *records.Stre
 
 // Chunks passes on the records of each input in pieces that can be read side by side.
 func Chunks(ctx context.Context, job recipe.Job, format records.Format, each func(records.Chunk) error) error {
-	return streams(ctx, job, func(stream *records.Stream) error {
+	return SalvageChunks(ctx, job, format, func(err error) error { return err }, each)
+}
+
+// SalvageChunks is Chunks, but goes on to the next file if lost returns nil for damage that ends one.
+func SalvageChunks(ctx context.Context, job recipe.Job, format records.Format, lost func(error) error, each func(records.Chunk) error) error {
+	return streams(ctx, job, job.Inputs(role), func(stream *records.Stream) error {
 		r, err := stream.Records(format)
 		if err != nil {
 			return err
@@ -47,6 +53,8 @@ func Chunks(ctx context.Context, job recipe.Job, format records.Format, each fun
 		for chunk, err := range r.Chunks() {
 			if err == nil {
 				err = each(chunk)
+			} else if errors.Is(err, records.ErrRestLost) {
+				err = lost(err)
 			}
 			if err != nil {
 				return err

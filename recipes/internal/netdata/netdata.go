@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
@@ -21,12 +22,36 @@ import (
 
 // Params say which net to make, and what it should predict.
 type Params struct {
-	Shape        string         `key:"shape" default:"leorik-3.1" oneof:"leorik-3.1 leorik-3.2 shallowguess" help:"The engine whose network to make; Squire loads both of Leorik's."`
+	Shape        string         `key:"shape" default:"leorik-3.1" oneof:"leorik-3.1 leorik-3.2 shallowguess custom" help:"The engine whose network to make; Squire loads both of Leorik's, and custom is any that command writes."`
+	File         string         `key:"file" help:"The name of a custom net's file."`
 	Hidden       int            `key:"hidden" default:"640" min:"1" max:"8192" help:"Neurons in the hidden layer."`
+	Scale        int            `key:"scale" default:"400" min:"1" max:"100000" help:"The centipawns in one unit of the net's output, which the engine must multiply by too."`
+	Filter       bool           `key:"filter" default:"true" help:"Filter formats of whole games by the preset viri, as their trainers do."`
 	Format       records.Format `key:"format" default:"auto" oneof:"auto @records rle" help:"The format of the data; auto finds it from each file's content."`
 	ResultWeight float64        `key:"result_weight" default:"0.25" min:"0" max:"1" help:"The share of the game's result in what the net should predict; the rest is the score."`
 	HoldOut      float64        `key:"hold_out" default:"0.05" min:"0.0001" max:"0.5" help:"The share of the data that is only measured, unless validation is given."`
 	Seed         int64          `from:"seed"`
+}
+
+// NetShape returns the shape that the keys describe.
+func (p Params) NetShape() (nnue.Shape, error) {
+	custom := p.Shape == "custom"
+	switch {
+	case custom && (!filepath.IsLocal(p.File) || strings.ContainsAny(p.File, `/\`) || p.File == "." || p.File == "training.json"):
+		return nnue.Shape{}, errors.New(`a custom net needs a plain name of its own, such as file = "my.nnue"`)
+	case custom:
+		return nnue.Shape{Family: nnue.Custom, File: p.File}, nil
+	case p.File != "":
+		return nnue.Shape{}, fmt.Errorf(`file goes with shape = "custom"; a %s net is named so that its engine can tell its size`, p.Shape)
+	}
+	shape, err := nnue.Named(p.Shape, p.Hidden)
+	if p.Scale != nnue.UsualScale {
+		shape.Scale = p.Scale
+	}
+	if shape.Scale != 0 && shape.Family == nnue.ShallowGuess {
+		return shape, errors.New("ShallowGuess has a scale of its own; leave scale out")
+	}
+	return shape, err
 }
 
 // A Set is a stage's positions, in a scratch file.
@@ -38,15 +63,23 @@ type Set struct {
 	Validated bool
 }
 
+const leorikStep = 16
+
 // All asks Load for every position.
 const All = math.MaxInt64
 
 // Load reads up to limit positions from the inputs with the role "data". It holds
 // out some of them, or the inputs with the role "validation" if there are any.
 func Load(ctx context.Context, job recipe.Job, p Params, limit int64) (*Set, error) {
-	shape, err := nnue.Named(p.Shape, p.Hidden)
+	shape, err := p.NetShape()
 	if err != nil {
 		return nil, err
+	}
+	if shape.Family == nnue.Custom { // Nothing here could judge such a net, so its data may be anything too.
+		return &Set{Closer: io.NopCloser(nil), Shape: shape}, nil
+	}
+	if dropped := shape.Hidden % leorikStep; shape.Family == nnue.Leorik && dropped > 0 {
+		job.Warn("Leorik evaluates neurons %d at a time, and so would drop %d of these %d; for that engine, make net.hidden a multiple of %[1]d", leorikStep, dropped, shape.Hidden)
 	}
 	dir, err := job.Scratch()
 	if err != nil {
@@ -91,6 +124,9 @@ func (s *Set) fill(ctx context.Context, r reader, spool *trainer.Spool, limit in
 // Judge reads a net's file back as an engine would, and measures it against
 // material alone. It also returns the net's evals of the held-out positions.
 func (s *Set) Judge(job recipe.Job, file []byte) (netresult.Training, []int, error) {
+	if s.Shape.Family == nnue.Custom {
+		return netresult.Training{Version: netresult.Version, Shape: s.Shape.String(), Epochs: []netresult.Epoch{}}, nil, nil
+	}
 	net, err := nnue.Parse(s.Shape, file)
 	if err != nil {
 		return netresult.Training{}, nil, err
@@ -107,13 +143,8 @@ func (s *Set) Judge(job recipe.Job, file []byte) (netresult.Training, []int, err
 // Write writes the outputs "net" and "training". advice is for a net that does
 // no better than material.
 func Write(job recipe.Job, file []byte, result netresult.Training, advice string) error {
-	job.Metric("net_loss", result.NetLoss)
-	job.Metric("material_loss", result.MaterialLoss)
-	detail := fmt.Sprintf("the net's loss is %g, and that of material alone %g", result.NetLoss, result.MaterialLoss)
-	if result.NetLoss < result.MaterialLoss {
-		job.Check("beats_material", recipe.Pass, detail)
-	} else {
-		job.Check("beats_material", recipe.Warn, detail+": "+advice)
+	if result.HeldOut > 0 {
+		compare(job, result, advice)
 	}
 	out, err := job.Create("net")
 	if err != nil {
@@ -123,4 +154,15 @@ func Write(job recipe.Job, file []byte, result netresult.Training, advice string
 		return err
 	}
 	return jsonfile.Write(job, "training", result, jsonfile.Style{Indented: true, Unescaped: true}) // Shapes hold arrows.
+}
+
+func compare(job recipe.Job, result netresult.Training, advice string) {
+	job.Metric("net_loss", result.NetLoss)
+	job.Metric("material_loss", result.MaterialLoss)
+	detail := fmt.Sprintf("the net's loss is %g, and that of material alone %g", result.NetLoss, result.MaterialLoss)
+	if result.NetLoss < result.MaterialLoss {
+		job.Check("beats_material", recipe.Pass, detail)
+	} else {
+		job.Check("beats_material", recipe.Warn, detail+": "+advice)
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"iter"
 	"regexp"
 
+	"github.com/kingmaker/kingmaker/internal/data/posfilter"
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/data/rle"
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
@@ -101,8 +102,13 @@ func (r reader) readRecords(file recipe.File, add emit) error {
 	if weight < 1 && !r.hasScores(file) {
 		weight = 1
 	}
-	var n, zeros int64
-	for record, err := range r.records(file) {
+	var n, zeros, filtered int64
+	defer func() {
+		if filtered > 0 {
+			r.job.Count("filtered", filtered)
+		}
+	}()
+	for record, err := range r.records(file, &filtered) {
 		if err != nil {
 			return err
 		}
@@ -130,7 +136,7 @@ func (r reader) readRecords(file recipe.File, add emit) error {
 // hasScores reports whether any score is not 0. Games without comments give
 // records whose scores are all 0, and a blend would teach that all is level.
 func (r reader) hasScores(file recipe.File) bool {
-	for record, err := range r.records(file) {
+	for record, err := range r.records(file, new(int64)) {
 		if err != nil || record.Score() != 0 {
 			return true // reading it again reports the error
 		}
@@ -139,17 +145,42 @@ func (r reader) hasScores(file recipe.File) bool {
 }
 
 // records yields a file's records in one reused buffer, and stops after an error.
-func (r reader) records(file recipe.File) iter.Seq2[*records.Packed, error] {
+// It counts those that it filters out, or that are marked to be skipped.
+func (r reader) records(file recipe.File, filtered *int64) iter.Seq2[*records.Packed, error] {
 	return func(yield func(*records.Packed, error) bool) {
 		in, err := records.Open(file, r.Format)
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		defer func() { _ = in.Close() }()
+		defer func() {
+			*filtered += in.Skipped()
+			_ = in.Close()
+		}()
+		next := in.NextPacked
+		if r.Filter && in.Format().Spec().WholeGames {
+			next = quietOnly(in, filtered)
+		}
 		for record := new(records.Packed); ; {
-			if err := in.NextPacked(record); err == io.EOF || !yield(record, err) || err != nil {
+			if err := next(record); err == io.EOF || !yield(record, err) || err != nil {
 				return
+			}
+		}
+	}
+}
+
+// quietOnly reads as the trainers of whole games do, since no one has filtered those.
+func quietOnly(in *records.Reader, filtered *int64) func(*records.Packed) error {
+	filter, packer := posfilter.New(nil, posfilter.NewPass(posfilter.Rules{}.Over("viri"), records.Bullet, 0)), records.Bullet.Spec()
+	var record records.Record
+	return func(packed *records.Packed) error {
+		for ; ; *filtered++ {
+			if err := in.Next(&record); err != nil {
+				return err
+			}
+			if filter.Admit(&record, nil, 0) != nil && filter.Accept(&record) {
+				packer.Append(packed[:0], &record)
+				return nil
 			}
 		}
 	}

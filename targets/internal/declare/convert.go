@@ -14,6 +14,7 @@ import (
 type convertSettings struct {
 	Data   []string       `key:"data" default:"positions" help:"The targets, files, folders or globs whose records to convert."`
 	Preset string         `key:"preset" default:"none" oneof:"viri leorik none" help:"The filters to start from; each can be changed by its own key."`
+	Syzygy []string       `key:"syzygy" help:"Folders of Syzygy tables, whose results replace those of the positions that they hold."`
 	Params convert.Params `key:",inline"`
 	File   recordFile     `key:",inline"`
 }
@@ -24,17 +25,20 @@ var convertTable = plan.NewTable[convertSettings]("convert")
 var Convert = call.Target{
 	Name: "convert", Table: convertTable, InAll: plan.Configured, Declare: declareConvert,
 	Args: "[IN [OUT]]", Prepare: prepareConvert,
-	Summary: "Rewrite training records in another format, and filter them if asked",
+	Summary: "Rewrite training records in another format, and filter or relabel them if asked",
 	Example: "kingmaker convert data.txt data.bullet\nkingmaker convert 'games/*.vf' --format bullet --preset viri",
-	Flags: recordFlags("convert",
-		call.Flag{Name: "format", Help: "write this `FORMAT`: " + records.List("records") + "; by default that of OUT's extension"},
-		call.Flag{Name: "from", Help: "read this `FORMAT`; by default it is found from the content"},
+	Flags: recordFlags("convert", append([]call.Flag{
+		{Name: "format", Help: "write this `FORMAT`: " + records.List("records", "pgn") + "; by default that of OUT's extension"},
+		{Name: "from", Help: "read this `FORMAT`; by default it is found from the content"},
 		recordPresetFlag, recordOutputFlag, recordCompressFlag,
-	),
+	}, relabelFlags...)...),
 }
 
 // prepareConvert takes a second argument for the output, unless --output has named that.
 func prepareConvert(c *call.Call) error {
+	if err := replaceLimit(c, "convert.rescore"); err != nil {
+		return err
+	}
 	switch {
 	case c.Flags["output"] != nil || len(c.Args) < 2:
 		return dataArguments(c)
@@ -53,11 +57,13 @@ func declareConvert(d *plan.Declaration) error {
 		p.Format = records.ForName(s.File.Output)
 	}
 	if p.Format == records.Auto {
-		return d.KeyError("format", errors.New("say what to write, with --format or the output's extension: "+records.List("records")))
+		return d.KeyError("format", errors.New("say what to write, with --format or the output's extension: "+records.List("records", "pgn")))
 	}
 	p.Rules = recordRules(d, p.Rules, s.Preset, p.Format)
 	dataInput(d, d.Input, s.Data)
 	refuseFeedback(d, s.Data, s.File.declare(d, "convert", "convert/positions"+p.Format.Spec().Extension()))
+	p.Engine, p.Labels.NetShape = addRescorer(d, &p.Rescore)
+	addSyzygy(d, s.Syzygy...)
 	d.SetRecipe(convert.Recipe.With(d.Section(), p))
 	return nil
 }

@@ -3,6 +3,7 @@ package declare
 // This file declares shuffle, blend and split, which move the rows of any dataset.
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -70,7 +71,8 @@ var Blend = call.Target{
 	Name: "blend", Table: blendTable, InAll: plan.Configured, Declare: declareBlend, Args: "[DATA...]", Prepare: dataArguments,
 	Summary: "Shuffle lines or records together into files of equal size",
 	Example: "kingmaker blend positions 'older/*.bullet' --parts 8",
-	Flags:   recordFlags("blend", call.Flag{Name: "parts", Help: "write `N` files (2)"}, folderFlag, recordCompressFlag, memoryFlag, rowFormatFlag),
+	Flags: recordFlags("blend", call.Flag{Name: "parts", Help: "write `N` files (2)"},
+		call.Flag{Name: "rows", Help: "draw `N` rows in all"}, folderFlag, recordCompressFlag, memoryFlag, rowFormatFlag),
 }
 
 // Split is the target split.
@@ -138,7 +140,28 @@ func declareBlend(d *plan.Declaration) error {
 	s := blendTable.Of(d)
 	extension := s.Source.declare(d, s.Params.Layout.Format, &s.Params.Layout.Header)
 	s.Params.Suffix = s.Folder.declare(d, s.Source, "", extension)
+	if err := weigh(d, s.Source.Data, &s.Params); err != nil {
+		return d.KeyError("weights", err)
+	}
 	d.SetRecipe(blend.Recipe.With(d.Section(), s.Params))
+	return nil
+}
+
+// weigh gives the files of each entry of data a role of their own, by which the recipe knows their weight.
+func weigh(d *plan.Declaration, data []string, p *blend.Params) error {
+	switch {
+	case len(p.Weights) == 0:
+		return nil
+	case len(p.Weights) != len(data):
+		return fmt.Errorf("there are %d for the %d entries of data; give one each, and quote a glob to keep it one entry", len(p.Weights), len(data))
+	case slices.Max(p.Weights) == 0:
+		return errors.New("they cannot all be 0")
+	}
+	d.Stage.Inputs = nil
+	for i, ref := range data {
+		d.Input(fmt.Sprint("data_", i+1), ref)
+	}
+	p.Names = data
 	return nil
 }
 

@@ -4,7 +4,11 @@ package declare
 
 import (
 	"errors"
+	"fmt"
+	"path"
+	"strings"
 
+	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	userprogram "github.com/kingmaker/kingmaker/recipes/command"
 	"github.com/kingmaker/kingmaker/recipes/net"
@@ -23,6 +27,7 @@ type netTrainer struct {
 	BuiltIn    net.Params        `key:",inline"`
 	Outside    netcommand.Params `key:",inline"`
 	Sources    []string          `key:"sources" help:"Files, folders or globs that the command depends on, beyond those that it names."`
+	From       string            `key:"from" help:"A net, as a target or a file, to go on training from."`
 	Validation []string          `key:"validation" help:"The targets or files to measure the loss on, in place of a held-out share of the data."`
 }
 
@@ -35,7 +40,7 @@ var Net = call.Target{
 	Example: "kingmaker net --hidden 32 --epochs 20",
 	Flags: []call.Flag{
 		{Name: "data", Kind: call.ListFlag, Key: "net.data", Help: "train on these targets, `FILES`, folders or globs"},
-		{Name: "shape", Key: "net.shape", Help: "make the net of this `ENGINE`: leorik-3.1, leorik-3.2 or shallowguess"},
+		{Name: "shape", Key: "net.shape", Help: "make the net of this `ENGINE`: leorik-3.1, leorik-3.2, shallowguess or custom"},
 		{Name: "hidden", Key: "net.hidden", Help: "give the hidden layer `N` neurons"},
 		{Name: "epochs", Key: "net.epochs", Help: "pass over the positions `N` times"},
 	},
@@ -65,7 +70,37 @@ func declareNet(d *plan.Declaration) error {
 }
 
 func (t netTrainer) shape() (nnue.Shape, error) {
-	return nnue.Named(t.BuiltIn.Net.Shape, t.BuiltIn.Net.Hidden)
+	shape, err := t.BuiltIn.Net.NetShape()
+	if err == nil && shape.Family == nnue.Custom && len(t.Outside.Command) == 0 {
+		err = errors.New("a custom shape needs command, the outside trainer that makes it")
+	}
+	return shape, err
+}
+
+// addOneNet adds the file or target in a key as the input of a role, and returns that input.
+func addOneNet(d *plan.Declaration, role, key, ref string) artifacts.Input {
+	before := len(d.Stage.Inputs)
+	if d.Input(role, ref); len(d.Stage.Inputs) != before+1 {
+		d.Fail(d.KeyError(key, fmt.Errorf("%s stands for %d files; name one net", ref, len(d.Stage.Inputs)-before)))
+		return artifacts.Input{}
+	}
+	return d.Stage.Inputs[before]
+}
+
+// NetShape returns the shape of a net: that in the settings of the target that makes it, or else the one that its name gives.
+func NetShape(d *plan.Declaration, net artifacts.Input) (nnue.Shape, error) {
+	maker := d.Plan.Declared[net.Stage]
+	for maker != nil && maker.Owner != nil {
+		maker = maker.Owner
+	}
+	switch {
+	case maker == nil || maker.Target == nil:
+	case maker.Target.Name == netTable.Name():
+		return netTable.Of(maker).Net.shape()
+	case maker.Target.Name == generationsTable.Name():
+		return generationsTable.Of(maker).Net.shape()
+	}
+	return nnue.ShapeOfFile(path.Base(d.PathOf(net)))
 }
 
 // Validate refuses sources that nothing would read.
@@ -73,12 +108,18 @@ func (t netTrainer) Validate() error {
 	if len(t.Sources) > 0 && len(t.Outside.Command) == 0 {
 		return errors.New("sources lists the files of an outside trainer, and so needs command; the positions to train on go in data")
 	}
+	if t.From != "" && len(t.Outside.Command) > 0 && !strings.Contains(strings.Join(t.Outside.Command, " "), "{from}") {
+		return errors.New("from needs {from} in command, where the outside trainer is given that net")
+	}
 	return nil
 }
 
 // declare gives its recipe to a stage that has its data and outputs.
 func (t netTrainer) declare(d *plan.Declaration) {
 	d.Input("validation", t.Validation...)
+	if t.From != "" {
+		addOneNet(d, "from", "from", t.From)
+	}
 	if len(t.Outside.Command) == 0 {
 		d.SetRecipe(net.Recipe.With(d.Section(), t.BuiltIn))
 		return

@@ -3,10 +3,11 @@ package declare
 // This file declares positions, which turns games into training records.
 
 import (
+	"fmt"
+
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/recipes/positions"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -19,6 +20,7 @@ type positionsSettings struct {
 // A positionsRecipe is the settings that shape the records, whatever their source and path.
 type positionsRecipe struct {
 	Preset string           `key:"preset" default:"viri" oneof:"viri leorik none" help:"The filters to start from; each can be changed by its own key."`
+	Syzygy []string         `key:"syzygy" help:"Folders of Syzygy tables, whose results replace those of the positions that they hold."`
 	Params positions.Params `key:",inline"`
 }
 
@@ -31,20 +33,18 @@ var Positions = call.Target{
 	Aliases: records.FileNames("positions"),
 	Summary: "Write filtered positions as the records that trainers and tuners read",
 	Example: "kingmaker positions --pgn 'matches/*.pgn' --format marlin --preset leorik",
-	Flags: recordFlags("positions",
-		call.Flag{Name: "format", Help: "write this `FORMAT`: " + records.List("records")},
+	Flags: recordFlags("positions", append([]call.Flag{
+		{Name: "format", Help: "write this `FORMAT`: " + records.List("records")},
 		recordPresetFlag, recordOutputFlag, recordCompressFlag,
-		call.Flag{Name: "rescore", Key: "rescore.engine", Help: "score each position afresh with this `ENGINE`"},
-		call.Flag{Name: "nodes", Key: "rescore.nodes", Help: "rescore with `N` nodes a position (5000)"},
-		call.Flag{Name: "depth", Key: "rescore.depth", Help: "rescore `N` plies deep"},
-	),
+	}, relabelFlags...)...),
 }
 
 func declarePositions(d *plan.Declaration) error {
 	s := positionsTable.Of(d)
 	format := &s.Recipe.Params.Format
-	if named := records.ForName(s.File.Output); named != records.Auto && !d.Gave("format") {
-		*format = named
+	// Bullet's records are as often called .bin as Stockfish's are.
+	if named := records.ForName(s.File.Output).Spec(); named.Readable() && !named.CommonExtension && !d.Gave("format") {
+		*format = named.Name
 	}
 	addGames(d, s.Games)
 	s.Recipe.declare(d)
@@ -52,15 +52,16 @@ func declarePositions(d *plan.Declaration) error {
 	return nil
 }
 
-// declare gives a stage its recipe, and its engine if it rescores. The caller
+// declare gives a stage its recipe, and what it relabels with. The caller
 // adds the input "games" and the output "positions".
 func (r positionsRecipe) declare(d *plan.Declaration) {
 	p := r.Params
 	p.Seed = uint64(d.Plan.Config.Seed)
 	p.Rules = recordRules(d, p.Rules, r.Preset, p.Format)
-	if p.Rescore.Engine != "" {
-		p.Rescore.Limit = p.Rescore.Limit.Or(plan.UsualLimit)
-		p.Engine = new(engines.Add(d, engines.Use{Name: p.Rescore.Engine, Key: "rescore.engine"}))
+	if *p.Rules.DropRepeated && p.Format.Spec().WholeGames {
+		d.Fail(d.KeyError("drop_repeated", fmt.Errorf("%s stores whole games, and games.dedupe drops those that repeat; leave this out", p.Format.Spec())))
 	}
+	p.Engine, p.Labels.NetShape = addRescorer(d, &p.Rescore)
+	addSyzygy(d, r.Syzygy...)
 	d.SetRecipe(positions.Recipe.With(d.Section(), p))
 }

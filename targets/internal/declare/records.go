@@ -6,13 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/kingmaker/kingmaker/internal/data/posfilter"
 	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/recipes/positions"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/engines"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -57,20 +63,53 @@ func refuseFeedback(d *plan.Declaration, refs []string, file string) {
 	}
 }
 
-// recordRules completes the user's filters from a preset. Viriformat stores whole
-// games, so a filter that the user gave for it is refused and not ignored.
+// recordRules completes the user's filters from a preset. A format of whole games has no preset unless the user
+// gives one. Unless it can mark positions to skip, a filter for it is refused and not ignored.
 func recordRules(d *plan.Declaration, given posfilter.Rules, preset string, format records.Format) posfilter.Rules {
-	if !format.Spec().WholeGames {
+	spec := format.Spec()
+	if !spec.WholeGames {
 		return given.Over(preset)
 	}
-	keys := given.Over("none").Keys()
-	if preset != "none" && d.Gave("preset") {
+	keys := slices.DeleteFunc(given.Over("none").Keys(), func(key string) bool { return key == "drop_repeated" })
+	if !d.Gave("preset") {
+		preset = "none"
+	} else if preset != "none" {
 		keys = append(keys, "preset")
 	}
-	if len(keys) > 0 {
-		d.Fail(d.KeyError(keys[0], fmt.Errorf("%s stores whole games, which its trainers filter as they read; leave this out, or choose another format", format.Spec())))
+	rules := given.Over(preset)
+	switch {
+	case len(keys) > 0 && !spec.MarksSkips:
+		d.Fail(d.KeyError(keys[0], fmt.Errorf("%s stores whole games, which its trainers filter as they read; leave this out, or choose another format", spec)))
+	case *rules.QuietLeaf:
+		d.Fail(d.KeyError("quiet_leaf", fmt.Errorf("%s stores whole games, in which a position cannot be replaced by its leaf; set this to false", spec)))
 	}
-	return posfilter.Rules{}.Over("none")
+	return rules
+}
+
+// relabelFlags ask for new scores. Their target must call replaceLimit.
+var relabelFlags = []call.Flag{
+	{Name: "rescore", Key: "rescore.engine", Help: "score each position afresh with this `ENGINE`"},
+	{Name: "nodes", Key: "rescore.nodes", Help: "rescore with `N` nodes a position (5000)"},
+	{Name: "depth", Key: "rescore.depth", Help: "rescore `N` plies deep"},
+}
+
+// addRescorer adds the engine or the net that gives new scores, if one is named, and completes the limit.
+func addRescorer(d *plan.Declaration, r *positions.Rescore) (*engineio.Settings, *nnue.Shape) {
+	if r.Engine != "" {
+		r.Limit = r.Limit.Or(plan.UsualLimit)
+		return new(engines.Add(d, engines.Use{Name: r.Engine, Key: "rescore.engine"})), nil
+	}
+	if r.Net == "" {
+		return nil, nil
+	}
+	shape, err := NetShape(d, addOneNet(d, "net", "rescore.net", r.Net))
+	if err == nil && shape.Family == nnue.Custom {
+		err = errors.New("only an engine can evaluate a net of a custom shape; name one in rescore.engine")
+	}
+	if err != nil {
+		d.Fail(d.KeyError("rescore.net", err))
+	}
+	return nil, &shape
 }
 
 // dataInput adds the key data as the input of that role, with input or namedInput.

@@ -73,6 +73,9 @@ func statsText(r *recordstats.Report) string {
 		about = "about "
 	}
 	line("rows", "%s%s, %s%s unique (%s), %s invalid", terminal.Number(r.Rows), formatsText(r.Formats), about, terminal.Number(r.Unique), share(r.Unique), terminal.Number(r.Invalid))
+	if r.Skipped > 0 {
+		line("skipped", "%s more are marked to be skipped", terminal.Number(r.Skipped))
+	}
 	for _, fault := range r.Faults {
 		line("invalid", "%s", fault)
 	}

@@ -1,0 +1,150 @@
+// This file converts one chunk.
+
+package convert
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"io"
+
+	"github.com/kingmaker/kingmaker/internal/data/posfilter"
+	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/relabel"
+)
+
+// args describe a search, or else the conversion of the chunk that is the first input.
+type args struct {
+	Search *search `json:",omitempty"`
+	Chunk  records.Chunk
+	Pass   posfilter.Pass
+	Labels relabel.Labels
+	// Searched means that the other inputs are the results of the chunk's searches.
+	Searched    bool
+	SkipDamaged bool
+}
+
+type writer struct {
+	args
+	shard    *recipe.Shard
+	filter   *posfilter.Filter
+	labeller *relabel.Labeller
+	thins    bool
+	scores   []byte // from the searches, and not yet used
+	leaf     records.Record
+	written  int64
+}
+
+func shard(ctx context.Context, s *recipe.Shard, a args) error {
+	if a.Search != nil {
+		return a.Search.run(ctx, s)
+	}
+	labeller, err := a.Labels.Open(s)
+	if err != nil {
+		return err
+	}
+	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), labeller: labeller, thins: a.Pass.Rules.Thins(), scores: bytes.Join(s.Inputs[1:], nil)}
+	defer w.filter.Finish()
+	from, to, write := a.Chunk.Format.Spec(), a.Pass.Format.Spec(), w.writePositions
+	if to.WholeGames {
+		write = w.writeGame
+	}
+	a.Chunk.Data = s.Inputs[0]
+	damaged, err := eachGame(a.Chunk, a.SkipDamaged, write)
+	if labeller.Finish(s); a.SkipDamaged {
+		s.Count("damaged", damaged)
+	}
+	if !from.Scores && to.Scores && !a.Searched && a.Labels.NetShape == nil {
+		s.Count("zero_scores", w.written)
+	}
+	if !from.Moves && to.Moves {
+		s.Count("written_without_move", w.written)
+	}
+	return err
+}
+
+// eachGame passes on a chunk's games, or its single positions where it has no moves.
+func eachGame(chunk records.Chunk, skipDamaged bool, each func(game []records.Record, row []byte) error) (damaged int64, err error) {
+	for r := chunk.Reader(); ; {
+		switch game, row, err := r.NextGame(); {
+		case err == io.EOF:
+			return damaged, nil
+		case err != nil && skipDamaged:
+			damaged++
+		case err != nil:
+			return damaged, err
+		default:
+			if err := each(game, row); err != nil {
+				return damaged, err
+			}
+		}
+	}
+}
+
+// admit applies the rules that need no score.
+func admit(filter *posfilter.Filter, thins bool, r, leaf *records.Record) *records.Record {
+	// A record has no game, so its own content decides, wherever it stands in the file.
+	var content uint64
+	if thins {
+		content = r.Position.Hash() + uint64(uint16(r.Score))<<2 + uint64(r.Result)
+	}
+	return filter.Admit(r, leaf, content)
+}
+
+// score returns the record, or its quiet leaf, with its new score. It is nil if that is not to be written.
+func (w *writer) score(r *records.Record) *records.Record {
+	if r = admit(w.filter, w.thins, r, &w.leaf); r == nil {
+		return nil
+	}
+	if w.Searched {
+		if r.Score, w.scores = int16(binary.LittleEndian.Uint16(w.scores)), w.scores[2:]; r.Score == relabel.NoScore {
+			w.filter.Unscored()
+			return nil
+		}
+	} else if score, ok := w.labeller.Evaluate(&r.Position); ok {
+		r.Score = score
+	}
+	r.Score = w.labeller.Scaled(r.Score)
+	return r
+}
+
+func (w *writer) writePositions(game []records.Record, _ []byte) error {
+	for i := range game {
+		r := w.score(&game[i])
+		if r == nil && !game[i].Skip {
+			continue
+		} else if r == nil {
+			r = &game[i]
+		}
+		if err := w.labeller.CorrectResult(r); err != nil {
+			return err
+		}
+		if w.filter.WriteSkipped(r) {
+			w.shard.Rows++
+		} else if !r.Skip && w.filter.Write(r) {
+			w.shard.Rows++
+			w.written++
+		}
+	}
+	return nil
+}
+
+func (w *writer) writeGame(game []records.Record, row []byte) error {
+	for i := range game {
+		r := &game[i]
+		scored := w.score(r) != nil
+		if err := w.labeller.CorrectResult(r); err != nil {
+			return err
+		}
+		if r.Skip = !scored || !w.filter.Accept(r); !r.Skip {
+			w.written++
+		}
+	}
+	// A copy keeps even the bytes that mean nothing here.
+	if w.Chunk.Format != w.Pass.Format || !w.filter.Unfiltered() || w.Searched || w.labeller.Changes() {
+		row = nil
+	}
+	w.filter.WriteGame(game, row, 0)
+	return nil
+}

@@ -1,0 +1,152 @@
+// Package relabel gives records new scores and results: from an engine, a net or the Syzygy tables.
+package relabel
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/chess/syzygy"
+	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/tablebase"
+)
+
+// Rescore asks for an engine's scores, or a net's, in place of those that there are.
+type Rescore struct {
+	Engine string         `key:"engine" help:"The engine that scores each position afresh."`
+	Limit  engineio.Limit `key:",inline"`
+	// Net is only where the input "net" comes from.
+	Net string `key:"net" hash:"-" help:"The net, as a target or a file, whose evaluation scores each position afresh."`
+}
+
+// Wanted reports whether the old scores are replaced.
+func (r Rescore) Wanted() bool { return r.Engine != "" || r.Net != "" }
+
+// Validate refuses two sources of scores, and a limit that nothing would use.
+func (r Rescore) Validate() error {
+	switch {
+	case r.Engine != "" && r.Net != "":
+		return errors.New("give either engine or net; to search with a net, give it to the engine in its own table")
+	case r.Engine == "" && r.Limit != (engineio.Limit{}):
+		return errors.New(`a search limit needs an engine, such as engine = "squire"`)
+	}
+	return r.Limit.Validate()
+}
+
+// NoScore stands for an engine's silence among the scores of a search. No stored score is so low.
+const NoScore = math.MinInt16
+
+// FromEngine returns White's stored score, or NoScore.
+func FromEngine(s engineio.Score, mover chess.Color) int16 {
+	switch {
+	case !s.Known:
+		return NoScore
+	case s.Mate && s.Value > 0:
+		return records.MateIn(2*s.Value-1, mover)
+	case s.Mate:
+		return records.MateIn(-2*s.Value, mover.Other())
+	case mover == chess.Black:
+		return records.Centipawns(-s.Value)
+	}
+	return records.Centipawns(s.Value)
+}
+
+// Labels are the changes that need no engine, and so are made as the records are written.
+type Labels struct {
+	ScoreScale float64 `key:"score_scale" default:"1" min:"0.001" max:"1000" help:"Multiply each score that is no mate by this, for an engine that prints other units."`
+	// NetShape is that of the input "net", if there is one.
+	NetShape *nnue.Shape `json:",omitempty"`
+}
+
+const netRole = "net"
+
+// Prepare fails on a net or a table that the shards could not use, and returns the roles that they need.
+func (l Labels) Prepare(job recipe.Job) (uses []string, err error) {
+	if l.NetShape != nil {
+		uses = []string{netRole}
+		_, err = nnue.Read(*l.NetShape, job.Inputs(netRole)[0])
+	}
+	return tablebase.Uses(job, uses...), errors.Join(err, tablebase.Check(job))
+}
+
+// A Labeller changes the records of one shard.
+type Labeller struct {
+	scale                          float64
+	net                            nnue.Net
+	tables                         *syzygy.Tables
+	evaluated, inTables, corrected int64
+}
+
+type keptNet struct{ nnue.Net }
+
+func (keptNet) Close() error { return nil }
+
+// Open returns a labeller, whose net and tables the worker keeps for its next shard.
+func (l Labels) Open(w recipe.Worker) (*Labeller, error) {
+	tables, err := tablebase.Open(w)
+	labeller := &Labeller{scale: l.ScoreScale, tables: tables}
+	if err != nil || l.NetShape == nil {
+		return labeller, err
+	}
+	kept, err := w.Keep(fmt.Sprint(netRole, *l.NetShape), func() (io.Closer, error) {
+		net, err := nnue.Read(*l.NetShape, w.Files().Inputs(netRole)[0])
+		return keptNet{net}, err
+	})
+	labeller.net, _ = kept.(keptNet) // It is nil after an error.
+	return labeller, err
+}
+
+func (l *Labeller) scales() bool { return l.scale != 0 && l.scale != 1 }
+
+// Changes reports whether the labeller does anything.
+func (l *Labeller) Changes() bool { return l.scales() || l.net != nil || l.tables != nil }
+
+// Evaluate returns White's score by the net, if there is one.
+func (l *Labeller) Evaluate(p *chess.Position) (score int16, ok bool) {
+	if l.net == nil {
+		return 0, false
+	}
+	l.evaluated++
+	board := nnue.BoardOf(p)
+	return records.Centipawns(l.net.Eval(&board) * (1 - 2*int(p.Turn()))), true
+}
+
+// Scaled multiplies a score that is no mate.
+func (l *Labeller) Scaled(score int16) int16 {
+	if !l.scales() || records.IsMate(score) {
+		return score
+	}
+	return records.Centipawns(int(math.Round(float64(score) * l.scale)))
+}
+
+// CorrectResult gives a record the result in the tables, if they hold its position.
+func (l *Labeller) CorrectResult(r *records.Record) error {
+	if l.tables == nil {
+		return nil
+	}
+	known, err := l.tables.Result(&r.Position)
+	if known != chess.NoResult {
+		l.inTables++
+		if result := records.Result(known.HalfPoints()); result != r.Result {
+			r.Result = result
+			l.corrected++
+		}
+	}
+	return err
+}
+
+// Finish adds the counts to the shard's.
+func (l *Labeller) Finish(s *recipe.Shard) {
+	if l.net != nil {
+		s.Count("rescored", l.evaluated)
+	}
+	if l.tables != nil {
+		s.Count("in_tables", l.inTables)
+		s.Count("results_corrected", l.corrected)
+	}
+}
