@@ -28,120 +28,132 @@ var Aliases = map[string]any{
 }
 
 // All builds the king study, the filtered EPDs, the training text and whatever else is configured.
-func All(pgn, seed, executor, jobs, set *string, json *bool) { run() }
+func All(pgn, seed, executor, jobs, set *string, force, yes, json *bool) { run() }
 
 // Build builds targets by name, such as training:twic or a stage of your own.
-func Build(target, pgn, seed, executor, jobs, set *string, json *bool) { run("target") }
+func Build(target, pgn, seed, executor, jobs, set *string, force, yes, json *bool) { run("target") }
 
 // Games reads PGN once: it checks every move, filters, and drops duplicates.
-func Games(pgn, executor, jobs, set *string, json *bool) { run() }
+func Games(pgn, executor, jobs, set *string, force, yes, json *bool) { run() }
 
 // Engine builds the engines from their sources.
-func Engine(pgn, jobs, set *string, json *bool) { run() }
+func Engine(pgn, jobs, set *string, force, yes, json *bool) { run() }
 
 // Merged mines the games for kings about to be mated, and for sound kings from draws.
-func Merged(pliesBefore, pgn, seed, executor, jobs, set *string, json *bool) { run() }
+func Merged(pliesBefore, pgn, seed, executor, jobs, set *string, force, yes, json *bool) { run() }
 
 // Features adds the engine's king-safety terms to each mined king.
-func Features(engine, pliesBefore, pgn, seed, executor, jobs, set *string, json *bool) { run() }
+func Features(engine, pliesBefore, pgn, seed, executor, jobs, set *string, force, yes, json *bool) {
+	run()
+}
 
 // Matched pairs each mated king with a sound one that faces the same army.
-func Matched(engine, pliesBefore, pgn, seed, executor, jobs, set *string, json *bool) { run() }
+func Matched(engine, pliesBefore, pgn, seed, executor, jobs, set *string, force, yes, json *bool) {
+	run()
+}
 
 // Model ranks the engine's king defects by how well they foretell mate.
-func Model(engine, pliesBefore, pgn, seed, executor, jobs, set *string, json *bool) { run() }
+func Model(engine, pliesBefore, pgn, seed, executor, jobs, set *string, force, yes, json *bool) {
+	run()
+}
 
 // Fengen writes the quiet positions of the games as EPD, with scores and outcomes.
-func Fengen(input, output, limit, threads, ignore, engine, pgn, seed, executor, jobs, set *string, json *bool) {
+func Fengen(input, output, limit, threads, ignore, engine, pgn, seed, executor, jobs, set *string, force, yes, json *bool) {
 	run()
 }
 
 // Training writes the quiet positions as ShallowGuess's run-length training text.
-func Training(games, output, compress, skip, max, count, drawRatio, pgn, seed, executor, jobs, set *string, json *bool) {
+func Training(games, output, compress, skip, max, count, drawRatio, pgn, seed, executor, jobs, set *string, force, yes, json *bool) {
 	run()
 }
 
 // Fens lists the tags and every position of each game.
-func Fens(games, output, compress, pgn, executor, jobs, set *string, json *bool) { run() }
+func Fens(games, output, compress, pgn, executor, jobs, set *string, force, yes, json *bool) { run() }
 
 // Preprocessed writes positions with their result and their place in the game.
-func Preprocessed(games, output, compress, skip, max, pgn, executor, jobs, set *string, json *bool) {
+func Preprocessed(games, output, compress, skip, max, pgn, executor, jobs, set *string, force, yes, json *bool) {
 	run()
 }
 
 // Static writes the quiet positions as FENs, each with a label.
-func Static(games, output, compress, skip, max, pgn, executor, jobs, set *string, json *bool) { run() }
+func Static(games, output, compress, skip, max, pgn, executor, jobs, set *string, force, yes, json *bool) {
+	run()
+}
 
 // Validation sets whole games aside from training, and writes their rows.
-func Validation(games, output, compress, count, drawRatio, pgn, seed, executor, jobs, set *string, json *bool) {
+func Validation(games, output, compress, count, drawRatio, pgn, seed, executor, jobs, set *string, force, yes, json *bool) {
 	run()
 }
 
 // Positions writes filtered positions as the records that trainers and tuners read.
-func Positions(format, preset, output, compress, rescore, nodes, depth, pgn, seed, executor, jobs, set *string, json *bool) {
+func Positions(format, preset, output, compress, rescore, nodes, depth, pgn, seed, executor, jobs, set *string, force, yes, json *bool) {
 	run()
 }
 
 // Convert rewrites training records in another format.
-func Convert(input, output, format, from, preset, compress, rescore, nodes, depth, args, seed, jobs, set *string, json *bool) {
+func Convert(input, output, format, from, preset, compress, rescore, nodes, depth, args, seed, jobs, set *string, force, yes, json *bool) {
 	run("input")
 }
 
 // Stats describes training records, and finds the invalid ones.
-func Stats(path, format, args, pgn, jobs, set *string, json *bool) { run("path") }
+func Stats(path, format, args, pgn, jobs, set *string, force, yes, json *bool) { run("path") }
 
 // Shuffle shuffles lines or records, however many, into one file.
-func Shuffle(input, output, compress, memoryMB, format, args, pgn, seed, jobs, set *string, json *bool) {
+func Shuffle(input, output, compress, memoryMB, format, args, pgn, seed, jobs, set *string, force, yes, json *bool) {
 	run("input")
 }
 
 // Blend shuffles lines or records together into files of equal size.
-func Blend(input, parts, rows, output, compress, memoryMB, format, args, pgn, seed, jobs, set *string, json *bool) {
+func Blend(input, parts, rows, output, compress, memoryMB, format, args, pgn, seed, jobs, set *string, force, yes, json *bool) {
 	run("input")
 }
 
 // Split cuts lines or records, in order, into files of so many rows.
-func Split(input, rows, output, compress, format, args, pgn, jobs, set *string, json *bool) {
+func Split(input, rows, output, compress, format, args, pgn, jobs, set *string, force, yes, json *bool) {
 	run("input")
 }
 
 // Tool runs one of ShallowGuess's data tools, with its own arguments in -args.
-func Tool(args, seed, executor, jobs, set *string, json *bool) { run() }
+func Tool(args, seed, executor, jobs, set *string, force, yes, json *bool) { run() }
 
 // Selfplay has an engine play itself, and saves the games with their scores.
-func Selfplay(engine, games, output, nodes, depth, movetime, clock, book, openings, seed, executor, jobs, set *string, json *bool) {
+func Selfplay(engine, games, output, nodes, depth, movetime, clock, book, openings, seed, executor, jobs, set *string, force, yes, json *bool) {
 	run()
 }
 
 // Book keeps the openings of a book that engines find neither dead drawn nor lost.
-func Book(input, engine, nodes, depth, movetime, openings, minEval, maxEval, maxDiff, output, seed, executor, jobs, set *string, json *bool) {
+func Book(input, engine, nodes, depth, movetime, openings, minEval, maxEval, maxDiff, output, seed, executor, jobs, set *string, force, yes, json *bool) {
 	run("input")
 }
 
 // Suite runs test suites on a changed engine and its baseline.
-func Suite(input, candidate, baseline, nodes, depth, movetime, positions, executor, jobs, set *string, json *bool) {
+func Suite(input, candidate, baseline, nodes, depth, movetime, positions, executor, jobs, set *string, force, yes, json *bool) {
 	run("input")
 }
 
 // Gate plays a changed engine against its baseline, and says whether to keep the change.
-func Gate(candidate, baseline, pairs, nodes, depth, movetime, clock, book, openings, elo0, elo1, seed, executor, jobs, set *string, json *bool) {
+func Gate(candidate, baseline, pairs, nodes, depth, movetime, clock, book, openings, elo0, elo1, seed, executor, jobs, set *string, force, yes, json *bool) {
 	run()
 }
 
 // Net trains a network, and quantises it.
-func Net(data, shape, hidden, epochs, pgn, seed, executor, jobs, set *string, json *bool) { run() }
+func Net(data, shape, hidden, epochs, pgn, seed, executor, jobs, set *string, force, yes, json *bool) {
+	run()
+}
 
 // Evalnet prints a network's evaluation of positions.
 func Evalnet(net, fen, shape, hidden, args, set *string, json *bool) { run("net", "fen") }
 
 // Generations repeats self-play, training and a gated match.
-func Generations(count, engine, start, seed, executor, jobs, set *string, json *bool) { run() }
+func Generations(count, engine, start, seed, executor, jobs, set *string, force, yes, json *bool) {
+	run()
+}
 
 // Apply puts the values that a tune found into the engine's sources.
 func Apply(target, set *string, json *bool) { runLast("target") }
 
 // Report shows what the workspace has built as one web page.
-func Report(title, pgn, jobs, set *string, json *bool) { run() }
+func Report(title, pgn, jobs, set *string, force, yes, json *bool) { run() }
 
 // Status says which stages are fresh, stale or restorable, and why.
 func Status(target, pgn, seed, set *string, check, json *bool) { run("target") }
@@ -186,7 +198,7 @@ func Init(dir *string, json *bool) { runLast("dir") }
 func Doctor(engine, pgn, set *string, json *bool) { run("engine") }
 
 // Watch builds, and builds again whenever a source, input or setting changes.
-func Watch(target, pgn, seed, executor, jobs, set *string, json *bool) { run("target") }
+func Watch(target, pgn, seed, executor, jobs, set *string, force, yes, json *bool) { run("target") }
 
 // Config prints every key with its value, default and meaning.
 func Config(key, pgn, set *string, json *bool) { run("key") }

@@ -5,10 +5,9 @@ package artifacts
 
 import (
 	"context"
-	"encoding/json"
+	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
@@ -16,7 +15,6 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
@@ -38,7 +36,11 @@ type batch struct {
 	// scope is the part of a shard's key that the whole batch shares.
 	scope string
 	// memory bounds the inputs of the tasks that have been drawn and not yet used.
-	memory *semaphore.Weighted
+	memory  *semaphore.Weighted
+	adopter adopter
+	packer  packer
+	// forced, if set, makes the keys under which shards run new ones.
+	forced string
 
 	mutex sync.Mutex
 	// weight is that of the finished tasks.
@@ -52,8 +54,12 @@ const aheadBytes = 512 << 20
 type task struct {
 	recipe.Task
 	index int
-	work  shardWork
-	done  chan struct{}
+	// key is the shard's own. It differs from that of work while a stored result must be neither used nor overwritten.
+	key  digest.Digest
+	work shardWork
+	// sampleOf is other code's result, which this one has to equal.
+	sampleOf *shardResult
+	done     chan struct{}
 	// returned means that a cluster has given it back unfinished, and attempts how often with nothing else done.
 	returned bool
 	attempts int
@@ -84,44 +90,46 @@ func (b *batch) finish(t *task, result *shardResult, err error) {
 	close(t.done)
 }
 
-func (j *job) executor() executor {
-	var runner executor = localExecutor{j.node.walk.session}
+func (b *batch) executor() executor {
+	j := b.job
+	var runner executor = localExecutor{j.session}
 	if j.session.workspace.Slurm != nil && j.session.workspace.aside == "" {
-		runner = slurmExecutor{j.node.walk.session}
+		runner = slurmExecutor{j.session}
 	}
-	if !j.node.stage.Private && j.session.sharing() {
+	if b.EngineTime != nil && j.node.mustAsk() {
+		runner = askingExecutor{runner}
+	}
+	if !j.node.stage.Private && !j.node.stage.Force && j.session.sharing() {
 		runner = fetchingExecutor{runner}
 	}
 	return runner
 }
 
-func (j *job) newBatch(source recipe.Batch) *batch {
-	b := &batch{Batch: source, job: j, used: j.node.files.with(source.Uses...)}
-	b.scope = fmt.Sprintf("shard %s %s\npack %q\n%s", j.manifest.Code.Package, j.manifest.Code.Digest, b.Pack, b.used.describe())
-	return b
-}
-
-func (b *batch) keyOf(t recipe.Task) digest.Digest {
-	text := []byte(b.scope)
-	args := settings.Flatten("", t.Args)
-	for _, name := range slices.Sorted(maps.Keys(args)) {
-		text = fmt.Appendf(text, "argument %q %s\n", name, args[name])
-	}
-	for _, input := range t.Inputs {
-		text = fmt.Appendf(text, "input %s\n", input.Digest)
-	}
-	return digest.Of(text)
-}
-
 func (j *job) Stored(source recipe.Batch, t recipe.Task) bool {
-	return j.node.walk.storedShard(j.newBatch(source).keyOf(t)) != nil
+	return !j.node.stage.Force && j.node.walk.storedShard(j.newBatch(source).keyOf(t)) != nil
 }
 
 func (j *job) Map(ctx context.Context, source recipe.Batch, each func(recipe.Result) error) error {
 	b := j.newBatch(source)
-	b.memory = semaphore.NewWeighted(aheadBytes)
+	b.memory, b.packer = semaphore.NewWeighted(aheadBytes), packer{store: j.session.store}
+	b.adopter = adopter{met: map[digest.Digest]int{}, adopted: map[digest.Digest]bool{}}
+	if j.node.stage.Force {
+		b.forced = rand.Text()
+	}
+	defer b.packer.flush()
 	j.Progress(b.Unit, 0, b.Total)
-	runner := j.executor()
+	if err := b.upgrade(ctx); err != nil {
+		return err
+	}
+	if err := b.run(ctx, each); err != nil {
+		return err
+	}
+	return b.adopt()
+}
+
+func (b *batch) run(ctx context.Context, each func(recipe.Result) error) error {
+	defer b.job.share.lend(ctx)()
+	runner := b.executor()
 	ordered, unstored := make(chan *task, runner.ahead()), make(chan *task)
 	ctx, cancel := context.WithCancel(ctx)
 	var group sync.WaitGroup
@@ -170,27 +178,60 @@ func (b *batch) draw(ctx context.Context, ordered, unstored chan<- *task) error 
 		if err := b.memory.Acquire(ctx, t.inMemory()); err != nil {
 			return err
 		}
-		t.work = shardWork{Key: b.keyOf(source), Package: b.job.manifest.Code.Package, Inputs: source.Inputs, Uses: b.Uses, Pack: b.Pack}
-		result := b.job.node.walk.storedShard(t.work.Key)
-		if result != nil {
-			b.job.session.store.Touch(store.Name(store.Shards, t.work.Key))
-			b.finish(t, result, nil)
-		} else if t.work.Args, err = json.Marshal(source.Args); err != nil {
+		if replay := b.job.replay; replay != nil {
+			if t.index >= len(replay) {
+				return nil
+			}
+			t.Reuse = replay[t.index]
+		}
+		found, err := b.find(t)
+		if err != nil {
 			return err
 		}
-		t.computed = result == nil
-		if !send(ordered, t) || result == nil && !send(unstored, t) {
+		if !send(ordered, t) || !found && !send(unstored, t) {
 			return ctx.Err()
 		}
 	}
 	return nil
 }
 
+// find finishes a task from the store, or else makes it ready to run.
+func (b *batch) find(t *task) (found bool, err error) {
+	walk := b.job.node.walk
+	if t.key = b.keyOf(t.Task); t.Reuse == t.key {
+		t.Reuse = digest.Digest{}
+	} else if t.Reuse != (digest.Digest{}) {
+		result := walk.storedShard(t.Reuse)
+		if result == nil {
+			return false, fmt.Errorf("%w: shard %s is missing", store.ErrDamaged, t.Reuse)
+		}
+		t.key, t.work = t.Reuse, result.Work
+		b.finish(t, result, nil)
+		return true, nil
+	}
+	t.computed = true
+	if t.work, err = b.workOf(t.Task, t.key); err != nil {
+		return false, err
+	}
+	if b.forced != "" {
+		t.work.Key = digest.OfString(fmt.Sprint(b.forced, t.index))
+		return false, nil
+	}
+	stored := walk.storedShard(t.key)
+	return stored != nil && b.reuse(t, stored), nil
+}
+
 func (b *batch) deliver(t *task, each func(recipe.Result) error) error {
 	if t.err != nil {
 		return t.err
 	}
+	if err := b.review(t); err != nil {
+		return err
+	}
 	j, result := b.job, t.result
+	if b.EngineTime != nil && t.sampleOf == nil {
+		b.packer.add(t.key, result)
+	}
 	for _, count := range result.Counts {
 		j.Count(count.Name, count.N)
 	}
@@ -203,14 +244,22 @@ func (b *batch) deliver(t *task, each func(recipe.Result) error) error {
 	if result.Node != "" && !slices.Contains(j.ranOn, result.Node) {
 		j.ranOn = append(j.ranOn, result.Node)
 	}
-	j.shardKeys = append(j.shardKeys, t.work.Key)
-	j.sources[result.Out.Digest] = shardSource{t.work.Key, b.Pack}
+	if b.EngineTime != nil {
+		j.engineSeconds += result.Seconds
+	} else if t.computed {
+		j.copies.shards = append(j.copies.shards, t.key)
+	}
+	j.shardKeys = append(j.shardKeys, t.key)
+	j.sources[result.Out.Digest] = shardSource{t.key, result.Work.Pack}
 	if t.out != nil {
 		j.held[result.Out.Digest] = *t.out
 		defer j.release(t)
 	}
 	j.mutex.Unlock()
-	return each(recipe.Result{Index: t.index, Task: t.Task, Out: result.Out, Side: result.Side, Rows: result.Rows})
+	return each(recipe.Result{
+		Index: t.index, Task: t.Task, Out: result.Out, Side: result.Side, Rows: result.Rows,
+		Engine: result.Work.Engine, Reused: t.Reuse != digest.Digest{},
+	})
 }
 
 func (j *job) release(t *task) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -20,7 +21,7 @@ const attempts = 4
 // Build brings every stage up to date. A stage that fails stops only those that
 // need it, and shows in its outcome; the error is for a build that could not start or was interrupted.
 func (w *Workspace) Build(ctx context.Context, g *Graph) ([]Outcome, error) {
-	s, err := w.lock(ctx)
+	s, err := w.join(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -78,10 +79,11 @@ type walk struct {
 }
 
 func (s *session) newWalk(g *Graph) *walk {
-	w := &walk{session: s, graph: g, nodes: map[string]*node{}, running: make(chan struct{}, cap(s.cores))}
+	w := &walk{session: s, graph: g, nodes: map[string]*node{}, running: make(chan struct{}, s.cores.size)}
 	for _, stage := range g.stages {
-		w.nodes[stage.Name] = &node{session: s, walk: w, stage: stage, done: make(chan struct{}), outcome: Outcome{Name: stage.Name}}
+		w.nodes[stage.Name] = &node{session: s, walk: w, stage: stage, done: make(chan struct{}), outcome: Outcome{Name: stage.Name}, lookOnly: s.store.ReadOnly}
 	}
+	w.spareUnwanted()
 	return w
 }
 
@@ -116,7 +118,7 @@ func (n *node) visit(ctx context.Context) {
 	switch {
 	case ctx.Err() != nil:
 		n.outcome.State, n.outcome.Reason = Failed, "interrupted"
-	case len(failed) > 0:
+	case len(failed) > 0 && !n.frozen:
 		n.outcome.State, n.outcome.WaitsFor = Failed, failed
 		n.outcome.Reason = "needs " + inWords(failed) + ", which failed"
 	case n.earlier != nil && n.earlier.State == Failed:
@@ -141,9 +143,12 @@ func (n *node) fail(ctx context.Context) {
 	switch {
 	case ctx.Err() != nil:
 		n.outcome.Error = "interrupted"
-	case n.walk.mayRetry && (changed || errors.Is(n.err, store.ErrDamaged)):
+		if kept := (keptScratch{}); errors.As(n.err, &kept) {
+			n.session.observer.Notice(n.stage.Name, kept.note)
+		}
+	case n.walk.mayRetry && !n.lookOnly && (changed || errors.Is(n.err, store.ErrDamaged)):
 		n.deferred = true
-		n.session.observer.Notice(n.stage.Name, n.outcome.Error+"; starting again")
+		n.session.observer.Notice(n.stage.Name, strings.Replace(n.outcome.Error+"\n", "\n", "; starting again\n", 1))
 	case changed:
 		n.outcome.Error += "; run again when nothing is writing to it"
 	case errors.Is(n.err, syscall.ENOSPC):

@@ -33,6 +33,8 @@ type Cache = remote.Settings
 const (
 	// cachePrefix is the version of the cache's layout, which is the store's below it.
 	cachePrefix = "v1/"
+	// laterFolder has an empty file for each stage's result that is not the first release's.
+	laterFolder = "later"
 	// transfers is how many requests a stage has under way.
 	transfers = 16
 	// mostWarnings is how many damaged files a run names.
@@ -48,6 +50,9 @@ type sharedCache struct {
 	warnings atomic.Int32
 	// rejected holds the names of the files that this run found damaged.
 	rejected sync.Map
+
+	surveyed     sync.Once
+	firstRelease map[string][]digest.Digest
 }
 
 // sharing reports whether the cache can be asked. A build that is set aside is meant to compute.
@@ -72,7 +77,7 @@ func (s *session) loseCache(ctx context.Context, err error) {
 
 func spoiltName(name string) string { return store.Spoilt + "/" + url.QueryEscape(name) }
 
-// spoil notes that the cache's file of that name is bad, so that the next push replaces it.
+// spoil notes that the cache's file of that name is bad or has been made anew, so that the next push replaces it.
 func (s *session) spoil(name string) { _ = s.store.WriteFile(spoiltName(name)) }
 
 // reject spoils a file, and tells the user why.
@@ -136,13 +141,13 @@ func (n *node) fetchStage(ctx context.Context, draft *manifest.Manifest) *stageR
 		}
 		return nil
 	}
-	if !n.session.addsUp(result) {
+	if !result.Uncopied && !n.session.addsUp(result) {
 		n.session.reject(n.stage.Name, name, "does not add up to its outputs")
 		return nil
 	}
-	// The outputs do not need the shards' records, but tracing a row back to its game does.
-	n.fetchAll("shards", result.Shards, func(key digest.Digest) bool { return n.session.wholeShard(key) != nil || n.fetchShard(ctx, key) != nil })
-	if ctx.Err() != nil || n.session.store.WriteFile(name, sealed) != nil {
+	// Most outputs do not need the shards' records, but tracing a row back to its game does.
+	whole := n.fetchShards(ctx, result.Shards)
+	if ctx.Err() != nil || result.FromShards && !whole || n.session.store.WriteFile(name, sealed) != nil {
 		return nil
 	}
 	n.outcome.Reason += "; from the shared cache"
@@ -151,7 +156,7 @@ func (n *node) fetchStage(ctx context.Context, draft *manifest.Manifest) *stageR
 
 // readEntry decodes a result that anybody may have written, and checks it against the stage's own declaration.
 func (n *node) readEntry(data []byte, draft *manifest.Manifest, result *stageResult) error {
-	if json.Unmarshal(data, result) != nil || result.Manifest == nil || result.Manifest.Key != draft.Key {
+	if json.Unmarshal(data, result) != nil || result.Manifest == nil || result.Manifest.Key != draft.Key || result.Uncopied && !result.FromShards {
 		return errors.New("it is not the result of this stage")
 	}
 	m := result.Manifest
@@ -238,6 +243,10 @@ func (s *session) addsUp(result *stageResult) bool {
 	})
 }
 
+func (n *node) fetchShards(ctx context.Context, keys []digest.Digest) bool {
+	return n.fetchAll("shards", keys, func(key digest.Digest) bool { return n.session.wholeShard(key) != nil || n.fetchShard(ctx, key) != nil })
+}
+
 // fetchShard is fetchStage for a shard.
 func (n *node) fetchShard(ctx context.Context, key digest.Digest) *shardResult {
 	name := store.Name(store.Shards, key)
@@ -291,8 +300,8 @@ func (e fetchingExecutor) ahead() int { return e.next.ahead() + transfers }
 func (e fetchingExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
 	// Requests overlap, but the next executor gets its shards in order, as the recipe will use them.
 	type request struct {
-		task   *task
-		missed chan bool
+		task    *task
+		fetched chan *shardResult
 	}
 	requests, missed := make(chan request, transfers), make(chan *task)
 	var group sync.WaitGroup
@@ -301,7 +310,7 @@ func (e fetchingExecutor) run(ctx context.Context, b *batch, tasks <-chan *task)
 	group.Go(func() {
 		defer close(missed)
 		for r := range requests {
-			if <-r.missed {
+			if result := <-r.fetched; result == nil || !b.reuse(r.task, result) {
 				select {
 				case missed <- r.task:
 				case <-ctx.Done():
@@ -312,13 +321,13 @@ func (e fetchingExecutor) run(ctx context.Context, b *batch, tasks <-chan *task)
 	})
 	defer close(requests)
 	for t := range tasks {
-		r := request{t, make(chan bool, 1)}
+		r := request{t, make(chan *shardResult, 1)}
 		requests <- r
 		group.Go(func() {
-			result := b.job.node.fetchShard(ctx, t.work.Key)
-			if r.missed <- result == nil; result != nil {
-				t.computed = false
-				b.finish(t, result, nil)
+			if t.work.Key != t.key { // It is being done again on purpose.
+				r.fetched <- nil
+			} else {
+				r.fetched <- b.job.node.fetchShard(ctx, t.key)
 			}
 		})
 	}

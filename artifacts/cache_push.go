@@ -41,6 +41,11 @@ type push struct {
 	verify  bool
 	// held has the size of each file in the cache.
 	held map[string]int64
+	// marks names the files for laterFolder.
+	marks []string
+	// overwrite holds the shards of results that were made anew, and replaced the notes to that effect that no upload clears.
+	overwrite map[string]bool
+	replaced  []string
 
 	mutex       sync.Mutex
 	report      Pushed
@@ -60,12 +65,12 @@ type upload struct {
 // nil graph of every result in the store. With verify it also downloads what the
 // cache has of them, and replaces what is damaged.
 func (w *Workspace) Push(ctx context.Context, g *Graph, verify bool) (Pushed, error) {
-	s, err := w.lock(ctx)
+	s, err := w.join(ctx)
 	if err != nil {
 		return Pushed{}, err
 	}
 	defer s.close()
-	p := &push{session: s, verify: verify, damaged: map[string]bool{}}
+	p := &push{session: s, verify: verify, damaged: map[string]bool{}, overwrite: map[string]bool{}}
 	keys, err := p.keys(ctx, g)
 	if err != nil {
 		return Pushed{}, err
@@ -128,9 +133,25 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 			p.skip(result.Manifest.Stage, why)
 			continue
 		}
-		addRecord(&stages, upload{store.Name(store.Stages, key), result.objects(), result.Manifest.Stage})
+		// Without a copy of the outputs there are only shards to share, from which others make them again.
+		if !result.Uncopied || result.FromShards {
+			addRecord(&stages, upload{name: store.Name(store.Stages, key), objects: result.objects(), stage: result.Manifest.Stage})
+			if result.Version > 0 {
+				p.marks = append(p.marks, store.Name(laterFolder, key))
+			}
+		} else if len(result.Shards) > 0 {
+			p.report.Results++
+		} else {
+			p.skip(result.Manifest.Stage, "the store holds no copy of its outputs; set store = true in its table to share them")
+		}
+		spoilt := spoiltName(store.Name(store.Stages, key))
+		replace := p.session.store.Has(spoilt)
+		if replace && result.Uncopied && !result.FromShards {
+			p.replaced = append(p.replaced, spoilt)
+		}
 		for _, key := range result.Shards {
 			if shard := p.session.wholeShard(key); shard != nil {
+				p.overwrite[store.Name(store.Shards, key)] = p.overwrite[store.Name(store.Shards, key)] || replace
 				addRecord(&shards, upload{name: store.Name(store.Shards, key), objects: shard.objects()})
 			}
 		}
@@ -168,8 +189,13 @@ func (p *push) send(ctx context.Context, keys []digest.Digest) (err error) {
 		return err
 	}
 	content, shards, stages := p.gather(keys)
-	p.total, p.report.Results = int64(len(content)+len(shards)+len(stages)), len(stages)
+	p.total, p.report.Results = int64(len(content)+len(shards)+len(stages)), p.report.Results+len(stages)
 	p.session.observer.Started(pushLabel, "to "+p.session.workspace.Cache.Remote)
+	inParallel(p.marks, func(name string) {
+		if _, held := p.held[cachePrefix+name]; !held {
+			_ = p.backend.Put(ctx, cachePrefix+name, nil) // Without it, others download the result to learn the same.
+		}
+	})
 	for _, uploads := range [][]upload{content, shards, stages} {
 		group, groupCtx := errgroup.WithContext(ctx)
 		group.SetLimit(transfers)
@@ -181,6 +207,9 @@ func (p *push) send(ctx context.Context, keys []digest.Digest) (err error) {
 		if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
 			return err
 		}
+	}
+	for _, name := range p.replaced {
+		p.session.store.Remove(name)
 	}
 	return nil
 }
@@ -230,7 +259,7 @@ func (p *push) sealed(u upload) ([]byte, error) {
 // isGood reports whether the cache has the file, and there is no sign that it is damaged.
 func (p *push) isGood(ctx context.Context, name string) (bool, error) {
 	size, held := p.held[cachePrefix+name]
-	if !held || p.session.store.Has(spoiltName(name)) {
+	if !held || p.overwrite[name] || p.session.store.Has(spoiltName(name)) {
 		return false, nil
 	}
 	// Records for one key differ in their times, so only an object's size is a sign.

@@ -18,11 +18,13 @@ import (
 type Cleaning struct {
 	Removed []string `json:"removed"`
 	Left    []string `json:"left"`
+	// Busy lists the outputs that it left because another run is using them.
+	Busy []string `json:"busy,omitempty"`
 }
 
 // Clean removes the outputs and manifests of the stages that chosen accepts.
 func (w *Workspace) Clean(ctx context.Context, chosen func(*manifest.Manifest) bool, dryRun bool) (Cleaning, error) {
-	result := Cleaning{[]string{}, []string{}}
+	result := Cleaning{Removed: []string{}, Left: []string{}}
 	s, err := w.open(ctx, dryRun)
 	if err != nil {
 		return result, err
@@ -34,29 +36,45 @@ func (w *Workspace) Clean(ctx context.Context, chosen func(*manifest.Manifest) b
 		if err != nil || !chosen(m) || !s.standsAt(m, file) {
 			continue
 		}
-		var doomed []string
-		for _, out := range m.Outputs {
-			if out.Path == "" || seen[out.Path] || !exists(s.workspace.Abs(out.Path)) || !s.belongs(m, out, file) {
-				continue
-			}
-			if seen[out.Path] = true; s.holds(ctx, out) {
-				doomed = append(doomed, s.workspace.Abs(out.Path))
-			} else {
-				result.Left = append(result.Left, out.Path)
-			}
-		}
-		// The manifest goes last, so that after a crash what remains is still known as ours.
-		for _, path := range append(doomed, file) {
-			if err := s.removeOutput(ctx, path); err != nil {
-				return result, err
-			}
-			if inside, err := filepath.Rel(s.workspace.Root, path); err == nil && filepath.IsLocal(inside) {
-				path = inside
-			}
-			result.Removed = append(result.Removed, filepath.ToSlash(path))
+		if err := s.cleanOne(ctx, m, file, seen, &result); err != nil {
+			return result, err
 		}
 	}
 	return result, nil
+}
+
+// cleanOne removes a manifest file, and the outputs that it belongs to.
+func (s *session) cleanOne(ctx context.Context, m *manifest.Manifest, file string, seen map[string]bool, result *Cleaning) error {
+	for _, declared := range m.Declared {
+		if s.store.ReadOnly || !slices.Contains(s.manifestsOf(declared), file) {
+			continue
+		}
+		release, err := s.store.TryHold(s.workspace.outputClaim(declared.Path, false))
+		if release == nil {
+			result.Busy = append(result.Busy, declared.Path)
+			return err
+		}
+		defer release()
+	}
+	var doomed []string
+	for _, out := range m.Outputs {
+		if out.Path == "" || seen[out.Path] || !exists(s.workspace.Abs(out.Path)) || !s.belongs(m, out, file) {
+			continue
+		}
+		if seen[out.Path] = true; s.holds(ctx, out) {
+			doomed = append(doomed, s.workspace.Abs(out.Path))
+		} else {
+			result.Left = append(result.Left, out.Path)
+		}
+	}
+	// The manifest goes last, so that after a crash what remains is still known as ours.
+	for _, path := range append(doomed, file) {
+		if err := s.removeOutput(ctx, path); err != nil {
+			return err
+		}
+		result.Removed = append(result.Removed, s.workspace.label(path))
+	}
+	return nil
 }
 
 // standsAt reports whether a manifest is where it was written. A user's copy of it is not ours to act on.

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/code"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -50,7 +51,7 @@ func (n *node) draft(ctx context.Context, previous *manifest.Manifest) (*manifes
 		m.Declared = append(m.Declared, manifest.Declared{Name: out.Name, Path: filepath.ToSlash(out.Path), Folder: out.Folder})
 	}
 	var err error
-	if m.Code, err = codeOf(n.stage.Recipe.Package); err != nil {
+	if m.Code, err = codeFor(n.stage.Recipe); err != nil {
 		return nil, err
 	}
 	if n.files, err = n.openInputs(ctx, previous); err != nil {
@@ -79,13 +80,25 @@ func (n *node) resolve(ctx context.Context) error {
 	return nil
 }
 
+func codeFor(r recipe.Bound) (manifest.Code, error) {
+	if r.Traits.UserProgram || r.Traits.Code != nil {
+		parts, err := code.Only(r.Traits.Code)
+		return codeFrom(r.Package, parts), err
+	}
+	return codeOf(r.Package)
+}
+
 func codeOf(pkg string) (manifest.Code, error) {
 	parts, err := code.Of(pkg)
+	return codeFrom(pkg, parts), err
+}
+
+func codeFrom(pkg string, parts map[string]string) manifest.Code {
 	sum := digest.NewWriter()
 	for _, name := range slices.Sorted(maps.Keys(parts)) {
 		_, _ = fmt.Fprintln(sum, name, parts[name])
 	}
-	return manifest.Code{Package: pkg, Digest: sum.Sum(), Parts: parts}, err
+	return manifest.Code{Package: pkg, Digest: sum.Sum(), Parts: parts}
 }
 
 // adoptUnknown gives m the unknown parameters of the latest build that agrees with it in all else.

@@ -3,13 +3,16 @@ package artifacts
 // This file frees space in the store.
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
@@ -33,26 +36,66 @@ type Collection struct {
 	Kept         int64 `json:"kept_bytes"`
 	// Needed is the part of Kept that the current outputs need.
 	Needed int64 `json:"needed_bytes"`
+	// Stages divides Needed, largest first.
+	Stages []Holding `json:"stages"`
 }
 
-// Collect removes stored results, those unused for longest first, until the limits are met.
+// A Holding is what the store has of one stage's current outputs and shards. Files that several share count for the first.
+type Holding struct {
+	Stage string `json:"stage"`
+	Bytes int64  `json:"bytes"`
+}
+
+// Collect removes stored results, those unused for longest first, until the limits are
+// met, and the folders that failed programs left. It spares all that running builds have used.
 func (w *Workspace) Collect(ctx context.Context, limits Limits) (Collection, error) {
 	if !exists(w.storeDir()) {
 		return Collection{}, nil
 	}
 	s, err := w.open(ctx, limits.DryRun)
+	if errors.Is(err, syscall.ENOSPC) { // This is when it is needed most.
+		s, err = w.inspect()
+		s.store.ReadOnly, s.leave = false, func() {}
+	}
 	if err != nil {
 		return Collection{}, err
 	}
 	defer s.close()
-	c := collector{session: s, files: map[string]storedFile{}, kept: map[string]bool{}}
+	c := collector{session: s, files: map[string]storedFile{}, kept: map[string]bool{}, busySince: time.Now()}
+	runs := s.store.OtherRuns()
+	for _, began := range runs {
+		if began.Before(c.busySince) {
+			c.busySince = began
+		}
+	}
 	if err := c.list(); err != nil {
 		return Collection{}, err
 	}
+	result := Collection{Stages: []Holding{}}
 	for _, m := range s.current() {
+		before := c.size
 		c.keep(c.closure(store.Name(store.Stages, m.Key)))
+		if i := slices.IndexFunc(result.Stages, func(h Holding) bool { return h.Stage == m.Stage }); i >= 0 {
+			result.Stages[i].Bytes += c.size - before
+		} else {
+			result.Stages = append(result.Stages, Holding{m.Stage, c.size - before})
+		}
 	}
-	result := Collection{Needed: c.size}
+	slices.SortStableFunc(result.Stages, func(a, b Holding) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	result.Needed = c.size
+	c.keepWithin(limits)
+	err = c.remove(ctx, &result)
+	c.removeWork(runs, &result)
+	result.Kept = c.size
+	return result, errors.Join(err, ctx.Err())
+}
+
+func (c *collector) keepWithin(limits Limits) {
+	for name, file := range c.files {
+		if !file.used.Before(c.busySince) {
+			c.keep(c.closure(name))
+		}
+	}
 	for _, name := range c.byUse() {
 		if c.kept[name] {
 			continue
@@ -63,28 +106,72 @@ func (w *Workspace) Collect(ctx context.Context, limits Limits) (Collection, err
 		}
 		c.keep(names)
 	}
+}
+
+func (c *collector) remove(ctx context.Context, result *Collection) error {
+	s := c.session.store
 	// Backwards by name, records go before the objects that they name.
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(c.files))) {
-		if !c.kept[name] && ctx.Err() == nil {
-			s.store.Remove(name)
+		if c.kept[name] || ctx.Err() != nil {
+			continue
+		}
+		// A build may have come to use it since it was listed.
+		if info, err := os.Stat(s.Path(name)); err != nil || info.ModTime().Before(c.busySince) {
+			s.Remove(name)
 			result.RemovedFiles++
 			result.Removed += c.files[name].size
 		}
 	}
-	for _, topic := range s.store.List(store.Answers) {
-		s.store.Remove(topic) // Only an empty folder goes.
+	for _, topic := range s.List(store.Answers) {
+		s.Remove(topic) // Only an empty folder goes.
 	}
-	result.Kept = c.size
-	return result, ctx.Err()
+	if ctx.Err() != nil {
+		return nil
+	}
+	if result.RemovedFiles > 0 {
+		// What was taken over from the first release may have gone, and can be again if that is still here.
+		for _, name := range s.List(store.Verdicts) {
+			if strings.HasPrefix(name, upgradedPrefix) {
+				s.Remove(name)
+			}
+		}
+	}
+	return s.Prune(c.busySince, func(name string) bool {
+		_, listed := c.files[name]
+		return c.kept[name] || !listed
+	})
 }
 
-// open locks the workspace, unless nothing is to be changed.
+// removeWork removes the folders of users' programs, but for those of runs that are going on.
+func (c *collector) removeWork(runs map[string]time.Time, result *Collection) {
+	s := c.session.store
+	names := s.List(store.Work)
+	maps.Copy(runs, s.OtherRuns()) // One may have begun since.
+	for _, name := range names {
+		if _, busy := runs[runOfWork(name)]; busy {
+			continue
+		}
+		_ = fs.WalkDir(os.DirFS(s.Dir), name, func(_ string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				if info, err := entry.Info(); err == nil {
+					result.RemovedFiles, result.Removed = result.RemovedFiles+1, result.Removed+info.Size()
+				}
+			}
+			return nil
+		})
+		if !s.ReadOnly {
+			_ = store.RemoveAll(s.Path(name)) // What stays is tried again.
+		}
+	}
+}
+
+// open joins the workspace, unless nothing is to be changed.
 func (w *Workspace) open(ctx context.Context, readOnly bool) (*session, error) {
 	if !readOnly {
-		return w.lock(ctx)
+		return w.join(ctx)
 	}
 	s, err := w.inspect()
-	s.unlock = func() {}
+	s.leave = func() {}
 	return s, err
 }
 
@@ -120,18 +207,25 @@ type collector struct {
 	files   map[string]storedFile
 	kept    map[string]bool
 	size    int64
+	// busySince is when the oldest run that is going on began.
+	busySince time.Time
 }
 
 func (c *collector) list() error {
+	for _, file := range c.session.store.PackedFiles() {
+		c.files[file.Name] = storedFile{file.Size, file.Used}
+	}
 	for _, folder := range []string{store.Objects, store.Stages, store.Shards, store.Checkpoints, store.Answers} {
 		if !c.session.store.Has(folder) {
 			continue
 		}
 		err := fs.WalkDir(os.DirFS(c.session.store.Dir), folder, func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
+			if errors.Is(err, fs.ErrNotExist) {
+				return nil
+			} else if err != nil || entry.IsDir() {
 				return err
 			}
-			if info, err := entry.Info(); err == nil { // In a dry run, a build may have just removed it.
+			if info, err := entry.Info(); err == nil { // A build may have just removed it.
 				c.files[name] = storedFile{info.Size(), info.ModTime()}
 			}
 			return nil

@@ -3,9 +3,9 @@ package artifacts
 // This file keeps the list of each stage's builds.
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"net/url"
 	"path"
@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -66,10 +67,15 @@ func (w *Workspace) ReadStored(m *manifest.Manifest, output string) ([]byte, err
 	if result == nil {
 		return nil, fmt.Errorf("%s: %w", m.Stage, ErrNotStored)
 	}
-	if _, ok := result.Manifest.Output(output); !ok {
+	out, ok := m.Output(output)
+	if !ok {
 		return nil, fmt.Errorf("%s has no output named %s", m.Stage, output)
 	}
-	return io.ReadAll(&pieceReader{store: s.store, pieces: result.Pieces[output]})
+	f, err := s.storedOutput(result, out)
+	if err != nil {
+		return nil, err
+	}
+	return f.read()
 }
 
 // ReadObject returns the stored content that an output names by its digest.
@@ -105,12 +111,27 @@ func (s *session) storedInput(in manifest.Input) (*inputFile, error) {
 		if result := s.stageResult(maker.Key); result != nil {
 			for _, out := range result.Manifest.Outputs {
 				if out.Content() == in.Content() {
-					return &inputFile{Input: in, store: s.store, pieces: result.Pieces[out.Name], executable: out.Executable}, nil
+					f, err := s.storedOutput(result, out)
+					f.Input = in
+					return f, err
 				}
 			}
 		}
 	}
 	return nil, fmt.Errorf("%w: it lacks what %s gave", ErrNotStored, in.Label())
+}
+
+// storedOutput opens the store's copy of an output, or where there is none, the file in place if it is unchanged.
+func (s *session) storedOutput(result *stageResult, out manifest.Output) (*inputFile, error) {
+	f := &inputFile{store: s.store, pieces: result.Pieces[out.Name], executable: out.Executable}
+	if result.Uncopied && out.Path != "" {
+		var err error
+		f.onDisk = s.workspace.Abs(out.Path)
+		if f.seen, err = filehash.New(nil).Hash(context.Background(), f.onDisk); err != nil || f.seen.Digest != out.Digest {
+			return f, fmt.Errorf("%s has changed, and %w", out.Path, ErrNotStored)
+		}
+	}
+	return f, nil
 }
 
 // ErrNotStored means that the store does not hold a build, as after gc or in a copy of the outputs.

@@ -4,6 +4,7 @@ package artifacts
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,8 +13,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -29,6 +32,8 @@ type inputFile struct {
 	manifest.Input
 	store *store.Store
 
+	// madeAt is the declared path of the output that it is, or is part of.
+	madeAt string
 	onDisk string
 	seen   filehash.Entry
 	data   []byte
@@ -46,7 +51,7 @@ func (n *node) openInputs(ctx context.Context, previous *manifest.Manifest) (inp
 	lists := make([]inputFiles, len(n.stage.Inputs))
 	errs := make([]error, len(n.stage.Inputs))
 	var group errgroup.Group
-	group.SetLimit(cap(n.session.cores))
+	group.SetLimit(n.session.cores.size)
 	for i, in := range n.stage.Inputs {
 		group.Go(func() error {
 			if in.Stage != "" {
@@ -126,6 +131,11 @@ func (f *inputFile) locate(ctx context.Context, maker *node, out manifest.Output
 		return nil
 	}
 	f.onDisk = maker.session.workspace.outputPath(out.Path)
+	for _, declared := range maker.outcome.Manifest.Declared {
+		if _, ours := pathOf([]manifest.Declared{declared}, out.Name); ours {
+			f.madeAt = declared.Path
+		}
+	}
 	f.seen, err = maker.session.hashes.Hash(ctx, f.onDisk)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && f.seen.Digest != out.Digest {
 		return fmt.Errorf("%s %w", out.Path, filehash.ErrChanged)
@@ -176,6 +186,18 @@ func (files inputFiles) describe() string {
 	var text strings.Builder
 	for _, f := range files {
 		fmt.Fprintf(&text, "file %q %q %s\n", f.Role, f.Input.Name, f.Content())
+	}
+	return text.String()
+}
+
+// describeAlone is describe without the roles, whose names do not matter where there is only one.
+func (files inputFiles) describeAlone() string {
+	if slices.ContainsFunc(files, func(f *inputFile) bool { return f.Role != files[0].Role }) {
+		return files.describe()
+	}
+	var text strings.Builder
+	for _, f := range files {
+		fmt.Fprintf(&text, "file %q %s\n", f.Input.Name, f.Content())
 	}
 	return text.String()
 }
@@ -238,12 +260,23 @@ func (f *inputFile) Path() (string, error) {
 		if dir, f.spillErr = f.store.Scratch(); f.spillErr != nil {
 			return
 		}
-		f.spilled = filepath.Join(dir, "input"+path.Ext(f.Name()))
+		f.spilled = filepath.Join(dir, cmp.Or(f.baseName(), "input"+path.Ext(f.Name())))
 		if data, f.spillErr = f.read(); f.spillErr == nil {
+			// A child that is forked while the file is open would keep it from being run.
+			syscall.ForkLock.RLock()
+			defer syscall.ForkLock.RUnlock()
 			f.spillErr = os.WriteFile(f.spilled, data, modeOf(f.executable))
 		}
 	})
 	return f.spilled, f.spillErr
+}
+
+// baseName is that of the output that the file is, if any. A program may go by its own name, or a net's.
+func (f *inputFile) baseName() string {
+	if f.Stage == "" || f.File.Path == "" {
+		return ""
+	}
+	return path.Base(f.File.Path)
 }
 
 func modeOf(executable bool) fs.FileMode {

@@ -28,14 +28,19 @@ type job struct {
 	manifest *manifest.Manifest
 	memos    *memos
 	scratch  scratchFolders
+	share    share
+	// replay, if not nil, lists the shards that stand for the tasks, whatever those are.
+	replay []digest.Digest
 
-	mutex     sync.Mutex
-	findings  manifest.Findings
-	outputs   []*output
-	refers    []digest.Digest
-	shards    ShardCount
-	shardKeys []digest.Digest
-	ranOn     []string
+	mutex         sync.Mutex
+	findings      manifest.Findings
+	outputs       []*output
+	refers        []digest.Digest
+	shards        ShardCount
+	shardKeys     []digest.Digest
+	ranOn         []string
+	engineSeconds float64
+	copies        copies
 	// sources tells which shard made an object, and held has the bytes of results that are being handed over.
 	sources map[digest.Digest]shardSource
 	held    map[digest.Digest][]byte
@@ -47,16 +52,25 @@ type shardSource struct {
 }
 
 func (n *node) newJob(draft *manifest.Manifest) *job {
-	return &job{
-		session: n.session, node: n, manifest: draft, scratch: scratchFolders{store: n.session.store},
+	j := &job{
+		session: n.session, node: n, manifest: draft, scratch: scratchFolders{store: n.session.store, prefix: n.workPrefix()},
+		share: share{budget: n.session.cores}, copies: copies{limit: n.copyLimit()},
 		memos:   n.session.newMemos(draft.Code.Digest.String(), nil),
 		sources: map[digest.Digest]shardSource{}, held: map[digest.Digest][]byte{},
 	}
+	j.memos.book.forget = n.stage.Force
+	return j
 }
 
 func (j *job) run(ctx context.Context) (*stageResult, error) {
 	j.memos.book.fetch = j.fetchTopic
+	if err := j.share.hold(ctx, 1); err != nil {
+		return nil, err
+	}
 	err := guarded(func() error { return j.node.stage.Recipe.Run(ctx, j) })
+	if j.share.drop(); errors.Is(err, errSampleDiffers) {
+		return nil, err // What it has remembered came from the results that are now refused.
+	}
 	// A changing input explains any failure, and spoils whatever was learnt from it.
 	if changed := j.node.files.unchanged(); changed != nil {
 		return nil, changed
@@ -92,8 +106,9 @@ func (j *job) failedChecks() error {
 
 func (j *job) collect() (*stageResult, error) {
 	m := *j.manifest
+	m.Outputs = nil
 	result := &stageResult{
-		Manifest: &m, Pieces: map[string][]piece{}, Refers: j.refers,
+		Version: resultVersion, Manifest: &m, Pieces: map[string][]piece{}, Refers: j.refers,
 		Shards: j.shardKeys, Topics: j.memos.book.ids(), Private: j.node.stage.Private,
 	}
 	for _, declared := range m.Declared {
@@ -113,6 +128,8 @@ func (j *job) collect() (*stageResult, error) {
 	}
 	m.Findings, m.Shards, m.RanOn = j.findings, j.shards.Total, j.nodesUsed()
 	m.Started, m.Seconds = j.node.began.UTC().Truncate(time.Millisecond), time.Since(j.node.began).Round(time.Millisecond).Seconds()
+	m.EngineSeconds = math.Round(j.engineSeconds*1000) / 1000
+	j.dropCopies(result)
 	return result, nil
 }
 
@@ -133,12 +150,10 @@ func (j *job) cleanUp() {
 	}
 	removeTemps(j.temps())
 	j.scratch.remove()
-	j.node.files.removeSpills()
 }
 
 func (j *job) Inputs(role string) []recipe.File { return j.node.files.Inputs(role) }
 func (j *job) Scratch() (string, error)         { return j.scratch.add() }
-func (j *job) Jobs() int                        { return cap(j.session.cores) }
 
 func (j *job) Create(name string) (_ recipe.Output, err error) {
 	path, declared := pathOf(j.manifest.Declared, name)
@@ -195,6 +210,9 @@ func (j *job) Memo(topic string, uses ...string) recipe.Memo {
 }
 
 func (j *job) Checkpoint() []byte {
+	if j.node.stage.Force {
+		return nil
+	}
 	state, _ := j.session.store.Read(store.Name(store.Checkpoints, j.manifest.Key), nil) // A damaged one is as good as none.
 	return state
 }
@@ -255,29 +273,38 @@ func (j *job) NotRepeatable(reason string) {
 	j.findings.NotRepeatable = reason
 }
 
+func (j *job) Credit(first, last int64, name string, engine digest.Digest) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	credits := j.findings.PlayedBy
+	if i := len(credits) - 1; i >= 0 && credits[i].Engine == engine && credits[i].Name == name && credits[i].Last+1 == first {
+		credits[i].Last = last
+	} else {
+		j.findings.PlayedBy = append(credits, manifest.Credit{First: first, Last: last, Name: name, Engine: engine})
+	}
+}
+
+func (j *job) LastShards() (shards []recipe.StoredShard) {
+	last := j.node.outcome.Previous
+	if last == nil || j.node.stage.Force || last.Code.Package != j.manifest.Code.Package {
+		return nil
+	}
+	if result := j.session.stageResult(last.Key); result != nil {
+		for _, key := range result.Shards {
+			if shard := j.node.walk.storedShard(key); shard != nil {
+				// The first release's shards do not name their engine.
+				if i := slices.IndexFunc(last.Inputs, func(in manifest.Input) bool { return slices.Contains(shard.Work.Uses, in.Role) }); i >= 0 && result.Version == 0 {
+					shard.Work.Engine = last.Inputs[i].Content()
+				}
+				shards = append(shards, shard.stored())
+			}
+		}
+	}
+	return shards
+}
+
 func (j *job) Progress(unit string, done, total int64) {
 	j.session.observer.Progress(j.node.stage.Name, unit, done, total)
 }
 
 func (j *job) Standing(text string) { j.session.observer.Standing(j.node.stage.Name, text) }
-
-// scratchFolders makes folders that are removed together.
-type scratchFolders struct {
-	store *store.Store
-	mutex sync.Mutex
-	paths []string
-}
-
-func (s *scratchFolders) add() (string, error) {
-	path, err := s.store.Scratch()
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.paths = append(s.paths, path)
-	return path, err
-}
-
-func (s *scratchFolders) remove() {
-	for _, path := range s.paths {
-		_ = store.RemoveAll(path) // The next run removes what stays.
-	}
-}

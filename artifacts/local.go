@@ -11,6 +11,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -24,19 +25,37 @@ var outBuffers = sync.Pool{New: func() any { return new([]byte) }}
 // localExecutor runs shards on goroutines, within the session's limit over all stages.
 type localExecutor struct{ session *session }
 
-func (e localExecutor) ahead() int { return cap(e.session.cores) + 2 }
+func (e localExecutor) ahead() int { return e.session.cores.size + 2 }
 
 func (e localExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
+	cores := e.session.cores
+	workers := min(cores.size, cmp.Or(b.Limit, cores.size))
+	take := func() (func(), error) { return cores.take(ctx, b.Cores) }
+	if b.Timed {
+		// The cores are taken together at the first shard, and kept, or another stage would get one between two games.
+		giveBack := func() {}
+		defer func() { giveBack() }()
+		take = sync.OnceValues(func() (func(), error) {
+			all, err := cores.take(ctx, workers*max(b.Cores, 1))
+			if err == nil {
+				giveBack = all
+			}
+			return func() {}, err
+		})
+	}
 	var group sync.WaitGroup
-	for range min(cap(e.session.cores), cmp.Or(b.Limit, cap(e.session.cores))) {
+	for range workers {
 		group.Go(func() {
 			w := e.session.newWorker(b.used, e.session.newMemos(b.job.memos.scope, b.job.memos.book))
 			defer w.close()
 			for t := range tasks {
-				e.session.cores <- struct{}{}
-				t.out = outBuffers.Get().(*[]byte)
-				result, err := w.do(ctx, t.work, t.out)
-				<-e.session.cores
+				var result *shardResult
+				giveBack, err := take()
+				if err == nil {
+					t.out = outBuffers.Get().(*[]byte)
+					result, err = w.do(ctx, t.work, t.out)
+					giveBack()
+				}
 				b.finish(t, result, err)
 			}
 		})
@@ -126,6 +145,7 @@ func (w *worker) make(ctx context.Context, work shardWork, out *[]byte) (*shardR
 		room = &w.unpacked
 	}
 	shard := recipe.Shard{Out: (*room)[:0]}
+	began := time.Now()
 	err := w.call(ctx, work, &shard)
 	if changed := w.used.unchanged(); changed != nil {
 		return nil, changed
@@ -140,7 +160,7 @@ func (w *worker) make(ctx context.Context, work shardWork, out *[]byte) (*shardR
 		*out = work.Pack.AppendShard((*out)[:0], shard.Out)
 	}
 	result := &shardResult{
-		Work: work, Rows: shard.Rows, Counts: shard.Counts, Topics: w.memos.ids(),
+		Work: work, Rows: shard.Rows, Counts: shard.Counts, Topics: w.memos.ids(), Seconds: time.Since(began).Seconds(),
 		Out:  recipe.Blob{Digest: digest.Of(*out), Size: int64(len(*out))},
 		Side: recipe.Inline(bytes.Clone(shard.Side)),
 	}

@@ -24,7 +24,9 @@ type answerBook struct {
 	store *store.Store
 	// fetch, if set, may add to a topic's folder before it is read.
 	fetch func(folder string)
-	mutex sync.Mutex
+	// forget starts every topic empty, and removes what it held.
+	forget bool
+	mutex  sync.Mutex
 	// topics has nil for one that is mentioned and has not been read.
 	topics map[digest.Digest]*topic
 }
@@ -42,10 +44,16 @@ func (b *answerBook) topic(id digest.Digest) *topic {
 	defer b.mutex.Unlock()
 	if b.topics[id] == nil {
 		t := &topic{folder: topicFolder(id), answers: map[digest.Digest]string{}}
-		if b.fetch != nil {
-			b.fetch(t.folder)
+		if b.forget {
+			for _, name := range b.store.List(t.folder) {
+				b.store.Remove(name)
+			}
+		} else {
+			if b.fetch != nil {
+				b.fetch(t.folder)
+			}
+			t.load(b.store)
 		}
-		t.load(b.store)
 		b.topics[id] = t
 	}
 	return b.topics[id]
@@ -134,8 +142,12 @@ func (s *session) newMemos(scope string, book *answerBook) *memos {
 	return &memos{book: book, scope: scope, opened: map[digest.Digest]*memo{}}
 }
 
+func topicID(scope, name, files string) digest.Digest {
+	return digest.OfString(fmt.Sprintf("topic %q %q\n%s", scope, name, files))
+}
+
 func (m *memos) open(name string, uses ...*inputFile) *memo {
-	id := digest.OfString(fmt.Sprintf("topic %q %q\n%s", m.scope, name, inputFiles(uses).describe()))
+	id := topicID(m.scope, name, inputFiles(uses).describeAlone())
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.opened[id] == nil {

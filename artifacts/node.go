@@ -35,42 +35,103 @@ type node struct {
 	deferred bool
 	// earlier is what the walk before made of the stage.
 	earlier *Outcome
+	// frozen means that the stage stays as it is, spared that only frozen ones need it, and lookOnly that it is not to be built.
+	frozen, spared, lookOnly bool
+	// agreed means that the user lets it be done again.
+	agreed bool
 }
 
+// update looks at the stage without any lock, since most are fresh, and takes one only to change something.
 func (n *node) update(ctx context.Context) error {
+	if n.frozen {
+		return n.keepFrozen(ctx)
+	}
+	declared := n.stage
+	for {
+		n.stage, n.result, n.outcome = declared, nil, Outcome{Name: declared.Name, Spared: n.spared}
+		draft, current, err := n.examine(ctx)
+		switch {
+		case err != nil:
+			return err
+		case n.lookOnly:
+			n.report(ctx, draft, current)
+			return nil
+		case current != nil && samePlaces(withResults(draft, current), current):
+			n.settle(Fresh, current)
+			return nil
+		}
+		release, waited, err := n.lock(ctx)
+		if err != nil {
+			return err
+		}
+		if !waited {
+			defer release()
+			return n.renew(ctx, draft, current)
+		}
+		release() // The other run may have done the work, or changed what is needed.
+	}
+}
+
+// examine drafts the stage's manifest. It returns the one in place too if that is the same, and otherwise says why not.
+func (n *node) examine(ctx context.Context) (draft, current *manifest.Manifest, err error) {
 	if err := n.readManifests(); err != nil {
-		return err
+		return nil, nil, err
 	}
 	previous := n.previous()
-	draft, err := n.draft(ctx, previous)
-	if err != nil {
-		return err
+	if draft, err = n.draft(ctx, previous); err != nil {
+		return nil, nil, err
 	}
 	n.outcome.Key, n.outcome.Previous = draft.Key, previous
 	flaw := "it is made anew each time"
-	if len(n.outcome.WaitsFor) > 0 {
+	switch {
+	case len(n.outcome.WaitsFor) > 0:
 		flaw = "waits for " + inWords(n.outcome.WaitsFor)
-	} else if !n.stage.Volatile {
-		var current *manifest.Manifest
+	case n.forced():
+		flaw = "forced"
+	case !n.stage.Volatile:
 		if current, flaw = n.inPlace(ctx, draft); flaw == "" {
-			return n.keep(draft, current)
+			return draft, current, nil
 		}
 	}
 	if previous != nil {
 		n.outcome.Changes = manifest.Changes(previous, draft)
 	}
 	n.outcome.Reason = explain(previous, draft, n.outcome.Changes, flaw)
-	if len(n.outcome.WaitsFor) == 0 && !n.stage.Volatile {
-		if n.result = n.walk.stored(draft.Key); n.result == nil {
+	return draft, nil, nil
+}
+
+// forced is false once an earlier walk of this build has done it.
+func (n *node) forced() bool { return n.stage.Force && n.earlier == nil }
+
+// report settles a stage that is only looked at.
+func (n *node) report(ctx context.Context, draft, current *manifest.Manifest) {
+	if current != nil {
+		n.settle(Fresh, relocated(draft, current))
+		return
+	}
+	if n.result = nil; len(n.outcome.WaitsFor) == 0 && !n.stage.Volatile {
+		n.result = n.restorable(ctx, draft)
+	}
+	if n.result != nil {
+		n.settle(Stale, withResults(draft, n.result.Manifest))
+	} else if n.outcome.Previous != nil {
+		n.outcome.Cost = n.session.cost(n.outcome.Previous)
+	}
+	n.outcome.State, n.outcome.Restorable = Stale, n.result != nil
+}
+
+// renew brings a locked stage up to date in the cheapest way. If its outputs are current, only an input has moved.
+func (n *node) renew(ctx context.Context, draft, current *manifest.Manifest) error {
+	defer n.files.removeSpills()
+	if current != nil {
+		current = relocated(draft, current)
+		n.settle(Fresh, current)
+		return n.writeManifests(current)
+	}
+	if n.result = nil; !n.stage.Volatile && !n.forced() {
+		if n.result = n.restorable(ctx, draft); n.result == nil {
 			n.result = n.fetchStage(ctx, draft)
 		}
-	}
-	if n.session.store.ReadOnly {
-		if n.result != nil {
-			n.settle(Stale, withResults(draft, n.result.Manifest))
-		}
-		n.outcome.State, n.outcome.Restorable = Stale, n.result != nil
-		return nil
 	}
 	if n.result != nil {
 		if err := n.restore(ctx, draft); !errors.Is(err, store.ErrDamaged) {
@@ -176,18 +237,12 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// keep accepts outputs that are in place. Their manifests are rewritten only if an input has moved.
-func (n *node) keep(draft, current *manifest.Manifest) error {
-	if relocated := withResults(draft, current); !samePlaces(relocated, current) {
-		current = relocated
-		if !n.session.store.ReadOnly {
-			if err := n.writeManifests(current); err != nil {
-				return err
-			}
-		}
+// relocated returns the manifest in place, with the draft's paths if an input has moved.
+func relocated(draft, current *manifest.Manifest) *manifest.Manifest {
+	if moved := withResults(draft, current); !samePlaces(moved, current) {
+		return moved
 	}
-	n.settle(Fresh, current)
-	return nil
+	return current
 }
 
 func samePlaces(a, b *manifest.Manifest) bool {
@@ -201,7 +256,7 @@ func samePlaces(a, b *manifest.Manifest) bool {
 func withResults(draft, made *manifest.Manifest) *manifest.Manifest {
 	m := *draft
 	m.Kingmaker, m.Findings, m.RanOn, m.Started, m.Seconds = made.Kingmaker, made.Findings, made.RanOn, made.Started, made.Seconds
-	m.Shards, m.Outputs = made.Shards, nil
+	m.Shards, m.EngineSeconds, m.Outputs = made.Shards, made.EngineSeconds, nil
 	// Paths come from the declaration alone, so a stored result cannot send a file elsewhere.
 	for _, out := range made.Outputs {
 		if path, ok := pathOf(draft.Declared, out.Name); ok {
@@ -257,6 +312,9 @@ func explain(previous, draft *manifest.Manifest, changes []manifest.Change, flaw
 
 func (n *node) restore(ctx context.Context, draft *manifest.Manifest) error {
 	m := withResults(draft, n.result.Manifest)
+	if n.result.Uncopied && !n.holdsAll(ctx, m) {
+		return n.remake(ctx, m)
+	}
 	temps := map[string]string{}
 	defer removeTemps(temps)
 	for _, out := range m.Outputs {
@@ -269,32 +327,6 @@ func (n *node) restore(ctx context.Context, draft *manifest.Manifest) error {
 		}
 		temps[out.Name] = path
 	}
-	n.session.store.Touch(store.Name(store.Stages, m.Key))
+	n.session.store.Use(store.Name(store.Stages, m.Key))
 	return n.publish(ctx, Restored, m, temps)
-}
-
-func (n *node) compute(ctx context.Context, draft *manifest.Manifest) error {
-	select {
-	case n.walk.running <- struct{}{}:
-		defer func() { <-n.walk.running }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	n.began = time.Now()
-	n.session.observer.Started(n.stage.Name, n.outcome.Reason)
-	j := n.newJob(draft)
-	defer j.cleanUp()
-	result, err := j.run(ctx)
-	n.outcome.Findings, n.outcome.Shards = j.findings, j.shards
-	if err != nil {
-		return err
-	}
-	// The result is stored first, so that a crash from here on costs no computing.
-	if n.result = result; !n.stage.Volatile {
-		if err := n.session.store.PutRecord(store.Name(store.Stages, draft.Key), result); err != nil {
-			return err
-		}
-		n.session.store.Remove(store.Name(store.Checkpoints, draft.Key))
-	}
-	return n.publish(ctx, Built, result.Manifest, j.temps())
 }

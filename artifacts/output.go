@@ -66,9 +66,17 @@ func (o *output) SetIdentity(id digest.Digest) { o.Identity = id }
 
 func (o *output) Write(data []byte) (int, error) { return o.frames.Write(data) }
 
+func (o *output) Flush() error { return o.frames.Flush() }
+
 func (o *output) addPiece(data []byte) error {
 	sum := digest.Of(data)
-	if err := o.job.session.store.PutObject(sum, data, o.Pack() == compression.None); err != nil {
+	var err error
+	if compress := o.Pack() == compression.None; o.Path == "" {
+		err = o.job.session.store.PutObject(sum, data, compress)
+	} else if o.job.copying(len(data)) {
+		err = o.job.putCopy(sum, data, compress)
+	}
+	if err != nil {
 		return err
 	}
 	o.pieces = append(o.pieces, piece{Object: sum, End: len(data)})
@@ -98,6 +106,9 @@ func (o *output) appendShard(result recipe.Result, start, end int) error {
 	source := o.job.sourceOf(result.Out.Digest)
 	if asIs, err := o.frames.Join(source.pack, data[start:end]); !asIs {
 		return err
+	}
+	if o.Path != "" {
+		o.job.copying(end - start)
 	}
 	if last := len(o.pieces) - 1; last >= 0 && o.pieces[last].Object == result.Out.Digest && o.pieces[last].End == start {
 		o.pieces[last].End = end

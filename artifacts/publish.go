@@ -164,10 +164,7 @@ func (n *node) clear(ctx context.Context, path string, ours *ownFiles) error {
 			return err
 		}
 	}
-	if relative, err := filepath.Rel(n.session.workspace.Root, to); err == nil && filepath.IsLocal(relative) {
-		to = relative
-	}
-	n.session.observer.Notice(n.stage.Name, fmt.Sprintf("%s was edited, or is not Kingmaker's, so it was moved aside to %s", path, to))
+	n.session.observer.Notice(n.stage.Name, fmt.Sprintf("%s was edited, or is not Kingmaker's, so it was moved aside to %s", path, n.session.workspace.label(to)))
 	return nil
 }
 

@@ -21,6 +21,8 @@ import (
 
 // A stageResult says how to put a stage's outputs together from stored objects.
 type stageResult struct {
+	// Version is 0 for the first release, whose keys for engine time and for users' programs held its code.
+	Version  int                `json:"version,omitempty"`
 	Manifest *manifest.Manifest `json:"manifest"`
 	Pieces   map[string][]piece `json:"pieces"`
 	// Refers lists objects that the outputs name.
@@ -29,7 +31,13 @@ type stageResult struct {
 	Shards  []digest.Digest `json:"shards,omitempty"`
 	Topics  []digest.Digest `json:"topics,omitempty"`
 	Private bool            `json:"private,omitempty"`
+	// Uncopied means that only outputs with no path have pieces. The files in place are the only copies of the rest.
+	Uncopied bool `json:"uncopied,omitempty"`
+	// FromShards means that the recipe can write those from Shards alone.
+	FromShards bool `json:"from_shards,omitempty"`
 }
+
+const resultVersion = 2
 
 // A piece is a run of an object's bytes.
 type piece struct {
@@ -48,6 +56,10 @@ type shardWork struct {
 	Inputs  []recipe.Blob      `json:"inputs,omitempty"`
 	Uses    []string           `json:"uses,omitempty"`
 	Pack    compression.Format `json:"pack,omitempty"`
+	// Only engine time has these: the code and version that it stands for, and the first file that it uses.
+	Code      digest.Digest `json:"code,omitzero"`
+	Kingmaker string        `json:"kingmaker,omitempty"`
+	Engine    digest.Digest `json:"engine,omitzero"`
 }
 
 // A shardResult is what a shardWork gave.
@@ -59,7 +71,9 @@ type shardResult struct {
 	Counts []recipe.Count `json:"counts,omitempty"`
 	// Topics holds the answers that its worker used or gave.
 	Topics []digest.Digest `json:"topics,omitempty"`
-	// Node is the cluster node that did it, if any, and Seconds how long that took.
+	// Adopted is set if other code computed it.
+	Adopted *origin `json:"adopted,omitempty"`
+	// Node is the cluster node that did it, if any, and Seconds how long it took.
 	Node    string  `json:"node,omitempty"`
 	Seconds float64 `json:"seconds,omitempty"`
 }
@@ -82,6 +96,13 @@ func (r *stageResult) objects() []digest.Digest {
 }
 
 func (r *shardResult) objects() []digest.Digest { return []digest.Digest{r.Out.Digest, r.Side.Digest} }
+
+func (r *shardResult) stored() recipe.StoredShard {
+	return recipe.StoredShard{
+		Key: r.Work.Key, Args: r.Work.Args, Engine: r.Work.Engine, Inputs: r.Work.Inputs, Pack: r.Work.Pack,
+		Out: r.Out, Side: r.Side, Rows: r.Rows, Counts: r.Counts,
+	}
+}
 
 // stageResult returns the record under a key, whether or not its objects are there, or nil.
 func (s *session) stageResult(key digest.Digest) *stageResult {
@@ -120,6 +141,7 @@ func (w *walk) stored(key digest.Digest) *stageResult {
 // storedShard returns a shard's result if it can be used, or nil.
 func (w *walk) storedShard(key digest.Digest) *shardResult {
 	if result := w.session.shardResult(key); result != nil && w.present(result.objects()) {
+		w.session.store.Use(store.Name(store.Shards, key))
 		return result
 	}
 	return nil
@@ -132,7 +154,7 @@ func (w *walk) present(objects []digest.Digest) bool {
 	var buffer []byte
 	for _, object := range objects {
 		if !w.thorough {
-			all = all && w.session.store.HasObject(object)
+			all = all && w.session.store.UseObject(object)
 		} else if data, err := w.session.store.Object(object, buffer); err == nil {
 			buffer = data
 		} else {

@@ -117,10 +117,9 @@ func (s *shift) compute(ctx context.Context, book *answerBook, made chan<- madeS
 		if s.session.wholeShard(work.Key) != nil {
 			continue // An earlier run of the task got this far.
 		}
-		began := time.Now()
 		result, err := s.do(ctx, w, work, &out)
 		if s.note(place, err); err == nil {
-			result.Node, result.Seconds = s.node, time.Since(began).Seconds()
+			result.Node = s.node
 			made <- madeShard{place, result, time.Now()}
 		}
 	}

@@ -38,7 +38,25 @@ type Stage struct {
 	Private bool
 	// Engine is copied into the manifest.
 	Engine *manifest.Engine
+
+	// Asked says how the user came to want the stage.
+	Asked Asked
+	// Force computes it again, and replaces whatever was stored or remembered of it.
+	Force bool
+	// Frozen keeps the outputs of its last build, if it has had one.
+	Frozen bool
+	Copy   Copy
 }
+
+// Asked is how a stage came to be in a graph.
+type Asked int
+
+// The ways.
+const (
+	Needed Asked = iota // by another stage
+	Wanted              // as one of many, by all
+	Named
+)
 
 // An Input is a file, another stage's output, or bytes from memory.
 type Input struct {
@@ -78,14 +96,18 @@ func (o Output) ManifestPath() string {
 // A State is what became of a stage.
 type State string
 
-// The states. Status gives Fresh, Stale or Failed, and Build any but Stale.
+// The states. Status gives Fresh, Frozen, Stale or Failed. Build gives Stale only for a stage that none but frozen ones need.
 const (
 	Built    State = "built"
 	Restored State = "restored"
 	Fresh    State = "fresh"
+	Frozen   State = "frozen"
 	Stale    State = "stale"
 	Failed   State = "failed"
 )
+
+// Current reports whether a stage in this state needs nothing done.
+func (s State) Current() bool { return s == Fresh || s == Frozen }
 
 // An Outcome says what became of a stage, and why.
 type Outcome struct {
@@ -94,6 +116,10 @@ type Outcome struct {
 	Reason string `json:"reason"`
 	// Restorable marks a stale stage whose outputs the store holds.
 	Restorable bool `json:"restorable,omitempty"`
+	// Spared marks a stage that is not built, because only frozen ones need it.
+	Spared bool `json:"spared,omitempty"`
+	// Cost is how many seconds the last build of a stale stage took, or would take with nothing stored.
+	Cost float64 `json:"cost_seconds,omitempty"`
 	// Changes lists what differs from the last build.
 	Changes []manifest.Change `json:"changes,omitempty"`
 	// WaitsFor names the stale or failed stages that this one needs.

@@ -27,7 +27,7 @@ type Comparison struct {
 // Verify builds the graph with an empty store in a scratch folder, and compares
 // the outputs with those in the workspace, which it leaves as they are.
 func (w *Workspace) Verify(ctx context.Context, g *Graph) ([]Outcome, []Comparison, error) {
-	s, err := w.lock(ctx) // Outputs must hold still, and only the lock's holder may keep files in the store's scratch folder.
+	s, err := w.join(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
@@ -23,7 +24,7 @@ const hashesName = "hashes"
 type Workspace struct {
 	// Root is an absolute path.
 	Root string
-	// Jobs is how many shards run at once; 0 means one for each core.
+	// Jobs is how many cores all stages together may use; 0 means every one.
 	Jobs int
 	// Observer may be nil.
 	Observer Observer
@@ -33,6 +34,10 @@ type Workspace struct {
 	Slurm *Slurm
 	// Cache, if it names a remote, is asked before anything is computed.
 	Cache Cache
+	// MaxCopy is the size above which outputs that are cheap to make again are not stored; nil means DefaultMaxCopy.
+	MaxCopy *int64
+	// Confirm, if not nil, is asked before a stage that was not Named redoes more than an hour of work.
+	Confirm func(ctx context.Context, stage, reason string, spent time.Duration) bool
 
 	// aside, if set, is a folder that takes the place of the store and of every output.
 	aside string
@@ -46,6 +51,14 @@ func (w *Workspace) Abs(path string) string {
 	return filepath.Join(w.Root, path)
 }
 
+// label returns an absolute path as messages and manifests give it.
+func (w *Workspace) label(path string) string {
+	if inside, err := filepath.Rel(w.Root, path); err == nil && filepath.IsLocal(inside) {
+		path = inside
+	}
+	return filepath.ToSlash(path)
+}
+
 // outputPath returns where an output or manifest is written.
 func (w *Workspace) outputPath(path string) string {
 	if w.aside == "" {
@@ -56,17 +69,16 @@ func (w *Workspace) outputPath(path string) string {
 
 func (w *Workspace) storeDir() string { return filepath.Join(cmp.Or(w.aside, w.Root), StoreName) }
 
-// A session is a workspace that is open for reading, or locked for writing.
+// A session is a workspace that is open for reading, or for writing beside other runs.
 type session struct {
 	workspace *Workspace
 	store     *store.Store
 	hashes    *filehash.Cache
 	observer  Observer
-	// cores holds a token for each shard that is running.
-	cores  chan struct{}
-	unlock func()
+	cores     budget
+	leave     func()
 
-	// ctx is the command's, for work that all stages share. Only a locked session has one.
+	// ctx is the command's, for work that all stages share. Only a session that writes has one.
 	ctx     context.Context
 	cluster cluster
 	shared  sharedCache
@@ -77,7 +89,7 @@ func (w *Workspace) newSession(readOnly bool) *session {
 		workspace: w,
 		store:     &store.Store{Dir: w.storeDir(), ReadOnly: readOnly},
 		observer:  w.Observer,
-		cores:     make(chan struct{}, cmp.Or(w.Jobs, runtime.GOMAXPROCS(0))),
+		cores:     newBudget(cmp.Or(w.Jobs, runtime.GOMAXPROCS(0))),
 	}
 	if s.observer == nil || readOnly {
 		s.observer = silent{}
@@ -93,25 +105,21 @@ func (s *session) loadHashes() {
 	s.hashes = filehash.New(entries)
 }
 
-// inspect opens the workspace without its lock. Nothing is written, so there is nothing to close.
+// inspect opens the workspace for reading. Nothing is written, so there is nothing to close.
 func (w *Workspace) inspect() (*session, error) {
 	s := w.newSession(true)
 	s.loadHashes()
 	return s, s.store.Check()
 }
 
-// lock opens the workspace for writing, after any other run has finished.
-func (w *Workspace) lock(ctx context.Context) (_ *session, err error) {
+// join opens the workspace for writing. Whatever other runs must not do meanwhile has still to be claimed.
+func (w *Workspace) join(ctx context.Context) (_ *session, err error) {
 	s := w.newSession(false)
 	s.ctx = ctx
-	s.unlock, err = s.store.Lock(ctx, w.Command, func(holder string) {
+	s.leave, err = s.store.Join(ctx, w.Command, func(holder string) {
 		s.observer.Notice("", "waiting for "+holder+", which is working in this workspace")
 	})
 	if err != nil {
-		return nil, err
-	}
-	if err := s.store.Prepare(); err != nil {
-		s.unlock()
 		return nil, err
 	}
 	s.loadHashes()
@@ -119,13 +127,14 @@ func (w *Workspace) lock(ctx context.Context) (_ *session, err error) {
 }
 
 func (s *session) close() {
-	if s.workspace.Slurm != nil {
+	// Another run may have written an array's folder, and be about to submit it.
+	if s.workspace.Slurm != nil && len(s.store.OtherRuns()) == 0 {
 		s.sweepCluster()
 	}
 	if entries := s.hashes.Changed(); entries != nil {
 		_ = s.store.PutRecord(hashesName, entries) // Without it, files are hashed again.
 	}
-	s.unlock()
+	s.leave()
 }
 
 // holds reports whether an output is in place with the content that a manifest states.

@@ -23,21 +23,23 @@ import (
 // A Verdict is what an audit makes of a file.
 type Verdict string
 
-// The verdicts. All but the first two are faults.
+// The verdicts. All but the first three are faults.
 const (
 	OK Verdict = "ok"
 	// Unchecked is for what a copy of the outputs cannot be expected to hold, such as the PGN files.
 	Unchecked Verdict = "unchecked"
-	Stray     Verdict = "stray"
-	Stale     Verdict = "stale"
-	Modified  Verdict = "modified"
-	Missing   Verdict = "missing"
+	// Frozen is for the outputs of a stage that the user keeps as they are, whatever has changed.
+	Frozen   Verdict = "frozen"
+	Stray    Verdict = "stray"
+	Stale    Verdict = "stale"
+	Modified Verdict = "modified"
+	Missing  Verdict = "missing"
 )
 
-var verdictsByWeight = []Verdict{"", OK, Unchecked, Stray, Stale, Modified, Missing}
+var verdictsByWeight = []Verdict{"", OK, Unchecked, Frozen, Stray, Stale, Modified, Missing}
 
 // Fault reports whether the verdict fails an audit.
-func (v Verdict) Fault() bool { return v != OK && v != Unchecked }
+func (v Verdict) Fault() bool { return v != OK && v != Unchecked && v != Frozen }
 
 // A Finding is the verdict on one file.
 type Finding struct {
@@ -48,12 +50,14 @@ type Finding struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// An Audit says what only the running program knows. Either function may be nil.
+// An Audit says what only the running program knows. Any function may be nil.
 type Audit struct {
 	// Outdated says why a manifest is out of date although its inputs are as they were, or returns "".
 	Outdated func(*Link) string
 	// Built reports whether the outputs were built in that workspace, and not just copied to it.
 	Built func(root string) bool
+	// Frozen reports whether the user has frozen a link's stage, and what Outdated cannot tell of what has changed since.
+	Frozen func(*Link) (changes string, frozen bool)
 }
 
 type auditor struct {
@@ -158,10 +162,20 @@ func (a *auditor) judge(l *Link) {
 	if a.Outdated != nil {
 		reasons = append(reasons, a.Outdated(l))
 	}
-	for i, in := range l.Inputs {
-		reasons = append(reasons, a.judgeInput(l, in, l.Makers[i]))
+	var changes string
+	frozen, inputs := false, a
+	if a.Frozen != nil {
+		if changes, frozen = a.Frozen(l); frozen {
+			aside := *a // What has become of its inputs is no fault.
+			aside.findings, inputs = map[string]Finding{}, &aside
+		}
 	}
-	a.stale[l] = cmp.Or(reasons...)
+	for i, in := range l.Inputs {
+		reasons = append(reasons, inputs.judgeInput(l, in, l.Makers[i]))
+	}
+	if changes = cmp.Or(changes, cmp.Or(reasons...)); !frozen {
+		a.stale[l] = changes
+	}
 	if l.ComputeKey() != l.Key {
 		for _, file := range l.files {
 			a.find(file, Modified, l.Stage, "its inputs, parameters and code do not add up to its key")
@@ -177,6 +191,8 @@ func (a *auditor) judge(l *Link) {
 		case out.Path == "" || a.superseded(l, file) || !a.present(l, file, l.Stage, "its manifest lists it"):
 		case a.sums[file].digest != out.Digest:
 			a.find(file, Modified, l.Stage, "its bytes are not those that "+l.Stage+" wrote")
+		case frozen:
+			a.find(file, Frozen, l.Stage, cmp.Or(changes, "nothing has changed since"))
 		case a.stale[l] != "":
 			a.find(file, Stale, l.Stage, a.stale[l])
 		default:

@@ -44,6 +44,8 @@ type Manifest struct {
 	RanOn   []string  `json:"ran_on,omitempty"`
 	Started time.Time `json:"started"`
 	Seconds float64   `json:"seconds"`
+	// EngineSeconds adds up the time of the shards that are engine time, whenever they were computed.
+	EngineSeconds float64 `json:"engine_seconds,omitempty"`
 }
 
 // Findings are what a stage learnt while it ran.
@@ -54,6 +56,29 @@ type Findings struct {
 	Warnings []string           `json:"warnings,omitempty"`
 	// NotRepeatable says why the same key may give other bytes.
 	NotRepeatable string `json:"not_repeatable,omitempty"`
+	// Adopted lists the results that were taken over from other code.
+	Adopted []Adoption `json:"adopted,omitempty"`
+	// PlayedBy says which engine made which rows, in a stage that accumulates games.
+	PlayedBy []Credit `json:"played_by,omitempty"`
+}
+
+// An Adoption says whose results a stage took over, and on what evidence.
+type Adoption struct {
+	// Kingmaker and Code are the version and the code digest that computed them.
+	Kingmaker string `json:"kingmaker"`
+	Code      Digest `json:"code"`
+	// Shards counts them, and Sampled those that were done again and came out the same.
+	// None is sampled if they are not repeatable. Both are 0 for a user's program, which has no shards.
+	Shards  int `json:"shards"`
+	Sampled int `json:"sampled"`
+}
+
+// A Credit names the engine that made a run of rows, which are counted from 1.
+type Credit struct {
+	First  int64  `json:"first"`
+	Last   int64  `json:"last"`
+	Name   string `json:"name"`
+	Engine Digest `json:"engine"`
 }
 
 // A File is some content and where it lies.
@@ -118,6 +143,7 @@ type Code struct {
 	Package string `json:"package"`
 	Digest  Digest `json:"digest"`
 	// Parts holds a digest for each package, a version for each module, and the Go version.
+	// It has no Go version where only the packages listed count.
 	Parts map[string]string `json:"parts"`
 }
 

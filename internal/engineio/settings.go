@@ -37,7 +37,7 @@ const NamedDir = ".named"
 
 // Settings say how to run one engine. Declarations fill them in.
 type Settings struct {
-	Name string `json:"name"`
+	Name string `hash:"label" json:"name"`
 	// Role is the stage's input that holds the binary and then the engine's
 	// files, each named by its path under Home.
 	Role     string            `json:"role"`

@@ -49,8 +49,14 @@ type Job interface {
 	// Scratch makes an empty private folder, which the graph removes.
 	Scratch() (string, error)
 
-	// Jobs is how many cores the user allows. It must not affect any output.
+	// Jobs is how many cores the user allows, to all stages together. It must not affect any output.
 	Jobs() int
+	// Reserve waits until the recipe has all of those to itself, which it needs
+	// before it works on several outside Map. Otherwise it has one.
+	Reserve(ctx context.Context) error
+
+	// LastShards lists the stored shards of the stage's latest build, whatever its key, in order.
+	LastShards() []StoredShard
 }
 
 // Files gives access to a stage's inputs.
@@ -80,6 +86,8 @@ type Output interface {
 	Append(result Result) error
 	// AppendPart adds Out[start:end] of a shard that was not packed. It counts no rows.
 	AppendPart(result Result, start, end int) error
+	// Flush ends a compressed frame here.
+	Flush() error
 	// AddRows counts rows that were added by Write or AppendPart.
 	AddRows(n int64)
 	// Pack is how the output is compressed.
@@ -111,6 +119,8 @@ type Reporter interface {
 	Warn(format string, args ...any)
 	// NotRepeatable records why the same key may give other bytes.
 	NotRepeatable(reason string)
+	// Credit records which engine made the rows from first to last, counted from 1.
+	Credit(first, last int64, name string, engine digest.Digest)
 	// Progress moves the stage's bar, for work outside Map. total is 0 if unknown.
 	Progress(unit string, done, total int64)
 	// Standing sets a few words beside the bar, such as the score of a match.

@@ -15,6 +15,7 @@
 //	min:"0" max:"1"   the range of a number
 //	oneof:"qs skip"   the values that a string may take; @NAME lists those of a settings.Chooser
 //	hash:"-"          cannot change the output's bytes, so stays out of every key
+//	hash:"label"      only names things in the output, so stays out of the keys of shards
 //	hash:"-NAME"      the same, except within a field that is tagged hash:"+NAME"
 //
 // A struct may also have a method Validate() error, for rules that tags cannot state.
@@ -29,12 +30,40 @@ import (
 
 // A Recipe is a transformation with parameters of type P.
 type Recipe[P any] struct {
-	run func(context.Context, Job, P) error
+	run    func(context.Context, Job, P) error
+	traits Traits
+}
+
+// Traits are what the graph must know of a recipe to keep its results well.
+type Traits struct {
+	// Remake says what it costs to make a lost output again, and so whether the store holds a copy.
+	Remake Remake
+	// UserProgram means that a user's program shapes the outputs. None of Kingmaker's code is
+	// then in the key, and the scratch folders of a run that fails are kept.
+	UserProgram bool
+	// Code, if set, lists the only packages that are in the key, by folder. Go and the libraries are then left out.
+	Code []string
+}
+
+// A Remake is the cost of making an output again.
+type Remake int
+
+// The costs.
+const (
+	Dear       Remake = iota // always copied to the store
+	Cheap                    // copied unless it is large
+	FromShards               // never copied, as its shards hold the same in less room
+)
+
+// Having returns the recipe with those traits.
+func (r Recipe[P]) Having(traits Traits) Recipe[P] {
+	r.traits = traits
+	return r
 }
 
 // New returns a recipe that does all of its work in run.
 func New[P any](run func(context.Context, Job, P) error) Recipe[P] {
-	return Recipe[P]{run}
+	return Recipe[P]{run: run}
 }
 
 // Sharded returns a recipe whose run hands tasks to Job.Map, which passes each
@@ -50,7 +79,7 @@ func Sharded[P, A any](run func(context.Context, Job, P) error, shard func(conte
 		}
 		return shard(ctx, s, args)
 	}
-	return Recipe[P]{run}
+	return Recipe[P]{run: run}
 }
 
 // With gives the recipe its parameters. section is the configuration table that
@@ -59,6 +88,7 @@ func (r Recipe[P]) With(section string, params P) Bound {
 	return Bound{
 		Package: packageOf[P](),
 		Section: section,
+		Traits:  r.traits,
 		Params:  params,
 		Run:     func(ctx context.Context, job Job) error { return r.run(ctx, job, params) },
 	}
@@ -69,6 +99,7 @@ type Bound struct {
 	Package string // import path of the code that shapes the output
 	Section string
 	Params  any
+	Traits  Traits
 	Run     func(context.Context, Job) error
 }
 

@@ -30,6 +30,10 @@ type Task struct {
 	Args   any
 	Inputs []Blob
 	Weight int64 // its share of Batch.Total
+	// Uses, if set, is the part of the batch's Uses that this task depends on.
+	Uses []string
+	// Reuse, if set, is the key of a StoredShard that is the result, whatever the rest says.
+	Reuse digest.Digest
 }
 
 // A Batch is a stream of tasks.
@@ -46,6 +50,12 @@ type Batch struct {
 	Pack compression.Format
 	// Limit bounds how many shards run at once on a machine; 0 means one a job.
 	Limit int
+	// Cores is how many each shard keeps busy; 0 means one.
+	Cores int
+	// Timed shards give results that depend on their speed, so nothing else runs on their cores between them.
+	Timed bool
+	// EngineTime, if not nil, marks results as too dear to lose to a change of Kingmaker's code.
+	EngineTime *EngineTime
 }
 
 // A Result is what one task gave. The Data of its blobs is valid only during
@@ -55,6 +65,9 @@ type Result struct {
 	Task      Task
 	Out, Side Blob
 	Rows      int64
+	// Engine is as in StoredShard. Reused means that the task's Reuse named another result than its own.
+	Engine digest.Digest
+	Reused bool
 }
 
 // A Shard is one task being done.

@@ -20,16 +20,22 @@ import (
 // Flatten returns every exported field of params as JSON under a dotted name.
 // A field counts whether or not it is tagged, so that none can be forgotten;
 // only the tag hash leaves one out. Secrets are replaced by their digests.
-func Flatten(table string, params any) map[string]string {
-	f := flat{table: table, values: map[string]string{}}
-	if params != nil {
-		f.add(table, reflect.ValueOf(params))
+func Flatten(table string, params any) map[string]string { return flat{table: table}.of(params) }
+
+// FlattenShard is Flatten for the arguments of a shard. It leaves out labels, and fields that
+// are zero, so that a field which a later release adds changes no key until it is used.
+func FlattenShard(args any) map[string]string { return flat{shard: true}.of(args) }
+
+func (f flat) of(params any) map[string]string {
+	if f.values = map[string]string{}; params != nil {
+		f.add(f.table, reflect.ValueOf(params))
 	}
 	return f.values
 }
 
 type flat struct {
 	table  string
+	shard  bool
 	values map[string]string
 	asked  string // the NAME of the hash:"+NAME" that the value in hand lies within
 }
@@ -39,16 +45,27 @@ func (f flat) add(name string, v reflect.Value) {
 	case isLeaf(v):
 		f.put(name, leafJSON(name, v))
 	case v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface:
-		f.add(name, v.Elem())
+		f.addPresent(name, v.Elem())
 	case v.Kind() == reflect.Struct:
 		f.addStruct(name, v)
 	case v.Kind() == reflect.Map:
 		for key, value := range sortedEntries(v) {
-			f.add(join(name, key), value)
+			f.addPresent(join(name, key), value)
 		}
 	default:
 		f.addList(name, v)
 	}
+}
+
+// addPresent adds a value whose being there matters even if all of its fields are left out.
+func (f flat) addPresent(name string, v reflect.Value) {
+	if f.add(name, v); f.shard && !isLeaf(v) {
+		f.put(name, "{}")
+	}
+}
+
+func isEmpty(v reflect.Value) bool {
+	return v.IsZero() || (v.Kind() == reflect.Map || v.Kind() == reflect.Slice) && v.Len() == 0
 }
 
 func (f flat) addStruct(table string, v reflect.Value) {
@@ -58,7 +75,8 @@ func (f flat) addStruct(table string, v reflect.Value) {
 			f.asked = name
 		}
 		switch name, leftOut := strings.CutPrefix(field.Tag.Get("hash"), "-"); {
-		case leftOut && (name == "" || name != f.asked):
+		case leftOut && (name == "" || name != f.asked), f.shard && name == "label":
+		case f.shard && isEmpty(v.Field(i)):
 		case isInline(field) && (field.IsExported() || field.Anonymous):
 			f.addStruct(table, v.Field(i))
 		case !field.IsExported():
@@ -86,7 +104,7 @@ func (f flat) addList(name string, v reflect.Value) {
 		return
 	}
 	for i := range v.Len() {
-		f.add(fmt.Sprintf("%s[%d]", name, i), v.Index(i))
+		f.addPresent(fmt.Sprintf("%s[%d]", name, i), v.Index(i))
 	}
 }
 

@@ -34,4 +34,4 @@ var Recipe = recipe.New(func(ctx context.Context, job recipe.Job, p Params) erro
 		}
 	}
 	return p.ShuffleSome(ctx, job, sample, p.Parts, func(i int) string { return fmt.Sprint("parts/", i+1, p.Suffix) })
-})
+}).Having(recipe.Traits{Remake: recipe.Cheap})

@@ -3,9 +3,12 @@
 package booksearch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/engineio"
@@ -14,10 +17,9 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
-// A searcher has the engines take turns in one batch, so that an interruption
-// leaves openings that all of them have scored. That batch's shards depend on
-// every engine, so each engine also has a memo that depends on it alone: editing
-// one then costs no search by the others.
+// A searcher has the engines take turns in one batch, so that an interruption leaves
+// openings that all of them have scored. Each shard depends on its own engine alone. Answers
+// are also remembered one by one, for another book, or another stretch of this one.
 type searcher struct {
 	job       recipe.Job
 	engines   []Engine
@@ -25,21 +27,26 @@ type searcher struct {
 	positions []position
 }
 
+func (e Engine) topic() string { return fmt.Sprint("book ", e.Settings.Fingerprint(), e.Limit) }
+
 // recall fills in the answers that are remembered.
 func (s *searcher) recall() {
 	for e, engine := range s.engines {
 		if why := engine.Settings.Unrepeatable(engine.Limit); why != "" {
 			s.job.NotRepeatable(why)
 		}
-		memo := s.job.Memo(fmt.Sprint("book ", engine.Settings.Fingerprint(), engine.Limit), engine.Settings.Role)
-		s.memos = append(s.memos, memo)
+		s.memos = append(s.memos, s.job.Memo(engine.topic(), engine.Settings.Role))
 		for _, p := range s.positions {
-			var answer bookresult.Answer
-			if text, ok := memo.Get(p.fen); ok && json.Unmarshal([]byte(text), &answer) == nil {
-				p.answers[e] = &answer
-			}
+			p.answers[e] = remembered(s.memos[e], p.fen)
 		}
 	}
+}
+
+func remembered(memo recipe.Memo, fen string) (answer *bookresult.Answer) {
+	if text, ok := memo.Get(fen); !ok || json.Unmarshal([]byte(text), &answer) != nil {
+		return nil
+	}
+	return answer
 }
 
 // A request is some positions for one engine.
@@ -48,21 +55,16 @@ type request struct {
 	positions []position
 }
 
-// requests lists the open questions, in book order.
-func (s *searcher) requests() (all []request, searches int64) {
-	open := make([][]position, len(s.engines))
-	for i, p := range s.positions {
+// requests lists every question, in book order.
+func (s *searcher) requests() (all []request) {
+	for end := 1; end <= len(s.positions); end++ {
 		for e, engine := range s.engines {
-			if p.answers[e] == nil {
-				open[e] = append(open[e], p)
-				searches++
-			}
-			if len(open[e]) == searchesPerShard(engine.Limit) || len(open[e]) > 0 && i == len(s.positions)-1 {
-				all, open[e] = append(all, request{e, open[e]}), nil
+			if size := searchesPerShard(engine.Limit); end%size == 0 || end == len(s.positions) {
+				all = append(all, request{e, s.positions[(end-1)/size*size : end]})
 			}
 		}
 	}
-	return all, searches
+	return all
 }
 
 // searchesPerShard groups quick searches, which cost less than storing a shard does.
@@ -75,35 +77,44 @@ func searchesPerShard(limit engineio.Limit) int {
 
 type args struct {
 	Engine Engine
-	FENs   []string
+	// Role is taken out of Engine, as it holds the engine's name.
+	Role string `hash:"label"`
+	FENs []string
+	// Known has the answers that need no search, and nil for the others.
+	Known []*bookresult.Answer `hash:"-"`
+}
+
+func (s *searcher) task(r request) recipe.Task {
+	a := args{Engine: s.engines[r.engine]}
+	a.Role, a.Engine.Settings.Role = a.Engine.Settings.Role, ""
+	for _, p := range r.positions {
+		a.FENs, a.Known = append(a.FENs, p.fen), append(a.Known, p.answers[r.engine])
+	}
+	return recipe.Task{Args: a, Uses: []string{a.Role}, Weight: int64(len(a.FENs))}
 }
 
 func (s *searcher) ask(ctx context.Context) error {
-	requests, searches := s.requests()
-	batch := recipe.Batch{Unit: "searches", Total: searches, Limit: s.job.Jobs()}
+	requests := s.requests()
+	batch := recipe.Batch{Unit: "searches", Total: int64(len(s.positions) * len(s.engines)), EngineTime: &recipe.EngineTime{Upgrade: s.upgrade}}
 	for _, engine := range s.engines {
-		batch.Uses = append(batch.Uses, engine.Settings.Role)
-		batch.Limit = min(batch.Limit, engine.Settings.Processes(s.job.Jobs()))
+		engine.Settings.RunIn(&batch, s.job.Jobs(), engine.Limit)
 	}
 	batch.Tasks = func(yield func(recipe.Task, error) bool) {
 		for _, r := range requests {
-			a := args{Engine: s.engines[r.engine]}
-			for _, p := range r.positions {
-				a.FENs = append(a.FENs, p.fen)
-			}
-			if !yield(recipe.Task{Args: a, Weight: int64(len(a.FENs))}, nil) {
+			if !yield(s.task(r), nil) {
 				return
 			}
 		}
 	}
 	return s.job.Map(ctx, batch, func(result recipe.Result) error {
 		var answers []json.RawMessage
-		if err := jsonfile.Load(s.job, result.Out, &answers); err != nil {
-			return err
-		}
 		r := requests[result.Index]
+		if err := jsonfile.Load(s.job, result.Out, &answers); err != nil || len(answers) != len(r.positions) {
+			return cmp.Or(err, errors.New("a stored search has the wrong number of answers; run it again with --force"))
+		}
 		for i, p := range r.positions {
-			if err := json.Unmarshal(answers[i], &p.answers[r.engine]); err != nil {
+			p.answers[r.engine] = new(bookresult.Answer)
+			if err := json.Unmarshal(answers[i], p.answers[r.engine]); err != nil {
 				return err
 			}
 			s.memos[r.engine].Put(p.fen, string(answers[i]))
@@ -112,13 +123,43 @@ func (s *searcher) ask(ctx context.Context) error {
 	})
 }
 
+// upgrade goes by the first release's memos, since its shards held only what those lacked.
+func (s *searcher) upgrade(first recipe.FirstRelease) error {
+	var memos []recipe.Memo
+	for _, engine := range s.engines {
+		memos = append(memos, first.Memo(engine.topic(), engine.Settings.Role))
+	}
+	for _, r := range s.requests() {
+		var answers []*bookresult.Answer
+		for _, p := range r.positions {
+			answers = append(answers, remembered(memos[r.engine], p.fen))
+		}
+		if slices.Contains(answers, nil) {
+			continue
+		}
+		out, err := json.Marshal(answers)
+		if err == nil {
+			err = first.Keep(s.task(r), recipe.Shard{Out: out})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func search(ctx context.Context, s *recipe.Shard, a args) error {
+	a.Engine.Settings.Role = a.Role
 	session, err := engineio.Open(s, a.Engine.Settings)
 	if err != nil {
 		return err
 	}
 	answers := make([]bookresult.Answer, len(a.FENs))
 	for i, fen := range a.FENs {
+		if a.Known[i] != nil {
+			answers[i] = *a.Known[i]
+			continue
+		}
 		position, err := chess.ParseFEN(fen)
 		if err != nil {
 			return err

@@ -79,7 +79,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		job.Count(name, 0)
 	}
 	batch := set.Batch(filter)
-	batch.Uses, batch.Limit = []string{filter.Engine.Role}, filter.Engine.Processes(job.Jobs())
+	filter.Engine.RunIn(&batch, job.Jobs(), filter.Search)
 	if p.Parts == 1 {
 		batch.Pack = w.parts[0].Pack()
 	}

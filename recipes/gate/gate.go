@@ -66,7 +66,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if same {
 		job.Warn("%s and %s are the same engine with the same settings, so the match can show no gain", p.Candidate.Name, p.Baseline.Name)
 	}
-	s := scorer{job: job, test: p.SPRT, played: map[uint64]bool{}, match: elo.Match{
+	s := scorer{job: job, rules: shared.Rules, test: p.SPRT, played: map[uint64]bool{}, match: elo.Match{
 		Version: elo.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name, Limit: shared.Rules.Limit.String(),
 	}}
 	if p.Bench {
@@ -94,9 +94,10 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	batch := recipe.Batch{
 		Tasks: shared.tasks(book, pairs), Unit: "pairs", Total: int64(pairs),
-		Uses: []string{p.Candidate.Role, p.Baseline.Role}, Pack: s.games.Pack(),
-		Limit: min(p.Candidate.Processes(job.Jobs()), p.Baseline.Processes(job.Jobs())),
+		EngineTime: &recipe.EngineTime{Revision: play.Revision, Upgrade: recipe.ConvertShards(job, upgrade)},
 	}
+	p.Candidate.RunIn(&batch, job.Jobs(), p.Limit)
+	p.Baseline.RunIn(&batch, job.Jobs(), p.Limit)
 	if err := job.Map(ctx, batch, s.add); err != nil {
 		return err
 	}
@@ -114,6 +115,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 type scorer struct {
 	job   recipe.Job
 	games recipe.Output
+	rules play.Rules
 	test  elo.SPRT
 	match elo.Match
 
@@ -134,7 +136,7 @@ func (s *scorer) add(result recipe.Result) error {
 	} else if s.played != nil {
 		s.played[pair.Opening] = true
 	}
-	if err := s.games.Append(result); err != nil {
+	if err := s.write(result); err != nil {
 		return err
 	}
 	for _, game := range pair.Games {
@@ -148,17 +150,38 @@ func (s *scorer) add(result recipe.Result) error {
 	return nil
 }
 
+// write adds a pair's games to the PGN, under today's names.
+func (s *scorer) write(result recipe.Result) error {
+	transcript, err := s.job.Load(result.Out)
+	if err != nil {
+		return err
+	}
+	games, err := play.ReadTranscript(transcript, s.rules)
+	if err != nil {
+		return err
+	}
+	var text []byte
+	white, black := s.match.Candidate, s.match.Baseline
+	for i, game := range games {
+		game.Name(white, black)
+		text, white, black = game.AppendPGN(text, "Gate", fmt.Sprintf("%d.%d", result.Index+1, i+1)), black, white
+	}
+	s.games.AddRows(int64(len(games)))
+	_, err = s.games.Write(text)
+	return err
+}
+
 // noteForfeit counts a forfeit, and shows each engine's first.
 func (s *scorer) noteForfeit(game gameOutcome, pair int) {
 	if game.Fault == "" {
 		return
 	}
-	forfeits := &s.match.BaselineForfeits
+	forfeits, name := &s.match.BaselineForfeits, s.match.Baseline
 	if game.Halves == 0 {
-		forfeits = &s.match.CandidateForfeits
+		forfeits, name = &s.match.CandidateForfeits, s.match.Candidate
 	}
 	if forfeits.Total() == 0 {
-		s.job.Warn("a game of pair %d was forfeited by %s", pair, game.Fault)
+		s.job.Warn("a game of pair %d was forfeited by engine %s, %s", pair, name, game.Fault)
 	}
 	switch game.End {
 	case play.IllegalMove:

@@ -5,8 +5,8 @@ package gate
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -24,7 +24,7 @@ type task struct {
 	Line                play.Opening // the book's, or nothing
 }
 
-// An outcome is a shard's Side. Its Out is the two games.
+// An outcome is a shard's Side. Its Out is the transcript of the two games.
 type outcome struct {
 	Opening uint64
 	Games   [2]gameOutcome
@@ -70,17 +70,39 @@ func playPair(ctx context.Context, s *recipe.Shard, t task) error {
 		if err != nil {
 			return err
 		}
-		s.Out = game.AppendPGN(s.Out, "Gate", fmt.Sprintf("%d.%d", t.Number, white+1))
-		s.Rows++
+		s.Out = game.AppendTranscript(s.Out)
 		result := gameOutcome{Halves: game.Result.HalfPoints(), End: game.End}
 		if white == 1 {
 			result.Halves = 2 - result.Halves
 		}
 		if game.Fault != nil {
-			result.Fault = game.Fault.Error()
+			result.Fault = t.withoutName(game.Fault.Error())
 		}
 		pair.Games[white] = result
 	}
 	s.Side, err = json.Marshal(pair)
+	return err
+}
+
+// withoutName leaves of a fault where and what it was, since the engine may be called otherwise when it is shown.
+func (t task) withoutName(fault string) string {
+	for _, name := range []string{t.Candidate.Name, t.Baseline.Name} {
+		fault = strings.TrimPrefix(fault, "engine "+name+", ")
+	}
+	return fault
+}
+
+// upgrade converts a pair that the first release stored.
+func upgrade(t *task, made *recipe.Shard) (err error) {
+	var pair outcome
+	if err := json.Unmarshal(made.Side, &pair); err != nil {
+		return err
+	}
+	for i, game := range pair.Games {
+		pair.Games[i].Fault = t.withoutName(game.Fault)
+	}
+	if made.Side, err = json.Marshal(pair); err == nil {
+		made.Out, err = play.TranscriptOfPGN(made.Out, t.Rules)
+	}
 	return err
 }

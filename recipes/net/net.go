@@ -27,7 +27,11 @@ type Params struct {
 }
 
 // Recipe trains the net.
-var Recipe = recipe.New(run)
+//
+// Its key holds the trainer's own arithmetic, and not the readers of its data, Go or the libraries.
+var Recipe = recipe.New(run).Having(recipe.Traits{
+	Code: []string{"recipes/net", "recipes/internal/netdata", "internal/net/trainer", "internal/net/nnue"},
+})
 
 // tolerableError is the mean error in centipawns beyond which quantising gets a warning.
 const tolerableError = 10
@@ -35,6 +39,9 @@ const tolerableError = 10
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	start, err := startingNet(job, p)
 	if err != nil {
+		return err
+	}
+	if err := job.Reserve(ctx); err != nil {
 		return err
 	}
 	set, err := netdata.Load(ctx, job, p.Net, netdata.All)

@@ -31,13 +31,16 @@ type Params struct {
 }
 
 // Recipe runs the command.
-var Recipe = recipe.New(run)
+var Recipe = recipe.New(run).Having(recipe.Traits{UserProgram: true})
 
 // sampled is how many positions are read to judge the net. The data may be far
 // larger than the built-in trainer would take on.
 const sampled = 1 << 20
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
+	if err := job.Reserve(ctx); err != nil {
+		return err
+	}
 	// Unreadable data should fail now, and not after hours of training.
 	set, err := netdata.Load(ctx, job, p.Net, sampled)
 	if err != nil {

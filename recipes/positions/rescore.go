@@ -39,7 +39,8 @@ func rescore(ctx context.Context, job recipe.Job, set *gameset.Set, pass posfilt
 	s.Engine = s.Engine.Asking(set.Plies)
 	a := args{Pass: pass.BeforeScores(), Search: &s}
 	batch := set.Batch(nil)
-	batch.Uses, batch.Limit = []string{s.Engine.Role}, s.Engine.Processes(job.Jobs())
+	batch.EngineTime = &recipe.EngineTime{Upgrade: recipe.SameShards[args](job)}
+	s.Engine.RunIn(&batch, job.Jobs(), s.Limit)
 	batch.Tasks = func(yield func(recipe.Task, error) bool) {
 		for _, whole := range set.Shards {
 			for _, piece := range pieces(whole) {

@@ -15,7 +15,7 @@ func addHeading(p *page, w *workspace) {
 		if s.Manifest.Started.After(p.Latest) {
 			p.Latest = s.Manifest.Started
 		}
-		if s.State != "fresh" && s.State != "built" {
+		if s.State != "fresh" && s.State != "built" && s.State != "frozen" {
 			p.Outdated = append(p.Outdated, s.Name)
 		}
 	}

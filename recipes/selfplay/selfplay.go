@@ -5,10 +5,9 @@ package selfplay
 import (
 	"context"
 	"fmt"
+	"iter"
 	"math"
-	"strconv"
 
-	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
@@ -25,10 +24,11 @@ type Params struct {
 	MaxOpeningScore int               `key:"max_opening_score" min:"0" help:"Draw another opening if the engine sees a lead of more centipawns; 0 takes any."`
 	Temperature     play.Temperature  `key:",inline"`
 	Adjudication    play.Adjudication `key:",inline"`
+	Accumulate      bool              `key:"accumulate" help:"Keep the games already played when the engine changes; the present engine plays only those that raising games adds."`
 }
 
 // Recipe reads the engine's files and an optional input "book", and writes the output "games".
-var Recipe = recipe.Sharded(run, playGames)
+var Recipe = recipe.Sharded(run, playGames).Having(recipe.Traits{Remake: recipe.FromShards})
 
 func (p Params) openings() play.Openings {
 	return play.Openings{Variant: p.Openings, RandomPlies: p.RandomPlies, MaxScore: p.MaxOpeningScore}
@@ -61,8 +61,6 @@ func gamesPerShard(played int) int {
 	}
 }
 
-var resultCounts = map[chess.Result]string{chess.WhiteWins: "white_wins", chess.Draw: "draws", chess.BlackWins: "black_wins"}
-
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	for _, name := range []string{"games", "white_wins", "draws", "black_wins", "plies"} {
 		job.Count(name, 0)
@@ -74,7 +72,11 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		// Nobody is wronged by a slow move here, and a loss on time would be a false label.
 		Rules: play.Rules{Limit: p.Limit, Adjudication: p.Adjudication, Temperature: p.Temperature, TimeMargin: math.MaxInt64},
 	}
-	book, err := play.ReadBook(job, p.Seed, p.Games)
+	var last []recipe.StoredShard
+	if p.Accumulate {
+		last = job.LastShards()
+	}
+	book, err := play.ReadBook(job, p.Seed, max(p.Games, gamesIn(last)))
 	if err != nil {
 		return err
 	}
@@ -83,27 +85,55 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	} else if variety := shared.Openings.Variety(book); p.Temperature.Plies == 0 && variety < p.Games {
 		job.Warn("there are only about %d openings for %d games, so games will repeat: raise random_plies or temperature_plies", variety, p.Games)
 	}
-	out, err := job.Create("games")
-	if err != nil {
+	w := writer{job: job, params: p, rules: shared.Rules, earlier: earlierShards(shared, last, book)}
+	if w.out, err = job.Create("games"); err != nil {
 		return err
 	}
-	tasks := func(yield func(recipe.Task, error) bool) {
-		for played := 0; played < p.Games; {
-			t := shared
-			t.First = played + 1
-			for end := min(played+gamesPerShard(played), p.Games); played < end; played++ {
-				t.Lines = append(t.Lines, book.Line(played))
+	batch := recipe.Batch{
+		Tasks: shared.tasks(book, p.Games, w.earlier), Unit: "games", Total: int64(p.Games),
+		EngineTime: &recipe.EngineTime{Revision: play.Revision, Upgrade: recipe.ConvertShards(job, upgrade)},
+	}
+	p.Engine.RunIn(&batch, job.Jobs(), p.Limit)
+	if err := job.Map(ctx, batch, w.add); err != nil {
+		return err
+	}
+	if w.mixed {
+		job.NotRepeatable("it keeps games that an earlier engine played")
+	}
+	return nil
+}
+
+// covering returns the task of so many games, after those played.
+func (t task) covering(book play.Book, played, games int) task {
+	t.First, t.Lines = played+1, make([]play.Opening, games)
+	for i := range t.Lines {
+		t.Lines[i] = book.Line(played + i)
+	}
+	return t
+}
+
+// tasks goes on past the games wanted for as long as there are earlier ones, so that lowering the count loses none.
+func (t task) tasks(book play.Book, games int, earlier map[int]earlierShard) iter.Seq2[recipe.Task, error] {
+	return func(yield func(recipe.Task, error) bool) {
+		for played := 0; ; {
+			size := gamesPerShard(played)
+			size = min(size-played%size, games-played)
+			old, kept := earlier[played+1]
+			if kept {
+				size = old.games
 			}
-			if !yield(recipe.Task{Args: t, Weight: int64(len(t.Lines))}, nil) {
+			if size <= 0 || !yield(recipe.Task{Args: t.covering(book, played, size), Weight: int64(max(min(size, games-played), 0)), Reuse: old.stored.Key}, nil) {
 				return
 			}
+			played += size
 		}
 	}
-	batch := recipe.Batch{
-		Tasks: tasks, Unit: "games", Total: int64(p.Games),
-		Uses: []string{p.Engine.Role}, Pack: out.Pack(), Limit: p.Engine.Processes(job.Jobs()),
-	}
-	return job.Map(ctx, batch, out.Append)
+}
+
+func upgrade(t *task, made *recipe.Shard) (err error) {
+	made.Counts = nil
+	made.Out, err = play.TranscriptOfPGN(made.Out, t.Rules)
+	return err
 }
 
 func playGames(ctx context.Context, s *recipe.Shard, t task) error {
@@ -124,12 +154,7 @@ func playGames(ctx context.Context, s *recipe.Shard, t task) error {
 		if err != nil {
 			return err
 		}
-		s.Out = game.AppendPGN(s.Out, "Self-play", strconv.Itoa(number))
-		s.Rows++
-		s.Count("games", 1)
-		s.Count(resultCounts[game.Result], 1)
-		s.Count("plies", int64(game.Plies()))
-		s.Count(string(game.End), 1)
+		s.Out = game.AppendTranscript(s.Out)
 	}
 	return nil
 }

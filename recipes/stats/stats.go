@@ -27,6 +27,9 @@ type Params struct {
 var Recipe = recipe.New(run)
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
+	if err := job.Reserve(ctx); err != nil {
+		return err
+	}
 	total, err := tallyInputs(ctx, job, p)
 	if err != nil {
 		return err

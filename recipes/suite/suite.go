@@ -73,7 +73,8 @@ func answer(ctx context.Context, job recipe.Job, engine engineio.Settings, limit
 		job.NotRepeatable(why)
 	}
 	job.Standing(engine.Name)
-	batch := recipe.Batch{Unit: "positions", Total: int64(len(tests)), Uses: []string{engine.Role}, Limit: engine.Processes(job.Jobs())}
+	batch := recipe.Batch{Unit: "positions", Total: int64(len(tests)), EngineTime: &recipe.EngineTime{Upgrade: recipe.SameShards[args](job)}}
+	engine.RunIn(&batch, job.Jobs(), limit)
 	batch.Tasks = func(yield func(recipe.Task, error) bool) {
 		for group := range slices.Chunk(tests, testsPerTask) {
 			a := args{Engine: engine, Limit: limit}

@@ -4,6 +4,8 @@ package store
 
 import (
 	"bytes"
+	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"strings"
@@ -24,7 +26,9 @@ func Unseal(name string, sealed []byte) ([]byte, bool) {
 // Sealed returns a file as it lies on disk, after checking it.
 func (s *Store) Sealed(name string) ([]byte, error) {
 	sealed, err := os.ReadFile(s.Path(name))
-	if err != nil && s.Has(name) {
+	if errors.Is(err, fs.ErrNotExist) {
+		sealed, _ = s.readPacked(name)
+	} else if err != nil {
 		return nil, err
 	}
 	if _, ok := Unseal(name, sealed); !ok {

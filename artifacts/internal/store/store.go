@@ -1,6 +1,6 @@
 // Package store keeps objects and records in a folder. Every file is written
 // aside and renamed, is read-only, and carries a digest that is checked when it
-// is read. So nothing here is synced to disk: what a power cut damages is found
+// is read. So only packs are synced to disk: what a power cut damages is found
 // and made again. docs/formats.md describes the layout.
 package store
 
@@ -37,7 +37,11 @@ const (
 	Edited      = "edited"      // users' files that stood in an output's place
 	Cluster     = "cluster"     // work that was handed to Slurm, until it has left the queue
 	Spoilt      = "spoilt"      // an empty file for each one that was found damaged in the shared cache
-	Temp        = "tmp"
+	Packs       = "packs"       // many small objects and shards in each file
+	Verdicts    = "verdicts"    // an empty file for each thing that has been settled about other code's results
+	Work        = "work"        // the folders of users' programs, which stay after a failure
+	Locks       = "locks"
+	Temp        = "tmp" // a folder and a lock for each run
 )
 
 // A Store is a folder. Its methods are safe for concurrent use, by several processes too.
@@ -45,29 +49,26 @@ type Store struct {
 	Dir string
 	// ReadOnly makes it leave even damaged files and times of use as they are.
 	ReadOnly bool
-	// TempDir, if set, takes the place of the folder Temp, which each run empties.
-	// It is for a process that works without the lock.
+	// TempDir, if set, takes the place of the folder Temp, from which runs sweep what is nobody's.
 	TempDir string
+	// Run is this process's name among those that have joined.
+	Run string
+
+	holder string
+	packed packIndex
 }
 
 // Check refuses a store that a later release has changed.
 func (s *Store) Check() error {
-	text, _ := os.ReadFile(filepath.Join(s.Dir, "version")) // A missing version is rewritten by Prepare.
+	text, _ := os.ReadFile(filepath.Join(s.Dir, "version")) // A missing version is rewritten by Join.
 	if version, _ := strconv.Atoi(strings.TrimSpace(string(text))); version > Version {
 		return fmt.Errorf("%s has format version %d, and this Kingmaker reads up to %d; upgrade it", s.Dir, version, Version)
 	}
 	return nil
 }
 
-// Prepare makes the store ready for writing, and removes what killed runs left. The caller holds the lock.
-func (s *Store) Prepare() error {
-	if err := s.Check(); err != nil {
-		return err
-	}
-	leftovers, _ := os.ReadDir(filepath.Join(s.Dir, Temp))
-	for _, entry := range leftovers {
-		_ = RemoveAll(filepath.Join(s.Dir, Temp, entry.Name())) // What stays harms nothing, and is tried again.
-	}
+// label gives the store its version, and hides it from git.
+func (s *Store) label() error {
 	for name, text := range map[string]string{"version": strconv.Itoa(Version) + "\n", ".gitignore": "*\n"} {
 		if old, _ := os.ReadFile(filepath.Join(s.Dir, name)); string(old) != text {
 			if err := s.WriteFile(name, []byte(text)); err != nil {
@@ -103,8 +104,11 @@ func (s *Store) Path(name string) string { return filepath.Join(s.Dir, filepath.
 
 // Has reports whether a file exists, without checking it.
 func (s *Store) Has(name string) bool {
-	_, err := os.Lstat(s.Path(name))
-	return err == nil
+	if _, err := os.Lstat(s.Path(name)); err == nil {
+		return true
+	}
+	_, packed := s.findPacked(name, false)
+	return packed
 }
 
 // List returns the names of the files in a folder of the store, in order.
@@ -124,11 +128,16 @@ func (s *Store) Remove(name string) {
 	}
 }
 
-// Touch notes that a record was useful, so that gc drops others first.
-func (s *Store) Touch(name string) {
-	if !s.ReadOnly {
-		_ = os.Chtimes(s.Path(name), time.Time{}, time.Now())
+// Use is Has for a file that the run is going to rely on. gc drops others first, and leaves it while the run lasts.
+func (s *Store) Use(name string) bool {
+	if s.ReadOnly {
+		return s.Has(name)
 	}
+	err := os.Chtimes(s.Path(name), time.Time{}, time.Now())
+	if errors.Is(err, fs.ErrNotExist) {
+		return s.touchPacked(name)
+	}
+	return err == nil || s.Has(name) // Only its owner may set a file's time.
 }
 
 func (s *Store) tempPath() string {
@@ -166,11 +175,15 @@ func inFolder(path string, act func() error) error {
 
 // WriteFile puts the chunks under name, all at once and as they are.
 func (s *Store) WriteFile(name string, chunks ...[]byte) error {
+	return s.writeFile(name, false, chunks)
+}
+
+func (s *Store) writeFile(name string, sync bool, chunks [][]byte) error {
 	if s.ReadOnly {
 		return nil
 	}
 	temp, path := s.tempPath(), s.Path(name)
-	err := inFolder(temp, func() error { return writeNew(temp, chunks) })
+	err := inFolder(temp, func() error { return writeNew(temp, sync, chunks) })
 	if err == nil {
 		err = inFolder(path, func() error { return replace(temp, path) })
 	}
@@ -180,7 +193,7 @@ func (s *Store) WriteFile(name string, chunks ...[]byte) error {
 	return err
 }
 
-func writeNew(path string, chunks [][]byte) error {
+func writeNew(path string, sync bool, chunks [][]byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444)
 	if err != nil {
 		return err
@@ -190,7 +203,10 @@ func writeNew(path string, chunks [][]byte) error {
 			return errors.Join(err, file.Close())
 		}
 	}
-	return file.Close()
+	if sync {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
 }
 
 func replace(from, to string) error {
@@ -224,7 +240,15 @@ func (s *Store) Read(name string, buffer []byte) ([]byte, error) {
 func (s *Store) read(name string, buffer []byte) ([]byte, digest.Digest, error) {
 	file, err := os.Open(s.Path(name))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, digest.Digest{}, fmt.Errorf("%w: %s is missing", ErrDamaged, name)
+		sealed, packed := s.readPacked(name)
+		if !packed {
+			return nil, digest.Digest{}, fmt.Errorf("%w: %s is missing", ErrDamaged, name)
+		}
+		data, sum, ok := unseal(bytes.NewReader(sealed), int64(len(sealed)), buffer)
+		if !ok {
+			return nil, sum, s.discard(name)
+		}
+		return data, sum, nil
 	} else if err != nil {
 		return nil, digest.Digest{}, err
 	}
@@ -242,12 +266,13 @@ func (s *Store) read(name string, buffer []byte) ([]byte, digest.Digest, error) 
 
 func (s *Store) discard(name string) error {
 	s.Remove(name)
+	s.forgetPacked(name)
 	return fmt.Errorf("%w: %s fails its check", ErrDamaged, name)
 }
 
 // PutObject stores data, whose digest is sum, unless it is there already.
 func (s *Store) PutObject(sum digest.Digest, data []byte, compress bool) error {
-	if len(data) == 0 || s.Has(Name(Objects, sum)) {
+	if len(data) == 0 || s.Use(Name(Objects, sum)) {
 		return nil
 	}
 	return s.write(Name(Objects, sum), sum, data, compress)
@@ -258,6 +283,9 @@ var empty = digest.Of(nil)
 
 // HasObject reports whether the content is present, without checking it.
 func (s *Store) HasObject(sum digest.Digest) bool { return sum == empty || s.Has(Name(Objects, sum)) }
+
+// UseObject is Use for content.
+func (s *Store) UseObject(sum digest.Digest) bool { return sum == empty || s.Use(Name(Objects, sum)) }
 
 // Object returns the content with that digest, reusing the room in buffer.
 func (s *Store) Object(sum digest.Digest, buffer []byte) ([]byte, error) {

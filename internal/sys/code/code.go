@@ -45,6 +45,20 @@ func Of(importPath string) (map[string]string, error) {
 	return parts, collect(importPath, parts)
 }
 
+// Only is Of for just the packages in the given folders, without what they import.
+func Only(dirs []string) (map[string]string, error) {
+	mutex.Lock()
+	defer mutex.Unlock()
+	all, parts := map[string]string{}, map[string]string{}
+	for _, dir := range dirs {
+		if err := collect(Module+"/"+dir, all); err != nil {
+			return nil, err
+		}
+		parts[dir] = all[dir]
+	}
+	return parts, nil
+}
+
 func collect(importPath string, parts map[string]string) error {
 	dir, ours := strings.CutPrefix(importPath, Module+"/")
 	if !ours {

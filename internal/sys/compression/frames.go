@@ -55,6 +55,14 @@ func (f *Framer) Join(format Format, data []byte) (asIs bool, err error) {
 	return err == nil, err
 }
 
+// Flush ends a compressed frame.
+func (f *Framer) Flush() error {
+	if f.Format == None || len(f.pending) == 0 {
+		return nil
+	}
+	return f.cut()
+}
+
 // Close emits the last piece, and lets go of the buffers.
 func (f *Framer) Close() (err error) {
 	// No bytes at all are not a valid compressed file.

@@ -61,7 +61,7 @@ func Next(words []string, positional ...string) (args, rest []string, err error)
 }
 
 // nextSetting finds a comma or space that a key follows. Any other belongs to a value.
-var nextSetting = regexp.MustCompile(`^[,\s]+(seed|targets|[a-z]+(\.[\pL\pN_+-]+)+)\s*=`)
+var nextSetting = regexp.MustCompile(`^[,\s]+(seed|targets|frozen|[a-z]+(\.[\pL\pN_+-]+)+)\s*=`)
 
 func splitSettings(list string) (settings []string) {
 	start, depth, quote := 0, 0, rune(0)

@@ -184,3 +184,7 @@ func (g *Game) forfeit(end End, cause error) {
 	g.End, g.Result = end, chess.WinFor(mover.Other())
 	g.Fault = fmt.Errorf("engine %s, at %s: %w", g.players[mover].Name, g.board.FEN(), cause)
 }
+
+// Revision is that of the games which Play gives, for recipe.EngineTime. Raise it when a change
+// corrects games that have been stored; TestGamesAreAsStored fails on any change to them.
+const Revision = 0

@@ -45,13 +45,14 @@ func (c *Call) BuildStage(ctx context.Context, name string, declare func(*plan.D
 		return Usage(err)
 	}
 	for _, stage := range d.Stages() {
-		p.Goals = append(p.Goals, plan.Goal{Stage: stage})
+		p.Goals = append(p.Goals, plan.Goal{Stage: stage, Named: true})
 	}
 	return c.buildAndReport(ctx, p)
 }
 
 // Build builds a plan with progress and summaries. Stages that failed show in the outcomes, not in the error.
 func (c *Call) Build(ctx context.Context, p *plan.Plan) ([]artifacts.Outcome, error) {
+	p.Force = c.On("force")
 	graph, err := p.Graph()
 	if err != nil {
 		return nil, Usage(err)
@@ -65,6 +66,9 @@ func (c *Call) Observed(act func(*artifacts.Workspace) ([]artifacts.Outcome, err
 	defer display.Close()
 	workspace := *c.Workspace
 	workspace.Observer = Narrator{display, c}
+	if !c.On("yes") && terminal.CanAsk(c.Stderr) {
+		workspace.Confirm = confirmer(display)
+	}
 	return act(&workspace)
 }
 

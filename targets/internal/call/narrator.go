@@ -36,7 +36,8 @@ func (n Narrator) Notice(stage, text string) {
 }
 
 var StateColours = map[artifacts.State]terminal.Colour{
-	artifacts.Built: terminal.Green, artifacts.Restored: terminal.Cyan, artifacts.Fresh: terminal.Dim, artifacts.Stale: terminal.Yellow, artifacts.Failed: terminal.Red,
+	artifacts.Built: terminal.Green, artifacts.Restored: terminal.Cyan, artifacts.Fresh: terminal.Dim,
+	artifacts.Frozen: terminal.Cyan, artifacts.Stale: terminal.Yellow, artifacts.Failed: terminal.Red,
 }
 
 const Margin = "          "
@@ -62,7 +63,7 @@ func (n Narrator) Finished(o artifacts.Outcome) {
 		text += " (" + Indented(o.Reason) + ")"
 	}
 	text += "\n"
-	if o.State != artifacts.Fresh {
+	if !o.State.Current() {
 		text += n.details(o)
 	}
 	if o.Error != "" {
@@ -99,6 +100,9 @@ func (n Narrator) details(o artifacts.Outcome) string {
 		}
 	}
 	text := Paragraph("", Figures(o.Findings)) + Paragraph("checks passed: ", passed) + Paragraph("wrote ", o.Outputs)
+	for _, a := range o.Adopted {
+		text += Margin + Indented(adoption(a)) + "\n"
+	}
 	if o.NotRepeatable != "" {
 		text += Margin + Indented("not repeatable: "+o.NotRepeatable) + "\n"
 	}
@@ -130,4 +134,23 @@ func StateWord(o artifacts.Outcome) string {
 		return "restorable"
 	}
 	return string(o.State)
+}
+
+func adoption(a manifest.Adoption) string {
+	from := fmt.Sprintf("from Kingmaker %s (code %.12s)", a.Kingmaker, a.Code)
+	switch {
+	case a.Shards == 0:
+		return "adopted " + from
+	case a.Sampled == 0:
+		return fmt.Sprintf("adopted %s %s, with no sample", terminal.Plural(a.Shards, "shard"), from)
+	}
+	return fmt.Sprintf("adopted %s %s; a sample of %d came out the same", terminal.Plural(a.Shards, "shard"), from, a.Sampled)
+}
+
+// Cost says what a stale stage is likely to take, or is "".
+func Cost(o artifacts.Outcome) string {
+	if o.Cost == 0 {
+		return ""
+	}
+	return "its last build took " + terminal.Duration(time.Duration(o.Cost*float64(time.Second)))
 }

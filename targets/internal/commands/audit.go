@@ -69,6 +69,7 @@ func audit(ctx context.Context, c *call.Call) error {
 	options := manifest.Audit{
 		Outdated: func(l *manifest.Link) string { return cmp.Or(codeChange(l.Manifest), news[l.Key]) },
 		Built:    hasStore,
+		Frozen:   frozenStages(ctx, c),
 	}
 	var report auditReport
 	var err error
@@ -100,7 +101,12 @@ func hasStore(root string) bool {
 func codeChange(m *manifest.Manifest) string {
 	now := *m
 	var err error
-	if now.Code.Parts, err = code.Of(m.Code.Package); err != nil {
+	if _, whole := m.Code.Parts["go"]; whole {
+		now.Code.Parts, err = code.Of(m.Code.Package)
+	} else {
+		now.Code.Parts, err = code.Only(slices.Collect(maps.Keys(m.Code.Parts)))
+	}
+	if err != nil {
 		return "this Kingmaker lacks the recipe that made it"
 	}
 	if changes := manifest.Changes(m, &now); len(changes) > 0 {
@@ -135,6 +141,25 @@ func newInputs(ctx context.Context, c *call.Call) map[manifest.Digest]string {
 		}
 	}
 	return news
+}
+
+// frozenStages tells which stages the configuration freezes, and what has changed since each was built.
+func frozenStages(ctx context.Context, c *call.Call) func(*manifest.Link) (string, bool) {
+	p, err := c.NewPlan()
+	if err != nil || len(p.Config.Frozen) == 0 {
+		return nil // An audit needs no configuration.
+	}
+	frozen, _ := p.FrozenStages()
+	for _, word := range p.Config.Frozen {
+		_ = p.Want(word, false) // Its manifest may still tell what has changed.
+	}
+	var outcomes []artifacts.Outcome
+	if graph, err := p.Graph(); err == nil {
+		outcomes, _ = c.Workspace.Status(ctx, graph)
+	}
+	return func(l *manifest.Link) (string, bool) {
+		return call.OutcomeOf(outcomes, l.Stage).Reason, slices.Contains(frozen, l.Stage)
+	}
 }
 
 // deepen replays rows of each dataset that the audit found sound.

@@ -47,12 +47,21 @@ func clean(ctx context.Context, c *call.Call) error {
 			}
 		}
 	}
+	frozen, err := p.FrozenStages()
+	if err != nil {
+		return call.Usage(err)
+	}
+	var keptFrozen []string
 	chosen := func(m *manifest.Manifest) bool {
 		// Files that a command was told to put elsewhere are the user's to keep.
 		underOut := !slices.ContainsFunc(m.Outputs, func(out manifest.Output) bool {
 			return out.Path != "" && !strings.HasPrefix(out.Path, plan.OutFolder+"/")
 		})
-		return slices.Contains(stages, m.Stage) || len(c.Args) == 0 && underOut
+		wanted, isFrozen := slices.Contains(stages, m.Stage) || len(c.Args) == 0 && underOut, slices.Contains(frozen, m.Stage)
+		if wanted && isFrozen && !slices.Contains(keptFrozen, m.Stage) {
+			keptFrozen = append(keptFrozen, m.Stage)
+		}
+		return wanted && !isFrozen
 	}
 	var result artifacts.Cleaning
 	_, err = c.Observed(func(w *artifacts.Workspace) (_ []artifacts.Outcome, err error) {
@@ -73,6 +82,12 @@ func clean(ctx context.Context, c *call.Call) error {
 		}
 		for _, file := range result.Left {
 			c.Printf("left %s, which was edited\n", terminal.Clean(file))
+		}
+		for _, file := range result.Busy {
+			c.Printf("left %s, which another run is using\n", terminal.Clean(file))
+		}
+		for _, stage := range keptFrozen {
+			c.Printf("left the outputs of %s, which is frozen\n", terminal.Clean(stage))
 		}
 		if len(result.Removed) == 0 {
 			c.Printf("there is nothing to remove\n")

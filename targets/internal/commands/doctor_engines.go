@@ -94,7 +94,7 @@ func (d *diagnosis) buildEngine(ctx context.Context, c *call.Call, p *plan.Plan,
 		return nil, err
 	}
 	for _, o := range slices.Backward(outcomes) {
-		if o.Name != "doctor" && !strings.HasPrefix(o.Name, "engine:") && o.State != artifacts.Fresh {
+		if o.Name != "doctor" && !strings.HasPrefix(o.Name, "engine:") && !o.State.Current() {
 			d.add(label, recipe.Warn, fmt.Sprintf("it needs %s, and so was not tried; run `kingmaker %[1]s` first", o.Name))
 			return nil, nil
 		}

@@ -78,6 +78,11 @@ func collect(ctx context.Context, c *call.Call) error {
 		artifacts.Collection
 		DryRun bool `json:"dry_run"`
 	}{result, limits.DryRun}, func() {
+		for _, held := range result.Stages {
+			if limits.DryRun {
+				c.Printf("%9s  %s\n", terminal.Bytes(held.Bytes), terminal.Clean(held.Stage))
+			}
+		}
 		c.Printf("%s %s in %s, leaving %s; the current outputs need %s\n", removedWord(c),
 			terminal.Bytes(result.Removed), terminal.Plural(result.RemovedFiles, "file"), terminal.Bytes(result.Kept), terminal.Bytes(result.Needed))
 		if spare := result.Kept - result.Needed; spare >= 1<<20 && limits.Size < 0 {

@@ -17,7 +17,7 @@ import (
 
 // Status is the command status.
 var Status = call.Command{
-	Name: "status", Args: "[TARGET...]", Summary: "Say which stages are fresh, stale or restorable, and why",
+	Name: "status", Args: "[TARGET...]", Summary: "Say which stages are fresh, frozen, stale or restorable, why, and at what cost",
 	Example: "kingmaker status model --check", Run: showStatus,
 	Flags: []call.Flag{{Name: "check", Kind: call.SwitchFlag, Help: "exit with status 1 if anything is stale"}},
 }
@@ -52,14 +52,18 @@ func showStatus(ctx context.Context, c *call.Call) error {
 	}
 	width, stale := 0, 0
 	for _, o := range outcomes {
-		if width = max(width, len(o.Name)); o.State != artifacts.Fresh {
+		if width = max(width, len(o.Name)); !o.State.Current() && !o.Spared {
 			stale++
 		}
 	}
 	err = c.Emit(call.BuildReport{Stages: outcomes}, func() {
 		for _, o := range outcomes {
 			state := terminal.Paint(c.Out, call.StateColours[o.State], fmt.Sprintf("%-10s", call.StateWord(o)))
-			c.Printf("%s\n", strings.TrimSpace(fmt.Sprintf("%s %-*s  %s", state, width, o.Name, terminal.Clean(cmp.Or(o.Error, o.Reason)))))
+			reason := cmp.Or(o.Error, o.Reason)
+			if cost := call.Cost(o); cost != "" {
+				reason += " [" + cost + "]"
+			}
+			c.Printf("%s\n", strings.TrimSpace(fmt.Sprintf("%s %-*s  %s", state, width, o.Name, terminal.Clean(reason))))
 		}
 	})
 	if err = errors.Join(err, call.Failures(outcomes)); err == nil && stale > 0 && c.On("check") {

@@ -66,6 +66,7 @@ func (w *watcher) build(ctx context.Context) {
 	if w.last = nil; err == nil {
 		w.last, err = w.call.BuildAndShow(ctx, p)
 	}
+	delete(w.call.Flags, "force") // Once is enough.
 	if w.failed = (readyWork{}); ctx.Err() != nil {
 		return
 	}
@@ -83,7 +84,7 @@ func (w *watcher) look(ctx context.Context) readyWork {
 	_, outcomes, err := askedStatus(ctx, w.call)
 	ready := readyWork{}
 	for _, o := range outcomes {
-		if key, failed := w.failed[o.Name]; o.State != artifacts.Fresh && len(o.WaitsFor) == 0 && (!failed || key != o.Key) {
+		if key, failed := w.failed[o.Name]; !o.State.Current() && !o.Spared && len(o.WaitsFor) == 0 && (!failed || key != o.Key) {
 			ready[o.Name] = o.Key
 		}
 	}

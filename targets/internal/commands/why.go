@@ -47,7 +47,7 @@ type causeFinder struct {
 
 func (f *causeFinder) visit(chain []string, stage string) {
 	o := call.OutcomeOf(f.outcomes, stage)
-	if f.visited[stage] || o.State == artifacts.Fresh {
+	if f.visited[stage] || o.State.Current() {
 		return
 	}
 	f.visited[stage], chain = true, append(slices.Clone(chain), stage)
@@ -106,7 +106,14 @@ func showWhy(ctx context.Context, c *call.Call) error {
 		for _, cause := range finder.causes {
 			c.Printf("%s\n", terminal.Clean(cause.String()))
 		}
-		if len(finder.causes) == 0 {
+		for _, o := range outcomes {
+			if cost := call.Cost(o); cost != "" && finder.visited[o.Name] {
+				c.Printf("%s is stale, and %s\n", terminal.Clean(o.Name), cost)
+			} else if o.State == artifacts.Frozen {
+				c.Printf("%s\n", terminal.Clean(o.Name+" is frozen: "+o.Reason))
+			}
+		}
+		if len(finder.causes) == 0 && call.OutcomeOf(outcomes, c.Args[0]).State != artifacts.Frozen {
 			c.Printf("%s is fresh; `kingmaker log %[1]s` says why it was last built\n", c.Args[0])
 		}
 	})

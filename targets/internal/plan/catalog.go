@@ -59,7 +59,7 @@ func (c *Catalog) Find(word string) (a *Artifact, instance string) {
 // tables returns every table of the configuration, by name.
 func (c *Catalog) tables() map[string]*tableInfo {
 	tables := map[string]*tableInfo{}
-	for _, t := range []AnyTable{stagesTable, executorTable, cacheTable} {
+	for _, t := range []AnyTable{stagesTable, executorTable, cacheTable, storeTable} {
 		tables[t.Name()] = t.info()
 	}
 	for _, a := range c.Artifacts {

@@ -22,6 +22,7 @@ const ConfigName = "kingmaker.toml"
 type rootSettings struct {
 	Seed    int64    `key:"seed" default:"1" min:"0" help:"Every random choice follows from this number and the content that it is about."`
 	Targets []string `key:"targets" help:"What the target all builds, in place of the usual ones and whatever else is configured."`
+	Frozen  []string `key:"frozen" help:"Stages that keep their present outputs whatever changes; later stages go on from them."`
 }
 
 // A Config is the checked content of kingmaker.toml and the overrides.
@@ -29,6 +30,7 @@ type Config struct {
 	rootSettings
 	tables map[string]*tableInfo
 	edits  []Override
+	copies map[tableKey]copySettings
 	tree   *settings.Node
 	// values holds a pointer to the settings of each table and instance that the user gave.
 	values map[tableKey]any
@@ -70,7 +72,7 @@ func (c *Config) Where(path ...string) string {
 
 // LoadConfig reads and checks the workspace's configuration.
 func LoadConfig(w *artifacts.Workspace, catalog *Catalog, overrides []Override) (*Config, error) {
-	c := &Config{tables: catalog.tables(), tree: settings.NewTable(ConfigName), values: map[tableKey]any{}}
+	c := &Config{tables: catalog.tables(), tree: settings.NewTable(ConfigName), values: map[tableKey]any{}, copies: map[tableKey]copySettings{}}
 	text, err := os.ReadFile(w.Abs(ConfigName))
 	if err == nil {
 		c.tree, err = settings.Parse(ConfigName, text)
@@ -157,6 +159,10 @@ func (t *tableInfo) onlyAnInstance(node *settings.Node, name string) bool {
 func (c *Config) decode(t *tableInfo, instance string, node *settings.Node) error {
 	value := t.fresh()
 	c.values[tableKey{t.name, instance}] = value
+	node, err := c.decodeCopy(t, instance, node)
+	if err != nil {
+		return err
+	}
 	return settings.Decode(node, t.Section(instance), value)
 }
 
@@ -178,7 +184,9 @@ func (c *Config) Entries() []settings.Entry {
 			}
 			described := settings.Describe(t.Section(instance), reflect.ValueOf(value).Elem().Interface())
 			showLimits(t.limit, described)
-			entries = append(entries, described...)
+			if entries = append(entries, described...); t.ofStage() {
+				entries = append(entries, settings.Describe(t.Section(instance), c.copies[tableKey{name, instance}])...)
+			}
 		}
 	}
 	return entries

@@ -10,6 +10,9 @@ import (
 
 // Graph returns the goals and all that they need.
 func (p *Plan) Graph() (*artifacts.Graph, error) {
+	if err := p.markStages(); err != nil {
+		return nil, err
+	}
 	needed := map[string]bool{}
 	var visit func(name string)
 	visit = func(name string) {

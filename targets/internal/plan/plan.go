@@ -28,6 +28,8 @@ type Plan struct {
 	Goals []Goal
 	// Engines names those that the stages run.
 	Engines []string
+	// Force computes the goals again, whatever is stored.
+	Force bool
 	// whole is what everything returns.
 	whole *Plan
 }

@@ -11,13 +11,15 @@ type executorSettings struct {
 
 var executorTable = SingleTable[executorSettings]("executor")
 
-// ApplyTo gives a workspace its executor and its shared cache.
+// ApplyTo gives a workspace its executor, its shared cache and the size of its copies.
 func (c *Config) ApplyTo(w *artifacts.Workspace) {
 	w.Slurm = nil
 	if s, _ := executorTable.Named(c, ""); s.Kind == "slurm" {
 		w.Slurm = &s.Slurm
 	}
 	w.Cache, _ = cacheTable.Named(c, "")
+	store, _ := storeTable.Named(c, "")
+	w.MaxCopy = new(store.maxCopy())
 }
 
 var cacheTable = SingleTable[artifacts.Cache]("cache")

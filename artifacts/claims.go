@@ -1,0 +1,68 @@
+package artifacts
+
+// This file keeps runs that share a workspace out of each other's way, stage by stage.
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+)
+
+// largestPinned is the size up to which an input is read from the store, so that another run may replace its file.
+const largestPinned = 16 << 20
+
+func stageClaim(name string) store.Claim { return store.Claim{Name: "stage " + name} }
+
+// outputClaim is made by the workspace's own name for a path, since machines may mount it in different places.
+func (w *Workspace) outputClaim(path string, shared bool) store.Claim {
+	return store.Claim{Name: "file " + w.label(w.Abs(path)), Shared: shared}
+}
+
+// lock waits until no other run builds this stage, uses its outputs or writes its inputs.
+func (n *node) lock(ctx context.Context) (release func(), waited bool, err error) {
+	w := n.session.workspace
+	claims := []store.Claim{stageClaim(n.stage.Name)}
+	for _, out := range n.stage.Outputs {
+		if out.Path != "" {
+			claims = append(claims, w.outputClaim(out.Path, false))
+		}
+	}
+	results := map[string]*stageResult{}
+	for _, f := range n.files {
+		if f.madeAt != "" && !n.pin(f, results) {
+			claims = append(claims, w.outputClaim(f.madeAt, true))
+		}
+	}
+	release, err = n.session.store.Hold(ctx, claims, func(claim store.Claim, holder string) {
+		_, what, _ := strings.Cut(claim.Name, " ")
+		if !waited {
+			n.session.observer.Notice(n.stage.Name, fmt.Sprintf("waiting for %s, which is using %s", holder, what))
+		}
+		waited = true
+	})
+	return release, waited, err
+}
+
+// pin makes a program or a small input independent of its file. So a match
+// goes on with the engine that it began with, while another run builds the next.
+func (n *node) pin(f *inputFile, results map[string]*stageResult) bool {
+	if n.stage.Recipe.Traits.UserProgram || !f.executable && f.File.Size > largestPinned {
+		return false
+	}
+	if results[f.Stage] == nil {
+		results[f.Stage] = n.session.stageResult(f.Key)
+	}
+	result := results[f.Stage]
+	if result == nil || result.Uncopied {
+		return false
+	}
+	for _, out := range result.Manifest.Outputs {
+		if out.Digest == f.File.Digest && n.walk.present(pieceObjects(result.Pieces[out.Name])) {
+			f.onDisk, f.pieces = "", result.Pieces[out.Name]
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,58 @@
+package artifacts
+
+// This file runs a stage that nothing stored can stand in for.
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+func (n *node) compute(ctx context.Context, draft *manifest.Manifest) error {
+	if n.stage.Recipe.Traits.UserProgram && n.mustAsk() {
+		if err := n.ask(ctx); err != nil {
+			return err
+		}
+	}
+	select {
+	case n.walk.running <- struct{}{}:
+		defer func() { <-n.walk.running }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	n.began = time.Now()
+	n.session.observer.Started(n.stage.Name, n.outcome.Reason)
+	for replacing := n.stage.Force; ; replacing = true {
+		err := n.runJob(ctx, draft, replacing)
+		if !errors.Is(err, errSampleDiffers) {
+			return err
+		}
+		n.session.observer.Notice(n.stage.Name, errSampleDiffers.Error()+", so they are all done again")
+		n.outcome.Reason += "; " + errSampleDiffers.Error()
+	}
+}
+
+// runJob runs the recipe once. With replacing, the next push overwrites what the shared cache has of the result.
+func (n *node) runJob(ctx context.Context, draft *manifest.Manifest, replacing bool) error {
+	j := n.newJob(draft)
+	defer j.cleanUp()
+	result, err := j.run(ctx)
+	n.outcome.Findings, n.outcome.Shards = j.findings, j.shards
+	if err != nil {
+		return j.keepScratch(err)
+	}
+	// The result is stored first, so that a crash from here on costs no computing.
+	if n.result = result; !n.stage.Volatile {
+		name := store.Name(store.Stages, draft.Key)
+		if err := n.session.store.PutRecord(name, result); err != nil {
+			return j.keepScratch(err)
+		}
+		if n.session.store.Remove(store.Name(store.Checkpoints, draft.Key)); replacing {
+			n.session.spoil(name)
+		}
+	}
+	return n.publish(ctx, Built, result.Manifest, j.temps())
+}

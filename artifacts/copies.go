@@ -1,0 +1,132 @@
+package artifacts
+
+// This file keeps out of the store the outputs that are big and cheap to make again.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"syscall"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// DefaultMaxCopy is Workspace.MaxCopy unless the user says otherwise.
+const DefaultMaxCopy = 64_000_000
+
+// A Copy is a user's choice of whether the store holds a copy of a stage's outputs.
+type Copy int
+
+// The choices.
+const (
+	CopyByRecipe Copy = iota
+	CopyAlways
+	CopyNever
+)
+
+// copyLimit returns the size of outputs above which the store holds no copy.
+func (n *node) copyLimit() int64 {
+	switch remake := n.stage.Recipe.Traits.Remake; {
+	case n.stage.Copy == CopyAlways, n.stage.Copy == CopyByRecipe && remake == recipe.Dear:
+		return math.MaxInt64
+	case n.stage.Copy == CopyNever, remake == recipe.FromShards:
+		return -1
+	case n.session.workspace.MaxCopy != nil:
+		return *n.session.workspace.MaxCopy
+	}
+	return DefaultMaxCopy
+}
+
+// copies is what a job has put in the store only for the sake of its outputs' copy.
+type copies struct {
+	limit, written int64
+	objects        []digest.Digest
+	shards         []digest.Digest
+}
+
+// copying counts bytes of an output that has a file, and reports whether they are still to be stored.
+func (j *job) copying(size int) bool {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	j.copies.written += int64(size)
+	return j.copies.written <= j.copies.limit
+}
+
+// putCopy stores a piece of an output that has a file.
+func (j *job) putCopy(sum digest.Digest, data []byte, compress bool) error {
+	if j.copies.limit < math.MaxInt64 && !j.session.store.HasObject(sum) {
+		j.mutex.Lock()
+		j.copies.objects = append(j.copies.objects, sum)
+		j.mutex.Unlock()
+	}
+	return j.session.store.PutObject(sum, data, compress)
+}
+
+// dropCopies takes back what was stored before the outputs turned out to be too big.
+func (j *job) dropCopies(result *stageResult) {
+	if j.copies.written <= j.copies.limit {
+		return
+	}
+	for _, out := range result.Manifest.Outputs {
+		if out.Path != "" {
+			result.Uncopied, result.FromShards = true, j.node.stage.Recipe.Traits.Remake == recipe.FromShards
+			delete(result.Pieces, out.Name)
+		}
+	}
+	needed, dropped := map[digest.Digest]bool{}, map[digest.Digest]bool{}
+	for _, object := range result.objects() {
+		needed[object] = true
+	}
+	objects := j.copies.objects
+	for _, key := range j.copies.shards {
+		if shard := j.session.shardResult(key); shard != nil && !needed[shard.Out.Digest] {
+			dropped[key], objects = true, append(objects, shard.objects()...)
+			j.session.store.Remove(store.Name(store.Shards, key))
+		}
+	}
+	for _, object := range objects {
+		if !needed[object] {
+			j.session.store.Remove(store.Name(store.Objects, object))
+		}
+	}
+	result.Shards = slices.DeleteFunc(result.Shards, func(key digest.Digest) bool { return dropped[key] })
+}
+
+// restorable returns the stored result under the draft's key if all of its outputs can be put in place, or nil.
+func (n *node) restorable(ctx context.Context, draft *manifest.Manifest) *stageResult {
+	result := n.walk.stored(draft.Key)
+	if result == nil || !result.Uncopied || n.holdsAll(ctx, withResults(draft, result.Manifest)) {
+		return result
+	}
+	if result.FromShards && !slices.ContainsFunc(result.Shards, func(key digest.Digest) bool { return n.walk.storedShard(key) == nil }) {
+		return result
+	}
+	return nil
+}
+
+func (n *node) holdsAll(ctx context.Context, m *manifest.Manifest) bool {
+	return !slices.ContainsFunc(m.Outputs, func(out manifest.Output) bool { return out.Path != "" && !n.session.holds(ctx, out) })
+}
+
+// remake restores outputs of which the store has no copy, by running the recipe, on the result's own shards if those hold them.
+func (n *node) remake(ctx context.Context, m *manifest.Manifest) error {
+	j := n.newJob(m)
+	defer j.cleanUp()
+	if n.result.FromShards {
+		j.replay = append([]digest.Digest{}, n.result.Shards...)
+	}
+	again, err := j.run(ctx)
+	switch {
+	case ctx.Err() != nil || errors.Is(err, syscall.ENOSPC):
+		return cmp.Or(ctx.Err(), err)
+	case err != nil || !slices.Equal(again.Manifest.Outputs, m.Outputs):
+		return fmt.Errorf("%w: what it holds does not give the outputs again", store.ErrDamaged)
+	}
+	return n.publish(ctx, Restored, m, j.temps())
+}

@@ -1,0 +1,124 @@
+package artifacts
+
+// This file keeps a frozen stage's outputs as they are, whatever has changed.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// isFrozen is false for a stage that has never been built, which has nothing to keep.
+func (n *node) isFrozen() bool {
+	if !n.stage.Frozen || n.session.workspace.aside != "" {
+		return false
+	}
+	return n.readManifests() == nil && n.previous() != nil
+}
+
+// spareUnwanted marks the stages that only frozen ones need. They are looked at, to say what has changed, and not built.
+func (w *walk) spareUnwanted() {
+	frozen := map[string]bool{}
+	for name, n := range w.nodes {
+		if n.frozen = n.isFrozen(); n.frozen {
+			frozen[name] = true
+		}
+	}
+	if len(frozen) == 0 {
+		return
+	}
+	needed, wanted := map[string]bool{}, map[string]bool{}
+	for _, stage := range slices.Backward(w.graph.stages) {
+		n := w.nodes[stage.Name]
+		isWanted := wanted[stage.Name] || stage.Asked != Needed || !needed[stage.Name]
+		n.spared, n.lookOnly = !isWanted, n.lookOnly || !isWanted
+		for _, name := range stage.Needs() {
+			needed[name], wanted[name] = true, wanted[name] || isWanted && !n.frozen
+		}
+	}
+}
+
+func (n *node) keepFrozen(ctx context.Context) error {
+	if n.stage.Force {
+		return errors.New("it is frozen, so --force leaves it; take it out of frozen first")
+	}
+	kept := n.previous()
+	n.outcome.Key, n.outcome.Previous, n.outcome.Reason = kept.Key, kept, "nothing has changed since"
+	draft, err := n.draft(ctx, kept)
+	if err != nil {
+		n.outcome.Reason = err.Error()
+	} else if n.outcome.Changes = manifest.Changes(kept, draft); len(n.outcome.Changes) > 0 {
+		n.outcome.Reason = explain(kept, draft, n.outcome.Changes, "")
+	} else if len(n.outcome.WaitsFor) > 0 {
+		n.outcome.Reason = "it was made with " + inWords(n.outcome.WaitsFor) + ", which is not up to date"
+	}
+	n.outcome.WaitsFor, n.result = nil, n.session.stageResult(kept.Key)
+	// It goes on being what it was, in the places where it was.
+	stage := *n.stage
+	stage.Outputs = outputsOf(kept, n.stage.Outputs)
+	n.stage = &stage
+	lost := n.lostOutput(ctx, kept)
+	switch {
+	case lost == "":
+	case n.lookOnly:
+		n.outcome.State, n.outcome.Reason = Stale, "it is frozen, but "+lost
+		return nil
+	default:
+		if err := n.recover(ctx, kept, lost); err != nil {
+			return err
+		}
+		n.outcome.Outputs = nil
+	}
+	n.settle(Frozen, kept)
+	return nil
+}
+
+// outputsOf returns the outputs that a manifest declares, with the places of their manifests if those are known.
+func outputsOf(m *manifest.Manifest, known []Output) (outputs []Output) {
+	for _, declared := range m.Declared {
+		out := Output{Name: declared.Name, Path: declared.Path, Folder: declared.Folder}
+		if i := slices.IndexFunc(known, func(k Output) bool { return k.Path == out.Path }); i >= 0 {
+			out.Manifest = known[i].Manifest
+		}
+		outputs = append(outputs, out)
+	}
+	return outputs
+}
+
+func (n *node) lostOutput(ctx context.Context, m *manifest.Manifest) string {
+	for _, out := range m.Outputs {
+		switch {
+		case out.Path == "" && (n.result == nil || !n.walk.present(pieceObjects(n.result.Pieces[out.Name]))):
+			return "the store lacks its results"
+		case out.Path != "" && !n.session.holds(ctx, out):
+			return out.Path + " is missing or was modified"
+		}
+	}
+	for _, out := range n.stage.Outputs {
+		if out.Path != "" && !exists(n.session.workspace.outputPath(out.ManifestPath())) {
+			return out.ManifestPath() + " is missing"
+		}
+	}
+	return ""
+}
+
+// recover puts a frozen stage's outputs back.
+func (n *node) recover(ctx context.Context, kept *manifest.Manifest, lost string) error {
+	release, _, err := n.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	gone := fmt.Errorf("it is frozen, but %s, and the store cannot give it back; take it out of frozen to compute it again", lost)
+	if n.result == nil {
+		return gone
+	}
+	if err = n.restore(ctx, kept); errors.Is(err, store.ErrDamaged) {
+		return gone
+	}
+	return err
+}

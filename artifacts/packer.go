@@ -1,0 +1,34 @@
+package artifacts
+
+// This file packs the many small results of a long batch, so that they do not take a file each.
+
+import (
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+)
+
+// A batch packs each time that it has mostLoose shards, and at its end if it has leastPacked.
+const leastPacked, mostLoose = 16, 2000
+
+type packer struct {
+	store  *store.Store
+	names  []string
+	shards int
+}
+
+func (p *packer) add(key digest.Digest, result *shardResult) {
+	p.names = append(p.names, store.Name(store.Shards, key))
+	for _, object := range result.objects() {
+		p.names = append(p.names, store.Name(store.Objects, object))
+	}
+	if p.shards++; p.shards == mostLoose {
+		p.flush()
+	}
+}
+
+func (p *packer) flush() {
+	if p.shards >= leastPacked {
+		_ = p.store.Pack(p.names) // Files that stay where they are serve as well.
+	}
+	p.names, p.shards = nil, 0
+}

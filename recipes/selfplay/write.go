@@ -1,0 +1,68 @@
+package selfplay
+
+// This file writes stored games under the names, and in the form, that are wanted now.
+
+import (
+	"strconv"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/play"
+)
+
+var resultCounts = map[chess.Result]string{chess.WhiteWins: "white_wins", chess.Draw: "draws", chess.BlackWins: "black_wins"}
+
+type writer struct {
+	job     recipe.Job
+	params  Params
+	rules   play.Rules
+	out     recipe.Output
+	earlier map[int]earlierShard
+
+	written int
+	// mixed means that another engine played some of the games.
+	mixed bool
+	text  []byte
+}
+
+func (w *writer) add(result recipe.Result) error {
+	if w.written == w.params.Games {
+		return nil
+	}
+	name, engine := w.params.Engine.Name, result.Engine
+	transcript, err := w.job.Load(result.Out)
+	if old, kept := w.earlier[w.written+1]; kept && result.Reused {
+		name, engine, w.mixed = old.name, old.stored.Engine, true
+		transcript, err = old.transcript(w.job, w.rules)
+	}
+	if err != nil {
+		return err
+	}
+	games, err := play.ReadTranscript(transcript, w.rules)
+	if err != nil {
+		return err
+	}
+	games = games[:min(len(games), w.params.Games-w.written)]
+	if w.params.Accumulate {
+		w.job.Credit(int64(w.written+1), int64(w.written+len(games)), name, engine)
+	}
+	for _, game := range games {
+		game.Name(name, name)
+		if err := w.write(game); err != nil {
+			return err
+		}
+	}
+	return w.out.Flush()
+}
+
+func (w *writer) write(game *play.Game) error {
+	w.written++
+	w.out.AddRows(1)
+	w.job.Count("games", 1)
+	w.job.Count(resultCounts[game.Result], 1)
+	w.job.Count("plies", int64(game.Plies()))
+	w.job.Count(string(game.End), 1)
+	w.text = game.AppendPGN(w.text[:0], "Self-play", strconv.Itoa(w.written))
+	_, err := w.out.Write(w.text)
+	return err
+}
