@@ -3,7 +3,7 @@ package artifacts
 // This file adopts engine time that other code stored, if a sample of it comes out the same.
 //
 // The recipe is given adopted results at once, since none of its output is visible before
-// it ends. Only when the batch is over are they recorded as the present code's.
+// it ends. Only when it has ended are they recorded as the present code's.
 
 import (
 	"cmp"
@@ -32,11 +32,11 @@ type origin struct {
 	Sampled bool `json:"sampled,omitempty"`
 }
 
-// An adopter is a batch's dealings with other code's results.
+// An adopter is a job's dealings with other code's results.
 type adopter struct {
 	mutex sync.Mutex
-	// met counts the shards of each code so far.
-	met map[digest.Digest]int
+	// met counts the shards of each code and engine so far.
+	met map[string]int
 	// adopted holds the keys of those that the recipe has used, and whether each was sampled.
 	adopted map[digest.Digest]bool
 }
@@ -48,7 +48,7 @@ func (b *batch) reuse(t *task, stored *shardResult) bool {
 	if b.EngineTime != nil && from != b.job.manifest.Code.Digest {
 		refused := b.job.session.store.Has(b.refusal(from))
 		if refused || b.job.repeatable() && b.sampled(from) {
-			if t.work.Key = b.keyAgain(t.key); !refused {
+			if t.work.Key = b.job.keyAgain(t.key); !refused {
 				t.sampleOf = stored
 			}
 			if stored = b.job.node.walk.storedShard(t.work.Key); stored == nil {
@@ -68,10 +68,11 @@ func (b *batch) refusal(from digest.Digest) string {
 }
 
 func (b *batch) sampled(from digest.Digest) bool {
-	b.adopter.mutex.Lock()
-	defer b.adopter.mutex.Unlock()
-	n := b.adopter.met[from]
-	if b.adopter.met[from]++; n < leastSampled*sampledOneIn {
+	b.job.adopter.mutex.Lock()
+	defer b.job.adopter.mutex.Unlock()
+	id := b.refusal(from)
+	n := b.job.adopter.met[id]
+	if b.job.adopter.met[id]++; n < leastSampled*sampledOneIn {
 		return n < leastSampled
 	}
 	seed := digest.OfString(fmt.Sprint(b.job.manifest.Code.Digest, n/sampledOneIn))
@@ -85,13 +86,11 @@ func (b *batch) review(t *task) error {
 	case old != nil && (old.Out.Digest != t.result.Out.Digest || old.Out.Size == 0 && old.Side.Digest != t.result.Side.Digest):
 		return cmp.Or(s.WriteFile(b.refusal(old.Work.Code)), errSampleDiffers)
 	case old != nil:
-		b.adopter.adopted[t.key] = true
-		b.job.noteAdoption(old.origin(true))
+		b.job.take(t.key, old.origin(true))
 	case t.work.Key != t.key:
 		return b.refile(t.result, t.key)
 	case b.EngineTime != nil && t.Reuse == digest.Digest{} && t.result.Work.Code != b.job.manifest.Code.Digest:
-		b.adopter.adopted[t.key] = false
-		b.job.noteAdoption(t.result.origin(false))
+		b.job.take(t.key, t.result.origin(false))
 	case t.result.Adopted != nil:
 		b.job.noteAdoption(*t.result.Adopted)
 	}
@@ -115,34 +114,41 @@ func (b *batch) refile(result *shardResult, key digest.Digest) error {
 	return err
 }
 
-// adopt records the results that the batch used as the present code's, so that they are not sampled again.
-func (b *batch) adopt() error {
-	s := b.job.session
-	for key, sampled := range b.adopter.adopted {
+// adopt records the results that the recipe used as the present code's, so that they are not sampled again.
+func (j *job) adopt() error {
+	s := j.session
+	for key, sampled := range j.adopter.adopted {
 		result := s.shardResult(key)
 		if result == nil {
 			continue
 		}
-		result.Adopted, result.Work.Code = new(result.origin(sampled)), b.job.manifest.Code.Digest
+		result.Adopted, result.Work.Code = new(result.origin(sampled)), j.manifest.Code.Digest
 		if err := s.store.PutRecord(store.Name(store.Shards, key), result); err != nil {
 			return err
 		}
-		if b.packer.add(key, result); sampled {
-			s.store.Remove(store.Name(store.Shards, b.keyAgain(key)))
+		if j.packer.add(key, result); sampled {
+			s.store.Remove(store.Name(store.Shards, j.keyAgain(key)))
 		}
 	}
 	return nil
 }
 
 // keyAgain is where a shard's result goes while other code's stands under its key.
-func (b *batch) keyAgain(key digest.Digest) digest.Digest {
-	return digest.OfString(fmt.Sprint("again ", key, b.job.manifest.Code.Digest))
+func (j *job) keyAgain(key digest.Digest) digest.Digest {
+	return digest.OfString(fmt.Sprint("again ", key, j.manifest.Code.Digest))
 }
 
 func (j *job) repeatable() bool {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	return j.findings.NotRepeatable == ""
+}
+
+func (j *job) take(key digest.Digest, from origin) {
+	j.noteAdoption(from)
+	j.adopter.mutex.Lock()
+	defer j.adopter.mutex.Unlock()
+	j.adopter.adopted[key] = from.Sampled
 }
 
 func (j *job) noteAdoption(from origin) {

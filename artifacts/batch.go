@@ -36,9 +36,7 @@ type batch struct {
 	// scope is the part of a shard's key that the whole batch shares.
 	scope string
 	// memory bounds the inputs of the tasks that have been drawn and not yet used.
-	memory  *semaphore.Weighted
-	adopter adopter
-	packer  packer
+	memory *semaphore.Weighted
 	// forced, if set, makes the keys under which shards run new ones.
 	forced string
 
@@ -111,20 +109,15 @@ func (j *job) Stored(source recipe.Batch, t recipe.Task) bool {
 
 func (j *job) Map(ctx context.Context, source recipe.Batch, each func(recipe.Result) error) error {
 	b := j.newBatch(source)
-	b.memory, b.packer = semaphore.NewWeighted(aheadBytes), packer{store: j.session.store}
-	b.adopter = adopter{met: map[digest.Digest]int{}, adopted: map[digest.Digest]bool{}}
+	b.memory, b.weight = semaphore.NewWeighted(aheadBytes), b.Done
 	if j.node.stage.Force {
 		b.forced = rand.Text()
 	}
-	defer b.packer.flush()
-	j.Progress(b.Unit, 0, b.Total)
+	j.Progress(b.Unit, b.Done, b.Total)
 	if err := b.upgrade(ctx); err != nil {
 		return err
 	}
-	if err := b.run(ctx, each); err != nil {
-		return err
-	}
-	return b.adopt()
+	return b.run(ctx, each)
 }
 
 func (b *batch) run(ctx context.Context, each func(recipe.Result) error) error {
@@ -230,7 +223,7 @@ func (b *batch) deliver(t *task, each func(recipe.Result) error) error {
 	}
 	j, result := b.job, t.result
 	if b.EngineTime != nil && t.sampleOf == nil {
-		b.packer.add(t.key, result)
+		j.packer.add(t.key, result)
 	}
 	for _, count := range result.Counts {
 		j.Count(count.Name, count.N)

@@ -135,7 +135,7 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 		}
 		// Without a copy of the outputs there are only shards to share, from which others make them again.
 		if !result.Uncopied || result.FromShards {
-			addRecord(&stages, upload{name: store.Name(store.Stages, key), objects: result.objects(), stage: result.Manifest.Stage})
+			addRecord(&stages, upload{name: store.Name(store.Stages, key), objects: p.objectsOf(result), stage: result.Manifest.Stage})
 			if result.Version > 0 {
 				p.marks = append(p.marks, store.Name(laterFolder, key))
 			}
@@ -164,6 +164,21 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 	return content, shards, stages
 }
 
+// objectsOf lists all that restoring a result reads. The zero digest stands for a shard that is lost.
+func (p *push) objectsOf(result *stageResult) []digest.Digest {
+	objects := result.objects()
+	for _, key := range result.Shards {
+		if !result.FromShards {
+			break
+		} else if shard := p.session.shardResult(key); shard != nil {
+			objects = append(objects, shard.objects()...)
+		} else {
+			objects = append(objects, digest.Digest{})
+		}
+	}
+	return objects
+}
+
 const damagedHere = "the store has lost part of a result; build it again"
 
 // unfit says why a result cannot be shared, or is "".
@@ -174,7 +189,7 @@ func (p *push) unfit(result *stageResult) string {
 	if outside := strayPath(result.Manifest); outside != "" {
 		return outside + " is outside the workspace"
 	}
-	if slices.ContainsFunc(result.objects(), func(sum digest.Digest) bool { return !p.session.store.HasObject(sum) }) {
+	if slices.ContainsFunc(p.objectsOf(result), func(sum digest.Digest) bool { return !p.session.store.HasObject(sum) }) {
 		return damagedHere
 	}
 	return ""

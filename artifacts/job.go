@@ -29,6 +29,8 @@ type job struct {
 	memos    *memos
 	scratch  scratchFolders
 	share    share
+	adopter  adopter
+	packer   packer
 	// replay, if not nil, lists the shards that stand for the tasks, whatever those are.
 	replay []digest.Digest
 
@@ -55,6 +57,7 @@ func (n *node) newJob(draft *manifest.Manifest) *job {
 	j := &job{
 		session: n.session, node: n, manifest: draft, scratch: scratchFolders{store: n.session.store, prefix: n.workPrefix()},
 		share: share{budget: n.session.cores}, copies: copies{limit: n.copyLimit()},
+		adopter: adopter{met: map[string]int{}, adopted: map[digest.Digest]bool{}}, packer: packer{store: n.session.store},
 		memos:   n.session.newMemos(draft.Code.Digest.String(), nil),
 		sources: map[digest.Digest]shardSource{}, held: map[digest.Digest][]byte{},
 	}
@@ -64,6 +67,7 @@ func (n *node) newJob(draft *manifest.Manifest) *job {
 
 func (j *job) run(ctx context.Context) (*stageResult, error) {
 	j.memos.book.fetch = j.fetchTopic
+	defer j.packer.flush()
 	if err := j.share.hold(ctx, 1); err != nil {
 		return nil, err
 	}
@@ -77,6 +81,9 @@ func (j *job) run(ctx context.Context) (*stageResult, error) {
 	}
 	if saveErr := j.memos.save(); err == nil {
 		err = errors.Join(ctx.Err(), saveErr, j.failedChecks())
+	}
+	if err == nil {
+		err = j.adopt()
 	}
 	if err != nil {
 		return nil, err

@@ -186,7 +186,7 @@ func (f *firstRelease) Keep(task recipe.Task, made recipe.Shard) error {
 		}
 	}
 	if err = s.store.PutRecord(store.Name(store.Shards, work.Key), result); err == nil {
-		b.packer.add(work.Key, result)
+		b.job.packer.add(work.Key, result)
 	}
 	return err
 }

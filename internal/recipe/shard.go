@@ -44,6 +44,8 @@ type Batch struct {
 	// weights or 0 if unknown. The unit "bytes" is shown with prefixes.
 	Unit  string
 	Total int64
+	// Done is the weight that earlier batches of the same work have finished.
+	Done int64
 	// Uses lists the roles of the stage's inputs that shards may open, such as an engine's.
 	Uses []string
 	// Pack compresses each Out, so that a compressed output is joined from stored pieces.

@@ -47,7 +47,8 @@ func (c *conversion) rescore(ctx context.Context, pass posfilter.Pass) (map[int]
 
 	var mutex sync.Mutex
 	var chunkOf []int // each task
-	batch := recipe.Batch{Unit: "positions", Uses: []string{c.Engine.Role}, Limit: c.Engine.Processes(c.job.Jobs())}
+	batch := recipe.Batch{Unit: "positions", EngineTime: &recipe.EngineTime{}}
+	c.Engine.RunIn(&batch, c.job.Jobs(), c.Rescore.Limit)
 	batch.Tasks = c.tasks(ctx, func(i int, chunk records.Chunk) (tasks []recipe.Task, err error) {
 		err = eachQuestion(chunk, pass.BeforeScores(), c.SkipDamaged, func(positions []byte, n int64) {
 			tasks = append(tasks, recipe.Task{Args: a, Inputs: []recipe.Blob{recipe.Inline(positions)}, Weight: n})

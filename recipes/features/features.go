@@ -55,7 +55,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		job.Count(name, 0)
 	}
 	batch := recipe.Batch{
-		Unit: "positions", Uses: []string{p.Engine.Role}, Limit: p.Engine.Processes(job.Jobs()),
+		Unit: "positions",
 		Tasks: func(yield func(recipe.Task, error) bool) {
 			err := study.Read(job, input, func(t *study.Table) error { return cut(t, p.Engine, yield) })
 			if err != nil && !errors.Is(err, recipe.Stop) {
@@ -63,6 +63,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 			}
 		},
 	}
+	p.Engine.RunIn(&batch, job.Jobs(), engineio.Limit{})
 	if err := job.Map(ctx, batch, a.add); err != nil {
 		return err
 	}

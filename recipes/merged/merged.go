@@ -71,7 +71,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	batch := set.Batch(p.Mining)
 	if engine := p.Mining.Engine; engine != nil {
-		batch.Uses, batch.Limit = []string{engine.Role}, engine.Processes(job.Jobs())
+		engine.RunIn(&batch, job.Jobs(), *p.Mining.Limit)
 		for _, name := range resignedCounts {
 			job.Count(name, 0)
 		}
