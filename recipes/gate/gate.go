@@ -5,13 +5,13 @@ package gate
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/results/elo"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
+	"github.com/kingmaker/kingmaker/recipes/internal/tablebase"
 )
 
 // Params are the settings of a match.
@@ -32,25 +32,16 @@ type Params struct {
 	Block bool `from:"block"`
 }
 
-// Recipe reads both engines' files and an optional input "book". It writes the
+// Recipe reads both engines' files and the optional inputs "book" and "syzygy". It writes the
 // outputs "games" and "result", an elo.Match. A lost match is a result, not an error.
 var Recipe = recipe.Sharded(run, playPair)
 
-const defaultRandomPlies = 8
-
 // task returns what all pairs have in common.
 func (p Params) task(hasBook bool) task {
-	openings := play.Openings{Variant: p.Openings, MaxScore: p.MaxOpeningScore}
-	if p.RandomPlies != nil {
-		openings.RandomPlies = *p.RandomPlies
-	} else if !hasBook {
-		openings.RandomPlies = defaultRandomPlies
+	c := play.Conditions{
+		Limit: p.Limit, TimeMargin: p.TimeMargin, Variant: p.Openings, RandomPlies: p.RandomPlies, MaxOpeningScore: p.MaxOpeningScore, Adjudication: p.Adjudication,
 	}
-	rules := play.Rules{Limit: p.Limit, Adjudication: p.Adjudication}
-	if rules.Limit.Clock != "" {
-		rules.TimeMargin = time.Duration(p.TimeMargin) * time.Millisecond
-	}
-	return task{Seed: p.Seed, Candidate: p.Candidate, Baseline: p.Baseline, Openings: openings, Rules: rules}
+	return task{Seed: p.Seed, Candidate: p.Candidate, Baseline: p.Baseline, Openings: c.Openings(hasBook), Rules: c.Rules()}
 }
 
 // Check refuses settings that contradict each other, or the use of a book.
@@ -62,11 +53,14 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err != nil {
 		return err
 	}
+	if err := tablebase.Check(job); err != nil {
+		return err
+	}
 	same := engineio.Same(job, p.Candidate, p.Baseline)
 	if same {
 		job.Warn("%s and %s are the same engine with the same settings, so the match can show no gain", p.Candidate.Name, p.Baseline.Name)
 	}
-	s := scorer{job: job, rules: shared.Rules, test: p.SPRT, played: map[uint64]bool{}, match: elo.Match{
+	s := scorer{job: job, rules: shared.Rules, test: p.SPRT, played: map[uint64]bool{}, ends: map[play.End]int{}, match: elo.Match{
 		Version: elo.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name, Limit: shared.Rules.Limit.String(),
 	}}
 	if p.Bench {
@@ -93,7 +87,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		return err
 	}
 	batch := recipe.Batch{
-		Tasks: shared.tasks(book, pairs), Unit: "pairs", Total: int64(pairs),
+		Tasks: shared.tasks(book, pairs), Unit: "pairs", Total: int64(pairs), Uses: tablebase.Uses(job),
 		EngineTime: &recipe.EngineTime{Revision: play.Revision, Upgrade: recipe.ConvertShards(job, upgrade)},
 	}
 	p.Candidate.RunIn(&batch, job.Jobs(), p.Limit)
@@ -123,6 +117,7 @@ type scorer struct {
 	// comes up again gives the same games, which are no new evidence.
 	played  map[uint64]bool
 	repeats int
+	ends    map[play.End]int
 }
 
 func (s *scorer) add(result recipe.Result) error {
@@ -141,6 +136,7 @@ func (s *scorer) add(result recipe.Result) error {
 	}
 	for _, game := range pair.Games {
 		s.noteForfeit(game, result.Index+1)
+		s.ends[game.End]++
 	}
 	s.match.Add(pair.Games[0].Halves, pair.Games[1].Halves, s.test)
 	s.job.Standing(s.match.Standing())
@@ -224,6 +220,7 @@ func (s *scorer) count() {
 	}{
 		{play.IllegalMove, a.IllegalMoves + b.IllegalMoves}, {play.Crash, a.Crashes + b.Crashes},
 		{play.Timeout, a.Timeouts + b.Timeouts}, {"repeated_openings", s.repeats},
+		{play.TablebaseWin, s.ends[play.TablebaseWin]}, {play.TablebaseDraw, s.ends[play.TablebaseDraw]},
 	} {
 		if rare.n > 0 {
 			s.job.Count(string(rare.name), int64(rare.n))

@@ -11,6 +11,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
+	"github.com/kingmaker/kingmaker/recipes/internal/tablebase"
 )
 
 // A task is one pair. It leaves out the number of pairs and the SPRT, so that
@@ -47,7 +48,10 @@ func (t task) tasks(book play.Book, pairs int) iter.Seq2[recipe.Task, error] {
 	}
 }
 
-func playPair(ctx context.Context, s *recipe.Shard, t task) error {
+func playPair(ctx context.Context, s *recipe.Shard, t task) (err error) {
+	if t.Rules.Tables, err = tablebase.Open(s); err != nil {
+		return err
+	}
 	var players [2]play.Player
 	for i, engine := range []engineio.Settings{t.Candidate, t.Baseline} {
 		session, err := engineio.Open(s, engine)

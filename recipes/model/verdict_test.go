@@ -124,7 +124,7 @@ func TestTheBaselineIsMeasuredAndNotFitted(t *testing.T) {
 	near(t, "the least gain", model.Baseline.GainInterval[0], 0, 0.005)
 	near(t, "the most gain", model.Baseline.GainInterval[1], 0, 0.005)
 
-	p.BaselineCol = "safty"
+	p.BaselineCol = "safetyy"
 	build(t, p, text).Fails(`did you mean "safety"`)
 }
 

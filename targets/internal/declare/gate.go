@@ -19,6 +19,7 @@ import (
 type gateSettings struct {
 	Sides  engines.Sides `key:",inline"`
 	Book   []string      `key:"book" help:"PGN or EPD files, or a target, that give the openings. Without one they are random."`
+	Syzygy []string      `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
 	Params gate.Params   `key:",inline"`
 }
 
@@ -57,6 +58,7 @@ func setGate(d *plan.Declaration, s gateSettings, candidate, baseline engines.Us
 	s.Params.Candidate, s.Params.Baseline = engines.AddBoth(d, candidate, baseline)
 	s.Params.Limit = s.Params.Limit.Or(plan.UsualLimit)
 	d.Input("book", s.Book...)
+	addSyzygy(d, s.Syzygy...)
 	d.Output("games", "gate/games.pgn")
 	d.Output("result", "gate/gate.json")
 	d.Output("block", "gate/result.txt")

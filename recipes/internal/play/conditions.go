@@ -1,0 +1,41 @@
+package play
+
+// This file holds the settings that every match of pairs has.
+
+import (
+	"time"
+
+	"github.com/kingmaker/kingmaker/internal/engineio"
+)
+
+// Conditions say how the games of a match begin, go on and end.
+type Conditions struct {
+	Limit           engineio.Limit `key:",inline"`
+	TimeMargin      int            `key:"time_margin" default:"50" min:"0" max:"1000" help:"By how many milliseconds an engine may overstep its clock."`
+	Variant         string         `key:"openings" default:"standard" oneof:"standard chess960 dfrc" help:"The start positions, when there is no book."`
+	RandomPlies     *int           `key:"random_plies" min:"0" max:"200" help:"How many random legal moves end each opening: by default 8, or none with a book."`
+	MaxOpeningScore int            `key:"max_opening_score" min:"0" help:"Draw another opening if an engine sees a lead of more centipawns; 0 takes any."`
+	Adjudication    Adjudication   `key:",inline"`
+}
+
+const matchRandomPlies = 8
+
+// Openings returns how the match makes its openings.
+func (c Conditions) Openings(hasBook bool) Openings {
+	openings := Openings{Variant: c.Variant, MaxScore: c.MaxOpeningScore}
+	if c.RandomPlies != nil {
+		openings.RandomPlies = *c.RandomPlies
+	} else if !hasBook {
+		openings.RandomPlies = matchRandomPlies
+	}
+	return openings
+}
+
+// Rules returns those of its games. The margin stays out of them without a clock, and so out of keys.
+func (c Conditions) Rules() Rules {
+	rules := Rules{Limit: c.Limit, Adjudication: c.Adjudication}
+	if c.Limit.Clock != "" {
+		rules.TimeMargin = time.Duration(c.TimeMargin) * time.Millisecond
+	}
+	return rules
+}
