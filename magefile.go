@@ -21,7 +21,7 @@ var Aliases = map[string]any{
 	"summary.json": Games, "rejected.tsv": Games, "merged.csv": Merged, "king_features_v4.csv": Features,
 	"king_features_matched_v4.csv": Matched, "model.json": Model, "training.txt": Training, "fens.txt": Fens,
 	"preprocessed.txt": Preprocessed, "static.txt": Static, "validation.txt": Validation, "games.pgn": Selfplay,
-	"suite.json": Suite, "gate.json": Gate, "stats.json": Stats, "training.json": Net, "generations.json": Generations,
+	"suite.json": Suite, "gate.json": Gate, "spsa.json": Spsa, "stats.json": Stats, "training.json": Net, "generations.json": Generations,
 	"report.html": Report, "positions.bullet": Positions, "positions.marlin": Positions, "positions.viri": Positions,
 	"positions.text": Positions, "positions.texel": Positions, "positions.binpack": Positions, "positions.bin": Positions,
 	"positions.plain": Positions, "part-1.epd": Fengen,
@@ -133,6 +133,11 @@ func Suite(input, candidate, baseline, nodes, depth, movetime, positions, execut
 
 // Gate plays a changed engine against its baseline, and says whether to keep the change.
 func Gate(candidate, baseline, pairs, nodes, depth, movetime, clock, book, openings, elo0, elo1, seed, executor, jobs, set *string, force, yes, json *bool) {
+	run()
+}
+
+// Spsa tunes the numbers that only games can judge, such as search margins.
+func Spsa(engine, tables, options, params, iterations, pairs, nodes, depth, movetime, clock, book, openings, seed, executor, jobs, set *string, json *bool) {
 	run()
 }
 

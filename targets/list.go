@@ -33,6 +33,7 @@ var everyTarget = call.NewRegistry(
 		declare.Selfplay,
 		declare.Shuffle,
 		declare.Split,
+		declare.SPSA,
 		declare.Static,
 		declare.Stats,
 		declare.Suite,

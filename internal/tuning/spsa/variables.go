@@ -1,0 +1,121 @@
+// From an engine's parameters, and the lines that describe some of them, to variables.
+
+package spsa
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/tuning/params"
+)
+
+const (
+	// rangeSteps is how many times c_end goes into a range by default, as in Stockfish.
+	rangeSteps = 20
+	// looseRange is how many times wider than its value calls for an option's range may be, and still be meant.
+	looseRange = 10
+	// reachOfZero is how far from 0 an integer may go when nothing says how large it should be.
+	reachOfZero = 10
+	mostPlaces  = 12
+)
+
+// Variables returns one for each parameter of the set, whose Decimals it changes to suit.
+// Those that no line describes get their range from their value, and the learning rate rEnd.
+func Variables(set *params.Set, lines []Line, rEnd float64, warn func(format string, args ...any)) ([]Variable, error) {
+	variables := make([]Variable, len(set.Parameters))
+	for i, p := range set.Parameters {
+		low, high := usualRange(set, p)
+		variables[i] = Variable{Integer: p.Decimals == 0, Start: p.Value, Min: low, Max: high, CEnd: (high - low) / rangeSteps, REnd: rEnd}
+	}
+	var errs []error
+	for _, line := range lines {
+		found, err := find(set, line.Name)
+		for _, i := range found {
+			if variables[i], err = line.variable(set.Kind, set.Parameters[i], len(found) == 1, warn); err != nil {
+				break
+			}
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("params: %w", err))
+		}
+	}
+	for i, v := range variables {
+		switch p := &set.Parameters[i]; {
+		case v.Min >= v.Max && len(errs) == 0:
+			return nil, fmt.Errorf("%s can only be %g, so there is nothing to tune: add it to fixed", p.Name(), v.Start)
+		case v.Integer:
+			p.Decimals = 0
+		default: // Enough to write a hundredth of a perturbation.
+			p.Decimals = min(max(p.Decimals, 2-int(math.Floor(math.Log10(v.CEnd))), 1), mostPlaces)
+		}
+	}
+	return variables, errors.Join(errs...)
+}
+
+// usualRange runs from 0 to twice the value, which keeps its sign. An option's own range serves unless it is only there to allow anything.
+func usualRange(set *params.Set, p params.Parameter) (low, high float64) {
+	low, high = min(2*p.Value, 0), max(2*p.Value, 0)
+	if p.Value == 0 {
+		high = 1
+		if p.Decimals == 0 {
+			high = max(math.Round(meanSize(set, p)), reachOfZero)
+		}
+		low = -high
+	}
+	if set.Kind == params.Options && p.Max-p.Min <= looseRange*max(high-low, 2*reachOfZero) {
+		return p.Min, p.Max
+	}
+	return max(low, p.Min), min(high, p.Max)
+}
+
+// meanSize is that of the numbers in a parameter's table.
+func meanSize(set *params.Set, of params.Parameter) float64 {
+	var sum, n float64
+	for _, p := range set.Parameters {
+		if p.Table == of.Table && p.File == of.File {
+			sum, n = sum+math.Abs(p.Value), n+1
+		}
+	}
+	return sum / n
+}
+
+// find returns the parameters that a line describes. Every option that has a line
+// is chosen by it, so one that is not in the set has been fixed.
+func find(set *params.Set, name string) ([]int, error) {
+	if set.Kind != params.Options {
+		return set.Find(name)
+	}
+	if i := slices.IndexFunc(set.Parameters, func(p params.Parameter) bool { return strings.EqualFold(p.Table, name) }); i >= 0 {
+		return []int{i}, nil
+	}
+	found, _ := set.Find(name)
+	return found, nil
+}
+
+// variable applies a line to a parameter. An option starts from the line's value. A number
+// in a file starts from what the file says, so that a line is not outdated by its own tune.
+func (l Line) variable(kind params.Kind, p params.Parameter, alone bool, warn func(string, ...any)) (Variable, error) {
+	v := Variable{Integer: l.Type == Int || l.Type == "" && p.Decimals == 0, Start: p.Value, Min: max(l.Min, p.Min), Max: min(l.Max, p.Max), CEnd: l.CEnd, REnd: l.REnd}
+	if v.Integer {
+		v.Min, v.Max = math.Ceil(v.Min), math.Floor(v.Max)
+	}
+	if l.Value != nil && kind == params.Options {
+		v.Start = *l.Value
+	} else if l.Value != nil && *l.Value != p.Value && alone {
+		warn("%s starts from %g, as %s:%d has it, and not from the %g in params", p.Name(), p.Value, p.File, p.Line, *l.Value)
+	}
+	switch {
+	case !v.Integer && (kind == params.Tables || kind == params.Options && p.Decimals == 0 && p.Max < math.MaxInt32):
+		return v, fmt.Errorf("%s is an integer to the engine, so its type must be int", p.Name())
+	case v.Start < p.Min || v.Start > p.Max:
+		return v, fmt.Errorf("%s starts from %g, but the engine allows only %g to %g", p.Name(), v.Start, p.Min, p.Max)
+	case v.Start < v.Min || v.Start > v.Max:
+		return v, fmt.Errorf("%s is %g, outside its range of %g to %g", p.Name(), v.Start, v.Min, v.Max)
+	case l.Min < p.Min || l.Max > p.Max:
+		warn("%s is kept from %g to %g, as the engine allows no more", p.Name(), v.Min, v.Max)
+	}
+	return v, nil
+}

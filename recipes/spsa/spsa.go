@@ -1,0 +1,194 @@
+// Package spsa tunes the numbers that only games can judge, by playing the engine against itself with other values.
+package spsa
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/results/spsaresult"
+	"github.com/kingmaker/kingmaker/internal/tuning/params"
+	"github.com/kingmaker/kingmaker/internal/tuning/spsa"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
+	"github.com/kingmaker/kingmaker/recipes/internal/play"
+	"github.com/kingmaker/kingmaker/recipes/internal/tablebase"
+	"github.com/kingmaker/kingmaker/recipes/internal/tunable"
+)
+
+// Params are the settings of a tune.
+type Params struct {
+	Seed       uint64          `from:"seed"`
+	Engine     params.Engine   `from:"engine" hash:"+timeouts"` // running out of time forfeits a game
+	Lines      []spsa.Line     `from:"params"`
+	Iterations int             `key:"iterations" default:"1000" min:"1" max:"10000000" help:"How many times to perturb the values, play, and move them."`
+	Pairs      int             `key:"pairs" default:"8" min:"1" max:"100000" help:"How many openings each iteration plays with both colours, and so the most cores that it can use."`
+	REnd       float64         `key:"r_end" default:"0.002" min:"0.000001" max:"10" help:"The final learning rate of the parameters that have no line in params."`
+	Conditions play.Conditions `key:",inline"`
+}
+
+// Recipe reads the inputs "parameters" and the engine's, and optionally "book" and "syzygy". It
+// writes "result", a spsaresult.Result, and the outputs that give the engine its new values.
+var Recipe = recipe.Sharded(run, playPair)
+
+const (
+	mostHistory   = 1_000_000 // numbers in the result
+	mostBookLines = 1 << 20
+)
+
+// A tuner is a tune under way. It keeps no checkpoint: each pair is stored under the values that
+// played it, so a run that starts again finds its way back through them, on a clock too.
+type tuner struct {
+	job    recipe.Job
+	p      Params
+	run    *spsa.Run
+	book   play.Book
+	shared task
+	result spsaresult.Result
+	step   spsaresult.Step // since the last that was recorded
+	// decisive counts the iterations that one side won.
+	decisive int
+}
+
+func run(ctx context.Context, job recipe.Job, p Params) error {
+	set, err := tunable.Load(job)
+	if err != nil {
+		return err
+	}
+	variables, err := spsa.Variables(set, p.Lines, p.REnd, job.Warn)
+	if err != nil {
+		return err
+	}
+	t, err := newTuner(job, p, set, variables)
+	if err != nil {
+		return err
+	}
+	stride := (p.Iterations*len(variables)-1)/mostHistory + 1
+	for k := 1; k <= p.Iterations; k++ {
+		if err := t.iterate(ctx, k); err != nil {
+			return err
+		}
+		if k%stride == 0 || k == p.Iterations {
+			t.record(k)
+		}
+	}
+	t.finish(set)
+	if err := jsonfile.Write(job, "result", t.result, jsonfile.Style{}); err != nil {
+		return err
+	}
+	return tunable.Write(job, set, t.run.Theta)
+}
+
+func newTuner(job recipe.Job, p Params, set *params.Set, variables []spsa.Variable) (t *tuner, err error) {
+	t = &tuner{job: job, p: p, run: spsa.New(variables, p.Iterations)}
+	t.shared = task{Seed: p.Seed, Engine: p.Engine, Openings: p.Conditions.Openings(len(job.Inputs("book")) > 0), Rules: p.Conditions.Rules()}
+	t.result = spsaresult.Result{
+		Version: spsaresult.Version, Engine: p.Engine.Settings.Name, Limit: p.Conditions.Limit.String(), Iterations: p.Iterations, Pairs: p.Pairs,
+	}
+	for i, v := range variables {
+		t.shared.Decimals = append(t.shared.Decimals, set.Parameters[i].Decimals)
+		t.result.Parameters = append(t.result.Parameters, spsaresult.Parameter{
+			Name: set.Parameters[i].Name(), Min: v.Min, Max: v.Max, CEnd: v.CEnd, REnd: v.REnd, History: []float64{v.Start},
+		})
+	}
+	if reason := p.Engine.Settings.Unrepeatable(p.Conditions.Limit); reason != "" {
+		job.NotRepeatable(reason)
+	}
+	job.Count("parameters", int64(len(variables)))
+	job.Count("iterations", int64(p.Iterations))
+	if t.book, err = play.ReadBook(job, p.Seed, int(min(int64(p.Iterations)*int64(p.Pairs), mostBookLines))); err != nil {
+		return nil, err
+	}
+	if variety := t.shared.Openings.Variety(t.book); variety < p.Pairs {
+		job.Warn("there are only %d openings for the %d pairs of an iteration: use a larger book, or set random_plies", variety, p.Pairs)
+	}
+	return t, tablebase.Check(job)
+}
+
+// iterate plays the match of iteration k, from 1, and learns from it.
+func (t *tuner) iterate(ctx context.Context, k int) error {
+	trial := t.run.Next(play.Random("spsa values", t.p.Seed, k))
+	pair, played, lead := t.shared, (k-1)*t.p.Pairs, 0
+	pair.Sides = [2][]float64{trial.Plus, trial.Minus}
+	engine := t.p.Engine.Settings
+	batch := recipe.Batch{
+		Tasks: pair.tasks(t.book, played, t.p.Pairs), Unit: "pairs", Total: int64(t.p.Pairs),
+		Uses: tablebase.Uses(t.job, tunable.Role, engine.Role), Limit: engine.Processes(t.job.Jobs()),
+	}
+	t.job.Standing(t.standing(k))
+	err := t.job.Map(ctx, batch, func(result recipe.Result) error {
+		var games outcome
+		if err := jsonfile.Load(t.job, result.Side, &games); err != nil {
+			return err
+		}
+		for _, game := range games {
+			lead += game.Halves - 1
+			t.tally(game, k)
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("iteration %d: %w", k, err)
+	}
+	if t.run.Learn(trial, lead); lead != 0 {
+		t.decisive++
+	}
+	return nil
+}
+
+func (t *tuner) standing(k int) string {
+	text := fmt.Sprintf("iteration %d of %d", k, t.p.Iterations)
+	for i, p := range t.result.Parameters[:min(len(t.result.Parameters), 2)] {
+		text += fmt.Sprintf(", %s %.4g", p.Name, t.run.Theta[i])
+	}
+	return text
+}
+
+func (t *tuner) tally(game gameOutcome, k int) {
+	*[]*int{&t.step.Losses, &t.step.Draws, &t.step.Wins}[game.Halves]++
+	if game.Fault == "" {
+		return
+	}
+	if t.result.Forfeits++; t.result.Forfeits == 1 {
+		t.job.Warn("a game of iteration %d was forfeited by %s", k, game.Fault)
+	}
+}
+
+func (t *tuner) record(k int) {
+	t.step.Iteration = k
+	t.result.Steps, t.step = append(t.result.Steps, t.step), spsaresult.Step{}
+	for i, value := range t.run.Theta {
+		p := &t.result.Parameters[i]
+		p.History = append(p.History, t.round(i, value))
+	}
+}
+
+// round keeps six more places than the engine is given.
+func (t *tuner) round(parameter int, value float64) float64 {
+	scale := math.Pow10(t.shared.Decimals[parameter] + 6)
+	return math.Round(value*scale)/scale + 0 // The sum makes -0 into 0.
+}
+
+// finish completes the result, and warns of what makes it doubtful.
+func (t *tuner) finish(set *params.Set) {
+	var changed int64
+	var cornered []string
+	for i, change := range tunable.Changes(set, t.run.Theta) {
+		p := &t.result.Parameters[i]
+		p.Change, p.StdError = change, t.round(i, t.run.Wander(i))
+		if p.Before = p.History[0]; p.After != p.Before {
+			changed++
+		}
+		engine, near := set.Parameters[i], p.CEnd/2
+		if t.result.Clear(*p) && (p.After < min(p.Before, p.Min+near) && p.Min > engine.Min || p.After > max(p.Before, p.Max-near) && p.Max < engine.Max) {
+			cornered = append(cornered, p.Name)
+		}
+	}
+	t.job.Count("changed", changed)
+	if len(cornered) > 0 {
+		t.job.Warn("%d of the parameters ran into an end of their range, the first being %s: give wider ones in params", len(cornered), cornered[0])
+	}
+	if t.decisive == 0 {
+		t.job.Warn("every iteration was level, so nothing moved: the values may have no effect on play at %s", t.result.Limit)
+	}
+}

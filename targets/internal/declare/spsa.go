@@ -1,0 +1,155 @@
+package declare
+
+// This file declares the tune by games, and prints its result.
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/results/spsaresult"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/internal/tuning/params"
+	"github.com/kingmaker/kingmaker/internal/tuning/spsa"
+	spsarecipe "github.com/kingmaker/kingmaker/recipes/spsa"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+type spsaSettings struct {
+	What   plan.Tunable      `key:",inline"`
+	Lines  []string          `key:"params" help:"Lines of name, int or float, value, min, max, c_end, r_end, or a file of them. Alone they name options; beside tables or file they give ranges and steps."`
+	Book   []string          `key:"book" help:"PGN or EPD files, or a target, that give the openings. Without one they are random."`
+	Syzygy []string          `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
+	Params spsarecipe.Params `key:",inline"`
+}
+
+// Tunes makes the target's name stand for the tuned engine.
+func (s spsaSettings) Tunes() (what plan.Tunable, part string, ok bool) { return s.What, "", true }
+
+var spsaTable = plan.NewTable[spsaSettings]("spsa")
+
+// SPSA is the target spsa.
+var SPSA = call.Target{
+	Name: "spsa", Aliases: []string{"spsa.json"}, Table: spsaTable,
+	Summary: "Tune the numbers that only games can judge, such as search margins",
+	Example: "kingmaker spsa --params margins.txt --iterations 2000 --clock 10+0.1",
+	Flags: slices.Concat([]call.Flag{
+		{Name: "engine", Key: "spsa.engine", Help: "tune this `ENGINE`"},
+		{Name: "tables", Kind: call.ListFlag, Key: "spsa.tables", Help: "tune these `CONSTANTS`, each as FILE:NAME"},
+		{Name: "options", Kind: call.ListFlag, Key: "spsa.options", Help: "tune the options with these `NAMES`"},
+		{Name: "params", Kind: call.RepeatedFlag, Key: "spsa.params", Help: "take ranges and steps from this `FILE`, or line, in OpenBench's form"},
+		{Name: "iterations", Key: "spsa.iterations", Help: "move the values `N` times"},
+		{Name: "pairs", Key: "spsa.pairs", Help: "play `N` openings with both colours in each iteration"},
+	}, playFlags("spsa")),
+	Prepare: func(c *call.Call) error { return replaceLimit(c, "spsa") },
+	Declare: declareSPSA, InAll: plan.Configured, Show: showSPSA,
+}
+
+func declareSPSA(d *plan.Declaration) (err error) {
+	s := spsaTable.Of(d)
+	p, choice := &s.Params, &s.What.Choice
+	if p.Lines, err = spsaLines(d, s.Lines); err != nil {
+		return d.KeyError("params", err)
+	}
+	if kind := choice.Kind(); kind == "" && len(p.Lines) == 0 {
+		return d.TableError(errors.New(`say what to tune: tables = ["FILE:NAME"], options = ["NAME"], file = "PATH", or params in OpenBench's form`))
+	} else if kind == "" || kind == params.Options {
+		choice.Options = slices.Clone(choice.Options)
+		for _, line := range p.Lines {
+			choice.Options = append(choice.Options, line.Name)
+		}
+	}
+	if err := p.Conditions.Openings(len(s.Book) > 0).Check(len(s.Book) > 0); err != nil {
+		return d.TableError(err)
+	}
+	p.Engine = engines.AddTunable(d, d.Stage.Name, s.What, engines.Use{})
+	p.Conditions.Limit = p.Conditions.Limit.Or(plan.UsualLimit)
+	d.Input("book", s.Book...)
+	addSyzygy(d, s.Syzygy...)
+	d.Output("result", "spsa/spsa.json")
+	engines.TunedOutputs(d, *choice, "spsa/spsa")
+	d.SetRecipe(spsarecipe.Recipe.With(d.Section(), *p))
+	return nil
+}
+
+// spsaLines reads the entries of params. Files are read now, as their names choose the options to tune.
+func spsaLines(d *plan.Declaration, entries []string) (lines []spsa.Line, _ error) {
+	var errs []error
+	for _, entry := range entries {
+		var some []spsa.Line
+		var err error
+		if file := plan.CleanPath(entry); !strings.Contains(entry, ",") || d.Plan.Exists(file) {
+			some, err = spsaFile(d, file)
+		} else if strings.Contains(entry, "\n") { // pasted into one long string
+			some, err = spsa.ParseFile("line", entry)
+		} else {
+			some = make([]spsa.Line, 1)
+			some[0], err = spsa.ParseLine(entry)
+		}
+		lines, errs = append(lines, some...), append(errs, err)
+	}
+	for i, line := range lines {
+		if line.Name != "" && slices.ContainsFunc(lines[:i], func(other spsa.Line) bool { return other.Name == line.Name }) {
+			errs = append(errs, fmt.Errorf("%s has two lines", line.Name))
+		}
+	}
+	return lines, errors.Join(errs...)
+}
+
+func spsaFile(d *plan.Declaration, pattern string) (lines []spsa.Line, _ error) {
+	files, err := d.Plan.Files(pattern)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		text, err := os.ReadFile(d.Plan.Workspace.Abs(file))
+		if err != nil {
+			return nil, err
+		}
+		some, err := spsa.ParseFile(file, string(text))
+		if err != nil {
+			return nil, err
+		}
+		d.Input("params", plan.AsPath(file))
+		lines = append(lines, some...)
+	}
+	return lines, nil
+}
+
+func showSPSA(c *call.Call, o artifacts.Outcome) error {
+	const mostRows = 30
+	data, err := os.ReadFile(c.Workspace.Abs(o.Manifest.Declared[0].Path))
+	if err != nil {
+		return err
+	}
+	var r spsaresult.Result
+	if err := json.Unmarshal(data, &r); err != nil {
+		return err
+	}
+	c.Printf("\n%s: %s games of %s at %s\n\n", o.Name, terminal.Number(int64(r.Games())), terminal.Clean(r.Engine), r.Limit)
+	shown, width := r.MostMoved(mostRows), len("parameter")
+	for _, p := range shown {
+		width = max(width, utf8.RuneCountInString(p.Name))
+	}
+	const row = "%-*s  %10v  %10v  %10s"
+	c.Printf(row+"\n", width, "parameter", "before", "after", "chance")
+	for _, p := range shown {
+		line := fmt.Sprintf(row, width, terminal.Clean(p.Name), p.Before, p.After, fmt.Sprintf("± %.3g", p.StdError))
+		if r.Clear(p) {
+			line = terminal.Paint(c.Out, terminal.Green, line+"  beyond chance")
+		}
+		c.Printf("%s\n", line)
+	}
+	if more := len(r.Parameters) - len(shown); more > 0 {
+		c.Printf("and %d that moved less\n", more)
+	}
+	c.Printf("\nChance is how far a value with no effect would typically have wandered.\nOnly a match shows a gain: kingmaker gate --candidate %s --%s\n", o.Name, r.Limit)
+	return nil
+}
