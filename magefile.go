@@ -137,7 +137,7 @@ func Gate(candidate, baseline, pairs, nodes, depth, movetime, clock, book, openi
 }
 
 // Spsa tunes the numbers that only games can judge, such as search margins.
-func Spsa(engine, tables, options, params, iterations, pairs, nodes, depth, movetime, clock, book, openings, seed, executor, jobs, set *string, json *bool) {
+func Spsa(engine, tables, options, params, iterations, pairs, nodes, depth, movetime, clock, book, openings, seed, executor, jobs, set *string, force, yes, json *bool) {
 	run()
 }
 

@@ -21,6 +21,9 @@ import (
 type Params struct {
 	Mining       Mining  `key:",inline"`
 	ControlRatio float64 `key:"control_ratio" default:"3" min:"1" help:"How many controls to keep for each positive, for matching to choose from."`
+	// Engine, if there is one, plays out the forced mates of resigned games.
+	Engine *engineio.Settings `from:"resigned"`
+	Limit  *engineio.Limit    `from:"resigned_limit"`
 }
 
 // Mining is the parameters that apply within one game, and so to a shard.
@@ -30,9 +33,6 @@ type Mining struct {
 	PliesBefore     int         `key:"plies_before" default:"8" min:"0" help:"How many plies before the mate a positive is taken; must be even."`
 	ControlsPerGame int         `key:"controls_per_game" default:"1" min:"1" help:"How many controls one drawn game may give."`
 	Moves           bool        `key:"moves" help:"Add the columns game_start and game_moves. They are added anyway if the engine's dump asks for {moves}."`
-	// Engine, if there is one, plays out the forced mates of resigned games.
-	Engine *engineio.Settings `from:"resigned"`
-	Limit  *engineio.Limit    `from:"resigned_limit"`
 }
 
 // Validate keeps the mated side to move in every positive.
@@ -44,7 +44,36 @@ func (p Params) Validate() error {
 }
 
 // Recipe reads the input "games", and the engine's if there is one, and writes the output "merged".
-var Recipe = recipe.Sharded(run, mine)
+var Recipe = recipe.Sharded(run, shard)
+
+// A task is one of the two passes over a shard of games.
+type task struct {
+	Playout *playout
+	Mining  *Mining
+}
+
+func shard(ctx context.Context, s *recipe.Shard, t task) error {
+	if t.Playout != nil {
+		return t.Playout.do(ctx, s)
+	}
+	return mine(s, *t.Mining)
+}
+
+// miningBatch gives each task its shard's endings, if games have been played out, as a last input.
+func miningBatch(set *gameset.Set, m Mining, found []recipe.Blob) recipe.Batch {
+	batch := set.Batch(task{Mining: &m})
+	if tasks := batch.Tasks; found != nil {
+		batch.Tasks = func(yield func(recipe.Task, error) bool) {
+			i := -1
+			tasks(func(t recipe.Task, err error) bool {
+				i++
+				t.Inputs = append(t.Inputs, found[i])
+				return yield(t, err)
+			})
+		}
+	}
+	return batch
+}
 
 func (m Mining) header() string {
 	columns := []string{study.FEN, study.Label, study.Color, study.GameID, study.Ply, study.TotalPlies}
@@ -69,19 +98,15 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	for _, name := range countNames {
 		job.Count(name, 0)
 	}
-	batch := set.Batch(p.Mining)
-	if engine := p.Mining.Engine; engine != nil {
-		engine.RunIn(&batch, job.Jobs(), *p.Mining.Limit)
-		for _, name := range resignedCounts {
-			job.Count(name, 0)
-		}
-		if reason := engine.Unrepeatable(*p.Mining.Limit); reason != "" {
-			job.NotRepeatable(reason)
+	var found []recipe.Blob
+	if p.Engine != nil {
+		if found, err = playOut(ctx, job, set, p); err != nil {
+			return err
 		}
 	}
 	var shards []recipe.Result
 	var lots []uint64
-	err = job.Map(ctx, batch, func(result recipe.Result) error {
+	err = job.Map(ctx, miningBatch(set, p.Mining, found), func(result recipe.Result) error {
 		side, err := job.Load(result.Side)
 		for c := range candidates(side) {
 			if !c.mated {
@@ -110,9 +135,9 @@ func explainShortage(job recipe.Job, p Params) error {
 	lost := fmt.Sprintf("of %d mates, %d are endgames by king.min_attacker_material and king.min_pieces, and %d come too early for king.min_ply (%d) and king.plies_before (%d)",
 		mates, n("endgame_mates"), n("early_mates"), rules.MinPly, p.Mining.PliesBefore)
 	switch {
-	case mates == 0 && p.Mining.Engine != nil:
+	case mates == 0 && p.Engine != nil:
 		return fmt.Errorf("none of %d games ends in a mate, and %s found none in %d resigned middlegames: add games, or raise king.resigned.nodes",
-			n("games"), p.Mining.Engine.Name, n("resigned_searched"))
+			n("games"), p.Engine.Name, n("resigned_searched"))
 	case mates == 0:
 		return fmt.Errorf("none of %d games ends in a mate that agrees with its result: the study needs games that were played out, or an engine in king.resigned to do that", n("games"))
 	case n("positives") == 0:

@@ -3,8 +3,8 @@
 package merged
 
 import (
-	"context"
 	"encoding/binary"
+	"encoding/json"
 	"iter"
 	"math"
 	"math/rand/v2"
@@ -47,15 +47,22 @@ func candidates(side []byte) iter.Seq[candidate] {
 
 type miner struct {
 	Mining
-	shard *recipe.Shard
+	shard   *recipe.Shard
+	endings endings
 	// The positions of the game in hand that could be rows, and their plies.
 	boards []chess.Position
 	plies  []int
 	source rand.PCG
 }
 
-func mine(ctx context.Context, s *recipe.Shard, args Mining) error {
+func mine(s *recipe.Shard, args Mining) error {
+	const endingsInput = 2
 	m := miner{Mining: args, shard: s}
+	if len(s.Inputs) > endingsInput {
+		if err := json.Unmarshal(s.Inputs[endingsInput], &m.endings); err != nil {
+			return err
+		}
+	}
 	return gameset.Each(s, func(g *gameset.Game) error {
 		s.Count("games", 1)
 		switch {
@@ -65,12 +72,8 @@ func mine(ctx context.Context, s *recipe.Shard, args Mining) error {
 			s.Count(m.positive(g), 1)
 		case g.Result == chess.Draw:
 			m.controls(g)
-		case m.Engine == nil:
-			s.Count("not_mate_or_draw", 1)
 		default:
-			count, err := m.resigned(ctx, g)
-			s.Count(count, 1)
-			return err
+			s.Count(m.resigned(g), 1)
 		}
 		return nil
 	})

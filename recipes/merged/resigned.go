@@ -1,56 +1,88 @@
-// Playing out the forced mates that people resign to.
+// Playing out the forced mates that people resign to. It is a pass of its own,
+// so that no other seed, rule of sampling or release asks the engine again.
 
 package merged
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/recipe"
 )
-
-// These tell what became of resigned games, which are counted under the usual names as well.
-var resignedCounts = []string{"resigned_searched", "resigned_mates", "resigned_unfinished", "resigned_positives"}
 
 // spareMoves allows for later searches that do not find the shortest mate.
 const spareMoves = 4
 
-// resigned is positive for a decisive game with no mate on the board.
-func (m *miner) resigned(ctx context.Context, g *gameset.Game) (count string, err error) {
-	moves, err := m.playOut(ctx, g)
-	if moves == nil {
-		return "not_mate_or_draw", err
-	}
-	m.shard.Count("resigned_mates", 1)
-	longer := *g
-	longer.Moves = moves
-	if count = m.positive(&longer); count == "positives" {
-		m.shard.Count("resigned_positives", 1)
-	}
-	return count, nil
+// A playout is the task of finishing one shard's resigned games. Its Out is their endings.
+type playout struct {
+	Engine engineio.Settings
+	Limit  engineio.Limit
+	Rules  study.Rules // only those that say what a middlegame is
 }
 
-// playOut returns the game's moves with the winner's forced mate added, or nil if
-// the engine finds none. Each search stands alone, so that its answer is remembered.
-func (m *miner) playOut(ctx context.Context, g *gameset.Game) ([]chess.Move, error) {
-	board, loser := g.Start, chess.White
-	if g.Result == chess.WhiteWins {
-		loser = chess.Black
+// endings holds, for each game that has one, the moves from its last position to the mate.
+type endings map[gameset.ID][]chess.Move
+
+// playOut returns the endings of each shard of the set.
+func playOut(ctx context.Context, job recipe.Job, set *gameset.Set, p Params) (found []recipe.Blob, _ error) {
+	// These tell what became of resigned games, which are counted under the usual names as well.
+	for _, name := range []string{"resigned_searched", "resigned_unfinished", "resigned_mates", "resigned_positives"} {
+		job.Count(name, 0)
 	}
+	if reason := p.Engine.Unrepeatable(*p.Limit); reason != "" {
+		job.NotRepeatable(reason)
+	}
+	rules := study.Rules{MinAttackerMaterial: p.Mining.Rules.MinAttackerMaterial, MinPieces: p.Mining.Rules.MinPieces}
+	batch := set.Batch(task{Playout: &playout{*p.Engine, *p.Limit, rules}})
+	batch.EngineTime = &recipe.EngineTime{}
+	p.Engine.RunIn(&batch, job.Jobs(), *p.Limit)
+	err := job.Map(ctx, batch, func(result recipe.Result) error {
+		result.Out.Data = nil
+		found = append(found, result.Out)
+		return nil
+	})
+	return found, err
+}
+
+func (p *playout) do(ctx context.Context, s *recipe.Shard) error {
+	found := endings{}
+	err := gameset.Each(s, func(g *gameset.Game) error {
+		if !g.Labelled || g.Ending == chess.Checkmate || g.Result == chess.Draw {
+			return nil
+		}
+		moves, err := p.finish(ctx, s, g)
+		if moves != nil {
+			found[g.ID] = moves
+		}
+		return err
+	})
+	if err == nil {
+		s.Out, err = json.Marshal(found)
+	}
+	return err
+}
+
+// finish returns the winner's forced mate, or nil if the engine finds none.
+// Each search stands alone, so that its answer is remembered.
+func (p *playout) finish(ctx context.Context, s *recipe.Shard, g *gameset.Game) (moves []chess.Move, _ error) {
+	board, loser := g.Start, loserOf(g)
 	for _, move := range g.Moves {
 		board.Play(move)
 	}
-	if !m.Rules.Middlegame(&board, loser) {
+	if !p.Rules.Middlegame(&board, loser) {
 		return nil, nil
 	}
-	engine, err := engineio.Open(m.shard, *m.Engine)
+	engine, err := engineio.Open(s, p.Engine)
 	if err != nil {
 		return nil, err
 	}
-	m.shard.Count("resigned_searched", 1)
-	search, err := engine.Analyse(ctx, &board, *m.Limit)
+	s.Count("resigned_searched", 1)
+	search, err := engine.Analyse(ctx, &board, p.Limit)
 	distance := search.Score.Value
 	if board.Turn() == loser {
 		distance = -distance
@@ -58,19 +90,38 @@ func (m *miner) playOut(ctx context.Context, g *gameset.Game) ([]chess.Move, err
 	if err != nil || !search.Score.Mate || distance <= 0 {
 		return nil, err
 	}
-	moves := slices.Clone(g.Moves)
-	for range 2 * (distance + spareMoves) {
-		if search.Move == chess.NoMove {
-			break
-		}
+	for search.Move != chess.NoMove && len(moves)/2 < distance+spareMoves {
 		board.Play(search.Move)
 		if moves = append(moves, search.Move); board.Turn() == loser && board.Mate() == chess.Checkmate {
 			return moves, nil
 		}
-		if search, err = engine.Analyse(ctx, &board, *m.Limit); err != nil {
+		if search, err = engine.Analyse(ctx, &board, p.Limit); err != nil {
 			return nil, err
 		}
 	}
-	m.shard.Count("resigned_unfinished", 1)
+	s.Count("resigned_unfinished", 1)
 	return nil, nil
+}
+
+func loserOf(g *gameset.Game) chess.Color {
+	if g.Result == chess.WhiteWins {
+		return chess.Black
+	}
+	return chess.White
+}
+
+// resigned is positive for a decisive game with no mate on the board.
+func (m *miner) resigned(g *gameset.Game) (count string) {
+	ending := m.endings[g.ID]
+	// Copies of a game share its id, but may disagree about who won.
+	if matesFirstMover := (len(g.Moves)+len(ending))%2 == 0; ending == nil || matesFirstMover != (loserOf(g) == g.Start.Turn()) {
+		return "not_mate_or_draw"
+	}
+	m.shard.Count("resigned_mates", 1)
+	longer := *g
+	longer.Moves = slices.Concat(g.Moves, ending)
+	if count = m.positive(&longer); count == "positives" {
+		m.shard.Count("resigned_positives", 1)
+	}
+	return count
 }

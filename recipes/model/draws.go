@@ -27,6 +27,9 @@ func (d *dataset) drawAll(ctx context.Context, job recipe.Job, p Params, first *
 		draws = draws[:1]
 	}
 	draws[0] = d.newDraw(ctx, p, first, train)
+	if err := job.Reserve(ctx); err != nil {
+		return nil, err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(job.Jobs())
 	for i := 1; i < len(draws); i++ {

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 	"github.com/kingmaker/kingmaker/recipes/internal/tablebase"
-	"github.com/kingmaker/kingmaker/recipes/internal/tunable"
 )
 
 type task struct {
@@ -22,7 +22,6 @@ type task struct {
 	Engine   params.Engine `hash:"+timeouts"`
 	Openings play.Openings
 	Rules    play.Rules
-	Decimals []int
 	Sides    [2][]float64 // the values of the plus side, and of the minus side
 	Number   int          // from 1, through all iterations
 	Line     play.Opening // the book's, or nothing
@@ -36,11 +35,25 @@ type gameOutcome struct {
 	Fault  string `json:",omitempty"`
 }
 
-func (t task) tasks(book play.Book, played, pairs int) iter.Seq2[recipe.Task, error] {
+// forShards returns a task's input. It leaves out where constants stand in their
+// sources, so that an edit which leaves the program as it was replays nothing.
+func forShards(set params.Set) (recipe.Blob, error) {
+	if set.Kind == params.Tables {
+		set.Texts, set.Parameters = nil, slices.Clone(set.Parameters)
+		for i := range set.Parameters {
+			p := &set.Parameters[i]
+			p.File, p.Line, p.Start, p.End = "", 0, 0, 0
+		}
+	}
+	data, err := json.Marshal(set)
+	return recipe.Inline(data), err
+}
+
+func (t task) tasks(parameters recipe.Blob, book play.Book, played, pairs int) iter.Seq2[recipe.Task, error] {
 	return func(yield func(recipe.Task, error) bool) {
 		for i := played; i < played+pairs; i++ {
 			t.Number, t.Line = i+1, book.Line(i)
-			if !yield(recipe.Task{Args: t, Weight: 1}, nil) {
+			if !yield(recipe.Task{Args: t, Inputs: []recipe.Blob{parameters}, Weight: 1}, nil) {
 				return
 			}
 		}
@@ -48,20 +61,21 @@ func (t task) tasks(book play.Book, played, pairs int) iter.Seq2[recipe.Task, er
 }
 
 // players returns the two sides, which the worker keeps for its other pairs of the iteration.
-func (t task) players(w recipe.Worker) (players [2]play.Player, _ error) {
-	starter, err := tunable.StarterOf(w)
-	if err != nil {
+// They are named by their values, since a stored fault must not hold the engine's name.
+func (t task) players(s *recipe.Shard) (players [2]play.Player, _ error) {
+	set := new(params.Set)
+	if err := json.Unmarshal(s.Inputs[0], set); err != nil {
 		return players, err
 	}
-	for i, places := range t.Decimals {
-		starter.Parameters[i].Decimals = places
-	}
 	for side, values := range t.Sides {
-		session, err := w.Keep(fmt.Sprint("side ", side, values), func() (io.Closer, error) { return starter.Start(t.Engine, values), nil })
+		session, err := s.Keep(fmt.Sprint("side ", side, values), func() (io.Closer, error) {
+			dir, err := s.Scratch()
+			return set.Start(t.Engine, s.Files(), dir, values), err
+		})
 		if err != nil {
 			return players, err
 		}
-		players[side] = play.Player{Name: t.Engine.Settings.Name + " with " + describe(starter.Set, values), Engine: session.(*params.Session)}
+		players[side] = play.Player{Name: "with " + describe(set, values), Engine: session.(*params.Session)}
 	}
 	return players, nil
 }
@@ -89,7 +103,7 @@ func playPair(ctx context.Context, s *recipe.Shard, t task) error {
 	}
 	pair, err := t.play(ctx, s, players)
 	if err != nil {
-		return fmt.Errorf("%s against %s: %w", players[0].Name, players[1].Name, err)
+		return fmt.Errorf("playing %s against itself %s: %w", players[0].Name, players[1].Name, err)
 	}
 	s.Side, err = json.Marshal(pair)
 	return err
@@ -110,7 +124,7 @@ func (t task) play(ctx context.Context, s *recipe.Shard, players [2]play.Player)
 			pair[white].Halves = 2 - pair[white].Halves
 		}
 		if game.Fault != nil {
-			pair[white].Fault = game.Fault.Error()
+			pair[white].Fault = strings.TrimPrefix(game.Fault.Error(), "engine ")
 			s.Count(string(game.End), 1)
 		}
 	}

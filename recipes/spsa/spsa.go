@@ -39,13 +39,15 @@ const (
 // A tuner is a tune under way. It keeps no checkpoint: each pair is stored under the values that
 // played it, so a run that starts again finds its way back through them, on a clock too.
 type tuner struct {
-	job    recipe.Job
-	p      Params
-	run    *spsa.Run
-	book   play.Book
-	shared task
-	result spsaresult.Result
-	step   spsaresult.Step // since the last that was recorded
+	job        recipe.Job
+	p          Params
+	run        *spsa.Run
+	book       play.Book
+	shared     task
+	set        *params.Set
+	parameters recipe.Blob // what the shards need of the set
+	result     spsaresult.Result
+	step       spsaresult.Step // since the last that was recorded
 	// decisive counts the iterations that one side won.
 	decisive int
 }
@@ -72,7 +74,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 			t.record(k)
 		}
 	}
-	t.finish(set)
+	t.finish()
 	if err := jsonfile.Write(job, "result", t.result, jsonfile.Style{}); err != nil {
 		return err
 	}
@@ -80,16 +82,18 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 }
 
 func newTuner(job recipe.Job, p Params, set *params.Set, variables []spsa.Variable) (t *tuner, err error) {
-	t = &tuner{job: job, p: p, run: spsa.New(variables, p.Iterations)}
+	t = &tuner{job: job, p: p, set: set, run: spsa.New(variables, p.Iterations)}
 	t.shared = task{Seed: p.Seed, Engine: p.Engine, Openings: p.Conditions.Openings(len(job.Inputs("book")) > 0), Rules: p.Conditions.Rules()}
 	t.result = spsaresult.Result{
 		Version: spsaresult.Version, Engine: p.Engine.Settings.Name, Limit: p.Conditions.Limit.String(), Iterations: p.Iterations, Pairs: p.Pairs,
 	}
 	for i, v := range variables {
-		t.shared.Decimals = append(t.shared.Decimals, set.Parameters[i].Decimals)
 		t.result.Parameters = append(t.result.Parameters, spsaresult.Parameter{
 			Name: set.Parameters[i].Name(), Min: v.Min, Max: v.Max, CEnd: v.CEnd, REnd: v.REnd, History: []float64{v.Start},
 		})
+	}
+	if t.parameters, err = forShards(*set); err != nil {
+		return nil, err
 	}
 	if reason := p.Engine.Settings.Unrepeatable(p.Conditions.Limit); reason != "" {
 		job.NotRepeatable(reason)
@@ -110,11 +114,12 @@ func (t *tuner) iterate(ctx context.Context, k int) error {
 	trial := t.run.Next(play.Random("spsa values", t.p.Seed, k))
 	pair, played, lead := t.shared, (k-1)*t.p.Pairs, 0
 	pair.Sides = [2][]float64{trial.Plus, trial.Minus}
-	engine := t.p.Engine.Settings
 	batch := recipe.Batch{
-		Tasks: pair.tasks(t.book, played, t.p.Pairs), Unit: "pairs", Total: int64(t.p.Pairs),
-		Uses: tablebase.Uses(t.job, tunable.Role, engine.Role), Limit: engine.Processes(t.job.Jobs()),
+		Tasks: pair.tasks(t.parameters, t.book, played, t.p.Pairs), Uses: tablebase.Uses(t.job),
+		Unit: "pairs", Done: int64(played), Total: int64(t.p.Iterations) * int64(t.p.Pairs),
+		EngineTime: &recipe.EngineTime{Revision: play.Revision},
 	}
+	t.p.Engine.Settings.RunIn(&batch, t.job.Jobs(), t.p.Conditions.Limit)
 	t.job.Standing(t.standing(k))
 	err := t.job.Map(ctx, batch, func(result recipe.Result) error {
 		var games outcome
@@ -150,7 +155,7 @@ func (t *tuner) tally(game gameOutcome, k int) {
 		return
 	}
 	if t.result.Forfeits++; t.result.Forfeits == 1 {
-		t.job.Warn("a game of iteration %d was forfeited by %s", k, game.Fault)
+		t.job.Warn("a game of iteration %d was forfeited by engine %s %s", k, t.result.Engine, game.Fault)
 	}
 }
 
@@ -165,21 +170,21 @@ func (t *tuner) record(k int) {
 
 // round keeps six more places than the engine is given.
 func (t *tuner) round(parameter int, value float64) float64 {
-	scale := math.Pow10(t.shared.Decimals[parameter] + 6)
+	scale := math.Pow10(t.set.Parameters[parameter].Decimals + 6)
 	return math.Round(value*scale)/scale + 0 // The sum makes -0 into 0.
 }
 
 // finish completes the result, and warns of what makes it doubtful.
-func (t *tuner) finish(set *params.Set) {
+func (t *tuner) finish() {
 	var changed int64
 	var cornered []string
-	for i, change := range tunable.Changes(set, t.run.Theta) {
+	for i, change := range tunable.Changes(t.set, t.run.Theta) {
 		p := &t.result.Parameters[i]
 		p.Change, p.StdError = change, t.round(i, t.run.Wander(i))
 		if p.Before = p.History[0]; p.After != p.Before {
 			changed++
 		}
-		engine, near := set.Parameters[i], p.CEnd/2
+		engine, near := t.set.Parameters[i], p.CEnd/2
 		if t.result.Clear(*p) && (p.After < min(p.Before, p.Min+near) && p.Min > engine.Min || p.After > max(p.Before, p.Max-near) && p.Max < engine.Max) {
 			cornered = append(cornered, p.Name)
 		}

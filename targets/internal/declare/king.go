@@ -106,13 +106,12 @@ var Model = call.Target{
 func declareMerged(d *plan.Declaration) error {
 	s := KingTable.Of(d)
 	addGames(d, s.Games)
-	mining := &s.Merged.Mining
 	if r := s.Resigned; r != nil {
-		mining.Engine, mining.Limit = new(engines.Add(d, engines.Use{Name: r.Engine, Key: "resigned.engine"})), new(r.Limit.Or(resignedLimit))
+		s.Merged.Engine, s.Merged.Limit = new(engines.Add(d, engines.Use{Name: r.Engine, Key: "resigned.engine"})), new(r.Limit.Or(resignedLimit))
 	}
 	name, _, _ := strings.Cut(s.Engine, "@")
 	if dumper, err := engines.Find(d.Plan, name); err == nil && dumper.Dump.WantsMoves() { // A wrong name is for features to report.
-		mining.Moves = true
+		s.Merged.Mining.Moves = true
 	}
 	d.Output("merged", "king/merged.csv")
 	d.SetRecipe(merged.Recipe.With(d.Section(), s.Merged))
