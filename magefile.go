@@ -25,6 +25,7 @@ var Aliases = map[string]any{
 	"report.html": Report, "positions.bullet": Positions, "positions.marlin": Positions, "positions.viri": Positions,
 	"positions.text": Positions, "positions.texel": Positions, "positions.binpack": Positions, "positions.bin": Positions,
 	"positions.plain": Positions, "part-1.epd": Fengen,
+	"tune.json": Tune, "tune.patch": Tune, "loss.json": Loss,
 }
 
 // All builds the king study, the filtered EPDs, the training text and whatever else is configured.
@@ -151,6 +152,16 @@ func Evalnet(net, fen, shape, hidden, args, set *string, json *bool) { run("net"
 
 // Generations repeats self-play, training and a gated match.
 func Generations(count, engine, start, seed, executor, jobs, set *string, force, yes, json *bool) {
+	run()
+}
+
+// Tune fits the constants of a hand-written evaluation to labelled positions, and writes a patch.
+func Tune(engine, tables, data, pgn, seed, executor, jobs, set *string, list, force, yes, json *bool) {
+	run()
+}
+
+// Loss compares a changed evaluation with its baseline on labelled positions.
+func Loss(candidate, baseline, data, positions, pgn, seed, executor, jobs, set *string, force, yes, json *bool) {
 	run()
 }
 

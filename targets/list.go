@@ -26,6 +26,7 @@ var everyTarget = call.NewRegistry(
 		declare.FENs,
 		declare.Gate,
 		declare.Generations,
+		declare.Loss,
 		declare.Net,
 		declare.Positions,
 		declare.Preprocessed,
@@ -37,6 +38,7 @@ var everyTarget = call.NewRegistry(
 		declare.Static,
 		declare.Stats,
 		declare.Suite,
+		declare.Tune,
 		declare.Validation,
 	},
 	[]call.Command{

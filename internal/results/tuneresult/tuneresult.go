@@ -3,6 +3,8 @@
 // A loss is the mean squared error between a label and the winning chance 1 / (1 + exp(-eval / scale)).
 package tuneresult
 
+import "fmt"
+
 // Version is the format of both files.
 const Version = 1
 
@@ -43,13 +45,26 @@ type Tune struct {
 	Parameters  []Parameter `json:"parameters"`
 }
 
+// Tables returns the parameters of each table.
+func (t Tune) Tables() (tables [][]Parameter) {
+	places := map[[2]string]int{}
+	for _, p := range t.Parameters {
+		name := [2]string{p.File, p.Table}
+		if _, seen := places[name]; !seen {
+			places[name], tables = len(tables), append(tables, nil)
+		}
+		tables[places[name]] = append(tables[places[name]], p)
+	}
+	return tables
+}
+
 // A Round is one probing of the engine, and the fit that followed.
 type Round struct {
 	Round int `json:"round"` // from 1
 	// Probed is how many parameters had to be probed.
 	Probed int `json:"probed"`
-	// Pull is the strength of the pull toward the starting values.
-	Pull float64 `json:"pull"`
+	// Leeway is how many centipawns the pull toward the starting values expected a parameter to move.
+	Leeway float64 `json:"leeway"`
 	// Predicted is the held-out loss that the fit expected, and Loss the one that the engine then gave.
 	Predicted float64 `json:"predicted"`
 	Loss      float64 `json:"loss"`
@@ -89,6 +104,14 @@ type Comparison struct {
 	// The interval is nil when there are too few positions for one.
 	Lower95 *float64 `json:"lower95"`
 	Upper95 *float64 `json:"upper95"`
+}
+
+// DifferenceText writes the difference, with its interval if it has one.
+func (c Comparison) DifferenceText() string {
+	if c.Upper95 == nil {
+		return fmt.Sprintf("%+.6f", c.Difference)
+	}
+	return fmt.Sprintf("%+.6f ± %.6f", c.Difference, *c.Upper95-c.Difference)
 }
 
 // A Verdict says what the interval shows of the candidate.

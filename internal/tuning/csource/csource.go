@@ -87,29 +87,26 @@ func (p *Program) index(file *source) {
 	}
 }
 
-// CanVary returns an error, which names the line at fault, if the compiler needs the constant's
-// value. It knows the common ways; the compiler reports any other when it builds the probe.
-func (p *Program) CanVary(c *Constant) error {
+// Rigidity says why the compiler needs the constant's value, naming the line at fault, or is empty if the
+// constant can vary. It knows the common reasons; the compiler reports any other when it builds the probe.
+func (p *Program) Rigidity(c *Constant) string {
 	for _, d := range p.dependents(c.definitions) {
 		subject := "it"
 		if !slices.Contains(c.definitions, d) {
 			subject = d.name.text + ", which follows from it,"
 		}
-		if d.rigid != "" && subject == "it" {
-			return fmt.Errorf("%s:%d: %s cannot vary, since %s", c.File, c.Line, c.Name, d.rigid)
-		} else if d.rigid != "" {
-			return fmt.Errorf("%s:%d: %s cannot vary, since %s must not: %s", d.file.Name, d.name.line, c.Name, subject, d.rigid)
+		if d.rigid != "" {
+			return fmt.Sprintf("%s is %s at %s:%d", subject, d.rigid, d.file.Name, d.name.line)
 		}
 		for _, file := range p.files {
 			for _, demand := range file.demands {
 				if uses := p.reads(file, demand.code, d); len(uses) > 0 {
-					return fmt.Errorf("%s:%d: %s cannot vary, since %s is used %s at %s:%d",
-						c.File, c.Line, c.Name, subject, demand.as, file.Name, uses[0].line)
+					return fmt.Sprintf("%s is used %s at %s:%d", subject, demand.as, file.Name, uses[0].line)
 				}
 			}
 		}
 	}
-	return nil
+	return ""
 }
 
 // dependents returns the roots, and then every definition whose value follows from theirs when compiling.

@@ -46,7 +46,7 @@ type definition struct {
 	body tokens
 	// enum is the name of an enumerator's type, if that has one.
 	enum string
-	// rigid says why it has to be known when compiling, whatever uses it.
+	// rigid says what it is, if that alone means that it has to be known when compiling.
 	rigid    string
 	literals []Literal
 }
@@ -196,7 +196,7 @@ func (p *parser) enumerators(s *statement, head, body tokens) {
 		equals := item.find("=")
 		if equals < 0 {
 			if previous != nil && len(item) > 0 { // It numbers those after it, and is no weight.
-				previous.literals, previous.rigid = nil, "the enumerators after it count on from it"
+				previous.literals, previous.rigid = nil, "the start of a count of enumerators"
 			}
 			previous = nil
 			continue
@@ -204,7 +204,7 @@ func (p *parser) enumerators(s *statement, head, body tokens) {
 		value := item[equals+1:]
 		previous = &definition{kind: enumerator, name: item[0], value: value, statement: s, enum: enum, literals: literalsOf(value, anyInteger)}
 		if head.has("class", "struct") {
-			previous.rigid = "it is a member of an enum class"
+			previous.rigid = "a member of an enum class"
 		}
 		p.define(previous)
 	}

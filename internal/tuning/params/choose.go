@@ -171,8 +171,9 @@ func FromTables(c Choice, sources []csource.File) (*Set, []csource.File, error) 
 		if !slices.ContainsFunc(s.Parameters, func(p Parameter) bool { return p.Table == constant.Name && p.File == constant.File }) {
 			continue
 		}
-		if err := program.CanVary(constant); err != nil {
-			errs, rigid = append(errs, err), append(rigid, strconv.Quote(constant.Name))
+		if why := program.Rigidity(constant); why != "" {
+			errs = append(errs, fmt.Errorf("%s:%d: %s cannot vary, since %s", constant.File, constant.Line, constant.Name, why))
+			rigid = append(rigid, strconv.Quote(constant.Name))
 		}
 		file := slices.IndexFunc(sources, func(f csource.File) bool { return f.Name == constant.File })
 		s.Texts[constant.File] = []byte(sources[file].Text)

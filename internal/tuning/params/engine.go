@@ -58,6 +58,19 @@ func (s *Set) Start(e Engine, files recipe.Files, dir string, values []float64) 
 	return session
 }
 
+// Bare returns what Start needs of the set. For tables it has no text, so that it stays the same when a comment changes.
+func (s *Set) Bare() *Set {
+	if s.Kind != Tables {
+		return s
+	}
+	bare := &Set{Version: s.Version, Kind: s.Kind, Parameters: slices.Clone(s.Parameters)}
+	for i := range bare.Parameters {
+		p := &bare.Parameters[i]
+		p.Line, p.Start, p.End = 0, 0, 0
+	}
+	return bare
+}
+
 // Close stops the engine, and removes its folder.
 func (s *Session) Close() error {
 	if err := s.Session.Close(); err != nil || s.home == "" {

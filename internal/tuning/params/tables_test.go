@@ -126,7 +126,7 @@ func TestAConstantThatCannotVaryIsNamedWithItsLine(t *testing.T) {
 		"enum { N = 4 };\nint a[] = {[N] = 1};":                     "as a designator at a.c:2",
 		"constexpr int N = 4;\nstd::array<int, N> a;":               "as a template's argument at a.c:2",
 		"enum class E { N = 4 };":                                   "a member of an enum class",
-		"#define N 4\nenum { A = N, B };":                           "the enumerators after it count on from it",
+		"#define N 4\nenum { A = N, B };":                           "A, which follows from it, is the start of a count of enumerators at a.c:2",
 		"#define N 4\n#if defined(N)\n#endif\nint x = a[N];":        "",
 	} {
 		_, _, err := params.FromTables(params.Choice{Tables: []string{"a.c:N"}}, []csource.File{{Name: "a.c", Text: source}})

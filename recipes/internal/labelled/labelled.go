@@ -1,0 +1,178 @@
+// Package labelled is what tune and loss share: positions with the winning
+// chance that each should get, and an engine's static scores of them.
+package labelled
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/tuning/fit"
+)
+
+// Params say how records become labels.
+type Params struct {
+	Format       records.Format `key:"format" default:"auto" oneof:"auto @records" help:"The format of the data; auto finds it from each file's content."`
+	ResultWeight float64        `key:"result_weight" default:"0" min:"0" max:"1" help:"The share of the game's result in a label; the rest is the score. A file with no scores is labelled by results alone."`
+}
+
+// PositionSize is that of a packed position: a Marlin record with no score or result, so that new labels need no new probes.
+const PositionSize = 32
+
+// A Set is a stage's positions, in a scratch file.
+type Set struct {
+	// Labels are White's winning chances.
+	Labels []float32
+	// Unscored counts the positions from files with no scores.
+	Unscored int
+	file     *os.File
+}
+
+const fewest = 100
+
+// Load reads the inputs with the role "data". It leaves out positions in check, which have no static score.
+func Load(ctx context.Context, job recipe.Job, p Params) (*Set, error) {
+	dir, err := job.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	s := &Set{}
+	if s.file, err = os.CreateTemp(dir, "positions"); err != nil {
+		return nil, err
+	}
+	job.Count("read", 0)
+	for _, file := range job.Inputs("data") {
+		if err == nil {
+			err = s.read(ctx, job, p, file)
+		}
+	}
+	if err == nil {
+		err = s.check()
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Close lets go of the file.
+func (s *Set) Close() error { return s.file.Close() }
+
+func (s *Set) read(ctx context.Context, job recipe.Job, p Params, file recipe.File) error {
+	in, err := records.Open(file, p.Format)
+	if err != nil {
+		return fmt.Errorf("%w\nthe data must be positions with labels, which are scores or games' results; `kingmaker positions` makes them from games", err)
+	}
+	defer func() { _ = in.Close() }()
+	var (
+		record, bare records.Record
+		packed       []byte
+		scores       []int16
+		read, zeros  int
+	)
+	first, marlin := len(s.Labels), records.Marlin.Spec()
+	for err = in.Next(&record); err == nil; err = in.Next(&record) {
+		if read++; record.Position.InCheck() {
+			continue
+		}
+		if record.Score == 0 {
+			zeros++
+		}
+		bare.Position = record.Position
+		packed, scores, s.Labels = marlin.Append(packed, &bare), append(scores, record.Score), append(s.Labels, float32(record.Result)/2)
+		if len(packed) >= 1<<20 {
+			job.Progress("positions read", int64(len(s.Labels)), 0)
+			if _, err := s.file.Write(packed); err != nil || ctx.Err() != nil {
+				return errors.Join(err, ctx.Err())
+			}
+			packed = packed[:0]
+		}
+	}
+	if err != io.EOF {
+		return err
+	}
+	if job.Count("read", int64(read)); read > len(scores) {
+		job.Count("in_check", int64(read-len(scores)))
+	}
+	if in.Format().Spec().MoverOnly && job.Counted("without_castling_rights") == 0 {
+		job.Warn("%s records keep no castling rights, so terms that look at them see none; if the evaluation has such terms, "+
+			`set positions.format = "marlin"`, in.Format())
+	}
+	if in.Format().Spec().MoverOnly {
+		job.Count("without_castling_rights", int64(len(scores)))
+	}
+	switch {
+	case zeros == len(scores):
+		job.Count("labelled_by_result_alone", int64(zeros))
+		s.Unscored += zeros
+	case zeros > len(scores)/2 && p.ResultWeight < 1:
+		job.Warn("%d of %d scores in %s are 0; if that means no score, set result_weight = 1", zeros, len(scores), file.Name())
+		fallthrough
+	default:
+		for i, score := range scores {
+			result := &s.Labels[first+i]
+			*result = float32(float64(p.ResultWeight*float64(*result)) + float64((1-p.ResultWeight)*fit.Chance(float64(score), fit.LabelScale)))
+		}
+	}
+	_, err = s.file.Write(packed)
+	return err
+}
+
+func (s *Set) check() error {
+	switch n := len(s.Labels); {
+	case n > 1 && slices.Min(s.Labels) == slices.Max(s.Labels):
+		return fmt.Errorf("the data have no labels to learn from: all %d positions have the same result and score", n)
+	case n < fewest:
+		return fmt.Errorf("the data have %d positions that are not in check, and at least %d are needed: give more games, or filter fewer positions out", n, fewest)
+	}
+	return nil
+}
+
+// Packed returns the positions from first up to end.
+func (s *Set) Packed(first, end int) ([]byte, error) {
+	packed := make([]byte, (end-first)*PositionSize)
+	_, err := s.file.ReadAt(packed, int64(first)*PositionSize)
+	return packed, err
+}
+
+// RunLength is how many neighbouring positions, of so many, to keep together. The positions of one game are alike, and
+// records do not say where a game ends. So shares are taken, and intervals worked out, by runs that span several games.
+func RunLength(positions int) int { return min(max(positions/100, 1), 256) }
+
+// A Share is runs of positions that are spread evenly through a set.
+type Share struct {
+	run, phase int
+	share      float64
+}
+
+// Share returns about that share of the set. The seed chooses among those that there are.
+func (s *Set) Share(share float64, seed int64) Share {
+	return Share{RunLength(len(s.Labels)), int(uint64(seed) % 1009), share}
+}
+
+// Has reports whether a position is in the share.
+func (s Share) Has(position int) bool {
+	run := position/s.run + s.phase
+	return int(float64(run+1)*s.share) > int(float64(run)*s.share)
+}
+
+// Take returns the positions of a share.
+func (s *Set) Take(share Share) (part Part, err error) {
+	for first := 0; first < len(s.Labels); first += share.run {
+		if !share.Has(first) {
+			continue
+		}
+		end := min(first+share.run, len(s.Labels))
+		packed, err := s.Packed(first, end)
+		if err != nil {
+			return part, err
+		}
+		part.Packed, part.Labels = append(part.Packed, packed...), append(part.Labels, s.Labels[first:end]...)
+	}
+	return part, nil
+}

@@ -1,0 +1,116 @@
+// Package loss compares two engines' static scores by how well they predict the same labels.
+//
+// It reads the two engines, and either the role "data" or a tune's "held_out". It writes the output "result".
+package loss
+
+import (
+	"context"
+
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/results/tuneresult"
+	"github.com/kingmaker/kingmaker/internal/tuning/fit"
+	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
+	"github.com/kingmaker/kingmaker/recipes/internal/labelled"
+)
+
+// Params say which positions to compare on.
+type Params struct {
+	Labels    labelled.Params   `key:",inline"`
+	Positions int               `key:"positions" default:"200000" min:"100" max:"5000000" help:"The most positions to use; they are taken evenly from all the data."`
+	Worst     int               `key:"worst" default:"10" min:"0" max:"10000" help:"How many of the positions in which the candidate does worst to list."`
+	Candidate engineio.Settings `from:"candidate"`
+	Baseline  engineio.Settings `from:"baseline"`
+}
+
+// Recipe writes the comparison.
+var Recipe = recipe.Sharded(run, shard)
+
+func run(ctx context.Context, job recipe.Job, p Params) error {
+	data, err := load(ctx, job, p)
+	if err != nil {
+		return err
+	}
+	var sides [2]side
+	for i, settings := range []engineio.Settings{p.Candidate, p.Baseline} {
+		if sides[i].evals, err = evaluate(ctx, job, settings, data.Part); err != nil {
+			return err
+		}
+	}
+	for i := range data.Labels {
+		if sides[0].evals[i] == engineio.NoEval || sides[1].evals[i] == engineio.NoEval {
+			sides[0].evals[i], sides[1].evals[i] = engineio.NoEval, engineio.NoEval
+			job.Count("no_static_score", 1)
+		}
+	}
+	for i := range sides {
+		if sides[i].scale = data.Scale; data.Scale == 0 {
+			sides[i].scale = fit.Scale(sides[i].evals, data.Labels)
+		}
+	}
+	result, err := compare(data.Part, sides[0], sides[1], p.Worst)
+	if err != nil {
+		return err
+	}
+	result.Version, result.Candidate, result.Baseline = tuneresult.Version, p.Candidate.Name, p.Baseline.Name
+	job.Count("positions", result.Positions)
+	job.Count("differing", result.Differing)
+	job.Metric("candidate_loss", result.CandidateLoss)
+	job.Metric("baseline_loss", result.BaselineLoss)
+	return jsonfile.Write(job, "result", result, jsonfile.Style{Indented: true, Unescaped: true})
+}
+
+// load returns the positions, with a scale only if they are a tune's.
+func load(ctx context.Context, job recipe.Job, p Params) (data labelled.HeldOut, _ error) {
+	if files := job.Inputs(labelled.HeldOutName); len(files) > 0 {
+		return labelled.ReadHeldOut(files[0])
+	}
+	set, err := labelled.Load(ctx, job, p.Labels)
+	if err != nil {
+		return data, err
+	}
+	defer func() { _ = set.Close() }()
+	// A share must be at least a run or two.
+	share := float64(max(p.Positions, 2*labelled.RunLength(len(set.Labels)))) / float64(len(set.Labels))
+	data.Part, err = set.Take(set.Share(min(1, share), 0))
+	n := min(len(data.Labels), p.Positions)
+	data.Packed, data.Labels = data.Packed[:n*labelled.PositionSize], data.Labels[:n]
+	return data, err
+}
+
+func evaluate(ctx context.Context, job recipe.Job, settings engineio.Settings, part labelled.Part) (evals []int32, _ error) {
+	settings, err := labelled.Ready(ctx, job, settings)
+	if err != nil {
+		return nil, err
+	}
+	settings.Forget = true // A shard is remembered whole, which is far cheaper.
+	err = job.Map(ctx, recipe.Batch{
+		Unit: "positions", Total: int64(len(part.Labels)), Uses: []string{settings.Role}, Limit: settings.Processes(job.Jobs()),
+		Tasks: func(yield func(recipe.Task, error) bool) {
+			for _, blob := range part.Blobs() {
+				if !yield(recipe.Task{Args: settings, Inputs: []recipe.Blob{blob}, Weight: blob.Size / labelled.PositionSize}, nil) {
+					return
+				}
+			}
+		},
+	}, func(result recipe.Result) error {
+		out, err := job.Load(result.Out)
+		evals = labelled.DecodeEvals(evals, out)
+		return err
+	})
+	return evals, err
+}
+
+func shard(ctx context.Context, s *recipe.Shard, settings engineio.Settings) error {
+	positions, err := labelled.Unpack(s.Inputs[0])
+	if err != nil {
+		return err
+	}
+	engine, err := engineio.Open(s, settings)
+	if err != nil {
+		return err
+	}
+	evals, err := engine.Evals(ctx, positions)
+	s.Out = labelled.AppendEvals(s.Out, evals)
+	return err
+}

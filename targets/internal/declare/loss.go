@@ -1,0 +1,100 @@
+package declare
+
+// This file declares the comparison of two static evaluations, and prints it.
+
+import (
+	"fmt"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/results/tuneresult"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/recipes/loss"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+type lossSettings struct {
+	Sides  engines.Sides `key:",inline"`
+	Data   []string      `key:"data" help:"The labelled positions. The default is what a tuned candidate held out, or else tune's data, or else positions."`
+	Params loss.Params   `key:",inline"`
+}
+
+var lossTable = plan.NewTable[lossSettings]("loss")
+
+// Loss is the target loss.
+var Loss = call.Target{
+	Name: "loss", Aliases: []string{"loss.json"}, Table: lossTable,
+	Summary: "Compare a changed evaluation with its baseline on labelled positions, in seconds",
+	Example: "kingmaker loss --baseline HEAD",
+	Flags: append(sideFlags("loss"),
+		call.Flag{Name: "data", Kind: call.ListFlag, Key: "loss.data", Help: "compare on these targets, `FILES`, folders or globs"},
+		call.Flag{Name: "positions", Key: "loss.positions", Help: "use at most `N` positions (200000)"},
+	),
+	Declare: declareLoss, InAll: plan.Configured, Show: showLoss,
+}
+
+func declareLoss(d *plan.Declaration) error {
+	s := lossTable.Of(d)
+	candidate, baseline, err := engines.ChooseSides(d, s.Sides)
+	if err != nil {
+		return err
+	}
+	candidate.Eval, baseline.Eval = true, true
+	s.Params.Candidate, s.Params.Baseline = engines.AddBoth(d, candidate, baseline)
+	if !d.Gave("data") && isTune(d, candidate.Name) {
+		d.StageInput(heldOutOutput, candidate.Name, heldOutOutput) // What it was fitted to would flatter it.
+	} else {
+		if tuned, _ := tuneTable.Named(d.Plan.Config, ""); !d.Gave("data") {
+			if s.Data = tuned.Data; !d.Gave("format") && !d.Gave("result_weight") {
+				s.Params.Labels = tuned.Params.Labels
+			}
+		}
+		d.Fail(labelledData(d, s.Data))
+	}
+	d.Output("result", "loss/loss.json")
+	d.SetRecipe(loss.Recipe.With(d.Section(), s.Params))
+	return nil
+}
+
+// isTune reports whether an engine's name is that of a stage which held positions out.
+func isTune(d *plan.Declaration, name string) bool {
+	maker := d.Plan.Declared[name]
+	return maker != nil && engines.IsTuned(d.Plan, name) &&
+		slices.ContainsFunc(maker.Stage.Outputs, func(out artifacts.Output) bool { return out.Name == heldOutOutput })
+}
+
+var lossVerdicts = map[tuneresult.Verdict]struct {
+	colour terminal.Colour
+	text   string
+}{
+	tuneresult.Better:  {terminal.Green, "the candidate's loss is lower; only the gate can show that it plays better"},
+	tuneresult.Worse:   {terminal.Red, "the candidate's loss is higher"},
+	tuneresult.Unclear: {terminal.Yellow, "these positions show no clear difference"},
+	tuneresult.Same:    {terminal.Dim, "the two give every position the same score"},
+}
+
+func showLoss(c *call.Call, o artifacts.Outcome) error {
+	var l tuneresult.Loss
+	if err := readResult(c, o, &l); err != nil {
+		return err
+	}
+	c.Printf("\n%s\n", terminal.Clean(l.Candidate+" against "+l.Baseline))
+	w := tabwriter.NewWriter(c.Out, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(w, "  phase\tpositions\tcandidate\tbaseline\tdifference")
+	for _, p := range append(l.Phases, tuneresult.Phase{Phase: "all", Comparison: l.Comparison}) {
+		_, _ = fmt.Fprintf(w, "  %s\t%s\t%.6f\t%.6f\t%s\n", p.Phase, terminal.Number(p.Positions), p.CandidateLoss, p.BaselineLoss, p.DifferenceText())
+	}
+	if len(l.Worst) > 0 {
+		_, _ = fmt.Fprintln(w, "\n  label\tcandidate\tbaseline\twhere the candidate does worst, from White's side")
+	}
+	for _, p := range l.Worst[:min(len(l.Worst), 5)] {
+		_, _ = fmt.Fprintf(w, "  %.2f\t%+d\t%+d\t%s\n", p.Label, p.Candidate, p.Baseline, p.FEN)
+	}
+	_ = w.Flush() // A closed pipe is no reason to stop.
+	verdict := lossVerdicts[l.Verdict]
+	c.Printf("\n  %s: %s\n", terminal.Paint(c.Out, verdict.colour, string(l.Verdict)), verdict.text)
+	return nil
+}

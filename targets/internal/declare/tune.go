@@ -1,0 +1,111 @@
+package declare
+
+// This file declares the tuning of an engine's evaluation.
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/tuning/params"
+	"github.com/kingmaker/kingmaker/recipes/tune"
+	"github.com/kingmaker/kingmaker/recipes/tunecheck"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+type tuneSettings struct {
+	What   plan.Tunable `key:",inline"`
+	Data   []string     `key:"data" help:"The targets, files, folders or globs of labelled positions: by default positions."`
+	Params tune.Params  `key:",inline"`
+}
+
+// Tunes makes the target's name an engine's.
+func (s tuneSettings) Tunes() (plan.Tunable, string, bool) { return s.What, "", true }
+
+var tuneTable = plan.NewTable[tuneSettings]("tune")
+
+// Tune is the target tune.
+var Tune = call.Target{
+	Name: "tune", Aliases: []string{"tune.json", "tune.patch"}, Table: tuneTable,
+	Summary: "Fit the constants of a hand-written evaluation to labelled positions, and write a patch",
+	Example: "kingmaker tune --tables 'eval.c:KING_*,eval.c:VALUE'",
+	Flags: []call.Flag{
+		{Name: "list", Kind: call.SwitchFlag, Help: "list the constants in the engine's sources, and tune nothing"},
+		{Name: "engine", Key: "tune.engine", Help: "tune this `ENGINE`"},
+		{Name: "tables", Kind: call.ListFlag, Key: "tune.tables", Help: "tune these `CONSTANTS`, each as FILE:NAME with globs"},
+		{Name: "data", Kind: call.ListFlag, Key: "tune.data", Help: "fit to these targets, `FILES`, folders or globs"},
+	},
+	Instead: listConstants, Declare: declareTune, InAll: plan.Configured, Show: showTune,
+}
+
+// heldOutOutput is the positions that a tune was judged on.
+const heldOutOutput = "held_out"
+
+func declareTune(d *plan.Declaration) error {
+	s := tuneTable.Of(d)
+	if setTune(d, d.Stage.Name, &s.What, &s.Params); d.Err != nil {
+		return d.Err
+	}
+	if err := labelledData(d, s.Data); err != nil {
+		return err
+	}
+	addGameSummaries(d)
+	d.SetRecipe(tune.Recipe.With(d.Section(), s.Params))
+	d.Include(d.Sub(d.Stage.Name+":check", func(check *plan.Declaration) error {
+		engine := engines.Add(check, engines.Use{Name: s.What.Engine, Tuned: d.Stage.Name, Tunable: s.What, Eval: true})
+		check.StageInput(heldOutOutput, d.Stage.Name, heldOutOutput)
+		check.StoredOutput("loss")
+		check.SetRecipe(tunecheck.Recipe.With(check.Section(), tunecheck.Params{Engine: engine}))
+		return nil
+	}))
+	return nil
+}
+
+// setTune gives a stage a tune's engines and outputs, and fills in the engine of what and of p. owner is as for engines.AddTunable.
+func setTune(d *plan.Declaration, owner string, what *plan.Tunable, p *tune.Params) {
+	d.Output("result", "tune/tune.json")
+	engines.TunedOutputs(d, what.Choice, "tune/tune")
+	d.StoredOutput(heldOutOutput)
+	if p.Engine = engines.AddTunable(d, owner, *what, engines.Use{Eval: true}); d.Err != nil {
+		return
+	}
+	_, err := engines.FindTunable(d.Plan, what)
+	if d.Fail(err); what.Choice.Kind() == params.Tables {
+		p.Plain = engines.Add(d, engines.Use{Name: what.Engine, Role: "plain", Key: "engine", Eval: true})
+	} else {
+		p.Plain = p.Engine.Settings
+	}
+}
+
+func labelledData(d *plan.Declaration, data []string) error {
+	if len(data) > 0 {
+		d.Input("data", data...)
+	} else if d.Gave("data") {
+		return d.KeyError("data", errors.New("the list is empty; name some targets or files, or leave the key out"))
+	} else {
+		d.Input("data", "positions")
+	}
+	return nil
+}
+
+// addGameSummaries adds those of the games that the data were made from, which tell whether engines played them.
+func addGameSummaries(d *plan.Declaration) {
+	var seen []string
+	var follow func(inputs []artifacts.Input)
+	follow = func(inputs []artifacts.Input) {
+		for _, in := range inputs {
+			maker := d.Plan.Declared[in.Stage]
+			if maker == nil || slices.Contains(seen, in.Stage) || in.Role != "data" && in.Role != "games" {
+				continue
+			}
+			if seen = append(seen, in.Stage); in.Role == "games" {
+				d.StageInput("games", in.Stage, "summary")
+			} else {
+				follow(maker.Stage.Inputs)
+			}
+		}
+	}
+	follow(slices.Clone(d.Stage.Inputs))
+}
