@@ -1,6 +1,7 @@
 # Builds Squire with GNU or BSD make.
 #
 #   make                      the engine
+#   make EXE=PATH             names the program, as OpenBench does
 #   make KING_DEFECT_DUMP=1   adds the command evalkingdump
 #   make EVALFILE=FILE        builds a network in; add EVALSHAPE=128HL if the
 #                             file's name does not give its shape
@@ -8,16 +9,17 @@
 # Like most Makefiles, this one does not notice a changed flag and reuses the
 # old objects. By hand, run "make clean" first. Kingmaker always builds afresh.
 
+EXE = squire
 KING_DEFECT_DUMP = 0
 EVALFILE =
 EVALSHAPE =
 
 OPTIONS = -std=c11 -O3 -Wall -Wextra -DKING_DEFECT_DUMP=$(KING_DEFECT_DUMP)
-HEADERS = bitboard.h board.h eval.h io.h moves.h net.h search.h table.h uci.h
+HEADERS = bitboard.h board.h eval.h io.h moves.h net.h openbench.h search.h table.h uci.h
 OBJECTS = bitboard.o board.o eval.o fen.o io.o main.o moves.o net.o netfile.o \
-	search.o table.o think.o uci.o
+	openbench.o search.o table.o think.o uci.o
 
-squire: $(OBJECTS)
+$(EXE): $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS)
 
 .c.o:
@@ -38,6 +40,6 @@ embedded.inc: $(EVALFILE)
 	mv $@.tmp $@
 
 clean:
-	rm -f squire $(OBJECTS) embedded.inc
+	rm -f $(EXE) $(OBJECTS) embedded.inc
 
 .PHONY: clean

@@ -5,6 +5,7 @@
 
 #include "eval.h"
 #include "io.h"
+#include "openbench.h"
 #include "table.h"
 #include "uci.h"
 
@@ -62,6 +63,8 @@ static const struct {
     {"setoption", uci_set_option},
     {"perft", uci_perft},
     {"eval", eval_static},
+    {"bench", bench},
+    {"genfens", genfens},
     {"ping", ping},
     {"new", new_game},
     {"stop", ignore},
@@ -83,13 +86,20 @@ static void run(const char *name, char *args) {
     printf("Error (unknown command): %s\n", name);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     io_init();
     bitboard_init();
     board_init();
     eval_init();
     if (!table_resize(DEFAULT_HASH_MB)) fail("there is no memory for the hash table");
     set_position(START_FEN);
+    for (int i = 1; i < argc; i++) {
+        // The words of "bench 8" may come as one argument or as two.
+        const char *name = next_word(&argv[i]);
+        if (strcmp(name, "bench") && strcmp(name, "genfens")) continue;
+        run(name, *argv[i] || i + 1 == argc ? argv[i] : argv[i + 1]);
+        return 0;
+    }
     for (char *line; (line = read_line());) {
         const char *name = next_word(&line);
         if (!strcmp(name, "quit")) break;

@@ -223,3 +223,36 @@ func BenchmarkSearch(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.N*nodes)/b.Elapsed().Seconds(), "nodes/s")
 }
+
+func TestOpenBenchCommands(t *testing.T) {
+	run := func(args ...string) []string {
+		output, err := exec.Command(enginetest.Squire(t), args...).Output()
+		must(t, err)
+		return strings.Split(strings.TrimSpace(strings.ReplaceAll(string(output), "\r", "")), "\n")
+	}
+	signature := func(lines []string) string {
+		match := regexp.MustCompile(`^(\d+) nodes \d+ nps$`).FindStringSubmatch(lines[len(lines)-1])
+		if match == nil {
+			t.Fatalf("the bench ends with %q", lines[len(lines)-1])
+		}
+		return match[1]
+	}
+	usual, shallow := signature(run("bench")), signature(run("bench", "3"))
+	other := signature(ask(t, enginetest.Squire(t), "setoption name MaterialOnly value true", "bench 3"))
+	if usual == shallow || shallow != signature(run("bench 3")) || shallow == other {
+		t.Errorf("the signatures are %s, %s at depth 3, and %s with another evaluation", usual, shallow, other)
+	}
+
+	openings, turns := run("genfens 200 seed 18446744073709551615 book None", "quit"), map[chess.Color]bool{}
+	for _, line := range openings {
+		fen := strings.TrimPrefix(line, "info string genfens ")
+		position, err := chess.ParseFEN(fen)
+		if must(t, err); position.FEN() != fen && string(position.AppendFEN(nil, chess.AlwaysEnPassant)) != fen || !position.HasMoves() {
+			t.Errorf("%q is no opening", line)
+		}
+		turns[position.Turn()] = true
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(openings)))) != 200 || len(turns) != 2 || run("genfens 1 seed 2 book None", "quit")[0] == openings[0] {
+		t.Errorf("the openings lack variety: %q", openings)
+	}
+}
