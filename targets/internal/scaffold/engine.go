@@ -22,6 +22,10 @@ type Engine struct {
 	// Build is nil for Squire, whose defaults serve.
 	Build  []string
 	Binary string
+	Flags  []string
+	// TakesNet says that its makefile reads EVALFILE, and usualNet is what that is if not given.
+	TakesNet bool
+	usualNet string
 	// Dumps says that its sources know the flag for the king study's dump.
 	Dumps bool
 }
@@ -36,6 +40,7 @@ func GuessEngine(abs, dir string) (Engine, error) {
 		e := Engine{Name: plainName(name), Dir: path.Join(dir, inner)}
 		if sources := os.DirFS(filepath.Join(abs, inner)); e.guessBuild(sources) {
 			e.Dumps = mentions(sources, "KING_DEFECT_DUMP")
+			e.chooseNet(os.DirFS(abs), dir, inner)
 			if inner != "." { // Its build may reach for files beside that folder.
 				e.fromAbove(dir, inner, sources)
 			}
@@ -60,12 +65,20 @@ func (e *Engine) guessBuild(sources fs.FS) bool {
 		}
 		return ""
 	}
+	makefiles := []string{"GNUmakefile", "Makefile", "makefile"}
+	// Engines in any language keep a makefile for OpenBench, and it holds the flags that they are tested with.
+	for _, file := range makefiles {
+		if text, err := fs.ReadFile(sources, file); err == nil && uses(text, "EXE") {
+			e.followOpenBench(sources, text)
+			return true
+		}
+	}
 	if text, err := fs.ReadFile(sources, "Cargo.toml"); err == nil {
 		name := find(text, `(?ms)^\[\[bin\]\].*?^name\s*=\s*"([^"]+)"`, `(?ms)^\[package\].*?^name\s*=\s*"([^"]+)"`)
 		e.Build, e.Binary = []string{"cargo", "build", "--release"}, "target/release/"+cmp.Or(name, e.Name)
 		return true
 	}
-	for _, file := range []string{"GNUmakefile", "Makefile", "makefile"} {
+	for _, file := range makefiles {
 		if text, err := fs.ReadFile(sources, file); err == nil {
 			e.Build = []string{gnuMake(), "-j4"}
 			e.Binary = cmp.Or(find(text,

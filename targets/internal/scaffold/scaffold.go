@@ -28,7 +28,16 @@ func Config(pgn []string, e Engine) string {
 		line("# Edit %s, then run `kingmaker all` and `kingmaker gate`.", path.Join(e.Dir, "eval.c"))
 		return text.String()
 	}
-	line("build = %s\n# The program that the build makes, as a path in dir.\nbinary = %s\n# flags = [\"CFLAGS=-O3\"]\n\n[king]", toml(e.Build), toml(e.Binary))
+	line("build = %s\n# The program that the build makes, as a path in dir.\nbinary = %s", toml(e.Build), toml(e.Binary))
+	switch {
+	case e.Flags != nil:
+		line("# The net to build in: a file, or the target net. Generations put their own here.\nflags = %s", toml(e.Flags))
+	case e.TakesNet:
+		line("# Its makefile chooses the net. To build in another, name a file or the target net.\n# flags = [\"EVALFILE=net\"]")
+	default:
+		line("# flags = [\"CFLAGS=-O3\"]")
+	}
+	line("\n[king]")
 	if e.Dumps {
 		line("engine = %s", toml(e.Name))
 	} else {

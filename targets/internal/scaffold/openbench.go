@@ -1,0 +1,61 @@
+package scaffold
+
+// This file recognises OpenBench's conventions: `make EXE=PATH`, with `EVALFILE=PATH` for a net.
+
+import (
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// uses reports whether a makefile reads a variable.
+func uses(makefile []byte, variable string) bool {
+	return regexp.MustCompile(`(?m)^[^#\n]*\$[({]` + variable + `[)}]`).Match(makefile)
+}
+
+// usualValue returns what a makefile first sets a variable to.
+func usualValue(makefile []byte, variable string) string {
+	match := regexp.MustCompile(`(?m)^[ \t]*` + variable + `[ \t]*[:?]*=([^#\n]*)`).FindSubmatch(makefile)
+	if match == nil {
+		return ""
+	}
+	return strings.TrimSpace(string(match[1]))
+}
+
+var plainFileName = regexp.MustCompile(`^\w[\w.-]*$`)
+
+// followOpenBench names the binary itself, so that nothing about it is left to guess.
+func (e *Engine) followOpenBench(sources fs.FS, makefile []byte) {
+	if e.Binary = usualValue(makefile, "EXE"); !plainFileName.MatchString(e.Binary) {
+		e.Binary = e.Name
+	}
+	if info, err := fs.Stat(sources, e.Binary); err == nil && info.IsDir() {
+		e.Binary += "-engine"
+	}
+	e.Build = []string{gnuMake(), "-j4", "EXE=" + e.Binary}
+	if e.TakesNet = uses(makefile, "EVALFILE"); e.TakesNet {
+		e.usualNet = usualValue(makefile, "EVALFILE")
+	}
+}
+
+// chooseNet gives the build a net, where the makefile has none of its own. One that has is
+// left to it, so that each revision is built with its own. root is the folder that init was given.
+func (e *Engine) chooseNet(root fs.FS, dir, inner string) {
+	_, err := fs.Stat(root, path.Join(inner, e.usualNet))
+	if !e.TakesNet || e.usualNet != "" && (err == nil || strings.Contains(e.usualNet, "$")) {
+		return
+	}
+	var nets []string
+	for _, pattern := range []string{"*.nnue", "*/*.nnue", "*/*/*.nnue"} {
+		found, _ := fs.Glob(root, pattern) // The patterns are well formed.
+		nets = append(nets, found...)
+	}
+	nets = slices.DeleteFunc(nets, func(net string) bool { return net[0] == '.' || strings.HasPrefix(net, "out/") })
+	if len(nets) == 1 {
+		e.Flags = []string{"EVALFILE=" + path.Join(dir, nets[0])}
+	} else if e.usualNet == "" { // This changes nothing yet, but says where a net is to go.
+		e.Flags = []string{"EVALFILE="}
+	}
+}
