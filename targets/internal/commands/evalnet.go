@@ -1,15 +1,13 @@
 package commands
 
-// This file is the command that asks a network for its evaluations, with no engine.
+// This file is the command that asks a network for its evaluations.
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"path"
 	"strconv"
 	"strings"
 
@@ -19,6 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/declare"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -26,25 +25,31 @@ import (
 var EvalNet = call.Command{
 	Name: "evalnet", Args: "NET [FEN|FILE...]",
 	Summary: "Print a network's evaluation of positions, as its engine would compute it",
-	Example: "kingmaker evalnet net '8/8/4k3/8/8/3K4/8/7Q w - - 0 1'",
+	Example: "kingmaker evalnet net '8/8/4k3/8/8/3K4/8/7Q w - - 0 1'\nkingmaker evalnet net --engine squire",
 	Flags: []call.Flag{
 		{Name: "shape", Help: "read the net as this `ENGINE` does, whatever its name: leorik-3.1, leorik-3.2 or shallowguess"},
 		{Name: "hidden", Help: "take the hidden layer to have `N` neurons, whatever the net's name"},
+		{Name: "scale", Help: "take one unit of the net's output to be `N` centipawns (400)"},
+		{Name: "engine", Help: "compare this `ENGINE`'s evaluations with the net's, and fail if they differ"},
+		{Name: "tolerance", Help: "let them differ by `N` centipawns (0)"},
 	},
 	Run: evalNet,
 }
 
 // netEvals is what evalnet prints with --json.
 type netEvals struct {
-	Net   string    `json:"net"`
-	Shape string    `json:"shape"`
-	Evals []netEval `json:"evals"`
+	Net        string         `json:"net"`
+	Shape      string         `json:"shape"`
+	Evals      []netEval      `json:"evals"`
+	Comparison *netComparison `json:"comparison,omitempty"`
 }
 
 type netEval struct {
 	FEN string `json:"fen"`
 	// Eval is in centipawns for the side to move.
 	Eval int `json:"eval"`
+	// Engine is the engine's, if one is asked and gives any.
+	Engine *int `json:"engine,omitempty"`
 }
 
 func evalNet(ctx context.Context, c *call.Call) error {
@@ -55,99 +60,126 @@ func evalNet(ctx context.Context, c *call.Call) error {
 	if err != nil {
 		return err
 	}
-	file, err := netFile(ctx, c, p, c.Args[0])
+	tolerance, err := numberFlag(c, "tolerance", 0, math.MaxInt16)
 	if err != nil {
 		return err
 	}
-	shape, err := shapeOfNet(file, c.Flag("shape"), c.Flag("hidden"))
+	file, shape, err := netFile(ctx, c, p, c.Args[0])
 	if err != nil {
-		return call.Usage(err)
+		return err
 	}
-	network, err := readNet(c.Workspace.Abs(file), shape)
+	network, err := nnue.Read(shape, namedFile{unpack.Path(c.Workspace.Abs(file)), file})
 	if err != nil {
-		return fmt.Errorf("%s: %w", file, err)
+		return err
 	}
-	sources := c.Args[1:]
-	if len(sources) == 0 {
-		sources = []string{chess.StartFEN}
-	}
-	result := netEvals{Net: file, Shape: shape.String(), Evals: []netEval{}}
-	for _, source := range sources {
-		err := eachPositionIn(p, source, func(position *chess.Position) error {
-			board := nnue.BoardOf(position)
-			if err := board.Check(); err != nil {
-				return err
-			}
-			if eval := (netEval{position.FEN(), network.Eval(&board)}); c.JSON {
-				result.Evals = append(result.Evals, eval)
-			} else {
-				c.Printf("%d\t%s\n", eval.Eval, eval.FEN)
-			}
-			return ctx.Err()
-		})
-		if err != nil {
+	result, compares := netEvals{Net: file, Shape: shape.String(), Evals: []netEval{}}, c.Flag("engine") != ""
+	var positions []*chess.Position
+	err = eachPosition(p, c.Args[1:], compares, func(position *chess.Position) error {
+		board := nnue.BoardOf(position)
+		if err := board.Check(); err != nil {
 			return err
 		}
+		if eval := (netEval{FEN: position.FEN(), Eval: network.Eval(&board)}); c.JSON || compares {
+			result.Evals = append(result.Evals, eval)
+		} else {
+			c.Printf("%d\t%s\n", eval.Eval, eval.FEN)
+		}
+		if compares {
+			positions = append(positions, new(*position))
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return err
+	} else if !compares {
+		return c.Emit(result, func() {})
 	}
-	return c.Emit(result, func() {})
+	if err := compareWithEngine(ctx, c, &result, positions, tolerance); err != nil {
+		return err
+	}
+	return cmp.Or(c.Emit(result, func() { printComparison(c, result) }), result.Comparison.verdict(file))
 }
 
-// netFile returns the path of a net that is given as a file, or as a target, which it builds.
-func netFile(ctx context.Context, c *call.Call, p *plan.Plan, ref string) (string, error) {
+// A namedFile goes by the name that the user knows it by.
+type namedFile struct {
+	unpack.Source
+	name string
+}
+
+func (f namedFile) Name() string { return f.name }
+
+// numberFlag returns 0 for a flag that is not given.
+func numberFlag(c *call.Call, name string, least, most int) (int, error) {
+	n, err := strconv.Atoi(cmp.Or(c.Flag(name), "0"))
+	if c.Flag(name) != "" && (err != nil || n < least || n > most) {
+		return 0, call.Usagef("--%s must be a whole number from %d to %d, not %q", name, least, most, c.Flag(name))
+	}
+	return n, nil
+}
+
+// netFile returns the path and the shape of a net that is given as a file, or as a target, which it builds.
+func netFile(ctx context.Context, c *call.Call, p *plan.Plan, ref string) (file string, shape nnue.Shape, err error) {
 	d := &plan.Declaration{Plan: p, Stage: &artifacts.Stage{Name: "evalnet"}}
 	inputs := d.Resolve("the net", []string{ref})
 	if d.Err != nil {
-		return "", call.Usage(d.Err)
+		return "", shape, call.Usage(d.Err)
 	}
 	if len(inputs) != 1 {
-		return "", call.Usagef("%s stands for %d files; name one net", ref, len(inputs))
+		return "", shape, call.Usagef("%s stands for %d files; name one net", ref, len(inputs))
+	}
+	if shape, err = shapeOfNet(c, d, inputs[0]); err != nil {
+		return "", shape, err
 	}
 	if stage := inputs[0].Stage; stage != "" {
 		p.Goals = append(p.Goals, plan.Goal{Stage: stage})
 		outcomes, err := c.Build(ctx, p)
 		if err = cmp.Or(call.Failures(outcomes), err); err != nil {
-			return "", err
+			return "", shape, err
 		}
 	}
-	return d.PathOf(inputs[0]), nil
+	return d.PathOf(inputs[0]), shape, nil
 }
 
-// shapeOfNet takes from the file's name whatever the flags leave out.
-func shapeOfNet(file, name, hidden string) (nnue.Shape, error) {
-	named, err := nnue.ShapeOfFile(path.Base(file))
-	if hidden == "" && err != nil {
-		return named, fmt.Errorf("%w; rename it, or give --hidden and --shape", err)
-	}
-	if hidden != "" {
-		n, err := strconv.Atoi(hidden)
-		if err != nil || n < 1 || n > nnue.MaxHidden {
-			return named, fmt.Errorf("--hidden must be a whole number from 1 to %d, not %q", nnue.MaxHidden, hidden)
+// shapeOfNet takes from the net's target, or its file's name, whatever the flags leave out.
+func shapeOfNet(c *call.Call, d *plan.Declaration, net artifacts.Input) (nnue.Shape, error) {
+	hidden, hiddenErr := numberFlag(c, "hidden", 1, nnue.MaxHidden)
+	scale, scaleErr := numberFlag(c, "scale", 1, 100000)
+	shape, err := declare.NetShape(d, net)
+	if shape.Family == nnue.Custom {
+		if err = errors.New("only its own engine can evaluate a net of a custom shape"); hidden == 0 {
+			return shape, call.Usage(err)
 		}
-		named.Hidden = n
 	}
-	if name == "" && err == nil {
-		return named, nil
+	if hiddenErr != nil || scaleErr != nil {
+		return shape, cmp.Or(hiddenErr, scaleErr)
+	} else if hidden == 0 && err != nil {
+		return shape, call.Usagef("%w; rename it, or give --hidden and --shape", err)
 	}
-	return nnue.Named(cmp.Or(name, "leorik-3.1"), named.Hidden)
+	shape.Hidden, scale = cmp.Or(hidden, shape.Hidden), cmp.Or(scale, shape.Scale)
+	if name := c.Flag("shape"); name != "" || err != nil {
+		if shape, err = nnue.Named(cmp.Or(name, "leorik-3.1"), shape.Hidden); err != nil {
+			return shape, call.Usage(err)
+		}
+	}
+	if shape.Scale = scale; scale != 0 && shape.Family == nnue.ShallowGuess {
+		return shape, call.Usagef("ShallowGuess has a scale of its own; leave --scale out")
+	}
+	return shape, nil
 }
 
-// largestNet is well above the largest shape's file, and keeps a wrong argument from filling the memory.
-const largestNet = 256 << 20
-
-func readNet(file string, shape nnue.Shape) (nnue.Net, error) {
-	content, err := unpack.Open(unpack.Path(file))
-	if err != nil {
-		return nil, err
+// eachPosition passes on the positions in the sources. With none, it has the start position or, for a comparison, many.
+func eachPosition(p *plan.Plan, sources []string, compares bool, each func(*chess.Position) error) (err error) {
+	if len(sources) == 0 && compares {
+		for _, position := range trialPositions() {
+			err = cmp.Or(err, each(position))
+		}
+	} else if len(sources) == 0 {
+		sources = []string{chess.StartFEN}
 	}
-	defer func() { _ = content.Close() }()
-	data, err := io.ReadAll(io.LimitReader(content, largestNet))
-	if err != nil {
-		return nil, err
+	for i := 0; i < len(sources) && err == nil; i++ {
+		err = eachPositionIn(p, sources[i], each)
 	}
-	if len(data) == largestNet {
-		return nil, errors.New("this file is larger than any net")
-	}
-	return nnue.Parse(shape, data)
+	return err
 }
 
 // eachPositionIn passes on a position written as a FEN, or those in files of FEN or EPD lines.
