@@ -118,7 +118,7 @@ func Split(input, rows, output, compress, format, args, pgn, jobs, set *string, 
 func Tool(args, seed, executor, jobs, set *string, force, yes, json *bool) { run() }
 
 // Selfplay has an engine play itself, and saves the games with their scores.
-func Selfplay(engine, games, output, nodes, depth, movetime, clock, book, openings, seed, executor, jobs, set *string, force, yes, json *bool) {
+func Selfplay(engine, games, format, output, nodes, depth, movetime, clock, book, openings, seed, executor, jobs, set *string, force, yes, json *bool) {
 	run()
 }
 
@@ -148,7 +148,9 @@ func Net(data, shape, hidden, epochs, pgn, seed, executor, jobs, set *string, fo
 }
 
 // Evalnet prints a network's evaluation of positions.
-func Evalnet(net, fen, shape, hidden, args, set *string, json *bool) { run("net", "fen") }
+func Evalnet(net, fen, shape, hidden, scale, engine, tolerance, args, set *string, json *bool) {
+	run("net", "fen")
+}
 
 // Generations repeats self-play, training and a gated match.
 func Generations(count, engine, start, seed, executor, jobs, set *string, force, yes, json *bool) {

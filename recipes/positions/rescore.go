@@ -7,23 +7,17 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"math"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
 	"github.com/kingmaker/kingmaker/internal/data/posfilter"
-	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/relabel"
 )
 
-const (
-	// gamesPerSearch is a few seconds' work. A whole shard would take one core many minutes.
-	gamesPerSearch = 16
-	// noScore stands for an engine's silence. No stored score is so low.
-	noScore = math.MinInt16
-)
+// gamesPerSearch is a few seconds' work. A whole shard would take one core many minutes.
+const gamesPerSearch = 16
 
 // A search is a task whose Out is an int16 for each position that the filter admits.
 type search struct {
@@ -95,24 +89,10 @@ func (t *search) run(ctx context.Context, s *recipe.Shard, pass posfilter.Pass) 
 			if err != nil {
 				return err
 			}
-			s.Out = binary.LittleEndian.AppendUint16(s.Out, uint16(fromEngine(result.Score, r.Position.Turn())))
+			s.Out = binary.LittleEndian.AppendUint16(s.Out, uint16(relabel.FromEngine(result.Score, r.Position.Turn())))
 		}
 		return nil
 	})
 	s.Count("rescored", int64(len(s.Out)/2))
 	return err
-}
-
-func fromEngine(s engineio.Score, mover chess.Color) int16 {
-	switch {
-	case !s.Known:
-		return noScore
-	case s.Mate && s.Value > 0:
-		return records.MateIn(2*s.Value-1, mover)
-	case s.Mate:
-		return records.MateIn(-2*s.Value, mover.Other())
-	case mover == chess.Black:
-		return records.Centipawns(-s.Value)
-	}
-	return records.Centipawns(s.Value)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
 	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/recipes/internal/relabel"
 )
 
 func TestPiecesHoldEachKeptGameOnceAndInOrder(t *testing.T) {
@@ -55,9 +56,9 @@ func TestEngineScoresBecomeWhites(t *testing.T) {
 		{engineio.Score{Known: true, Value: 99999}, chess.Black, -31000},
 		{engineio.Score{Known: true, Mate: true, Value: 2}, chess.Black, -31997},
 		{engineio.Score{Known: true, Mate: true, Value: -2}, chess.Black, 31996},
-		{engineio.Score{}, chess.White, noScore},
+		{engineio.Score{}, chess.White, relabel.NoScore},
 	} {
-		if got := fromEngine(c.score, c.mover); got != c.want {
+		if got := relabel.FromEngine(c.score, c.mover); got != c.want {
 			t.Errorf("%v for %v: got %d, want %d", c.score, c.mover, got, c.want)
 		}
 	}

@@ -1,16 +1,20 @@
-// Package selfplay has an engine play itself, and writes the games as PGN.
+// Package selfplay has an engine play itself, and writes the games as PGN or as training records.
 // Game n depends only on the seed, n, the settings and the engine.
 package selfplay
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
+	"github.com/kingmaker/kingmaker/recipes/internal/tablebase"
 )
 
 // Params are the settings of self-play.
@@ -19,23 +23,37 @@ type Params struct {
 	Engine          engineio.Settings `from:"engine"`
 	Games           int               `key:"games" default:"200" min:"1" help:"How many games to play. Raising it plays only the new ones."`
 	Limit           engineio.Limit    `key:",inline"`
-	Openings        string            `key:"openings" default:"standard" oneof:"standard chess960 dfrc" help:"The start positions, when there is no book."`
-	RandomPlies     int               `key:"random_plies" default:"8" min:"0" max:"200" help:"How many random legal moves follow the start position or the book's line."`
+	Openings        string            `key:"openings" default:"standard" oneof:"standard chess960 dfrc genfens" help:"The start positions, when there is no book; genfens has the engine make whole openings."`
+	Plies           plyCounts         `key:"random_plies" default:"8" min:"0" max:"200" help:"How many random legal moves follow the start position or the book's line; games take a list such as [8, 9] in turn."`
 	MaxOpeningScore int               `key:"max_opening_score" min:"0" help:"Draw another opening if the engine sees a lead of more centipawns; 0 takes any."`
 	Temperature     play.Temperature  `key:",inline"`
 	Adjudication    play.Adjudication `key:",inline"`
 	Accumulate      bool              `key:"accumulate" help:"Keep the games already played when the engine changes; the present engine plays only those that raising games adds."`
+	// Format is one that stores whole games. It is PGN if empty.
+	Format records.Format
+
+	// Deprecated: RandomPlies cannot hold a list, and is not read. Set Plies.
+	RandomPlies int `hash:"-"`
 }
 
-// Recipe reads the engine's files and an optional input "book", and writes the output "games".
+// Recipe reads the engine's files and the optional inputs "book" and "syzygy", and writes the output "games".
 var Recipe = recipe.Sharded(run, playGames).Having(recipe.Traits{Remake: recipe.FromShards})
 
 func (p Params) openings() play.Openings {
-	return play.Openings{Variant: p.Openings, RandomPlies: p.RandomPlies, MaxScore: p.MaxOpeningScore}
+	o := play.Openings{Variant: p.Openings, MaxScore: p.MaxOpeningScore}
+	if len(p.Plies) > 0 && p.Openings != genfens {
+		o.RandomPlies = slices.Max(p.Plies)
+	}
+	return o
 }
 
 // Check refuses settings that contradict each other, or the use of a book.
-func (p Params) Check(hasBook bool) error { return p.openings().Check(hasBook) }
+func (p Params) Check(hasBook bool) error {
+	if p.Openings == genfens && p.MaxOpeningScore > 0 {
+		return errors.New(`max_opening_score cannot go with openings = "genfens", where the engine chooses`)
+	}
+	return p.openings().Check(hasBook)
+}
 
 // A task is some games in a row. It leaves out how many there are in all.
 type task struct {
@@ -45,6 +63,7 @@ type task struct {
 	Rules    play.Rules
 	First    int            // the number of the first game, from 1
 	Lines    []play.Opening // for each game, the book's line or nothing
+	Plies    []int          `json:",omitempty"` // the random plies that games take in turn, if there are several
 }
 
 // gamesPerShard is one for small sets, so that raising the count replays nothing.
@@ -76,31 +95,53 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if p.Accumulate {
 		last = job.LastShards()
 	}
-	book, err := play.ReadBook(job, p.Seed, max(p.Games, gamesIn(last)))
-	if err != nil {
+	if len(p.Plies) > 1 && p.Openings != genfens {
+		shared.Plies = p.Plies
+	}
+	book, uses, err := p.readBook(job, max(p.Games, gamesIn(last)))
+	if err = errors.Join(err, tablebase.Check(job)); err != nil {
 		return err
 	}
 	if reason := p.Engine.Unrepeatable(shared.Rules.Limit); reason != "" {
 		job.NotRepeatable(reason)
-	} else if variety := shared.Openings.Variety(book); p.Temperature.Plies == 0 && variety < p.Games {
+	} else if variety := shared.Openings.Variety(book); p.Temperature.Plies == 0 && p.Openings != genfens && variety < p.Games {
 		job.Warn("there are only about %d openings for %d games, so games will repeat: raise random_plies or temperature_plies", variety, p.Games)
 	}
 	w := writer{job: job, params: p, rules: shared.Rules, earlier: earlierShards(shared, last, book)}
 	if w.out, err = job.Create("games"); err != nil {
 		return err
 	}
+	if p.Format.Spec().Readable() {
+		w.records = newRecordWriter(job, w.out, p.Format)
+	}
 	batch := recipe.Batch{
 		Tasks: shared.tasks(book, p.Games, w.earlier), Unit: "games", Total: int64(p.Games),
 		EngineTime: &recipe.EngineTime{Revision: play.Revision, Upgrade: recipe.ConvertShards(job, upgrade)},
 	}
 	p.Engine.RunIn(&batch, job.Jobs(), p.Limit)
+	batch.Uses = tablebase.Uses(job, append(batch.Uses, uses...)...)
 	if err := job.Map(ctx, batch, w.add); err != nil {
 		return err
 	}
 	if w.mixed {
 		job.NotRepeatable("it keeps games that an earlier engine played")
 	}
+	if w.records != nil {
+		return w.records.finish()
+	}
 	return nil
+}
+
+// readBook returns the book's lines or, where the engine is to read the book itself, the role that the shards use.
+func (p Params) readBook(job recipe.Job, lines int) (book play.Book, uses []string, err error) {
+	switch files := len(job.Inputs("book")); {
+	case p.Openings != genfens || files == 0:
+		book, err = play.ReadBook(job, p.Seed, lines)
+		return book, nil, err
+	case files > 1:
+		return nil, nil, fmt.Errorf("genfens takes a book of one EPD file, and this one has %d files", files)
+	}
+	return nil, []string{"book"}, nil
 }
 
 // covering returns the task of so many games, after those played.
@@ -141,9 +182,17 @@ func playGames(ctx context.Context, s *recipe.Shard, t task) error {
 	if err != nil {
 		return err
 	}
+	if t.Rules.Tables, err = tablebase.Open(s); err != nil {
+		return err
+	}
 	player := play.Player{Name: t.Engine.Name, Engine: session}
 	for i, line := range t.Lines {
 		number := t.First + i
+		if t.Openings.Variant == genfens {
+			if line, err = generated(ctx, s, session, t.Seed, number); err != nil {
+				return err
+			}
+		}
 		game, err := t.play(ctx, player, number, line)
 		if engineio.IsFault(err) {
 			// A forfeit would teach a false result, so the game starts again in a new process.
@@ -160,6 +209,9 @@ func playGames(ctx context.Context, s *recipe.Shard, t task) error {
 }
 
 func (t task) play(ctx context.Context, player play.Player, number int, line play.Opening) (*play.Game, error) {
+	if len(t.Plies) > 0 {
+		t.Openings.RandomPlies = t.Plies[(number-1)%len(t.Plies)]
+	}
 	random := play.Random("selfplay", t.Seed, number)
 	opening, err := t.Openings.Draw(ctx, line, random, player, t.Rules.Limit)
 	if err != nil {

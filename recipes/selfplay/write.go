@@ -18,6 +18,7 @@ type writer struct {
 	rules   play.Rules
 	out     recipe.Output
 	earlier map[int]earlierShard
+	records *recordWriter // nil for PGN
 
 	written int
 	// mixed means that another engine played some of the games.
@@ -57,11 +58,14 @@ func (w *writer) add(result recipe.Result) error {
 
 func (w *writer) write(game *play.Game) error {
 	w.written++
-	w.out.AddRows(1)
 	w.job.Count("games", 1)
 	w.job.Count(resultCounts[game.Result], 1)
 	w.job.Count("plies", int64(game.Plies()))
 	w.job.Count(string(game.End), 1)
+	if w.records != nil {
+		return w.records.add(game.Records())
+	}
+	w.out.AddRows(1)
 	w.text = game.AppendPGN(w.text[:0], "Self-play", strconv.Itoa(w.written))
 	_, err := w.out.Write(w.text)
 	return err

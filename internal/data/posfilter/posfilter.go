@@ -16,7 +16,7 @@ import (
 
 // A Pass tells a shard what to do with its positions.
 type Pass struct {
-	Rules  Rules // with none nil
+	Rules  Rules
 	Format records.Format
 	Seed   uint64
 	// Survey asks for no records, but for the hash of each that would be written, in Side.
@@ -38,7 +38,10 @@ func NewPass(rules Rules, format records.Format, seed uint64) Pass {
 func (p Pass) BeforeScores() Pass {
 	rules := p.Rules
 	rules.DropMates, rules.MaxScore, rules.MaxContradiction, rules.DropRepeated = nil, nil, nil, nil
-	return Pass{Rules: rules.or(off), Seed: p.Seed}
+	if rules = rules.or(off); *rules.MaxPieces == mostPieces {
+		rules.MaxPieces = nil // Stored searches are keyed by this pass, and the first release had no such rule.
+	}
+	return Pass{Rules: rules, Seed: p.Seed}
 }
 
 // A Filter filters the positions of one shard. Give each to Admit and, if that
@@ -58,6 +61,7 @@ type Filter struct {
 
 // New returns a filter that writes to the shard.
 func New(shard *recipe.Shard, pass Pass) *Filter {
+	pass.Rules = pass.Rules.or(off)
 	s := &Filter{pass: pass, format: pass.Format.Spec(), shard: shard, thins: pass.Rules.Thins()}
 	s.byPieces, _ = pass.Rules.sharesByPieces() // Validate has seen them.
 	keys := pass.Rules.Keys()

@@ -3,8 +3,10 @@ package declare
 // This file declares self-play.
 
 import (
+	"errors"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/recipes/selfplay"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/engines"
@@ -14,6 +16,8 @@ import (
 type selfplaySettings struct {
 	Engine string          `key:"engine" default:"squire" help:"The engine that plays both sides."`
 	Book   []string        `key:"book" help:"PGN or EPD files, or a target, whose openings the games start from."`
+	Syzygy []string        `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
+	Format records.Format  `key:"format" default:"pgn" oneof:"@games" help:"What to write the games as, unless the output's extension says."`
 	File   recordFile      `key:",inline"`
 	Params selfplay.Params `key:",inline"`
 }
@@ -28,6 +32,7 @@ var Selfplay = call.Target{
 	Flags: slices.Concat([]call.Flag{
 		{Name: "engine", Key: "selfplay.engine", Help: "play with this `ENGINE`"},
 		{Name: "games", Key: "selfplay.games", Help: "play `N` games"},
+		{Name: "format", Key: "selfplay.format", Help: "write the games in this `FORMAT`: " + records.List("games")},
 		{Name: "output", Key: "selfplay.output", Help: "write the games to this `FILE`; .zst or .gz compresses"},
 	}, playFlags("selfplay")),
 	Prepare: func(c *call.Call) error { return replaceLimit(c, "selfplay") },
@@ -43,9 +48,17 @@ func setSelfplay(d *plan.Declaration, s selfplaySettings, player engines.Use) er
 	if err := s.Params.Check(len(s.Book) > 0); err != nil {
 		return d.TableError(err)
 	}
+	if s.Params.Openings == "genfens" && d.Gave("random_plies") && slices.ContainsFunc(s.Params.Plies, func(n int) bool { return n > 0 }) {
+		return d.KeyError("random_plies", errors.New("genfens makes whole openings, to which nothing is added; leave this out"))
+	}
 	s.Params.Engine, s.Params.Limit = engines.Add(d, player), s.Params.Limit.Or(plan.UsualLimit)
 	d.Input("book", s.Book...)
-	s.File.declare(d, "games", "selfplay/games.pgn")
+	addSyzygy(d, s.Syzygy...)
+	s.Params.Format = s.Format
+	if named := records.ForName(s.File.Output); named.Spec().WholeGames && !d.Gave("format") {
+		s.Params.Format = named
+	}
+	s.File.declare(d, "games", "selfplay/games"+s.Params.Format.Spec().Extension())
 	d.SetRecipe(selfplay.Recipe.With(d.Section(), s.Params))
 	return nil
 }
