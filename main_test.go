@@ -46,6 +46,7 @@ func TestBuiltPrograms(t *testing.T) {
 	output(t, "go", "build", "-o", binary, ".")
 
 	t.Run("same targets", func(t *testing.T) { sameTargets(t, binary) })
+	t.Run("promises", func(t *testing.T) { keepsPromises(t, binary) })
 	t.Run("docs", func(t *testing.T) { checkDocs(t, binary) })
 	// A script has no home folder, from which Go would find these.
 	goEnv := map[string]string{}
@@ -102,7 +103,7 @@ func sameTargets(t *testing.T, binary string) {
 				t.Errorf("Mage lacks the name %s", alias)
 			}
 		}
-		taken := strings.Fields("args pgn seed executor jobs set json " + strings.ReplaceAll(strings.Join(target.Flags, " "), "-", ""))
+		taken := strings.Fields("args pgn seed executor jobs set json force yes " + strings.ReplaceAll(strings.Join(target.Flags, " "), "-", ""))
 		for _, flag := range parameters[target.Name] {
 			if !slices.Contains(taken, flag) {
 				t.Errorf("Mage offers %s -%s, which the binary refuses", target.Name, flag)

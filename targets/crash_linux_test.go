@@ -3,16 +3,21 @@ package targets_test
 // This file ends builds by signals and by full disks.
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/testing/testkit"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -114,7 +119,8 @@ func TestFullDisk(t *testing.T) {
 	}
 	dir := t.TempDir()
 	if err := syscall.Mount("tmpfs", dir, "tmpfs", 0, "size=64m"); err != nil {
-		t.Skipf("this test needs the right to mount a small file system: %v", err)
+		rerunWithOwnMounts(t, err)
+		return
 	}
 	t.Cleanup(func() { _ = syscall.Unmount(dir, syscall.MNT_DETACH) })
 	s := newSpace(t, dir)
@@ -135,6 +141,83 @@ func TestFullDisk(t *testing.T) {
 	if s.recovers(); failed < 5 {
 		t.Errorf("only %d runs met a full disk", failed)
 	}
+}
+
+// rerunWithOwnMounts runs the test in a user namespace, where anybody may mount a tmpfs.
+func rerunWithOwnMounts(t *testing.T, refusal error) {
+	const nested = "KINGMAKER_TEST_OWN_MOUNTS"
+	cmd := exec.Command("/proc/self/exe", "-test.run=^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), nested+"=1")
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags: syscall.CLONE_NEWUSER, Unshareflags: syscall.CLONE_NEWNS,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+	}
+	var said strings.Builder
+	cmd.Stdout, cmd.Stderr = &said, &said
+	if os.Getenv(nested) != "" || cmd.Start() != nil {
+		testkit.Missing(t, fmt.Sprint("the right to mount a small file system: ", refusal))
+	}
+	if err := cmd.Wait(); err != nil {
+		t.Fatalf("%v\n%s", err, said.String())
+	}
+}
+
+// reading reports whether a process has the file open, and has read some of it and not all.
+func reading(pid int, file string, size int) bool {
+	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
+	for _, link := range links {
+		var position int
+		info, _ := os.ReadFile(strings.Replace(link, "/fd/", "/fdinfo/", 1))
+		_, _ = fmt.Sscanf(string(info), "pos: %d", &position)
+		if target, _ := os.Readlink(link); target == file && position > 0 && position < size {
+			return true
+		}
+	}
+	return false
+}
+
+// An edit that lands while a stage reads the file must be recorded under neither hash.
+func TestInputEditedDuringRun(t *testing.T) {
+	t.Parallel()
+	first, second := gamesText(0, 1500), gamesText(1500, 3000)
+	for range 50 {
+		s := newSpace(t, t.TempDir())
+		s.write("pgn/a.pgn", first)
+		log, err := os.Create(s.path("log"))
+		s.check(err)
+		cmd := s.command("games", "--jobs=1")
+		cmd.Stderr = log
+		s.check(errors.Join(cmd.Start(), log.Close()))
+		s.eventually("the stage began", func() bool { return bytes.Contains(s.read("log"), []byte("building")) })
+		s.check(cmd.Process.Signal(syscall.SIGSTOP))
+		s.eventually("it stopped", func() bool {
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+			return regexp.MustCompile(`State:\s+[TZ]`).Match(status)
+		})
+		caught := reading(cmd.Process.Pid, s.path("pgn/a.pgn"), len(first)/2)
+		if caught {
+			s.write("pgn/a.pgn", second)
+		}
+		s.check(errors.Join(cmd.Process.Signal(syscall.SIGCONT), cmd.Wait()))
+		if !caught {
+			continue
+		}
+		if said := s.read("log"); !bytes.Contains(said, []byte("a.pgn changed while it was being read; starting again")) {
+			t.Fatalf("the edit went unnoticed:\n%s", said)
+		}
+		for _, text := range [][]byte{second, first} {
+			s.write("pgn/a.pgn", text)
+			clean := newSpace(t, t.TempDir())
+			clean.write("pgn/a.pgn", text)
+			s.run("fens")
+			if clean.run("fens"); !maps.Equal(s.digests(s.files("out")), clean.digests(clean.files("out"))) {
+				t.Fatal("the outputs are not those of a clean build")
+			}
+		}
+		return
+	}
+	t.Fatal("no run was caught reading its input")
 }
 
 // A limit on the size of files makes writes fail midway, and needs no special rights.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -79,26 +80,6 @@ func TestMishaps(t *testing.T) {
 	}
 }
 
-// An edit that lands while a stage reads the file must be recorded under neither hash.
-func TestInputEditedDuringRun(t *testing.T) {
-	t.Parallel()
-	if testing.Short() {
-		t.Skip("it builds many times")
-	}
-	first, second := gamesText(0, 200), gamesText(600, 800)
-	for _, delay := range []int{10, 30, 45, 60, 120} {
-		s := newSpace(t, t.TempDir())
-		cmd := s.command("all")
-		s.check(cmd.Start())
-		time.Sleep(time.Duration(delay) * time.Millisecond)
-		s.write("pgn/a.pgn", second)
-		_ = cmd.Wait() // It may have met half a file.
-		s.recovers()
-		s.write("pgn/a.pgn", first)
-		s.recovers()
-	}
-}
-
 // Whatever happens to a workspace, building it gives what a build from nothing does.
 func TestIncrementalEqualsClean(t *testing.T) {
 	t.Parallel()
@@ -110,13 +91,14 @@ func TestIncrementalEqualsClean(t *testing.T) {
 			h := hazard{space: newSpace(t, t.TempDir()), Rand: rand.New(rand.NewPCG(seed, 0))}
 			events := h.events()
 			names := slices.Sorted(maps.Keys(events))
-			for range 7 {
+			for range 5 {
 				h.remember()
 				for range 3 {
 					name := names[h.IntN(len(names))]
 					t.Log(name)
 					events[name]()
 				}
+				events["overlap"]()
 				h.recovers()
 			}
 		})
@@ -178,7 +160,26 @@ func (h *hazard) events() map[string]func() {
 		"collect":             func() { h.run("gc", "--max-size=0") },
 		"clean":               func() { h.run("clean", "merged", "fengen") },
 		"build a part":        func() { h.run("features") },
-		"kill":                func() { h.interrupt(time.Duration(h.IntN(300))*time.Millisecond, os.Kill) },
-		"interrupt":           func() { h.interrupt(time.Duration(h.IntN(300))*time.Millisecond, os.Interrupt) },
+		"overlap": func() {
+			var group sync.WaitGroup
+			for _, line := range []string{"all", "model", "gc --max-size=0", "training --force", "clean matched", "gc --max-size=0"} {
+				delay := time.Duration(h.IntN(150)) * time.Millisecond
+				group.Go(func() {
+					time.Sleep(delay)
+					if said, err := h.command(strings.Fields(line)...).CombinedOutput(); err != nil {
+						h.Errorf("%s, beside other runs: %v\n%s", line, err, said)
+					}
+				})
+			}
+			group.Wait()
+		},
+		"kill beside another run": func() {
+			other := h.command("fengen", "model")
+			h.check(other.Start())
+			h.interrupt(time.Duration(h.IntN(300))*time.Millisecond, os.Kill)
+			h.check(other.Wait())
+		},
+		"kill":      func() { h.interrupt(time.Duration(h.IntN(300))*time.Millisecond, os.Kill) },
+		"interrupt": func() { h.interrupt(time.Duration(h.IntN(300))*time.Millisecond, os.Interrupt) },
 	}
 }

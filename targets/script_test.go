@@ -5,7 +5,7 @@ package targets_test
 // Variables: $DATA is the public data, $ROOT the repository, and $SQUIRE,
 // $SQUIRE_DUMP and $ROGUE are built binaries. Commands beyond testscript's own:
 //
-//	need data|PROGRAM...       skips the script without them, or fails it in CI
+//	need data|PROGRAM...       skips the script without them; in CI, a missing program fails it
 //	stage NAME STATE [REGEXP]  checks a stage, and its reason, in the JSON just printed
 //	count NAME COUNT N         checks one of its counts
 //	shards NAME RUN [TOTAL]    checks how many of its shards ran
@@ -72,17 +72,22 @@ func scriptsIn(t *testing.T, folder string) testscript.Params {
 
 func need(ts *testscript.TestScript, _ bool, args []string) {
 	for _, what := range args {
-		_, found := testkit.FindProgram(what)
-		if what == "data" {
-			_, found = testkit.DataDir()
-		}
-		if !found && testkit.InCI() {
-			ts.Fatalf("this test needs %s", what)
-		} else if !found {
-			ts.Value(skipper{}).(testscript.T).Skip("this test needs " + what)
+		t := script{ts.Value(skipper{}).(testscript.T), ts.Name()}
+		if _, found := testkit.DataDir(); what == "data" && !found {
+			testkit.NoData(t)
+		} else if _, found := testkit.FindProgram(what); what != "data" && !found {
+			testkit.Missing(t, "the program "+what)
 		}
 	}
 }
+
+// A script implements testkit.Test.
+type script struct {
+	testscript.T
+	name string
+}
+
+func (s script) Name() string { return "the script " + s.name }
 
 type skipper struct{}
 

@@ -56,24 +56,3 @@ func TestCodeOfARecipeIsWhatTheCompilerSees(t *testing.T) {
 		}
 	}
 }
-
-func TestImportsPointDown(t *testing.T) {
-	layers := []string{"targets", "recipes", "engine", "artifacts", "manifest", "internal"}
-	layer := func(folder string) int {
-		top, _, _ := strings.Cut(folder, "/")
-		return slices.Index(layers, top)
-	}
-	for _, line := range goList(t, `{{.ImportPath}} {{join .Imports " "}}`, code.Module+"/...") {
-		packages := strings.Fields(line)
-		for _, from := range ours(packages[:1]) {
-			for _, to := range ours(packages[1:]) {
-				if layer(to) < layer(from) && !strings.HasSuffix(from, "test") {
-					t.Errorf("%s imports %s, which lies above it", from, to)
-				}
-				if layer(from) == layer("artifacts") && strings.Contains(to, "chess") {
-					t.Errorf("%s imports %s, but must know nothing of chess", from, to)
-				}
-			}
-		}
-	}
-}

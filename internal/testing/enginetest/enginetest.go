@@ -44,7 +44,8 @@ func must(t testing.TB, build func() (string, error)) string {
 	t.Helper()
 	path, err := build()
 	if errors.Is(err, exec.ErrNotFound) {
-		testkit.Missing(t, "a program: "+err.Error())
+		// So much depends on it that a skip would be a pass of almost nothing.
+		t.Fatalf("the tests need a C compiler and make, as Squire does: %v", err)
 	}
 	if err != nil {
 		t.Fatal(err)

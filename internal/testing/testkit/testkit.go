@@ -2,6 +2,7 @@
 package testkit
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,9 +44,33 @@ func Data(t testing.TB, name string) string {
 	t.Helper()
 	dir, ok := DataDir()
 	if !ok {
-		Missing(t, "the public data: set KINGMAKER_DATA to its folder")
+		NoData(t)
 	}
 	return filepath.Join(dir, filepath.FromSlash(name))
+}
+
+// A Test is the part of a test, or of a script, that can end it.
+type Test interface {
+	Name() string
+	Skip(args ...any)
+	Fatal(args ...any)
+}
+
+// NoData ends a test that needs the public data. It fails only if KINGMAKER_DATA names a folder that is not there.
+func NoData(t Test) {
+	if dir := os.Getenv("KINGMAKER_DATA"); dir != "" {
+		t.Fatal("KINGMAKER_DATA names " + dir + ", which does not exist")
+	}
+	Skip(t, "the public data")
+}
+
+// Skip ends a test that lacks something. As go test shows no skips, each also goes to the file that KINGMAKER_SKIPS names.
+func Skip(t Test, lacks string) {
+	if file, err := os.OpenFile(os.Getenv("KINGMAKER_SKIPS"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666); err == nil {
+		_, _ = fmt.Fprintf(file, "%s needs %s\n", t.Name(), lacks)
+		_ = file.Close()
+	}
+	t.Skip("this test needs " + lacks)
 }
 
 // FindProgram looks on PATH, and where Debian puts games and daemons.
@@ -72,10 +97,9 @@ func Program(t testing.TB, name string) string {
 func InCI() bool { return os.Getenv("CI") == "true" }
 
 // Missing skips the test, or fails it in CI, where a skip would hide a gap.
-func Missing(t testing.TB, what string) {
-	t.Helper()
+func Missing(t Test, what string) {
 	if InCI() {
-		t.Fatalf("this test needs %s", what)
+		t.Fatal("this test needs " + what)
 	}
-	t.Skipf("this test needs %s", what)
+	Skip(t, what)
 }

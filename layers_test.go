@@ -1,0 +1,83 @@
+package main
+
+// This test holds every import to one downward order.
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kingmaker/kingmaker/internal/sys/code"
+)
+
+// layers lists the groups of packages from the top. A package belongs to the longest entry that its folder starts with.
+var layers = strings.Fields(`
+	targets targets/internal/cli targets/internal/commands targets/internal/declare targets/internal/call
+	targets/internal/engines targets/internal/plan targets/internal
+	recipes recipes/internal engine artifacts artifacts/internal manifest
+	internal internal/sample internal/tuning internal/net internal/results internal/engineio internal/data
+	internal/chess internal/recipe internal/settings internal/sys`)
+
+// unaware lists, for a layer, the lower ones that it must not reach even through others.
+var unaware = map[string][]string{
+	"artifacts":          {"internal/sample", "internal/tuning", "internal/net", "internal/results", "internal/engineio", "internal/data", "internal/chess"},
+	"artifacts/internal": {"manifest", "internal/chess", "internal/recipe"},
+	"manifest":           {"internal/chess", "internal/recipe"},
+	"recipes":            {"artifacts"},
+	"recipes/internal":   {"artifacts"},
+	"engine":             {"artifacts"},
+}
+
+func layerOf(folder string) (found string) {
+	for _, layer := range layers {
+		if strings.HasPrefix(folder+"/", layer+"/") && len(layer) > len(found) {
+			found = layer
+		}
+	}
+	return found
+}
+
+func servesTests(folder string) bool {
+	return strings.HasPrefix(folder, "internal/testing/") || strings.HasSuffix(folder, "test")
+}
+
+func TestImportsPointDown(t *testing.T) {
+	for line := range strings.Lines(output(t, "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")) {
+		var folders []string
+		for importPath := range strings.FieldsSeq(line) {
+			if folder, ours := strings.CutPrefix(importPath, code.Module+"/"); ours {
+				folders = append(folders, folder)
+			}
+		}
+		if strings.HasPrefix(line, code.Module+" ") || servesTests(folders[0]) {
+			continue
+		}
+		from := layerOf(folders[0])
+		if from == "" || from == "internal" && folders[0] != from {
+			t.Errorf("%s is in no group; move it into one, or give the new group its place", folders[0])
+		}
+		for _, reached := range folders[1:] {
+			switch to := layerOf(reached); {
+			case servesTests(reached):
+				t.Errorf("%s reaches %s, which is for tests", folders[0], reached)
+			case slices.Index(layers, to) < slices.Index(layers, from):
+				t.Errorf("%s reaches %s, which lies above it", folders[0], reached)
+			case slices.Contains(unaware[from], to):
+				t.Errorf("%s reaches %s, of which it must know nothing", folders[0], reached)
+			}
+		}
+	}
+}
+
+func TestTopFoldersStaySmall(t *testing.T) {
+	files, _ := filepath.Glob("targets/*.go")
+	if files = slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }); len(files) > 8 {
+		t.Errorf("targets holds %v; most belong in one of its internal packages", files)
+	}
+	entries, err := os.ReadDir("internal")
+	if entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return !e.IsDir() }); err != nil || len(entries) > 14 {
+		t.Errorf("internal holds %v (%v); a new package belongs in a group", entries, err)
+	}
+}
