@@ -46,9 +46,16 @@ func evaluate(model *kingmodel.Model, r *regression, data *dataset, train, test 
 	model.TestAUCInterval = [2]float64{
 		study.Round(max(area-kingmodel.Z95*stdError, 0)), study.Round(min(area+kingmodel.Z95*stdError, 1)),
 	}
-	model.TestLogLoss = study.Round(r.loss(test, 0) / float64(len(tested)))
+	model.TestLogLoss = study.Round(logLossOf(tested))
 	model.ROC, model.Calibration = roc(tested), calibration(tested)
 	model.Examples = examples(tested, r, data)
+}
+
+func logLossOf(all []prediction) (mean float64) {
+	for _, p := range all {
+		mean += logLoss(p.logOdds, p.label) / float64(len(all))
+	}
+	return mean
 }
 
 // ties calls visit for each run of equal predictions, with the number of

@@ -14,7 +14,9 @@ import (
 
 const (
 	maxSteps  = 100
-	converged = 1e-8 // the largest change of a weight in the last step
+	converged = 1e-6 // the largest change of a weight in the last step
+	// settled is a step so small that the Hessian from before it serves for the next.
+	settled = 0.1
 	// dependent is the mean square that a standardised feature has left, once
 	// earlier features have explained what they can, if it says nothing new.
 	dependent = 1e-9
@@ -55,40 +57,60 @@ func logLoss(logOdds float64, label int) float64 {
 // fit minimises the pairs' log loss plus l2/2 times the squared weights. The
 // intercept is not penalised. Starting from a like fit, which may be nil, saves steps.
 func fit(ctx context.Context, pairs []*pair, candidates []int, l2 float64, like *regression) (*regression, error) {
-	r := independent(pairs, candidates)
+	d := newDesign(pairs, candidates, l2)
+	var r *regression
+	if like != nil && l2 > 0 { // The penalty copes with whatever overlap is new in these pairs.
+		r = varying(d, candidates)
+	} else {
+		r = independent(d, candidates)
+	}
 	if len(r.features) == 0 {
 		return nil, errNoFeatures
 	}
-	size := 1 + len(r.features)
-	theta := mat.NewVecDense(size, nil) // the intercept, then the weights
-	if like != nil {
-		for i, feature := range r.features {
-			r.weights[i], _, _ = like.term(feature)
+	for i, feature := range slices.Backward(candidates) {
+		if !slices.Contains(r.features, feature) {
+			d.columns = slices.Delete(d.columns, i+1, i+2)
 		}
-		r.intercept = like.intercept
-		copy(theta.RawVector().Data, append([]float64{r.intercept}, r.weights...))
 	}
+	theta := make([]float64, len(d.columns))
+	if like != nil {
+		theta[0] = like.intercept
+		for i, feature := range r.features {
+			theta[i+1], _, _ = like.term(feature)
+		}
+	}
+	hessian, err := minimise(ctx, d, theta)
+	if err != nil {
+		return nil, err
+	}
+	r.intercept, r.weights = theta[0], theta[1:]
+	return r, r.setErrors(hessian)
+}
+
+// minimise moves theta to the optimum, and returns the Hessian there. A Hessian
+// costs as much as many steps, so it is kept for as long as they shrink quickly.
+func minimise(ctx context.Context, d *design, theta []float64) (*mat.Cholesky, error) {
+	var factors mat.Cholesky
+	var step mat.VecDense
+	loss, lastSize, outdated := d.loss(theta), math.Inf(1), true
 	for range maxSteps {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		gradient, hessian := r.derivatives(pairs, l2)
-		var factors mat.Cholesky
-		var step mat.VecDense
-		if !factors.Factorize(hessian) || factors.SolveVecTo(&step, gradient) != nil {
+		if outdated && !factors.Factorize(d.hessian()) || factors.SolveVecTo(&step, d.gradient(theta)) != nil {
 			break
 		}
-		if mat.Norm(&step, math.Inf(1)) < converged {
-			return r, r.setErrors(&factors)
+		size := mat.Norm(&step, math.Inf(1))
+		if size < converged && outdated {
+			return &factors, nil
 		}
+		lastSize, outdated = size, size < converged || size > settled || size > lastSize/2
 		// Far from the optimum a whole step can overshoot. Near it, the loss
 		// changes by less than its own rounding error, hence the margin.
-		ceiling := r.loss(pairs, l2) * (1 + 1e-12)
-		from := mat.VecDenseCopyOf(theta)
+		ceiling, from := loss*(1+1e-12), slices.Clone(theta)
 		for length := 1.0; length > 1e-6; length /= 2 {
-			theta.AddScaledVec(from, -length, &step)
-			r.intercept, r.weights = theta.AtVec(0), theta.RawVector().Data[1:]
-			if r.loss(pairs, l2) <= ceiling {
+			floats.AddScaledTo(theta, from, -length, step.RawVector().Data)
+			if loss = d.loss(theta); loss <= ceiling {
 				break
 			}
 		}
@@ -111,56 +133,22 @@ func (r *regression) setErrors(hessian *mat.Cholesky) error {
 	return nil
 }
 
-func (r *regression) loss(pairs []*pair, l2 float64) float64 {
-	sum := l2 / 2 * floats.Dot(r.weights, r.weights)
-	for _, p := range pairs {
-		sum += logLoss(r.logOdds(p.kings[0]), 0) + logLoss(r.logOdds(p.kings[1]), 1)
-	}
-	return sum
-}
-
-// derivatives returns the gradient and Hessian of the loss, intercept first.
-func (r *regression) derivatives(pairs []*pair, l2 float64) (*mat.VecDense, *mat.SymDense) {
-	size := 1 + len(r.features)
-	gradient, hessian := mat.NewVecDense(size, nil), mat.NewSymDense(size, nil)
-	// Rows are turned into columns a block at a time, so that each sum is one long dot product.
-	const block = 128 // pairs
-	columns, spare := make([]float64, size*2*block), make([]float64, 3*2*block)
-	for some := range slices.Chunk(pairs, block) {
-		n := 2 * len(some)
-		misses, variances, weighted := spare[:n], spare[n:2*n], spare[2*n:3*n]
-		for row := range n {
-			k := some[row/2].kings[row%2]
-			columns[row] = 1
-			for i, feature := range r.features {
-				columns[(i+1)*n+row] = k.values[feature]
-			}
-			chance := sigmoid(r.logOdds(k))
-			misses[row], variances[row] = chance-float64(row%2), chance*(1-chance)
-		}
-		for i := range size {
-			column := columns[i*n:][:n]
-			gradient.SetVec(i, gradient.AtVec(i)+floats.Dot(misses, column))
-			floats.MulTo(weighted, variances, column)
-			for j := i; j < size; j++ {
-				hessian.SetSym(i, j, hessian.At(i, j)+floats.Dot(weighted, columns[j*n:][:n]))
-			}
+// varying returns an unfitted regression on those candidates that are not constant.
+func varying(d *design, candidates []int) *regression {
+	r := new(regression)
+	for i, feature := range candidates {
+		if column := d.columns[i+1]; slices.ContainsFunc(column, func(x float64) bool { return x != column[0] }) {
+			r.features = append(r.features, feature)
 		}
 	}
-	for i, weight := range r.weights {
-		gradient.SetVec(i+1, gradient.AtVec(i+1)+l2*weight)
-		hessian.SetSym(i+1, i+1, hessian.At(i+1, i+1)+l2)
-	}
-	return gradient, hessian
+	return r
 }
 
-// independent returns a regression with zero weights on those candidates that
+// independent returns an unfitted regression on those candidates that
 // are neither constant nor a combination of earlier ones.
-func independent(pairs []*pair, candidates []int) *regression {
-	// At zero weights every row's variance is 1/4, so the Hessian holds the products of all columns.
-	all := &regression{features: candidates, weights: make([]float64, len(candidates))}
-	_, products := all.derivatives(pairs, 0)
-	products.ScaleSym(4/float64(2*len(pairs)), products)
+func independent(d *design, candidates []int) *regression {
+	products := d.products(d.columns[0])
+	products.ScaleSym(1/float64(len(d.columns[0])), products)
 
 	r := &regression{dropped: map[int][]int{}}
 	kept := []int{0} // rows of products, the intercept's first
@@ -186,6 +174,5 @@ func independent(pairs []*pair, candidates []int) *regression {
 			}
 		}
 	}
-	r.weights = make([]float64, len(r.features))
 	return r
 }

@@ -103,9 +103,9 @@ func TestFitAgreesWithTheClosedForm(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	near(t, "the weight", r.weights[0], math.Log(80.0*70/(20*30)), 1e-7)
-	near(t, "its error", r.errors[0], math.Sqrt(1.0/80+1.0/70+1.0/20+1.0/30), 1e-7)
-	near(t, "the intercept", r.intercept, math.Log(20.0/70), 1e-7)
+	near(t, "the weight", r.weights[0], math.Log(80.0*70/(20*30)), 1e-6)
+	near(t, "its error", r.errors[0], math.Sqrt(1.0/80+1.0/70+1.0/20+1.0/30), 1e-6)
+	near(t, "the intercept", r.intercept, math.Log(20.0/70), 1e-6)
 }
 
 func TestAUCAgreesWithItsDefinition(t *testing.T) {
