@@ -95,8 +95,9 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err := job.Map(ctx, batch, s.add); err != nil {
 		return err
 	}
-	if same && s.match.Passed { // On a clock, or with an engine that is not repeatable, luck can do it.
-		s.match.Passed, s.match.Reason = false, "the two sides are the same engine, so its lead is chance"
+	if same && (s.match.Passed || s.match.Wins != s.match.Losses) { // On a clock, or with an engine that is not repeatable, luck can do it.
+		s.match.Passed, s.match.Worse, s.match.MorePairs = false, false, 0
+		s.match.Reason = "the two sides are the same engine, so any lead is chance"
 	}
 	if err := s.finish(); err != nil || !p.Block {
 		return err
