@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"strings"
@@ -60,26 +59,6 @@ func (t task) tasks(parameters recipe.Blob, book play.Book, played, pairs int) i
 	}
 }
 
-// players returns the two sides, which the worker keeps for its other pairs of the iteration.
-// They are named by their values, since a stored fault must not hold the engine's name.
-func (t task) players(s *recipe.Shard) (players [2]play.Player, _ error) {
-	set := new(params.Set)
-	if err := json.Unmarshal(s.Inputs[0], set); err != nil {
-		return players, err
-	}
-	for side, values := range t.Sides {
-		session, err := s.Keep(fmt.Sprint("side ", side, values), func() (io.Closer, error) {
-			dir, err := s.Scratch()
-			return set.Start(t.Engine, s.Files(), dir, values), err
-		})
-		if err != nil {
-			return players, err
-		}
-		players[side] = play.Player{Name: "with " + describe(set, values), Engine: session.(*params.Session)}
-	}
-	return players, nil
-}
-
 // describe names a side's first values, since they may be why it failed.
 func describe(set *params.Set, values []float64) string {
 	const listed = 6
@@ -94,9 +73,22 @@ func describe(set *params.Set, values []float64) string {
 }
 
 func playPair(ctx context.Context, s *recipe.Shard, t task) error {
-	players, err := t.players(s)
+	set := new(params.Set)
+	if err := json.Unmarshal(s.Inputs[0], set); err != nil {
+		return err
+	}
+	dir, err := s.Scratch()
 	if err != nil {
 		return err
+	}
+	// Each pair has processes of its own, as many engines remember something of earlier games,
+	// and which those were would depend on the job count.
+	var players [2]play.Player
+	for side, values := range t.Sides {
+		session := set.Start(t.Engine, s.Files(), dir, values)
+		defer func() { _ = session.Close() }() // The games stand, and the worker removes the folder.
+		// A stored fault holds this name, which therefore is not the engine's.
+		players[side] = play.Player{Name: "with " + describe(set, values), Engine: session}
 	}
 	if t.Rules.Tables, err = tablebase.Open(s); err != nil {
 		return err
