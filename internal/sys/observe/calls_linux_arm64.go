@@ -1,0 +1,7 @@
+package observe
+
+import "golang.org/x/sys/unix"
+
+const nativeArch = unix.AUDIT_ARCH_AARCH64
+
+var olderCalls map[int32]call

@@ -1,0 +1,283 @@
+//go:build amd64 || arm64
+
+package observe
+
+// This file keeps account of the paths that a program names. Each is looked at
+// while the program waits, so that it is found as the program is about to find it.
+
+import (
+	"bytes"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+type fileLog struct {
+	entries map[string]*entry
+	// replaced holds the entries of what once stood at a path.
+	replaced []*entry
+	// made and written hold real paths. What is made owes nothing to what stood there before.
+	made, written map[string]bool
+	realFolders   map[string]string
+	// looks holds what each thread has just looked at, and importing the threads that are finding Python's modules.
+	looks     map[uint32]repeatedLook
+	importing map[uint32]bool
+	trace     Trace
+}
+
+type entry struct {
+	Access
+	first stamp
+	ran   bool
+	// imported is the folder as it was when Python last listed it.
+	imported stamp
+}
+
+type repeatedLook struct {
+	path  string
+	times int
+}
+
+type stamp struct {
+	kind     Kind
+	size     int64
+	modified unix.Timespec
+	inode    uint64
+}
+
+func newFileLog() *fileLog {
+	return &fileLog{
+		entries: map[string]*entry{}, made: map[string]bool{}, written: map[string]bool{}, realFolders: map[string]string{},
+		looks: map[uint32]repeatedLook{}, importing: map[uint32]bool{},
+	}
+}
+
+func stampOf(path string) (s stamp, isLink bool) {
+	var info unix.Stat_t
+	err := unix.Lstat(path, &info)
+	if isLink = err == nil && info.Mode&unix.S_IFMT == unix.S_IFLNK; isLink {
+		err = unix.Stat(path, &info)
+	}
+	if err != nil {
+		return stamp{}, isLink
+	}
+	s = stamp{Special, info.Size, info.Mtim, info.Ino}
+	switch info.Mode & unix.S_IFMT {
+	case unix.S_IFREG:
+		s.kind = File
+	case unix.S_IFDIR:
+		s.kind = Folder
+	}
+	return s, isLink
+}
+
+// clean returns "" for the kernel's own files. It resolves ".." as the kernel does, after the links before it.
+func (f *fileLog) clean(path string) string {
+	if at := strings.LastIndex(path+"/", "/../"); at >= 0 {
+		path = f.realFolder(path[:at+3]) + path[at+3:]
+	}
+	path = filepath.Clean(path)
+	top, rest, _ := strings.Cut(path[1:], "/")
+	if top == "proc" || top == "sys" || top == "dev" && !strings.HasPrefix(rest, "shm/") {
+		return ""
+	}
+	return path
+}
+
+func (f *fileLog) realFolder(folder string) string {
+	real, known := f.realFolders[folder]
+	if !known {
+		var err error
+		if real, err = filepath.EvalSymlinks(folder); err != nil {
+			real = filepath.Clean(folder)
+			if parent := filepath.Dir(real); parent != real {
+				real = filepath.Join(f.realFolder(parent), filepath.Base(real))
+			}
+		}
+		f.realFolders[folder] = real
+	}
+	return real
+}
+
+// place returns a path with no link but, perhaps, its last part.
+func (f *fileLog) place(path string) string {
+	return filepath.Join(f.realFolder(filepath.Dir(path)), filepath.Base(path))
+}
+
+func (f *fileLog) madeAbove(real string) bool {
+	for ; len(real) > 1; real = filepath.Dir(real) {
+		if f.made[real] {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *fileLog) entry(path string) *entry {
+	e := f.entries[path]
+	if e == nil {
+		first, isLink := stampOf(path)
+		e = &entry{Access: Access{Path: path, Real: f.place(path), Kind: first.kind}, first: first}
+		if isLink {
+			e.Real = linkEnd(e.Real)
+		}
+		e.Own, f.entries[path] = f.madeAbove(e.Real), e
+	}
+	return e
+}
+
+// linkEnd returns where a link leads, even if nothing is there.
+func linkEnd(link string) string {
+	if real, err := filepath.EvalSymlinks(link); err == nil {
+		return real
+	}
+	target, _ := os.Readlink(link)
+	if filepath.IsAbs(target) {
+		return filepath.Clean(target)
+	}
+	return filepath.Join(filepath.Dir(link), target)
+}
+
+func (f *fileLog) miss(what string) {
+	const most = 5
+	if len(f.trace.Unseen) < most && !slices.Contains(f.trace.Unseen, what) {
+		f.trace.Unseen = append(f.trace.Unseen, what)
+	}
+}
+
+func (f *fileLog) look(thread uint32, path string) {
+	f.entry(path)
+	if last := f.looks[thread]; last.path == path {
+		f.looks[thread] = repeatedLook{path, last.times + 1}
+	} else {
+		f.looks[thread] = repeatedLook{path, 1}
+	}
+}
+
+func (f *fileLog) open(path string, flags uint64) {
+	e, mode := f.entry(path), flags&unix.O_ACCMODE
+	switch {
+	case flags&unix.O_PATH != 0:
+	case flags&unix.O_TRUNC != 0 && e.Kind != Absent, flags&unix.O_CREAT != 0 && e.Kind == Absent:
+		f.made[e.Real], f.written[e.Real] = true, true
+	default:
+		e.Read = e.Read || mode != unix.O_WRONLY && !f.made[e.Real]
+		if mode != unix.O_RDONLY && e.Kind != Absent {
+			f.written[e.Real] = true
+		}
+	}
+}
+
+// enter notes each step to a folder. Later paths are relative to the folder itself, and so lack the links that led there.
+func (f *fileLog) enter(path string) {
+	for e := f.entry(path); e.Path != e.Real && len(path) > 1; e = f.entry(path) {
+		path = filepath.Dir(path)
+	}
+}
+
+// openFolder tells Python's search for modules from a listing by the script. The search looks at
+// the folder several times over first, and comes back after one look if the folder has changed.
+func (f *fileLog) openFolder(thread uint32, path string, program func() string) {
+	f.enter(path)
+	delete(f.importing, thread)
+	if last := f.looks[thread]; last.path == path && strings.HasPrefix(program(), "python") {
+		e := f.entry(path)
+		if now, _ := stampOf(path); last.times > 2 || e.imported != (stamp{}) && e.imported != now {
+			f.importing[thread], e.imported = true, now
+		}
+	}
+}
+
+func (f *fileLog) list(thread uint32, path string) {
+	if e := f.entry(path); f.importing[thread] {
+		e.Imported = true
+	} else {
+		e.Listed = true
+	}
+}
+
+// run also notes a script's interpreter, which the kernel opens by itself.
+func (f *fileLog) run(path string) {
+	e := f.entry(path)
+	if e.ran {
+		return
+	}
+	e.Read = e.Read || !f.made[e.Real]
+	var info unix.Stat_t
+	if unix.Stat(path, &info) != nil || info.Mode&unix.S_IFMT != unix.S_IFREG {
+		return
+	}
+	if e.ran = true; info.Mode&unix.S_ISUID != 0 && int(info.Uid) != os.Geteuid() {
+		f.trace.Setuid = path
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return
+	}
+	start, _ := io.ReadAll(io.LimitReader(file, 256))
+	_ = file.Close()
+	line, _, _ := bytes.Cut(start, []byte("\n"))
+	if rest, isScript := bytes.CutPrefix(line, []byte("#!")); isScript {
+		if words := strings.Fields(string(rest)); len(words) > 0 && filepath.IsAbs(words[0]) {
+			f.run(filepath.Clean(words[0]))
+		}
+	}
+}
+
+func (f *fileLog) create(path string) {
+	if now, isLink := stampOf(path); now.kind == Absent && !isLink {
+		f.replace(path)
+	}
+}
+
+// replace notes a new thing at a path. It may be a link, so what was known of the path no longer holds.
+func (f *fileLog) replace(path string) {
+	place := f.place(path)
+	f.made[place], f.written[place] = true, true
+	if e := f.entries[path]; e != nil {
+		if !e.Own {
+			f.replaced = append(f.replaced, e)
+		}
+		delete(f.entries, path)
+	}
+	if _, known := f.realFolders[path]; known {
+		clear(f.realFolders)
+	}
+}
+
+func (f *fileLog) change(path string) {
+	if now, isLink := stampOf(path); now.kind != Absent || isLink {
+		f.written[f.place(path)] = true
+	}
+}
+
+func (f *fileLog) move(from, to string, removes bool) {
+	if f.open(from, unix.O_RDONLY); removes {
+		f.change(from)
+		f.replace(to)
+	} else {
+		f.create(to)
+	}
+}
+
+func (f *fileLog) finish() Trace {
+	for _, e := range slices.AppendSeq(f.replaced, maps.Values(f.entries)) {
+		e.Written = f.written[e.Real] || e.Kind == Absent && f.made[e.Real]
+		if !e.Written && !e.Own {
+			now, _ := stampOf(e.Real)
+			if e.Kind == Absent && now.kind != Absent && f.madeAbove(e.Real) {
+				e.Written = true // It came with a folder that the program moved into place.
+			} else {
+				e.Changed = now.kind != e.Kind || e.Kind == File && now != e.first
+			}
+		}
+		f.trace.Accesses = append(f.trace.Accesses, e.Access)
+	}
+	slices.SortFunc(f.trace.Accesses, func(a, b Access) int { return strings.Compare(a.Path, b.Path) })
+	return f.trace
+}
