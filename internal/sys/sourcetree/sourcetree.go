@@ -122,3 +122,35 @@ func (t Tree) walk(folder string, above []fs.FileInfo, list []File) ([]File, err
 func sortByName(files []File) {
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
 }
+
+// Keeps reports whether every rule but git's makes a source of the file, or with a final slash may make some of the folder.
+func (t Tree) Keeps(name string) bool {
+	if folder, ok := strings.CutSuffix(name, "/"); ok {
+		return !t.excludes(folder) && t.mayKeep(folder)
+	}
+	return t.keeps(name)
+}
+
+// Unlisted returns the path of something in the tree's folder that a build has asked for, or ""
+// if it is not there or is a product. chosen is false if the user's own rules leave it out.
+func (t Tree) Unlisted(name string) (file string, chosen bool) {
+	file = filepath.Join(t.Dir, name)
+	info, err := os.Stat(file)
+	if err != nil || !info.IsDir() && !info.Mode().IsRegular() || products.MatchString(name) || products.MatchString(name+"/") {
+		return "", false
+	}
+	for dir := file; len(dir) > len(t.Dir); dir = filepath.Dir(dir) {
+		if slices.Contains(t.Skip, dir) || exists(filepath.Join(dir, "CACHEDIR.TAG")) || exists(filepath.Join(dir, "CMakeCache.txt")) {
+			return "", false
+		}
+	}
+	if stem, ok := strings.CutSuffix(file, ".d"); ok && exists(stem+".o") {
+		return "", false
+	}
+	return file, !t.excludes(name) && (len(t.Sources) == 0 || matches(t.Sources, name))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
