@@ -104,7 +104,7 @@ func literal(key string, v reflect.Value) string {
 		return "unset"
 	}
 	if isLeaf(v) {
-		return leafJSON(key, v)
+		return flat{}.leafJSON(key, v)
 	}
 	var parts []string
 	switch v.Kind() {

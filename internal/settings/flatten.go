@@ -7,20 +7,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // Flatten returns every exported field of params as JSON under a dotted name.
 // A field counts whether or not it is tagged, so that none can be forgotten;
-// only the tag hash leaves one out. Secrets are replaced by their digests.
-func Flatten(table string, params any) map[string]string { return flat{table: table}.of(params) }
+// only the tag hash leaves one out. Secrets, and the values of the names in secret, are replaced by their digests.
+func Flatten(table string, params any, secret ...string) map[string]string {
+	return flat{table: table, secret: secret}.of(params)
+}
 
 // FlattenShard is Flatten for the arguments of a shard. It leaves out labels, and fields that
 // are zero, so that a field which a later release adds changes no key until it is used.
@@ -36,6 +35,7 @@ func (f flat) of(params any) map[string]string {
 type flat struct {
 	table  string
 	shard  bool
+	secret []string
 	values map[string]string
 	asked  string // the NAME of the hash:"+NAME" that the value in hand lies within
 }
@@ -43,7 +43,7 @@ type flat struct {
 func (f flat) add(name string, v reflect.Value) {
 	switch {
 	case isLeaf(v):
-		f.put(name, leafJSON(name, v))
+		f.put(name, f.leafJSON(name, v))
 	case v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface:
 		f.addPresent(name, v.Elem())
 	case v.Kind() == reflect.Struct:
@@ -94,9 +94,12 @@ func (f flat) addStruct(table string, v reflect.Value) {
 
 func (f flat) addList(name string, v reflect.Value) {
 	var leaves []string
-	for _, element := range v.Seq2() {
-		if isLeaf(element) {
-			leaves = append(leaves, leafJSON(name, element))
+	for i := range v.Len() {
+		element := v.Index(i)
+		if i > 0 && element.Kind() == reflect.String && precedesSecret(v.Index(i-1).String(), f.secret) {
+			leaves = append(leaves, strconv.Quote(hidden(element.String())))
+		} else if isLeaf(element) {
+			leaves = append(leaves, f.leafJSON(name, element))
 		}
 	}
 	if len(leaves) == v.Len() {
@@ -116,34 +119,12 @@ func (f flat) put(name, value string) {
 	f.values[name] = value
 }
 
-const secretName = `(?i:secret|token|passw(?:or)?d|credential|(?:api|access|private|licen[cs]e)_?key)`
-
-var (
-	secretKey        = regexp.MustCompile(secretName + `[^.]*$`)
-	secretAssignment = regexp.MustCompile(`(` + secretName + `\w*=|://[^/\s:@]+:)([^\s@/]+@|\S+)`)
-)
-
-// hideSecrets keeps a changed secret visible as a change, without revealing it.
-func hideSecrets(name, text string) string {
-	hidden := func(secret string) string { return "hidden:" + digest.OfString(secret).String() }
-	if text != "" && secretKey.MatchString(name) {
-		return hidden(text)
-	}
-	if !strings.ContainsAny(text, "=@") {
-		return text
-	}
-	return secretAssignment.ReplaceAllStringFunc(text, func(match string) string {
-		parts := secretAssignment.FindStringSubmatch(match)
-		return parts[1] + hidden(parts[2])
-	})
-}
-
-func leafJSON(name string, v reflect.Value) string {
+func (f flat) leafJSON(name string, v reflect.Value) string {
 	value := v.Interface()
 	if duration, ok := value.(time.Duration); ok {
 		value = duration.String()
 	} else if v.Kind() == reflect.String {
-		text := hideSecrets(name, v.String())
+		text := Hide(name, v.String(), f.secret...)
 		if !utf8.ValidString(text) {
 			text = strconv.Quote(text) // JSON would make all invalid bytes alike.
 		}
