@@ -24,6 +24,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -156,7 +157,7 @@ func (n *node) fetchStage(ctx context.Context, draft *manifest.Manifest) *stageR
 
 // readEntry decodes a result that anybody may have written, and checks it against the stage's own declaration.
 func (n *node) readEntry(data []byte, draft *manifest.Manifest, result *stageResult) error {
-	if json.Unmarshal(data, result) != nil || result.Manifest == nil || result.Manifest.Key != draft.Key || result.Uncopied && !result.FromShards {
+	if rawjson.Unmarshal(data, result) != nil || result.Manifest == nil || result.Manifest.Key != draft.Key || result.Uncopied && !result.FromShards {
 		return errors.New("it is not the result of this stage")
 	}
 	m := result.Manifest
@@ -180,7 +181,7 @@ func (n *node) readEntry(data []byte, draft *manifest.Manifest, result *stageRes
 func strayPath(m *manifest.Manifest) string {
 	var paths []string
 	for _, out := range m.Outputs {
-		if !fs.ValidPath(out.Name) {
+		if !fs.ValidPath(strings.ToValidUTF8(out.Name, "?")) {
 			return out.Name
 		}
 		paths = append(paths, out.Name, out.Path)

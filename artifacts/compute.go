@@ -46,7 +46,7 @@ func (n *node) runJob(ctx context.Context, draft *manifest.Manifest, replacing b
 	}
 	// The result is stored first, so that a crash from here on costs no computing.
 	if n.result = result; !n.stage.Volatile {
-		name := store.Name(store.Stages, draft.Key)
+		name := store.Name(store.Stages, result.Manifest.Key)
 		if err := n.session.store.PutRecord(name, result); err != nil {
 			return j.keepScratch(err)
 		}

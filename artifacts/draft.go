@@ -40,7 +40,7 @@ func (n *node) draft(ctx context.Context, previous *manifest.Manifest) (*manifes
 		Version: manifest.Version, Stage: n.stage.Name, Kingmaker: code.Version(), Engine: n.stage.Engine,
 		Section: n.stage.Recipe.Section, Params: map[string]manifest.Value{}, Inputs: []manifest.Input{},
 	}
-	for name, value := range settings.Flatten(m.Section, n.stage.Recipe.Params) {
+	for name, value := range settings.Flatten(m.Section, n.stage.Recipe.Params, n.stage.secret()...) {
 		var canonical manifest.Value
 		if err := json.Unmarshal([]byte(value), &canonical); err != nil {
 			return nil, fmt.Errorf("parameter %s: %w", name, err)
@@ -57,10 +57,13 @@ func (n *node) draft(ctx context.Context, previous *manifest.Manifest) (*manifes
 	if n.files, err = n.openInputs(ctx, previous); err != nil {
 		return nil, err
 	}
+	if err := n.observe(ctx, m, previous); err != nil {
+		return nil, err
+	}
 	for _, file := range n.files {
 		m.Inputs = append(m.Inputs, file.Input)
 	}
-	n.adoptUnknown(m, previous)
+	n.adoptUnknown(ctx, m, previous)
 	m.Key = m.ComputeKey()
 	return m, nil
 }
@@ -102,7 +105,7 @@ func codeFrom(pkg string, parts map[string]string) manifest.Code {
 }
 
 // adoptUnknown gives m the unknown parameters of the latest build that agrees with it in all else.
-func (n *node) adoptUnknown(m, previous *manifest.Manifest) {
+func (n *node) adoptUnknown(ctx context.Context, m, previous *manifest.Manifest) {
 	if len(n.stage.Unknown) == 0 {
 		return
 	}
@@ -115,7 +118,7 @@ func (n *node) adoptUnknown(m, previous *manifest.Manifest) {
 	}
 	adopt := func(old *manifest.Manifest) bool {
 		trial := *m
-		trial.Params, trial.Engine = maps.Clone(m.Params), old.Engine
+		trial.Params, trial.Engine, trial.Observed = maps.Clone(m.Params), old.Engine, n.withoutTools(ctx, old.Observed)
 		maps.DeleteFunc(trial.Params, unknown)
 		for name, value := range old.Params {
 			if unknown(name, value) {

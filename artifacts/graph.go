@@ -92,7 +92,7 @@ func (w *Workspace) link(stage *Stage, makers map[string]Input) error {
 		if made && maker.Stage == stage.Name {
 			return fmt.Errorf("stage %s would write over its own input %s; give it another output", stage.Name, in.Path)
 		} else if made {
-			stage.Inputs[i] = Input{Role: in.Role, Name: in.Name, Stage: maker.Stage, Output: maker.Output}
+			stage.Inputs[i] = Input{Role: in.Role, Name: in.Name, Stage: maker.Stage, Output: maker.Output, Probe: in.Probe}
 		}
 	}
 	return nil

@@ -18,6 +18,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
@@ -105,7 +106,7 @@ func (n *node) openOutputs(ctx context.Context, in Input, previous *manifest.Man
 	var files inputFiles
 	for _, out := range made.Outputs {
 		inner, inFolder := strings.CutPrefix(out.Name, in.Output+"/")
-		if !inFolder && out.Name != in.Output {
+		if !inFolder && out.Name != in.Output || in.Glob != "" && !doublestar.MatchUnvalidated(in.Glob, out.Path) {
 			continue
 		}
 		f := &inputFile{store: n.session.store, executable: out.Executable}
@@ -118,7 +119,12 @@ func (n *node) openOutputs(ctx context.Context, in Input, previous *manifest.Man
 		}
 		files = append(files, f)
 	}
-	if len(files) == 0 {
+	if in.Glob != "" {
+		slices.SortFunc(files, func(a, b *inputFile) int { return strings.Compare(a.File.Path, b.File.Path) })
+		if len(files) == 0 && !slices.ContainsFunc(n.stage.Inputs, func(other Input) bool { return other.Role == in.Role && other.Stage != in.Stage }) {
+			return nil, fmt.Errorf("%s matches none of the files that %s wrote", in.Glob, in.Stage)
+		}
+	} else if len(files) == 0 {
 		return nil, fmt.Errorf("%s has no output named %s, or that folder is empty", in.Stage, in.Output)
 	}
 	return files, nil

@@ -18,6 +18,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -43,6 +44,7 @@ type job struct {
 	ranOn         []string
 	engineSeconds float64
 	copies        copies
+	seen          *runner.Seen
 	// sources tells which shard made an object, and held has the bytes of results that are being handed over.
 	sources map[digest.Digest]shardSource
 	held    map[digest.Digest][]byte
@@ -88,7 +90,11 @@ func (j *job) run(ctx context.Context) (*stageResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	return j.collect()
+	result, err := j.collect()
+	if err == nil {
+		err = j.addObserved(ctx, result)
+	}
+	return result, err
 }
 
 // guarded turns a panic into an error, so that a fault in one recipe fails only its stage.

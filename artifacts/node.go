@@ -3,6 +3,7 @@ package artifacts
 // This file decides whether one stage is fresh, can be restored, or has to run.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,8 @@ type node struct {
 	beside  map[string]*manifest.Manifest
 	files   inputFiles
 	outcome Outcome
+	// unrepeatable is what a probe found of an engine.
+	unrepeatable string
 	// result is set when the outputs are known to be in the store.
 	result *stageResult
 	err    error
@@ -110,7 +113,9 @@ func (n *node) report(ctx context.Context, draft, current *manifest.Manifest) {
 		return
 	}
 	if n.result = nil; len(n.outcome.WaitsFor) == 0 && !n.stage.Volatile {
-		n.result = n.restorable(ctx, draft)
+		if n.result = n.restorable(ctx, draft); n.result == nil {
+			n.result = n.observedOtherwise(ctx, draft)
+		}
 	}
 	if n.result != nil {
 		n.settle(Stale, withResults(draft, n.result.Manifest))
@@ -131,6 +136,9 @@ func (n *node) renew(ctx context.Context, draft, current *manifest.Manifest) err
 	if n.result = nil; !n.stage.Volatile && !n.forced() {
 		if n.result = n.restorable(ctx, draft); n.result == nil {
 			n.result = n.fetchStage(ctx, draft)
+		}
+		if n.result == nil {
+			n.result = n.observedOtherwise(ctx, draft)
 		}
 	}
 	if n.result != nil {
@@ -257,6 +265,7 @@ func withResults(draft, made *manifest.Manifest) *manifest.Manifest {
 	m := *draft
 	m.Kingmaker, m.Findings, m.RanOn, m.Started, m.Seconds = made.Kingmaker, made.Findings, made.RanOn, made.Started, made.Seconds
 	m.Shards, m.EngineSeconds, m.Outputs = made.Shards, made.EngineSeconds, nil
+	m.Observed = cmp.Or(made.Observed, draft.Observed)
 	// Paths come from the declaration alone, so a stored result cannot send a file elsewhere.
 	for _, out := range made.Outputs {
 		if path, ok := pathOf(draft.Declared, out.Name); ok {

@@ -30,6 +30,11 @@ type Stage struct {
 	Unknown     []string
 	UnknownNote string
 
+	// Watch is set for a stage whose recipe runs a user's program, and calls Job.Saw.
+	Watch *recipe.Watch
+	// Secret names the variables, options and parameters whose values manifests hide, beyond the usual ones.
+	Secret []string
+
 	// Volatile stages run every time, and their results are not stored.
 	Volatile bool
 	// Verbatim outputs are not compressed, whatever their names, as when a user's program wrote them.
@@ -73,8 +78,13 @@ type Input struct {
 	// Stage and Output name another stage's output, by default its first.
 	// "folder/file" picks one file of a folder.
 	Stage, Output string
+	// Glob, if set, picks the files of a folder whose paths it matches.
+	Glob string
 
 	Data []byte
+
+	// Probe, if set, finds what else belongs to this program, such as an engine, and adds that to its role.
+	Probe *recipe.Probe
 }
 
 // An Output is a file or a folder of files. With no path it is kept in the store only.

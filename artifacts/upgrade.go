@@ -135,7 +135,7 @@ func asFirstRelease(inputs []manifest.Input, roles []string) string {
 	var text strings.Builder
 	for _, role := range roles {
 		for _, in := range inputs {
-			if in.Role == role && !observed(in) {
+			if in.Role == role && !in.Observed {
 				fmt.Fprintf(&text, "file %q %q %s\n", in.Role, in.Name, in.Content())
 			}
 		}
@@ -190,5 +190,3 @@ func (f *firstRelease) Keep(task recipe.Task, made recipe.Shard) error {
 	}
 	return err
 }
-
-func observed(manifest.Input) bool { return false }

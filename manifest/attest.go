@@ -70,7 +70,8 @@ type descriptor struct {
 		XXH3   Digest `json:"xxh3_128"`
 	} `json:"digest"`
 	Annotations struct {
-		MadeBy string `json:"made_by,omitempty"`
+		MadeBy   string `json:"made_by,omitempty"`
+		Observed bool   `json:"observed,omitempty"`
 	} `json:"annotations,omitzero"`
 }
 
@@ -151,6 +152,9 @@ func (a *attester) add(ctx context.Context, c *Chain, l *Link) error {
 		}
 		stage.Inputs = append(stage.Inputs, a.addInput(ctx, l, in))
 	}
+	for _, in := range l.Observed.inputs() {
+		stage.Inputs = append(stage.Inputs, a.addInput(ctx, l, in))
+	}
 	a.definition.InternalParameters.Stages = append(a.definition.InternalParameters.Stages, stage)
 	return nil
 }
@@ -160,12 +164,13 @@ func (a *attester) addInput(ctx context.Context, l *Link, in Input) string {
 	if id := name + in.Digest.String(); !a.listed[id] {
 		a.listed[id] = true
 		d := describe(ctx, l, name, in.File)
+		d.Annotations.Observed = in.Observed
 		if d.Annotations.MadeBy = in.Stage; d.Digest.SHA256 == "" && a.content != nil {
 			if data, ok := a.content(in); ok && digest.Of(data) == in.Digest {
 				d.Digest.SHA256 = fmt.Sprintf("%x", sha256.Sum256(data))
 			}
 		}
-		if d.Digest.SHA256 == "" {
+		if d.Digest.SHA256 == "" && (!in.Observed || !in.Embedded) {
 			a.unread = append(a.unread, name)
 		}
 		a.definition.ResolvedDependencies = append(a.definition.ResolvedDependencies, d)

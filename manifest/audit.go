@@ -48,6 +48,8 @@ type Finding struct {
 	// Stage made the file. It is empty for a source or a stray.
 	Stage  string `json:"stage,omitempty"`
 	Reason string `json:"reason,omitempty"`
+	// Observed marks a file that a program was seen to read.
+	Observed bool `json:"observed,omitempty"`
 }
 
 // An Audit says what only the running program knows. Any function may be nil.
@@ -127,7 +129,7 @@ var errNothing = errors.New("does not exist, so there is nothing to audit; build
 // find records a verdict, unless the file has a graver one.
 func (a *auditor) find(file string, verdict Verdict, stage, reason string) {
 	if name := a.label(file); slices.Index(verdictsByWeight, verdict) > slices.Index(verdictsByWeight, a.findings[name].Verdict) {
-		a.findings[name] = Finding{name, verdict, cmp.Or(stage, a.findings[name].Stage), reason}
+		a.findings[name] = Finding{name, verdict, cmp.Or(stage, a.findings[name].Stage), reason, a.findings[name].Observed}
 	}
 }
 
@@ -153,6 +155,9 @@ func (a *auditor) hashAll(ctx context.Context) error {
 				hash(link, in.Path)
 			}
 		}
+		for _, in := range link.Observed.inputs() {
+			hash(link, in.Path)
+		}
 	}
 	return group.Wait()
 }
@@ -172,6 +177,9 @@ func (a *auditor) judge(l *Link) {
 	}
 	for i, in := range l.Inputs {
 		reasons = append(reasons, inputs.judgeInput(l, in, l.Makers[i]))
+	}
+	for _, in := range l.Observed.inputs() {
+		reasons = append(reasons, inputs.judgeInput(l, in, nil))
 	}
 	if changes = cmp.Or(changes, cmp.Or(reasons...)); !frozen {
 		a.stale[l] = changes
@@ -211,6 +219,9 @@ func (a *auditor) superseded(l *Link, file string) bool {
 // judgeInput returns why the input makes the link stale, or "".
 func (a *auditor) judgeInput(l *Link, in Input, maker *Link) string {
 	file := l.Abs(in.Path)
+	if in.Observed {
+		defer a.markObserved(file)
+	}
 	if maker != nil {
 		if out, listed := maker.OutputAt(file); listed && out.Content() != in.Content() {
 			return "made from an earlier " + a.label(file)
@@ -238,6 +249,13 @@ func (a *auditor) judgeInput(l *Link, in Input, maker *Link) string {
 		a.find(file, OK, "", "")
 	}
 	return ""
+}
+
+func (a *auditor) markObserved(file string) {
+	if finding, found := a.findings[a.label(file)]; found {
+		finding.Observed = true
+		a.findings[finding.Path] = finding
+	}
 }
 
 // present reports whether a file could be read, and records it if not.

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/rawfs"
 )
 
 // OutFolder is the folder of a workspace that holds its outputs.
@@ -222,7 +224,7 @@ func (c *Chain) within(dir string) []*Link {
 
 // filesBelow lists a folder's files at any depth. The folder itself may be a symbolic link.
 func filesBelow(dir string) (files []string, err error) {
-	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(rawfs.Dir(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			files = append(files, filepath.Join(dir, filepath.FromSlash(name)))
 		}

@@ -21,7 +21,9 @@ type Kind string
 const (
 	KindParam Kind = "parameter"
 	KindInput Kind = "input"
-	KindCode  Kind = "code"
+	// KindObserved is what a user's program was seen to depend on.
+	KindObserved Kind = "observed"
+	KindCode     Kind = "code"
 	// KindOutput is the list of outputs and how each is compressed.
 	KindOutput Kind = "output"
 )
@@ -50,6 +52,9 @@ func (m *Manifest) parts() []part {
 		id := fmt.Sprintf("%q %q", in.Role, in.Name)
 		seen[id]++
 		parts = append(parts, part{KindInput, fmt.Sprint(id, " ", seen[id]), in.Content().String(), in.Label(), in.Stage})
+	}
+	if sum, any := m.Observed.sum(); any {
+		parts = append(parts, part{KindObserved, "", sum.String(), "what it was seen to read", ""})
 	}
 	parts = append(parts, part{KindCode, "", m.Code.Package, "the recipe", ""})
 	for _, name := range slices.Sorted(maps.Keys(m.Code.Parts)) {
@@ -135,6 +140,7 @@ func Changes(before, after *Manifest) []Change {
 			changes = append(changes, Change{Kind: p.kind, Name: p.label, Old: p.value})
 		}
 	}
+	changes = detailObserved(changes, before.Observed, after.Observed)
 	if oldKey, newKey := before.ComputeKey(), after.ComputeKey(); len(changes) == 0 && oldKey != newKey {
 		changes = append(changes, Change{Kind: KindInput, Name: "the order of its files", Old: oldKey.String(), New: newKey.String()})
 	}

@@ -2,14 +2,13 @@
 package manifest
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 )
 
 // Version is the version of the format that this package writes.
@@ -37,6 +36,8 @@ type Manifest struct {
 	Params  map[string]Value `json:"params"`
 	Code    Code             `json:"code"`
 	Engine  *Engine          `json:"engine,omitempty"`
+	// Observed is nil if the stage ran no program of the user's, or did so before Kingmaker watched them.
+	Observed *Observed `json:"observed,omitempty"`
 
 	Findings
 	Shards int `json:"shards"`
@@ -123,6 +124,8 @@ type Input struct {
 	// Embedded marks content that came from Kingmaker itself, from the
 	// configuration or from git. Its path is only a label.
 	Embedded bool `json:"embedded,omitempty"`
+	// Observed marks what an engine was seen to read, and nobody declared.
+	Observed bool `json:"observed,omitempty"`
 }
 
 // Label returns the best short name for the input.
@@ -130,7 +133,7 @@ func (in Input) Label() string {
 	switch {
 	case in.Stage != "":
 		return in.Stage
-	case in.Name != "":
+	case in.Name != "" && !in.Observed:
 		return in.Name
 	case in.Path != "":
 		return in.Path
@@ -184,7 +187,7 @@ func Read(path string) (*Manifest, error) {
 		return nil, err
 	}
 	var m Manifest
-	err = json.Unmarshal(data, &m)
+	err = rawjson.Unmarshal(data, &m)
 	switch {
 	case m.Version > Version:
 		return nil, fmt.Errorf("%s has format version %d, and this Kingmaker reads up to %d; %w", path, m.Version, Version, ErrTooNew)
@@ -198,10 +201,5 @@ func Read(path string) (*Manifest, error) {
 
 // Encode returns the text of the manifest's file.
 func (m *Manifest) Encode() ([]byte, error) {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(m)
-	return buffer.Bytes(), err
+	return rawjson.Marshal(m, "  ")
 }

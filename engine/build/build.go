@@ -7,7 +7,6 @@ package build
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -16,11 +15,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
+	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
 // Params describe a build. Its inputs are "sources" and then "files", each named
@@ -41,6 +40,11 @@ type Params struct {
 
 	// Dir is where the user keeps the sources, for messages.
 	Dir string `hash:"-"`
+	// Outside lists the folders that the private copy must not lie in.
+	Outside []string `hash:"-"`
+	// Find, which may be nil, returns where the user has a file that is no source, or "", and whether the build may have it.
+	Find    func(name string) (path string, copyable bool) `hash:"-"`
+	Control runner.Control                                 `hash:"-"`
 	// Missing lists the compilers that were not found.
 	Missing []string `hash:"-"`
 	// Probe, if set, tries the new binary before it is accepted. That is the only input under every role.
@@ -63,16 +67,20 @@ func (b newBinary) Path() (string, error)        { return b.path, nil }
 // Recipe builds an engine.
 var Recipe = recipe.New(run)
 
-// epoch is the date of every source file, and what __DATE__ gives.
-var epoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+// mostAttempts bounds how often a build learns that its copy of the sources has to change.
+const mostAttempts = 10
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
-	tree, err := copySources(job, p)
+	private, err := newFolder(job, p.Outside)
 	if err != nil {
 		return err
 	}
+	defer private.remove()
+	tree := private.tree()
+	a := &attempt{p: p, job: job, sources: job.Inputs("sources"), folder: private, tree: tree}
 	job.Standing(p.commandLine())
-	if err := p.compile(ctx, tree, job.Inputs("sources")); err != nil {
+	job.Count("sources", int64(len(a.sources)))
+	if err := a.build(ctx); err != nil {
 		return err
 	}
 	path, err := p.findBinary(tree)
@@ -102,42 +110,48 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	return err
 }
 
-// largeCopy is the size of a source tree past which it probably holds data.
-const largeCopy = 100 << 20
+func (a *attempt) build(ctx context.Context) error {
+	a.added = a.addedBefore()
+	if net, ok := a.p.relativeNet(); ok && !slices.Contains(a.added, net) {
+		a.added = append(a.added, net)
+	}
+	for count, again := 1, true; again; count++ {
+		if count > mostAttempts {
+			return fmt.Errorf("after %d attempts the build still asks for more of the files that git ignores, such as %s; list them in sources",
+				mostAttempts, strings.Join(a.added, ", "))
+		}
+		if err := a.layOut(); err != nil {
+			return err
+		}
+		if a.compile(ctx); ctx.Err() != nil {
+			return ctx.Err()
+		}
+		again = a.reviseAdded(count == 1)
+		again = a.reviseProducts() || again
+	}
+	if err := cmp.Or(a.failure(), a.checkNetExists()); err != nil {
+		return err
+	}
+	a.reportProducts(ctx)
+	a.reportLacking()
+	a.seen.Native = a.readNativeSetting()
+	a.job.Saw(a.seen)
+	return nil
+}
 
-func copySources(job recipe.Job, p Params) (tree string, err error) {
-	scratch, err := job.Scratch()
-	if err != nil {
-		return "", err
-	}
-	// The path has the same length in every build, in case it ends up in the binary.
-	tree = filepath.Join(scratch, strings.Repeat("t", max(1, 32-len(filepath.Base(scratch)))))
-	sources := job.Inputs("sources")
-	if len(sources) == 0 {
-		return "", fmt.Errorf("%s holds no source files; check dir, sources and exclude", p.Dir)
-	}
-	var size int64
-	for i, file := range slices.Concat(sources, job.Inputs("files")) {
-		mode, date := os.FileMode(0o644), epoch
-		if slices.Contains(p.Executable, file.Name()) {
-			mode = 0o755
-		}
-		if i < len(sources) {
-			size += file.Size()
-		} else {
-			date = date.AddDate(0, 0, 1) // so that make redoes whatever came from an earlier file of this name
-		}
-		path, err := filecopy.Into(tree, file, mode)
-		if err = errors.Join(err, os.Chtimes(path, date, date)); err != nil {
-			return "", err
+// readNativeSetting reports whether a file outside the tree, such as cargo's own configuration, tuned the build to this machine.
+func (a *attempt) readNativeSetting() bool {
+	var survey toolchain.Survey
+	for _, file := range a.seen.Files {
+		// A tool's own files mention every flag that it knows.
+		if file.By == runner.Content && !strings.HasPrefix(file.Path, "/usr/") && !strings.Contains(file.Path, "/Modules/") {
+			survey.Add(filepath.ToSlash(file.Path), func() []byte {
+				text, _ := os.ReadFile(file.Path) // If it has gone, the result is stale anyway.
+				return text
+			})
 		}
 	}
-	if job.Count("sources", int64(len(sources))); size > largeCopy {
-		largest := slices.MaxFunc(sources, func(a, b recipe.File) int { return cmp.Compare(a.Size(), b.Size()) })
-		job.Warn("each build copies %d MB from %s, the largest file being %s; list what it does not need in exclude",
-			size>>20, p.Dir, largest.Name())
-	}
-	return tree, nil
+	return survey.CPU() != ""
 }
 
 func (p Params) findBinary(tree string) (string, error) {

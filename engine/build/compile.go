@@ -3,6 +3,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,11 +20,12 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
+func (p Params) program() string { return strings.TrimSuffix(filepath.Base(p.Build[0]), ".exe") }
+
 // command appends the flags. Cargo and CMake take no NAME=VALUE argument, so
 // they get such a flag through the environment alone.
 func (p Params) command() []string {
-	program := strings.TrimSuffix(filepath.Base(p.Build[0]), ".exe")
-	command := slices.Clone(p.Build)
+	program, command := p.program(), slices.Clone(p.Build)
 	for _, flag := range p.Flags {
 		if !toolchain.IsAssignment(flag) || program != "cargo" && program != "cmake" {
 			command = append(command, flag)
@@ -43,18 +45,14 @@ func (p Params) commandLine() string {
 	return strings.Join(words, " ")
 }
 
-func (p Params) environment(inherited []string, tree string) []string {
-	// These come from an outer make, or would send the build out of its private tree.
-	env := slices.DeleteFunc(inherited, func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains([]string{"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "CARGO_TARGET_DIR", "GIT_DIR"}, name)
-	})
-	env = append(env, fmt.Sprint("SOURCE_DATE_EPOCH=", epoch.Unix()),
-		"GIT_CEILING_DIRECTORIES="+filepath.Dir(tree)) // the workspace's commit is not among the inputs
-	for name, value := range p.Env {
-		env = append(env, name+"="+value)
+func (a *attempt) environment() []string {
+	env := []string{fmt.Sprint("SOURCE_DATE_EPOCH=", epoch.Unix()),
+		"GIT_CEILING_DIRECTORIES=" + a.folder.dir} // no commit above the copy is among the inputs
+	if path := a.remakePath(); path != "" {
+		env = append(env, "MAKEFILES="+path)
 	}
-	for _, flag := range p.Flags {
+	env = append(env, runner.Assignments(a.p.Env)...)
+	for _, flag := range a.p.Flags {
 		if toolchain.IsAssignment(flag) {
 			env = append(env, flag)
 		}
@@ -62,25 +60,49 @@ func (p Params) environment(inherited []string, tree string) []string {
 	return env
 }
 
-func (p Params) compile(ctx context.Context, tree string, sources []recipe.File) error {
-	command := p.command()
-	var stdout, stderr transcript
-	env := p.environment(append(os.Environ(), "PWD="+tree), tree)
-	err := runner.Program{Words: command, Dir: tree, Env: env, Stdout: &stdout, Stderr: &stderr}.Run(ctx)
+// cargoSettings lists the files from which cargo takes settings unasked, so that they count where it cannot be watched.
+func (a *attempt) cargoSettings() (paths []string) {
+	if !slices.ContainsFunc(a.sources, func(file recipe.File) bool { return path.Base(file.Name()) == "Cargo.toml" }) {
+		return nil
+	}
+	home, _ := os.UserHomeDir()
+	folders := []string{cmp.Or(a.p.Env["CARGO_HOME"], os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo"))}
+	for dir := a.folder.dir; dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		folders = append(folders, filepath.Join(dir, ".cargo"))
+	}
+	for _, folder := range folders {
+		paths = append(paths, folder+"/config", folder+"/config.toml")
+	}
+	return paths
+}
+
+func (a *attempt) compile(ctx context.Context) {
+	a.stdout, a.stderr = nil, nil
+	a.seen, a.err = runner.Program{
+		Words: a.withAbsoluteNet(a.p.command()), Dir: a.tree, Env: a.withAbsoluteNet(a.environment()), Stdout: &a.stdout, Stderr: &a.stderr,
+		Control: a.p.Control, Private: []string{a.folder.dir}, Told: a.cargoSettings(), Compiles: true,
+	}.Run(ctx)
+}
+
+// failure is nil if the command succeeded.
+func (a *attempt) failure() error {
+	p := a.p
 	switch {
-	case err == nil || ctx.Err() != nil:
-		return ctx.Err()
+	case a.err == nil:
+		return nil
 	case len(p.Missing) > 0:
 		return fmt.Errorf("the compiler %s was not found; %s", p.Missing[0], toolchain.InstallHint(p.Missing[0]))
-	case errors.Is(err, exec.ErrNotFound):
-		return fmt.Errorf("the build program %s was not found; %s", command[0], toolchain.InstallHint(command[0]))
+	case errors.Is(a.err, exec.ErrNotFound):
+		return fmt.Errorf("the build program %s was not found; %s", p.Build[0], toolchain.InstallHint(p.Build[0]))
 	}
 	// Standard output is mostly the echo of commands, but some compilers report there.
-	output := string(stderr)
-	if !compilerError.Match(stderr) && compilerError.Match(stdout) || len(stderr) == 0 {
-		output = string(stdout) + output
+	output := string(a.stderr)
+	if !compilerError.Match(a.stderr) && compilerError.Match(a.stdout) || len(a.stderr) == 0 {
+		output = string(a.stdout) + output
 	}
-	return fmt.Errorf("`%s` failed (%w):\n%s", p.commandLine(), err, p.withUserPaths(excerpt(output), tree, sources))
+	output = p.withUserPaths(excerpt(output), a.tree, a.sources) + "\n" + a.lackingHint()
+	return fmt.Errorf("`%s` failed (%w):\n%s", p.commandLine(), a.err, strings.TrimSuffix(output, "\n"))
 }
 
 // A transcript keeps the start of a build's output.

@@ -23,6 +23,7 @@ const (
 	AbilityChess960 = "chess960"
 	AbilityEval     = "eval"
 	AbilityDump     = "dump"
+	AbilityForgets  = "forgets"
 )
 
 // Examine tries each kind of limit, the static score and the dump. Its error is
@@ -42,12 +43,21 @@ func (s *Session) Examine(ctx context.Context) (About, []Ability, error) {
 	for _, kind := range []string{"nodes", "depth", "movetime"} {
 		add(kind, "", s.CheckLimit(ctx, trials[kind]))
 	}
-	abilities = append(abilities, Ability{Name: AbilityChess960, Has: about.Chess960})
+	abilities = append(abilities, s.describeMemory(ctx), Ability{Name: AbilityChess960, Has: about.Chess960})
 	detail, err := s.describeEval(ctx)
 	add(AbilityEval, detail, err)
 	detail, err = s.describeDump(ctx)
 	add(AbilityDump, detail, err)
 	return about, abilities, ctx.Err()
+}
+
+func (s *Session) describeMemory(ctx context.Context) Ability {
+	found, _ := s.testMemory(ctx) // The trials of the limits have reported any trouble.
+	return Ability{AbilityForgets, found == forgets, map[memory]string{
+		untested:  "not tested, which needs a search by depth or nodes on one thread",
+		remembers: "its answers depend on earlier searches, so it gets a new process for each game or position",
+		varies:    "it answers the same search differently each time, so its results are marked as not repeatable",
+	}[found]}
 }
 
 func (s *Session) describeEval(ctx context.Context) (string, error) {

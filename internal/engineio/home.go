@@ -13,12 +13,15 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
 // A home is a private folder, which takes whatever logs the engine writes.
 type home struct {
 	dir, binary string
 	paths       *strings.Replacer
+	// keepsState means that its trial found it to need a new process for each game.
+	keepsState bool
 }
 
 // furnish puts the engine's files in dir. The binary runs where it is if it can,
@@ -27,7 +30,9 @@ func furnish(dir string, inputs []recipe.File) (h home, err error) {
 	if len(inputs) == 0 {
 		return h, errors.New("the stage has no engine among its inputs")
 	}
-	binary, files := inputs[0], inputs[1:]
+	h.keepsState = slices.ContainsFunc(inputs, func(file recipe.File) bool { return file.Name() == recipe.ObservedDir+"/"+keepsState })
+	// The engine finds observed files by itself.
+	binary, files := inputs[0], slices.DeleteFunc(slices.Clone(inputs[1:]), func(file recipe.File) bool { return isIn(file, recipe.ObservedDir) })
 	var paths []string
 	for _, file := range files {
 		path, err := place(file, dir)
@@ -49,15 +54,17 @@ func furnish(dir string, inputs []recipe.File) (h home, err error) {
 			return h, err
 		}
 	}
-	return home{dir, path, strings.NewReplacer(append(paths, Home, dir)...)}, nil
+	return home{dir, path, strings.NewReplacer(append(paths, Home, dir)...), h.keepsState}, nil
 }
 
-func isBesideBinary(file recipe.File) bool { return !strings.HasPrefix(file.Name(), NamedDir+"/") }
+func isIn(file recipe.File, dir string) bool { return strings.HasPrefix(file.Name(), dir+"/") }
+
+func isBesideBinary(file recipe.File) bool { return !isIn(file, NamedDir) && !isIn(file, CopiedDir) }
 
 // place returns the path at which the engine finds a file. The last part of that
 // path is always the file's name, from which some engines read a network's shape.
 func place(file recipe.File, dir string) (string, error) {
-	if !isBesideBinary(file) {
+	if isIn(file, NamedDir) {
 		if path, err := file.Path(); err != nil || filepath.Base(path) == filepath.Base(file.Name()) {
 			return path, err
 		}
@@ -67,15 +74,18 @@ func place(file recipe.File, dir string) (string, error) {
 
 func (h home) expand(text string) string { return h.paths.Replace(text) }
 
-func (h home) command(s Settings) *exec.Cmd {
-	cmd := exec.Command(h.binary)
-	cmd.Dir = h.dir
-	for _, arg := range s.Args {
-		cmd.Args = append(cmd.Args, h.expand(arg))
+// program gives the engine the search paths of libraries unkeyed, since its trial finds the libraries themselves.
+func (h home) program(s Settings) runner.Program {
+	p := runner.Program{Words: []string{h.binary}, Dir: h.dir, Private: []string{h.dir}, Control: runner.Control{Passed: runner.SearchPaths()}}
+	expanded := func(texts []string) (all []string) {
+		for _, text := range texts {
+			all = append(all, h.expand(text))
+		}
+		return all
 	}
-	cmd.Env = cmd.Environ()
-	for name, value := range s.Env {
-		cmd.Env = append(cmd.Env, name+"="+h.expand(value))
-	}
-	return cmd
+	p.Words, p.Env = append(p.Words, expanded(s.Args)...), expanded(runner.Assignments(s.Env))
+	p.Told = expanded(slices.Concat(runner.Assignments(s.Options), s.Startup))
+	return p
 }
+
+func (h home) command(s Settings) *exec.Cmd { return h.program(s).Command() }

@@ -22,6 +22,9 @@ var (
 	ErrIllegalMove = errors.New("the engine gave an illegal move")
 )
 
+// ErrKilled comes with ErrCrashed if something else seems to have ended the engine.
+var ErrKilled = errors.New("perhaps killed from outside")
+
 // IsFault reports whether err is one of those, which a new process might not repeat.
 func IsFault(err error) bool {
 	return errors.Is(err, ErrCrashed) || errors.Is(err, ErrTimeout) || errors.Is(err, ErrIllegalMove)
@@ -43,13 +46,18 @@ type pipe struct {
 	files   []*os.File
 	timer   *time.Timer
 
+	// asked is when the engine was last sent something. If Kingmaker is suspended after that, the engine gets extra time.
+	asked      time.Time
+	extra      time.Duration
+	extensions int
+
 	unread string
 	recent [lastLines]string
 	lines  int
 	stderr proc.Tail
 }
 
-func startPipe(cmd *exec.Cmd) (*pipe, error) {
+func startPipe(cmd *exec.Cmd, start func(*exec.Cmd) (*proc.Process, error)) (*pipe, error) {
 	theirInput, ourInput, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -68,7 +76,7 @@ func startPipe(cmd *exec.Cmd) (*pipe, error) {
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirInput, theirOutput, &p.stderr
 	cmd.WaitDelay = 200 * time.Millisecond // a crashed engine's children may hold its streams open
-	if p.process, err = proc.Start(cmd); err != nil {
+	if p.process, err = start(cmd); err != nil {
 		closeFiles(p.files...)
 		return nil, err
 	}
@@ -108,6 +116,7 @@ func (p *pipe) read(from *os.File) {
 func (p *pipe) send(lines ...string) { p.sendText(strings.Join(lines, "\n") + "\n") }
 
 func (p *pipe) sendText(text string) {
+	p.asked, p.extra, p.extensions = time.Now(), 0, 0
 	select {
 	case p.input <- text:
 	default:
@@ -136,9 +145,9 @@ func (p *pipe) line(ctx context.Context, deadline func() time.Time) (string, err
 }
 
 func (p *pipe) fill(ctx context.Context, deadline time.Time) error {
-	wait := time.Until(deadline)
+	wait := time.Until(deadline.Add(p.extra))
 	if wait < 0 {
-		return ErrTimeout
+		return p.expire()
 	}
 	p.timer.Reset(wait)
 	select {
@@ -149,10 +158,20 @@ func (p *pipe) fill(ctx context.Context, deadline time.Time) error {
 		p.unread += text
 		return nil
 	case <-p.timer.C:
-		return ErrTimeout
+		return p.expire()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// expire returns ErrTimeout, or else starts the wait again because the silence may not be the engine's.
+func (p *pipe) expire() error {
+	const mostExtensions = 5
+	if p.extensions == mostExtensions || !proc.PausedSince(p.asked.Add(p.extra)) {
+		return ErrTimeout
+	}
+	p.extra, p.extensions = time.Since(p.asked), p.extensions+1
+	return nil
 }
 
 // after returns a deadline that falls d after it is first asked for.

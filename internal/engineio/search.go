@@ -75,7 +75,7 @@ func (s *Session) NewGame(ctx context.Context, start *chess.Position, limit Limi
 }
 
 func (s *Session) begin(start *chess.Position, limit Limit) {
-	if s.settings.Restart != "" && s.used {
+	if (s.settings.Restart != "" || s.home.keepsState) && s.used {
 		s.stop(quitGrace)
 	}
 	s.game = game{start: *start, chess960: s.isChess960(start), limit: limit}

@@ -9,11 +9,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
@@ -24,6 +26,8 @@ type Session struct {
 	files    recipe.Files
 	scratch  func() (string, error)
 	memos    func(topic string) recipe.Memo // nil if nothing is remembered
+
+	starter func(*exec.Cmd) (*proc.Process, error)
 
 	home     home
 	pipe     *pipe // nil while no process runs
@@ -88,7 +92,7 @@ func Open(w recipe.Worker, settings Settings) (*Session, error) {
 
 // New returns a session outside any shard, which remembers nothing and must be closed.
 func New(settings Settings, files recipe.Files, scratch func() (string, error)) *Session {
-	return &Session{settings: settings, files: files, scratch: scratch, speaks: settings.Protocol, obeys: map[string]bool{}}
+	return &Session{settings: settings, files: files, scratch: scratch, starter: proc.Start, speaks: settings.Protocol, obeys: map[string]bool{}}
 }
 
 // Close stops the engine.
@@ -124,7 +128,9 @@ func (s *Session) fail(err error) error {
 	if errors.Is(err, context.Canceled) {
 		return err
 	}
-	if status := p.process.Wait(); status != nil && errors.Is(err, ErrCrashed) {
+	if status := p.process.Wait(); errors.Is(err, ErrCrashed) && proc.KilledFromOutside(status) {
+		err = fmt.Errorf("%w (%s), %w", err, status.Error(), ErrKilled)
+	} else if status != nil && errors.Is(err, ErrCrashed) {
 		err = fmt.Errorf("%w (%s)", err, status.Error())
 	}
 	return fmt.Errorf("%w%s", err, p.lastWords())
@@ -179,7 +185,7 @@ func (s *Session) launch(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if s.pipe, err = startPipe(s.home.command(s.settings)); err != nil {
+	if s.pipe, err = startPipe(s.home.command(s.settings), s.starter); err != nil {
 		return fmt.Errorf("it cannot be run: %w", err)
 	}
 	s.protocol = &uci{pipe: s.pipe}

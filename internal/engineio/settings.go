@@ -35,6 +35,9 @@ const Home = "{home}"
 // expects beside its binary.
 const NamedDir = ".named"
 
+// CopiedDir is NamedDir for files that the engine might write to, and so gets a copy of.
+const CopiedDir = ".copied"
+
 // Settings say how to run one engine. Declarations fill them in.
 type Settings struct {
 	Name string `hash:"label" json:"name"`

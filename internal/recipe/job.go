@@ -6,6 +6,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
 // A Job is one run of one stage. Nothing that it writes is visible unless the
@@ -48,6 +49,10 @@ type Job interface {
 
 	// Scratch makes an empty private folder, which the graph removes.
 	Scratch() (string, error)
+
+	// Saw records what a user's program was seen to read. The result then holds
+	// only while that is unchanged. A later call replaces an earlier one.
+	Saw(seen runner.Seen)
 
 	// Jobs is how many cores the user allows, to all stages together. It must not affect any output.
 	Jobs() int

@@ -1,8 +1,8 @@
 // Package command runs a user's own program or Go function as a stage.
 //
 // It runs in a scratch folder that holds the declared inputs and nothing else,
-// with few variables but the declared ones, so that a dependency which was not
-// declared shows as a failure and not as a stale result.
+// so that a file which was not declared shows as a failure and not as a stale
+// result. What it reads elsewhere is found by watching it.
 package command
 
 import (
@@ -27,9 +27,11 @@ import (
 type Params struct {
 	Cmd    []string          `key:"cmd" help:"The program and its arguments; no shell reads them. {input}, {inputs}, {output}, {outputs} and {params.NAME} are filled in."`
 	Params map[string]string `key:"params" help:"Named values, for {params.NAME} in cmd and env; each is also the variable PARAM_NAME."`
-	Env    map[string]string `key:"env" help:"Environment variables. Beyond these the program sees little but PATH and HOME."`
+	Env    map[string]string `key:"env" help:"Environment variables. Of yours the program sees only the basic ones, and those that it mentions."`
 	// Paths says where in the scratch folder the outputs will be. An output has its path as its name, and a folder ends in a slash.
 	Paths []string
+	// Control is keyed by the graph.
+	Control runner.Control `hash:"-"`
 	// Func, if set, takes the place of Cmd. The role "program" holds its code.
 	Func func(ctx context.Context, dir string, inputs, outputs []string, report recipe.Reporter) error `hash:"-"`
 }
@@ -73,7 +75,7 @@ func execute(ctx context.Context, job recipe.Job, dir string, inputs []string, p
 	if len(args) == 0 {
 		return errors.New("cmd names no program")
 	}
-	cmd := runner.Program{Words: args, Dir: dir}
+	cmd := runner.Program{Words: args, Dir: dir, Control: p.Control, Private: []string{dir}}
 	var err error
 	if programs := job.Inputs("program"); len(programs) > 0 {
 		if cmd.Words[0], err = programs[0].Path(); err != nil {
@@ -85,9 +87,11 @@ func execute(ctx context.Context, job recipe.Job, dir string, inputs []string, p
 	}
 	said := &proc.Tail{Show: job.Standing}
 	cmd.Stdout, cmd.Stderr = said, said
-	if err := cmd.Run(ctx); err != nil {
+	seen, err := cmd.Run(ctx)
+	if err != nil {
 		return fmt.Errorf("%s: %w%s", p.Cmd[0], err, lastWords(said))
 	}
+	job.Saw(seen)
 	return nil
 }
 
@@ -124,16 +128,8 @@ func (p Params) expand(arg string, inputs []string) (words []string, err error) 
 	return []string{word}, err
 }
 
-// passedOn lists the variables that programs need in order to start, and that are not expected to shape results.
-var passedOn = []string{"PATH", "HOME", "USER", "TMPDIR", "SystemRoot", "USERPROFILE", "TEMP", "TMP", "PATHEXT", "ComSpec", "LOCALAPPDATA"}
-
 func (p Params) environment(inputs []string) ([]string, error) {
 	env := []string{"LC_ALL=C.UTF-8", "TZ=UTC"}
-	for _, name := range passedOn {
-		if value, set := os.LookupEnv(name); set {
-			env = append(env, name+"="+value)
-		}
-	}
 	for _, name := range slices.Sorted(maps.Keys(p.Params)) {
 		env = append(env, "PARAM_"+strings.ToUpper(name)+"="+p.Params[name])
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
+	"github.com/kingmaker/kingmaker/internal/sys/rawfs"
 )
 
 // linkAbove is the size from which an input is linked. Smaller ones are copied,
@@ -65,7 +66,7 @@ func collect(job recipe.Job, dir string, outputs []string) error {
 		case !isFolder:
 			err = keep(job, dir, name)
 		default:
-			err = fs.WalkDir(os.DirFS(dir), name, func(file string, entry fs.DirEntry, err error) error {
+			err = fs.WalkDir(rawfs.Dir(dir), name, func(file string, entry fs.DirEntry, err error) error {
 				if err != nil || entry.IsDir() {
 					return err
 				}

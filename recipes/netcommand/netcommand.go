@@ -28,6 +28,9 @@ type Params struct {
 	Command  []string         `key:"command" help:"An outside trainer to run instead of the built-in one; it reads {data} and writes {out}."`
 	// Dir is where the command runs.
 	Dir string `from:"workspace" hash:"-"`
+	// Env holds its own variables, and Control is keyed by the graph.
+	Env     map[string]string `key:"env" help:"Environment variables for the outside trainer. Of yours it sees only the basic ones, and those that it mentions."`
+	Control runner.Control    `hash:"-"`
 }
 
 // Recipe runs the command.
@@ -85,10 +88,12 @@ func train(ctx context.Context, job recipe.Job, p Params, name string) ([]byte, 
 		return nil, err
 	}
 	log := &proc.Tail{Show: job.Standing}
-	cmd := runner.Program{Words: words, Dir: p.Dir, Stdout: log, Stderr: log}
-	if err := cmd.Run(ctx); err != nil {
+	cmd := runner.Program{Words: words, Dir: p.Dir, Env: runner.Assignments(p.Env), Stdout: log, Stderr: log, Control: p.Control, Private: []string{scratch}}
+	seen, err := cmd.Run(ctx)
+	if err != nil {
 		return nil, fmt.Errorf("net.command: %s: %w%s", words[0], err, lastWords(log))
 	}
+	job.Saw(seen)
 	file, err := os.ReadFile(out)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("net.command: %s ended without writing {out}%s", words[0], lastWords(log))

@@ -7,7 +7,6 @@ package store
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,6 +17,7 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 )
 
 // Version is the version of the layout that this package writes.
@@ -301,17 +301,15 @@ func (s *Store) Object(sum digest.Digest, buffer []byte) ([]byte, error) {
 
 // PutRecord stores a value as JSON.
 func (s *Store) PutRecord(name string, record any) error {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(record); err != nil {
+	text, err := rawjson.Marshal(record, "")
+	if err != nil {
 		return err
 	}
-	return s.Write(name, text.Bytes())
+	return s.Write(name, text)
 }
 
 // Record reads what PutRecord stored, and reports whether it was there and whole.
 func (s *Store) Record(name string, record any) bool {
 	text, err := s.Read(name, nil)
-	return err == nil && json.Unmarshal(text, record) == nil
+	return err == nil && rawjson.Unmarshal(text, record) == nil
 }

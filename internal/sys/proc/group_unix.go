@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"os/signal"
 	"runtime"
 	"strconv"
 	"sync"
@@ -36,6 +37,23 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 
 func (g *group) kill()    { _ = syscall.Kill(-g.id, syscall.SIGKILL) }
 func (g *group) release() { watchdog.set(g.id, false) }
+
+func notifyResumed(to chan<- os.Signal) { signal.Notify(to, syscall.SIGCONT) }
+
+// KilledFromOutside reports whether an error of Wait is for a signal that
+// programs do not bring on themselves, or for a shell's report of one.
+func KilledFromOutside(err error) bool {
+	var exit *exec.ExitError
+	if !errors.As(err, &exit) {
+		return false
+	}
+	const shellOffset = 128
+	cause := syscall.Signal(exit.ExitCode() - shellOffset)
+	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		cause = status.Signal()
+	}
+	return cause == syscall.SIGKILL || cause == syscall.SIGTERM || cause == syscall.SIGINT || cause == syscall.SIGHUP
+}
 
 // starter runs functions on a thread that never ends. Linux sends the
 // parent-death signal when the thread that started a child ends, not its process.

@@ -5,6 +5,7 @@ package proc
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"syscall"
 	"unsafe"
@@ -84,6 +85,11 @@ func resume(pid uint32) error {
 	}
 	return err
 }
+
+func notifyResumed(chan<- os.Signal) {}
+
+// KilledFromOutside is always false, since an exit code does not tell.
+func KilledFromOutside(error) bool { return false }
 
 func (g *group) kill()    { _ = windows.TerminateJobObject(g.job, 1) }
 func (g *group) release() { _ = windows.CloseHandle(g.job) }

@@ -31,6 +31,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	if cmd.WaitDelay == 0 {
 		cmd.WaitDelay = outputGrace
 	}
+	noticePauses()
 	g, err := startGroup(cmd)
 	if err != nil {
 		return nil, err

@@ -1,11 +1,14 @@
-// Package runner runs other people's programs: builds, engines, trainers and stages.
+// Package runner runs other people's programs: builds, engines, trainers and
+// stages. It controls their environment, and says which files they depend on.
 package runner
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os/exec"
 
+	"github.com/kingmaker/kingmaker/internal/sys/observe"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 )
 
@@ -14,17 +17,85 @@ type Program struct {
 	// Words are the program, as a path or a name on PATH, and its arguments.
 	Words []string
 	Dir   string
-	// Env holds its variables as NAME=VALUE, of which later ones win.
+	// Env holds NAME=VALUE, of which later ones win. Of ours it gets only those that no key needs.
 	Env            []string
 	Stdout, Stderr io.Writer
+
+	Control
+	// Private lists folders that were made for this run. What they hold is no input.
+	Private []string
+	// Told is whatever else it is told, such as an engine's options.
+	Told []string
+	// Compiles makes the system's headers, libraries and utilities count.
+	Compiles bool
 }
 
-// Command returns the program, ready for package proc.
+// Control is what a declaration has settled about a run. The graph keys it, so recipes leave it out of their keys.
+type Control struct {
+	// Unwatched is the user's observe = false.
+	Unwatched bool
+	// Passed holds more of our variables that it gets.
+	Passed map[string]string
+	// Scripts are the files that direct it.
+	Scripts []Script
+}
+
+// Command returns the program, ready for package proc, with nothing watching it.
 func (p Program) Command() *exec.Cmd {
 	cmd := exec.Command(p.Words[0], p.Words[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Dir, p.Env, p.Stdout, p.Stderr
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Dir, p.environment(), p.Stdout, p.Stderr
 	return cmd
 }
 
+// NotWanted is why a program was not watched if the user said so.
+const NotWanted = "observe is false"
+
+// A Running is a program that is being watched.
+type Running struct {
+	*proc.Process
+	sorter  *sorter
+	named   []namedFile
+	watcher *observe.Watcher // nil if the user wants none
+}
+
+// Start starts cmd, which is the program's Command with any changes to its streams.
+func (p Program) Start(cmd *exec.Cmd) (r *Running, err error) {
+	r = &Running{sorter: p.newSorter()}
+	r.named = r.sorter.named()
+	if p.Unwatched {
+		r.Process, err = proc.Start(cmd)
+	} else {
+		r.Process, r.watcher, err = observe.Start(cmd)
+	}
+	return r, err
+}
+
+// Seen waits for the program to end, and says what it depended on. It must be called once.
+func (r *Running) Seen() Seen {
+	<-r.Done()
+	trace := observe.Trace{Refused: NotWanted}
+	if r.watcher != nil {
+		trace = r.watcher.Finish()
+	}
+	return r.sorter.conclude(trace, r.named)
+}
+
 // Run waits for the program. If ctx ends first, it kills the program and returns the context's error.
-func (p Program) Run(ctx context.Context) error { return proc.Run(ctx, p.Command()) }
+func (p Program) Run(ctx context.Context) (Seen, error) {
+	if err := ctx.Err(); err != nil {
+		return Seen{}, err
+	}
+	running, err := p.Start(p.Command())
+	if err != nil {
+		return Seen{}, err
+	}
+	defer context.AfterFunc(ctx, running.Kill)()
+	seen := running.Seen()
+	switch err = running.Wait(); {
+	case err != nil && ctx.Err() != nil:
+		err = ctx.Err()
+	case err != nil && seen.setuid != "":
+		err = fmt.Errorf("%w; it ran %s, which cannot gain its owner's rights while it is watched, so try observe = false", err, seen.setuid)
+	}
+	return seen, err
+}

@@ -31,6 +31,29 @@ var (
 	compiler = regexp.MustCompile(`^(/\S*/)?([\w.]+-)*(cc|gcc|clang|[cg]\+\+|clang\+\+|tcc|icx|icpx)(-[\d.]+)?$`)
 )
 
+var otherBuildFile = regexp.MustCompile(`(?i)\.(py|pl|bash|bat|cmd|ps1|csproj|props)$|^(build\.(rs|zig)|Cargo\.toml|configure|justfile)$`)
+
+// Directions returns the part of a source file that directs the build, if any. It calls read only for a file that may have one.
+func Directions(name string, executable bool, read func() []byte) string {
+	switch base := path.Base(name); {
+	case buildFile.MatchString(base) || otherBuildFile.MatchString(base):
+		return string(read())
+	case path.Ext(base) == ".rs": // Its macros read variables.
+		var lines []byte
+		for line := range bytes.Lines(read()) {
+			if bytes.Contains(line, []byte("env!")) {
+				lines = append(lines, line...)
+			}
+		}
+		return string(lines)
+	case executable && path.Ext(base) == "":
+		if text := read(); bytes.HasPrefix(text, []byte("#!")) {
+			return string(text)
+		}
+	}
+	return ""
+}
+
 // Add takes in a file. It calls read only for one that directs the build.
 func (s *Survey) Add(name string, read func() []byte) {
 	if kind := path.Ext(name); !slices.Contains(s.kinds, kind) {
@@ -94,5 +117,10 @@ func (s *Survey) CPU() string {
 	if !s.native && !slices.ContainsFunc(s.Settings, native.MatchString) {
 		return ""
 	}
+	return CPU()
+}
+
+// CPU describes this machine's processor.
+func CPU() string {
 	return fmt.Sprintf("%s (family %d, model %d)", cpuid.CPU.BrandName, cpuid.CPU.Family, cpuid.CPU.Model)
 }

@@ -130,12 +130,12 @@ func newInputs(ctx context.Context, c *call.Call) map[manifest.Digest]string {
 	}
 	outcomes, _ := c.Workspace.Status(ctx, graph) // Without them there is no news.
 	for _, o := range outcomes {
-		if o.Previous == nil || slices.ContainsFunc(o.Changes, func(change manifest.Change) bool { return change.New == "" }) {
+		if o.Previous == nil || slices.ContainsFunc(o.Changes, func(change manifest.Change) bool { return change.New == "" && change.Kind != manifest.KindObserved }) {
 			continue
 		}
 		for _, change := range o.Changes {
 			supplied := slices.ContainsFunc(o.Previous.Inputs, func(in manifest.Input) bool { return in.Embedded && in.Label() == change.Name })
-			if change.Kind == manifest.KindInput && change.Stage == "" && (change.Old == "" || supplied) {
+			if change.Kind == manifest.KindObserved || change.Kind == manifest.KindInput && change.Stage == "" && (change.Old == "" || supplied) {
 				news[o.Previous.Key] = change.String()
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/chess/openings"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/observe"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -55,6 +56,7 @@ func runDoctor(ctx context.Context, c *call.Call) error {
 		found.checkInputs(p)
 		names = enginesInUse(p)
 	}
+	found.checkWatching()
 	for _, name := range names {
 		if err := found.checkEngine(ctx, c, name); err != nil {
 			return err
@@ -67,6 +69,14 @@ func runDoctor(ctx context.Context, c *call.Call) error {
 		return fmt.Errorf("%d of the checks failed", len(failed))
 	}
 	return nil
+}
+
+func (d *diagnosis) checkWatching() {
+	if why := observe.Refusal(); why != "" {
+		d.add("watching", recipe.Warn, why+"; of the files that builds, engines and your own stages read, only those that are named count")
+	} else {
+		d.add("watching", recipe.Pass, "the files that builds, engines and your own stages read are seen")
+	}
 }
 
 // checkInputs declares all that `all` builds, and looks at the files that it would read.

@@ -10,6 +10,8 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	userprogram "github.com/kingmaker/kingmaker/recipes/command"
 	"github.com/kingmaker/kingmaker/recipes/net"
 	"github.com/kingmaker/kingmaker/recipes/netcommand"
@@ -26,6 +28,7 @@ type netSettings struct {
 type netTrainer struct {
 	BuiltIn    net.Params        `key:",inline"`
 	Outside    netcommand.Params `key:",inline"`
+	Watching   plan.Watching     `key:",inline"`
 	Sources    []string          `key:"sources" help:"Files, folders or globs that the command depends on, beyond those that it names."`
 	From       string            `key:"from" help:"A net, as a target or a file, to go on training from."`
 	Validation []string          `key:"validation" help:"The targets or files to measure the loss on, in place of a held-out share of the data."`
@@ -129,5 +132,9 @@ func (t netTrainer) declare(d *plan.Declaration) {
 		d.Fail(d.KeyError("command", err))
 	}
 	t.Outside.Dir = d.Plan.Workspace.Root
-	d.SetRecipe(netcommand.Recipe.With(d.Section(), t.Outside))
+	d.RunsProgram(t.Watching, t.Outside.Command, t.Outside.Env, func(control runner.Control) recipe.Bound {
+		outside := t.Outside
+		outside.Control = control
+		return netcommand.Recipe.With(d.Section(), outside)
+	})
 }

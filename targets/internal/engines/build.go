@@ -24,6 +24,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -36,6 +37,8 @@ type sourceBuild struct {
 	workspace *artifacts.Workspace
 	revision  string
 	params    build.Params
+	// made is what stages write among the sources.
+	made []plan.Made
 }
 
 func DeclareBuild(d *plan.Declaration, e Engine, use Use) error {
@@ -46,8 +49,9 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) error {
 	}
 	d.OutputAt("binary", path.Join(plan.OutFolder, "engines", file))
 
-	b := sourceBuild{e, d.Plan.Workspace, use.Revision, build.Params{
+	b := sourceBuild{Engine: e, workspace: d.Plan.Workspace, revision: use.Revision, params: build.Params{
 		Build: e.Build, Binary: plan.CleanPath(e.Binary), Dir: cmp.Or(e.Dir, Squire), Env: toolchain.Environment(),
+		Outside: []string{d.Plan.Workspace.Root, d.Plan.Workspace.Abs(e.Dir)},
 	}}
 	maps.Copy(b.params.Env, e.Env)
 	supply := newSupply(d, e, use)
@@ -59,6 +63,7 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) error {
 	for _, flag := range slices.Concat(e.Flags, use.Flags) {
 		b.params.Flags = append(b.params.Flags, supply.expand("flags", flag))
 	}
+	supply.placeNet(&b.params)
 	for _, setting := range b.settings() {
 		if name, _, _ := strings.Cut(setting, "="); toolchain.IsAssignment(setting) && dataVariable.MatchString(name) {
 			supply.noteFiles(setting)
@@ -70,12 +75,67 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) error {
 		}
 		d.Stage.Inputs = append(d.Stage.Inputs, in)
 	}
+	b.addMade(d)
+	d.Stage.Secret = append(d.Stage.Secret, e.Watching.Secret...)
 	if use.Dump {
 		b.params.Probe = dumpProbe(d, e, use)
 	}
 	d.Stage.Verbatim, d.Stage.Resolve = true, b.resolve
 	d.SetRecipe(build.Recipe.With(Table.Section(e.name), b.params))
 	return nil
+}
+
+// addMade makes a source of what a stage writes into the engine's folder. A revision is as it was committed.
+func (b *sourceBuild) addMade(d *plan.Declaration) {
+	if b.Dir == "" || b.revision != "" {
+		return
+	}
+	tree, own := b.tree(), plan.Qualified("engine", b.name)
+	b.made = d.MadeIn(b.Dir, tree.Keeps, func(stage string) bool { return strings.HasPrefix(stage+":", own+":") })
+	for _, m := range b.made {
+		name := strings.TrimPrefix(m.Output.Path, b.Dir+"/")
+		placed := slices.ContainsFunc(d.Stage.Inputs, func(in artifacts.Input) bool { return in.Name == name })
+		if !m.Later && !placed {
+			d.Stage.Inputs = append(d.Stage.Inputs, artifacts.Input{Role: "sources", Name: name, Stage: m.Stage, Output: m.Output.Name})
+		}
+	}
+}
+
+func (b sourceBuild) isMade(name string) bool {
+	return slices.ContainsFunc(b.made, func(m plan.Made) bool { return m.Holds(path.Join(b.Dir, name)) })
+}
+
+// watch settles the build's variables, and how it gets at files that are no sources.
+func (b sourceBuild) watch(stage *artifacts.Stage, p *build.Params, scripts []runner.Script) {
+	words := append(b.settings(), p.Build[0])
+	outside := slices.DeleteFunc(runner.FindScripts(b.workspace.Abs(b.Dir), words), func(script runner.Script) bool {
+		return runner.Within(script.Path, b.workspace.Abs(b.Dir)) && b.Dir != ""
+	})
+	p.Control = b.Watching.Control(words, append(scripts, outside...))
+	for _, setting := range append(b.settings(), "CARGO_TARGET_DIR=", "GIT_DIR=", "SOURCE_DATE_EPOCH=") {
+		// These are overridden, or would send the build out of its private tree.
+		if name, _, _ := strings.Cut(setting, "="); toolchain.IsAssignment(setting) {
+			delete(p.Control.Passed, name)
+		}
+	}
+	stage.Watch = b.Watching.Watch(p.Control)
+	if b.Dir == "" {
+		return
+	}
+	tree := b.tree()
+	find := func(name string) (string, bool) {
+		if b.isMade(name) {
+			return "", false
+		}
+		file, chosen := tree.Unlisted(name)
+		return file, chosen && b.revision == ""
+	}
+	p.Find, stage.Watch.InTree = find, func(name string) string {
+		if file, copyable := find(name); copyable {
+			return file
+		}
+		return ""
+	}
 }
 
 // settings lists the build's variables and arguments, of which later ones win.
@@ -93,21 +153,28 @@ func (b sourceBuild) resolve(ctx context.Context, stage *artifacts.Stage, r *art
 		return fmt.Errorf("reading the sources in %s: %w", b.params.Dir, err)
 	}
 	p, survey := b.params, toolchain.Survey{Settings: b.settings()}
+	var scripts []runner.Script
 	for _, file := range listing.Files {
-		if slices.ContainsFunc(stage.Inputs, func(in artifacts.Input) bool { return in.Role == "files" && in.Name == file.Name }) {
+		if b.isMade(file.Name) || slices.ContainsFunc(stage.Inputs, func(in artifacts.Input) bool { return in.Role == "files" && in.Name == file.Name }) {
 			continue
 		}
 		in := artifacts.Input{Role: "sources", Name: file.Name, Path: path.Join(p.Dir, file.Name), Data: file.Data}
 		if stage.Inputs = append(stage.Inputs, in); file.Executable {
 			p.Executable = append(p.Executable, file.Name)
 		}
-		survey.Add(file.Name, func() []byte {
+		read := func() []byte {
 			if file.Data == nil {
 				file.Data, _ = os.ReadFile(b.workspace.Abs(in.Path)) // Hashing the input reports the error.
 			}
 			return file.Data
-		})
+		}
+		survey.Add(file.Name, read)
+		if text := toolchain.Directions(file.Name, file.Executable, read); text != "" {
+			scripts = append(scripts, runner.Script{Text: text})
+		}
 	}
+	b.watch(stage, &p, scripts)
+	survey.Settings = append(runner.Assignments(p.Control.Passed), survey.Settings...)
 	if p.CPU = survey.CPU(); p.CPU != "" {
 		stage.Private = true
 	}
@@ -125,13 +192,18 @@ func (b sourceBuild) resolve(ctx context.Context, stage *artifacts.Stage, r *art
 	}
 	stage.Recipe = build.Recipe.With(stage.Recipe.Section, p)
 	// The flags are copied from the parameters, where secrets are hidden.
-	return json.Unmarshal([]byte(settings.Flatten("", p)["flags"]), &stage.Engine.Flags)
+	return json.Unmarshal([]byte(settings.Flatten("", p, stage.Secret...)["flags"]), &stage.Engine.Flags)
 }
 
-func (b sourceBuild) list(ctx context.Context, cache toolchain.Cache) (l sourcetree.Listing, err error) {
+func (b sourceBuild) tree() sourcetree.Tree {
 	tree := sourcetree.Tree{Dir: b.workspace.Abs(b.Dir), Sources: b.Sources, Exclude: b.Exclude}
 	binary := filepath.Join(tree.Dir, b.params.Binary)
 	tree.Skip = []string{binary, binary + ".exe", b.workspace.Abs(plan.OutFolder)}
+	return tree
+}
+
+func (b sourceBuild) list(ctx context.Context, cache toolchain.Cache) (l sourcetree.Listing, err error) {
+	tree := b.tree()
 	switch {
 	case b.Dir == "":
 		l.Files, err = tree.Embedded(engine.Squire())

@@ -47,6 +47,8 @@ type Settings struct {
 	MaxProcesses  int     `key:"max_processes" min:"0" help:"How many copies may run at once: by default the jobs divided by its Threads."`
 	Restart       string  `key:"restart" oneof:"position game" help:"Start a new process this often, for an engine that remembers earlier searches."`
 
+	Watching plan.Watching `key:",inline"`
+
 	Dump engineio.Dialogue `key:"dump"`
 	Eval engineio.Dialogue `key:"eval"`
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
@@ -48,9 +49,15 @@ func isNet(ref string) bool {
 	return target == "net" || target == "generations"
 }
 
+// embedsNet reports whether a net that the engine is given goes into its build.
+func (e Engine) embedsNet() bool {
+	byFlag := slices.ContainsFunc(e.evalFiles(), isNet) || len(e.evalFiles()) > 0 && len(e.nets()) == 0
+	return byFlag || slices.ContainsFunc(e.Files, func(f givenFile) bool { return e.builtIn(f) && isNet(f.From) })
+}
+
 // nets lists what the engine takes from such targets.
 func (e Engine) nets() []string {
-	var refs []string
+	refs := e.evalFiles()
 	for _, f := range e.Files {
 		refs = append(refs, f.From)
 	}
@@ -85,19 +92,15 @@ func (s *supply) running() (engineio.Settings, []artifacts.Input) {
 	}
 	t.Options = s.options()
 	for i, arg := range e.Args {
-		if !logFlag.MatchString(arg) && (i == 0 || !logFlag.MatchString(e.Args[i-1]) || strings.Contains(e.Args[i-1], "=")) {
-			arg = s.withFiles("args", arg)
-		}
-		t.Args = append(t.Args, arg)
+		isLog := logFlag.MatchString(arg) || i > 0 && logFlag.MatchString(e.Args[i-1]) && !strings.Contains(e.Args[i-1], "=")
+		t.Args = append(t.Args, s.withFiles("args", arg, isLog))
 	}
 	for _, line := range e.Startup {
-		t.Startup = append(t.Startup, s.withFiles("startup", line))
+		t.Startup = append(t.Startup, s.withFiles("startup", line, false))
 	}
-	t.Env = maps.Clone(e.Env)
+	t.Env = s.passed()
 	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
-		if dataVariable.MatchString(name) {
-			t.Env[name] = s.withFiles("env", e.Env[name])
-		}
+		t.Env[name] = s.withFiles("env", e.Env[name], !dataVariable.MatchString(name))
 	}
 	for i := range s.inputs {
 		s.inputs[i].Role = s.use.Role
@@ -105,10 +108,21 @@ func (s *supply) running() (engineio.Settings, []artifacts.Input) {
 	return t, s.inputs
 }
 
+// passed returns those of our variables that the engine's table asks for, or that its scripts mention.
+func (s *supply) passed() map[string]string {
+	words := slices.Concat(s.e.Args, runner.Assignments(s.e.Env))
+	scripts := runner.FindScripts(s.d.Plan.Workspace.Root, append(words, s.e.Path))
+	search := runner.SearchPaths()
+	passed := runner.Wanted(s.e.Watching.PassEnv, s.e.Args, scripts)
+	maps.DeleteFunc(passed, func(name, _ string) bool { return search[name] != "" })
+	return passed
+}
+
+// A name never decides whether a file counts, but only whether the engine can be trusted with the file itself.
 var (
-	// written matches the names of files that an engine writes, which cannot be inputs.
+	// written matches the names of files that an engine may write to.
 	written = regexp.MustCompile(`(?i)(\b|_|debug)log(\b|_|file)`)
-	// dataVariable matches the variables that may name a file which is read. Others often name one that is written.
+	// dataVariable matches the variables that name a file which is only read.
 	dataVariable = regexp.MustCompile(`(?i)eval|net|nnue|weight|book|param|conf|table`)
 	logFlag      = regexp.MustCompile(`(?i)^--?([\w-]*[-_])?log([-_]?file)?(=|$)`)
 	folderOption = regexp.MustCompile(`(?i)path|dir|folder`)
@@ -121,7 +135,7 @@ func (s *supply) options() map[string]string {
 			refs[f.Option] = f.From
 		}
 	}
-	if s.use.Net != "" && len(s.e.nets()) == 0 {
+	if s.use.Net != "" && len(s.e.nets()) == 0 && !s.e.embedsNet() {
 		refs = overlaid(refs, map[string]string{"EvalFile": s.use.Net})
 	}
 	options = overlaid(overlaid(options, refs), s.use.Options)
@@ -131,11 +145,10 @@ func (s *supply) options() map[string]string {
 		switch {
 		case value != "" && value == refs[name], isTarget && (isNet(value) || strings.Contains(value, "#")):
 			options[name] = s.name(s.one(value))
-		case written.MatchString(name):
-		case folderOption.MatchString(name) && value != "" && s.isFolder(value):
+		case folderOption.MatchString(name) && !written.MatchString(name) && value != "" && s.isFolder(value):
 			options[name] = s.d.Plan.Workspace.Abs(plan.CleanPath(value)) // The engine runs in a folder of its own.
 		default:
-			options[name] = s.withFiles("options", value)
+			options[name] = s.withFiles("options", value, written.MatchString(name))
 		}
 	}
 	return options
@@ -166,7 +179,10 @@ func (s *supply) resolve(ref string) []artifacts.Input {
 
 func (s *supply) one(ref string) artifacts.Input {
 	inputs := s.resolve(ref)
-	if len(inputs) != 1 {
+	if len(inputs) == 1 && inputs[0].Glob != "" {
+		s.fail("files", fmt.Errorf("%s must stand for one file, and may match several that %s writes; name one", ref, inputs[0].Stage))
+		return artifacts.Input{}
+	} else if len(inputs) != 1 {
 		s.fail("files", fmt.Errorf("%s must stand for one file, but stands for %d", ref, len(inputs)))
 		return artifacts.Input{}
 	}
@@ -178,8 +194,10 @@ func (s *supply) baseName(in artifacts.Input) string {
 }
 
 // name adds a file that the engine is told the path of, and returns what stands for that path.
-func (s *supply) name(in artifacts.Input) string {
-	in.Name = path.Join(engineio.NamedDir, strconv.Itoa(len(s.inputs)+1), s.baseName(in))
+func (s *supply) name(in artifacts.Input) string { return s.nameIn(engineio.NamedDir, in) }
+
+func (s *supply) nameIn(dir string, in artifacts.Input) string {
+	in.Name = path.Join(dir, strconv.Itoa(len(s.inputs)+1), s.baseName(in))
 	s.inputs = append(s.inputs, in)
 	return engineio.Home + "/" + in.Name
 }
@@ -198,7 +216,11 @@ func (s *supply) place(f givenFile) {
 	}
 	inputs := s.resolve(f.From)
 	for _, in := range inputs {
-		switch inner, inside := strings.CutPrefix(in.Path, s.d.Plan.Relative(f.From)+"/"); {
+		switch inner, inside := strings.CutPrefix(s.d.PlaceOf(in), s.d.Plan.Relative(f.From)+"/"); {
+		case in.Glob != "" && s.d.PlaceOf(in) == s.d.Plan.Relative(f.From):
+			in.Name = path.Clean(cmp.Or(to, path.Base(s.d.PlaceOf(in))))
+		case in.Glob != "" && !inside:
+			in.Name = path.Clean(to)
 		case inside:
 			in.Name = path.Join(cmp.Or(to, path.Base(s.d.Plan.Relative(f.From))), inner)
 		case to == "" || strings.HasSuffix(to, "/") || len(inputs) > 1:
@@ -228,7 +250,7 @@ var pathWord = regexp.MustCompile(`[^\s="',;]+`)
 // noteFiles adds the files that text names by absolute paths, which reach them from any folder.
 func (s *supply) noteFiles(text string) {
 	for _, word := range pathWord.FindAllString(text, -1) {
-		if filepath.IsAbs(word) {
+		if filepath.IsAbs(word) && !written.MatchString(path.Base(word)) {
 			if in, ok := s.existing(word); ok {
 				s.name(in)
 			}
@@ -236,29 +258,40 @@ func (s *supply) noteFiles(text string) {
 	}
 }
 
-// withFiles returns a setting with each file that it names made an input.
-func (s *supply) withFiles(key, text string) string {
+// withFiles returns a setting with each file that it names made an input. One that the engine may write to is copied
+// for it, or if its path is absolute is left for the engine's trial, which sees whether it is read or written.
+func (s *supply) withFiles(key, text string, mayWrite bool) string {
 	text = s.expand(key, text)
-	if in, ok := s.existing(text); ok {
-		return s.name(in)
+	given := func(word string) (string, bool) {
+		dir := engineio.NamedDir
+		if mayWrite || written.MatchString(path.Base(word)) {
+			if dir = engineio.CopiedDir; filepath.IsAbs(word) && s.d.Maker(s.d.Plan.Relative(word)).Stage == "" {
+				return word, false
+			}
+		}
+		if in, ok := s.existing(word); ok {
+			return s.nameIn(dir, in), true
+		}
+		return word, false
+	}
+	if place, ok := given(text); ok {
+		return place
 	}
 	if before, after, _ := strings.Cut(text, "="); strings.Contains(after, " ") {
-		if in, ok := s.existing(after); ok {
-			return before + "=" + s.name(in)
+		if place, ok := given(after); ok {
+			return before + "=" + place
 		}
 	}
 	return pathWord.ReplaceAllStringFunc(text, func(word string) string {
-		if in, ok := s.existing(word); ok {
-			return s.name(in)
-		}
-		return word
+		place, _ := given(word)
+		return place
 	})
 }
 
 // existing finds the file that a word names: in the workspace, or else among the engine's sources or beside its program.
 func (s *supply) existing(word string) (artifacts.Input, bool) {
 	placed := slices.ContainsFunc(s.inputs, func(in artifacts.Input) bool { return in.Name == path.Clean(word) })
-	if placed || !strings.ContainsAny(word, `./\`) || written.MatchString(path.Base(word)) {
+	if placed || !strings.ContainsAny(word, `./\`) {
 		return artifacts.Input{}, false
 	}
 	file := s.d.Plan.Relative(word)

@@ -66,6 +66,8 @@ func Add(d *plan.Declaration, use Use) engineio.Settings {
 		binary = artifacts.Input{Role: use.Role, Name: path.Base(e.Binary), Stage: buildFor(d, e, use)}
 	}
 	settings, files := newSupply(d, e, use).running()
+	trial := engineio.Trial{Settings: settings, Unwatched: !e.Watching.Observe, Dump: use.Dump, Eval: use.Eval}
+	binary.Probe = trial.Probe(e.Watching.Ignore, e.Watching.Secret)
 	d.Stage.Inputs = append(append(d.Stage.Inputs, binary), e.tunedFiles(d, use.Role, files)...)
 	return settings
 }
@@ -95,7 +97,7 @@ func inGit(p *plan.Plan, e Engine) bool {
 // buildFor declares the build that a use calls for, and returns its stage's name.
 func buildFor(d *plan.Declaration, e Engine, use Use) string {
 	use.Flags = slices.DeleteFunc(slices.Clone(use.Flags), func(flag string) bool { return slices.Contains(e.Flags, flag) })
-	switch embedsNet := use.Net != "" && slices.ContainsFunc(e.Files, func(f givenFile) bool { return e.builtIn(f) && isNet(f.From) }); {
+	switch embedsNet := use.Net != "" && e.embedsNet(); {
 	case embedsNet:
 		use.Variant = cmp.Or(use.Variant, SafeName(use.Net))
 	case len(use.Flags) > 0:

@@ -23,6 +23,7 @@ type rootSettings struct {
 	Seed    int64    `key:"seed" default:"1" min:"0" help:"Every random choice follows from this number and the content that it is about."`
 	Targets []string `key:"targets" help:"What the target all builds, in place of the usual ones and whatever else is configured."`
 	Frozen  []string `key:"frozen" help:"Stages that keep their present outputs whatever changes; later stages go on from them."`
+	Secret  []string `key:"secret" help:"Variables, options and flags whose values every manifest hides, beyond those with names such as TOKEN."`
 }
 
 // A Config is the checked content of kingmaker.toml and the overrides.

@@ -24,6 +24,8 @@ type Declaration struct {
 	Stage *artifacts.Stage
 	// OutDir, if set, replaces out/ and the instance's suffix in the paths of outputs.
 	OutDir string
+	// FolderSuffix, if it is known, ends the name of each file in a folder of outputs.
+	FolderSuffix string
 	// Last makes the stage wait for the rest of any build that it is part of.
 	Last bool
 

@@ -3,6 +3,7 @@ package plan
 // This file expands the files, folders and globs that users name.
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/kingmaker/kingmaker/internal/sys/rawfs"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -55,7 +57,7 @@ func (p *Plan) Files(pattern string) ([]string, error) {
 		return []string{name}, nil
 	case err == nil:
 		return p.Matches(pattern, name, "**")
-	case strings.ContainsAny(name, "*?[{"):
+	case strings.ContainsAny(name, globMarks):
 		base, glob := doublestar.SplitPattern(name)
 		return p.Matches(pattern, base, glob)
 	case !os.IsNotExist(err):
@@ -74,7 +76,23 @@ func (p *Plan) Files(pattern string) ([]string, error) {
 	if hint == "" {
 		hint = "; paths are relative to the workspace"
 	}
-	return nil, fmt.Errorf("%s does not exist%s", pattern, hint)
+	return nil, noMatchError(pattern + " does not exist" + hint)
+}
+
+// A noMatchError says that nothing is there yet.
+type noMatchError string
+
+func (e noMatchError) Error() string { return string(e) }
+
+func noMatch(pattern string) error {
+	return noMatchError(pattern + " matches no file; paths are relative to the workspace")
+}
+
+func isNoMatch(err error) bool { return errors.As(err, new(noMatchError)) }
+
+// isHidden reports whether a glob leaves a path out for a dot at the start of one of its parts.
+func isHidden(name, glob string) bool {
+	return strings.Contains("/"+name, "/.") && !strings.Contains("/"+glob, "/.")
 }
 
 // WillMake reports whether a stage declared so far writes that file.
@@ -91,10 +109,9 @@ func (p *Plan) WillMake(name string) bool {
 
 func (p *Plan) Matches(pattern, base, glob string) ([]string, error) {
 	var files []string
-	folder := os.DirFS(p.Workspace.Abs(base))
+	folder := rawfs.Dir(p.Workspace.Abs(base))
 	add := func(name string, _ fs.DirEntry) error {
-		hidden := strings.Contains("/"+name, "/.") && !strings.Contains("/"+glob, "/.")
-		if !hidden && !strings.HasSuffix(name, ManifestSuffix) && !strings.Contains(path.Base(name), PartialMark+".") {
+		if !isHidden(name, glob) && !strings.HasSuffix(name, ManifestSuffix) && !strings.Contains(path.Base(name), PartialMark+".") {
 			files = append(files, path.Join(base, name))
 		}
 		return nil
@@ -105,7 +122,7 @@ func (p *Plan) Matches(pattern, base, glob string) ([]string, error) {
 		}
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("%s matches no file; paths are relative to the workspace", pattern)
+		return nil, noMatch(pattern)
 	}
 	slices.Sort(files)
 	return slices.Compact(files), nil

@@ -32,6 +32,9 @@ func (p *Plan) Graph() (*artifacts.Graph, error) {
 			stages = append(stages, d.Stage)
 		}
 	}
+	if err := p.refuseOverwrites(stages); err != nil {
+		return nil, err
+	}
 	p.holdBack(stages)
 	return p.Workspace.NewGraph(stages)
 }

@@ -48,7 +48,7 @@ func (d *Declaration) Input(role string, refs ...string) {
 func (d *Declaration) NamedInput(role string, refs ...string) {
 	for _, in := range d.Resolve(role, refs) {
 		if in.Role, in.Name = role, in.Path; in.Stage != "" {
-			in.Name = d.PathOf(in)
+			in.Name = d.PlaceOf(in)
 		}
 		d.Stage.Inputs = append(d.Stage.Inputs, in)
 	}
@@ -73,17 +73,11 @@ func (d *Declaration) Resolve(key string, refs []string) []artifacts.Input {
 			}
 			continue
 		}
-		if maker := d.Plan.ownMaker(d.Plan.Relative(ref)); maker.Stage != "" && d.use(maker.Stage) != nil {
-			inputs = append(inputs, maker)
-			continue
-		}
-		files, err := d.Plan.Files(ref)
+		found, err := d.expand(ref)
 		if err != nil {
 			d.Fail(d.refError(key, ref, err))
 		}
-		for _, file := range files {
-			inputs = append(inputs, artifacts.Input{Path: file})
-		}
+		inputs = append(inputs, found...)
 	}
 	return inputs
 }
@@ -108,8 +102,25 @@ func (d *Declaration) TargetOf(ref string) (target, output string, ok bool) {
 	return target, output, known && (!pending || !d.Plan.Exists(ref))
 }
 
-// PathOf returns the path of an input: its own, or that of the stage's output.
+// PathOf is PlaceOf, but for a glob in a folder of outputs it ends as the files are expected to.
 func (d *Declaration) PathOf(in artifacts.Input) string {
+	maker := d.Plan.Declared[in.Stage]
+	if in.Glob == "" || maker == nil {
+		return d.PlaceOf(in)
+	}
+	suffix := maker.FolderSuffix
+	if _, given, ok := strings.Cut(path.Base(in.Glob), "."); suffix == "" && ok && !strings.ContainsAny(given, globMarks) {
+		suffix = "." + given
+	} else if suffix == "" {
+		if files, err := d.Plan.Files(in.Glob); err == nil {
+			return files[0]
+		}
+	}
+	return d.PlaceOf(in) + "/*" + suffix
+}
+
+// PlaceOf returns the path of an input: its own, or that of the stage's output.
+func (d *Declaration) PlaceOf(in artifacts.Input) string {
 	if maker := d.Plan.Declared[in.Stage]; maker != nil {
 		for _, out := range maker.Stage.Outputs {
 			if in.Output == "" || in.Output == out.Name {

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	userprogram "github.com/kingmaker/kingmaker/recipes/command"
 )
 
@@ -24,9 +26,10 @@ type GoStage struct {
 }
 
 type stageSettings struct {
-	Inputs  []string           `key:"inputs" help:"The targets, files, folders or globs that the program reads."`
-	Outputs []string           `key:"outputs" help:"The files that it writes, as paths in the workspace; a folder ends in a slash."`
-	Program userprogram.Params `key:",inline"`
+	Inputs   []string           `key:"inputs" help:"The targets, files, folders or globs that the program reads."`
+	Outputs  []string           `key:"outputs" help:"The files that it writes, as paths in the workspace; a folder ends in a slash."`
+	Program  userprogram.Params `key:",inline"`
+	Watching Watching           `key:",inline"`
 }
 
 var stagesTable = NamedTables[stageSettings]("stages")
@@ -55,7 +58,7 @@ func (p *Plan) OwnStage(name string) func(*Declaration) error {
 func (p *Plan) ownSettings(name string) (stageSettings, bool) {
 	for _, stage := range p.goStages {
 		if stage.Name == name {
-			return stageSettings{stage.Inputs, stage.Outputs, stage.Program}, true
+			return stageSettings{Inputs: stage.Inputs, Outputs: stage.Outputs, Program: stage.Program}, true
 		}
 	}
 	return stagesTable.Named(p.Config, name)
@@ -106,7 +109,16 @@ func (d *Declaration) declareOwn(s stageSettings) error {
 		return d.Plan.ownError(name, "cmd", err)
 	}
 	d.Stage.Verbatim = true
-	d.SetRecipe(userprogram.Recipe.With("stages."+name, s.Program))
+	bind := func(control runner.Control) recipe.Bound {
+		program := s.Program
+		program.Control = control
+		return userprogram.Recipe.With("stages."+name, program)
+	}
+	if s.Program.Func != nil {
+		d.SetRecipe(bind(runner.Control{})) // It runs within this process, which cannot watch itself.
+	} else {
+		d.RunsProgram(s.Watching, slices.Concat(s.Program.Cmd, runner.Assignments(s.Program.Params)), s.Program.Env, bind)
+	}
 	return nil
 }
 
@@ -135,7 +147,7 @@ func (d *Declaration) ownOutputs(outputs []string) (paths []string, err error) {
 func (d *Declaration) ownInput(role, ref string) error {
 	inputs, err := d.OwnInputs(ref)
 	for _, in := range inputs {
-		if in.Role, in.Name = role, d.PathOf(in); !filepath.IsLocal(in.Name) {
+		if in.Role, in.Name = role, d.PlaceOf(in); !filepath.IsLocal(in.Name) {
 			in.Name = fmt.Sprintf("outside/%d/%s", len(d.Stage.Inputs)+1, path.Base(in.Name))
 		}
 		d.Stage.Inputs = append(d.Stage.Inputs, in)
@@ -160,20 +172,7 @@ func (d *Declaration) OwnInputs(ref string) (inputs []artifacts.Input, _ error) 
 		}
 		return inputs, nil
 	}
-	if maker := d.Maker(d.Plan.Relative(ref)); maker.Stage != "" {
-		return []artifacts.Input{maker}, nil
-	}
-	files, err := d.Plan.Files(ref)
-	for _, file := range files {
-		switch maker := d.Maker(file); maker.Stage {
-		case "":
-			inputs = append(inputs, artifacts.Input{Path: file})
-		case d.Stage.Name: // A glob does not match what its own stage writes.
-		default:
-			inputs = append(inputs, maker)
-		}
-	}
-	return inputs, err
+	return d.expand(ref)
 }
 
 // OwnProgram makes the program, and each file that an argument names, an input.

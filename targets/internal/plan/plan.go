@@ -30,8 +30,9 @@ type Plan struct {
 	Engines []string
 	// Force computes the goals again, whatever is stored.
 	Force bool
-	// whole is what everything returns.
-	whole *Plan
+	// whole is what outline returns, and is its own. It is complete once everything has been called.
+	whole    *Plan
+	complete bool
 }
 
 type Goal struct {
@@ -191,7 +192,7 @@ func (p *Plan) unknown(word string) error {
 
 // Add runs a declaration under a name.
 func (p *Plan) Add(d *Declaration, name string, declare func(*Declaration) error) error {
-	d.Stage, p.Declared[name] = &artifacts.Stage{Name: name}, d
+	d.Stage, p.Declared[name] = &artifacts.Stage{Name: name, Secret: slices.Clone(p.Config.Secret)}, d
 	if err := declare(d); d.Err == nil {
 		d.Err = err
 	}
@@ -201,13 +202,22 @@ func (p *Plan) Add(d *Declaration, name string, declare func(*Declaration) error
 	return d.Err
 }
 
-// everything returns a plan of every target that can be declared. It is for looking up, not for building.
+// outline returns a plan that is for looking up, not for building. It links no path or glob
+// to a built-in target, which would need it to know every target already.
+func (p *Plan) outline() *Plan {
+	if p.whole == nil {
+		p.whole = p.Blank()
+		p.whole.whole = p.whole
+	}
+	return p.whole
+}
+
+// everything returns the outline with every target that can be declared.
 func (p *Plan) everything() *Plan {
-	if p.whole != nil {
+	if p.outline().complete {
 		return p.whole
 	}
-	p.whole = p.Blank()
-	p.whole.whole = p.whole
+	p.whole.complete = true
 	for _, name := range p.TargetNames() {
 		if name != AllTarget && p.OwnStage(name) == nil {
 			_ = p.whole.Want(name, false) // A target that is not set up has no stages.

@@ -1,0 +1,219 @@
+package artifacts
+
+// This file keys a result by what its program was seen to read.
+//
+// Those files are known only after a run, so the key comes in two steps. The
+// declared parts lead to the lists of files that earlier runs read. Each list, with
+// what those files hold now, completes a key, under which there may be a result.
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// observe adds to the node's files and to its draft what nobody declared. It supposes that a program would read what it read last time.
+func (n *node) observe(ctx context.Context, draft, previous *manifest.Manifest) error {
+	if n.stage.Watch != nil {
+		if previous != nil && previous.Observed != nil {
+			draft.Observed = n.lookAgain(ctx, previous.Observed)
+		} else if variables := n.variables(); len(variables) > 0 {
+			draft.Observed = &manifest.Observed{Variables: variables}
+		}
+	}
+	for _, in := range n.stage.Inputs {
+		if in.Probe == nil {
+			continue
+		}
+		if err := n.addProbed(ctx, probe{*in.Probe, in.Role}, draft, previous); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// secret lists the names that the user wants hidden, of the stage and of its engines.
+func (s *Stage) secret() []string {
+	names := slices.Clone(s.Secret)
+	for _, in := range s.Inputs {
+		if in.Probe != nil {
+			names = append(names, in.Probe.Secret...)
+		}
+	}
+	return names
+}
+
+// variables returns those that are keyed, in a form that stays the same if the workspace moves.
+func (n *node) variables() map[string]string {
+	variables := maps.Clone(n.stage.Watch.Variables)
+	search := runner.SearchPaths()
+	for name, value := range variables {
+		if search[name] != "" {
+			value = strings.ReplaceAll(value, n.session.workspace.Root, "{workspace}")
+		}
+		variables[name] = settings.Hide(name, value, n.stage.Secret...)
+	}
+	return variables
+}
+
+func (n *node) looker() looker {
+	return looker{session: n.session, ignore: n.stage.Watch.Ignore, inTree: n.stage.Watch.InTree}
+}
+
+// lookAgain returns what a run would be seen to depend on now, if it went as the old one did.
+func (n *node) lookAgain(ctx context.Context, old *manifest.Observed) *manifest.Observed {
+	now := n.looker().again(ctx, old)
+	// Asking to see less spoils no result, but asking to see more does.
+	now.Variables, now.Off = n.variables(), old.Off && n.stage.Watch.Off
+	return now
+}
+
+// withoutTools is lookAgain for a machine that has no compiler, and so none of its programs and headers.
+func (n *node) withoutTools(ctx context.Context, old *manifest.Observed) *manifest.Observed {
+	if old == nil || n.stage.Watch == nil {
+		return old
+	}
+	now := n.lookAgain(ctx, old)
+	for i, file := range old.Files {
+		if runner.By(file.By) == runner.OnPath || strings.HasPrefix(file.Path, "/usr/") || strings.HasPrefix(file.Path, "/lib") {
+			now.Files[i] = file
+		}
+	}
+	return now
+}
+
+// listsTopic is where the lists of files are kept that runs with the same declared parts have read.
+func listsTopic(m *manifest.Manifest) digest.Digest {
+	return digest.OfString("observed lists 1 " + m.Unobserved().Key.String())
+}
+
+// observedOtherwise looks for the result of a run that read other files than the last one did. If it finds one, it changes the draft to match.
+func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) *stageResult {
+	if n.stage.Watch == nil {
+		return nil
+	}
+	id, tried := listsTopic(draft), map[digest.Digest]bool{draft.Key: true}
+	try := func() *stageResult {
+		for _, list := range append(recall[manifest.Observed](n.session, id), manifest.Observed{}) {
+			trial := *draft
+			trial.Observed = n.lookAgain(ctx, &list)
+			if trial.Key = trial.ComputeKey(); tried[trial.Key] {
+				continue
+			}
+			tried[trial.Key] = true
+			result := n.restorable(ctx, &trial)
+			if result == nil && !n.lookOnly {
+				result = n.fetchStage(ctx, &trial)
+			}
+			if result != nil {
+				*draft, n.outcome.Key = trial, trial.Key
+				return result
+			}
+		}
+		return nil
+	}
+	result := try()
+	if result == nil && !n.lookOnly && n.fetchLists(ctx, id) {
+		result = try()
+	}
+	return result
+}
+
+// Saw implements recipe.Job.
+func (j *job) Saw(seen runner.Seen) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	j.seen = &seen
+}
+
+// addObserved completes a new result, and its key.
+func (j *job) addObserved(ctx context.Context, result *stageResult) error {
+	n, m := j.node, result.Manifest
+	if m.NotRepeatable == "" {
+		m.NotRepeatable = n.unrepeatable
+	}
+	defer func() { j.findings = m.Findings }()
+	if n.stage.Watch == nil || j.seen == nil {
+		return nil
+	}
+	m.Observed = n.looker().record(ctx, n.undeclared(*j.seen, n.files))
+	m.Observed.Variables, m.Observed.Off = n.variables(), n.stage.Watch.Off
+	m.Key = m.ComputeKey()
+	n.outcome.Key, result.Private = m.Key, result.Private || m.Observed.CPU != ""
+	if len(m.Observed.Unseen) > 0 && !m.Observed.Off {
+		m.Warnings = append(m.Warnings, unseenWarning(m.Observed.Unseen))
+	}
+	for _, file := range m.Observed.Files {
+		if file.Digest == changedMeanwhile {
+			m.Warnings = append(m.Warnings, file.Path+" changed while the program ran, so this result is stale already; if that file does not matter, list it in ignore")
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err // Files that were not hashed would pass for absent.
+	}
+	id := listsTopic(m)
+	result.Topics = append(result.Topics, id)
+	return remember(j.session, id, bareList(*m.Observed))
+}
+
+func unseenWarning(unseen []string) string {
+	return "not all that it reads could be watched (" + strings.Join(unseen, "; ") + "), so any file that its settings and scripts do not name may change unnoticed"
+}
+
+// bareList leaves only the paths, so that runs which read the same files share one list.
+func bareList(o manifest.Observed) manifest.Observed {
+	o.Files = slices.DeleteFunc(slices.Clone(o.Files), func(file manifest.ObservedFile) bool { return file.System })
+	for i := range o.Files {
+		o.Files[i].Digest = digest.Digest{}
+	}
+	o.Variables, o.Unseen = nil, nil
+	return o
+}
+
+// remember adds a value to the set that a topic holds.
+func remember(s *session, id digest.Digest, value any) error {
+	data, err := rawjson.Marshal(value, "")
+	if err != nil {
+		return err
+	}
+	t := topic{folder: topicFolder(id)}
+	return t.write(s.store, appendAnswer(nil, digest.Of(data), string(data)))
+}
+
+// recall returns the values that were remembered under a topic.
+func recall[T any](s *session, id digest.Digest) (values []T) {
+	answers := s.newAnswerBook().topic(id).answers
+	for _, question := range sortedDigests(answers) {
+		var value T
+		if rawjson.Unmarshal([]byte(answers[question]), &value) == nil {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// fetchLists takes the shared cache's lists that the store lacks, and reports whether there were any.
+func (n *node) fetchLists(ctx context.Context, id digest.Digest) (any bool) {
+	s := n.session
+	if n.stage.Private || n.stage.Engine != nil && !s.workspace.Cache.Engines || !s.sharing() {
+		return false
+	}
+	held, err := s.shared.backend.List(ctx, cachePrefix+topicFolder(id))
+	if err != nil {
+		s.loseCache(ctx, err)
+	}
+	for name := range held {
+		if sum, err := digest.Parse(name[strings.LastIndex(name, "/")+1:]); err == nil {
+			name = topicFolder(id) + "/" + sum.String()
+			any = !s.store.Has(name) && s.fetchFile(ctx, n.stage.Name, name) || any
+		}
+	}
+	return any
+}

@@ -1,0 +1,164 @@
+// A watched trial of an engine: what it reads, and whether it forgets.
+
+package engineio
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/proc"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
+)
+
+// keepsState is the trait of an engine that needs a new process for each game.
+const keepsState = "memory of earlier searches"
+
+// A Trial says how to try an engine.
+type Trial struct {
+	Settings Settings
+	// Unwatched is the user's observe = false.
+	Unwatched bool
+	// Dump and Eval say that the stage holds those dialogues in place of searching.
+	Dump, Eval bool
+}
+
+// Probe returns the trial as the graph takes it.
+func (t Trial) Probe(ignore, secret []string) *recipe.Probe {
+	s := t.Settings
+	question := fmt.Sprint(s.Fingerprint(), s.Dump.Setup, s.Dump.Request, s.Eval.Setup, s.Eval.Request, t.Dump, t.Eval, t.Unwatched, runner.SearchPaths())
+	return &recipe.Probe{Question: question, Ignore: ignore, Secret: secret, Run: t.run}
+}
+
+// ownFiles are an engine's, under whatever role.
+type ownFiles []recipe.File
+
+func (f ownFiles) Inputs(string) []recipe.File { return f }
+
+func (t Trial) run(ctx context.Context, files []recipe.File, scratch func() (string, error)) (found recipe.Probed, _ error) {
+	s := New(t.Settings, ownFiles(files), scratch)
+	var watched []*runner.Running
+	s.starter = func(cmd *exec.Cmd) (*proc.Process, error) {
+		program := s.home.program(s.settings)
+		program.Unwatched, program.Scripts = t.Unwatched, runner.FindScripts(s.home.dir, program.Words)
+		running, err := program.Start(cmd)
+		if err != nil {
+			return nil, err
+		}
+		watched = append(watched, running)
+		return running.Process, nil
+	}
+	if found.Failed = s.start(ctx) != nil; !found.Failed {
+		switch t.exercise(ctx, s) {
+		case remembers:
+			found.Traits = []string{keepsState}
+		case varies:
+			found.NotRepeatable = "an engine gives other answers to the same search each time"
+		}
+	}
+	_ = s.Close()
+	for _, running := range watched {
+		found.Seen.Join(running.Seen())
+	}
+	if len(watched) > 0 {
+		addFolders(&found.Seen, s.home.program(s.settings))
+	}
+	if found.Failed {
+		found.Seen.Unseen = append(found.Seen.Unseen, "the engine "+t.Settings.Name+" does not start on this machine")
+	}
+	return found, ctx.Err()
+}
+
+// exercise asks what the stage will ask, so that the engine loads what it needs for that.
+func (t Trial) exercise(ctx context.Context, s *Session) memory {
+	searches := !t.Dump && !t.Eval
+	if t.Eval {
+		searches, _ = s.Approximates(ctx)
+	}
+	if t.Dump {
+		_, _ = s.Dumps(ctx, []King{{Position: *trialPosition()}}) // The stage reports any trouble.
+	}
+	if !searches {
+		return untested
+	}
+	found, _ := s.testMemory(ctx)
+	return found
+}
+
+// addFolders makes each folder that an option or argument names count by its files' names and sizes, unless the engine writes there.
+func addFolders(seen *runner.Seen, p runner.Program) {
+	for _, folder := range p.NamedFolders() {
+		if seen.WroteIn(folder) {
+			continue
+		}
+		// An engine tries thousands of tablebases' names, and the folder's entry vouches for them all.
+		seen.Files = slices.DeleteFunc(seen.Files, func(f runner.File) bool {
+			return f.Path == folder && f.By == runner.Names || filepath.Dir(f.Path) == folder && (f.By == runner.Size || f.By == runner.Absence)
+		})
+		seen.Add(runner.File{Path: folder, By: runner.Sizes})
+	}
+}
+
+// A memory is how an engine's answer depends on what it was asked before.
+type memory int
+
+const (
+	untested memory = iota
+	forgets
+	remembers
+	// varies means that even new processes disagree.
+	varies
+)
+
+// testMemory searches one position twice in each of two processes.
+func (s *Session) testMemory(ctx context.Context) (_ memory, err error) {
+	if s.home.keepsState {
+		return remembers, nil
+	}
+	began := time.Now()
+	for _, limit := range []Limit{{Depth: 4}, {Nodes: 2000}} {
+		var first, second [2]Result
+		if first, err = s.searchTwice(ctx, limit); err != nil && (IsFault(err) || time.Since(began) > s.startTimeout()) {
+			break
+		} else if err != nil {
+			continue
+		}
+		if s.settings.threads() > 1 {
+			return untested, nil
+		}
+		switch second, err = s.searchTwice(ctx, limit); {
+		case err != nil:
+			return untested, err
+		case first[0].Move != second[0].Move || first[0].Score != second[0].Score:
+			return varies, nil
+		case sameSearch(first[0], first[1]) || sameSearch(second[0], second[1]): // The last report of nodes may come by the clock.
+			return forgets, nil
+		case !sameSearch(first[0], second[0]):
+			return varies, nil
+		}
+		return remembers, nil
+	}
+	return untested, err
+}
+
+func sameSearch(a, b Result) bool {
+	return a.Move == b.Move && a.Score == b.Score && a.Nodes == b.Nodes
+}
+
+// searchTwice begins with a process that has searched nothing, and keeps it unless the user wants it restarted.
+func (s *Session) searchTwice(ctx context.Context, limit Limit) (results [2]Result, err error) {
+	if s.used {
+		s.stop(quitGrace)
+	}
+	defer func(patience float64) { s.settings.SearchTimeout = patience }(s.settings.SearchTimeout)
+	s.settings.SearchTimeout = s.startTimeout().Seconds()
+	for i := 0; i < len(results) && err == nil; i++ {
+		results[i], err = s.trySearch(ctx, limit, math.MaxInt64)
+	}
+	return results, err
+}

@@ -1,0 +1,43 @@
+package recipe
+
+import (
+	"context"
+
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
+)
+
+// A Watch is what the graph needs to know of a stage that runs a user's program.
+type Watch struct {
+	// Ignore holds globs of files that do not count, and Off is the user's observe = false.
+	Ignore []string
+	Off    bool
+	// Variables are those of ours that the program gets, and that are keyed.
+	Variables map[string]string
+	// InTree, which may be nil, returns where the user has a file that the list of sources lacks, or "".
+	InTree func(name string) string
+}
+
+// A Probe finds what a program among a stage's inputs reads, by trying it once. The
+// content of those files joins its role, and so enters every key that the program is in.
+type Probe struct {
+	// Question holds all that decides what Run finds, apart from the role's files.
+	Question string
+	// Ignore holds globs of files that do not count, and Secret the names of settings that manifests hide.
+	Ignore, Secret []string
+	// Run gets the role's files, and fails only if ctx ends. A program that does not work is for its stage to report.
+	Run func(ctx context.Context, files []File, scratch func() (string, error)) (Probed, error)
+}
+
+// ObservedDir holds the names of the inputs that a probe adds.
+const ObservedDir = ".observed"
+
+// Probed is what a probe found.
+type Probed struct {
+	Seen runner.Seen
+	// Traits are facts that change how the program is run. Each becomes an input of that name, below ObservedDir.
+	Traits []string
+	// NotRepeatable says why its answers vary.
+	NotRepeatable string
+	// Failed means that it did not start, so that it is tried again next time.
+	Failed bool
+}
