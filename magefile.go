@@ -152,8 +152,8 @@ func Evalnet(net, fen, shape, hidden, scale, engine, tolerance, args, set *strin
 	run("net", "fen")
 }
 
-// Generations repeats self-play, training and a gated match.
-func Generations(count, engine, start, seed, executor, jobs, set *string, force, yes, json *bool) {
+// Generations repeats self-play, training or tuning, and a gated match.
+func Generations(count, method, engine, start, seed, executor, jobs, set *string, force, yes, json *bool) {
 	run()
 }
 

@@ -47,6 +47,7 @@ var everyTarget = call.NewRegistry(
 		commands.Attest,
 		commands.Audit,
 		commands.Bench,
+		commands.BenchFit,
 		commands.Build,
 		commands.Clean,
 		cli.Completion,

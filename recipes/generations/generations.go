@@ -1,9 +1,9 @@
-// Package generations keeps the record of a series of nets: how each was trained,
+// Package generations keeps the record of a series of nets or tunes: how each was made,
 // how its match went, and which is the best so far.
 //
 // It reads the role "earlier", which is this recipe's own result and is absent
-// for the first generation. With the roles "training" and "match" it adds a
-// generation. It writes the output "result", and copies a role "net" to the output "net".
+// for the first generation. With the roles "match" and "training" or "tuning" it adds a generation.
+// It writes the output "result", and copies each file of the role "best" to the output of its name.
 package generations
 
 import (
@@ -35,8 +35,8 @@ func run(_ context.Context, job recipe.Job, _ Params) error {
 	}
 	job.Count("generations", int64(len(series.Generations)))
 	job.Count("best", int64(series.Best))
-	for _, net := range job.Inputs("net") {
-		if err := copyNet(job, net); err != nil {
+	for _, file := range job.Inputs("best") {
+		if err := copyOut(job, file); err != nil {
 			return err
 		}
 	}
@@ -46,6 +46,9 @@ func run(_ context.Context, job recipe.Job, _ Params) error {
 func add(job recipe.Job, series *netresult.Generations) error {
 	next := netresult.Generation{Generation: len(series.Generations) + 1, PlayedBy: series.Best}
 	if err := readJSON(job, "training", &next.Training); err != nil {
+		return err
+	}
+	if err := readJSON(job, "tuning", &next.Tuning); err != nil {
 		return err
 	}
 	var m elo.Match
@@ -73,13 +76,13 @@ func readJSON(job recipe.Job, role string, value any) error {
 	return nil
 }
 
-func copyNet(job recipe.Job, net recipe.File) error {
-	in, err := net.Open()
+func copyOut(job recipe.Job, file recipe.File) error {
+	in, err := file.Open()
 	if err != nil {
 		return err
 	}
 	defer func() { _ = in.Close() }()
-	out, err := job.Create("net")
+	out, err := job.Create(file.Name())
 	if err != nil {
 		return err
 	}

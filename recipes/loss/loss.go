@@ -84,16 +84,15 @@ func evaluate(ctx context.Context, job recipe.Job, settings engineio.Settings, p
 		return nil, err
 	}
 	settings.Forget = true // A shard is remembered whole, which is far cheaper.
-	err = job.Map(ctx, recipe.Batch{
-		Unit: "positions", Total: int64(len(part.Labels)), Uses: []string{settings.Role}, Limit: settings.Processes(job.Jobs()),
-		Tasks: func(yield func(recipe.Task, error) bool) {
-			for _, blob := range part.Blobs() {
-				if !yield(recipe.Task{Args: settings, Inputs: []recipe.Blob{blob}, Weight: blob.Size / labelled.PositionSize}, nil) {
-					return
-				}
+	batch := recipe.Batch{Unit: "positions", Total: int64(len(part.Labels)), Tasks: func(yield func(recipe.Task, error) bool) {
+		for _, blob := range part.Blobs() {
+			if !yield(recipe.Task{Args: settings, Inputs: []recipe.Blob{blob}, Weight: blob.Size / labelled.PositionSize}, nil) {
+				return
 			}
-		},
-	}, func(result recipe.Result) error {
+		}
+	}}
+	settings.RunIn(&batch, job.Jobs(), engineio.Limit{})
+	err = job.Map(ctx, batch, func(result recipe.Result) error {
 		out, err := job.Load(result.Out)
 		evals = labelled.DecodeEvals(evals, out)
 		return err

@@ -18,6 +18,8 @@ type netView struct {
 type generationsView struct {
 	Title string
 	Best  int
+	// Product is "net" or "tune".
+	Product string
 	// Axis is nil if no match has an interval.
 	Axis   *axis
 	Rounds []round
@@ -53,7 +55,7 @@ func addNets(p *page, w *workspace) {
 }
 
 func newGenerationsView(title string, result *netresult.Generations) generationsView {
-	v := generationsView{Title: title, Best: result.Best}
+	v := generationsView{Title: title, Best: result.Best, Product: result.Product()}
 	extent := []float64{0}
 	for _, g := range result.Generations {
 		r := round{Generation: g}

@@ -57,6 +57,8 @@ type page struct {
 	Studies     []*studyView
 	Gates       []gateView
 	SPSAs       []spsaView
+	Tunes       []tuneView
+	Losses      []lossView
 	Suites      []suiteView
 	Books       []bookView
 	Nets        []netView
@@ -78,7 +80,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		return err
 	}
 	view := &page{Title: cmp.Or(p.Title, "Kingmaker report"), Built: w.built(), Graph: drawGraph(w.stages)}
-	for _, add := range []func(*page, *workspace){addGames, addStudies, addMatches, addSPSAs, addNets, addFunnels, addStats, addChecks, addHeading} {
+	for _, add := range []func(*page, *workspace){addGames, addStudies, addTunes, addMatches, addSPSAs, addNets, addFunnels, addStats, addChecks, addHeading} {
 		if add(view, w); ctx.Err() != nil {
 			return ctx.Err()
 		}

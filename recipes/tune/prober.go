@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/tuning/fit"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
@@ -69,32 +70,36 @@ func (r *prober) anyCurved() bool {
 	return slices.ContainsFunc(r.measurements, func(m probe.Measurement) bool { return m.Curved && m.Step != 0 })
 }
 
-// ask does n tasks. task gives each one's arguments and inputs. With plain they go to the engine as it is.
-func (r *prober) ask(ctx context.Context, unit string, plain bool, n int, task func(i int) (args, []recipe.Blob, error), each func(recipe.Result) error) error {
-	engine := r.engine
-	if plain {
-		engine = r.plain
-	}
-	name := engine.Settings.Name
-	engine.Settings.Name = ""
-	return r.job.Map(ctx, recipe.Batch{
-		Unit: unit, Total: int64(n), Uses: []string{engine.Settings.Role}, Limit: engine.Settings.Processes(r.job.Jobs()),
-		Tasks: func(yield func(recipe.Task, error) bool) {
-			for i := range n {
-				a, inputs, err := task(i)
-				if a.Engine, a.Name = engine, name; !yield(recipe.Task{Args: a, Inputs: append([]recipe.Blob{r.bareSet}, inputs...), Weight: 1}, err) {
-					return
-				}
-			}
-		},
-	}, each)
+// A request is n tasks for one engine.
+type request struct {
+	unit   string
+	engine params.Engine
+	n      int
+	task   func(i int) (args, []recipe.Blob, error)
+	// reasoned marks results that hold more than the engine's answers, and so depend on this code.
+	reasoned bool
 }
 
-func (r *prober) evaluateEach(ctx context.Context, plain bool, n int, task func(i int) ([]float64, recipe.Blob, error)) (evals []int32, _ error) {
-	err := r.ask(ctx, "batches scored", plain, n, func(i int) (args, []recipe.Blob, error) {
+func (r *prober) ask(ctx context.Context, q request, each func(recipe.Result) error) error {
+	batch := recipe.Batch{Unit: q.unit, Total: int64(q.n), Tasks: func(yield func(recipe.Task, error) bool) {
+		for i := range q.n {
+			a, inputs, err := q.task(i)
+			if a.Engine = q.engine; !yield(recipe.Task{Args: a, Inputs: append([]recipe.Blob{r.bareSet}, inputs...), Weight: 1}, err) {
+				return
+			}
+		}
+	}}
+	if q.engine.Settings.RunIn(&batch, r.job.Jobs(), engineio.Limit{}); !q.reasoned {
+		batch.EngineTime = &recipe.EngineTime{}
+	}
+	return r.job.Map(ctx, batch, each)
+}
+
+func (r *prober) evaluateEach(ctx context.Context, engine params.Engine, n int, task func(i int) ([]float64, recipe.Blob, error)) (evals []int32, _ error) {
+	err := r.ask(ctx, request{unit: "batches scored", engine: engine, n: n, task: func(i int) (args, []recipe.Blob, error) {
 		values, positions, err := task(i)
 		return args{Values: values}, []recipe.Blob{positions}, err
-	}, func(result recipe.Result) error {
+	}}, func(result recipe.Result) error {
 		out, err := r.job.Load(result.Out)
 		evals = labelled.DecodeEvals(evals, out)
 		return err
@@ -104,11 +109,15 @@ func (r *prober) evaluateEach(ctx context.Context, plain bool, n int, task func(
 
 // evaluate scores some positions under the values, or for nil with the engine as it is.
 func (r *prober) evaluate(ctx context.Context, values []float64, positions []recipe.Blob) ([]int32, error) {
-	return r.evaluateEach(ctx, values == nil, len(positions), func(i int) ([]float64, recipe.Blob, error) { return values, positions[i], nil })
+	engine := r.engine
+	if values == nil {
+		engine = r.plain
+	}
+	return r.evaluateEach(ctx, engine, len(positions), func(i int) ([]float64, recipe.Blob, error) { return values, positions[i], nil })
 }
 
 func (r *prober) evaluateAll(ctx context.Context, values []float64) ([]int32, error) {
-	return r.evaluateEach(ctx, false, len(r.chunks.ends), func(i int) ([]float64, recipe.Blob, error) {
+	return r.evaluateEach(ctx, r.engine, len(r.chunks.ends), func(i int) ([]float64, recipe.Blob, error) {
 		positions, err := r.chunks.blob(i)
 		return values, positions, err
 	})
@@ -116,7 +125,7 @@ func (r *prober) evaluateAll(ctx context.Context, values []float64) ([]int32, er
 
 // effects returns what raising each whole group does to the sample.
 func (r *prober) effects(ctx context.Context, values []float64, groups []probedGroup) ([][]int32, error) {
-	evals, err := r.evaluateEach(ctx, false, 1+len(groups), func(i int) ([]float64, recipe.Blob, error) {
+	evals, err := r.evaluateEach(ctx, r.engine, 1+len(groups), func(i int) ([]float64, recipe.Blob, error) {
 		if i == 0 {
 			return values, r.sample, nil
 		}
@@ -149,9 +158,9 @@ func (r *prober) drifted(ctx context.Context, values []float64) (parameters []in
 func (r *prober) plan(ctx context.Context, values []float64, parameters []int) (groups []probedGroup, _ error) {
 	var all []probe.Measurement
 	tasks := slices.Collect(slices.Chunk(parameters, parametersPerTask))
-	err := r.ask(ctx, "batches of steps tried", false, len(tasks), func(i int) (args, []recipe.Blob, error) {
+	err := r.ask(ctx, request{unit: "batches of steps", engine: r.engine, n: len(tasks), reasoned: true, task: func(i int) (args, []recipe.Blob, error) {
 		return args{Values: values, Measure: tasks[i]}, []recipe.Blob{r.sample}, nil
-	}, func(result recipe.Result) error {
+	}}, func(result recipe.Result) error {
 		var measurements []probe.Measurement
 		err := jsonfile.Load(r.job, result.Out, &measurements)
 		all = append(all, measurements...)
@@ -213,14 +222,14 @@ func (r *prober) probe(ctx context.Context, values []float64, parameters []int, 
 		bundles[len(bundles)-1], size = append(bundles[len(bundles)-1], g.Group), size+len(g.Parameters)
 	}
 	var inputs []recipe.Blob
-	return r.ask(ctx, "batches probed", false, len(r.columns)*len(bundles), func(i int) (_ args, _ []recipe.Blob, err error) {
+	return r.ask(ctx, request{unit: "batches probed", engine: r.engine, n: len(r.columns) * len(bundles), task: func(i int) (_ args, _ []recipe.Blob, err error) {
 		if chunk := i / len(bundles); i%len(bundles) == 0 {
 			first, end := r.chunks.bounds(chunk)
 			inputs = []recipe.Blob{{}, recipe.Inline(labelled.AppendEvals(nil, evals[first:end]))}
 			inputs[0], err = r.chunks.blob(chunk)
 		}
 		return args{Values: values, Groups: bundles[i%len(bundles)]}, inputs, err
-	}, func(result recipe.Result) error {
+	}}, func(result recipe.Result) error {
 		chunk := result.Index / len(bundles)
 		result.Out.Data = nil
 		r.columns[chunk] = append(r.columns[chunk], result.Out)

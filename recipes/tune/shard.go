@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -22,7 +23,6 @@ const evaluationsCount = "evaluations"
 // It measures, probes, or else scores the positions.
 type args struct {
 	Engine params.Engine
-	Name   string `hash:"-"`
 	// Values are nil for the engine as it is.
 	Values  []float64
 	Measure []int
@@ -31,7 +31,7 @@ type args struct {
 
 func shard(ctx context.Context, s *recipe.Shard, a args) error {
 	set := new(params.Set)
-	if a.Engine.Settings.Name = a.Name; a.Values != nil {
+	if a.Values != nil {
 		if err := json.Unmarshal(s.Inputs[0], set); err != nil {
 			return err
 		}
@@ -60,6 +60,7 @@ func shard(ctx context.Context, s *recipe.Shard, a args) error {
 	var measurements []probe.Measurement
 	for _, parameter := range a.Measure {
 		m := probe.Measure(engine, set, a.Values, parameter, evals)
+		m.Fault = strings.TrimPrefix(m.Fault, "engine "+a.Engine.Settings.Name+": ") // The name is not in the key.
 		if measurements = append(measurements, m); ctx.Err() != nil {
 			return ctx.Err()
 		}

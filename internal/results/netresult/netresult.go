@@ -50,14 +50,31 @@ type Generations struct {
 	Best int `json:"best"`
 }
 
+// Product is what each generation makes: "net" or "tune".
+func (g Generations) Product() string {
+	if len(g.Generations) > 0 && g.Generations[0].Tuning != nil {
+		return "tune"
+	}
+	return "net"
+}
+
 // A Generation is one round of self-play, training and a match.
 type Generation struct {
 	Generation int `json:"generation"` // from 1
 	// PlayedBy is the generation whose net played these games and was the
 	// opponent in the match; 0 is the engine's own evaluation.
 	PlayedBy int      `json:"played_by"`
-	Training Training `json:"training"`
-	Match    Match    `json:"match"`
+	Training Training `json:"training,omitzero"`
+	// Tuning takes the place of Training in a series of tunes.
+	Tuning *Tuning `json:"tuning,omitempty"`
+	Match  Match   `json:"match"`
+}
+
+// A Tuning is the gist of a generation's tune.json.
+type Tuning struct {
+	Positions  int64   `json:"positions"`
+	LossBefore float64 `json:"loss_before"`
+	LossAfter  float64 `json:"loss_after"`
 }
 
 // A Match is a generation's gate, from the new net's side.

@@ -66,7 +66,7 @@ func (s *Set) Bare() *Set {
 	bare := &Set{Version: s.Version, Kind: s.Kind, Parameters: slices.Clone(s.Parameters)}
 	for i := range bare.Parameters {
 		p := &bare.Parameters[i]
-		p.Line, p.Start, p.End = 0, 0, 0
+		p.File, p.Line, p.Start, p.End = "", 0, 0, 0
 	}
 	return bare
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
-// Role is the input that holds the parameters. A batch whose shards start the engine Uses it.
+// Role is the input that holds the parameters. Shards get its Bare form as an input of their tasks.
 const Role = "parameters"
 
 // Load reads the parameters.
@@ -20,37 +20,6 @@ func Load(files recipe.Files) (*params.Set, error) {
 	set := new(params.Set)
 	return set, jsonfile.Read(files.Inputs(Role)[0], set)
 }
-
-// A Starter starts one worker's engines.
-type Starter struct {
-	*params.Set
-	files recipe.Files
-	dir   string
-}
-
-// StarterOf returns the worker's Starter, which reads the parameters only once.
-func StarterOf(w recipe.Worker) (*Starter, error) {
-	kept, err := w.Keep(Role, func() (io.Closer, error) {
-		dir, err := w.Scratch()
-		if err != nil {
-			return nil, err
-		}
-		set, err := Load(w.Files())
-		return &Starter{set, w.Files(), dir}, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return kept.(*Starter), nil
-}
-
-// Start returns a session with an engine that has these values. The caller closes it.
-func (s *Starter) Start(e params.Engine, values []float64) *params.Session {
-	return s.Set.Start(e, s.files, s.dir, values)
-}
-
-// Close has nothing to do, since the worker removes its folder.
-func (*Starter) Close() error { return nil }
 
 // Write writes the outputs that give the engine these values: the patch or the options' lines, and the changed files.
 func Write(job recipe.Job, set *params.Set, values []float64) error {

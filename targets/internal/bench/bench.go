@@ -44,8 +44,11 @@ var targetParts = map[string][]string{
 	"positions": {"--set=positions.format=bullet"},
 }
 
-// Parts lists what can be measured. The last takes gigabytes of disk, so it is done only when named.
-var Parts = []string{"games", "model", "fens", "training", "positions", "fengen", "peers", "cores", "noop", "append", "scale"}
+// Parts lists what can be measured. The last Large take gigabytes of disk, so they are done only when named.
+var Parts = []string{"games", "model", "fens", "training", "positions", "fengen", "peers", "cores", "noop", "append", "tune", "scale"}
+
+// Large counts those parts.
+const Large = 2
 
 type bench struct {
 	Options
@@ -64,7 +67,7 @@ func Run(ctx context.Context, o Options, report func(Row)) (err error) {
 	if err := b.measureUnit(ctx); err != nil {
 		return err
 	}
-	others := map[string]func(context.Context) error{"peers": b.peers, "cores": b.cores, "noop": b.noop, "append": b.appended, "scale": b.scale}
+	others := map[string]func(context.Context) error{"peers": b.peers, "cores": b.cores, "noop": b.noop, "append": b.appended, "tune": b.tune, "scale": b.scale}
 	for _, part := range Parts {
 		switch {
 		case !slices.Contains(o.Parts, part):

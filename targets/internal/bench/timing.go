@@ -51,8 +51,10 @@ func (b *bench) kingmaker(ctx context.Context, args ...string) (timing, error) {
 }
 
 func (b *bench) timed(ctx context.Context, env []string, program string, args ...string) (timing, error) {
-	return timeIn(ctx, b.workspace(), append(env, mageargs.AsBinary+"=1"), program, args...)
+	return timeIn(ctx, b.workspace(), append(env, asBinary...), program, args...)
 }
+
+var asBinary = []string{mageargs.AsBinary + "=1"}
 
 // timePeer leaves memory out. A child's peak starts at its parent's size, which would overstate a small program's.
 func timePeer(ctx context.Context, dir string, env []string, program string, args ...string) (timing, error) {

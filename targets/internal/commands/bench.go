@@ -25,14 +25,26 @@ var Bench = call.Command{
 	Name: "bench", Args: "[PGN...]", Summary: "Measure Kingmaker beside pgn-extract, notnil/chess, DVC and Snakemake, on any games",
 	Example: "kingmaker bench 'twic/*.pgn' --only games,training", Run: runBench,
 	Flags: []call.Flag{
-		{Name: "only", Kind: call.ListFlag, Help: "measure these `PARTS` of " + strings.Join(bench.Parts, ", ") + "; by default all but the last"},
+		{Name: "only", Kind: call.ListFlag, Help: "measure these `PARTS` of " + strings.Join(bench.Parts, ", ") + "; by default all but the last two"},
 		{Name: "runs", Help: "give the best of `N` runs (1)"},
 	},
 }
 
+// BenchFit is what bench times for its part tune.
+var BenchFit = call.Command{Name: bench.FitCommand, Args: "POSITIONS", Hidden: true, Run: func(ctx context.Context, c *call.Call) error {
+	if err := c.WantArgs(1, 1); err != nil {
+		return err
+	}
+	positions, err := strconv.Atoi(c.Args[0])
+	if err != nil || positions < 1 {
+		return call.Usagef("%q is not a number of positions", c.Args[0])
+	}
+	return bench.Fit(ctx, c.Workspace.Root, positions)
+}}
+
 func benchOptions(c *call.Call) (o bench.Options, err error) {
 	if o.Parts = c.Flags["only"]; o.Parts == nil {
-		o.Parts = bench.Parts[:len(bench.Parts)-1]
+		o.Parts = bench.Parts[:len(bench.Parts)-bench.Large]
 	}
 	for _, part := range o.Parts {
 		if !slices.Contains(bench.Parts, part) {

@@ -1,40 +1,52 @@
 package declare
 
-// This file declares a series of nets, each trained on the games of the best one before it.
+// This file declares a series of nets or tunes, each fitted to the games of the best one before it.
 
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path"
+	"slices"
 	"strconv"
 	"text/tabwriter"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/results/elo"
 	"github.com/kingmaker/kingmaker/internal/results/netresult"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/recipes/gate"
 	"github.com/kingmaker/kingmaker/recipes/generations"
 	"github.com/kingmaker/kingmaker/recipes/selfplay"
+	"github.com/kingmaker/kingmaker/recipes/tune"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
 type generationsSettings struct {
 	Count  int    `key:"count" default:"3" min:"1" max:"999" help:"How many generations to make. Raising it computes only the new ones."`
-	Engine string `key:"engine" default:"squire" help:"The engine that plays, and that is given each net."`
-	Start  string `key:"start" default:"engine" oneof:"engine material" help:"What plays until a net passes: the engine as it is, or with its option MaterialOnly."`
-	Window int    `key:"window" default:"3" min:"1" help:"How many of the latest generations' games a net trains on."`
+	Method string `key:"method" default:"net" oneof:"net tune" help:"What each generation makes of its games: a network, or new values for the engine's constants."`
+	Engine string `key:"engine" help:"The engine that plays, and that is given each result. The default is squire for nets, and for tunes as in [tune]."`
+	Start  string `key:"start" default:"engine" oneof:"engine material" help:"What plays until a generation passes: the engine as it is, or with its option MaterialOnly, in which case tuning starts from 0."`
+	Window int    `key:"window" default:"3" min:"1" help:"How many of the latest generations' games each one learns from."`
 
 	Selfplay  generationsSelfplay `key:"selfplay" default:"{games = 2000}"`
 	Positions positionsRecipe     `key:"positions" default:"{hindsight = 0.9}"`
 	Net       netTrainer          `key:"net" default:"{hidden = 32, mirror = true, result_weight = 0}"`
+	Tune      generationsTune     `key:"tune"`
 	Gate      generationsGate     `key:"gate"`
+}
+
+// Tunes makes the name of a series of tunes stand for the engine with the best values.
+func (s generationsSettings) Tunes() (plan.Tunable, string, bool) {
+	return plan.Tunable{Engine: s.Engine, Choice: s.Tune.Choice, Otherwise: "tune"}, "best", s.Method == "tune"
+}
+
+type generationsTune struct {
+	Choice params.Choice `key:",inline"`
+	Params tune.Params   `key:",inline"`
 }
 
 type generationsSelfplay struct {
@@ -44,6 +56,7 @@ type generationsSelfplay struct {
 
 type generationsGate struct {
 	Book   []string    `key:"book" help:"The EPD or PGN openings to start from: targets, files or globs."`
+	Syzygy []string    `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
 	Params gate.Params `key:",inline"`
 }
 
@@ -52,10 +65,11 @@ var generationsTable = plan.NewTable[generationsSettings]("generations")
 // Generations is the target generations.
 var Generations = call.Target{
 	Name: "generations", Aliases: []string{"generations.json"}, Table: generationsTable,
-	Summary: "Repeat self-play, training and a gated match, each time with the best net so far",
+	Summary: "Repeat self-play, training or tuning, and a gated match, each time with the best result so far",
 	Example: "kingmaker generations --count 4",
 	Flags: []call.Flag{
 		{Name: "count", Key: "generations.count", Help: "make `N` generations (3)"},
+		{Name: "method", Key: "generations.method", Help: "learn by this `METHOD`: net or tune"},
 		{Name: "engine", Key: "generations.engine", Help: "play with this `ENGINE` (squire)"},
 		{Name: "start", Key: "generations.start", Help: "play the first games with this `EVALUATION`: engine or material"},
 	},
@@ -64,6 +78,9 @@ var Generations = call.Target{
 
 func declareGenerations(d *plan.Declaration) error {
 	s := &series{generationsSettings: generationsTable.Of(d), top: d}
+	if s.method = (netMethod{s}); s.Method == "tune" {
+		s.method = &tuneMethod{series: s}
+	}
 	if err := s.check(); err != nil {
 		return err
 	}
@@ -78,17 +95,20 @@ func declareGenerations(d *plan.Declaration) error {
 	d.Output("result", "generations/generations.json")
 	d.SetRecipe(generations.Recipe.With(d.Section(), generations.Params{}))
 
-	// This is built only when asked for, as it fails if no net has passed.
+	// This is built only when asked for, as it fails if no generation has passed.
 	d.Sub(d.Stage.Name+":best", func(best *plan.Declaration) error {
 		best.StageInput("earlier", last, "")
-		best.Output("net", "generations/best/"+s.shape.FileName())
+		s.method.bestOutputs(best)
+		copied := slices.Clone(best.Stage.Outputs)
 		best.StoredOutput("result")
 		best.SetRecipe(d.Stage.Recipe)
 		s.onceKnown(best, s.Count, func(stage *artifacts.Stage, n int) error {
 			if n == 0 {
-				return errors.New("no generation has passed its gate, so there is no best net; play more games, or make more generations")
+				return fmt.Errorf("no generation has passed its gate, so there is no best %s; play more games, or make more generations", s.Method)
 			}
-			stage.Inputs = append(stage.Inputs, artifacts.Input{Role: "net", Stage: s.stage(n, "net")})
+			for _, out := range copied {
+				stage.Inputs = append(stage.Inputs, artifacts.Input{Role: "best", Name: out.Name, Stage: s.stage(n, s.Method), Output: out.Name})
+			}
 			return nil
 		})
 		return nil
@@ -96,12 +116,9 @@ func declareGenerations(d *plan.Declaration) error {
 	return nil
 }
 
-func (s *series) check() (err error) {
-	if s.shape, err = s.Net.shape(); err != nil {
-		return s.top.KeyError("net.shape", err)
-	}
-	if s.shape.Family == nnue.ShallowGuess && s.Engine == "squire" {
-		return s.top.KeyError("net.shape", errors.New("squire loads only Leorik's shapes; choose one of those, or another engine"))
+func (s *series) check() error {
+	if err := s.method.prepare(); err != nil {
+		return err
 	}
 	if err := s.Selfplay.Params.Check(len(s.Selfplay.Book) > 0); err != nil {
 		return s.top.KeyError("selfplay", err)
@@ -130,40 +147,45 @@ func (s *series) onceKnown(d *plan.Declaration, n int, choose func(stage *artifa
 }
 
 func showGenerations(c *call.Call, o artifacts.Outcome) error {
-	file := o.Manifest.Outputs[0].Path
-	text, err := os.ReadFile(c.Workspace.Abs(file))
-	if err != nil {
+	var record netresult.Generations
+	if err := readResult(c, o, &record); err != nil {
 		return err
 	}
-	var record netresult.Generations
-	if err := json.Unmarshal(text, &record); err != nil {
-		return fmt.Errorf("%s: %w", file, err)
-	}
 	printGenerations(c.Out, record)
-	if record.Best == 0 {
-		c.Printf("No net has passed its gate. More games in each generation help most.\n")
-	} else {
-		c.Printf("The best net is in %s; the target %s:best stands for it.\n", path.Join(path.Dir(file), strconv.Itoa(record.Best), "net"), o.Name)
+	switch folder := path.Join(path.Dir(declaredPath(o, "result")), strconv.Itoa(record.Best), record.Product()); {
+	case record.Best == 0:
+		c.Printf("No %s has passed its gate. More games in each generation help most.\n", record.Product())
+	case record.Product() == "tune":
+		c.Printf("The best tune is in %s. The engine %s has its values, and the target %[2]s:best readies them for apply.\n", folder, o.Name)
+	default:
+		c.Printf("The best net is in %s; the target %s:best stands for it.\n", folder, o.Name)
 	}
 	return nil
 }
 
 func printGenerations(out io.Writer, record netresult.Generations) {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(w, "generation\tpositions\tloss\tmaterial\tagainst\tgames\tElo\tgate")
+	other := map[string]string{"net": "material", "tune": "before"}[record.Product()]
+	_, _ = fmt.Fprintf(w, "generation\tpositions\tloss\t%s\tagainst\tgames\tElo\tgate\n", other)
 	for _, g := range record.Generations {
-		m, positions, opponent, verdict := g.Match, "", "the start", "failed"
+		m, positions, losses, opponent, verdict := g.Match, "", "\t", "the start", "failed"
+		if t := g.Tuning; t != nil {
+			positions, losses = terminal.Number(t.Positions), fmt.Sprintf("%.5f\t%.5f", t.LossAfter, t.LossBefore)
+		}
 		if g.Training.Positions > 0 {
 			positions = terminal.Number(g.Training.Positions)
 		}
+		if g.Training.HeldOut > 0 {
+			losses = fmt.Sprintf("%.5f\t%.5f", g.Training.NetLoss, g.Training.MaterialLoss)
+		}
 		if g.PlayedBy > 0 {
-			opponent = fmt.Sprint("net ", g.PlayedBy)
+			opponent = fmt.Sprint(record.Product(), " ", g.PlayedBy)
 		}
 		if m.Passed {
 			verdict = "passed"
 		}
-		_, _ = fmt.Fprintf(w, "%d\t%s\t%.5f\t%.5f\t%s\t+%d =%d -%d\t%s\t%s\n", g.Generation, positions, g.Training.NetLoss,
-			g.Training.MaterialLoss, opponent, m.Wins, m.Draws, m.Losses, elo.Estimate{Elo: m.Elo, EloError: m.EloError}.EloText(), verdict)
+		_, _ = fmt.Fprintf(w, "%d\t%s\t%s\t%s\t+%d =%d -%d\t%s\t%s\n", g.Generation, positions, losses,
+			opponent, m.Wins, m.Draws, m.Losses, elo.Estimate{Elo: m.Elo, EloError: m.EloError}.EloText(), verdict)
 	}
 	_ = w.Flush() // A closed pipe is no reason to stop.
 }

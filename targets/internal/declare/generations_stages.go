@@ -5,7 +5,6 @@ package declare
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,7 +18,6 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/gate"
 	"github.com/kingmaker/kingmaker/recipes/generations"
 	"github.com/kingmaker/kingmaker/recipes/selfplay"
-	"github.com/kingmaker/kingmaker/recipes/shuffle"
 	"github.com/kingmaker/kingmaker/targets/internal/engines"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
@@ -27,9 +25,10 @@ import (
 // A series is the generations being declared.
 type series struct {
 	generationsSettings
-	top   *plan.Declaration
-	shape nnue.Shape
-	// players holds the engine with each generation's net, after the one that starts.
+	top    *plan.Declaration
+	shape  nnue.Shape
+	method seriesMethod
+	// players holds the engine with each generation's result, after the one that starts.
 	players []seriesPlayer
 }
 
@@ -74,14 +73,14 @@ func (s *series) declareGeneration(n int) {
 	}
 	s.declareSelfplay(n)
 	s.declarePositions(n)
-	s.declareNet(n)
+	s.method.declare(n)
 	s.addPlayer(n)
 	s.declareGate(n)
 	s.top.Sub(s.record(n), func(d *plan.Declaration) error {
 		if n > 1 {
 			d.StageInput("earlier", s.record(n-1), "")
 		}
-		d.StageInput("training", s.stage(n, "net"), "training")
+		s.method.addResult(d, s.stage(n, s.Method))
 		d.StageInput("match", s.stage(n, "gate"), "result")
 		d.Output("result", fmt.Sprintf("generations/%d/generations.json", n))
 		d.SetRecipe(generations.Recipe.With(d.Section(), generations.Params{}))
@@ -89,11 +88,11 @@ func (s *series) declareGeneration(n int) {
 	})
 }
 
-// addPlayer declares the engine with the net of generation n, or with none for 0.
+// addPlayer declares the engine with the result of generation n, or with none for 0.
 func (s *series) addPlayer(n int) {
 	use := engines.Use{Name: s.Engine}
 	if n > 0 {
-		use.Net, use.Variant = s.stage(n, "net"), strings.ReplaceAll(s.record(n), ":", "-")
+		s.method.equip(&use, n)
 	} else if s.Start == "material" {
 		use.Options = map[string]string{"MaterialOnly": "true"}
 	}
@@ -101,12 +100,12 @@ func (s *series) addPlayer(n int) {
 	engine := engines.Add(holder, use)
 	s.top.Fail(holder.Err)
 	if n > 0 {
-		engine.Name += fmt.Sprint(" net ", n)
+		engine.Name += fmt.Sprintf(" %s %d", s.Method, n)
 	}
 	s.players = append(s.players, seriesPlayer{engine, holder.Stage.Inputs})
 }
 
-// withChampion gives a stage of generation n, under a role, the engine with the best net before it.
+// withChampion gives a stage of generation n, under a role, the engine with the best result before it.
 func (s *series) withChampion(d *plan.Declaration, n int, role string, bind func(engineio.Settings) recipe.Bound) {
 	if n == 1 {
 		d.SetRecipe(bind(s.players[0].join(d.Stage, role)))
@@ -146,39 +145,23 @@ func (s *series) declarePositions(n int) {
 	})
 	s.part(n, "positions", func(d *plan.Declaration) {
 		d.StageInput("games", parsed, gameset.IndexOutput)
-		d.Output("positions", "positions."+string(s.Positions.Params.Format))
+		d.Output("positions", "positions"+s.Positions.Params.Format.Spec().Extension())
 		s.Positions.declare(d)
 	})
 }
 
-func (s *series) declareNet(n int) {
-	var data []string
+// window lists the positions that generation n learns from.
+func (s *series) window(n int) (data []string) {
 	for from := max(1, n-s.Window+1); from <= n; from++ {
 		data = append(data, s.stage(from, "positions"))
 	}
-	// Outside trainers read one file in order. The built-in one shuffles by itself,
-	// and needs each game's positions side by side so as to hold them out together.
-	if window := slices.Clone(data); len(s.Net.Outside.Command) > 0 {
-		data = []string{s.part(n, "shuffle", func(d *plan.Declaration) {
-			var p shuffle.Params
-			settings.Defaults(&p)
-			p.Seed = s.seed(n)
-			d.Input("data", window...)
-			d.Output("shuffle", "shuffled."+string(s.Positions.Params.Format))
-			d.SetRecipe(shuffle.Recipe.With(d.Section(), p))
-		})}
-	}
-	s.part(n, "net", func(d *plan.Declaration) {
-		d.Input("data", data...)
-		d.Output("net", "net/"+s.shape.FileName())
-		d.Output("training", "net/training.json")
-		s.Net.declare(d)
-	})
+	return data
 }
 
 func (s *series) declareGate(n int) {
 	s.part(n, "gate", func(d *plan.Declaration) {
 		d.Input("book", s.Gate.Book...)
+		addSyzygy(d, s.Gate.Syzygy...)
 		d.Output("result", "gate/gate.json")
 		d.Output("games", "gate/games.pgn")
 		candidate := s.players[n].join(d.Stage, "candidate")

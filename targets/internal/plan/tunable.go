@@ -2,12 +2,18 @@ package plan
 
 // This file marks the targets that find new values for an engine's numbers.
 
-import "github.com/kingmaker/kingmaker/internal/tuning/params"
+import (
+	"cmp"
+
+	"github.com/kingmaker/kingmaker/internal/tuning/params"
+)
 
 // Tunable is the keys that say whose numbers to tune, and which. A table inlines it.
 type Tunable struct {
 	Engine string        `key:"engine" help:"The engine to tune. The default is the one that the workspace builds from a folder, or else squire."`
 	Choice params.Choice `key:",inline"`
+	// Otherwise names a target whose choice applies if this one makes none.
+	Otherwise string
 }
 
 // A Tuner is the settings of a target that tunes. Having this method is what
@@ -40,5 +46,9 @@ func (p *Plan) Tuning(word string) (what Tunable, stage string, ok bool) {
 		return what, "", false
 	}
 	what, part, ok := tuner.Tunes()
+	if what.Choice.Kind() == "" && what.Otherwise != "" {
+		other, _, _ := p.Tuning(what.Otherwise)
+		what.Engine, what.Choice = cmp.Or(what.Engine, other.Engine), other.Choice
+	}
 	return what, Qualified(word, part), ok
 }

@@ -1,0 +1,2 @@
+toy: toy.c
+	$(CC) -O1 -Wall -Wextra -Werror -o toy toy.c
