@@ -42,7 +42,7 @@ func toyLabels(ts *testscript.TestScript, _ bool, args []string) {
 	var positions []chess.Position
 	input := strings.Join(append(args[3:], ""), "\n")
 	for board, ply := chess.Start(), 0; len(positions) < int(numberArg(ts, args[2])); ply++ {
-		moves := board.AppendLegal(nil)
+		moves := board.AppendMoves(nil)
 		if len(moves) == 0 || ply == 120 {
 			board, ply = chess.Start(), 0
 			continue

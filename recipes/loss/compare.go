@@ -65,7 +65,7 @@ func compare(data labelled.Part, candidate, baseline side, worst int) (r tuneres
 	if len(all) == 0 {
 		return r, errors.New("there is no position that both engines gave a static score for")
 	}
-	run := labelled.RunLength(len(data.Labels))
+	run := runLength(len(data.Labels))
 	r.CandidateScale, r.BaselineScale, r.Comparison = candidate.scale, baseline.scale, summarise(all, run)
 	for i, pairs := range byPhase {
 		if len(pairs) > 0 {
@@ -94,6 +94,9 @@ func compare(data labelled.Part, candidate, baseline side, worst int) (r tuneres
 	}
 	return r, nil
 }
+
+// runLength makes runs as long as a few dozen of them allow, up to ten games or so.
+func runLength(positions int) int { return min(max(positions/30, 1), 512) }
 
 // fewestRuns is how many runs must hold a difference for their spread to give an interval.
 const fewestRuns = 10

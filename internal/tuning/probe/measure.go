@@ -5,6 +5,7 @@ package probe
 import (
 	_ "embed"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 
@@ -94,15 +95,27 @@ type trial struct {
 	base   []int32
 }
 
-func (t *trial) try(step float64) ([]int32, error) {
-	evals, err := t.engine(Group{Parameters: []int{t.Parameter}, Steps: []float64{step}}.Raised(t.values, 1), Sample())
-	t.Evaluations += int64(len(t.base))
+// try returns a step's effect on the positions of the sample that are wanted, and 0 for the others.
+func (t *trial) try(step float64, wanted func(position int) bool) ([]int32, error) {
+	var places []int
+	var positions []*chess.Position
+	for i, position := range Sample() {
+		if wanted(i) {
+			places, positions = append(places, i), append(positions, position)
+		}
+	}
+	asked, err := t.engine(Group{Parameters: []int{t.Parameter}, Steps: []float64{step}}.Raised(t.values, 1), positions)
+	t.Evaluations += int64(len(positions))
+	evals := slices.Clone(t.base)
+	for i, eval := range asked {
+		evals[places[i]] = eval
+	}
 	return Differences(t.base, evals), err
 }
 
 func (t *trial) take(step float64) (err error) {
 	t.Step = step
-	t.Changes, err = t.try(step)
+	t.Changes, err = t.try(step, func(int) bool { return true })
 	return err
 }
 
@@ -144,7 +157,7 @@ func (t *trial) findStep() error {
 		t.Curved = true
 		return nil
 	}
-	halves, err := t.try(half)
+	halves, err := t.try(half, func(position int) bool { return t.Changes[position] != 0 })
 	if err != nil {
 		return err
 	}
@@ -162,7 +175,7 @@ func (t *trial) findStep() error {
 func bends(whole, part []int32, ratio float64) bool {
 	moved, bent := 0, 0
 	for i, change := range whole {
-		if change != 0 || part[i] != 0 {
+		if change != 0 {
 			moved++
 		}
 		if math.Abs(float64(change)-ratio*float64(part[i])) > 3+0.15*math.Abs(float64(change)) {

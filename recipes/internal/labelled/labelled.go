@@ -141,7 +141,7 @@ func (s *Set) Packed(first, end int) ([]byte, error) {
 }
 
 // RunLength is how many neighbouring positions, of so many, to keep together. The positions of one game are alike, and
-// records do not say where a game ends. So shares are taken, and intervals worked out, by runs that span several games.
+// records do not say where a game ends. So shares are taken by runs that span several games.
 func RunLength(positions int) int { return min(max(positions/100, 1), 256) }
 
 // A Share is runs of positions that are spread evenly through a set.

@@ -1,0 +1,108 @@
+package fit_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/kingmaker/kingmaker/internal/tuning/fit"
+	"github.com/kingmaker/kingmaker/internal/tuning/probe"
+)
+
+// solve fits games of several positions that share their result. change says how a step of each parameter moves a game.
+func solve(t *testing.T, seed uint64, games int, truth []float64, change func(r *rand.Rand, j int) int32, label func(r *rand.Rand, chance float64) float64) *fit.Fit {
+	const perGame = 8
+	random := rand.New(rand.NewPCG(seed, 0))
+	columns, last := make([]probe.Column, len(truth)), make([]int, len(truth))
+	var evals []int32
+	var labels []float32
+	for range games {
+		base := int32(100 * random.NormFloat64())
+		best := float64(base)
+		for j := range truth {
+			c := change(random, j)
+			for i := len(evals); c != 0 && i < len(evals)+perGame; i++ {
+				columns[j], last[j] = columns[j].Add(i-last[j], c), i
+			}
+			best += truth[j] * float64(c)
+		}
+		evals = append(evals, slices.Repeat([]int32{base}, perGame)...)
+		labels = append(labels, slices.Repeat([]float32{float32(label(random, fit.Chance(best, fit.LabelScale)))}, perGame)...)
+	}
+	matrix, err := fit.NewMatrix(t.TempDir(), len(truth))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(matrix.Close)
+	if err := matrix.Add(evals, labels, columns, func(i int) bool { return i/64%5 == 0 }); err != nil {
+		t.Fatal(err)
+	}
+	f, err := fit.Solve(t.Context(), fit.Problem{Matrix: matrix, Scale: fit.LabelScale, Start: make([]float64, len(truth))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func anyChange(r *rand.Rand, _ int) int32       { return 30 * (r.Int32N(3) - 1) }
+func exactly(_ *rand.Rand, c float64) float64   { return c }
+func byResults(r *rand.Rand, c float64) float64 { return math.Floor(c + r.Float64()) }
+
+func TestStandardErrorsAllowForSharedResults(t *testing.T) {
+	truth := slices.Repeat([]float64{1, -2, 0.5, 1.5, -1}, 6)
+	within, all := 0, 0
+	for seed := range uint64(10) {
+		f := solve(t, seed, 4000, truth, anyChange, byResults)
+		for j, stdError := range f.StdErrors() {
+			if all++; math.Abs(f.Steps[j]-truth[j]) < 1.96*stdError {
+				within++
+			}
+		}
+	}
+	// Taking each position for a sample of its own would cover about half.
+	if share := float64(within) / float64(all); share < 0.8 || share > 0.995 {
+		t.Errorf("the 95%% intervals cover %.3f of the true weights", share)
+	}
+}
+
+func TestNoiseIsNotFitted(t *testing.T) {
+	f := solve(t, 1, 2000, make([]float64, 60), anyChange, byResults)
+	if most := max(slices.Max(f.Steps), -slices.Min(f.Steps)); most > 0.3 {
+		t.Errorf("a weight with no effect moved %g steps, with the leeway %g", most, f.Leeway)
+	}
+}
+
+func TestOthersMakeUpForACoarseOrBoundedWeight(t *testing.T) {
+	var shared int32
+	f := solve(t, 1, 500, []float64{0.4, 0.4, 3, 0}, func(r *rand.Rand, j int) int32 {
+		switch j {
+		case 0:
+			shared = anyChange(r, j)
+		case 2:
+			return anyChange(r, j)
+		case 3:
+			return 0
+		}
+		return shared
+	}, exactly)
+	fine := fit.Grid{Unit: 0.01, Min: -10, Max: 10}
+	got, err := f.Round([]fit.Grid{{Unit: 1, Min: -10, Max: 10}, fine, {Unit: 0.01, Min: 0, Max: 2.95}, fine})
+	if err != nil || got[0] != 0 || math.Abs(got[1]-0.8) > 0.015 || math.Abs(got[2]-2.95) > 1e-9 || got[3] != 0 || f.StdErrors()[3] != 0 {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestScale(t *testing.T) {
+	var evals []int32
+	var labels []float32
+	for eval := int32(-500); eval < 500; eval++ {
+		evals, labels = append(evals, eval), append(labels, float32(fit.Chance(float64(eval), 173)))
+	}
+	if got := fit.Scale(evals, labels); got != 173 {
+		t.Errorf("the scale is %g", got)
+	}
+	if got := fit.Scale(make([]int32, len(labels)), labels); got != fit.LabelScale {
+		t.Errorf("scores that are all 0 got the scale %g", got)
+	}
+}
