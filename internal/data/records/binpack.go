@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
@@ -114,8 +113,11 @@ func nextChain(block []byte, at int) int {
 func zigzag(x int16) uint16   { return uint16(x<<1 ^ x>>15) }
 func unzigzag(x uint16) int16 { return int16(x>>1) ^ -int16(x&1) }
 
-// width is how many bits hold an index into n things.
-func width(n int) uint { return uint(bits.Len32(uint32(n-1) & 0xffff)) }
+// width is how many bits hold an index into n things, which are at most 32. Like nth and
+// decodeChange it does without the instructions that find a bit, which some processors are slow at.
+func width(n int) uint { return uint(widths[n&63]) }
+
+var widths = [64]uint8{2: 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5}
 
 func (r *Record) appendStem(dst []byte) []byte {
 	pos := &r.Position
@@ -187,17 +189,27 @@ func (r *Record) renumber(ply int) {
 // choices returns the squares that a piece's moves are numbered by, whether or not they are legal.
 // Each counts 1<<shift times, which is once for each promotion. A king's castlings follow them.
 func choices(pos *chess.Position, from chess.Square) (squares, castlings chess.Bitboard, shift uint) {
-	squares = pos.Reach(from)
-	switch us := pos.Turn(); {
-	case pos.At(from).Kind() == chess.King:
-		castlings = pos.CastlingRooks() & pos.ByColor(us)
-	case pos.At(from).Kind() != chess.Pawn:
-	case from.Rank() == 6-5*int(us):
-		shift = 2
-	case pos.EnPassant() != chess.NoSquare && pos.LegalEnPassant() != chess.NoSquare:
+	us, occupied := pos.Turn(), pos.Occupied()
+	own := pos.ByColor(us)
+	switch pos.At(from).Kind() {
+	case chess.Knight:
+		return chess.KnightAttacks(from) &^ own, 0, 0
+	case chess.Bishop:
+		return chess.BishopAttacks(from, occupied) &^ own, 0, 0
+	case chess.Rook:
+		return chess.RookAttacks(from, occupied) &^ own, 0, 0
+	case chess.Queen:
+		return (chess.BishopAttacks(from, occupied) | chess.RookAttacks(from, occupied)) &^ own, 0, 0
+	case chess.King:
+		return chess.KingAttacks(from) &^ own, pos.CastlingRooks() & own, 0
+	}
+	if squares = pos.Reach(from); from.Rank() == 6-5*int(us) {
+		return squares, 0, 2
+	}
+	if pos.EnPassant() != chess.NoSquare && pos.LegalEnPassant() != chess.NoSquare {
 		squares |= chess.PawnAttacks(us, from) & pos.EnPassant().Bit()
 	}
-	return squares, castlings, shift
+	return squares, 0, 0
 }
 
 func appendChain(dst []byte, game []Record) []byte {
@@ -248,11 +260,14 @@ func decodeChain(game []Record, data []byte) (_ []Record, size int, err error) {
 	}
 	game = slices.Grow(game, further)[:1+further]
 	at, ply, score := uint(0), game[0].Ply(), game[0].moverScore()
+	misnumbered := game[0].plyOffset != 0 || ply+further > 2*math.MaxInt16-2 // Otherwise playing keeps the count.
+	// The game is played in one place and copied from there, so that no move waits for a copy.
+	r := game[0]
 	for i := 1; i < len(game); i++ {
-		r := &game[i]
-		*r = game[i-1]
 		r.Position.Play(r.Move)
-		r.renumber(ply + i)
+		if misnumbered {
+			r.renumber(ply + i)
+		}
 
 		// A position takes at most 29 bits, so one word holds it.
 		word := wordAt(stream, at/8) << (at % 8)
@@ -268,6 +283,7 @@ func decodeChain(game []Record, data []byte) (_ []Record, size int, err error) {
 		}
 		score = unzigzag(uint16(change)) - score
 		r.setMoverScore(score)
+		game[i] = r
 	}
 	return game, stemSize + int(at+7)/8, nil
 }
@@ -285,59 +301,79 @@ func wordAt(data []byte, at uint) uint64 {
 func (r *Record) decodeMove(word uint64) (used uint, err error) {
 	pos := &r.Position
 	own := pos.ByColor(pos.Turn())
-	pieceBits := width(own.Count())
-	piece := int(word >> 32 >> ((32 - pieceBits) & 63))
-	if piece >= own.Count() {
+	pieces := tallyOf(own)
+	pieceBits := width(pieces.count())
+	piece := int(word >> 1 >> (^pieceBits & 63))
+	if piece >= pieces.count() {
 		return pieceBits, errMoveNumber
 	}
-	from := nth(own, piece)
+	from := pieces.nth(own, piece)
 	squares, castlings, shift := choices(pos, from)
-	steps := squares.Count() << (shift & 3)
-	all := steps + castlings.Count()
-	moveBits := width(all)
-	number := int(word << (pieceBits & 63) >> 32 >> ((32 - moveBits) & 63))
+	if word <<= pieceBits & 63; castlings|chess.Bitboard(shift) != 0 {
+		used, err = r.decodeRareMove(word, from, squares, castlings, shift)
+		return pieceBits + used, err
+	}
+	targets := tallyOf(squares)
+	moveBits := width(targets.count())
+	number := int(word >> 1 >> (^moveBits & 63))
+	if used = pieceBits + moveBits; number >= targets.count() {
+		return used, errMoveNumber
+	}
+	to := targets.nth(squares, number)
+	if r.Move = chess.MakeMove(from, to); to == pos.EnPassant() && pos.At(from).Kind() == chess.Pawn {
+		r.Move = chess.MakeEnPassant(from, to)
+	} else if pos.KeepsKingSafe(from, to) {
+		return used, nil
+	}
+	return used, r.checkMove()
+}
 
-	var legal bool
-	switch used = pieceBits + moveBits; {
-	case number >= all:
+// decodeRareMove goes on with a pawn that promotes, or a king that has a right to castle.
+func (r *Record) decodeRareMove(word uint64, from chess.Square, squares, castlings chess.Bitboard, shift uint) (used uint, err error) {
+	steps := squares.Count() << shift
+	used = width(steps + castlings.Count())
+	switch number := int(word >> 1 >> (^used & 63)); {
+	case number >= steps+castlings.Count():
 		return used, errMoveNumber
 	case number >= steps:
-		r.Move = chess.MakeCastling(from, nth(castlings, number-steps))
-		legal = pos.IsLegal(r.Move)
+		r.Move = chess.MakeCastling(from, tallyOf(castlings).nth(castlings, number-steps))
+	case shift != 0:
+		r.Move = chess.MakePromotion(from, tallyOf(squares).nth(squares, number>>shift), chess.Knight+chess.Kind(number&3))
 	default:
-		to := nth(squares, number>>(shift&3))
-		r.Move, legal = chess.MakeMove(from, to), pos.KeepsKingSafe(from, to)
-		if shift != 0 {
-			r.Move = chess.MakePromotion(from, to, chess.Knight+chess.Kind(number&3))
-		} else if to == pos.EnPassant() && pos.At(from).Kind() == chess.Pawn {
-			r.Move = chess.MakeEnPassant(from, to)
-			legal = pos.IsLegal(r.Move)
-		}
+		r.Move = chess.MakeMove(from, tallyOf(squares).nth(squares, number))
 	}
-	if !legal {
-		return used, illegalMove(r)
-	}
-	return used, nil
+	return used, r.checkMove()
 }
 
 // decodeChange reads groups of a "more" bit and four of value from the top of a word.
 // It does not loop, since their number cannot be predicted. Too many give a change beyond 16 bits.
 func decodeChange(word uint64) (change uint32, used uint) {
-	const moreBits = 1<<63 | 1<<58 | 1<<53 | 1<<48
-	used = uint(bits.LeadingZeros64(^word&moreBits|1<<43)) + 5
+	// The product gathers the four "more" bits.
+	groups := groupCounts[word>>48&0x8421*0x1111>>12&15]
 	all := word>>59&15 | word>>50&0xf0 | word>>41&0xf00 | word>>32&0xf000 | 1<<16
-	return uint32(all) & (1<<(used/5*4&31) - 1), used
+	return uint32(all) & (1<<(4*groups&31) - 1), 5 * uint(groups)
 }
 
-// nth returns the square of a set that has n others before it. It finds the byte by sums, and so has no branch.
-func nth(set chess.Bitboard, n int) chess.Square {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	x := uint64(set)
-	counts := x - x>>1&0x5555555555555555
-	counts = counts&0x3333333333333333 + counts>>2&0x3333333333333333
-	sums := (counts + counts>>4) & 0x0f0f0f0f0f0f0f0f * ones
-	first := uint(bits.TrailingZeros64(^((uint64(n)*ones|highs)-sums)&highs)) & 56
-	return chess.Square(first) + nthInByte[byte(x>>first)][(uint64(n)-sums<<8>>first)&7]
+var groupCounts = [16]uint8{1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 5}
+
+// A tally has in each byte how many squares of a set lie on that rank and those below.
+type tally uint64
+
+const ones = 0x0101010101010101
+
+func tallyOf(set chess.Bitboard) tally {
+	set -= set >> 1 & 0x5555555555555555
+	set = set&0x3333333333333333 + set>>2&0x3333333333333333
+	return tally((set + set>>4) & 0x0f0f0f0f0f0f0f0f * ones)
+}
+
+func (t tally) count() int { return int(t >> 56) }
+
+// nth returns the square of the set that has n others before it, without a branch.
+func (t tally) nth(set chess.Bitboard, n int) chess.Square {
+	const highs = 0x80 * ones
+	first := (tally(n)*ones | highs - t) & highs >> 4 * ones >> 56 & 56
+	return chess.Square(first) + nthInByte[byte(set>>first)][(tally(n)-t<<8>>first)&7]
 }
 
 var nthInByte = func() (table [256][8]chess.Square) {

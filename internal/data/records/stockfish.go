@@ -89,10 +89,10 @@ func (r *Record) setMove(t moveType, fromBits, toBits, promoted uint16) error {
 	default:
 		r.Move = chess.MakeMove(from, to)
 	}
-	if r.Move != chess.NoMove && !r.Position.IsLegal(r.Move) {
-		return illegalMove(r)
+	if r.Move == chess.NoMove {
+		return nil
 	}
-	return nil
+	return r.checkMove()
 }
 
 const (

@@ -50,8 +50,8 @@ func decodeViri(c *cursor, game []Record) ([]Record, []byte, error) {
 		if !r.Move.IsPromotion() {
 			r.Move &^= 3 << 12 // The format leaves these bits free.
 		}
-		if !r.Position.IsLegal(r.Move) {
-			return game[:i], nil, faultAt{at, illegalMove(r)}
+		if err := r.checkMove(); err != nil {
+			return game[:i], nil, faultAt{at, err}
 		}
 		game[i+1] = *r
 		game[i+1].Position.Play(r.Move)
@@ -59,6 +59,9 @@ func decodeViri(c *cursor, game []Record) ([]Record, []byte, error) {
 	return game[:plies], row, nil
 }
 
-func illegalMove(r *Record) error {
+func (r *Record) checkMove() error {
+	if r.Position.IsLegal(r.Move) {
+		return nil
+	}
 	return fmt.Errorf("the move %s is illegal in %s", r.Move, r.Position.FEN())
 }
