@@ -53,15 +53,18 @@ func tallyInputs(ctx context.Context, job recipe.Job, p Params) (*tally, error) 
 		next  int
 	)
 	group.SetLimit(job.Jobs())
-	total := &tally{unique: sample{limit: p.ExactUpTo, hashes: map[uint64]struct{}{}}}
+	total := &tally{unique: sample{limit: p.ExactUpTo}}
+	parts := sync.Pool{New: func() any { return new(part) }}
 	err := dataset.Chunks(ctx, job, p.Format, func(chunk records.Chunk) error {
 		index := next
 		next++
 		group.Go(func() error {
-			rows, skipped, faults := read(chunk)
+			found := parts.Get().(*part)
+			defer parts.Put(found)
+			found.read(chunk)
 			mutex.Lock()
 			defer mutex.Unlock()
-			total.add(index, chunk.Format, rows, skipped, faults)
+			total.add(index, chunk.Format, found)
 			return nil
 		})
 		return nil

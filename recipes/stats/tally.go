@@ -4,9 +4,7 @@ package stats
 
 import (
 	"io"
-	"maps"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
@@ -16,30 +14,77 @@ import (
 
 const listedFaults = 10
 
-// A row is what the report needs of a record.
-type row struct {
-	hash    uint64
-	score   int16
-	result  records.Result
-	pieces  uint8
-	kings   [2]chess.Square
-	turn    chess.Color
-	inCheck bool
+// sums are the counts of some records, which add up.
+type sums struct {
+	whiteToMove, inCheck, mates, agree, disagree int64
+
+	results [3]int64
+	pieces  [33]int64
+	kings   [2][64]int64
+	scores  [2*records.MaxCentipawns + 1]int64
 }
 
-func read(chunk records.Chunk) (rows []row, skipped int64, faults []error) {
+// A part is what one chunk holds. Its room is used again for later chunks.
+type part struct {
+	sums    sums
+	hashes  []uint64
+	skipped int64
+	faults  []error
+}
+
+func (p *part) read(chunk records.Chunk) {
+	p.sums, p.hashes, p.faults = sums{}, p.hashes[:0], nil
 	var record records.Record
-	rows = make([]row, 0, len(chunk.Data)/32)
-	for r, pos := chunk.Reader(), &record.Position; ; {
-		if err := r.Next(&record); err == io.EOF {
-			return rows, r.Skipped(), faults
-		} else if err != nil {
-			faults = append(faults, err)
+	r, scored := chunk.Reader(), chunk.Format.Spec().Scores
+	for err := r.Next(&record); err != io.EOF; err = r.Next(&record) {
+		if err != nil {
+			p.faults = append(p.faults, err)
 			continue
 		}
-		rows = append(rows, row{pos.Hash(), record.Score, record.Result, uint8(pos.Occupied().Count()),
-			[2]chess.Square{pos.King(chess.White), pos.King(chess.Black)}, pos.Turn(), pos.InCheck()})
+		p.hashes = append(p.hashes, record.Position.Hash())
+		if p.sums.addPosition(&record); scored {
+			p.sums.addScore(record.Score, record.Result)
+		}
 	}
+	p.skipped = r.Skipped()
+}
+
+func (s *sums) addPosition(r *records.Record) {
+	pos := &r.Position
+	s.results[r.Result]++
+	s.pieces[pos.Occupied().Count()]++
+	s.kings[chess.White][pos.King(chess.White)]++
+	s.kings[chess.Black][pos.King(chess.Black)]++
+	s.whiteToMove += int64(pos.Turn().Other())
+	if pos.InCheck() {
+		s.inCheck++
+	}
+}
+
+func (s *sums) addScore(score int16, result records.Result) {
+	if records.IsMate(score) {
+		s.mates++
+	} else {
+		s.scores[int(score)+records.MaxCentipawns]++
+	}
+	lean := int64(score) * (int64(result) - int64(records.Draw))
+	s.agree += min(max(lean, 0), 1)
+	s.disagree += min(max(-lean, 0), 1)
+}
+
+func (s *sums) add(other *sums) {
+	s.whiteToMove, s.inCheck, s.mates = s.whiteToMove+other.whiteToMove, s.inCheck+other.inCheck, s.mates+other.mates
+	s.agree, s.disagree = s.agree+other.agree, s.disagree+other.disagree
+	addAll := func(to, from []int64) {
+		for i, n := range from {
+			to[i] += n
+		}
+	}
+	addAll(s.results[:], other.results[:])
+	addAll(s.pieces[:], other.pieces[:])
+	addAll(s.kings[chess.White][:], other.kings[chess.White][:])
+	addAll(s.kings[chess.Black][:], other.kings[chess.Black][:])
+	addAll(s.scores[:], other.scores[:])
 }
 
 type fault struct {
@@ -48,56 +93,27 @@ type fault struct {
 }
 
 type tally struct {
-	report  recordstats.Report
-	results [3]int64
-	scores  [2*records.MaxCentipawns + 1]int64
-	faults  []fault
-	unique  sample
+	report recordstats.Report
+	sums   sums
+	faults []fault
+	unique sample
 }
 
-func (t *tally) add(chunk int, format records.Format, rows []row, skipped int64, faults []error) {
+func (t *tally) add(chunk int, format records.Format, p *part) {
 	report := &t.report
 	if !slices.Contains(report.Formats, format) {
 		report.Formats = append(report.Formats, format)
 	}
-	report.Rows += int64(len(rows))
-	report.Skipped += skipped
-	report.Invalid += int64(len(faults))
-	for _, err := range faults[:min(len(faults), listedFaults)] {
+	report.Rows += int64(len(p.hashes))
+	report.Skipped += p.skipped
+	report.Invalid += int64(len(p.faults))
+	for _, err := range p.faults[:min(len(p.faults), listedFaults)] {
 		t.faults = append(t.faults, fault{chunk, err.Error()})
 	}
 	slices.SortStableFunc(t.faults, func(a, b fault) int { return a.chunk - b.chunk })
 	t.faults = t.faults[:min(len(t.faults), listedFaults)]
-	scored := format.Spec().Scores
-	for _, r := range rows {
-		t.unique.add(r.hash)
-		t.results[r.result]++
-		report.Pieces[r.pieces]++
-		report.Kings[chess.White][r.kings[chess.White]]++
-		report.Kings[chess.Black][r.kings[chess.Black]]++
-		report.WhiteToMove += int64(r.turn.Other())
-		if r.inCheck {
-			report.InCheck++
-		}
-		if scored {
-			t.addScore(r.score, r.result)
-		}
-	}
-}
-
-func (t *tally) addScore(score int16, result records.Result) {
-	s := &t.report.Scores
-	if records.IsMate(score) {
-		s.Mates++
-	} else {
-		s.Count++
-		t.scores[int(score)+records.MaxCentipawns]++
-	}
-	if lean := int(score) * (int(result) - int(records.Draw)); lean > 0 {
-		s.Agree++
-	} else if lean < 0 {
-		s.Disagree++
-	}
+	t.sums.add(&p.sums)
+	t.unique.add(p.hashes)
 }
 
 func (t *tally) finish() *recordstats.Report {
@@ -107,8 +123,14 @@ func (t *tally) finish() *recordstats.Report {
 	for _, f := range t.faults {
 		report.Faults = append(report.Faults, f.text)
 	}
-	report.Unique, report.UniqueExact = min(int64(len(t.unique.hashes))<<t.unique.level, report.Rows), t.unique.level == 0
-	report.Results = recordstats.Results{Wins: t.results[records.Win], Draws: t.results[records.Draw], Losses: t.results[records.Loss]}
+	s := &t.sums
+	report.Unique, report.UniqueExact = min(int64(t.unique.count)<<t.unique.level, report.Rows), t.unique.level == 0
+	report.WhiteToMove, report.InCheck, report.Pieces, report.Kings = s.whiteToMove, s.inCheck, s.pieces, s.kings
+	report.Results = recordstats.Results{Wins: s.results[records.Win], Draws: s.results[records.Draw], Losses: s.results[records.Loss]}
+	report.Scores = recordstats.Scores{Mates: s.mates, Agree: s.agree, Disagree: s.disagree}
+	for _, n := range &s.scores {
+		report.Scores.Count += n
+	}
 	if report.Scores.Count > 0 {
 		t.describeScores(&report.Scores)
 	}
@@ -118,7 +140,7 @@ func (t *tally) finish() *recordstats.Report {
 func (t *tally) describeScores(s *recordstats.Scores) {
 	var below, sum, sumAbs int64
 	percentiles := map[int64]*int{0: &s.Min, 5: &s.P5, 25: &s.P25, 50: &s.Median, 75: &s.P75, 95: &s.P95, 100: &s.Max}
-	for i, n := range t.scores {
+	for i, n := range &t.sums.scores {
 		if n == 0 {
 			continue
 		}
@@ -133,21 +155,4 @@ func (t *tally) describeScores(s *recordstats.Scores) {
 	}
 	mean := func(total int64) float64 { return math.Round(float64(total)/float64(s.Count)*100) / 100 }
 	s.Mean, s.MeanAbs = mean(sum), mean(sumAbs)
-}
-
-// A sample counts distinct hashes in bounded memory. It keeps those with at least
-// level leading zeros, and raises the level whenever they exceed the limit.
-type sample struct {
-	hashes       map[uint64]struct{}
-	level, limit int
-}
-
-func (s *sample) add(hash uint64) {
-	if bits.LeadingZeros64(hash) < s.level {
-		return
-	}
-	for s.hashes[hash] = struct{}{}; len(s.hashes) > s.limit; {
-		s.level++
-		maps.DeleteFunc(s.hashes, func(h uint64, _ struct{}) bool { return bits.LeadingZeros64(h) < s.level })
-	}
 }
