@@ -65,7 +65,7 @@ func (r reader) readFile(file recipe.File, add emit) error {
 		return err
 	}
 	defer func() { _ = stream.Close() }()
-	if r.Format == "rle" || r.Format == records.Auto && startsAsRLE.Match(stream.Head) {
+	if r.Format == "rle" || r.Format == "auto" && startsAsRLE.Match(stream.Head) {
 		return readRLE(unpack.Text(stream), file.Name(), add)
 	}
 	return r.readRecords(file, add)
@@ -148,7 +148,7 @@ func (r reader) hasScores(file recipe.File) bool {
 // It counts those that it filters out, or that are marked to be skipped.
 func (r reader) records(file recipe.File, filtered *int64) iter.Seq2[*records.Packed, error] {
 	return func(yield func(*records.Packed, error) bool) {
-		in, err := records.Open(file, r.Format)
+		in, err := records.Open(file, records.Format(r.Format))
 		if err != nil {
 			yield(nil, err)
 			return
