@@ -5,6 +5,8 @@ package nnue
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
+	"slices"
 )
 
 const (
@@ -18,6 +20,8 @@ const (
 type leorikNet struct {
 	shape                                   Shape
 	features, biases, outputs, outputBiases []int16
+	// quads has the features' rows and then the biases, with four neurons in a word. It is nil unless no sum can outgrow 16 bits.
+	quads []uint64
 }
 
 func parseLeorik(s Shape, file []byte) (Net, error) {
@@ -34,7 +38,36 @@ func parseLeorik(s Shape, file []byte) (Net, error) {
 		file = file[2*n:]
 		return values
 	}
-	return &leorikNet{s, take(s.Features() * s.Hidden), take(s.Hidden), take(s.OutputBuckets * 2 * s.Hidden), take(s.OutputBuckets)}, nil
+	n := &leorikNet{s, take(s.Features() * s.Hidden), take(s.Hidden), take(s.OutputBuckets * 2 * s.Hidden), take(s.OutputBuckets), nil}
+	if all := slices.Concat(n.features, n.biases); s.Hidden%4 == 0 && max(int(slices.Max(all)), -int(slices.Min(all)))*(MaxPieces+1) <= math.MaxInt16 {
+		// A negative weight borrows from the neuron above it, and a sum that is not negative pays that back.
+		n.quads = make([]uint64, len(all)/4)
+		for i, weight := range all {
+			n.quads[i/4] += uint64(weight) << (i % 4 * 16)
+		}
+	}
+	return n, nil
+}
+
+// sum sets each neuron to its bias plus the weights of the active features.
+func (n *leorikNet) sum(sums []int32, active []uint16) {
+	if n.quads == nil {
+		for i, bias := range n.biases {
+			sums[i] = int32(bias)
+		}
+		accumulate(sums, n.features, active)
+		return
+	}
+	const lift = 1 << 15 // keeps every sum from being negative
+	width := len(sums) / 4
+	for i, quad := range n.quads[len(n.quads)-width:] {
+		quad += lift * 0x0001000100010001
+		for _, f := range active {
+			quad += n.quads[int(f)*width+i]
+		}
+		four := sums[4*i:][:4]
+		four[0], four[1], four[2], four[3] = int32(uint16(quad))-lift, int32(uint16(quad>>16))-lift, int32(uint16(quad>>32))-lift, int32(quad>>48)-lift
+	}
 }
 
 func (n *leorikNet) Eval(b *Board) int {
@@ -43,10 +76,7 @@ func (n *leorikNet) Eval(b *Board) int {
 	sums := make([]int32, n.shape.Hidden)
 	var total int64
 	for view := range 2 {
-		for i, bias := range n.biases {
-			sums[i] = int32(bias)
-		}
-		accumulate(sums, n.features, in.Active[view][:in.Count])
+		n.sum(sums, in.Active[view][:in.Count])
 		for i, w := range n.outputs[(2*int(in.Output)+view)*len(sums):][:len(sums)] {
 			a := int64(min(max(sums[i], 0), hiddenUnit))
 			total += a * a * int64(w)
