@@ -70,7 +70,7 @@ func playPair(ctx context.Context, s *recipe.Shard, t task) (err error) {
 		return err
 	}
 	for white := range players {
-		game, err := play.Play(ctx, players[white], players[1-white], opening, t.Rules, nil)
+		game, err := play.PlayMatchGame(ctx, players[white], players[1-white], opening, t.Rules, s.Count)
 		if err != nil {
 			return err
 		}

@@ -107,7 +107,7 @@ func (t task) play(ctx context.Context, s *recipe.Shard, players [2]play.Player)
 		return pair, err
 	}
 	for white := range players {
-		game, err := play.Play(ctx, players[white], players[1-white], opening, t.Rules, nil)
+		game, err := play.PlayMatchGame(ctx, players[white], players[1-white], opening, t.Rules, s.Count)
 		if err != nil {
 			return pair, err
 		}
