@@ -40,9 +40,12 @@ func GuessEngine(abs, dir string) (Engine, error) {
 		e := Engine{Name: plainName(name), Dir: path.Join(dir, inner)}
 		if sources := os.DirFS(filepath.Join(abs, inner)); e.guessBuild(sources) {
 			e.Dumps = mentions(sources, "KING_DEFECT_DUMP")
-			e.chooseNet(os.DirFS(abs), dir, inner)
-			if inner != "." { // Its build may reach for files beside that folder.
-				e.fromAbove(dir, inner, sources)
+			net := e.findNet(os.DirFS(abs), inner)
+			if inner != "." && (net != "" || mentions(sources, "../")) { // Its build may reach for files beside that folder.
+				e.fromAbove(dir, inner)
+			}
+			if net != "" || e.TakesNet && e.usualNet == "" { // Even with no net, this says where one is to go.
+				e.Flags = []string{"EVALFILE=" + net}
 			}
 			return e, nil
 		}
@@ -50,8 +53,8 @@ func GuessEngine(abs, dir string) (Engine, error) {
 	return Engine{}, errors.New("it holds no Makefile, GNUmakefile, Cargo.toml or CMakeLists.txt, nor does a folder src in it")
 }
 
-func (e *Engine) fromAbove(dir, inner string, sources fs.FS) {
-	if strings.HasSuffix(e.Build[0], "make") && mentions(sources, "../") {
+func (e *Engine) fromAbove(dir, inner string) {
+	if strings.HasSuffix(e.Build[0], "make") {
 		e.Dir, e.Build, e.Binary = dir, append(e.Build, "-C", inner), path.Join(inner, e.Binary)
 	}
 }

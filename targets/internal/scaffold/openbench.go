@@ -40,12 +40,12 @@ func (e *Engine) followOpenBench(sources fs.FS, makefile []byte) {
 	}
 }
 
-// chooseNet gives the build a net, where the makefile has none of its own. One that has is
-// left to it, so that each revision is built with its own. root is the folder that init was given.
-func (e *Engine) chooseNet(root fs.FS, dir, inner string) {
+// findNet returns the one net in root, if the makefile in its folder inner takes a net and has
+// none of its own. One that has is left to it, so that each revision is built with its own.
+func (e *Engine) findNet(root fs.FS, inner string) string {
 	_, err := fs.Stat(root, path.Join(inner, e.usualNet))
 	if !e.TakesNet || e.usualNet != "" && (err == nil || strings.Contains(e.usualNet, "$")) {
-		return
+		return ""
 	}
 	var nets []string
 	for _, pattern := range []string{"*.nnue", "*/*.nnue", "*/*/*.nnue"} {
@@ -53,9 +53,8 @@ func (e *Engine) chooseNet(root fs.FS, dir, inner string) {
 		nets = append(nets, found...)
 	}
 	nets = slices.DeleteFunc(nets, func(net string) bool { return net[0] == '.' || strings.HasPrefix(net, "out/") })
-	if len(nets) == 1 {
-		e.Flags = []string{"EVALFILE=" + path.Join(dir, nets[0])}
-	} else if e.usualNet == "" { // This changes nothing yet, but says where a net is to go.
-		e.Flags = []string{"EVALFILE="}
+	if len(nets) != 1 {
+		return ""
 	}
+	return nets[0]
 }
