@@ -97,9 +97,10 @@ func decodeBinpack(c *cursor, game []Record) ([]Record, []byte, error) {
 // nextChain finds where reading can go on after damage: at a whole chain, whose stem has not one bit out of place.
 func nextChain(block []byte, at int) int {
 	var game []Record
+	var first Record
 	for ; at+stemSize <= len(block); at++ {
-		var first Record
-		if first.parseStem(block[at:]) != nil || !bytes.HasPrefix(block[at:], first.appendStem(nil)) {
+		// The clock's high byte is the quickest to rule a place out.
+		if block[at+30] != 0 || first.parseStem(block[at:]) != nil || !bytes.HasPrefix(block[at:], first.appendStem(nil)) {
 			continue
 		}
 		var err error
@@ -257,6 +258,8 @@ func decodeChain(game []Record, data []byte) (_ []Record, size int, err error) {
 	further, stream := int(be.Uint16(data[32:])), data[stemSize:]
 	if further > 0 && game[0].Move == chess.NoMove {
 		return game, 0, errors.New("a game goes on from a position with no move")
+	} else if 5*further > 8*len(stream) { // Each score takes that many bits at least.
+		return game, 0, errShortChain
 	}
 	game = slices.Grow(game, further)[:1+further]
 	at, ply, score := uint(0), game[0].Ply(), game[0].moverScore()

@@ -27,20 +27,25 @@ func readGames(data []byte, format Format) (games [][]Record, faults []error) {
 	}
 	defer func() { _ = r.Close() }()
 	for chunk, err := range r.Chunks() {
-		for in := chunk.Reader(); err == nil; {
-			if game, _, err := in.NextGame(); err == io.EOF {
-				break
-			} else if err != nil {
-				faults = append(faults, err)
-			} else {
-				games = append(games, slices.Clone(game))
-			}
-		}
 		if err != nil {
-			faults = append(faults, err)
+			return games, append(faults, err)
 		}
+		more, damage := gamesOf(chunk)
+		games, faults = append(games, more...), append(faults, damage...)
 	}
 	return games, faults
+}
+
+func gamesOf(chunk Chunk) (games [][]Record, faults []error) {
+	for r := chunk.Reader(); ; {
+		if game, _, err := r.NextGame(); err == io.EOF {
+			return games, faults
+		} else if err != nil {
+			faults = append(faults, err)
+		} else {
+			games = append(games, slices.Clone(game))
+		}
+	}
 }
 
 func writeGames(games [][]Record, format Format) []byte {
@@ -180,7 +185,7 @@ func TestDamagedBinpackLosesOnlyTheDamagedGame(t *testing.T) {
 	for at := range third {
 		damaged := slices.Clone(data)
 		damaged[at] ^= 0xff
-		got, faults := readGames(damaged, Binpack)
+		got, faults := gamesOf(Chunk{Format: Binpack, Data: damaged})
 		for i, want := range games {
 			hit := i == 0 && at >= headerSize && at < second || i == 1 && at >= second
 			mayGo := hit || at >= 4 && at < headerSize // A wrong length may cut the block anywhere.
@@ -190,7 +195,7 @@ func TestDamagedBinpackLosesOnlyTheDamagedGame(t *testing.T) {
 		}
 	}
 	for n := 1; n < len(data); n++ {
-		got, faults := readGames(data[:n], Binpack)
+		got, faults := gamesOf(Chunk{Format: Binpack, Data: data[:n]})
 		whole, start := 0, headerSize
 		for _, end := range []int{second, third} {
 			if n >= end {
@@ -238,14 +243,14 @@ func FuzzStockfishReaders(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte, which uint8) {
 		format := stockfishFormats[int(which)%len(stockfishFormats)]
-		games, _ := readGames(data, format)
+		games, _ := gamesOf(Chunk{Format: format, Data: data})
 		for _, r := range slices.Concat(games...) {
 			if r.Move != chess.NoMove && !slices.Contains(r.Position.AppendMoves(nil), r.Move) {
 				t.Fatalf("%s was read in %s", r.Move, r.Position.FEN())
 			}
 		}
 		written := writeGames(games, format)
-		if again, faults := readGames(written, format); faults != nil || !bytes.Equal(writeGames(again, format), written) {
+		if again, faults := gamesOf(Chunk{Format: format, Data: written}); faults != nil || !bytes.Equal(writeGames(again, format), written) {
 			t.Errorf("what was read does not survive writing: %v", faults)
 		}
 	})
