@@ -36,7 +36,12 @@ func GuessEngine(abs, dir string) (Engine, error) {
 	if slices.Contains([]string{"src", "source"}, strings.ToLower(name)) {
 		name = filepath.Base(filepath.Dir(abs))
 	}
-	for _, inner := range []string{".", "src", "source"} {
+	// Engines in any language keep a makefile for OpenBench. It is the build that they are tested with, so it comes before any other.
+	folders := []string{".", "src", "source"}
+	if i := slices.IndexFunc(folders, func(inner string) bool { return openBenchMakefile(os.DirFS(filepath.Join(abs, inner))) != nil }); i >= 0 {
+		folders = folders[i:]
+	}
+	for _, inner := range folders {
 		e := Engine{Name: plainName(name), Dir: path.Join(dir, inner)}
 		if sources := os.DirFS(filepath.Join(abs, inner)); e.guessBuild(sources) {
 			e.Dumps = mentions(sources, "KING_DEFECT_DUMP")
@@ -68,13 +73,9 @@ func (e *Engine) guessBuild(sources fs.FS) bool {
 		}
 		return ""
 	}
-	makefiles := []string{"GNUmakefile", "Makefile", "makefile"}
-	// Engines in any language keep a makefile for OpenBench, and it holds the flags that they are tested with.
-	for _, file := range makefiles {
-		if text, err := fs.ReadFile(sources, file); err == nil && uses(text, "EXE") {
-			e.followOpenBench(sources, text)
-			return true
-		}
+	if makefile := openBenchMakefile(sources); makefile != nil {
+		e.followOpenBench(sources, makefile)
+		return true
 	}
 	if text, err := fs.ReadFile(sources, "Cargo.toml"); err == nil {
 		name := find(text, `(?ms)^\[\[bin\]\].*?^name\s*=\s*"([^"]+)"`, `(?ms)^\[package\].*?^name\s*=\s*"([^"]+)"`)

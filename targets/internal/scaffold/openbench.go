@@ -10,6 +10,18 @@ import (
 	"strings"
 )
 
+var makefiles = []string{"GNUmakefile", "Makefile", "makefile"}
+
+// openBenchMakefile returns the text of a folder's makefile if that reads EXE, or else nil.
+func openBenchMakefile(sources fs.FS) []byte {
+	for _, file := range makefiles {
+		if text, err := fs.ReadFile(sources, file); err == nil && uses(text, "EXE") {
+			return text
+		}
+	}
+	return nil
+}
+
 // uses reports whether a makefile reads a variable.
 func uses(makefile []byte, variable string) bool {
 	return regexp.MustCompile(`(?m)^[^#\n]*\$[({]` + variable + `[)}]`).Match(makefile)
