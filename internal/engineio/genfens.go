@@ -3,6 +3,7 @@
 package engineio
 
 import (
+	"slices"
 	"bytes"
 	"context"
 	"errors"
@@ -73,6 +74,8 @@ func parseGenFens(output string, wanted int) (openings []chess.Position, err err
 		return nil, fmt.Errorf("it printed %d lines of `info string genfens FEN`, and not %d; choose other openings if it lacks that command", printed, wanted)
 	case len(openings) == 0:
 		return nil, errors.New("the game is already over in each of its openings")
+	case wanted > 1 && !slices.ContainsFunc(openings, func(p chess.Position) bool { return !p.Repeats(&openings[0]) }):
+		return nil, errors.New("its openings are all the same, and so would the games be")
 	}
 	return openings, nil
 }
