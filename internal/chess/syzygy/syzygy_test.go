@@ -235,3 +235,13 @@ func BenchmarkProbe(b *testing.B) {
 		must(tables.Result(&positions[i%len(positions)]))
 	}
 }
+
+func TestAWinThatTakesTooLongIsADraw(t *testing.T) {
+	tables := open(t, testkit.Data(t, "syzygy"))
+	for fen, want := range map[string]WDL{"4B1k1/8/6K1/n7/8/4N3/8/8 w - -": CursedWin, "8/8/7n/8/1N4b1/1k6/8/K7 w - -": BlessedLoss} {
+		p := must(chess.ParseFEN(fen))
+		if value, _, err := tables.Probe(&p); value != want || must(tables.Result(&p)) != chess.Draw {
+			t.Errorf("%s has the value %d, %v", fen, value, err)
+		}
+	}
+}
