@@ -3,7 +3,6 @@
 package engineio
 
 import (
-	"slices"
 	"bytes"
 	"context"
 	"errors"
@@ -11,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
