@@ -17,7 +17,7 @@ const maxEvalTag = "MaxEval"
 
 func annotated(line openings.Line, engines []bookresult.Engine, answers []bookresult.Answer) string {
 	if line.Game != nil {
-		i, score := largest(answers)
+		i, score := bookresult.Largest(answers)
 		return withTag(line.Game, strings.TrimSuffix(fmt.Sprintf("%d by %s, %s", score, engines[i].Name, answers[i].Move), ", "))
 	}
 	var parts []string

@@ -26,6 +26,15 @@ type Scored struct {
 	Answers []Answer `json:"answers"`
 }
 
+// A Listed is a Scored as a person would look at it. The list of a book is a stream of them.
+type Listed struct {
+	Scored
+	FEN string `json:"fen"`
+	// Opening holds its moves, and Replies each engine's, in standard algebraic notation.
+	Opening string   `json:"opening,omitempty"`
+	Replies []string `json:"replies"`
+}
+
 // An Answer is the end of one search.
 type Answer struct {
 	// Score is for the side to move, in centipawns or, with Mate, in moves.
@@ -48,10 +57,12 @@ type Summary struct {
 	MaxDiff int    `json:"max_diff"`
 
 	// Analysed is less than Positions only after an interruption.
-	Positions int       `json:"positions"`
-	Analysed  int       `json:"analysed"`
-	Passed    int       `json:"passed"`
-	Failed    []Failure `json:"failed"`
+	Positions int `json:"positions"`
+	Analysed  int `json:"analysed"`
+	Passed    int `json:"passed"`
+	// InBook counts all the book's openings, searched or not. It is 0 in a summary of the first release.
+	InBook int       `json:"in_book"`
+	Failed []Failure `json:"failed"`
 	// Histogram counts the openings by their largest absolute score, mates apart. It has no empty bins.
 	Histogram []Bin `json:"histogram"`
 }

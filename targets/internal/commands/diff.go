@@ -17,6 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/explain"
 )
 
 // Diff is the command diff.
@@ -113,7 +114,7 @@ func compareBuilds(c *call.Call, from, to artifacts.PastBuild) difference {
 	before, after := from.Manifest, to.Manifest
 	d := difference{
 		Stage: after.Stage, From: from.Number, To: to.Number, Outputs: []string{},
-		Changes: append([]manifest.Change{}, manifest.Changes(before, after)...), Causes: rootChanges(c, before, after),
+		Changes: append([]manifest.Change{}, manifest.Changes(before, after)...), Causes: explain.RootChanges(c.Workspace, before, after),
 		Counts: shifts(countsOf(before), countsOf(after)), Metrics: shifts(before.Metrics, after.Metrics),
 	}
 	for _, out := range slices.Concat(after.Outputs, before.Outputs) {
@@ -164,7 +165,7 @@ func (d difference) print(c *call.Call) {
 	}
 	var changes []string
 	for _, change := range slices.Concat(d.Changes, d.Causes) {
-		if text := (cause{Text: change.String(), Change: &change}).String(); !slices.Contains(changes, text) {
+		if text := (explain.Cause{Text: change.String(), Change: &change}).String(); !slices.Contains(changes, text) {
 			changes = append(changes, text)
 		}
 	}

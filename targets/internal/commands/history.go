@@ -12,6 +12,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/explain"
 )
 
 // Log is the command log.
@@ -64,7 +65,7 @@ func showLog(_ context.Context, c *call.Call) error {
 			m := build.Manifest
 			entry := logEntry{stage, build.Number, build.Time, build.State, m.Key, []manifest.Change{}, m.Findings, m.Outputs, m.Seconds}
 			if i+1 < len(builds) {
-				entry.Changes = rootChanges(c, builds[i+1].Manifest, m)
+				entry.Changes = explain.RootChanges(c.Workspace, builds[i+1].Manifest, m)
 			}
 			entries = append(entries, entry)
 		}
@@ -81,39 +82,4 @@ func showLog(_ context.Context, c *call.Call) error {
 			c.Printf("%s%s", call.Paragraph("after ", causes), call.Paragraph("", call.Figures(e.Findings)))
 		}
 	})
-}
-
-// rootChanges lists what differs between two builds. For an input that a stage
-// made, it gives what differed there, so that an edit to eval.c is named as such.
-func rootChanges(c *call.Call, before, after *manifest.Manifest) []manifest.Change {
-	roots := []manifest.Change{}
-	for _, change := range manifest.Changes(before, after) {
-		var deeper []manifest.Change
-		if old, now := makerOf(c, before, change.Stage, change.Old), makerOf(c, after, change.Stage, change.New); old != nil && now != nil {
-			deeper = rootChanges(c, old, now)
-		}
-		if len(deeper) == 0 {
-			deeper = []manifest.Change{change}
-		}
-		for _, root := range deeper {
-			if !slices.Contains(roots, root) {
-				roots = append(roots, root)
-			}
-		}
-	}
-	return roots
-}
-
-// makerOf returns the build that made one of m's inputs, or nil.
-func makerOf(c *call.Call, m *manifest.Manifest, stage, content string) *manifest.Manifest {
-	for _, in := range m.Inputs {
-		if stage != "" && in.Stage == stage && in.Content().String() == content {
-			for _, build := range c.Workspace.History(stage) {
-				if build.Manifest.Key == in.Key {
-					return build.Manifest
-				}
-			}
-		}
-	}
-	return nil
 }

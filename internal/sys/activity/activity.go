@@ -1,0 +1,89 @@
+// Package activity is what a run tells other processes of the stages that it is computing.
+package activity
+
+import (
+	"slices"
+	"time"
+)
+
+// Version is that of the format.
+const Version = 1
+
+// A Run is one process's build.
+type Run struct {
+	Version int       `json:"version"`
+	Command string    `json:"command"`
+	Process int       `json:"process"`
+	Began   time.Time `json:"began"`
+	// Stages are computing, or waiting for another run.
+	Stages []*Stage `json:"stages"`
+}
+
+// A Stage is the progress of one stage.
+type Stage struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+	Notice string `json:"notice,omitempty"`
+	// Total is 0 if it is unknown.
+	Unit  string `json:"unit"`
+	Done  int64  `json:"done"`
+	Total int64  `json:"total"`
+	// From is how much was done at the time Since, from which a rate is measured.
+	From  int64     `json:"from"`
+	Since time.Time `json:"since"`
+	// Standings holds the latest few, such as the scores of a match, the newest last.
+	Standings []string `json:"standings,omitempty"`
+}
+
+const mostStandings = 12
+
+// Stage returns the stage of that name, which it adds if need be.
+func (r *Run) Stage(name string) *Stage {
+	for _, s := range r.Stages {
+		if s.Name == name {
+			return s
+		}
+	}
+	s := &Stage{Name: name, Since: time.Now()}
+	r.Stages = append(r.Stages, s)
+	return s
+}
+
+// Finish forgets a stage.
+func (r *Run) Finish(name string) {
+	r.Stages = slices.DeleteFunc(r.Stages, func(s *Stage) bool { return s.Name == name })
+}
+
+// Start ends any wait.
+func (s *Stage) Start(reason string) { *s = Stage{Name: s.Name, Reason: reason, Since: time.Now()} }
+
+// settling is how long stored work may take to be counted. It comes in a rush, and says nothing of the rate.
+const settling = 300 * time.Millisecond
+
+// Advance records progress. Another unit, or a step back, begins a new measurement.
+func (s *Stage) Advance(unit string, done, total int64) {
+	if unit != s.Unit || done < s.Done {
+		s.Since = time.Now()
+	}
+	if time.Since(s.Since) < settling {
+		s.From = done
+	}
+	s.Unit, s.Done, s.Total = unit, done, total
+}
+
+// Stand adds a standing.
+func (s *Stage) Stand(text string) {
+	if n := len(s.Standings); n == 0 || s.Standings[n-1] != text {
+		s.Standings = append(s.Standings[max(0, n+1-mostStandings):], text)
+	}
+}
+
+// Pace returns the units done in a second and the time left, each 0 until it is known.
+func (s *Stage) Pace(now time.Time) (rate float64, left time.Duration) {
+	elapsed := now.Sub(s.Since) - settling
+	if s.Done <= s.From || elapsed <= 0 {
+		return 0, 0
+	}
+	rate = float64(s.Done-s.From) / elapsed.Seconds()
+	return rate, time.Duration(float64(max(0, s.Total-s.Done)) / rate * float64(time.Second))
+}

@@ -1,0 +1,88 @@
+package explain
+
+// This file follows a build's recorded inputs back to the builds that made them.
+
+import (
+	"slices"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/results/lineage"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// A Tracer finds origins. It reads each stage's history once.
+type Tracer struct {
+	Workspace *artifacts.Workspace
+	// InPlace has the manifests of the present outputs, by stage. They stand in where the store is gone.
+	InPlace map[string]*manifest.Manifest
+
+	histories map[string][]artifacts.PastBuild
+}
+
+// Origin lists what a build came from, which need not be the latest build of each stage.
+func (t *Tracer) Origin(m *manifest.Manifest) (o lineage.Origin) {
+	t.follow(m, &o, map[visit]bool{})
+	return o
+}
+
+// A visit is a build, or a file that no stage made.
+type visit struct {
+	name string
+	sum  manifest.Digest
+}
+
+func (t *Tracer) follow(m *manifest.Manifest, o *lineage.Origin, seen map[visit]bool) {
+	first := func(name string, sum manifest.Digest) bool {
+		defer func() { seen[visit{name, sum}] = true }()
+		return !seen[visit{name, sum}]
+	}
+	for _, in := range m.Inputs {
+		switch {
+		case in.Stage != "":
+			if !first(in.Stage, in.Key) {
+				continue
+			}
+			if maker := t.maker(m, in); maker != nil {
+				t.follow(maker, o, seen)
+				o.Builds = append(o.Builds, lineage.Build{Manifest: maker, Replaced: !sameBuild(maker, t.InPlace[in.Stage])})
+			} else if !slices.Contains(o.Lost, in.Stage) {
+				o.Lost = append(o.Lost, in.Stage)
+			}
+		case m.Engine != nil || !first(in.Path, in.Digest):
+		case in.Role == "pgn":
+			o.Games = append(o.Games, lineage.File{Input: in, ReadBy: m.Key})
+		default:
+			o.Files = append(o.Files, lineage.File{Input: in, ReadBy: m.Key})
+		}
+	}
+}
+
+func sameBuild(a, b *manifest.Manifest) bool {
+	return b != nil && a.Key == b.Key && (a.Engine == nil || b.Engine == nil || a.Engine.Commit == b.Engine.Commit && a.Engine.Dirty == b.Engine.Dirty)
+}
+
+// maker goes by the recorded key, since two commits may give one program. Of several builds with
+// that key, which differ at most in their commit, it takes the one that was in place when m began.
+func (t *Tracer) maker(m *manifest.Manifest, in manifest.Input) (found *manifest.Manifest) {
+	for _, build := range t.history(in.Stage) {
+		if build.Manifest.Key == in.Key && lineage.Made(build.Manifest, in) {
+			if found = build.Manifest; !build.Time.After(m.Started) {
+				break
+			}
+		}
+	}
+	if placed := t.InPlace[in.Stage]; found == nil && placed != nil && placed.Key == in.Key && lineage.Made(placed, in) {
+		return placed
+	}
+	return found
+}
+
+func (t *Tracer) history(stage string) []artifacts.PastBuild {
+	if t.histories == nil {
+		t.histories = map[string][]artifacts.PastBuild{}
+	}
+	if _, read := t.histories[stage]; !read {
+		t.histories[stage] = t.Workspace.History(stage)
+	}
+	return t.histories[stage]
+}
