@@ -25,6 +25,7 @@ type Params struct {
 	Baseline  engineio.Settings `from:"baseline"`
 	Limit     engineio.Limit    `key:",inline"`
 	Positions int               `key:"positions" min:"0" help:"Take only so many positions from the start of each suite; 0 takes all."`
+	Chess960  bool              `key:"chess960" help:"Take KQkq for Chess960's rights, even where nothing in the suite shows that variant."`
 }
 
 // Recipe runs the suites. Solving fewer is a result, not an error.
@@ -35,7 +36,7 @@ const testsPerTask = 5
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	result := suiteresult.Result{Version: suiteresult.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name, Limit: p.Limit.String()}
-	tests, err := readSuites(job, p.Positions, &result)
+	tests, err := readSuites(job, p, &result)
 	if err != nil {
 		return err
 	}
@@ -129,7 +130,16 @@ func write(job recipe.Job, result *suiteresult.Result) error {
 	job.Count("baseline_solved", int64(total.Baseline.Solved))
 	job.Count("gained", int64(total.Gained))
 	job.Count("lost", int64(total.Lost))
-	job.Count("candidate_nodes", total.Candidate.Nodes)
-	job.Count("baseline_nodes", total.Baseline.Nodes)
+	countNodes(job, "candidate_nodes", result.Candidate, total.Candidate, total.Positions)
+	countNodes(job, "baseline_nodes", result.Baseline, total.Baseline, total.Positions)
 	return jsonfile.Write(job, "result", result, jsonfile.Style{Indented: true})
+}
+
+// countNodes gives no count that would pass for a total when it is not one.
+func countNodes(job recipe.Job, count, engine string, side suiteresult.Side, positions int) {
+	if side.Unreported == 0 {
+		job.Count(count, side.Nodes)
+	} else {
+		job.Warn("%s reported no node count for %d of %d positions, so its nodes have no total", engine, side.Unreported, positions)
+	}
 }

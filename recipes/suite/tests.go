@@ -10,6 +10,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/epd"
+	"github.com/kingmaker/kingmaker/internal/data/filekind"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/results/suiteresult"
@@ -20,12 +21,13 @@ type test struct {
 	suite       int // its index in the result
 	line        *epd.Line
 	best, avoid []chess.Move
+	mate        int // in so many moves; below 0 the side to move is mated
 }
 
-// readSuites returns at most limit tests of each file, and starts the file's entry in result.
-func readSuites(job recipe.Job, limit int, result *suiteresult.Result) (all []test, err error) {
+// readSuites returns the tests of each file, and starts the file's entry in result.
+func readSuites(job recipe.Job, p Params, result *suiteresult.Result) (all []test, err error) {
 	for i, file := range job.Inputs("suites") {
-		tests, rejected, err := readSuite(file, i, limit)
+		tests, rejected, err := readSuite(file, i, p)
 		if err != nil {
 			return nil, err
 		}
@@ -35,6 +37,9 @@ func readSuites(job recipe.Job, limit int, result *suiteresult.Result) (all []te
 		case len(tests) == 0 && len(rejected) == 0:
 			return nil, fmt.Errorf("%s has no positions", file.Name())
 		case len(tests) == 0:
+			if kind := filekind.Explain(file, filekind.EPD); kind != "" {
+				return nil, errors.New(kind)
+			}
 			return nil, fmt.Errorf("%s:%d: %s; none of the file's %d lines is a test", file.Name(), rejected[0].Line, rejected[0].Cause, len(rejected))
 		case len(rejected) > 0:
 			job.Warn("%s:%d: %s; the result lists all rejected lines, %d in this file", file.Name(), rejected[0].Line, rejected[0].Cause, len(rejected))
@@ -45,20 +50,24 @@ func readSuites(job recipe.Job, limit int, result *suiteresult.Result) (all []te
 	return all, nil
 }
 
-func readSuite(file recipe.File, index, limit int) (tests []test, rejected []suiteresult.Rejected, err error) {
+func readSuite(file recipe.File, index int, p Params) (tests []test, rejected []suiteresult.Rejected, err error) {
 	text, err := unpack.OpenText(file)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer func() { _ = text.Close() }()
-	for line, err := range epd.Read(text) {
+	read := epd.Read
+	if p.Chess960 {
+		read = epd.ReadChess960
+	}
+	for line, err := range read(text) {
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", file.Name(), err)
 		}
 		t := test{suite: index, line: line}
 		if err := t.readMoves(); err != nil {
 			rejected = append(rejected, suiteresult.Rejected{Line: line.Number, Cause: err.Error()})
-		} else if tests = append(tests, t); len(tests) == limit {
+		} else if tests = append(tests, t); len(tests) == p.Positions {
 			break
 		}
 	}
@@ -75,8 +84,11 @@ func (t *test) readMoves() (err error) {
 	if t.avoid, err = t.line.Moves("am"); err != nil {
 		return err
 	}
-	if len(t.best)+len(t.avoid) == 0 {
-		return errors.New("there is no bm or am to test for")
+	if t.mate, err = t.line.Mate(); err != nil {
+		return err
+	}
+	if len(t.best)+len(t.avoid) == 0 && t.mate == 0 {
+		return errors.New("there is no bm or am to test for, and no dm")
 	}
 	return nil
 }
@@ -84,7 +96,7 @@ func (t *test) readMoves() (err error) {
 func (t *test) describe(candidate, baseline engineio.Result) suiteresult.Position {
 	return suiteresult.Position{
 		ID: cmp.Or(t.line.Get("id"), fmt.Sprint("line ", t.line.Number)), Line: t.line.Number, FEN: t.line.Position.FEN(),
-		Best: t.notation(t.best), Avoid: t.notation(t.avoid), Candidate: t.judge(candidate), Baseline: t.judge(baseline),
+		Best: t.notation(t.best), Avoid: t.notation(t.avoid), Mate: t.mate, Candidate: t.judge(candidate), Baseline: t.judge(baseline),
 	}
 }
 
@@ -99,7 +111,12 @@ func (t *test) judge(r engineio.Result) suiteresult.Answer {
 	a := suiteresult.Answer{Score: r.Score.String(), Nodes: r.Nodes}
 	if r.Move != chess.NoMove {
 		a.Move = t.line.Position.SAN(r.Move)
-		a.Solved = (len(t.best) == 0 || slices.Contains(t.best, r.Move)) && !slices.Contains(t.avoid, r.Move)
+		a.Solved = (len(t.best) == 0 && t.mate == 0 || slices.Contains(t.best, r.Move) || t.mates(r.Score)) && !slices.Contains(t.avoid, r.Move)
 	}
 	return a
+}
+
+// mates reports whether a score is the test's mate, or a shorter one by the same side.
+func (t *test) mates(s engineio.Score) bool {
+	return s.Mate && (0 < s.Value && s.Value <= t.mate || t.mate <= s.Value && s.Value < 0)
 }

@@ -19,6 +19,8 @@ type Record struct {
 	Operations []Operation
 	// Text is the line as written, in UTF-8 and without the space around it.
 	Text string
+
+	castling chess.Castling
 }
 
 // An Operation is an opcode and its operands, without their quotes.
@@ -27,17 +29,42 @@ type Operation struct {
 	Operands []string
 }
 
-// Parse reads one line. The operations hmvc and fmvn set the position's counters.
-func Parse(line string) (Record, error) {
+// Parse reads one line. The operations hmvc and fmvn set the position's counters, and those of moves
+// are played. KQkq gives no right that standard chess lacks, unless the pieces stand as in Chess960.
+func Parse(line string) (Record, error) { return parse(line, chess.Chess960Castling) }
+
+// ParseChess960 is Parse for a line that is known to be of Chess960.
+func ParseChess960(line string) (Record, error) { return parse(line, chess.StaleCastling) }
+
+// parse keeps Chess960 rights if the evidence for them is at least enough.
+func parse(line string, enough chess.Castling) (Record, error) {
 	r := Record{Text: strings.TrimFunc(line, isSpace)}
-	end := fenEnd(r.Text)
+	fen, rest := cutFEN(r.Text)
 	var err error
-	if r.Position, err = chess.ParseFEN(r.Text[:end]); err != nil {
+	if r.Position, err = chess.ParseFEN(fen); err != nil {
 		return r, err
 	}
-	if r.Operations, err = parseOperations(r.Text[end:]); err != nil {
+	if r.castling = chess.JudgeCastling(&r.Position, fen); r.castling < enough {
+		r.Position.DropChess960Castling()
+	}
+	if r.Operations, err = parseOperations(rest); err != nil {
 		return r, err
 	}
+	if err := r.applyCounters(); err != nil {
+		return r, err
+	}
+	moves, _ := r.Operands("moves")
+	for _, word := range moveWords(moves) {
+		move, err := chess.ParseMove(&r.Position, word)
+		if err != nil {
+			return r, fmt.Errorf("moves: %w %.20q", err, word)
+		}
+		r.Position.Play(move)
+	}
+	return r, nil
+}
+
+func (r *Record) applyCounters() (err error) {
 	setup := r.Position.Setup()
 	clock, hasClock := r.integer("hmvc")
 	if hasClock {
@@ -50,11 +77,21 @@ func Parse(line string) (Record, error) {
 	if hasClock || hasNumber {
 		r.Position, err = setup.Position()
 	}
-	return r, err
+	return err
 }
 
-// isSpace includes a stray NUL or Ctrl-Z, and a byte order mark.
-func isSpace(c rune) bool { return c <= ' ' || c == '\ufeff' }
+// cutFEN also takes the words of UCI's command position.
+func cutFEN(line string) (fen, rest string) {
+	line = strings.TrimPrefix(strings.TrimPrefix(line, "position "), "fen ")
+	if rest, ok := strings.CutPrefix(line, "startpos"); ok {
+		return chess.StartFEN, rest
+	}
+	end := fenEnd(line)
+	return strings.Join(strings.FieldsFunc(line[:end], isSpace), " "), line[end:]
+}
+
+// isSpace includes a stray NUL or Ctrl-Z, a no-break space, and a byte order mark.
+func isSpace(c rune) bool { return c <= ' ' || c == '\ufeff' || c == '\u00a0' }
 
 // fenEnd returns where the FEN ends: after four fields and up to two more that are numbers.
 func fenEnd(line string) (end int) {
@@ -90,6 +127,7 @@ func parseOperations(text string) (operations []Operation, err error) {
 			}
 		default:
 			word, text = text[:size], text[size:]
+			open = open && !lacksSemicolon(operations[len(operations)-1].Code, word, text)
 		}
 		if open {
 			last := &operations[len(operations)-1]
@@ -102,6 +140,16 @@ func parseOperations(text string) (operations []Operation, err error) {
 		open = true
 	}
 	return operations, nil
+}
+
+// The opcodes whose operands are moves or numbers, and so cannot be mistaken for another opcode.
+var plainOpcodes = strings.Fields("bm am dm pv pm sm moves ce acd acn acs hmvc fmvn")
+
+// lacksSemicolon reports whether a word among the operands of code starts the next operation.
+func lacksSemicolon(code, word, rest string) bool {
+	quoteFollows := strings.HasPrefix(strings.TrimLeftFunc(rest, isSpace), `"`)
+	isComment := len(word) == 2 && word[0] == 'c' && word[1]-'0' < 10 && quoteFollows // c4 is also a move.
+	return isComment || slices.Contains(plainOpcodes, code) && (word == "id" || slices.Contains(plainOpcodes, word))
 }
 
 var unescaper = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
@@ -149,7 +197,11 @@ func (r *Record) integer(code string) (int, bool) {
 
 // Moves returns the moves that an operation such as bm or am lists, or none if it is absent.
 func (r *Record) Moves(code string) (moves []chess.Move, err error) {
-	for word := range strings.FieldsSeq(strings.ReplaceAll(r.Get(code), ",", " ")) {
+	operands, _ := r.Operands(code)
+	for _, word := range moveWords(operands) {
+		if _, isMate := mateDistance(word); isMate {
+			continue
+		}
 		move, err := chess.ParseMove(&r.Position, word)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w %.20q", code, err, word)
@@ -157,6 +209,43 @@ func (r *Record) Moves(code string) (moves []chess.Move, err error) {
 		moves = append(moves, move)
 	}
 	return moves, nil
+}
+
+// moveWords leaves out move numbers, and marks that stand apart from their move.
+func moveWords(operands []string) (words []string) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(operands, " "), ",", " ")) {
+		if rest := strings.TrimLeft(word, "0123456789"); strings.HasPrefix(rest, ".") {
+			word = strings.TrimLeft(rest, ".")
+		}
+		word = strings.TrimSuffix(word, "e.p.")
+		if strings.Trim(word, "+#!?.") != "" && word != "ep" && word != "or" {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+func mateDistance(word string) (moves int, ok bool) {
+	number, ok := strings.CutPrefix(word, "#")
+	moves, err := strconv.Atoi(number)
+	return moves, ok && err == nil
+}
+
+// Mate returns the moves to mate that `dm 3` or `bm #3` gives, below 0 if the side to move is mated, or else 0.
+func (r *Record) Mate() (moves int, err error) {
+	if _, given := r.Operands("dm"); given {
+		if moves, err = strconv.Atoi(strings.TrimPrefix(r.Get("dm"), "#")); err != nil {
+			return 0, fmt.Errorf("dm: %.20q is not a number of moves", r.Get("dm"))
+		}
+		return moves, nil
+	}
+	operands, _ := r.Operands("bm")
+	for _, word := range operands {
+		if moves, ok := mateDistance(word); ok {
+			return moves, nil
+		}
+	}
+	return 0, nil
 }
 
 // Other programs know no escapes, and many split a line at every semicolon.

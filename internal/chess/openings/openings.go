@@ -49,8 +49,8 @@ func Read(book unpack.Source) iter.Seq2[Line, error] {
 	}
 }
 
-// firstRecord matches a line that starts with a board, or else with a tag or a move number.
-var firstRecord = regexp.MustCompile(`(?m)^\s*(?:(\w+(?:/\w+){7}\s)|\[|1\.)`)
+// firstRecord matches a line that starts with a position, or else with a tag or a move number.
+var firstRecord = regexp.MustCompile(`(?m)^\s*(?:((?:position )?(?:(?:fen )?\w+(?:/\w+){7}\s|startpos\b))|\[|1\.)`)
 
 // isEPD goes by content, since a stage's output need have no suffix to go by.
 func isEPD(head []byte) bool {

@@ -37,9 +37,11 @@ type Game struct {
 	Moves      []chess.Move
 	// Scores has one entry a move, or none if no move has a score or is marked as book.
 	Scores Scores
+	// UnreadScore is one of the game's comments, if most look like scores and are in no known form.
+	UnreadScore []byte
 	// Result is the Result tag, or else the closing token.
 	Result chess.Result
-	// Chess960 is set by the Variant tag, or by castling rights that standard chess lacks.
+	// Chess960 is set by the Variant tag, or by castling rights that standard chess lacks and that are meant.
 	Chess960 bool
 	// NullMove is set if the main line has one. Moves stops before it.
 	NullMove bool

@@ -37,6 +37,9 @@ func (r *Reader) readMovetext() {
 			r.game.Result = result
 			return
 		}
+		if isDoubleForfeit(word) && r.closesGame(begin) {
+			return
+		}
 		if r.playing() && !r.playWord(word) && startsParagraph(text, begin) && !bytes.ContainsAny(word, "12345678") {
 			stray = begin
 		}
@@ -53,9 +56,44 @@ func (r *Reader) playing() bool { return r.game.Fault == nil && !r.game.NullMove
 func (r *Reader) startsNextGame() bool {
 	text, i := r.text, r.pos
 	if text[i] == '1' {
-		return len(r.game.Moves) >= 2 && startsParagraph(text, i) && at(text, i+2) != '.' && startsMovetext(text, i)
+		return r.numbersRestart()
 	}
 	return startsTag(text, i)
+}
+
+// numbersRestart recognises move 1 of the next game, as in a book with an opening on each line.
+func (r *Reader) numbersRestart() bool {
+	text, i, g := r.text, r.pos, &r.game
+	begun := len(g.Moves) > 0 || len(g.Header) == 0 && g.Fault != nil
+	if !begun || isDigit(at(text, i+1)) || at(text, i+2) == '.' || !startsLine(text, i) || !startsMovetext(text, i) {
+		return false
+	}
+	if len(g.Moves) >= 2 && (len(g.Header) == 0 || startsParagraph(text, i)) {
+		return true
+	}
+	// Some give Black's first move the number 1 and a single dot.
+	for i++; at(text, i) == '.' || i < len(text) && isSpace(text[i]); {
+		i++
+	}
+	return (len(g.Moves) >= 2 || g.Start == chess.Start()) && startsMovetext(text, i)
+}
+
+// closesGame reports whether the 0-0 that starts at begin, and has just been read, is the result.
+func (r *Reader) closesGame(begin int) bool {
+	text, d := r.text, &r.doubts
+	if d.decided || at(text, trimmedEnd(text, begin)-1) == '.' {
+		return false
+	}
+	next := skipSpace(text, r.pos)
+	for at(text, next) == '{' {
+		next, _ = commentEnd(text, next)
+		next = skipSpace(text, next)
+	}
+	if next < len(text) && !startsTag(text, next) && (!hasPrefix(text[next:], "1.") || !startsLine(text, next)) {
+		return false
+	}
+	_, err := r.game.End.Resolve(castlingShort)
+	return d.forfeit || err != nil
 }
 
 func startsTag(text []byte, i int) bool {
@@ -76,9 +114,7 @@ func (r *Reader) readAside() bool {
 	case c == ';' || c == '%' && startsLine(text, i):
 		r.pos = lineEnd(text, i)
 	case c == '$':
-		for r.pos++; isDigit(at(text, r.pos)); {
-			r.pos++
-		}
+		r.pos = skipDigits(text, i+1)
 	case c == '[':
 		// A command that has lost its braces, such as [#] or [%clk 0:01:00].
 		for r.pos++; r.pos < len(text) && !isLineEnd(text[r.pos]) && text[r.pos-1] != ']'; {
@@ -190,10 +226,7 @@ func wordEnd(text []byte, i int) int {
 // readWord passes a word and returns it. For a move number it returns nothing.
 func (r *Reader) readWord() []byte {
 	text, begin := r.text, r.pos
-	after := begin
-	for isDigit(at(text, after)) {
-		after++
-	}
+	after := skipDigits(text, begin)
 	for _, mark := range [...]string{".", "…", "\u00a0"} {
 		if hasPrefix(text[after:], mark) && !hasPrefix(text[begin:], "0.5-0.5") {
 			r.pos = after + len(mark)
@@ -218,9 +251,15 @@ func (r *Reader) playWord(word []byte) (readable bool) {
 		r.reject(r.pos, "more than %d plies", MaxPlies)
 		return true
 	case readable:
+		lettered := word[0] == 'P'
+		if lettered && r.doubts.firstLettered == nil {
+			r.doubts.firstLettered, r.doubts.letteredAt = word, r.pos
+		}
 		var move chess.Move
 		if move, err = g.End.Resolve(notation); err == nil {
-			g.End.Play(move)
+			if g.End.Play(move); lettered {
+				r.doubts.lettered++
+			}
 			g.Moves = append(g.Moves, move)
 			return true
 		}

@@ -126,7 +126,7 @@ func (r *Reader) readRun(count, room int) int {
 				i += 3
 			case c == '\r' || c == '.':
 				i++
-			case byte(others) == 0 && byte(w>>8) == '.' && (c != '1' || len(r.game.Moves)+count < 2): // Move 1 may start the next game.
+			case byte(others) == 0 && byte(w>>8) == '.' && (c != '1' || len(r.game.Moves)+count == 0 || byte(w>>16) == '.'): // Move 1 may start the next game.
 				i += 2
 			case others<<40 == 0 && byte(w>>24) == '.':
 				i += 4

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/chess/epd"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
@@ -20,6 +21,8 @@ import (
 type Reader struct {
 	// Side says whose view the score comments take.
 	Side ScoreSide
+	// Chess960 takes every FEN's KQkq for the outermost rooks, as a Variant tag would.
+	Chess960 bool
 	// SkippedLines counts the lines since Reset that held text outside any game.
 	SkippedLines int
 
@@ -29,6 +32,8 @@ type Reader struct {
 	line  int // the number of the line at begin
 	game  Game
 	run   run
+
+	doubts doubts
 	// general turns the short cuts through moves off, so that tests can compare the two ways.
 	general bool
 }
@@ -56,7 +61,8 @@ func (r *Reader) next() bool {
 	r.begin = r.pos
 	g := &r.game
 	g.Line, g.Fault, g.Moves, g.Scores = r.line, nil, g.Moves[:0], g.Scores[:0]
-	g.Result, g.Chess960, g.NullMove = chess.NoResult, false, false
+	g.Result, g.Chess960, g.NullMove, g.UnreadScore = chess.NoResult, false, false, nil
+	r.doubts = doubts{scores: r.doubts.scores[:0]}
 
 	var empty bool
 	g.Tags, r.pos, empty = readHeader(g.Tags[:0], r.text, r.pos)
@@ -68,7 +74,7 @@ func (r *Reader) next() bool {
 	if tagged {
 		g.Result = result
 	}
-	if g.Fault != nil {
+	if r.settleDoubts(); g.Fault != nil {
 		g.Scores = g.Scores[:0] // They may have been read ahead of the moves.
 	}
 	for len(g.Scores) > 0 && len(g.Scores) < len(g.Moves) {
@@ -136,6 +142,7 @@ func (r *Reader) applyTags() (result chess.Result, tagged bool) {
 		switch tag := &g.Tags[i]; string(tag.Name) {
 		case "Result":
 			result, tagged = parseResult(bytes.TrimSpace(tag.Raw))
+			r.doubts.decided, r.doubts.forfeit = result != chess.NoResult, !tagged && isDoubleForfeit(bytes.TrimSpace(tag.Raw))
 		case "FEN", "Fen", "fen":
 			fen = bytes.TrimSpace(tag.Raw)
 		case "Variant":
@@ -147,14 +154,29 @@ func (r *Reader) applyTags() (result chess.Result, tagged bool) {
 	}
 	g.Start = chess.Start()
 	if len(fen) > 0 {
-		if start, err := chess.ParseFEN(fen); err != nil {
-			r.reject(r.begin+bytes.Index(g.Header, fen), "bad FEN tag: %v", err)
-		} else {
-			g.Start, g.Chess960 = start, g.Chess960 || start.NeedsChess960()
-		}
+		r.applyFEN(fen)
 	}
 	g.End = g.Start
-	return result, tagged
+	return result, tagged || r.doubts.forfeit
+}
+
+func (r *Reader) applyFEN(fen []byte) {
+	g := &r.game
+	start, err := chess.ParseFEN(fen)
+	if err != nil && bytes.IndexByte(fen, ';') >= 0 { // Books made from EPD keep the rest of its line.
+		var record epd.Record
+		record, err = epd.ParseChess960(string(fen))
+		start = record.Position
+	}
+	if err != nil {
+		r.reject(r.begin+bytes.Index(g.Header, fen), "bad FEN tag: %v", err)
+		return
+	}
+	g.Start = start
+	if castling := chess.JudgeCastling(&start, fen); castling != chess.StandardCastling {
+		g.Chess960 = g.Chess960 || r.Chess960 || castling == chess.Chess960Castling
+		r.doubts.castling = !g.Chess960
+	}
 }
 
 func (r *Reader) applyVariant(raw []byte) {
@@ -166,9 +188,13 @@ func (r *Reader) applyVariant(raw []byte) {
 		}
 	}
 	switch string(name) {
-	case "", "standard", "normal", "chess", "classical", "orthodox", "standardchess", "fromposition":
+	case "", "standard", "normal", "chess", "classical", "orthodox", "standardchess", "fromposition",
+		"regular", "regularchess", "normalchess", "classic", "classicalchess", "orthodoxchess", "std", "default", "none",
+		"fromfen", "setup", "thematic", "odds", "oddschess", "bullet", "lightning", "blitz", "rapid", "untimed":
 	case "chess960", "960", "frc", "fischerandom", "fischerrandom", "fischerrandomchess", "freestyle",
-		"dfrc", "doublefischerandom", "doublefischerrandom", "doublefischerrandomchess", "doublechess960":
+		"dfrc", "doublefischerandom", "doublefischerrandom", "doublefischerrandomchess", "doublechess960",
+		"wildfr", "wild22", "fr", "fischer", "fischerchess", "fisherrandom", "fischerandomchess", "freestylechess", "chess9lx",
+		"frc960", "chess960frc", "chess960fischerrandom", "fischerrandom960", "dfrc960", "chess960960":
 		r.game.Chess960 = true
 	default:
 		r.reject(r.begin+bytes.Index(r.game.Header, raw), "unsupported variant %s", excerpt(raw))
@@ -183,8 +209,15 @@ func parseResult(text []byte) (chess.Result, bool) {
 		return chess.BlackWins, true
 	case "1/2-1/2", "½-½", "\xbd-\xbd", "½–½", "½:½", "1/2–1/2", "1/2", "0.5-0.5":
 		return chess.Draw, true
+	case "*", "1/2-0", "0-1/2", "½-0", "0-½": // An arbiter's penalty says nothing of the board.
+		return chess.NoResult, true
 	}
-	return chess.NoResult, string(text) == "*"
+	return chess.NoResult, false
+}
+
+// isDoubleForfeit accepts the one result that is also a way to write castling.
+func isDoubleForfeit(text []byte) bool {
+	return string(text) == "0-0" || string(text) == "0:0" || string(text) == "0–0"
 }
 
 // reject records the game's first fault, which shows at the given offset.

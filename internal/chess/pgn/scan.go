@@ -46,6 +46,13 @@ func skipBlanks(text []byte, i int) int {
 	return i
 }
 
+func skipDigits(text []byte, i int) int {
+	for isDigit(at(text, i)) {
+		i++
+	}
+	return i
+}
+
 // trimmedEnd returns where text[:i] ends without its trailing white space.
 func trimmedEnd(text []byte, i int) int {
 	for i > 0 && isSpace(text[i-1]) {

@@ -4,6 +4,7 @@ package pgn
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 )
@@ -66,6 +67,20 @@ func (s Scores) Any() bool {
 	return false
 }
 
+func (s Scores) has(kind ScoreKind) bool {
+	return slices.ContainsFunc(s, func(score Score) bool { return score.Kind == kind })
+}
+
+// A form is what the shape of a comment says of its score.
+type form uint8
+
+const (
+	byMover    form = 1 << iota // its writers take the mover's view, and not White's
+	eitherSide                  // but some take the other, and the game has to show which
+	maybeProse                  // a person might write it, as in 7.5/9
+	maybeTime                   // it is a number alone, with no sign
+)
+
 // A ScoreSide says whose view scores take. Any value but these two, such as
 // "auto", follows the custom of the program that writes each shape of comment.
 type ScoreSide string
@@ -83,18 +98,29 @@ func (r *Reader) noteScore(comment []byte, moves int) {
 	if last < 0 || g.Scores.OfMove(last).Searched() {
 		return
 	}
-	score, side := parseComment(comment)
+	comment = comment[skipSpace(comment, 0):]
+	score, form := parseComment(comment)
+	if d := &r.doubts; score.Kind != Book && !hasPrefix(comment, "[%") {
+		if d.comments++; score.Kind == NoScore && looksLikeScore(comment) {
+			d.noteUnread(comment)
+		}
+	}
 	if score.Kind == NoScore {
 		return
 	}
-	if r.Side == WhiteSide || r.Side == MoverSide {
-		side = r.Side
+	if d := &r.doubts; form > byMover {
+		d.scores = append(d.scores, doubtfulScore{last, form, comment})
+		d.chessGUI = d.chessGUI || bytes.Contains(comment, []byte("[%emt 00:"))
 	}
 	mover := g.Start.Turn() ^ chess.Color(last&1)
-	if side == MoverSide && mover == chess.Black {
+	numeric := score.Kind == Centipawns && max(score.Value, -score.Value) >= chess.LeastMateScore
+	if numeric {
+		score.Kind, score.Value = Mate, int32(chess.MatePlies(int(score.Value)))
+	}
+	if mover == chess.Black && (r.Side == MoverSide || form&byMover != 0 && r.Side != WhiteSide) {
 		score.Value = -score.Value
 	}
-	if score.Kind == Mate {
+	if score.Kind == Mate && !numeric {
 		score.Value = matePlies(score, mover)
 	}
 	for len(g.Scores) <= last {
@@ -118,49 +144,104 @@ func matePlies(score Score, mover chess.Color) int32 {
 	return 2*score.Value + moverSign
 }
 
-// parseComment returns a comment's score as written, and whose view its writer takes.
-func parseComment(comment []byte) (Score, ScoreSide) {
-	comment = comment[skipSpace(comment, 0):]
-	if score := parseEngineComment(comment); score.Kind != NoScore {
-		return score, MoverSide
+// parseComment returns a comment's score as written.
+func parseComment(comment []byte) (Score, form) {
+	if score, form := parseEngineComment(comment); score.Kind != NoScore {
+		return score, form | byMover
 	}
 	if _, command, ok := bytes.Cut(comment, []byte("[%eval")); ok {
-		return parseEvalCommand(command[skipSpace(command, 0):]), WhiteSide
+		return parseEvalCommand(command[skipSpace(command, 0):])
 	}
 	if (hasPrefix(comment, "book") || hasPrefix(comment, "Book")) && !isLetter(at(comment, skipSpace(comment, 4))) {
-		return Score{Kind: Book}, WhiteSide
+		return Score{Kind: Book}, 0
 	}
-	return parseFields(comment), WhiteSide
+	return parseFields(comment), 0
 }
 
-// parseEngineComment reads "+0.31/14", which Arena may lead with a line in parentheses.
-func parseEngineComment(comment []byte) Score {
+// parseEngineComment reads a score that leads its comment: "+0.31/14", which Arena may put after
+// a line in parentheses, c-chess-cli's "31/14 40ms", and OpenBench's "+0.31 14/22 583" or "+0.31".
+func parseEngineComment(comment []byte) (Score, form) {
 	if at(comment, 0) == '(' {
 		_, comment, _ = bytes.Cut(comment, []byte(")"))
 		comment = comment[skipSpace(comment, 0):]
 	}
-	// Without a decimal point this could be a person's "1/2".
 	score, decimal, end := parseNumber(comment, true)
-	if (decimal || score.Kind == Mate) && at(comment, end) == '/' && isDigit(at(comment, end+1)) {
-		return score
+	if score.Kind == NoScore {
+		return Score{}, 0
 	}
-	return Score{}
+	signed, whole := !isDigit(comment[0]), !decimal && score.Kind != Mate
+	if at(comment, end) == '/' && isDigit(at(comment, end+1)) {
+		// A tournament's score has no sign, and one decimal at most.
+		if !whole && (signed || isDigit(comment[end-2])) {
+			return score, 0
+		}
+		if whole {
+			score.Value /= 100
+		}
+		if figures, timed := onlyFigures(comment[end+1:]); timed {
+			return score, 0
+		} else if figures {
+			return score, maybeProse
+		}
+		return Score{}, 0
+	}
+	if whole || !isSpace(at(comment, end)) {
+		return Score{}, 0
+	}
+	depth := skipSpace(comment, end)
+	slash := skipDigits(comment, depth)
+	if slash > depth && at(comment, slash) == '/' && isDigit(at(comment, slash+1)) {
+		if figures, _ := onlyFigures(comment[slash+1:]); figures {
+			return score, 0
+		}
+	}
+	switch figures, _ := onlyFigures(comment[end:]); {
+	case !figures:
+		return Score{}, 0
+	case signed:
+		return score, maybeProse | eitherSide
+	}
+	return score, maybeProse | eitherSide | maybeTime
+}
+
+// onlyFigures reports whether text holds nothing but numbers as far as any comma, and whether one is a time such as 40ms.
+func onlyFigures(text []byte) (figures, timed bool) {
+	for i := 0; i < len(text) && text[i] != ','; i++ {
+		switch c, afterDigit := text[i], isDigit(at(text, i-1)); {
+		case isDigit(c) || isSpace(c) || c == '.' || c == ':':
+		case c == 's' && afterDigit:
+			timed = true
+		case c == 'm' && afterDigit && at(text, i+1) == 's':
+			i, timed = i+1, true
+		default:
+			return false, false
+		}
+	}
+	return true, timed
 }
 
 // parseEvalCommand reads what follows "[%eval".
-func parseEvalCommand(text []byte) Score {
+func parseEvalCommand(text []byte) (Score, form) {
 	n, decimal, end := parseNumber(text, false)
 	if n.Kind != Centipawns || decimal || at(text, end) != ',' {
 		n.After = n.Kind != NoScore
-		return n
+		return n, 0
 	}
-	// A whole number with a depth is ChessBase's: centipawns, and mates counted down from the largest int16.
-	const mateInZero, longestMate = 32767, 1000
+	if rest := text[end:]; n.Value == 0 && (hasPrefix(rest, ",0]") || hasPrefix(rest, ",1]") && tookNoTime(rest)) {
+		return Score{Kind: Book}, 0
+	}
+	// A whole number with a depth is ChessBase's or ChessGUI's: centipawns, and mates counted down from the largest int16.
+	const mateInZero, longestMate = 32767, 700
 	n.Value /= 100
 	if size := max(n.Value, -n.Value); size > mateInZero-longestMate && size <= mateInZero {
-		return Score{Kind: Mate, Value: n.Value / size * max(mateInZero-size, 1)}
+		return Score{Kind: Mate, Value: n.Value / size * max(mateInZero-size, 1)}, eitherSide
 	}
-	return n
+	return n, eitherSide
+}
+
+func tookNoTime(commands []byte) bool {
+	_, time, ok := bytes.Cut(commands, []byte("[%emt"))
+	return ok && at(bytes.TrimLeft(time, "0:. \r\n"), 0) == ']'
 }
 
 // parseFields reads TCEC's list of name=value.

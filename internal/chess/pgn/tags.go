@@ -18,14 +18,14 @@ type Tag struct {
 // Value returns the tag's value in UTF-8, without escapes.
 func (t Tag) Value() string {
 	value := unpack.String(t.Raw)
-	if strings.Contains(value, `\`) {
+	if strings.ContainsAny(value, "\\\r\n") {
 		return unescaper.Replace(value)
 	}
 	return value
 }
 
 var (
-	unescaper = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
+	unescaper = strings.NewReplacer(`\\`, `\`, `\"`, `"`, "\r\n", " ", "\r", " ", "\n", " ")
 	escaper   = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ", "\r", " ", "\t", " ")
 )
 
@@ -93,7 +93,7 @@ func beginsAnother(tags Tags, tag Tag) bool {
 }
 
 // parseTag reads the tag pair at i and returns where it ends, which is i if
-// there is none. No tag pair runs past the end of its line.
+// there is none. Only a value that is still open runs past the end of its line.
 func parseTag(text []byte, i int) (Tag, int) {
 	if at(text, i) != '[' {
 		return Tag{}, i
@@ -151,10 +151,29 @@ func quotedValue(text []byte, begin int) (raw []byte, next int) {
 	if fallback >= 0 {
 		return text[begin:fallback], skipBlanks(text, fallback+1) + 1
 	}
+	if quote := brokenValueEnd(text, i); clean && quote > i {
+		return text[begin:max(trimmedEnd(text, quote), begin)], skipBlanks(text, quote+1) + 1
+	}
 	// The closing quote or bracket is missing.
 	next = max(trimmedEnd(text, i), begin)
 	if next > begin && (text[next-1] == ']' || text[next-1] == '"') {
 		return text[begin : next-1], next
 	}
 	return text[begin:next], next
+}
+
+// brokenValueEnd returns the closing quote of a value that has a line break at i, or else i.
+// It passes no opening bracket, so no header can start within the value.
+func brokenValueEnd(text []byte, i int) int {
+	const longest = 256
+	for end := i; end < min(len(text), i+longest) && text[end] != '[' && text[end] != '{'; end++ {
+		if text[end] != '"' {
+			continue
+		}
+		if bracket := skipBlanks(text, end+1); at(text, bracket) == ']' && endsLine(text, bracket+1) {
+			return end
+		}
+		break
+	}
+	return i
 }

@@ -46,6 +46,8 @@ type Totals struct {
 type Side struct {
 	Solved int   `json:"solved"`
 	Nodes  int64 `json:"nodes"`
+	// Unreported counts the answers that came with no node count, which Nodes therefore lacks.
+	Unreported int `json:"nodes_unreported,omitempty"`
 }
 
 // A Position is one test and both answers. Moves are in standard algebraic notation.
@@ -55,6 +57,7 @@ type Position struct {
 	FEN       string   `json:"fen"`
 	Best      []string `json:"bm,omitempty"`
 	Avoid     []string `json:"am,omitempty"`
+	Mate      int      `json:"dm,omitempty"`
 	Candidate Answer   `json:"candidate"`
 	Baseline  Answer   `json:"baseline"`
 }
@@ -82,6 +85,9 @@ func (p Position) Task() string {
 	if len(p.Avoid) > 0 {
 		parts = append(parts, "am "+strings.Join(p.Avoid, " "))
 	}
+	if p.Mate != 0 {
+		parts = append(parts, fmt.Sprint("dm ", p.Mate))
+	}
 	return strings.Join(parts, "; ")
 }
 
@@ -104,7 +110,9 @@ func (t *Totals) Add(p Position) {
 }
 
 func (s *Side) add(a Answer) {
-	s.Nodes += a.Nodes
+	if s.Nodes += a.Nodes; a.Nodes == 0 && a.Move != "" {
+		s.Unreported++
+	}
 	if a.Solved {
 		s.Solved++
 	}

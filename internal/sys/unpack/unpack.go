@@ -1,10 +1,9 @@
 // Package unpack opens users' files as they come. It recognises zstd, gzip,
-// bzip2, zip and tar by content, whatever the file is called.
+// bzip2, xz, zip, 7z and tar by content, whatever the file is called.
 package unpack
 
 import (
 	"archive/tar"
-	"archive/zip"
 	"bufio"
 	"bytes"
 	"compress/bzip2"
@@ -16,16 +15,18 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 )
 
 // A Source is a file that can be read. Every recipe.File is one.
 type Source interface {
 	Name() string
 	Open() (io.ReadCloser, error)
-	// Path is asked only of a zip archive, which cannot be read as a stream.
+	// Path is asked only of a zip or 7z archive, which cannot be read as a stream.
 	Path() (string, error)
 }
 
@@ -54,6 +55,8 @@ const (
 	maxLayers = 4
 	// maxWindow is the window of zstd --long=31.
 	maxWindow = 1 << 31
+	// maxDictionary is the largest that xz writes.
+	maxDictionary = 1536 << 20
 )
 
 var errStopped = errors.New("the caller wants no more members")
@@ -111,13 +114,19 @@ func (w walker) walk(r io.Reader, inner string, layer int) error {
 		return w.walk(decoder, inner, layer+1)
 	case "bzip2":
 		return w.walk(bzip2.NewReader(buffered), inner, layer+1)
+	case "xz":
+		decoder, err := xz.ReaderConfig{DictCap: maxDictionary}.NewReader(buffered)
+		if err != nil {
+			return err
+		}
+		return w.walk(decoder, inner, layer+1)
 	case "tar":
 		return w.walkTar(buffered, inner, layer)
-	case "zip":
+	case "zip", "7z":
 		if layer > 0 {
-			return refusal("it holds a zip archive, which can only be read as a file of its own")
+			return refusal("it holds a " + format + " archive, which can only be read as a file of its own")
 		}
-		if err := w.walkZip(); err != nil {
+		if err := w.walkArchive(format); err != nil {
 			return err
 		}
 		// Like every other source, this one is read to its end, for callers that verify what they read.
@@ -149,6 +158,10 @@ func recognise(head []byte) string {
 		return "7z"
 	case has(0, "Rar!\x1a\x07"):
 		return "rar"
+	case has(0, "\x04\x22\x4d\x18"):
+		return "lz4"
+	case has(0, "LZIP\x01"):
+		return "lzip"
 	}
 	return ""
 }
@@ -173,34 +186,6 @@ func (w walker) walkTar(r io.Reader, inner string, layer int) error {
 	}
 }
 
-func (w walker) walkZip() error {
-	name, err := w.source.Path()
-	if err != nil {
-		return err
-	}
-	archive, err := zip.OpenReader(name)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = archive.Close() }()
-	for _, file := range archive.File {
-		if !file.Mode().IsRegular() || litter.MatchString(file.Name) {
-			continue
-		}
-		if file.Flags&1 != 0 {
-			return refusal("it needs a password")
-		}
-		r, err := file.Open()
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(w.walk(r, path.Clean("/"+file.Name), 1), r.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 var litter = regexp.MustCompile(`(?i)(^|/)(__MACOSX/|\._|\.DS_Store$|Thumbs\.db$|(read_?me|licen[cs]e|copying)(\.(txt|md))?$)|\.(manifest\.json|html?|pdf)$`)
 
 // A refusal is about a file that is sound, but not of a kind that is read.
@@ -212,6 +197,10 @@ func (r refusal) Error() string { return string(r) + ": unpack it first" }
 func describe(name string, err error) error {
 	if errors.As(err, new(refusal)) || errors.As(err, new(*fs.PathError)) {
 		return fmt.Errorf("%s: %w", name, err)
+	}
+	// The decoders of xz and 7z have no error value for a filter or method that they lack.
+	if text := err.Error(); strings.Contains(text, "unsupported algorithm") || strings.Contains(text, "filter count") || strings.Contains(text, "filter id") {
+		return fmt.Errorf("%s: %w", name, refusal("it is packed by a method that is not read"))
 	}
 	return fmt.Errorf("%s is truncated or corrupt (%w): fetch or pack it again", name, err)
 }

@@ -42,6 +42,24 @@ func readBack(t *testing.T, content []byte, open func(Source) (io.ReadCloser, er
 	return string(text), errors.Join(err, r.Close())
 }
 
+func fixture(name string) []byte { return must(os.ReadFile(filepath.Join("testdata", name))) }
+
+func TestZipMethods(t *testing.T) {
+	for _, name := range []string{"bzip2.zip", "lzma.zip", "lzma-sized.zip", "xz.zip"} {
+		if got, err := readBack(t, fixture(name), OpenText); got != strings.Repeat(game, 100) || err != nil {
+			t.Errorf("%s gives %.30q, %v", name, got, err)
+		}
+	}
+}
+
+func TestDamageWithin7zIsFound(t *testing.T) {
+	content := fixture("stored.7z")
+	content[bytes.Index(content, []byte("e4"))] = 'd'
+	if _, err := readBack(t, content, OpenText); err == nil || !strings.Contains(err.Error(), "corrupt") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // packed returns the text game + game in every format.
 func packed(t *testing.T) map[string][]byte {
 	bzipped := must(os.ReadFile("testdata/game.bz2"))
@@ -62,6 +80,7 @@ func packed(t *testing.T) map[string][]byte {
 		"zstd": twice(compression.Zstd), "gzip": twice(compression.Gzip), "bzip2": slices.Concat(bzipped, bzipped), "zstd --long": long.Bytes(),
 		"pzstd": slices.Concat([]byte("\x50\x2a\x4d\x18\x01\x00\x00\x00x"), twice(compression.Zstd)),
 		"zip":   zipped.Bytes(), "tar.gz": compression.Gzip.Append(nil, tarred.Bytes()),
+		"xz": slices.Concat(fixture("game.xz"), fixture("game.xz")), "7z": fixture("lzma2.7z"), "7z with PPMd": fixture("ppmd.7z"),
 	}
 }
 
@@ -91,7 +110,7 @@ func TestRefusalsNameTheRemedy(t *testing.T) {
 	for range maxLayers + 1 {
 		nested = compression.Gzip.Append(nil, nested)
 	}
-	for _, content := range [][]byte{nested, []byte("\xfd7zXZ\x00\x00"), compression.Gzip.Append(nil, packed(t)["zip"])} {
+	for _, content := range [][]byte{nested, []byte("Rar!\x1a\x07\x00"), fixture("deflate64.zip"), fixture("password.7z"), fixture("hidden-names.7z"), fixture("delta.xz"), compression.Gzip.Append(nil, packed(t)["zip"])} {
 		if _, err := readBack(t, content, Open); err == nil || !strings.HasSuffix(err.Error(), "unpack it first") {
 			t.Errorf("%.8q gives %v", content, err)
 		}

@@ -149,6 +149,8 @@ func declareBook(d *plan.Declaration, partial bool) error {
 	}
 	d.OutputAt("openings", path.Join(d.Plan.Relative(s.Output), folder, name+bookFormat(d, input)))
 	d.StoredOutput("summary")
+	d.StoredOutput("list")
+	s.Filter.List = true
 	d.SetRecipe(book.Recipe.With(d.Section(), s.Filter))
 	return nil
 }
@@ -156,7 +158,7 @@ func declareBook(d *plan.Declaration, partial bool) error {
 // longestBookName leaves room for suffixes within the 255 bytes that file systems allow.
 const longestBookName = 200
 
-var bookSuffixes = regexp.MustCompile(`(?i)(\.(pgn|epd|fen|txt|zst|gz|bz2|zip|tar))+$`)
+var bookSuffixes = regexp.MustCompile(`(?i)(\.(pgn|epd|fen|txt|zst|gz|bz2|xz|7z|zip|tar))+$`)
 
 // bookFormat returns the suffix that suits the book's content.
 func bookFormat(d *plan.Declaration, input artifacts.Input) string {

@@ -94,7 +94,7 @@ func suiteTotals(r *suiteresult.Result) string {
 	rows := []string{"suite\tpositions\tcandidate\tbaseline\tgained\tlost\tcandidate nodes\tbaseline nodes"}
 	add := func(name string, t suiteresult.Totals) {
 		rows = append(rows, fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%d\t%s\t%s", name, t.Positions,
-			t.Candidate.Solved, t.Baseline.Solved, t.Gained, t.Lost, terminal.Number(t.Candidate.Nodes), terminal.Number(t.Baseline.Nodes)))
+			t.Candidate.Solved, t.Baseline.Solved, t.Gained, t.Lost, suiteNodes(t.Candidate), suiteNodes(t.Baseline)))
 	}
 	for _, s := range r.Suites {
 		add(s.Name, s.Total)
@@ -131,4 +131,11 @@ func suiteColumns(rows []string) string {
 	}
 	_ = w.Flush()
 	return text.String()
+}
+
+func suiteNodes(side suiteresult.Side) string {
+	if side.Unreported > 0 {
+		return "not reported"
+	}
+	return terminal.Number(side.Nodes)
 }
