@@ -9,9 +9,11 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/results/lineage"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/recipes/report"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/explain"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -34,27 +36,64 @@ func declareReport(d *plan.Declaration) error {
 	d.Last = true
 	// What there is to show is known only once the rest of the build is over.
 	d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, _ *artifacts.Resolver) error {
-		stages, err := surveyForReport(ctx, d.Plan.Blank())
+		survey, err := TakeSurvey(ctx, d.Plan.Blank())
 		if err != nil {
 			return err
 		}
-		var results []string
-		for _, s := range stages {
-			data, err := json.Marshal(s)
-			if err != nil {
-				return err
-			}
-			stage.Inputs = append(stage.Inputs, artifacts.Input{Role: "stage", Name: s.Name, Path: s.Name, Data: data})
-			results = append(results, resultFiles(d.Plan.Catalog, s.Manifest)...)
-		}
-		for _, file := range slices.Compact(slices.Sorted(slices.Values(results))) {
-			if d.Plan.Exists(file) {
-				stage.Inputs = append(stage.Inputs, artifacts.Input{Role: "result", Path: file})
-			}
-		}
-		return nil
+		inputs, err := survey.ReportInputs()
+		stage.Inputs = append(stage.Inputs, inputs...)
+		return err
 	}
 	return nil
+}
+
+// ReportInputs returns all that the report's recipe reads.
+func (s *Survey) ReportInputs() (inputs []artifacts.Input, _ error) {
+	var results []string
+	tracer := s.Tracer()
+	for _, stage := range s.Stages {
+		if stage.Manifest != nil {
+			stage.Lineage.Origin = tracer.Origin(stage.Manifest)
+			s.addStored(&stage)
+		}
+		state, err := json.Marshal(stage.Stage)
+		if err != nil {
+			return nil, err
+		}
+		behind, err := json.Marshal(stage.Lineage)
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs,
+			artifacts.Input{Role: "stage", Name: stage.Name, Path: stage.Name, Data: state},
+			artifacts.Input{Role: "lineage", Name: stage.Name, Path: stage.Name, Data: behind})
+		results = append(results, resultFiles(s.plan.Catalog, stage.Manifest)...)
+	}
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(results))) {
+		if s.plan.Exists(file) {
+			inputs = append(inputs, artifacts.Input{Role: "result", Path: file})
+		}
+	}
+	return inputs, nil
+}
+
+// addStored adds what the report needs of a stage that only the store has. The page does without what gc has removed.
+func (s *Survey) addStored(stage *SurveyedStage) {
+	w := s.plan.Workspace
+	switch target, _ := s.plan.Catalog.Find(stage.Name); {
+	case target == nil:
+	case target.Name == "book":
+		stage.Summary, _ = w.ReadStored(stage.Manifest, "summary")
+	case target.Name == "model":
+		now := stage.Manifest.Outputs[0]
+		for _, build := range w.History(stage.Name) {
+			if was, ok := build.Manifest.Output(now.Name); ok && was.Digest != now.Digest {
+				stage.Previous, _ = w.ReadStored(build.Manifest, now.Name)
+				stage.Lineage.Previous = &lineage.Previous{Started: build.Manifest.Started, Changes: explain.Differences(w, build.Manifest, stage.Manifest)}
+				return
+			}
+		}
+	}
 }
 
 // resultFiles lists the files that the report may draw from: the results of Kingmaker's own recipes, and the study's rows.

@@ -1,6 +1,6 @@
 package declare
 
-// This file finds what a workspace has built, and the state that it is in, for the report.
+// This file finds what a workspace has built, and the state that it is in, for the report and for serve.
 
 import (
 	"cmp"
@@ -14,26 +14,47 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/results/lineage"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/recipes/report"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/explain"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
 var errOwnState = errors.New("the report does not show itself")
 
-// surveyForReport lists the stages that are built or belong to `all`, each after those that it needs.
-func surveyForReport(ctx context.Context, p *plan.Plan) ([]report.Stage, error) {
+// A Survey is the stages that are built or belong to `all`. It does not change once it is taken.
+type Survey struct {
+	// Stages lists each after those that it needs.
+	Stages []SurveyedStage
+
+	plan  *plan.Plan
+	built map[string]*manifest.Manifest
+}
+
+// A SurveyedStage has a lineage with no origin yet, since that takes longer to find.
+type SurveyedStage struct {
+	report.Stage
+	Lineage lineage.Record
+	// Error is the whole of what its declaration or its latest attempt gave.
+	Error string
+	// Cost is as in artifacts.Outcome.
+	Cost float64
+}
+
+// TakeSurvey declares its stages in a blank plan, and changes nothing in the workspace.
+func TakeSurvey(ctx context.Context, p *plan.Plan) (*Survey, error) {
 	// This keeps out the report and whatever reads it, whose state would depend on this survey.
 	p.Forbid(reportTarget, errOwnState)
 	built := builtManifests(p)
-	s := reportSurvey{workspace: p.Workspace, catalog: p.Catalog, built: built, stages: map[string]report.Stage{}}
+	s := surveyor{Survey: &Survey{plan: p, built: built}, described: map[string]SurveyedStage{}}
 	for _, name := range p.AllTargets() {
 		if err := p.Want(name, false); err != nil && !errors.Is(err, errOwnState) {
-			s.stages[name] = report.Stage{Name: name, State: string(artifacts.Failed), Reason: err.Error()}
+			s.described[name] = describeStage(artifacts.Outcome{Name: name, State: artifacts.Failed, Error: err.Error()})
 		}
 	}
-	broken := slices.Sorted(maps.Keys(s.stages))
+	broken := slices.Sorted(maps.Keys(s.described))
 	for _, name := range slices.Sorted(maps.Keys(built)) {
 		_ = p.Want(name, false) // What was built from flags alone cannot be declared now, and is shown as it is.
 	}
@@ -50,13 +71,37 @@ func surveyForReport(ctx context.Context, p *plan.Plan) ([]report.Stage, error) 
 		if built[o.Name] == nil && o.State == artifacts.Fresh {
 			built[o.Name] = o.Manifest // It has no file but in the store.
 		}
-		s.stages[o.Name] = report.Stage{Name: o.Name, State: call.StateWord(o), Reason: cmp.Or(o.Error, o.Reason), Needs: graph.Stages()[i].Needs()}
+		if failure := p.Workspace.LastError(o); failure != "" && !o.Restorable {
+			o.State, o.Error = artifacts.Failed, failure
+		}
+		stage := describeStage(o)
+		stage.Needs = graph.Stages()[i].Needs()
+		causes, _ := explain.Causes(p.Workspace, outcomes, o.Name)
+		for _, cause := range causes {
+			stage.Lineage.Causes = append(stage.Lineage.Causes, strings.Join(append(cause.Chain, firstLine(cause.Text)), causeArrow))
+		}
+		s.described[o.Name] = stage
 		names = append(names, o.Name)
 	}
 	for _, name := range slices.Concat(names, broken, slices.Sorted(maps.Keys(built))) {
 		s.add(name)
 	}
-	return s.ordered, nil
+	return s.Survey, nil
+}
+
+const causeArrow = " ← "
+
+// describeStage gives only an error's first line as the reason, since a report may be sent on, and a program's output may hold anything.
+func describeStage(o artifacts.Outcome) SurveyedStage {
+	return SurveyedStage{
+		Stage:   report.Stage{Name: o.Name, State: call.StateWord(o), Reason: firstLine(cmp.Or(o.Error, o.Reason))},
+		Lineage: lineage.Record{Stage: o.Name, Command: "kingmaker " + o.Name}, Error: o.Error, Cost: o.Cost,
+	}
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return strings.TrimSuffix(line, ":")
 }
 
 // builtManifests returns, by stage, the manifests under out/ and those of targets that wrote elsewhere.
@@ -87,25 +132,19 @@ func builtManifests(p *plan.Plan) map[string]*manifest.Manifest {
 	return built
 }
 
-type reportSurvey struct {
-	workspace *artifacts.Workspace
-	catalog   *plan.Catalog
-	built     map[string]*manifest.Manifest
-	// stages holds those that the configuration describes.
-	stages  map[string]report.Stage
-	seen    []string
-	ordered []report.Stage
+type surveyor struct {
+	*Survey
+	// described holds the stages that the configuration describes.
+	described map[string]SurveyedStage
+	seen      []string
 }
 
-func (s *reportSurvey) add(name string) {
-	stage, described := s.stages[name]
+func (s *surveyor) add(name string) {
+	stage, described := s.described[name]
 	if stage.Manifest = s.built[name]; slices.Contains(s.seen, name) || !described && stage.Manifest == nil {
 		return
 	}
 	s.seen = append(s.seen, name)
-	if !described {
-		stage.Name, stage.State, stage.Reason = name, string(artifacts.Built), "the configuration does not describe it now"
-	}
 	if stage.Needs == nil && stage.Manifest != nil {
 		for _, in := range stage.Manifest.Inputs {
 			if in.Stage != "" && !slices.Contains(stage.Needs, in.Stage) {
@@ -116,24 +155,51 @@ func (s *reportSurvey) add(name string) {
 	for _, needed := range stage.Needs {
 		s.add(needed)
 	}
-	if target, _ := s.catalog.Find(name); stage.Manifest != nil && target != nil {
-		switch target.Name {
-		case "model":
-			s.addPrevious(&stage)
-		case "book":
-			stage.Summary, _ = s.workspace.ReadStored(stage.Manifest, "summary") // Without it the page shows the counts.
+	if !described {
+		stage.Name, stage.State, stage.Reason = name, string(artifacts.Built), "the configuration does not describe it now"
+		if stage.Lineage = (lineage.Record{Stage: name, Causes: s.overtaken(stage.Manifest)}); len(stage.Lineage.Causes) > 0 {
+			stage.State = string(artifacts.Stale)
 		}
 	}
-	s.ordered = append(s.ordered, stage)
+	s.Stages = append(s.Stages, stage)
 }
 
-// addPrevious finds the latest build that gave another result, unless gc has removed it.
-func (s *reportSurvey) addPrevious(stage *report.Stage) {
-	now := stage.Manifest.Outputs[0]
-	for _, build := range s.workspace.History(stage.Name) {
-		if was, ok := build.Manifest.Output(now.Name); ok && was.Digest != now.Digest {
-			stage.Previous, _ = s.workspace.ReadStored(build.Manifest, now.Name)
-			return
+// overtaken finds what it can against a stage that was built from flags alone, and so has no key to compare.
+func (s *surveyor) overtaken(m *manifest.Manifest) (causes []string) {
+	add := func(cause string) {
+		if cause = m.Stage + causeArrow + cause; !slices.Contains(causes, cause) {
+			causes = append(causes, cause)
 		}
 	}
+	for _, in := range m.Inputs {
+		maker, known := s.Stage(in.Stage)
+		if known && maker.Manifest != nil && !lineage.Made(maker.Manifest, in) {
+			add(in.Stage + " has been built again")
+		}
+		for _, cause := range maker.Lineage.Causes {
+			add(cause)
+		}
+	}
+	for _, out := range m.Declared {
+		if out.Path != "" && !s.plan.Exists(out.Path) {
+			add(out.Path + " is missing")
+		}
+	}
+	return causes
+}
+
+// Stage returns the stage of that name.
+func (s *Survey) Stage(name string) (SurveyedStage, bool) {
+	if i := slices.IndexFunc(s.Stages, func(stage SurveyedStage) bool { return stage.Name == name }); i >= 0 {
+		return s.Stages[i], true
+	}
+	return SurveyedStage{}, false
+}
+
+// TargetNames lists every name that can be built, whether it has been or not.
+func (s *Survey) TargetNames() []string { return s.plan.TargetNames() }
+
+// Tracer returns one that knows the files in place.
+func (s *Survey) Tracer() *explain.Tracer {
+	return &explain.Tracer{Workspace: s.plan.Workspace, InPlace: s.built}
 }

@@ -30,6 +30,16 @@ func RootChanges(w *artifacts.Workspace, before, after *manifest.Manifest) []man
 	return roots
 }
 
+// Differences is RootChanges in words.
+func Differences(w *artifacts.Workspace, before, after *manifest.Manifest) (texts []string) {
+	for _, change := range RootChanges(w, before, after) {
+		if text := change.String(); !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
 // makerOf returns the build that made one of m's inputs, or nil.
 func makerOf(w *artifacts.Workspace, m *manifest.Manifest, stage, content string) *manifest.Manifest {
 	for _, in := range m.Inputs {

@@ -1,0 +1,108 @@
+package serve
+
+// This file gives the state of every stage.
+
+import (
+	"net/http"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/declare"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+// surveyPause is the least time between two looks at the workspace, however many tabs ask. With none open, there are no looks.
+const surveyPause = 300 * time.Millisecond
+
+// surveys holds the latest look.
+type surveys struct {
+	mutex  sync.Mutex
+	latest *declare.Survey
+	err    error
+	until  time.Time
+}
+
+func (c *surveys) forget() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.until = time.Time{}
+}
+
+func (s *server) survey() (*declare.Survey, error) {
+	c := &s.surveys
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if began := time.Now(); began.After(c.until) {
+		var p *plan.Plan
+		if p, c.err = s.newCall().NewPlan(); c.err == nil {
+			c.latest, c.err = declare.TakeSurvey(s.ctx, p)
+		}
+		// Where looking is slow, it still leaves most of a core to builds.
+		c.until = time.Now().Add(max(surveyPause, time.Since(began)))
+	}
+	return c.latest, c.err
+}
+
+type graphView struct {
+	Workspace string `json:"workspace"`
+	// Problem says why there is no graph, as when the configuration is half edited.
+	Problem string   `json:"problem,omitempty"`
+	Stages  []vertex `json:"stages"`
+	Targets []string `json:"targets"`
+	// Flags are those that follow a target in its command.
+	Flags string `json:"flags"`
+}
+
+type vertex struct {
+	Name   string   `json:"name"`
+	State  string   `json:"state"`
+	Reason string   `json:"reason"`
+	Causes []string `json:"causes"`
+	Error  string   `json:"error,omitempty"`
+	Needs  []string `json:"needs"`
+	// Command is empty for a stage that cannot be built from here.
+	Command string `json:"command,omitempty"`
+	// Cost is the seconds that bringing it up to date is likely to take, and Time says that, or what it took.
+	Cost float64 `json:"cost"`
+	Time string  `json:"time,omitempty"`
+	// Build changes whenever its files are from another build.
+	Build string `json:"build,omitempty"`
+}
+
+func (s *server) graph(*http.Request) (graphView, error) {
+	view := graphView{Workspace: filepath.Base(s.folders[0]), Stages: []vertex{}, Targets: []string{}}
+	view.Flags = commandLine(s.words("all"))[len("kingmaker all"):]
+	survey, err := s.survey()
+	if err != nil {
+		view.Problem = err.Error()
+		return view, nil
+	}
+	for _, stage := range survey.Stages {
+		view.Stages = append(view.Stages, s.vertex(stage))
+	}
+	view.Targets = slices.Sorted(slices.Values(survey.TargetNames()))
+	return view, nil
+}
+
+func (s *server) vertex(stage declare.SurveyedStage) vertex {
+	v := vertex{
+		Name: stage.Name, State: stage.State, Reason: stage.Reason, Error: stage.Error, Cost: stage.Cost,
+		Causes: append([]string{}, stage.Lineage.Causes...), Needs: append([]string{}, stage.Needs...), Time: call.Cost(artifacts.Outcome{Cost: stage.Cost}),
+	}
+	if stage.Lineage.Command != "" {
+		v.Command = commandLine(s.words(stage.Name))
+	}
+	if m := stage.Manifest; m != nil {
+		if v.Build = m.Key.String() + " " + m.Started.String(); v.Time == "" {
+			v.Time = "took " + seconds(m.Seconds)
+		}
+	}
+	return v
+}
+
+func seconds(s float64) string { return terminal.Duration(time.Duration(s * float64(time.Second))) }

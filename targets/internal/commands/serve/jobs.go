@@ -1,0 +1,200 @@
+package serve
+
+// This file runs the commands that pages ask for.
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
+)
+
+// passedFlags are those of serve itself that go with every command.
+var passedFlags = [...]string{"directory", "jobs", "pgn", "seed", "executor", "set"}
+
+// words returns a command line. Its own flags come after serve's, and so win.
+func (s *server) words(target string, rest ...string) []string {
+	words := []string{target}
+	for _, name := range passedFlags {
+		for _, value := range s.origin.Flags[name] {
+			words = append(words, "--"+name, value)
+		}
+	}
+	return append(words, rest...)
+}
+
+var plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`) })
+
+// commandLine writes words so that a POSIX shell reads them back.
+func commandLine(words []string) string {
+	line := "kingmaker"
+	for _, word := range words {
+		if !plainWord().MatchString(word) {
+			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+		line += " " + word
+	}
+	return line
+}
+
+func (s *server) execute(ctx context.Context, words []string, stdout, stderr io.Writer) error {
+	return s.dispatch(ctx, &call.Call{Registry: s.origin.Registry, GoStages: s.origin.GoStages, Out: stdout, Stdout: stdout, Stderr: stderr}, words)
+}
+
+// The states of a job.
+const (
+	running  = "running"
+	stopping = "stopping"
+	stopped  = "stopped"
+	failed   = "failed"
+	done     = "done"
+)
+
+// A job is a command that goes on after its request.
+type job struct {
+	ID      int    `json:"id"`
+	Target  string `json:"target"`
+	Command string `json:"command"`
+	State   string `json:"state"`
+	Error   string `json:"error,omitempty"`
+	// Engines is how many search each position of a book.
+	Engines int `json:"engines,omitempty"`
+	// Log is the end of what a terminal would have shown.
+	Log  string `json:"log"`
+	Took string `json:"took,omitempty"`
+
+	log   *tail
+	stop  context.CancelFunc
+	ended time.Time
+}
+
+func (j *job) active() bool { return j.ended.IsZero() }
+
+type jobs struct {
+	mutex sync.Mutex
+	// list has those that are active and the latest few others, the oldest first.
+	list    []*job
+	count   int
+	running sync.WaitGroup
+}
+
+const mostJobs = 8
+
+// start returns the job that is running the same command already, if there is one, as after a double click.
+func (s *server) start(ctx context.Context, asked job, words []string) job {
+	all := &s.jobs
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	command := commandLine(words)
+	if i := slices.IndexFunc(all.list, func(j *job) bool { return j.State == running && j.Command == command }); i >= 0 {
+		return *all.list[i]
+	} else if s.ctx.Err() != nil {
+		return job{Target: asked.Target, Command: command, State: stopped}
+	}
+	if i := slices.IndexFunc(all.list, func(j *job) bool { return !j.active() }); i >= 0 && len(all.list) >= mostJobs {
+		all.list = slices.Delete(all.list, i, i+1)
+	}
+	all.count++
+	ctx, stop := context.WithCancel(ctx)
+	j := &job{ID: all.count, Target: asked.Target, Engines: asked.Engines, Command: command, State: running, log: &tail{echo: s.origin.Stderr}, stop: stop}
+	all.list = append(all.list, j)
+	all.running.Go(func() {
+		defer stop()
+		began := time.Now()
+		err := s.execute(ctx, words, j.log, j.log)
+		s.surveys.forget()
+		all.mutex.Lock()
+		defer all.mutex.Unlock()
+		switch j.ended, j.Took = time.Now(), terminal.Duration(time.Since(began)); {
+		case err == nil:
+			j.State = done
+		case ctx.Err() != nil:
+			j.State = stopped
+		default:
+			j.State, j.Error = failed, err.Error()
+		}
+	})
+	return *j
+}
+
+// wait returns once all have ended. Taking the lock lets a start that is under way finish first.
+func (all *jobs) wait() {
+	all.snapshot()
+	all.running.Wait()
+}
+
+func (all *jobs) snapshot() []job {
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	list := make([]job, len(all.list))
+	for i, j := range all.list {
+		list[i] = *j
+		list[i].Log = j.log.String()
+	}
+	return list
+}
+
+type buildOrder struct {
+	Target string `json:"target"`
+}
+
+// build takes only the name of something that can be built, and so neither a flag nor a command such as clean.
+func (s *server) build(_ *http.Request, o buildOrder) (job, error) {
+	if _, err := s.newCall().Plan(o.Target); err != nil {
+		return job{Target: o.Target, State: failed, Error: err.Error()}, nil
+	}
+	return s.start(s.ctx, job{Target: o.Target}, s.words(o.Target)), nil
+}
+
+type stopOrder struct {
+	ID int `json:"id"`
+}
+
+func (s *server) stop(_ *http.Request, o stopOrder) (struct{}, error) {
+	s.jobs.mutex.Lock()
+	defer s.jobs.mutex.Unlock()
+	i := slices.IndexFunc(s.jobs.list, func(j *job) bool { return j.ID == o.ID })
+	if i < 0 {
+		return struct{}{}, fmt.Errorf("there is no build %d", o.ID)
+	}
+	if j := s.jobs.list[i]; j.active() {
+		j.State = stopping
+		j.stop()
+	}
+	return struct{}{}, nil
+}
+
+// A tail keeps the last lines that it is given, and passes all on to serve's own terminal.
+type tail struct {
+	mutex sync.Mutex
+	text  []byte
+	echo  io.Writer
+}
+
+const longestTail = 16 << 10
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	_, _ = t.echo.Write(p)
+	if t.text = append(t.text, p...); len(t.text) > longestTail {
+		t.text = t.text[len(t.text)-longestTail:]
+		t.text = t.text[bytes.IndexByte(t.text, '\n')+1:]
+	}
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return string(t.text)
+}

@@ -1,0 +1,161 @@
+// The form of the book's page, and the running of it. The server holds the form, so a reload loses nothing.
+
+import { get, latest, poll, post, send } from "./api.js";
+import { showResult, thresholds } from "./book_result.js";
+import { isActive, stop } from "./builds.js";
+import { $, count, h, say } from "./dom.js";
+import { pick } from "./picker.js";
+
+const fields = ["input", "openings", "output", ...thresholds];
+const modes = { nodes: "nodes", movetime: "time, ms", depth: "depth" };
+
+let engines = [];
+let own = [];
+let job;
+// Until the user asks to run it, an empty form is not a mistake.
+let insistent = false;
+
+const read = () => ({ ...Object.fromEntries(fields.map((id) => [id, $(id).value])), engines });
+
+function mark(id, message) {
+  $(`${id}-mistake`).textContent = message ?? "";
+  if ($(id).matches("input, select")) $(id).setAttribute("aria-invalid", Boolean(message));
+}
+
+function showCheck(checked) {
+  if (!checked) return;
+  const { mistakes } = checked;
+  if (!insistent && !$("input").value) delete mistakes.input;
+  for (const id of [...fields, ...engines.map((_, i) => `engine-${i}`)]) mark(id, mistakes[id]);
+  for (const id of ["engines", "form"]) if (mistakes[id]) mark(id, mistakes[id]);
+  $("keep").hidden = !checked.command;
+  $("command").textContent = checked.command;
+  $("toml").textContent = checked.toml;
+}
+
+const check = latest(async () => showCheck(await post("book/form", read())));
+
+function drawEngines() {
+  $("rows").replaceChildren(...engines.map((row, i) => {
+    const remove = () => {
+      engines.splice(i, 1);
+      drawEngines();
+      $("engines").focus();
+      check();
+    };
+    return h("div", { class: "engine" },
+      h("code", {}, row.name),
+      h("select", { "aria-label": `Mode of ${row.name}`, oninput: (event) => (row.mode = event.target.value) },
+        Object.entries(modes).map(([value, text]) => h("option", { value, selected: value === row.mode }, text))),
+      h("input", {
+        id: `engine-${i}`, inputmode: "numeric", value: row.value, "aria-label": `Limit of ${row.name}`, "aria-describedby": `engine-${i}-mistake`,
+        oninput: (event) => (row.value = event.target.value),
+      }),
+      h("button", { type: "button", "aria-label": `Remove ${row.name}`, onclick: remove }, "Remove"),
+      h("p", { id: `engine-${i}-mistake`, class: "mistake lines", role: "alert" }));
+  }));
+}
+
+async function addEngine() {
+  const others = () => engines.map((row) => row.name);
+  const name = await pick("Add engine: an EngineBattle definition or a program", own.filter((name) => !others().includes(name)));
+  if (!name) return;
+  say($("trying"), `Starting ${name}…`);
+  const tried = await post("book/engine", { name, others: others() });
+  say($("trying"), tried?.title && `Added ${tried.title}.`);
+  mark("engines", tried?.mistake);
+  if (tried?.row && !others().includes(name)) {
+    engines.push(tried.row);
+    drawEngines();
+    check();
+  }
+}
+
+function setBook(path) {
+  if (!path) return;
+  $("input").value = path;
+  check();
+}
+
+async function upload() {
+  const [file] = $("upload").files;
+  if (!file) return;
+  $("choose").textContent = "Uploading…";
+  const kept = await send("book/upload", { name: file.name }, file);
+  $("choose").textContent = "Upload";
+  $("upload").value = "";
+  mark("input", kept?.mistake);
+  setBook(kept?.path);
+}
+
+async function run(path, form) {
+  insistent = true;
+  mark("form", "");
+  showCheck(await post(path, form));
+  $("form").querySelector("[aria-invalid=true]")?.focus();
+  lookAtBuilds();
+}
+
+// showProgress also follows a book that a terminal is evaluating.
+function showProgress(stages) {
+  const active = Boolean(job && isActive(job));
+  const search = stages.find((stage) => stage.name === "book:search");
+  $("start").setAttribute("aria-disabled", active);
+  if (!active && document.activeElement === $("stop")) $("start").focus();
+  $("stop").disabled = !active;
+  $("progress").hidden = !active && !search;
+  if (search?.total) {
+    const each = search.elsewhere ? 1 : job?.engines || 1;
+    Object.assign($("bar"), { max: search.total, value: search.done });
+    const positions = `${count(Math.floor(search.done / each))} of ${count(search.total / each)} positions; `;
+    $("pace").textContent = search.elsewhere ? `${search.text}, in a terminal (${search.elsewhere})` : positions + search.text;
+  } else {
+    $("bar").removeAttribute("value");
+    $("pace").textContent = job?.state === "stopping" ? "Saving what has passed…" : stages.map((stage) => `${stage.name} ${stage.notice ?? stage.text}`).join("; ") || "Starting…";
+  }
+}
+
+const save = () => run("book/save", read());
+let seen;
+
+const lookAtBuilds = poll(300, async () => {
+  const now = await get("activity");
+  if (!now) return;
+  job = now.jobs.findLast((other) => other.target === "book");
+  showProgress(now.stages);
+  const state = JSON.stringify([job?.id, job?.state, now.stages.some((stage) => stage.name.startsWith("book"))]);
+  if (state !== seen) {
+    seen = state;
+    mark("form", job?.state === "failed" ? `${job.error}\n${job.log}` : "");
+    await ready;
+    showResult();
+  }
+});
+
+for (const id of fields) {
+  $(id).setAttribute("aria-describedby", `${id}-mistake`);
+  $(id).after(h("p", { id: `${id}-mistake`, class: "mistake", role: "alert" }));
+}
+
+const ready = get("book/form").then((checked) => {
+  if (!checked) return;
+  for (const id of fields) $(id).value = checked.form[id];
+  [engines, own] = [checked.form.engines ?? [], checked.own];
+  drawEngines();
+  showCheck(checked);
+});
+
+$("form").addEventListener("input", (event) => {
+  if (event.target.id !== "upload") check();
+  if (thresholds.includes(event.target.id)) showResult();
+});
+$("form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (!job || !isActive(job)) run("book/start", read());
+});
+$("result").addEventListener("click", (event) => event.target.id === "save" && save());
+$("engines").addEventListener("click", addEngine);
+$("pick").addEventListener("click", async () => setBook(await pick("Pick opening book")));
+$("choose").addEventListener("click", () => $("upload").click());
+$("upload").addEventListener("change", upload);
+$("stop").addEventListener("click", () => stop(job));

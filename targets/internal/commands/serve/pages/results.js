@@ -1,0 +1,30 @@
+// The report, kept up to date, below what is being built.
+
+import { get, poll } from "./api.js";
+import { followBuilds } from "./builds.js";
+import { $, say } from "./dom.js";
+
+let have = "";
+
+function show(html) {
+  const report = $("report");
+  const title = (fold) => fold.querySelector("summary").textContent;
+  const open = new Map([...report.querySelectorAll("details")].map((fold) => [title(fold), fold.open]));
+  // The report's templates have escaped every value. A page has room for only one main.
+  report.innerHTML = html;
+  report.querySelector("main").replaceWith(...report.querySelector("main").childNodes);
+  report.querySelectorAll("details").forEach((fold) => (fold.open = open.get(title(fold)) ?? fold.open));
+  if (!have) $(location.hash.slice(1))?.scrollIntoView();
+}
+
+poll(1000, async () => {
+  const view = await get("results", { have });
+  if (!view) return;
+  say($("problem"), view.problem);
+  $("command").textContent = view.command;
+  if (view.html) {
+    show(view.html);
+    have = view.version;
+  }
+});
+followBuilds({ withTrail: true });
