@@ -40,7 +40,7 @@ static int kingmaker_number(const char **text) {
     if (**text) ++*text;
     return (int)(negative ? 0 - n : n);
 }
-__attribute__((constructor(89))) static void kingmaker_load(void) {
+__attribute__((constructor(89), noinline)) static void kingmaker_load(void) {
     const char *text = kingmaker_getenv("KINGMAKER_VALUES");
     while (text && *text) {
         int index = kingmaker_number(&text), value = kingmaker_number(&text);
@@ -48,7 +48,8 @@ __attribute__((constructor(89))) static void kingmaker_load(void) {
     }
     kingmaker_loaded = 1;
 }
-static __inline__ int kingmaker_value(int index, int otherwise) {
+/* Inlined into a table of a thousand entries, this would take the compiler seconds. */
+__attribute__((noinline)) static int kingmaker_value(int index, int otherwise) {
     if (!kingmaker_loaded) kingmaker_load();
     return kingmaker_given[index] ? kingmaker_values[index] : otherwise;
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/kingmaker/kingmaker/internal/tuning/probe"
 )
 
-// MostParameters keeps the two square matrices of a fit under a gigabyte.
-const MostParameters = 6000
+// MostParameters keeps the four square matrices of a fit under a gigabyte.
+const MostParameters = 5000
 
 var le = binary.LittleEndian
 

@@ -119,7 +119,7 @@ func layoutOf(text string, members []Parameter) (l layout) {
 	for _, p := range members {
 		before := text[strings.LastIndexByte(text[:p.Start], '\n')+1 : p.Start]
 		padded := strings.HasSuffix(before, "  ") && strings.TrimSpace(before) != "" || strings.HasSuffix(before, "( ")
-		l.inColumns, l.tight = l.inColumns || padded, l.tight || strings.HasSuffix(before, ",")
+		l.inColumns, l.tight = l.inColumns || padded, l.tight || padded || strings.HasSuffix(before, ",")
 		ends[p.Line] = append(ends[p.Line], len(before)+p.End-p.Start)
 	}
 	for line, columns := range ends {

@@ -51,6 +51,7 @@ type generationsTune struct {
 
 type generationsSelfplay struct {
 	Book   []string        `key:"book" help:"The EPD or PGN openings to start from: targets, files or globs."`
+	Syzygy []string        `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
 	Params selfplay.Params `key:",inline"`
 }
 

@@ -123,6 +123,7 @@ func (s *series) withChampion(d *plan.Declaration, n int, role string, bind func
 func (s *series) declareSelfplay(n int) {
 	s.part(n, "selfplay", func(d *plan.Declaration) {
 		d.Input("book", s.Selfplay.Book...)
+		addSyzygy(d, s.Selfplay.Syzygy...)
 		d.Output("games", "selfplay.pgn.zst")
 		s.withChampion(d, n, "engine", func(engine engineio.Settings) recipe.Bound {
 			p := s.Selfplay.Params

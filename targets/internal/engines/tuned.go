@@ -4,9 +4,11 @@ package engines
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -129,9 +131,15 @@ func (e Engine) rewriteSources(d *plan.Declaration) {
 	}
 }
 
+// quotedSource matches a compiler's quotation of a line, which it would take from the wrong place in a rewritten file.
+var quotedSource = regexp.MustCompile(`\n *\d* \|.*`)
+
 func explainProbe(ctx context.Context, err error) error {
 	if err == nil || ctx.Err() != nil {
 		return err
+	}
+	if quotedSource.MatchString(err.Error()) {
+		err = errors.New(quotedSource.ReplaceAllString(err.Error(), ""))
 	}
 	return fmt.Errorf("%w\nThis build makes the chosen constants variable, which needs GCC or Clang. If the engine's own build works, "+
 		"a constant on that line cannot vary: narrow tables, or add it to fixed", err)
