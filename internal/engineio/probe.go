@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
@@ -26,12 +27,17 @@ type Trial struct {
 	Unwatched bool
 	// Dump and Eval say that the stage holds those dialogues in place of searching.
 	Dump, Eval bool
+	// NeverSearches says that it asks for no search, even of an engine with no quiescence score.
+	NeverSearches bool
 }
 
 // Probe returns the trial as the graph takes it.
 func (t Trial) Probe(ignore, secret []string) *recipe.Probe {
 	s := t.Settings
 	question := fmt.Sprint(s.Fingerprint(), s.Dump.Setup, s.Dump.Request, s.Eval.Setup, s.Eval.Request, t.Dump, t.Eval, t.Unwatched, runner.SearchPaths())
+	if t.NeverSearches {
+		question += " never searches"
+	}
 	return &recipe.Probe{Question: question, Ignore: ignore, Secret: secret, Run: t.run}
 }
 
@@ -83,7 +89,10 @@ func (t Trial) exercise(ctx context.Context, s *Session) memory {
 	if t.Dump {
 		_, _ = s.Dumps(ctx, []King{{Position: *trialPosition()}}) // The stage reports any trouble.
 	}
-	if !searches {
+	if t.NeverSearches && t.Eval {
+		_, _ = s.Evals(ctx, []*chess.Position{trialPosition()}) // The stage reports any trouble.
+	}
+	if !searches || t.NeverSearches {
 		return untested
 	}
 	found, _ := s.testMemory(ctx)

@@ -42,7 +42,7 @@ func declareLoss(d *plan.Declaration) error {
 	if err != nil {
 		return err
 	}
-	candidate.Eval, baseline.Eval = true, true
+	candidate.Eval, candidate.NeverSearches, baseline.Eval, baseline.NeverSearches = true, true, true, true
 	s.Params.Candidate, s.Params.Baseline = engines.AddBoth(d, candidate, baseline)
 	if !d.Gave("data") && isTune(d, candidate.Name) {
 		d.StageInput(heldOutOutput, candidate.Name, heldOutOutput) // What it was fitted to would flatter it.

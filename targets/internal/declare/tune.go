@@ -54,7 +54,7 @@ func declareTune(d *plan.Declaration) error {
 	addGameSummaries(d)
 	d.SetRecipe(tune.Recipe.With(d.Section(), s.Params))
 	d.Include(d.Sub(d.Stage.Name+":check", func(check *plan.Declaration) error {
-		engine := engines.Add(check, engines.Use{Name: s.What.Engine, Tuned: d.Stage.Name, Tunable: s.What, Eval: true})
+		engine := engines.Add(check, engines.Use{Name: s.What.Engine, Tuned: d.Stage.Name, Tunable: s.What, Eval: true, NeverSearches: true})
 		check.StageInput(heldOutOutput, d.Stage.Name, heldOutOutput)
 		check.StoredOutput("loss")
 		check.SetRecipe(tunecheck.Recipe.With(check.Section(), tunecheck.Params{Engine: engine}))
@@ -68,12 +68,12 @@ func setTune(d *plan.Declaration, owner string, what *plan.Tunable, p *tune.Para
 	d.Output("result", "tune/tune.json")
 	engines.TunedOutputs(d, what.Choice, "tune/tune")
 	d.StoredOutput(heldOutOutput)
-	if p.Engine = engines.AddTunable(d, owner, *what, engines.Use{Eval: true}); d.Err != nil {
+	if p.Engine = engines.AddTunable(d, owner, *what, engines.Use{Eval: true, NeverSearches: true}); d.Err != nil {
 		return
 	}
 	_, err := engines.FindTunable(d.Plan, what)
 	if d.Fail(err); what.Choice.Kind() == params.Tables {
-		p.Plain = engines.Add(d, engines.Use{Name: what.Engine, Role: "plain", Key: "engine", Eval: true})
+		p.Plain = engines.Add(d, engines.Use{Name: what.Engine, Role: "plain", Key: "engine", Eval: true, NeverSearches: true})
 	} else {
 		p.Plain = p.Engine.Settings
 	}

@@ -84,7 +84,7 @@ func declareParameters(d *plan.Declaration, e Engine, t plan.Tunable, file artif
 	d.StoredOutput("parameters")
 	switch e = withTunings(d, e, Use{}); t.Choice.Kind() {
 	case params.Options:
-		p.Engine = Add(d, Use{Name: t.Engine})
+		p.Engine = Add(d, Use{Name: t.Engine, NeverSearches: true})
 	case params.File:
 		_, file.Name = e.PatchPlace(d.Plan, t.Choice)
 		file.Role = "file"

@@ -33,6 +33,8 @@ type Use struct {
 
 	// Dump and eval ask for the dialogues of those names.
 	Dump, Eval bool
+	// NeverSearches marks a stage that wants only static scores, or only the list of options.
+	NeverSearches bool
 	// Options override the engine's own.
 	Options map[string]string
 	// Net replaces whatever the engine takes from the target net, or else is given as the option EvalFile.
@@ -66,7 +68,7 @@ func Add(d *plan.Declaration, use Use) engineio.Settings {
 		binary = artifacts.Input{Role: use.Role, Name: path.Base(e.Binary), Stage: buildFor(d, e, use)}
 	}
 	settings, files := newSupply(d, e, use).running()
-	trial := engineio.Trial{Settings: settings, Unwatched: !e.Watching.Observe, Dump: use.Dump, Eval: use.Eval}
+	trial := engineio.Trial{Settings: settings, Unwatched: !e.Watching.Observe, Dump: use.Dump, Eval: use.Eval, NeverSearches: use.NeverSearches}
 	binary.Probe = trial.Probe(e.Watching.Ignore, e.Watching.Secret)
 	d.Stage.Inputs = append(append(d.Stage.Inputs, binary), e.tunedFiles(d, use.Role, files)...)
 	return settings
