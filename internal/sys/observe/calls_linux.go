@@ -26,6 +26,7 @@ const (
 	links // likewise
 	connects
 	detaches // leaves its process group
+	handles  // sets what SIGCHLD does
 	bypasses // may open files with no system call
 )
 
@@ -63,6 +64,7 @@ var calls = func() map[int32]call {
 		unix.SYS_CONNECT:        {does: connects},
 		unix.SYS_SETSID:         {does: detaches},
 		unix.SYS_SETPGID:        {does: detaches},
+		unix.SYS_RT_SIGACTION:   {does: handles},
 		unix.SYS_IO_URING_SETUP: {does: bypasses},
 	}
 	maps.Copy(all, olderCalls)
@@ -93,6 +95,8 @@ func filter() []unix.SockFilter {
 		if c := calls[number]; c.does == looks && c.flags > 0 {
 			// This is how the C library asks about a file that is already open.
 			verdict = []unix.SockFilter{{Code: load, K: argsAt + 8*uint32(c.flags-1)}, {Code: ifSet, K: unix.AT_EMPTY_PATH, Jf: 1}, allow, report}
+		} else if c.does == handles {
+			verdict = []unix.SockFilter{{Code: load, K: argsAt}, {Code: ifEqual, K: uint32(unix.SIGCHLD), Jf: 1}, report, allow}
 		}
 		program = append(append(program, unix.SockFilter{Code: ifEqual, K: uint32(number), Jf: uint8(len(verdict))}), verdict...)
 	}

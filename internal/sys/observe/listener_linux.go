@@ -9,7 +9,9 @@ import (
 	"encoding/binary"
 	"net/netip"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -113,6 +115,8 @@ func (l *listener) note() {
 		l.log.miss(l.program() + " is a 32-bit program")
 	case c.does == bypasses:
 		l.log.miss(l.program() + " can open files through io_uring")
+	case c.does == handles:
+		l.restartAfterChildren()
 	case c.does == detaches:
 		l.daemons.add(l.newGroup())
 	case c.does == connects:
@@ -250,6 +254,26 @@ func (l *listener) server() string {
 		return "a server on this machine"
 	}
 	return "the network"
+}
+
+// restartAfterChildren adds SA_RESTART to a small shell's handler of SIGCHLD. A signal can interrupt a call that waits
+// for us, which it never does otherwise, and `test -f` would then miss a file whenever a background job ended.
+// These shells wait for children in sigsuspend, which is never restarted, so nothing else changes.
+func (l *listener) restartAfterChildren() {
+	const flagsAt, restart = 8, 0x10000000 // in struct sigaction
+	var flags [8]byte
+	if l.arg(2) == 0 {
+		return
+	}
+	program, _ := os.Readlink(l.procFile("exe"))
+	if !slices.Contains([]string{"dash", "ash", "busybox", "sh"}, filepath.Base(program)) || !l.read(l.arg(2)+flagsAt, flags[:]) {
+		return
+	}
+	binary.NativeEndian.PutUint64(flags[:], binary.NativeEndian.Uint64(flags[:])|restart)
+	if l.control(unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&l.request.id)) == 0 { // It is still waiting, so the memory is still that call's.
+		remote := []unix.RemoteIovec{{Base: uintptr(l.arg(2) + flagsAt), Len: len(flags)}}
+		_, _ = unix.ProcessVMWritev(int(l.request.thread), []unix.Iovec{{Base: &flags[0], Len: uint64(len(flags))}}, remote, 0)
+	}
 }
 
 // newGroup returns the process group that a call of setsid or setpgid leads to.
