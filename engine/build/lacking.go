@@ -84,7 +84,7 @@ func (a *attempt) sought() []string {
 	for _, access := range a.seen.Inside {
 		name, inside := strings.CutPrefix(filepath.ToSlash(access.Real), filepath.ToSlash(realPath(a.tree))+"/")
 		switch {
-		case !inside:
+		case !inside || strings.HasSuffix(name, ".gch"): // GCC asks for one beside each file, and none is ever copied.
 		case access.Written:
 			made = append(made, name)
 		case access.Kind == observe.Absent && access.Own: // Such names are legion, and often random.

@@ -118,6 +118,7 @@ func (f partsFolder) declare(d *plan.Declaration, source mixSource, prefix, exte
 		d.OutputFolderAt("parts", d.Plan.Relative(f.Output))
 	}
 	folder := d.Stage.Outputs[0].Path
+	d.FolderSuffix = suffix
 	refuseFeedback(d, source.Data, path.Join(folder, prefix+"1"+suffix))
 	part := regexp.MustCompile(`^` + prefix + `\d+` + regexp.QuoteMeta(suffix) + `$`)
 	for _, in := range d.Stage.Inputs {

@@ -31,6 +31,8 @@ type Config struct {
 	rootSettings
 	tables map[string]*tableInfo
 	edits  []Override
+	// typed holds the values that the command line gave.
+	typed  []string
 	copies map[tableKey]copySettings
 	tree   *settings.Node
 	// values holds a pointer to the settings of each table and instance that the user gave.
@@ -82,7 +84,7 @@ func LoadConfig(w *artifacts.Workspace, catalog *Catalog, overrides []Override) 
 		return nil, err
 	}
 	for _, o := range overrides {
-		if o.edit != nil {
+		if c.typed = append(c.typed, o.Values...); o.edit != nil {
 			c.edits = append(c.edits, o)
 		} else if err := c.tree.Set(o.Where, o.Key, o.Values...); err != nil {
 			return nil, err

@@ -133,12 +133,24 @@ func (p *Plan) makerAmong(made []Made, file string) artifacts.Input {
 	return artifacts.Input{}
 }
 
+// takesAsItIs reports whether a path on the command line means what an earlier command left there. Its
+// target has no table, so building that again would replace the files with those of the default settings.
+func (p *Plan) takesAsItIs(pattern, stage string) bool {
+	d := p.outline().Declared[stage]
+	if d == nil || d.Target == nil || Configured(d) || slices.ContainsFunc(p.outputsOf(d), func(m Made) bool { return !p.Exists(m.Output.Path) }) {
+		return false
+	}
+	return slices.ContainsFunc(p.Config.typed, func(word string) bool {
+		return p.Relative(word) == strings.TrimSuffix(pattern, "/**") || p.Relative(word) == pattern
+	})
+}
+
 // Maker declares the stage that writes a file, if there is one.
 func (d *Declaration) Maker(file string) artifacts.Input {
 	p := d.Plan
 	maker := p.ownMaker(file)
 	if maker.Stage == "" {
-		if maker = p.builtInMaker(file); maker.Stage == "" {
+		if maker = p.builtInMaker(file); maker.Stage == "" || p.takesAsItIs(file, maker.Stage) {
 			maker = p.makerAmong(p.placedOutputs(), file)
 		}
 		if maker.Stage == d.Stage.Name {
@@ -217,7 +229,9 @@ func (d *Declaration) madeAt(base, glob string) []Made {
 	if inside := strings.HasPrefix(base, OutFolder+"/"); inside || canMatch(base, glob, artifacts.Output{Path: OutFolder, Folder: true}) {
 		made = append(made, p.usualOutputs(inside)...)
 	}
-	made = slices.DeleteFunc(made, func(m Made) bool { return !canMatch(base, glob, m.Output) })
+	made = slices.DeleteFunc(made, func(m Made) bool {
+		return !canMatch(base, glob, m.Output) || p.takesAsItIs(path.Join(base, glob), m.Stage)
+	})
 	for i, m := range made {
 		made[i].Later = p.outline().reaches(m.Stage, func(name string) bool { return name == d.Stage.Name }, map[string]bool{})
 	}
