@@ -24,6 +24,7 @@ const gamesSummaryVersion = 1
 
 type gamesView struct {
 	Title string
+	Mark  mark
 	gamesSummary
 	Outcomes  split
 	MoreFiles int
@@ -32,7 +33,7 @@ type gamesView struct {
 func addGames(p *page, w *workspace) {
 	const mostFiles = 12
 	for _, s := range w.targets("games") {
-		v := gamesView{Title: titled("Games", s)}
+		v := gamesView{Title: titled("Games", s), Mark: s.Mark()}
 		if !w.load(s, gamesSummaryVersion, &v.gamesSummary) {
 			continue
 		}
@@ -41,12 +42,13 @@ func addGames(p *page, w *workspace) {
 			v.Files, v.MoreFiles = v.Files[:mostFiles], len(v.Files)-mostFiles
 		}
 		p.GameSets = append(p.GameSets, v)
-		p.Tiles = append(p.Tiles, tile{Value: count(v.Kept), Label: titled("games kept", s), Link: "data"})
+		p.Tiles = append(p.Tiles, tile{Value: count(v.Kept), Label: titled("games kept", s), Link: "data"}.of(s))
 	}
 }
 
 type statsView struct {
 	Title string
+	Mark  mark
 	recordstats.Report
 	Outcomes split
 	Material *plot
@@ -61,7 +63,7 @@ type square struct {
 
 func addStats(p *page, w *workspace) {
 	for _, s := range w.targets("stats") {
-		v := statsView{Title: titled("Record statistics", s)}
+		v := statsView{Title: titled("Record statistics", s), Mark: s.Mark()}
 		if !w.load(s, recordstats.Version, &v.Report) {
 			continue
 		}

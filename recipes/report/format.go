@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"html/template"
 	"path"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
@@ -27,16 +29,26 @@ var formats = template.FuncMap{
 	"list":    list,
 	"base":    path.Base,
 	"some":    someNames,
-	"number":  func(format string, x *float64) string { return fmt.Sprintf(format, *x) },
+	"number":  func(format string, x *float64) string { return printf(format, *x) },
+	"printf":  printf,
+	"buildID": buildID,
+	"given":   givenParameters,
 }
 
 func count[N int | int64](n N) string { return terminal.Number(int64(n)) }
 
-func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+func percent(share float64) string { return printf("%.1f%%", 100*share) }
+
+var signedZero = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[-+](0(?:\.0+)?)($|[^.\d])`) })
+
+// printf is for numbers, and gives no sign to one that rounds to zero.
+func printf(format string, args ...any) string {
+	return signedZero().ReplaceAllString(fmt.Sprintf(format, args...), "$1$2")
+}
 
 // signed uses a true minus, which is as wide as the plus.
 func signed(decimals int, x float64) string {
-	return strings.Replace(fmt.Sprintf("%+.*f", decimals, x), "-", "−", 1)
+	return strings.Replace(printf("%+.*f", decimals, x), "-", "−", 1)
 }
 
 // words turns the name of a count or check into plain words.

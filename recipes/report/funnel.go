@@ -14,6 +14,7 @@ type funnel struct {
 	Title string
 	Steps []step
 	Path  string
+	Mark  mark
 }
 
 type step struct {
@@ -33,12 +34,15 @@ var funnelEnds = map[string]string{
 
 func addFunnels(p *page, w *workspace) {
 	for _, view := range p.Studies {
-		p.Funnels = append(p.Funnels, newFunnel(w, view.Title, view.last))
+		f := newFunnel(w, view.Title, view.last)
+		f.Mark = view.Mark()
+		f.Mark.Warnings = nil // The study shows them.
+		p.Funnels = append(p.Funnels, f)
 	}
 	for _, s := range w.built() {
 		if title, ok := funnelEnds[s.kind()]; ok && s.isTarget() {
 			f := newFunnel(w, titled(title, s), s)
-			f.Path = s.Manifest.Declared[0].Path
+			f.Path, f.Mark = s.Manifest.Declared[0].Path, s.Mark()
 			p.Funnels = append(p.Funnels, f)
 		}
 	}

@@ -4,7 +4,6 @@ package report
 
 import (
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -15,53 +14,46 @@ func addHeading(p *page, w *workspace) {
 		if s.Manifest.Started.After(p.Latest) {
 			p.Latest = s.Manifest.Started
 		}
-		if s.State != "fresh" && s.State != "built" && s.State != "frozen" {
+		if s.outdated() {
 			p.Outdated = append(p.Outdated, s.Name)
 		}
 	}
-	var sources []string
-	for _, s := range w.targets("games") {
-		for _, in := range s.Manifest.Inputs {
-			switch {
-			case in.Embedded:
-				sources = append(sources, "the bundled sample of Squire's self-play")
-			case in.Stage != "":
-				sources = append(sources, in.Stage)
-			default:
-				sources = append(sources, path.Base(in.Path))
-			}
-		}
-	}
-	if len(sources) > 3 {
-		sources = append(sources[:2], fmt.Sprintf("%d more files", len(sources)-2))
-	}
-	p.Sources = list(sources)
+	p.Sources = sources(w)
 }
 
 // A check is a data check, or with no name a warning.
-type check struct{ Stage, Name, Status, Detail string }
+type check struct {
+	Stage, Name, Status, Detail string
+	Mark                        mark
+}
 
 func addChecks(p *page, w *workspace) {
 	checks, passed := 0, 0
+	outdated := false
 	for _, s := range w.built() {
 		for _, c := range s.Manifest.Checks {
-			p.Checks = append(p.Checks, check{s.Name, c.Name, c.Status, c.Detail})
+			p.Checks = append(p.Checks, check{s.Name, c.Name, c.Status, c.Detail, s.Mark()})
 			if checks++; c.Status == string(recipe.Pass) {
 				passed++
 			}
+			outdated = outdated || s.outdated()
 		}
 		warnings := slices.Clone(s.Manifest.Warnings)
 		if reason := s.Manifest.NotRepeatable; reason != "" {
 			warnings = append(warnings, "not repeatable: "+reason)
 		}
 		for _, warning := range warnings {
-			p.Checks = append(p.Checks, check{Stage: s.Name, Status: string(recipe.Warn), Detail: warning})
+			p.Checks = append(p.Checks, check{Stage: s.Name, Status: string(recipe.Warn), Detail: warning, Mark: s.Mark()})
 		}
 	}
 	rank := map[string]int{string(recipe.Fail): -2, string(recipe.Warn): -1}
 	slices.SortStableFunc(p.Checks, func(a, b check) int { return rank[a.Status] - rank[b.Status] })
 	if checks > 0 {
-		p.Tiles = append(p.Tiles, tile{fmt.Sprintf("%d of %d", passed, checks), "data checks passed", "checks", tone(passed == checks, "warn")})
+		t := tile{fmt.Sprintf("%d of %d", passed, checks), "data checks passed", "checks", tone(passed == checks, "warn")}
+		if outdated {
+			t.Label, t.Tone = t.Label+", some out of date", "stale"
+		}
+		p.Tiles = append(p.Tiles, t)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/results/lineage"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
@@ -17,7 +18,8 @@ import (
 type stage struct {
 	Stage
 	// ID names its provenance on the page, as a stage's own name may hold any letter.
-	ID string
+	ID      string
+	Lineage lineage.Record
 }
 
 // kind is the name of the recipe that built the stage.
@@ -61,12 +63,19 @@ type workspace struct {
 
 func readWorkspace(inputs recipe.Files) (*workspace, error) {
 	w := &workspace{files: inputs.Inputs("result")}
+	lineages := inputs.Inputs("lineage")
 	for i, file := range inputs.Inputs("stage") {
-		s := &stage{ID: fmt.Sprintf("stage-%d", i+1)}
-		if err := jsonfile.Read(file, &s.Stage); err != nil {
+		s := &stage{}
+		err := jsonfile.Read(file, &s.Stage)
+		if err == nil && i < len(lineages) {
+			err = jsonfile.Read(lineages[i], &s.Lineage)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("reading the state of %s: %w", file.Name(), err)
 		}
-		w.stages = append(w.stages, s)
+		if w.stages = append(w.stages, s); s.Manifest != nil {
+			s.ID = buildID(s.Manifest)
+		}
 	}
 	return w, nil
 }
@@ -93,7 +102,7 @@ func (w *workspace) maker(in manifest.Input) *stage {
 // use passes read the file with the content that a manifest states, and reports
 // whether all went well. Trouble with one file costs only what is drawn from it.
 func (w *workspace) use(want manifest.File, read func(recipe.File) error) bool {
-	err := errors.New("it is missing, or has changed since it was recorded; build it again")
+	err := w.lacking(want)
 	if i := slices.IndexFunc(w.files, func(f recipe.File) bool { return f.Digest() == want.Digest }); i >= 0 {
 		err = read(w.files[i])
 	}
@@ -101,6 +110,16 @@ func (w *workspace) use(want manifest.File, read func(recipe.File) error) bool {
 		w.problems = append(w.problems, problem)
 	}
 	return err == nil
+}
+
+// lacking says why a file is not as its manifest states, and how to mend that.
+func (w *workspace) lacking(want manifest.File) error {
+	for _, s := range w.built() {
+		if s.outdated() && s.Lineage.Command != "" && slices.ContainsFunc(s.Manifest.Outputs, func(out manifest.Output) bool { return out.File == want }) {
+			return fmt.Errorf("it is missing or has changed, and %s is %s (%s); run `%s`", s.Name, s.State, s.Reason, s.Lineage.Command)
+		}
+	}
+	return errors.New("it is missing, or has changed since it was recorded; build it again")
 }
 
 // load decodes a stage's result, which has to be in the given version of its format.
