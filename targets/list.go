@@ -6,6 +6,7 @@ import (
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/cli"
 	"github.com/kingmaker/kingmaker/targets/internal/commands"
+	"github.com/kingmaker/kingmaker/targets/internal/commands/serve"
 	"github.com/kingmaker/kingmaker/targets/internal/declare"
 )
 
@@ -62,6 +63,7 @@ var everyTarget = call.NewRegistry(
 		commands.Log,
 		commands.Push,
 		commands.Release,
+		serve.Command(cli.Dispatch),
 		commands.Status,
 		commands.Tool,
 		commands.Trace,

@@ -11,12 +11,14 @@ import (
 
 type netView struct {
 	Title string
+	Mark  mark
 	netresult.Training
 	Curve *plot
 }
 
 type generationsView struct {
 	Title string
+	Mark  mark
 	Best  int
 	// Product is "net" or "tune".
 	Product string
@@ -36,7 +38,7 @@ func addNets(p *page, w *workspace) {
 	for _, s := range w.built() {
 		// An outside trainer's stage has another recipe, but the same name and result.
 		if kind := s.kind(); (kind == "net" || kind == "netcommand") && (s.Name == "net" || s.Name == "net:"+s.instance()) {
-			if v := (netView{Title: titled("Network", s)}); w.load(s, netresult.Version, &v.Training) {
+			if v := (netView{Title: titled("Network", s), Mark: s.Mark()}); w.load(s, netresult.Version, &v.Training) {
 				v.Curve = lossPlot("Loss by epoch", v.Training)
 				p.Nets = append(p.Nets, v)
 			}
@@ -49,7 +51,9 @@ func addNets(p *page, w *workspace) {
 			continue
 		}
 		if result := new(netresult.Generations); w.load(s, netresult.Version, result) {
-			p.Generations = append(p.Generations, newGenerationsView(titled("Generations", s), result))
+			v := newGenerationsView(titled("Generations", s), result)
+			v.Mark = s.Mark()
+			p.Generations = append(p.Generations, v)
 		}
 	}
 }
