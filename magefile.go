@@ -218,6 +218,9 @@ func Doctor(engine, pgn, set *string, json *bool) { run("engine") }
 // Watch builds, and builds again whenever a source, input or setting changes.
 func Watch(target, pgn, seed, executor, jobs, set *string, force, yes, json *bool) { run("target") }
 
+// Serve shows the workspace in a browser, where it can be built and books can be evaluated.
+func Serve(port, allow, pgn, seed, executor, jobs, set *string, json *bool) { run() }
+
 // Config prints every key with its value, default and meaning.
 func Config(key, pgn, set *string, json *bool) { run("key") }
 

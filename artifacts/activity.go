@@ -88,8 +88,14 @@ func (a *announcer) Progress(stage, unit string, done, total int64) {
 }
 
 func (a *announcer) Standing(stage, text string) {
-	a.change(func(r *activity.Run) { r.Stage(stage).Stand(text) })
+	a.change(func(r *activity.Run) { r.Stage(stage).Standing = text })
 	a.Observer.Standing(stage, text)
+}
+
+func (j *job) Reading(curve string, value float64, after int, unit string) {
+	if a, ok := j.session.observer.(*announcer); ok {
+		a.change(func(r *activity.Run) { r.Stage(j.node.stage.Name).Read(curve, value, after, unit) })
+	}
 }
 
 func (a *announcer) Notice(stage, text string) {

@@ -126,4 +126,7 @@ func positionSteps(s *stage) []step {
 }
 
 // notDrops are the counts that follow positions but are about rows that were kept.
-var notDrops = []string{"rows", "written", "quiet_leaves", "zero_scores"}
+var notDrops = []string{
+	"rows", "written", "quiet_leaves", "zero_scores", "rescored", "in_tables", "results_corrected",
+	"castling_rights_dropped", "castlings_dropped", "written_without_move", "damaged", "files_cut_short",
+}

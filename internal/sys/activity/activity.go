@@ -2,6 +2,7 @@
 package activity
 
 import (
+	"math"
 	"slices"
 	"time"
 )
@@ -31,11 +32,23 @@ type Stage struct {
 	// From is how much was done at the time Since, from which a rate is measured.
 	From  int64     `json:"from"`
 	Since time.Time `json:"since"`
-	// Standings holds the latest few, such as the scores of a match, the newest last.
-	Standings []string `json:"standings,omitempty"`
+	// Standing is a few words, such as the score of a match.
+	Standing string   `json:"standing,omitempty"`
+	Curves   []*Curve `json:"curves,omitempty"`
 }
 
-const mostStandings = 12
+// A Curve is a figure as it has gone so far.
+type Curve struct {
+	Name string `json:"name"`
+	// Points each hold a count of Unit and the value then. They are evenly spread, and end with the latest.
+	Unit   string       `json:"unit"`
+	Points [][2]float64 `json:"points"`
+	// read counts the readings, of which one in every 1<<halvings is kept.
+	read, halvings int
+}
+
+// These keep the file small however long the run.
+const mostCurves, mostPoints = 12, 128
 
 // Stage returns the stage of that name, which it adds if need be.
 func (r *Run) Stage(name string) *Stage {
@@ -71,11 +84,26 @@ func (s *Stage) Advance(unit string, done, total int64) {
 	s.Unit, s.Done, s.Total = unit, done, total
 }
 
-// Stand adds a standing.
-func (s *Stage) Stand(text string) {
-	if n := len(s.Standings); n == 0 || s.Standings[n-1] != text {
-		s.Standings = append(s.Standings[max(0, n+1-mostStandings):], text)
+// Read adds a point to a curve, unless it is not finite or there are too many curves.
+func (s *Stage) Read(name string, value float64, after int, unit string) {
+	at := slices.IndexFunc(s.Curves, func(c *Curve) bool { return c.Name == name })
+	if math.IsNaN(value) || math.IsInf(value, 0) || at < 0 && len(s.Curves) == mostCurves {
+		return
+	} else if at < 0 {
+		at, s.Curves = len(s.Curves), append(s.Curves, &Curve{Name: name, Unit: unit})
 	}
+	c := s.Curves[at]
+	// The latest point makes way unless it is one to keep.
+	if c.read > 0 && (c.read-1)%(1<<c.halvings) != 0 {
+		c.Points = c.Points[:len(c.Points)-1]
+	}
+	if len(c.Points) == mostPoints {
+		for i := range mostPoints / 2 {
+			c.Points[i] = c.Points[2*i]
+		}
+		c.Points, c.halvings = c.Points[:mostPoints/2], c.halvings+1
+	}
+	c.Points, c.read = append(c.Points, [2]float64{float64(after), value}), c.read+1
 }
 
 // Pace returns the units done in a second and the time left, each 0 until it is known.

@@ -2,7 +2,7 @@
 
 import { get, latest } from "./api.js";
 import { board } from "./board.js";
-import { histogram, scatter } from "./book_charts.js";
+import { histogram, scatter } from "./charts.js";
 import { $, badge, count, downloadAddress, facts, h, redraw, words } from "./dom.js";
 
 export const thresholds = ["min_eval", "max_eval", "max_diff", "min_rule", "order"];

@@ -1,6 +1,7 @@
 // The builds that are under way, and how the last one ended.
 
 import { get, poll, post } from "./api.js";
+import { curve } from "./charts.js";
 import { $, badge, fold, h, redraw, say, stageLink } from "./dom.js";
 
 export const isActive = (job) => job.state === "running" || job.state === "stopping";
@@ -24,7 +25,7 @@ export async function build(target, stages) {
 export function meter(stage) {
   const bar = h("progress", { "aria-label": stage.name });
   if (stage.total) Object.assign(bar, { max: stage.total, value: stage.done });
-  return [bar, h("p", { class: "quiet" }, stage.notice ? `${stage.text}; ${stage.notice}` : stage.text), stage.standings && h("p", { class: "standing" }, stage.standings.at(-1))];
+  return [bar, h("p", { class: "quiet" }, stage.notice ? `${stage.text}; ${stage.notice}` : stage.text), stage.standing && h("p", { class: "standing" }, stage.standing)];
 }
 
 function drawJob(job) {
@@ -39,17 +40,17 @@ function drawJob(job) {
     output);
 }
 
-function drawStage(stage, withTrail) {
+function drawStage(stage, withCurves) {
   const link = stageLink(stage.name);
   link.id = `running-${stage.name}`;
   return h("div", { class: "progress" },
     link, " ", h("small", {}, stage.reason, stage.elsewhere && ` · started in a terminal (${stage.elsewhere}), where Ctrl-C stops it`),
     meter(stage),
-    withTrail && stage.standings && h("ul", { class: "trail", "aria-label": "Earlier standings" }, stage.standings.slice(0, -1).reverse().map((text) => h("li", {}, text))));
+    withCurves && stage.curves && h("div", { class: "cards fixed" }, stage.curves.map((line) => h("figure", {}, h("h4", {}, line.name), curve(line)))));
 }
 
 // followBuilds keeps the section #activity up to date, and tells changed of each look.
-export function followBuilds({ withTrail = false, changed } = {}) {
+export function followBuilds({ withCurves = false, changed } = {}) {
   const jobs = h("div");
   const stages = h("div");
   const card = h("div", { class: "card", hidden: true }, jobs, stages);
@@ -60,7 +61,7 @@ export function followBuilds({ withTrail = false, changed } = {}) {
     const shown = now.jobs.filter((job) => isActive(job) || job === now.jobs.at(-1));
     card.hidden = !shown.length && !now.stages.length;
     if (redraw(jobs, shown, () => shown.map(drawJob))) jobs.querySelectorAll("pre").forEach((log) => (log.scrollTop = log.scrollHeight));
-    redraw(stages, now.stages, () => now.stages.map((stage) => drawStage(stage, withTrail)));
+    redraw(stages, now.stages, () => now.stages.map((stage) => drawStage(stage, withCurves)));
     changed?.(now);
   });
 }

@@ -27,4 +27,4 @@ poll(1000, async () => {
     have = view.version;
   }
 });
-followBuilds({ withTrail: true });
+followBuilds({ withCurves: true });

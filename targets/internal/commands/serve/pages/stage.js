@@ -113,4 +113,4 @@ poll(500, async () => {
     redraw($("details"), view, drawDetails);
   }
 });
-followBuilds({ withTrail: true });
+followBuilds({ withCurves: true });
