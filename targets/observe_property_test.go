@@ -62,7 +62,7 @@ func TestRandomProjectsEqualBuildsByHand(t *testing.T) {
 
 func newProject(t *testing.T, seed uint64) *project {
 	p := &project{T: t, random: rand.New(rand.NewPCG(seed, 13)), root: t.TempDir(), env: map[string]string{}, edits: map[string]func(string){}}
-	inBuild := []func(name string){p.ownHeader, p.outsideHeader, p.linkedHeader, p.generatedHeader, p.ignoredMakefile, p.makeVariable, p.stageHeader}
+	inBuild := []func(name string){p.ownHeader, p.outsideHeader, p.linkedHeader, p.resolvedLink, p.generatedHeader, p.ignoredMakefile, p.makeVariable, p.stageHeader}
 	inStage := []func(name string) string{p.outsideFile, p.optionalFile, p.listedFolder, p.movingLink, p.wrapper, p.shellVariable}
 	for i, choice := range p.random.Perm(len(inBuild))[:4] {
 		inBuild[choice](fmt.Sprint("B", i))
@@ -143,6 +143,15 @@ func (p *project) linkedHeader(name string) {
 	p.include(name + ".h")
 	p.link("ws/src/"+name+".h", "outside/"+name)
 	p.valueIn("linked header", "outside/"+name, name+" %s\n", false)
+}
+
+func (p *project) resolvedLink(name string) {
+	p.include(name + ".h")
+	p.makefile += "FLAGS += -I$(realpath " + p.path("outside/"+name) + ")\n"
+	p.edits["resolved link"] = func(value string) {
+		p.write("outside/"+name+"-"+value+"/"+name+".h", name+" "+value+"\n")
+		p.link("outside/"+name, "outside/"+name+"-"+value)
+	}
 }
 
 func (p *project) generatedHeader(name string) {

@@ -35,6 +35,8 @@ type call struct {
 	does                action
 	folder, path, flags int
 	toFolder, toPath    int
+	// room is the size of the buffer for a link's target.
+	room int
 	// indirect means that flags points to the flags.
 	indirect bool
 }
@@ -50,7 +52,7 @@ var calls = func() map[int32]call {
 		unix.SYS_STATX:          {does: looks, folder: 1, path: 2},
 		unix.SYS_FACCESSAT:      {does: looks, folder: 1, path: 2},
 		unix.SYS_FACCESSAT2:     {does: looks, folder: 1, path: 2},
-		unix.SYS_READLINKAT:     {does: looks, folder: 1, path: 2},
+		unix.SYS_READLINKAT:     {does: looks, folder: 1, path: 2, room: 4},
 		unix.SYS_CHDIR:          {does: enters, path: 1},
 		unix.SYS_GETDENTS64:     {does: lists, folder: 1},
 		unix.SYS_MKDIRAT:        {does: creates, folder: 1, path: 2},
@@ -74,7 +76,10 @@ var calls = func() map[int32]call {
 // foreignBrk is brk in the 32-bit instruction sets, which every program calls as it starts.
 const foreignBrk = 45
 
-func filter() []unix.SockFilter {
+// realpathRoom is the size of buffer by which the C library's realpath is known.
+const realpathRoom = 1023
+
+func filter(detail Detail) []unix.SockFilter {
 	const (
 		numberAt, archAt, argsAt = 0, 4, 16 // within struct seccomp_data
 		load                     = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
@@ -95,6 +100,8 @@ func filter() []unix.SockFilter {
 		if c := calls[number]; c.does == looks && c.flags > 0 {
 			// This is how the C library asks about a file that is already open.
 			verdict = []unix.SockFilter{{Code: load, K: argsAt + 8*uint32(c.flags-1)}, {Code: ifSet, K: unix.AT_EMPTY_PATH, Jf: 1}, allow, report}
+		} else if c.room > 0 && detail == NoRealpath {
+			verdict = []unix.SockFilter{{Code: load, K: argsAt + 8*uint32(c.room-1)}, {Code: ifEqual, K: realpathRoom, Jf: 1}, allow, report}
 		} else if c.does == handles {
 			verdict = []unix.SockFilter{{Code: load, K: argsAt}, {Code: ifEqual, K: uint32(unix.SIGCHLD), Jf: 1}, report, allow}
 		}

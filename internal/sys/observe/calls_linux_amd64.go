@@ -10,7 +10,7 @@ var olderCalls = map[int32]call{
 	unix.SYS_STAT:     {does: looks, path: 1},
 	unix.SYS_LSTAT:    {does: looks, path: 1},
 	unix.SYS_ACCESS:   {does: looks, path: 1},
-	unix.SYS_READLINK: {does: looks, path: 1},
+	unix.SYS_READLINK: {does: looks, path: 1, room: 3},
 	unix.SYS_GETDENTS: {does: lists, folder: 1},
 	unix.SYS_MKDIR:    {does: creates, path: 1},
 	unix.SYS_MKNOD:    {does: creates, path: 1},

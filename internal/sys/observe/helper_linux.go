@@ -30,16 +30,16 @@ const (
 
 // The helper takes over here, since main may be Mage's, a test's or a user's own.
 func init() {
-	if len(os.Args) > 2 && os.Args[0] == helperName {
-		becomeProgram(os.Args[1], os.Args[2:])
+	if len(os.Args) > 3 && os.Args[0] == helperName {
+		becomeProgram(Detail(os.Args[1]), os.Args[2], os.Args[3:])
 	}
 }
 
 // becomeProgram sends one byte, the error of installing the filter, and a second if the program cannot be run.
-func becomeProgram(path string, args []string) {
+func becomeProgram(detail Detail, path string, args []string) {
 	runtime.LockOSThread() // The filter is on one thread, the one that survives exec.
 	unix.CloseOnExec(helperSocket)
-	listener, errno := installFilter()
+	listener, errno := installFilter(detail)
 	var rights []byte
 	if errno == 0 {
 		rights = unix.UnixRights(listener) // It closes on exec.
@@ -51,8 +51,8 @@ func becomeProgram(path string, args []string) {
 	os.Exit(127)
 }
 
-func installFilter() (listener int, _ syscall.Errno) {
-	instructions := filter()
+func installFilter(detail Detail) (listener int, _ syscall.Errno) {
+	instructions := filter(detail)
 	program := unix.SockFprog{Len: uint16(len(instructions)), Filter: &instructions[0]}
 	// Without SPEC_ALLOW, older kernels slow a filtered process down with guards against speculation.
 	flags := uintptr(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
@@ -82,14 +82,14 @@ var unsupported = sync.OnceValue(func() string {
 	return ""
 })
 
-func start(cmd *exec.Cmd) (*proc.Process, *Watcher, error) {
+func start(cmd *exec.Cmd, detail Detail) (*proc.Process, *Watcher, error) {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, nil, err
 	}
 	ours, theirs, program := pair[0], os.NewFile(uintptr(pair[1]), helperName), cmd.Path
 	defer func() { _ = unix.Close(ours) }()
-	cmd.Path, cmd.Args, cmd.ExtraFiles = self, append([]string{helperName, program}, cmd.Args...), []*os.File{theirs}
+	cmd.Path, cmd.Args, cmd.ExtraFiles = self, append([]string{helperName, string(detail), program}, cmd.Args...), []*os.File{theirs}
 	process, err := proc.Start(cmd)
 	if _ = theirs.Close(); err != nil {
 		return nil, nil, err

@@ -151,7 +151,9 @@ func (f *fileLog) miss(what string) {
 }
 
 func (f *fileLog) look(thread uint32, path string) {
-	f.entry(path)
+	if f.entry(path).Kind == Folder {
+		f.enter(path)
+	}
 	if last := f.looks[thread]; last.path == path {
 		f.looks[thread] = repeatedLook{path, last.times + 1}
 	} else {

@@ -59,13 +59,23 @@ type Watcher struct {
 	refused string
 }
 
+// A Detail says how much is reported.
+type Detail string
+
+// The details.
+const (
+	Everything Detail = "everything"
+	// NoRealpath leaves out the steps of realpath(3), which are most of a C compiler's calls.
+	NoRealpath Detail = "no-realpath"
+)
+
 // Start starts cmd as proc.Start does. If it cannot be watched, it runs all the same.
-func Start(cmd *exec.Cmd) (*proc.Process, *Watcher, error) {
+func Start(cmd *exec.Cmd, detail Detail) (*proc.Process, *Watcher, error) {
 	if why := unsupported(); why != "" || cmd.Err != nil {
 		process, err := proc.Start(cmd)
 		return process, &Watcher{refused: why}, err
 	}
-	return start(cmd)
+	return start(cmd, detail)
 }
 
 // Finish must be called once, after the program has ended. It kills any daemon
@@ -82,7 +92,7 @@ func Refusal() string {
 	if why := unsupported(); why != "" {
 		return why
 	}
-	process, w, err := Start(exec.Command("/bin/sh", "-c", ":"))
+	process, w, err := Start(exec.Command("/bin/sh", "-c", ":"), Everything)
 	if err != nil {
 		return err.Error()
 	}

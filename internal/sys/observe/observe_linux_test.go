@@ -29,7 +29,7 @@ func traced(t *testing.T, script string, files ...string) (accesses map[string]A
 	var said strings.Builder
 	cmd := exec.Command("sh", "-c", script)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &said, &said
-	process, watcher, err := Start(cmd)
+	process, watcher, err := Start(cmd, Everything)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,7 +105,7 @@ func TestNoDaemonIsLeft(t *testing.T) {
 
 func TestMissingProgram(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")
-	if _, _, err := Start(exec.Command(missing)); !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), missing) {
+	if _, _, err := Start(exec.Command(missing), Everything); !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), missing) {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -113,7 +113,7 @@ func TestMissingProgram(t *testing.T) {
 // BenchmarkLook gives the cost of one reported call.
 func BenchmarkLook(b *testing.B) {
 	script := `i=0; while test $i -lt ` + strconv.Itoa(b.N) + `; do test -f /bin/sh; i=$((i + 1)); done`
-	process, watcher, err := Start(exec.Command("sh", "-c", script))
+	process, watcher, err := Start(exec.Command("sh", "-c", script), Everything)
 	if err == nil {
 		err = process.Wait()
 		watcher.Finish()

@@ -143,6 +143,17 @@ func (s *sorter) inFolder(folder string) (files []namedFile) {
 	return files
 }
 
+// addNamedLinks adds the links along each path that is spelt out, which a build may resolve unseen.
+func (s *sorter) addNamedLinks() {
+	for _, path := range s.seen.Literal {
+		for ; !isSharedFolder(path) && !s.leavesOut(path); path = filepath.Dir(path) {
+			if target, _ := os.Readlink(path); target != "" {
+				s.add(File{Path: path, By: Link})
+			}
+		}
+	}
+}
+
 // addNamed takes whatever changed during the run for the program's own output.
 func (s *sorter) addNamed(files []namedFile) {
 	s.seen.Unseen = append(s.seen.Unseen, s.tooLarge...)

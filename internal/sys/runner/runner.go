@@ -62,10 +62,14 @@ type Running struct {
 func (p Program) Start(cmd *exec.Cmd) (r *Running, err error) {
 	r = &Running{sorter: p.newSorter()}
 	r.named = r.sorter.named()
-	if p.Unwatched {
+	switch {
+	case p.Unwatched:
 		r.Process, err = proc.Start(cmd)
-	} else {
-		r.Process, r.watcher, err = observe.Start(cmd)
+	case p.Compiles:
+		r.Process, r.watcher, err = observe.Start(cmd, observe.NoRealpath)
+		r.sorter.addNamedLinks()
+	default:
+		r.Process, r.watcher, err = observe.Start(cmd, observe.Everything)
 	}
 	return r, err
 }
