@@ -172,18 +172,26 @@ func (r *rewriter) freeVariable(d *definition) {
 	}
 	assign := fmt.Sprintf("__typeof__(%s) kingmaker_new = %s;\n__builtin_memcpy((void *)&%[1]s, (const void *)&kingmaker_new, sizeof kingmaker_new);",
 		d.name.text, r.valueOf(d))
+	constructor := fmt.Sprintf("__attribute__((constructor(%d))) static void kingmaker_set_%s_%d(void)",
+		min(firstPriority+r.ranks[d], lastPriority), d.name.text, d.name.start)
+	after := []string{constructor + " {", assign, "}"}
 	if s.scope == inFunction {
-		assign = fmt.Sprintf("{ static int kingmaker_done; if (!kingmaker_done) {\n%s\nkingmaker_done = 1; } }", assign)
-	} else {
-		assign = fmt.Sprintf("__attribute__((constructor(%d))) static void kingmaker_set_%s_%d(void) {\n%s\n}",
-			min(firstPriority+r.ranks[d], lastPriority), d.name.text, d.name.start, assign)
+		after = []string{"{ static int kingmaker_done; if (!kingmaker_done) {", assign, "kingmaker_done = 1; } }"}
+	} else if r.isReadEarly(d) {
+		after = append(after, "#else", constructor+" { if (__is_trivially_copyable(__typeof__("+d.name.text+"))) {", assign, "} }")
 	}
 	inC := func(at, late string, more ...string) []string {
 		return slices.Concat([]string{"#ifndef __cplusplus", "#undef KINGMAKER_AT", "#undef KINGMAKER_LATE",
 			"#define KINGMAKER_AT(index, value) " + at, "#define KINGMAKER_LATE(name) " + late}, more, []string{"#endif"})
 	}
 	r.insert(d.file, d.value[0].start, d.value[0].line, inC("(value)", "1")...)
-	r.insert(d.file, s.semicolon.end(), s.semicolon.line, inC("kingmaker_value(index, value)", "name", assign)...)
+	r.insert(d.file, s.semicolon.end(), s.semicolon.line, inC("kingmaker_value(index, value)", "name", after...)...)
+}
+
+// isReadEarly reports whether C++ too needs the constructor, and can take it. Another file's
+// static objects may be made before this file's, and would find a shared table still empty.
+func (r *rewriter) isReadEarly(d *definition) bool {
+	return r.ranks[d] == 0 && len(r.externs(d)) > 0 && !d.statement.specifiers.at(len(d.statement.specifiers)-1).is("::") && (d.isArray() || !d.value[0].is("{", "("))
 }
 
 // loosen lets a statement's variables be set at start-up, here and wherever they are declared.
@@ -196,21 +204,25 @@ func (r *rewriter) loosen(d *definition) {
 	// The const of a pointer's specifiers belongs to what it points at.
 	constant := d.isPointer()
 	for i := 0; i < len(s.specifiers); i = max(s.specifiers.next(i), s.specifiers.afterAngles(i)) {
-		var text string
-		switch t := s.specifiers[i]; {
-		case t.is("static") && s.scope == inClass && !s.specifiers.has("inline"):
-			text = "static inline"
-		case t.is("const") && !d.isPointer(), t.is("constexpr"):
-			if !constant {
-				constant, text = true, "KINGMAKER_CONST"
+		var words []string
+		for _, t := range r.expanded(s.specifiers[i]) {
+			switch {
+			case t.is("static") && s.scope == inClass && !s.specifiers.has("inline"):
+				words = append(words, "static inline")
+			case t.is("const") && !d.isPointer(), t.is("constexpr"):
+				if !constant {
+					constant, words = true, append(words, "KINGMAKER_CONST")
+				}
+				if t.is("constexpr") && s.scope == inFunction && !s.specifiers.has("static") {
+					words = append(words, "KINGMAKER_STATIC") // so that a lambda still need not capture it
+				}
+			case !t.is("constinit"):
+				words = append(words, t.text)
 			}
-			if t.is("constexpr") && s.scope == inFunction && !s.specifiers.has("static") {
-				text += " KINGMAKER_STATIC" // so that a lambda still need not capture it
-			}
-		case !t.is("constinit"):
-			continue
 		}
-		r.replace(d.file, s.specifiers[i], text)
+		if text := strings.Join(words, " "); text != s.specifiers[i].text {
+			r.replace(d.file, s.specifiers[i], text)
+		}
 	}
 	for _, sibling := range s.definitions {
 		if name := slices.Index(sibling.declarator, sibling.name); sibling.declarator.at(name - 1).is("const") {
@@ -220,6 +232,16 @@ func (r *rewriter) loosen(d *definition) {
 			r.loosen(other)
 		}
 	}
+}
+
+// expanded returns the words of a macro that hides a const, as an engine with a tuner of its own often has, or else the token itself.
+func (r *rewriter) expanded(t token) tokens {
+	for _, d := range r.byName[t.text] {
+		if d.kind == macro && d.value.has("const", "constexpr") && !slices.ContainsFunc(d.value, func(t token) bool { return t.kind != word }) {
+			return d.value
+		}
+	}
+	return tokens{t}
 }
 
 // freeEnumerator renames it, and after the enum gives its name to something that can vary.

@@ -72,8 +72,8 @@ func TestTheProbeBuildComputesWhatThePatchedSourceDoes(t *testing.T) {
 			"WORTH 300 310; PASSED 0 0 -14 25 1 1 60 175; DESIGNATED 5 -6 7 -8; NAMED 9 40; NARROW -3 16; FIRST 21; SECOND 22 23; FOLLOWS 2; " +
 				"SIZED 30; mutable_weights 31 32; STATIC_LOCAL 41 42; PLAIN_LOCAL 43; SHARED 7; PAWN_MID 100; PAWN_END 120; TEMPO 12; OPEN_FILE 20 -5; IN_HEADER 3 4",
 			[]string{"PASSED[4]", "PASSED[5]"}},
-		{"cpp", "\n", []string{"g++", "-std=c++17", "main.cpp"},
-			"Passed -62 -81 3 8; Lazy 1400; FromFunction 3; Bonus 31; PawnValue 128; Limit 10; MOBILITY -1000 12; DEDUCED 13 14; CALLED 15 16; " +
+		{"cpp", "\n", []string{"g++", "-std=c++17", "early.cpp", "main.cpp"},
+			"Passed -62 -81 3 8; Lazy 1400; FromFunction 3; Bonus 31; SHARED 41 42; PawnValue 128; Limit 10; MOBILITY -1000 12; DEDUCED 13 14; CALLED 15 16; " +
 				"BRACED 17 18; MEMBER 21 22; OLD_STYLE 23; IN_CLASS 24; field 25", nil},
 	} {
 		t.Run(c.folder, func(t *testing.T) {

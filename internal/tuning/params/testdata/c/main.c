@@ -17,7 +17,7 @@ const int PASSED[] = {
 #endif
     S( 60,175),
 };
-static const Pair DESIGNATED[3] = {[2] = {.mid = 5, .end = -6}, [PAWN] = {+7, - 8}};
+TUNABLE Pair DESIGNATED[3] = {[2] = {.mid = 5, .end = -6}, [PAWN] = {+7, - 8}};
 static const struct { const char *name; Small weight; } NAMED[] = {{"a \" 1", 9}, {"'", '2' - 40}};
 static const Small NARROW[2] __attribute__((aligned(16))) = {-3, 0x10};
 static const int FIRST = 21, SECOND[2] = {22, 23u};

@@ -4,6 +4,12 @@
 #define S(mid, end) ((int)((unsigned)(end) << 16) + (mid))
 #define EARLY static __attribute__((constructor(101))) void
 
+#ifdef TUNING
+#define TUNABLE static
+#else
+#define TUNABLE static const
+#endif
+
 typedef int8_t Small;
 typedef struct { int mid, end; } Pair;
 

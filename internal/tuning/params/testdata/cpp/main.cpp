@@ -38,11 +38,13 @@ int local() {
 
 } // namespace
 
+const int SHARED[2] = {41, 42};
+
 int main() {
     using namespace eval::weights;
     int all[] = {
         Sum, Passed[1][1], Lazy, FromFunction, Generated[0], Generated[1], MOBILITY[1], CALLED.mid, CALLED.end, BRACED.mid, BRACED.end,
-        PawnValue, Limit, Real().pure(), local(), Text[0] + scratch[0],
+        precomputed, PawnValue, Limit, Real().pure(), local(), Text[0] + scratch[0],
     };
     for (int n : all) std::printf("%d\n", n);
 }

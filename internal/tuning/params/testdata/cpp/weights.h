@@ -36,4 +36,7 @@ public:
 
 constexpr int mobility(int n) { return eval::weights::MOBILITY[0] * n; }
 
+extern const int SHARED[2];
+extern int precomputed;
+
 #endif
