@@ -7,10 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 )
 
@@ -202,10 +202,10 @@ func (s *sorter) throughOwnLink(a observe.Access) bool {
 }
 
 // tablebase matches endgame tables, of which an engine opens hundreds of gigabytes just to see that they are there.
-var tablebase = regexp.MustCompile(`\.(rtb[wz]|gtb\.cp\d|nb[wb]\.emd)$`)
+var tablebase = lazyregexp.New(`\.(rtb[wz]|gtb\.cp\d|nb[wb]\.emd)$`)
 
 func byRead(path string) By {
-	if tablebase.MatchString(path) {
+	if tablebase().MatchString(path) {
 		return Size
 	}
 	return Content
@@ -254,7 +254,9 @@ func (s *sorter) foldSearches() {
 func (s *sorter) foldFolders() {
 	var missing []File
 	for id, file := range s.files {
-		if id.by == Absence && strings.HasPrefix(id.path, "/usr/") {
+		if id.by == Absence && (strings.HasPrefix(id.path, "/usr/lib/gcc/") || strings.HasPrefix(id.path, "/usr/") && strings.HasSuffix(id.path, ".gch")) {
+			delete(s.files, id) // Only another compiler would put anything there.
+		} else if id.by == Absence && strings.HasPrefix(id.path, "/usr/") {
 			for delete(s.files, id); !exists(filepath.Dir(file.Path)); {
 				file.Path = filepath.Dir(file.Path)
 			}
