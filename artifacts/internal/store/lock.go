@@ -50,7 +50,9 @@ func (s *Store) Hold(ctx context.Context, claims []Claim, waiting Waiter) (relea
 			release()
 			return nil, err
 		}
-		held = append(held, unlock)
+		if held = append(held, unlock); claim.Shared {
+			s.sign(s.claimPath(claim)) // Naming one reader is better than naming none.
+		}
 	}
 	return release, nil
 }

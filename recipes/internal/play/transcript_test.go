@@ -1,0 +1,136 @@
+package play
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+)
+
+// A whimsical engine plays and scores at random, likes to castle and to take moves back, and now and then fails.
+type whimsical struct {
+	*rand.Rand
+	start chess.Position
+	lead  int
+}
+
+func (w *whimsical) NewGame(_ context.Context, start *chess.Position, _ engineio.Limit) error {
+	w.start, w.lead = *start, 0
+	return nil
+}
+
+func (w *whimsical) Play(_ context.Context, turn engineio.Turn) (engineio.Result, error) {
+	position := w.start
+	for _, move := range turn.Moves {
+		position.Play(move)
+	}
+	if mishap := w.IntN(3000); mishap < 4 {
+		return engineio.Result{Resigned: mishap == 0}, []error{nil, engineio.ErrCrashed, engineio.ErrTimeout, engineio.ErrIllegalMove}[mishap]
+	}
+	moves := position.AppendMoves(nil)
+	slices.Sort(moves)
+	result := engineio.Result{Move: moves[w.IntN(len(moves))], Depth: 1 + w.IntN(40), Elapsed: time.Duration(w.IntN(90)) * time.Millisecond}
+	for _, move := range moves {
+		back := len(turn.Moves) > 3 && move == turn.Moves[len(turn.Moves)-4]
+		if back && w.IntN(2) == 0 || strings.HasPrefix(position.SAN(move), "O-O") {
+			result.Move = move
+		}
+	}
+	w.lead = -w.lead + w.IntN(61) - 30
+	result.Score = engineio.Score{Known: w.IntN(50) > 0, Value: w.lead}
+	if w.IntN(50) == 0 {
+		result.Score = engineio.Score{Known: true, Mate: true, Value: w.IntN(9) - 4}
+	}
+	for _, move := range moves[:min(turn.MultiPV, len(moves))] {
+		result.Lines = append(result.Lines, engineio.Line{Move: move, Score: engineio.Score{Known: true, Value: w.lead - w.IntN(60)}})
+	}
+	return result, nil
+}
+
+// variedGames plays the same games each time, under every kind of rule.
+func variedGames(t *testing.T) (games []*Game) {
+	adjudication := Adjudication{WinScore: 250, WinMoves: 2, DrawScore: 20, DrawMoves: 2, DrawAfter: 30}
+	for n := range 360 {
+		rules := Rules{Limit: engineio.Limit{Nodes: 1}}
+		switch n % 4 {
+		case 1:
+			rules.Adjudication = adjudication
+		case 2:
+			rules.Temperature = Temperature{Plies: 6, Lines: 3, Margin: 30}
+		case 3:
+			rules.Limit, rules.TimeMargin = engineio.Limit{Clock: "4+0.02"}, 10*time.Millisecond
+		}
+		random := Random("varied", 1, n)
+		player := Player{"whim", &whimsical{Rand: random}}
+		openings := Openings{Variant: []string{"standard", "chess960", "dfrc"}[n%3], RandomPlies: n % 7}
+		opening, err := openings.Draw(t.Context(), Opening{}, random, player, rules.Limit)
+		var game *Game
+		if err == nil {
+			game, err = Play(t.Context(), player, player, opening, rules, random)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		games = append(games, game)
+	}
+	return games
+}
+
+// Stored games are adopted on a small sample, which can miss a rare difference. This cannot.
+func TestGamesAreAsStored(t *testing.T) {
+	// A change that corrects games raises Revision, and adds its digest here. No other may touch this list.
+	digests := []string{"917e10454eb2b4dc66ffb6a60a6936a6"}
+	var transcript, text []byte
+	ends := map[End]bool{}
+	for _, game := range variedGames(t) {
+		transcript, text, ends[game.End] = game.AppendTranscript(transcript), game.AppendPGN(text, "", ""), true
+	}
+	for _, end := range []End{Checkmate, Stalemate, Repetition, FiftyMoves, DeadPosition, Resignation, AdjudicatedWin, AdjudicatedDraw, IllegalMove, Crash, Timeout} {
+		if !ends[end] {
+			t.Errorf("no game is among the %s", end)
+		}
+	}
+	if !bytes.Contains(text, []byte(" O-O-O ")) || !bytes.Contains(text, []byte("=N")) {
+		t.Error("no game has long castling, or none an underpromotion")
+	}
+	if got := digest.Of(transcript).String(); got != digests[Revision] {
+		t.Errorf("the games have changed, to %s; if that is meant, raise Revision", got)
+	}
+}
+
+func TestTranscriptsLoseNothing(t *testing.T) {
+	for _, game := range variedGames(t) {
+		transcript, want := game.AppendTranscript(nil), game.AppendPGN(nil, "Event", "1")
+		read, err := ReadTranscript(transcript, game.rules)
+		if err != nil || len(read) != 1 {
+			t.Fatal(err, len(read))
+		}
+		if read[0].Name("whim", "whim"); !bytes.Equal(read[0].AppendPGN(nil, "Event", "1"), want) {
+			t.Fatalf("this game\n%s\ncomes back as\n%s", want, read[0].AppendPGN(nil, "Event", "1"))
+		}
+		if upgraded, err := TranscriptOfPGN(want, game.rules); err != nil || !bytes.Equal(upgraded, transcript) {
+			t.Fatalf("this game gives another transcript as PGN (%v):\n%s", err, want)
+		}
+		if _, err := ReadTranscript(transcript[:len(transcript)-1], game.rules); !errors.Is(err, errTranscript) {
+			t.Fatalf("cut short, it gives %v", err)
+		}
+	}
+}
+
+func FuzzTranscript(f *testing.F) {
+	f.Add([]byte("\x01\x00\x07crashes\x01\x01\x01\x0c\x07\x34\x09\x05\x1d"))
+	f.Fuzz(func(_ *testing.T, data []byte) {
+		games, _ := ReadTranscript(data, Rules{})
+		for _, game := range games {
+			game.AppendPGN(nil, "", "")
+		}
+	})
+}
