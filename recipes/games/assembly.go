@@ -47,27 +47,37 @@ func (a *assembly) add(from origin, result recipe.Result) error {
 	if err != nil {
 		return err
 	}
-	name := from.file + from.Inner
-	file := a.summary.file(name)
-	if err := a.addNotes(file, from.Line, ledger.Notes); err != nil {
-		return err
-	}
-	shard := gameset.Shard{Blob: stored(result.Out)}
-	for game := range ledger.Len() {
-		if entry := ledger.At(game); a.params.Dedupe && !a.seen.add(entry.ID) {
-			shard.Duplicates.Add(game)
-		} else {
-			shard.Games++
-			a.count(entry)
+	shard, source := gameset.Shard{Blob: stored(result.Out)}, gameset.Source{Games: stored(result.Out), Ledger: stored(result.Side)}
+	game := 0
+	for i, part := range from.Parts {
+		file := a.summary.file(from.files[part.File].Name() + part.Inner)
+		said, err := a.addNotes(file, part.Line, &ledger.Notes)
+		if err != nil {
+			return err
 		}
+		if i == 0 {
+			source.File, source.Line = file.Name, part.Line
+		} else if said.Games > 0 {
+			source.Later = append(source.Later, gameset.Part{Game: game, File: file.Name, Line: part.Line - said.Line})
+		}
+		var kept int64
+		for end := min(game+said.Games, ledger.Len()); game < end; game++ {
+			if entry := ledger.At(game); a.params.Dedupe && !a.seen.add(entry.ID) {
+				shard.Duplicates.Add(game)
+			} else {
+				kept++
+				a.count(entry)
+			}
+		}
+		shard.Games += kept
+		a.summary.add(file, tally{Duplicates: int64(said.Games) - kept, Kept: kept})
 	}
-	a.summary.add(file, tally{Duplicates: int64(ledger.Len()) - shard.Games, Kept: shard.Games})
 	if shard.Games > 0 {
 		a.job.Refer(result.Out)
 		a.job.Refer(result.Side)
 		a.set.Shards = append(a.set.Shards, shard)
 		a.set.Games, a.set.Plies = a.summary.Kept, a.summary.Plies
-		a.sources.Shards = append(a.sources.Shards, gameset.Source{File: name, Line: from.Line, Games: shard.Blob, Ledger: stored(result.Side)})
+		a.sources.Shards = append(a.sources.Shards, source)
 	}
 	return nil
 }
@@ -109,15 +119,18 @@ func (a *assembly) addRejection(file *fileSummary, line int, row string) error {
 	return err
 }
 
-func (a *assembly) addNotes(file *fileSummary, line int, encoded []byte) error {
-	encoded, rejections, _ := bytes.Cut(encoded, []byte{'\n'})
-	var said notes
-	if err := json.Unmarshal(encoded, &said); err != nil {
-		return fmt.Errorf("reading a shard's notes: %w", err)
+// addNotes takes one part's notes from the start of rest. line is where the part begins in its file.
+func (a *assembly) addNotes(file *fileSummary, line int, rest *[]byte) (said notes, _ error) {
+	next := func() (row []byte) {
+		row, *rest, _ = bytes.Cut(*rest, []byte{'\n'})
+		return row
 	}
-	for row := range bytes.Lines(rejections) {
-		if err := a.addRejection(file, line, string(row)); err != nil {
-			return err
+	if err := json.Unmarshal(next(), &said); err != nil {
+		return said, fmt.Errorf("reading a shard's notes: %w", err)
+	}
+	for range said.Rejected {
+		if err := a.addRejection(file, line-said.Line, string(next())); err != nil {
+			return said, err
 		}
 	}
 	for _, filtered := range said.Filtered {
@@ -127,7 +140,7 @@ func (a *assembly) addNotes(file *fileSummary, line int, encoded []byte) error {
 	a.summary.SkippedLines += said.SkippedLines
 	file.signs.Agree += said.Signs.Agree
 	file.signs.Disagree += said.Signs.Disagree
-	return nil
+	return said, nil
 }
 
 // An idSet holds game ids in 11 to 21 bytes each. It is many small hash tables,

@@ -3,6 +3,7 @@
 package games
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -22,14 +23,17 @@ type shardArgs struct {
 	RequireTags bool
 	MinPlies    int
 	ScoreSide   pgn.ScoreSide
+	Bundled     bool
 }
 
-// notes are what a shard has to say beyond its ledger. They are stored as a line
+// notes are what each part of a shard has to say beyond the ledger. They are stored as a line
 // of JSON, and then a line for each rejection, as a shard may hold very many.
 type notes struct {
 	Filtered     []recipe.Count `json:",omitempty"`
 	SkippedLines int64          `json:",omitempty"`
-	Signs        signs
+	Signs        signs          `json:",omitzero"`
+	// Line is where the part begins. Games counts those that it added to the ledger, and Rejected the lines that follow.
+	Line, Games, Rejected int `json:",omitempty"`
 }
 
 // A rejection's lines count from 0 at the start of its shard.
@@ -91,28 +95,53 @@ func parseShard(_ context.Context, s *recipe.Shard, args shardArgs) error {
 	if err != nil {
 		return err
 	}
-	reader := pgn.Reader{Side: args.ScoreSide}
-	reader.Reset(s.Inputs[0], 0)
-
-	var said notes
-	var rejections []byte
-	writer := gameset.NewWriter(roomFor(s.Out, len(s.Inputs[0])), s.Side)
-	tooShort := fmt.Sprintf("min_plies=%d", args.MinPlies)
-	for g := range reader.Games() {
-		switch failed := filter.Failed(g.Tags); {
-		case g.Fault != nil:
-			rejections = rejection{g.Fault.Line, g.Line, g.Fault.Cause}.append(rejections)
-		case failed != "":
-			said.Filtered = recipe.AddCount(said.Filtered, failed, 1)
-		case len(g.Moves) < args.MinPlies:
-			said.Filtered = recipe.AddCount(said.Filtered, tooShort, 1)
-		default:
-			writer.Add(g)
-			said.Signs.add(g)
+	p := parser{
+		reader: pgn.Reader{Side: args.ScoreSide}, writer: gameset.NewWriter(roomFor(s.Out, len(s.Inputs[0])), s.Side),
+		filter: filter, minPlies: args.MinPlies, tooShort: fmt.Sprintf("min_plies=%d", args.MinPlies),
+	}
+	var said []byte
+	line := 0
+	for text := range textsOf(s.Inputs[0], args.Bundled) {
+		if said, err = p.parse(said, text, line); err != nil {
+			return err
+		}
+		if args.Bundled {
+			line += bytes.Count(text, []byte{'\n'}) + 1
 		}
 	}
-	said.SkippedLines = int64(reader.SkippedLines)
+	s.Out, s.Side = p.writer.Shard, p.writer.Finish(said)
+	return nil
+}
+
+type parser struct {
+	reader   pgn.Reader
+	writer   *gameset.Writer
+	filter   pgn.Filter
+	minPlies int
+	tooShort string
+}
+
+// parse writes the games of one part, and appends its notes to dst.
+func (p *parser) parse(dst, text []byte, line int) ([]byte, error) {
+	p.reader.Reset(text, line)
+	said := notes{Line: line}
+	var rejections []byte
+	for g := range p.reader.Games() {
+		switch failed := p.filter.Failed(g.Tags); {
+		case g.Fault != nil:
+			rejections = rejection{g.Fault.Line, g.Line, g.Fault.Cause}.append(rejections)
+			said.Rejected++
+		case failed != "":
+			said.Filtered = recipe.AddCount(said.Filtered, failed, 1)
+		case len(g.Moves) < p.minPlies:
+			said.Filtered = recipe.AddCount(said.Filtered, p.tooShort, 1)
+		default:
+			p.writer.Add(g)
+			said.Signs.add(g)
+			said.Games++
+		}
+	}
+	said.SkippedLines = int64(p.reader.SkippedLines)
 	encoded, err := json.Marshal(said)
-	s.Out, s.Side = writer.Shard, writer.Finish(slices.Concat(encoded, []byte{'\n'}, rejections))
-	return err
+	return append(append(append(dst, encoded...), '\n'), rejections...), err
 }

@@ -18,18 +18,24 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/internal/progress"
 )
 
-// A cut is a shard's text and its place in a file.
+// A cut is a shard's text and its places in a group of files. It has several only if it is bundled.
 type cut struct {
-	Text   recipe.Blob
-	Inner  string `json:",omitempty"` // see unpack.Member
-	Line   int
-	Weight int64 // the bytes of the file, as stored, that were read for it
+	Text    recipe.Blob
+	Parts   []part
+	Bundled bool  `json:",omitempty"`
+	Weight  int64 // the bytes of the files, as stored, that were read for it
 }
 
-// An origin is a cut of a named file.
+type part struct {
+	File  int    `json:"f,omitempty"` // its place in the group
+	Inner string `json:"i,omitempty"` // see unpack.Member
+	Line  int    `json:"l"`
+}
+
+// An origin is a cut of named files.
 type origin struct {
 	cut
-	file string
+	files []recipe.File
 }
 
 type supply struct {
@@ -46,7 +52,7 @@ type supply struct {
 func newSupply(job recipe.Job, p Params) *supply {
 	return &supply{
 		job:    job,
-		args:   shardArgs{p.Filter, p.RequireTags, p.MinPlies, pgn.ScoreSide(p.ScoreSide)},
+		args:   shardArgs{Filter: p.Filter, RequireTags: p.RequireTags, MinPlies: p.MinPlies, ScoreSide: pgn.ScoreSide(p.ScoreSide)},
 		size:   p.ShardSize,
 		cutter: pgn.NewCutter(p.ShardSize),
 		memo:   job.Memo("cuts"),
@@ -59,10 +65,10 @@ func (s *supply) batch(ctx context.Context, files []recipe.File) recipe.Batch {
 		batch.Total += file.Size()
 	}
 	batch.Tasks = func(yield func(recipe.Task, error) bool) {
-		for _, file := range files {
-			err := s.cutFile(file, func(c cut) error {
+		for group := range groups(files, int64(s.size)) {
+			err := s.cutGroup(group, func(c cut) error {
 				s.mu.Lock()
-				s.waiting = append(s.waiting, origin{c, file.Name()})
+				s.waiting = append(s.waiting, origin{c, group})
 				s.mu.Unlock()
 				if !yield(s.task(c), nil) {
 					return recipe.Stop
@@ -81,7 +87,9 @@ func (s *supply) batch(ctx context.Context, files []recipe.File) recipe.Batch {
 }
 
 func (s *supply) task(c cut) recipe.Task {
-	return recipe.Task{Args: s.args, Inputs: []recipe.Blob{c.Text}, Weight: c.Weight}
+	args := s.args
+	args.Bundled = c.Bundled
+	return recipe.Task{Args: args, Inputs: []recipe.Blob{c.Text}, Weight: c.Weight}
 }
 
 // finish returns where the next result came from, and reuses its text's memory.
@@ -94,8 +102,8 @@ func (s *supply) finish() origin {
 	return from
 }
 
-func (s *supply) cutFile(file recipe.File, emit func(cut) error) error {
-	question := fmt.Sprintf("%v %d", file.Digest(), s.size)
+func (s *supply) cutGroup(group []recipe.File, emit func(cut) error) error {
+	question := questionOf(group, s.size)
 	if cuts, ok := s.recall(question); ok {
 		for _, c := range cuts {
 			if err := emit(c); err != nil {
@@ -105,6 +113,45 @@ func (s *supply) cutFile(file recipe.File, emit func(cut) error) error {
 		return nil
 	}
 	var cuts []cut
+	record := func(c cut) error {
+		err := emit(c)
+		c.Text.Data = nil
+		cuts = append(cuts, c)
+		return err
+	}
+	var pending bundle
+	unchanged := true
+	for i, file := range group {
+		same, err := s.cutFile(file, func(c cut) error {
+			if len(group) == 1 {
+				return record(c)
+			}
+			c.Parts[0].File = i
+			pending.add(c)
+			if s.cutter.Recycle(c.Text.Data); len(pending.text) < 3*s.size { // Packed files may hold any amount.
+				return nil
+			}
+			return record(pending.take())
+		})
+		if unchanged = unchanged && same; err != nil {
+			return err
+		}
+	}
+	if len(pending.Parts) > 0 {
+		if err := record(pending.take()); err != nil {
+			return err
+		}
+	}
+	// The cuts of a file that changed while it was read are not those of its digest.
+	answer, err := json.Marshal(cuts)
+	if err == nil && unchanged {
+		s.memo.Put(question, string(answer))
+	}
+	return err
+}
+
+// cutFile also reports whether what it read had the file's digest.
+func (s *supply) cutFile(file recipe.File, emit func(cut) error) (same bool, _ error) {
 	var unweighed int64
 	hash := digest.NewWriter()
 	source := progress.File(file, func(data []byte) error {
@@ -114,23 +161,12 @@ func (s *supply) cutFile(file recipe.File, emit func(cut) error) error {
 	})
 	err := s.cutSource(source, func(c cut) error {
 		c.Weight, unweighed = unweighed, 0
-		err := emit(c)
-		c.Text.Data = nil
-		cuts = append(cuts, c)
-		return err
+		return emit(c)
 	})
-	// The cuts of a file that changed while it was read are not those of its digest.
-	if err != nil || hash.Sum() != file.Digest() {
-		return err
-	}
-	answer, err := json.Marshal(cuts)
-	if err == nil {
-		s.memo.Put(question, string(answer))
-	}
-	return err
+	return hash.Sum() == file.Digest(), err
 }
 
-// recall returns a file's remembered cuts, if none of them needs its text.
+// recall returns a group's remembered cuts, if none of them needs its text.
 func (s *supply) recall(question string) (cuts []cut, ok bool) {
 	answer, ok := s.memo.Get(question)
 	if !ok || json.Unmarshal([]byte(answer), &cuts) != nil {
@@ -150,7 +186,7 @@ func (s *supply) cutSource(source recipe.File, emit func(cut) error) error {
 			} else if err != nil {
 				return err
 			}
-			if err := emit(cut{Text: recipe.Inline(shard.Text), Inner: member.Inner, Line: shard.Line}); err != nil {
+			if err := emit(cut{Text: recipe.Inline(shard.Text), Parts: []part{{Inner: member.Inner, Line: shard.Line}}}); err != nil {
 				return err
 			}
 		}

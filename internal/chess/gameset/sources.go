@@ -22,6 +22,15 @@ type Source struct {
 	Line   int         `json:"line"` // of the shard's first line in the file
 	Games  recipe.Blob `json:"games"`
 	Ledger recipe.Blob `json:"ledger"`
+	// Later lists the further files of a shard that holds several.
+	Later []Part `json:"later,omitempty"`
+}
+
+// A Part is the file of a shard's games from one on. Line is to be added to their lines in the ledger.
+type Part struct {
+	Game int    `json:"game"`
+	File string `json:"file"`
+	Line int    `json:"line"`
 }
 
 // A Place is where a game was read, and enough of its tags to recognise it.
@@ -63,6 +72,11 @@ func (s *Sources) Locate(load Loader, shard, game int) (Place, error) {
 		return Place{}, err
 	}
 	place := Place{File: source.File, Line: source.Line + ledger.At(game).Line}
+	for _, part := range source.Later {
+		if part.Game <= game {
+			place.File, place.Line = part.File, part.Line+ledger.At(game).Line
+		}
+	}
 	err = Decode(games, nil, func(g *Game) error {
 		if g.Index == game {
 			place.GameID, place.Result = g.ID.String(), g.Result.String()
