@@ -128,6 +128,9 @@ func (n *node) fetchStage(ctx context.Context, draft *manifest.Manifest) *stageR
 		n.session.reject(n.stage.Name, name, "is refused: "+err.Error())
 		return nil
 	}
+	if n.outgrown(result) {
+		return nil
+	}
 	if !n.session.workspace.Cache.Engines && slices.ContainsFunc(result.Manifest.Outputs, func(out manifest.Output) bool { return out.Executable }) {
 		n.session.observer.Notice(n.stage.Name, "the shared cache's result holds a program, which is fetched only with cache.engines = true")
 		return nil

@@ -50,6 +50,9 @@ func (n *node) runJob(ctx context.Context, draft *manifest.Manifest, replacing b
 		if err := n.session.store.PutRecord(name, result); err != nil {
 			return j.keepScratch(err)
 		}
+		if n.stage.Recipe.Traits.UserProgram {
+			_ = n.session.store.WriteFile(watchedName(draft)) // The store has just taken a larger file.
+		}
 		if n.session.store.Remove(store.Name(store.Checkpoints, draft.Key)); replacing {
 			n.session.spoil(name)
 		}

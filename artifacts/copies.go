@@ -101,6 +101,9 @@ func (j *job) dropCopies(result *stageResult) {
 // restorable returns the stored result under the draft's key if all of its outputs can be put in place, or nil.
 func (n *node) restorable(ctx context.Context, draft *manifest.Manifest) *stageResult {
 	result := n.walk.stored(draft.Key)
+	if n.outgrown(result) {
+		return nil
+	}
 	if result == nil || !result.Uncopied || n.holdsAll(ctx, withResults(draft, result.Manifest)) {
 		return result
 	}

@@ -128,14 +128,6 @@ func (c *collector) remove(ctx context.Context, result *Collection) error {
 	if ctx.Err() != nil {
 		return nil
 	}
-	if result.RemovedFiles > 0 {
-		// What was taken over from the first release may have gone, and can be again if that is still here.
-		for _, name := range s.List(store.Verdicts) {
-			if strings.HasPrefix(name, upgradedPrefix) {
-				s.Remove(name)
-			}
-		}
-	}
 	return s.Prune(c.busySince, func(name string) bool {
 		_, listed := c.files[name]
 		return c.kept[name] || !listed

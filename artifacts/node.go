@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -26,9 +27,12 @@ type node struct {
 	began   time.Time
 
 	// beside holds the manifests that were read from beside the outputs, by the output's path.
-	beside  map[string]*manifest.Manifest
-	files   inputFiles
-	outcome Outcome
+	beside map[string]*manifest.Manifest
+	// parsed is the last of them that was read, and parsedFrom the digest of its text.
+	parsed     *manifest.Manifest
+	parsedFrom digest.Digest
+	files      inputFiles
+	outcome    Outcome
 	// unrepeatable is what a probe found of an engine.
 	unrepeatable string
 	// result is set when the outputs are known to be in the store.
@@ -140,6 +144,9 @@ func (n *node) renew(ctx context.Context, draft, current *manifest.Manifest) err
 		if n.result == nil {
 			n.result = n.observedOtherwise(ctx, draft)
 		}
+		if n.result == nil {
+			n.result = n.adoptProgram(ctx, draft)
+		}
 	}
 	if n.result != nil {
 		if err := n.restore(ctx, draft); !errors.Is(err, store.ErrDamaged) {
@@ -157,13 +164,27 @@ func (n *node) readManifests() error {
 		if out.Path == "" {
 			continue
 		}
-		if m, err := manifest.Read(n.session.workspace.outputPath(out.ManifestPath())); err == nil {
+		if m, err := n.readManifest(out); err == nil {
 			n.beside[out.Path] = m
 		} else if errors.Is(err, manifest.ErrTooNew) {
 			return err
 		}
 	}
 	return nil
+}
+
+// readManifest parses each text once. A stage's manifests are all alike, and may list very many inputs.
+func (n *node) readManifest(out Output) (*manifest.Manifest, error) {
+	path := n.session.workspace.outputPath(out.ManifestPath())
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if sum := digest.Of(text); n.parsed == nil || sum != n.parsedFrom {
+		n.parsedFrom = sum
+		n.parsed, err = manifest.Parse(path, text)
+	}
+	return n.parsed, err
 }
 
 // previous returns the manifest of the stage's last build, or nil.
@@ -302,7 +323,16 @@ func explain(previous, draft *manifest.Manifest, changes []manifest.Change, flaw
 		return "never built"
 	}
 	var causes []string
+	// A new release changes many packages, and has parameters that the old one had not.
+	ofCode := slices.DeleteFunc(slices.Clone(changes), func(c manifest.Change) bool { return c.Kind != manifest.KindCode })
+	newRelease := len(ofCode) > mostCauses
+	if newRelease {
+		causes = append(causes, fmt.Sprintf("code of Kingmaker changed, in %d parts", len(ofCode)))
+	}
 	for _, change := range changes {
+		if newRelease && (change.Kind == manifest.KindCode || change.Kind == manifest.KindParam && change.Old == "") {
+			continue
+		}
 		if text := change.String(); !slices.Contains(causes, text) {
 			causes = append(causes, text)
 		}

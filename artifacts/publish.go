@@ -85,7 +85,7 @@ func (n *node) ownFiles() *ownFiles {
 		if out.Path == "" {
 			continue
 		}
-		if m, err := manifest.Read(n.session.workspace.outputPath(out.ManifestPath())); err == nil {
+		if m, err := n.readManifest(out); err == nil {
 			ours.beside = append(ours.beside, m)
 		} else {
 			ours.unsure = true

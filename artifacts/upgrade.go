@@ -102,7 +102,8 @@ func (b *batch) upgrade(ctx context.Context) error {
 	}
 	s := b.job.session.store
 	for _, result := range b.job.node.firstReleaseResults(ctx) {
-		done := upgradedPrefix + digest.OfString(fmt.Sprint(result.Manifest.Key, b.Uses, b.scope)).String()
+		// What is observed is left out, so that a program which is replaced behind its wrapper gets none of them.
+		done := upgradedPrefix + digest.OfString(fmt.Sprint(result.Manifest.Key, asFirstRelease(b.job.manifest.Inputs, b.Uses))).String()
 		if s.Has(done) {
 			continue
 		}

@@ -123,6 +123,7 @@ func (w *Workspace) join(ctx context.Context) (_ *session, err error) {
 		return nil, err
 	}
 	s.loadHashes()
+	s.announce()
 	return s, nil
 }
 

@@ -186,8 +186,13 @@ func Read(path string) (*Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Parse(path, data)
+}
+
+// Parse reads the text of a manifest. Errors call it by path.
+func Parse(path string, data []byte) (*Manifest, error) {
 	var m Manifest
-	err = rawjson.Unmarshal(data, &m)
+	err := rawjson.Unmarshal(data, &m)
 	switch {
 	case m.Version > Version:
 		return nil, fmt.Errorf("%s has format version %d, and this Kingmaker reads up to %d; %w", path, m.Version, Version, ErrTooNew)

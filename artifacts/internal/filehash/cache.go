@@ -31,6 +31,8 @@ type Entry struct {
 	Digest digest.Digest `json:"digest"`
 	// racy means that a further write could leave the stamp as it is.
 	racy bool
+	// seen means that this run has found it true.
+	seen bool
 }
 
 // A Cache maps absolute paths to entries. It is safe for concurrent use.
@@ -57,7 +59,9 @@ func (c *Cache) Changed() map[string]Entry {
 	}
 	valid := map[string]Entry{}
 	for path, entry := range c.entries {
-		if stamp, err := stat(path); err == nil && stamp == entry.Stamp {
+		if entry.seen {
+			valid[path] = entry
+		} else if stamp, err := stat(path); err == nil && stamp == entry.Stamp {
 			valid[path] = entry
 		}
 	}
@@ -67,6 +71,7 @@ func (c *Cache) Changed() map[string]Entry {
 func (c *Cache) put(path string, entry Entry) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	entry.seen = true
 	c.entries[path], c.dirty = entry, true
 }
 
@@ -93,8 +98,12 @@ func (c *Cache) Hash(ctx context.Context, path string) (Entry, error) {
 	}
 	c.mutex.Lock()
 	entry, known := c.entries[path]
+	if known = known && entry.Stamp == stamp; known && !entry.seen {
+		entry.seen = true
+		c.entries[path] = entry
+	}
 	c.mutex.Unlock()
-	if known && entry.Stamp == stamp {
+	if known {
 		return entry, nil
 	}
 	// A short wait makes the stamp good evidence, which saves hashing twice.

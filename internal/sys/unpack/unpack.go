@@ -16,6 +16,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -83,12 +84,18 @@ type walker struct {
 	yield  func(Member, error) bool
 }
 
+// buffers cost more to make than a small file does to read.
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 64<<10) }}
+
 // walk takes one layer off r.
 func (w walker) walk(r io.Reader, inner string, layer int) error {
 	if layer > maxLayers {
 		return refusal("it is packed in too many layers")
 	}
-	buffered := bufio.NewReaderSize(r, 64<<10)
+	buffered := buffers.Get().(*bufio.Reader)
+	defer buffers.Put(buffered)
+	defer buffered.Reset(nil)
+	buffered.Reset(r)
 	head, err := buffered.Peek(512)
 	if err != nil && err != io.EOF {
 		return err

@@ -60,11 +60,8 @@ func Dispatch(ctx context.Context, c *call.Call, args []string) error {
 		return command.Run(ctx, c)
 	}
 	if a, _ := c.Registry.Target(c.Word); a != nil && a.Prepare != nil {
-		if err := a.Prepare(c); err != nil {
+		if err := c.Prepare(a); err != nil {
 			return call.Usage(err)
-		}
-		if a.Args != "" {
-			c.Args = nil
 		}
 	}
 	return call.BuildTargets(ctx, c)
