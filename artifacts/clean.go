@@ -116,6 +116,14 @@ func (s *session) manifestsOf(d manifest.Declared) []string {
 		for _, name := range inside {
 			files = append(files, filepath.Join(s.workspace.Abs(d.Path), name))
 		}
+		// Where tools share a folder, each but the first has FOLDER.STAGE.manifest.json.
+		parent, folder := filepath.Split(s.workspace.Abs(d.Path))
+		beside, _ := fs.Glob(os.DirFS(parent), "*.*"+manifest.Suffix) // The pattern is valid.
+		for _, name := range beside {
+			if strings.HasPrefix(name, folder+".tool-") {
+				files = append(files, filepath.Join(parent, name))
+			}
+		}
 	}
 	return files
 }

@@ -35,7 +35,7 @@ type cluster struct {
 func (s *session) openCluster() error {
 	c := &s.cluster
 	c.once.Do(func() {
-		if c.limits, c.err = slurm.ReadLimits(s.ctx); c.err == nil {
+		if c.limits, c.err = slurm.ReadLimits(s.ctx, s.workspace.Slurm.Clusters()); c.err == nil {
 			c.program, c.err = s.workerProgram(s.ctx)
 		}
 	})
@@ -101,6 +101,16 @@ func (s *session) arrays() []string {
 	return names
 }
 
+// clustersOf lists the clusters that may hold these arrays.
+func (s *session) clustersOf(names []string) (all slurm.Clusters) {
+	for _, name := range names {
+		var o order
+		s.arrayFolder(name).Record(orderName, &o) // Without it, the array was never submitted.
+		all = all.With(o.Clusters)
+	}
+	return all
+}
+
 func (s *session) removeArray(name string) {
 	_ = store.RemoveAll(s.arrayFolder(name).Dir) // What stays is swept up by a later run.
 }
@@ -114,7 +124,7 @@ func (s *session) sweepCluster() {
 	if names := s.arrays(); len(names) > 0 {
 		ctx, cancel := context.WithTimeout(context.Background(), sweepTime)
 		defer cancel()
-		queue, err := slurm.Queue(ctx)
+		queue, err := slurm.Queue(ctx, s.clustersOf(names))
 		for _, name := range names {
 			if err == nil && !slices.ContainsFunc(queue, func(t slurm.Task) bool { return t.Name == name }) {
 				s.removeArray(name)

@@ -50,7 +50,7 @@ func (s *submitter) pollInterval() time.Duration {
 
 // queue returns this batch's tasks.
 func (s *submitter) queue(ctx context.Context) ([]slurm.Task, error) {
-	queue, err := slurm.Queue(ctx)
+	queue, err := slurm.Queue(ctx, s.clusters)
 	return slices.DeleteFunc(queue, func(t slurm.Task) bool { return !s.names[t.Name] }), err
 }
 
@@ -59,7 +59,7 @@ func (s *submitter) inherit(ctx context.Context) error {
 	for _, name := range s.session.arrays() {
 		var old order
 		if s.session.arrayFolder(name).Record(orderName, &old) && old.Stage == s.order.Stage && old.Store == s.order.Store {
-			s.names[name] = true
+			s.names[name], s.clusters = true, s.clusters.With(old.Clusters)
 		}
 	}
 	if len(s.names) == 0 {

@@ -21,6 +21,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
+	"github.com/kingmaker/kingmaker/artifacts/internal/slurm"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/sys/code"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -43,6 +44,8 @@ type order struct {
 	Files []orderedFile `json:"files,omitempty"`
 	// Jobs is how many shards a task runs at once.
 	Jobs int `json:"jobs"`
+	// Clusters tells a later run, whose settings may differ, where to look for the array.
+	Clusters slurm.Clusters `json:"clusters,omitempty"`
 }
 
 // An orderedFile is an inputFile that can travel.

@@ -76,6 +76,8 @@ type submitter struct {
 	inherited map[digest.Digest]*flight
 	// names holds the arrays that may be in the queue.
 	names map[string]bool
+	// clusters are where those may be.
+	clusters slurm.Clusters
 	// drawn means that the batch has no more shards, and complete that all are finished.
 	drawn, complete bool
 
@@ -92,8 +94,8 @@ type submitter struct {
 	notBefore time.Time
 	// answered is when squeue last answered.
 	answered time.Time
-	// deaf and stalled mean that the user has been told of squeue's failing, and of the wait for a node.
-	deaf, stalled bool
+	// deaf, stalled and crowded mean that the user has been told of squeue's failing, of the wait for a node, and of that for room.
+	deaf, stalled, crowded bool
 }
 
 func (s *submitter) open(ctx context.Context) error {
@@ -102,6 +104,8 @@ func (s *submitter) open(ctx context.Context) error {
 	}
 	// Tasks that have ended count towards the cluster's limit for some minutes, and so do other users'.
 	s.room, s.answered = max(1, min(s.session.workspace.Slurm.MaxTasks, s.session.cluster.limits.Jobs/4)), time.Now()
+	s.order.Clusters = s.session.workspace.Slurm.Clusters()
+	s.clusters = s.clusters.With(s.order.Clusters)
 	return s.inherit(ctx)
 }
 
@@ -216,7 +220,7 @@ func (s *submitter) submit(ctx context.Context, tasks []*task, size int) error {
 	}
 	array := slurm.Array{Name: name, Tasks: len(groups), Dir: folder.Dir, Command: []string{s.session.cluster.program, "worker", folder.Dir}}
 	if err := slurm.Submit(ctx, *s.session.workspace.Slurm, array); err != nil {
-		return cmp.Or(ctx.Err(), s.refused(len(groups), err))
+		return cmp.Or(ctx.Err(), s.refused(ctx, len(groups), err))
 	}
 	for index, group := range groups {
 		f := &flight{flightID: flightID{name, index}, tasks: group}
@@ -226,10 +230,16 @@ func (s *submitter) submit(ctx context.Context, tasks []*task, size int) error {
 	return nil
 }
 
-// refused fails a stage whose first array is refused, since its settings are
-// then at fault. Later, the cause is a limit on the user's jobs or an outage.
-func (s *submitter) refused(tasks int, err error) error {
-	if s.refusals++; !s.accepted || s.refusals >= mostRefusals && s.busy() == 0 {
+// refused fails a stage whose first array is refused, since its settings are then at fault,
+// unless a limit on the user's jobs explains it. Later, the cause is such a limit or an outage.
+func (s *submitter) refused(ctx context.Context, tasks int, err error) error {
+	full := slurm.IsFull(err)
+	if full && s.awaitRoom(ctx, tasks) {
+		return nil
+	}
+	// The jobs that filled the limit may have left just now, so even one task gets a second try.
+	s.refusals++
+	if !s.accepted && (!full || tasks == 1 && s.refusals > 1) || s.refusals >= mostRefusals && s.busy() == 0 {
 		return fmt.Errorf("%w\nthe keys of [executor] say what is asked for; see `kingmaker config executor`", err)
 	}
 	if s.refusals == 1 {
@@ -238,4 +248,19 @@ func (s *submitter) refused(tasks int, err error) error {
 	s.room = max(1, min(s.room, len(s.flights)+tasks/2))
 	s.notBefore = time.Now().Add(time.Second << min(s.refusals-1, 6))
 	return nil
+}
+
+// awaitRoom puts off the next try, and reports true, if arrays that are not this batch's may be what fills the limit.
+func (s *submitter) awaitRoom(ctx context.Context, tasks int) bool {
+	queue, err := slurm.Queue(ctx, s.clusters)
+	if err != nil || !slices.ContainsFunc(queue, func(t slurm.Task) bool { return !s.names[t.Name] }) {
+		return false
+	}
+	if !s.crowded {
+		s.session.observer.Notice(s.order.Stage, fmt.Sprintf("the limit on submitted jobs is reached, with %s of yours in Slurm's queue; waiting for room",
+			countOf(len(queue), "task")))
+	}
+	s.crowded, s.room = true, max(1, min(s.room, len(queue)+tasks/2))
+	s.notBefore = time.Now().Add(max(time.Second, s.pollInterval()))
+	return true
 }

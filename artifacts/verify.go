@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
+	"syscall"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -28,16 +30,23 @@ type Comparison struct {
 // the outputs with those in the workspace, which it leaves as they are.
 func (w *Workspace) Verify(ctx context.Context, g *Graph) ([]Outcome, []Comparison, error) {
 	s, err := w.join(ctx)
+	scratch := func() (string, error) { return s.store.Scratch() }
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		// Someone else's workspace, or an archived one, can be verified too.
+		s, err = w.inspect()
+		scratch = func() (string, error) { return os.MkdirTemp("", "kingmaker-verify-") }
+	} else if err == nil {
+		defer s.close()
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	defer s.close()
 	before, err := w.Status(ctx, g)
 	if err != nil {
 		return nil, nil, err
 	}
 	apart := *w
-	if apart.aside, err = s.store.Scratch(); err != nil {
+	if apart.aside, err = scratch(); err != nil {
 		return nil, nil, err
 	}
 	defer func() { _ = store.RemoveAll(apart.aside) }() // The next run removes what stays.

@@ -128,8 +128,11 @@ func decodeStruct(node *Node, table string, v reflect.Value) error {
 			}
 		}
 		if !known {
-			hint := suggest.Nearest(name, KeysOf(v.Addr().Interface()))
-			return fmt.Errorf("%s: unknown key %q; did you mean %q?", child.Where, key, join(table, hint))
+			keys := KeysOf(v.Addr().Interface())
+			if hint := suggest.Nearest(name, keys); hint != "" {
+				return fmt.Errorf("%s: unknown key %q; did you mean %q?", child.Where, key, join(table, hint))
+			}
+			return fmt.Errorf("%s: unknown key %q; the keys here are %s", child.Where, key, strings.Join(keys, ", "))
 		}
 	}
 	return validate(node, table, v)

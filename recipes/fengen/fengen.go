@@ -71,8 +71,8 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if filter.Unscored != "search" {
 		filter.Search = engineio.Limit{}
 	}
-	w := writer{job: job, games: set.Games}
-	if err := w.create(p); err != nil {
+	w := writer{job: job, games: set.Games, parts: int64(p.Parts), suffix: compression.ForName("." + p.Compress)}
+	if err := w.reach(0); err != nil {
 		return err
 	}
 	for _, name := range []string{"games", "no_usable_result", "unscored_games", "positions"} {
@@ -81,9 +81,12 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	batch := set.Batch(filter)
 	filter.Engine.RunIn(&batch, job.Jobs(), filter.Search)
 	if p.Parts == 1 {
-		batch.Pack = w.parts[0].Pack()
+		batch.Pack = w.part.Pack()
 	}
 	if err := job.Map(ctx, batch, w.add); err != nil {
+		return err
+	}
+	if err := w.reach(w.parts - 1); err != nil {
 		return err
 	}
 	for _, player := range filter.Ignore {
@@ -138,22 +141,25 @@ type summary struct {
 // A writer gives each part an equal run of games, wherever shards happen to end.
 type writer struct {
 	job         recipe.Job
-	parts       []recipe.Output
+	suffix      compression.Format
+	part        recipe.Output // the last of those made, and the only one that is open
+	parts, made int64
 	games, done int64
 	met         []string
 	approximate bool
 }
 
-func (w *writer) create(p Params) error {
-	suffix := compression.ForName("." + p.Compress)
-	for i := range p.Parts {
-		part, err := w.job.Create(fmt.Sprintf("fengen/part-%d.epd%s", i+1, suffix))
-		if err != nil {
-			return err
+// reach makes the parts up to that of the given index.
+func (w *writer) reach(index int64) (err error) {
+	for ; w.made <= index && err == nil; w.made++ {
+		if w.part != nil {
+			if err := w.part.Close(); err != nil {
+				return err
+			}
 		}
-		w.parts = append(w.parts, part)
+		w.part, err = w.job.Create(fmt.Sprintf("fengen/part-%d.epd%s", w.made+1, w.suffix))
 	}
-	return nil
+	return err
 }
 
 func (w *writer) add(result recipe.Result) error {
@@ -163,28 +169,26 @@ func (w *writer) add(result recipe.Result) error {
 	}
 	w.met = slices.Compact(slices.Sorted(slices.Values(append(w.met, shard.Met...))))
 	w.approximate = w.approximate || shard.Approximate
-	if len(w.parts) == 1 {
-		return w.parts[0].Append(result)
+	if w.parts == 1 {
+		return w.part.Append(result)
 	}
 	start := 0
 	for game, end := range shard.Ends {
-		part := w.current()
-		part.AddRows(shard.Lines[game])
-		if w.done++; game+1 < len(shard.Ends) && w.current() == part {
-			continue
-		}
-		if err := part.AppendPart(result, start, end); err != nil {
+		index := w.current()
+		if err := w.reach(index); err != nil {
 			return err
 		}
-		if w.done < w.games && w.current() != part {
-			if err := part.Close(); err != nil {
-				return err
-			}
+		w.part.AddRows(shard.Lines[game])
+		if w.done++; game+1 < len(shard.Ends) && w.current() == index {
+			continue
+		}
+		if err := w.part.AppendPart(result, start, end); err != nil {
+			return err
 		}
 		start = end
 	}
 	return nil
 }
 
-// current returns the part that the next game belongs in.
-func (w *writer) current() recipe.Output { return w.parts[w.done*int64(len(w.parts))/w.games] }
+// current returns the index of the part that the next game belongs in.
+func (w *writer) current() int64 { return w.done * w.parts / w.games }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
@@ -106,11 +107,15 @@ func (f *sifter) enqueue(g *gameset.Game) {
 }
 
 func (f *sifter) ignores(g *gameset.Game, side chess.Color) bool {
-	if len(f.Ignore) == 0 || !slices.Contains(f.Ignore, g.Player(side)) {
+	if len(f.Ignore) == 0 {
 		return false
 	}
-	if !slices.Contains(f.summary.Met, g.Player(side)) {
-		f.summary.Met = append(f.summary.Met, g.Player(side))
+	player := strings.TrimSpace(g.Player(side))
+	if !slices.Contains(f.Ignore, player) {
+		return false
+	}
+	if !slices.Contains(f.summary.Met, player) {
+		f.summary.Met = append(f.summary.Met, player)
 	}
 	return true
 }

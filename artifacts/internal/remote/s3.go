@@ -69,6 +69,11 @@ func openS3(s Settings) (_ *bucket, err error) {
 	if b.keys, err = findKeys(); err != nil {
 		return nil, err
 	}
+	// For Amazon the client makes the host from the region, so the endpoint's own must win.
+	region := s3utils.GetRegionFromURL(*endpoint)
+	if s.Region != "" && region != "" && s.Region != region && s3utils.IsAmazonEndpoint(*endpoint) {
+		return nil, fmt.Errorf("cache.region is %s, but the endpoint %s is in %s; change or remove one", s.Region, endpoint.Host, region)
+	}
 	transport, err := minio.DefaultTransport(endpoint.Scheme == "https")
 	if err != nil {
 		return nil, err
@@ -77,8 +82,11 @@ func openS3(s Settings) (_ *bucket, err error) {
 	b.client.Client, err = minio.New(endpoint.Host, &minio.Options{
 		Creds:  credentials.NewStaticV4(b.keys.id, b.keys.secret, b.keys.token),
 		Secure: endpoint.Scheme == "https", Transport: transport, MaxRetries: 1,
-		Region: cmp.Or(s.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), s3utils.GetRegionFromURL(*endpoint), "us-east-1"),
+		Region: cmp.Or(s.Region, region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), "us-east-1"),
 	})
+	if err == nil {
+		b.client.SetS3EnableDualstack(strings.Contains(endpoint.Host, ".dualstack.")) // Firewalls know the host that was named.
+	}
 	return b, err
 }
 
@@ -137,6 +145,9 @@ func (b *bucket) explain(err error) error {
 		return ErrNotFound
 	case answer.Code == minio.NoSuchBucket:
 		return lasting{fmt.Errorf("%s has no bucket %s; create it first", b.client.EndpointURL(), b.name)}
+	case answer.Code == "RequestTimeTooSkewed":
+		return lasting{fmt.Errorf("%s finds this machine's clock, which says %s, too far from its own; set the clock",
+			b.client.EndpointURL(), time.Now().UTC().Format("2006-01-02 15:04 UTC"))}
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || slices.Contains(credentialCodes, answer.Code):
 		return lasting{b.keys.refusal(answer.Code)}
 	}

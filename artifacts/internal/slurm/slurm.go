@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"regexp"
@@ -77,6 +78,8 @@ const submitGrace = 2 * time.Second
 
 // A Task is one element of an array that is in the queue.
 type Task struct {
+	// Cluster is "" for the one that this machine belongs to.
+	Cluster string
 	// Job is the id of its array, and Name that array's name.
 	Job, Name string
 	Index     int
@@ -91,13 +94,24 @@ func (t Task) Pending() bool { return t.State == "PENDING" }
 func (t Task) Ending() bool { return t.State == "COMPLETING" }
 
 // Queue lists the user's array tasks that have not left the queue.
-func Queue(ctx context.Context) ([]Task, error) {
-	out, err := run(ctx, "", "squeue", "--noheader", "--all", "--array", "--user="+strconv.Itoa(os.Getuid()), "--format=%F|%K|%T|%r|%j")
+func Queue(ctx context.Context, clusters Clusters) (all []Task, _ error) {
+	for _, cluster := range clusters.each() {
+		tasks, err := queueOf(ctx, cluster)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, tasks...)
+	}
+	return all, nil
+}
+
+func queueOf(ctx context.Context, cluster string) ([]Task, error) {
+	out, err := runOn(ctx, cluster, "squeue", "--noheader", "--all", "--array", "--user="+strconv.Itoa(os.Getuid()), "--format=%F|%K|%T|%r|%j")
 	var tasks []Task
 	for line := range strings.Lines(out) {
 		if fields := strings.SplitN(strings.TrimSpace(line), "|", 5); len(fields) == 5 {
 			if index, err := strconv.Atoi(fields[1]); err == nil {
-				tasks = append(tasks, Task{Job: fields[0], Index: index, State: fields[2], Reason: fields[3], Name: fields[4]})
+				tasks = append(tasks, Task{Cluster: cluster, Job: fields[0], Index: index, State: fields[2], Reason: fields[3], Name: fields[4]})
 			}
 		}
 	}
@@ -106,15 +120,30 @@ func Queue(ctx context.Context) ([]Task, error) {
 
 // Cancel asks Slurm to end the whole arrays that the tasks belong to. It does not wait.
 func Cancel(ctx context.Context, tasks []Task) error {
-	var jobs []string
+	jobs := map[string][]string{} // Each cluster numbers its own.
 	for _, task := range tasks {
-		jobs = append(jobs, task.Job)
+		if !slices.Contains(jobs[task.Cluster], task.Job) {
+			jobs[task.Cluster] = append(jobs[task.Cluster], task.Job)
+		}
 	}
-	if slices.Sort(jobs); len(jobs) == 0 {
-		return nil
+	var errs []error
+	for cluster, ids := range jobs {
+		_, err := runOn(ctx, cluster, "scancel", append([]string{"--quiet"}, ids...)...)
+		errs = append(errs, err)
 	}
-	_, err := run(ctx, "", "scancel", append([]string{"--quiet"}, slices.Compact(jobs)...)...)
-	return err
+	return errors.Join(errs...)
+}
+
+var (
+	submitLimit = regexp.MustCompile(`(?i)(Max|Grp)Submit|queue full`)
+	otherLimit  = regexp.MustCompile(`\b(QOS|Assoc)(Max|Grp|Min)\w+`)
+)
+
+// IsFull reports whether Submit may have failed only because too many jobs are queued.
+// Slurm has one sentence for every limit of a policy, and not every version adds which it was.
+func IsFull(err error) bool {
+	text := err.Error()
+	return submitLimit.MatchString(text) || strings.Contains(text, "job submit limit") && !otherLimit.MatchString(text)
 }
 
 // Limits are the sizes that a cluster allows.
@@ -123,9 +152,24 @@ type Limits struct {
 	Array, Jobs int
 }
 
-// ReadLimits asks the cluster for its limits.
-func ReadLimits(ctx context.Context) (Limits, error) {
-	out, err := run(ctx, "", "scontrol", "show", "config")
+// ReadLimits returns the limits that hold on all of the clusters.
+func ReadLimits(ctx context.Context, clusters Clusters) (Limits, error) {
+	if slices.Contains(clusters, "all") {
+		return Limits{}, errors.New("jobs that may go to all clusters cannot be followed; list the clusters by name in executor.args")
+	}
+	least := Limits{math.MaxInt, math.MaxInt}
+	for _, cluster := range clusters.each() {
+		limits, err := limitsOf(ctx, cluster)
+		if err != nil {
+			return Limits{}, err
+		}
+		least = Limits{min(least.Array, limits.Array), min(least.Jobs, limits.Jobs)}
+	}
+	return least, nil
+}
+
+func limitsOf(ctx context.Context, cluster string) (Limits, error) {
+	out, err := runOn(ctx, cluster, "scontrol", "show", "config")
 	if err != nil {
 		return Limits{}, err
 	}

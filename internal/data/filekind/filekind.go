@@ -48,9 +48,9 @@ func recognise(file unpack.Source) (kind Kind, title, advice string) {
 	if err != nil {
 		return "", "", ""
 	}
-	_ = stream.Close()
-	if spec := stream.Format.Spec(); stream.Format != records.Auto {
-		return Records, fmt.Sprintf("training records (%s)", spec), "`kingmaker convert`, `stats` and `net` take those"
+	defer func() { _ = stream.Close() }()
+	if reader, err := stream.Records(records.Auto); err == nil && len(stream.Head) > 0 {
+		return Records, fmt.Sprintf("a file of training records (%s)", reader.Format().Spec()), "`kingmaker convert`, `stats` and `net` take those"
 	}
 	head, _ := io.ReadAll(unpack.Text(bytes.NewReader(stream.Head))) // What was decoded will do.
 	for _, other := range others {

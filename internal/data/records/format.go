@@ -76,6 +76,8 @@ type codec struct {
 
 	parse  func(r *Record, row []byte) error
 	append func(r *Record, dst []byte) []byte
+	// filler tells the lines, other than blank ones, that hold no record and are no fault.
+	filler func(line []byte) bool
 	// check is a quicker and less thorough test of a row than parse, if there is one.
 	check func(row []byte) error
 

@@ -20,7 +20,7 @@ type Stream struct {
 	*bufio.Reader
 	io.Closer
 	Name string
-	// Format is that of the first records, or Auto if there seem to be none.
+	// Format is that of the first records, or Auto if there seem to be none in a usual form.
 	Format Format
 	Head   []byte // the first few kilobytes
 }
@@ -75,12 +75,24 @@ func Open(source unpack.Source, format Format) (*Reader, error) {
 
 // Records reads the stream in the given format, or in its own for Auto.
 func (s *Stream) Records(format Format) (*Reader, error) {
-	name := s.Name
+	name, source := s.Name, io.Reader(s.Reader)
+	found, text := s.Format, survey{}
+	if found == Auto || found.Spec().IsText {
+		if text = surveyText(s.Head); text.format != Auto {
+			found = text.format
+		}
+	}
 	switch {
-	case format == Auto && s.Format != Auto:
-		format = s.Format
+	case text.columns != nil && text.columns.result < 0:
+		return nil, fmt.Errorf("%s:%d: the header names no column for the game's result, such as result, outcome or wdl", name, text.columns.line)
+	case format == Auto && found != Auto:
+		format = found
 	case format == Auto && len(s.Head) == 0:
 		format = Text // Any format would do for no records.
+	case format == Auto && text.fault != nil:
+		return nil, fmt.Errorf(`%s:%d: this text has no records, whose lines are "FEN | score | result" or "FEN [result]": %w`, name, text.faultLine, text.fault)
+	case format == Auto && text.isPGN:
+		return nil, fmt.Errorf("%s:1: this text has no records, for it is PGN; `kingmaker positions --pgn FILE` makes records of games", name)
 	case format == Auto && bytes.IndexByte(s.Head, 0) < 0:
 		return nil, fmt.Errorf(`%s:1: this text has no records, whose lines are "FEN | score | result" or "FEN [result]"`, name)
 	case format == Auto:
@@ -88,11 +100,12 @@ func (s *Stream) Records(format Format) (*Reader, error) {
 	case s.Format != Auto && s.Format != format && covered(s.Head, s.Format.Spec()) > covered(s.Head, format.Spec()):
 		return nil, fmt.Errorf("%s: offset 0: these are %s records, not %s", name, s.Format, format)
 	}
-	r := &Reader{name: name, spec: format.Spec(), source: s.Reader, closer: s.Closer, buffer: make([]byte, windowSize)}
-	if r.spec.IsText && bytes.HasPrefix(s.Head, byteOrderMark) {
-		_, _ = s.Discard(len(byteOrderMark)) // They are in the buffer.
+	if format.Spec().IsText {
+		if source = unpack.Text(source); text.columns != nil {
+			source = text.columns.rewrite(source)
+		}
 	}
-	return r, nil
+	return &Reader{name: name, spec: format.Spec(), source: source, closer: s.Closer, buffer: make([]byte, windowSize)}, nil
 }
 
 var byteOrderMark = []byte("\ufeff")

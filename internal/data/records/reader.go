@@ -171,7 +171,7 @@ func (r *Reader) NextGame() (game []Record, row []byte, err error) {
 
 func (r *Reader) parseRow(record *Record) ([]byte, error) {
 	row, err := r.cut()
-	for err == nil && r.spec.IsText && len(bytes.TrimSpace(row)) == 0 {
+	for err == nil && r.spec.IsText && (len(bytes.TrimSpace(row)) == 0 || r.spec.codec.filler != nil && r.spec.codec.filler(row)) {
 		row, err = r.cut()
 	}
 	if err != nil {

@@ -12,9 +12,16 @@ import (
 )
 
 var (
-	textCodec  = codec{length: lineLength, openEnded: true, parse: (*Record).parseText, append: (*Record).appendText}
-	texelCodec = codec{length: lineLength, openEnded: true, parse: (*Record).parseTexel, append: (*Record).appendTexel}
+	textCodec = codec{length: lineLength, openEnded: true, parse: (*Record).parseText, append: (*Record).appendText,
+		foreign: unusual((*Record).parseUsualText), filler: isFiller}
+	texelCodec = codec{length: lineLength, openEnded: true, parse: (*Record).parseTexel, append: (*Record).appendTexel,
+		foreign: unusual((*Record).parseUsualTexel), filler: isFiller}
 )
+
+// unusual keeps a tuner's own lines from being taken for records where any text will do, as in shuffle.
+func unusual(parse func(*Record, []byte) error) func([]byte) bool {
+	return func(line []byte) bool { return parse(new(Record), line) != nil }
+}
 
 func lineLength(data []byte) int { return bytes.IndexByte(data, '\n') + 1 }
 
@@ -36,6 +43,28 @@ var (
 )
 
 func (r *Record) parseText(line []byte) error {
+	if r.parseUsualText(line) == nil {
+		return nil
+	}
+	scored, err := r.parseLabelled(line)
+	if err == errNoResult || err == nil && !scored {
+		return errTextShape
+	}
+	return err
+}
+
+func (r *Record) parseTexel(line []byte) error {
+	if r.parseUsualTexel(line) == nil {
+		return nil
+	}
+	_, err := r.parseLabelled(line)
+	if r.Score = 0; err == errNoResult {
+		return errTexelShape
+	}
+	return err
+}
+
+func (r *Record) parseUsualText(line []byte) error {
 	fen, rest, _ := bytes.Cut(line, []byte("|"))
 	score, result, ok := bytes.Cut(rest, []byte("|"))
 	if !ok {
@@ -47,13 +76,13 @@ func (r *Record) parseText(line []byte) error {
 	score = bytes.TrimSpace(score)
 	n, err := strconv.ParseInt(string(score), 10, 16)
 	if err != nil {
-		return fmt.Errorf("the score %.20q is not a whole number from -32768 to 32767", score)
+		return err
 	}
 	return r.parseFields(fen, int16(n), result)
 }
 
-// parseTexel also takes the older EPD form of the same data, `FEN c9 "1-0";`.
-func (r *Record) parseTexel(line []byte) error {
+// parseUsualTexel also takes the older EPD form of the same data, `FEN c9 "1-0";`.
+func (r *Record) parseUsualTexel(line []byte) error {
 	line = bytes.TrimSpace(line)
 	for _, marks := range [...][2]string{{"[", "]"}, {`c9 "`, `";`}} {
 		fen, rest, _ := bytes.Cut(line, []byte(marks[0]))
@@ -64,7 +93,7 @@ func (r *Record) parseTexel(line []byte) error {
 	return errTexelShape
 }
 
-func (r *Record) parseFields(fen []byte, score int16, result []byte) (err error) {
+func (r *Record) parseFields(fen []byte, score int16, result []byte) error {
 	switch result = bytes.TrimSpace(result); string(result) {
 	case "1.0", "1", "1-0":
 		r.Result = Win
@@ -76,6 +105,13 @@ func (r *Record) parseFields(fen []byte, score int16, result []byte) (err error)
 		return fmt.Errorf("the result %.20q is not 1.0, 0.5 or 0.0", result)
 	}
 	r.setLabels(score, r.Result)
-	r.Position, err = chess.ParseFEN(fen)
+	return r.parseFEN(fen)
+}
+
+// parseFEN drops castling rights only if they are surely stale, since Chess960 records have no other mark.
+func (r *Record) parseFEN(fen []byte) (err error) {
+	if r.Position, err = chess.ParseFEN(fen); err == nil && chess.JudgeCastling(&r.Position, fen) == chess.StaleCastling {
+		r.Position.DropChess960Castling()
+	}
 	return err
 }

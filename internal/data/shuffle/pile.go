@@ -12,7 +12,7 @@ import (
 	"slices"
 )
 
-// A pile spills into fanOut files, few enough for any limit on open files.
+// A pile spills into fanOut files.
 const (
 	fanBits = 6
 	fanOut  = 1 << fanBits
@@ -22,7 +22,7 @@ const (
 // arena while files is nil.
 type pile struct {
 	shared  uint
-	files   []*os.File
+	files   []string
 	writers []*bufio.Writer
 	header  [headerSize]byte
 }
@@ -33,10 +33,25 @@ func (p *pile) create(dir string, buffer int) error {
 		if err != nil {
 			return err
 		}
-		p.files = append(p.files, file)
-		p.writers = append(p.writers, bufio.NewWriterSize(file, buffer))
+		if err := file.Close(); err != nil {
+			return err
+		}
+		p.files = append(p.files, file.Name())
+		p.writers = append(p.writers, bufio.NewWriterSize(appender(file.Name()), buffer))
 	}
 	return nil
+}
+
+// An appender holds its file open only for each write, so that no limit on open files is too low.
+type appender string
+
+func (path appender) Write(data []byte) (int, error) {
+	file, err := os.OpenFile(string(path), os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return 0, err
+	}
+	n, err := file.Write(data)
+	return n, errors.Join(err, file.Close())
 }
 
 func (p *pile) write(key uint64, row []byte) error {
@@ -46,24 +61,15 @@ func (p *pile) write(key uint64, row []byte) error {
 	return err
 }
 
-// finish closes the files, and returns their paths in the order of their keys.
+// finish completes the files, and returns their paths in the order of their keys.
 func (p *pile) finish() ([]string, error) {
-	paths := make([]string, len(p.files))
-	for i, file := range p.files {
-		if err := p.writers[i].Flush(); err != nil {
+	for _, w := range p.writers {
+		if err := w.Flush(); err != nil {
 			return nil, err
 		}
-		paths[i] = file.Name()
 	}
-	return paths, p.close()
-}
-
-func (p *pile) close() (err error) {
-	for _, file := range p.files {
-		err = errors.Join(err, file.Close())
-	}
-	p.files, p.writers = nil, nil
-	return err
+	p.writers = nil
+	return p.files, nil
 }
 
 // readSpilled passes on each row of one of a pile's files.

@@ -9,7 +9,6 @@ package shuffle
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 )
@@ -23,7 +22,7 @@ type Shuffler struct {
 	rows    int64
 	held    arena
 	top     pile
-	buffer  int // bytes for each open file
+	buffer  int // bytes for each file
 	scratch func() (string, error)
 	dir     string // made when the first rows spill
 }
@@ -58,11 +57,10 @@ func (s *Shuffler) Drain(ctx context.Context, emit func(row []byte) error) error
 
 // Close removes what was spilled.
 func (s *Shuffler) Close() error {
-	err := s.top.close()
-	if s.dir != "" {
-		err = errors.Join(err, os.RemoveAll(s.dir))
+	if s.dir == "" {
+		return nil
 	}
-	return err
+	return os.RemoveAll(s.dir)
 }
 
 // mix is the output function of SplitMix64. It is one to one, so keys never tie.
@@ -126,7 +124,6 @@ func (s *Shuffler) drain(ctx context.Context, p *pile, emit func([]byte) error) 
 
 func (s *Shuffler) drainFile(ctx context.Context, path string, shared uint, emit func([]byte) error) error {
 	p := &pile{shared: shared}
-	defer func() { _ = p.close() }() // Files are still open only after an error.
 	err := readSpilled(ctx, path, s.buffer, func(key uint64, row []byte) error { return s.put(p, key, row) })
 	if err != nil {
 		return err

@@ -4,9 +4,11 @@ package call
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"syscall"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -24,6 +26,7 @@ type Call struct {
 	// Out takes results for people: standard output, or standard error when that is kept for JSON.
 	Out, Stdout, Stderr io.Writer
 	Emitted             bool
+	unwritten           error
 
 	Workspace *artifacts.Workspace
 	Overrides []plan.Override
@@ -74,7 +77,16 @@ func (c *Call) Config() (*plan.Config, error) {
 func (c *Call) Reload() { c.loaded = nil }
 
 // Printf writes for people. A closed pipe is no reason to stop.
-func (c *Call) Printf(format string, args ...any) { _, _ = fmt.Fprintf(c.Out, format, args...) }
+func (c *Call) Printf(format string, args ...any) { _, _ = fmt.Fprintf(c, format, args...) }
+
+// Write writes for people, and keeps a failure, such as a full disk, for Conclude.
+func (c *Call) Write(text []byte) (int, error) {
+	n, err := c.Out.Write(text)
+	if err != nil && c.Out != c.Stderr && !errors.Is(err, syscall.EPIPE) {
+		c.unwritten = err
+	}
+	return n, err
+}
 
 // Emit writes a command's result: value with --json, and otherwise whatever text prints.
 func (c *Call) Emit(value any, text func()) error {

@@ -3,6 +3,7 @@ package call
 // This file is how a call ends.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,7 +50,7 @@ func Usagef(format string, args ...any) error { return Usage(fmt.Errorf(format, 
 
 // Conclude gives an error its exit status, and keeps the promise that --json always prints one object.
 func (c *Call) Conclude(ctx context.Context, err error) error {
-	if err == nil {
+	if err = cmp.Or(err, c.unwritten); err == nil {
 		return nil
 	}
 	exit := exitError{err, StatusOf(err)}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sample"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -65,6 +66,9 @@ func (n Narrator) Finished(o artifacts.Outcome) {
 	text += "\n"
 	if !o.State.Current() {
 		text += n.details(o)
+	}
+	if o.Manifest != nil && slices.ContainsFunc(o.Manifest.Inputs, func(in manifest.Input) bool { return in.Name == sample.Name }) {
+		text += n.label(terminal.Yellow, "note") + o.Name + ": these are the bundled sample's games; name your own with --pgn or games.pgn\n"
 	}
 	if o.Error != "" {
 		text += n.label(terminal.Red, "error") + Indented(o.Name+": "+o.Error) + "\n"

@@ -65,10 +65,16 @@ func runTool(ctx context.Context, c *call.Call) error {
 		// A stage removes its earlier files from its folder, and one folder may hold the parts of several inputs.
 		stage += ":" + path.Base(plan.CleanPath(c.Args[1]))
 	}
-	return c.BuildStage(ctx, stage, func(d *plan.Declaration) error {
+	var outputs []artifacts.Output
+	err = c.BuildStage(ctx, stage, func(d *plan.Declaration) error {
 		t.declare(toolUse{d: d, tool: t, args: c.Args[1:], requireTags: c.On(requireTagsFlag), jobsGiven: c.Flags["jobs"] != nil})
+		outputs = d.Stage.Outputs
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	return removeInnerManifest(c.Workspace, stage, outputs[0])
 }
 
 func chooseTool(c *call.Call) (tool, error) {
@@ -174,6 +180,6 @@ func declareSplitTool(u toolUse) {
 	file := u.oneFile()
 	p.Prefix, p.Suffix = partPrefix(path.Base(file)), string(compression.ForName(file))
 	u.importFiles("data", []string{file})
-	u.d.OutputFolderAt("parts", path.Dir(file))
+	u.outputFolder("parts", path.Dir(file))
 	u.d.SetRecipe(split.Recipe.With(u.tool.name, p))
 }

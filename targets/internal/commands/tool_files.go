@@ -7,11 +7,14 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/manifest"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
 // Every tool's first argument is what it reads. Its second, if that is a path, is what it writes.
@@ -98,8 +101,33 @@ func (u toolUse) folderToFolder(output string) []string {
 				"move it out of the folder", file, path.Base(files[i])))
 		}
 	}
-	u.d.OutputFolderAt(output, out)
+	u.outputFolder(output, out)
 	return files
+}
+
+// outputFolder puts the manifest beside the folder, since ShallowGuess's own programs read every file
+// within one as data. If another stage has the usual name, this one's is added to it.
+func (u toolUse) outputFolder(output, folder string) {
+	u.d.OutputFolderAt(output, folder)
+	out, workspace := &u.d.Stage.Outputs[len(u.d.Stage.Outputs)-1], u.d.Plan.Workspace
+	if below, err := filepath.Rel(workspace.Abs(out.Path), workspace.Root); err == nil && filepath.IsLocal(below) {
+		return // Beside the workspace is no place for its files.
+	}
+	usual, own := out.Path+manifest.Suffix, out.Path+"."+path.Base(out.Manifest)
+	if m, err := manifest.Read(workspace.Abs(usual)); err == nil && m.Stage != u.d.Stage.Name || u.stat(own) != nil {
+		out.Manifest = own
+	} else {
+		out.Manifest = usual
+	}
+}
+
+// removeInnerManifest removes the manifest that an earlier release wrote within a stage's folder.
+func removeInnerManifest(w *artifacts.Workspace, stage string, out artifacts.Output) error {
+	inner := plan.ManifestInside(out.Path, stage)
+	if m, err := manifest.Read(w.Abs(inner)); err == nil && m.Stage == stage && inner != out.Manifest {
+		return os.Remove(w.Abs(inner))
+	}
+	return nil
 }
 
 // partPrefix returns what precedes the number in the names of a file's parts. A compressed file's suffix follows it.

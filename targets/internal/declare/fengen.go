@@ -3,7 +3,10 @@ package declare
 // This file declares the filtered EPDs, and takes FenGen's own flags for them.
 
 import (
+	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/recipes/fengen"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
@@ -51,8 +54,16 @@ func declareFengen(d *plan.Declaration) error {
 	s := fengenTable.Of(d)
 	addGames(d, s.Games)
 	s.Params.Filter.Engine = engines.Add(d, engines.Use{Name: s.Engine, Eval: true})
-	if filter := &s.Params.Filter; filter.Unscored == "search" {
+	filter := &s.Params.Filter
+	if filter.Unscored == "search" {
 		filter.Search = filter.Search.Or(plan.UsualLimit)
+	}
+	if eval := filter.Engine.Eval; len(eval.Request) > 0 && !slices.Contains(eval.Names, "qs") && filter.Limit == nil {
+		return d.KeyError("limit", fmt.Errorf("%s has no evalqs, so a search of depth 1 stands in for qs, and that seldom equals the static score: "+
+			"set fengen.limit, such as to 40", filter.Engine.Name))
+	}
+	for i, player := range filter.Ignore {
+		filter.Ignore[i] = strings.TrimSpace(player)
 	}
 	if s.Output == "" {
 		d.OutputFolder("fengen", "fengen")

@@ -4,7 +4,6 @@ package scaffold
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -26,6 +25,8 @@ type Engine struct {
 	// TakesNet says that its makefile reads EVALFILE, and usualNet is what that is if not given.
 	TakesNet bool
 	usualNet string
+	// Note tells of a choice that the user may want to make otherwise.
+	Note string
 	// Dumps says that its sources know the flag for the king study's dump.
 	Dumps bool
 }
@@ -55,49 +56,13 @@ func GuessEngine(abs, dir string) (Engine, error) {
 			return e, nil
 		}
 	}
-	return Engine{}, errors.New("it holds no Makefile, GNUmakefile, Cargo.toml or CMakeLists.txt, nor does a folder src in it")
+	return Engine{}, errors.New("it holds no " + knownFiles + ", nor does a folder src in it")
 }
 
 func (e *Engine) fromAbove(dir, inner string) {
 	if strings.HasSuffix(e.Build[0], "make") {
 		e.Dir, e.Build, e.Binary = dir, append(e.Build, "-C", inner), path.Join(inner, e.Binary)
 	}
-}
-
-func (e *Engine) guessBuild(sources fs.FS) bool {
-	find := func(text []byte, patterns ...string) string {
-		for _, pattern := range patterns {
-			if match := regexp.MustCompile(pattern).FindSubmatch(text); match != nil {
-				return string(match[1])
-			}
-		}
-		return ""
-	}
-	if makefile := openBenchMakefile(sources); makefile != nil {
-		e.followOpenBench(sources, makefile)
-		return true
-	}
-	if text, err := fs.ReadFile(sources, "Cargo.toml"); err == nil {
-		name := find(text, `(?ms)^\[\[bin\]\].*?^name\s*=\s*"([^"]+)"`, `(?ms)^\[package\].*?^name\s*=\s*"([^"]+)"`)
-		e.Build, e.Binary = []string{"cargo", "build", "--release"}, "target/release/"+cmp.Or(name, e.Name)
-		return true
-	}
-	for _, file := range makefiles {
-		if text, err := fs.ReadFile(sources, file); err == nil {
-			e.Build = []string{gnuMake(), "-j4"}
-			e.Binary = cmp.Or(find(text,
-				`(?m)^\s*(?:EXE|TARGET|BINARY|BIN|PROGRAM|PROG|NAME|OUT)\s*[:?]?=\s*([\w./-]*\w)\s*$`,
-				`(?m)^\t.*\s-o\s+([\w/-]+)(?:\s|$)`, `(?m)^(?:all|default):\s*([\w/-]+)`, `(?m)^([\w/-]+):\s+\S`), e.Name)
-			return true
-		}
-	}
-	if text, err := fs.ReadFile(sources, "CMakeLists.txt"); err == nil {
-		name := find(text, `(?i)add_executable\s*\(\s*([\w.-]+)`, `(?i)project\s*\(\s*([\w.-]+)`)
-		e.Build = []string{"sh", "-c", "cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel 4"}
-		e.Binary = "build/" + cmp.Or(name, e.Name)
-		return true
-	}
-	return false
 }
 
 // gnuMake names GNU make, which engines' makefiles nearly all need and which the BSDs call gmake.
@@ -112,7 +77,7 @@ func gnuMake() string {
 
 // mentions reports whether a source file or makefile holds the text.
 func mentions(sources fs.FS, text string) (found bool) {
-	code := regexp.MustCompile(`(?i)(makefile|\.(c|cc|cpp|h|hpp|rs|mk|toml|txt))$`)
+	code := regexp.MustCompile(`(?i)(makefile|\.(c|cc|cpp|h|hpp|rs|cs|go|zig|mk|toml|txt))$`)
 	_ = fs.WalkDir(sources, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || found || entry.IsDir() && name != "." && (entry.Name()[0] == '.' || entry.Name() == "target") {
 			return fs.SkipDir

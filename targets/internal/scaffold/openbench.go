@@ -29,7 +29,7 @@ func uses(makefile []byte, variable string) bool {
 
 // usualValue returns what a makefile first sets a variable to.
 func usualValue(makefile []byte, variable string) string {
-	match := regexp.MustCompile(`(?m)^[ \t]*` + variable + `[ \t]*[:?]*=([^#\n]*)`).FindSubmatch(makefile)
+	match := regexp.MustCompile(`(?m)^[ \t]*` + variable + `[ \t]*[:?]*=([^#\n]*)`).FindSubmatch(usualLines(makefile))
 	if match == nil {
 		return ""
 	}

@@ -28,6 +28,9 @@ func Config(pgn []string, e Engine) string {
 		line("# Edit %s, then run `kingmaker all` and `kingmaker gate`.", path.Join(e.Dir, "eval.c"))
 		return text.String()
 	}
+	if e.Note != "" {
+		line("# %s", e.Note)
+	}
 	line("build = %s\n# The program that the build makes, as a path in dir.\nbinary = %s", toml(e.Build), toml(e.Binary))
 	switch {
 	case e.Flags != nil:
@@ -56,7 +59,7 @@ func toml[T string | []string](value T) string {
 }
 
 var (
-	pgnSuffix  = regexp.MustCompile(`(?i)\.pgn(\.(zst|gz|bz2|zip))?$`)
+	pgnSuffix  = regexp.MustCompile(`(?i)\.pgn(\.(zst|gz|bz2|xz|zip|7z))?$`)
 	globSymbol = regexp.MustCompile(`[*?[\]{}\\]`)
 )
 
