@@ -84,7 +84,9 @@ func placeOf(root, file string, m *Manifest) place {
 	}
 	for _, out := range m.Declared {
 		if declared == "" && out.Path != "" {
-			if declared = out.Path; out.Folder && !exists(actual) {
+			if declared = out.Path; out.Folder && strings.HasPrefix(filepath.Base(file), path.Base(declared)+".tool-") {
+				actual = filepath.Join(filepath.Dir(file), path.Base(declared)) // It shares its folder with another tool.
+			} else if out.Folder && !exists(actual) {
 				actual = filepath.Dir(file) // It stands inside its folder.
 			}
 		}
@@ -191,6 +193,13 @@ func (c *Chain) lister(file string) *Link {
 	for _, entry := range entries {
 		if strings.HasSuffix(entry.Name(), Suffix) {
 			candidates = append(candidates, filepath.Join(filepath.Dir(file), entry.Name()))
+		}
+	}
+	outer := filepath.Dir(filepath.Dir(file))
+	entries, _ = os.ReadDir(outer)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), filepath.Base(filepath.Dir(file))+".tool-") {
+			candidates = append(candidates, filepath.Join(outer, entry.Name()))
 		}
 	}
 	for _, candidate := range candidates {

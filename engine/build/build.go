@@ -29,6 +29,10 @@ type Params struct {
 	Build  []string
 	Flags  []string
 	Binary string
+	// Beside holds globs in the binary's folder. If there are any, the folder output "beside" gets those files and the binary.
+	Beside []string
+	// BesideGiven means that they are the user's, and each must match.
+	BesideGiven bool
 	// Env holds the variables that builds read, from the environment or the configuration.
 	Env map[string]string
 	// Tools identifies each compiler, by the command that runs it.
@@ -47,22 +51,31 @@ type Params struct {
 	Control runner.Control                                 `hash:"-"`
 	// Missing lists the compilers that were not found.
 	Missing []string `hash:"-"`
-	// Probe, if set, tries the new binary before it is accepted. That is the only input under every role.
+	// Probe, if set, tries the new binary before it is accepted. It and the files beside it are the inputs under every role.
 	Probe func(ctx context.Context, binary recipe.Files, scratch func() (string, error)) error `hash:"-"`
 }
 
-// A newBinary is the file that a build has just made.
-type newBinary struct {
-	path    string
-	content []byte
+// A newFile is one that a build has just made.
+type newFile struct {
+	name, path string
+	content    []byte
 }
 
-func (b newBinary) Inputs(string) []recipe.File  { return []recipe.File{b} }
-func (b newBinary) Name() string                 { return filepath.Base(b.path) }
-func (b newBinary) Size() int64                  { return int64(len(b.content)) }
-func (b newBinary) Digest() digest.Digest        { return digest.Of(b.content) }
-func (b newBinary) Open() (io.ReadCloser, error) { return os.Open(b.path) }
-func (b newBinary) Path() (string, error)        { return b.path, nil }
+func (f newFile) Name() string                 { return f.name }
+func (f newFile) Size() int64                  { return int64(len(f.content)) }
+func (f newFile) Digest() digest.Digest        { return digest.Of(f.content) }
+func (f newFile) Open() (io.ReadCloser, error) { return os.Open(f.path) }
+func (f newFile) Path() (string, error)        { return f.path, nil }
+
+// A newProgram is a binary, and then the files that go beside it.
+type newProgram []newFile
+
+func (p newProgram) Inputs(string) (files []recipe.File) {
+	for _, file := range p {
+		files = append(files, file)
+	}
+	return files
+}
 
 // Recipe builds an engine.
 var Recipe = recipe.New(run)
@@ -91,23 +104,25 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err != nil {
 		return err
 	}
-	id := identity(binary, tree)
-	if err := checkNetsArrived(job, p, id); err != nil {
-		return err
-	}
-	if p.Probe != nil {
-		if err := p.Probe(ctx, newBinary{path, binary}, job.Scratch); err != nil {
-			return err
-		}
-	}
-	out, err := job.Create("binary")
+	beside, err := p.findBeside(path)
 	if err != nil {
 		return err
 	}
-	out.SetExecutable()
-	out.SetIdentity(id)
-	_, err = out.Write(binary)
-	return err
+	program := append(newProgram{{filepath.Base(path), path, binary}}, beside...)
+	if err := checkNetsArrived(job, p, identityOf(program, tree)); err != nil {
+		return err
+	}
+	if p.Probe != nil {
+		if err := p.Probe(ctx, program, job.Scratch); err != nil {
+			return err
+		}
+	}
+	for i := 0; i < len(program) && len(p.Beside) > 0; i++ {
+		if err := write(job, "beside/"+program[i].name, program[i], tree); err != nil {
+			return err
+		}
+	}
+	return write(job, "binary", program[0], tree)
 }
 
 func (a *attempt) build(ctx context.Context) error {

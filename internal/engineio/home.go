@@ -31,8 +31,10 @@ func furnish(dir string, inputs []recipe.File) (h home, err error) {
 		return h, errors.New("the stage has no engine among its inputs")
 	}
 	h.keepsState = slices.ContainsFunc(inputs, func(file recipe.File) bool { return file.Name() == recipe.ObservedDir+"/"+keepsState })
-	// The engine finds observed files by itself.
-	binary, files := inputs[0], slices.DeleteFunc(slices.Clone(inputs[1:]), func(file recipe.File) bool { return isIn(file, recipe.ObservedDir) })
+	// The engine finds observed files by itself, and those that a build keeps beside it include a copy of it.
+	binary, files := inputs[0], slices.DeleteFunc(slices.Clone(inputs[1:]), func(file recipe.File) bool {
+		return isIn(file, recipe.ObservedDir) || file.Name() == inputs[0].Name()
+	})
 	var paths []string
 	for _, file := range files {
 		path, err := place(file, dir)

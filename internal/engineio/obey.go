@@ -79,7 +79,11 @@ var errSearchedEnough = errors.New("the trial has shown what it was for")
 // trySearch runs a trial, and ends it after enough nodes or at any sign that it has no limit.
 // The margins are wide, for engines look at their limits only now and then.
 func (s *Session) trySearch(ctx context.Context, trial Limit, enough int64) (Result, error) {
-	s.begin(trialPosition(), trial)
+	return s.trySearchOf(ctx, trialPosition(), trial, enough)
+}
+
+func (s *Session) trySearchOf(ctx context.Context, position *chess.Position, trial Limit, enough int64) (Result, error) {
+	s.begin(position, trial)
 	farAt := 0 // the depth at which it was first far beyond its nodes
 	result, err := s.play(ctx, Turn{}, func(line string, t *thinking) error {
 		if farAt == 0 && trial.Nodes > 0 && t.nodes > farBeyond*trial.Nodes {

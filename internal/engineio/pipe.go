@@ -31,9 +31,10 @@ func IsFault(err error) bool {
 }
 
 const (
-	maxLine   = 1 << 20 // a longer line is cut into pieces
-	quitGrace = 2 * time.Second
-	lastLines = 5 // of each stream, quoted when an engine fails
+	maxLine    = 1 << 20 // a longer line is cut into pieces
+	quitGrace  = 2 * time.Second
+	lastLines  = 5   // of each stream, quoted when an engine fails
+	earlyLines = 200 // cover a greeting with many options, and a trial search
 )
 
 // A pipe reads and writes on goroutines of its own, so that an engine that stops
@@ -55,6 +56,8 @@ type pipe struct {
 	recent [lastLines]string
 	lines  int
 	stderr proc.Tail
+	// grievance is the first of the early lines that complains about a network.
+	grievance string
 }
 
 func startPipe(cmd *exec.Cmd, start func(*exec.Cmd) (*proc.Process, error)) (*pipe, error) {
@@ -138,7 +141,9 @@ func (p *pipe) line(ctx context.Context, deadline func() time.Time) (string, err
 		p.unread = rest
 		if line = strings.TrimSpace(line); line != "" {
 			p.recent[p.lines%lastLines] = line
-			p.lines++
+			if p.lines++; p.lines <= earlyLines && p.grievance == "" && isGrievance(line) {
+				p.grievance = line
+			}
 			return line, nil
 		}
 	}

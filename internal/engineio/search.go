@@ -70,12 +70,15 @@ func (s *Session) NewGame(ctx context.Context, start *chess.Position, limit Limi
 	if err := s.CheckLimit(ctx, limit); err != nil {
 		return err
 	}
+	if err := s.checkScores(ctx, limit); err != nil {
+		return err
+	}
 	s.begin(start, limit)
 	return nil
 }
 
 func (s *Session) begin(start *chess.Position, limit Limit) {
-	if (s.settings.Restart != "" || s.home.keepsState) && s.used {
+	if s.used && (s.settings.Restart != "" || s.home.keepsState || s.protocol.about().OneGame) {
 		s.stop(quitGrace)
 	}
 	s.game = game{start: *start, chess960: s.isChess960(start), limit: limit}
@@ -103,7 +106,8 @@ func (s *Session) play(ctx context.Context, turn Turn, watch func(string, *think
 	if !g.now.HasMoves() {
 		return Result{Score: Score{Known: true, Mate: g.now.InCheck()}}, nil
 	}
-	if s.settings.Restart == RestartEachPosition && s.used {
+	x, isXboard := s.protocol.(*xboard)
+	if s.used && (s.settings.Restart == RestartEachPosition || isXboard && x.said.OneGame && !x.leadsTo(turn.Moves)) {
 		s.stop(quitGrace)
 	}
 	if err := s.start(ctx); err != nil {
@@ -149,6 +153,7 @@ func (s *Session) think(ctx context.Context, turn Turn, watch func(string, *thin
 	}
 	result, err := output.progress().result(&g.now, turn.MultiPV)
 	result.Elapsed = time.Since(began)
+	s.mend(&result, g.now.Turn())
 	return result, err
 }
 

@@ -36,7 +36,11 @@ type Session struct {
 	prepared *script // whose set-up lines this process has had
 	used     bool    // this process has been asked something
 
-	obeys       map[string]bool // the kinds of limit that were checked
+	obeys map[string]bool // the kinds of limit that were checked
+	// whiteScores is what a trial found, and crash how a process last ended by itself.
+	whiteScores, scoresChecked, staticsChecked bool
+	crash                                      error
+
 	dump, score *asker
 	game        game
 }
@@ -66,6 +70,8 @@ type About struct {
 	Protocol string
 	Options  []string
 	Chess960 bool
+	// OneGame means that a process cannot play a second.
+	OneGame bool
 	// Declarations are the options as the engine listed them, for NumberOptions.
 	Declarations []string
 }
@@ -131,7 +137,7 @@ func (s *Session) fail(err error) error {
 	if status := p.process.Wait(); errors.Is(err, ErrCrashed) && proc.KilledFromOutside(status) {
 		err = fmt.Errorf("%w (%s), %w", err, status.Error(), ErrKilled)
 	} else if status != nil && errors.Is(err, ErrCrashed) {
-		err = fmt.Errorf("%w (%s)", err, status.Error())
+		err, s.crash = fmt.Errorf("%w (%s)", err, status.Error()), status
 	}
 	return fmt.Errorf("%w%s", err, p.lastWords())
 }

@@ -216,7 +216,7 @@ func TestRememberedAnswersStartNoEngine(t *testing.T) {
 	if askAll(); readFile(t, log) != first {
 		t.Errorf("the engine was asked again:\n%s", strings.TrimPrefix(readFile(t, log), first))
 	}
-	for _, command := range []string{"new", "force", "easy", "post", "nopost", "book off", "quit"} {
+	for _, command := range []string{"new", "force", "easy", "post", "nopost", "quit"} {
 		if !strings.Contains(first, "\n"+command+"\n") {
 			t.Errorf("the engine never got %q", command)
 		}

@@ -50,6 +50,8 @@ type Settings struct {
 	Options  map[string]string `json:"options,omitempty"`
 	Startup  []string          `json:"startup,omitempty"`
 	Restart  string            `json:"restart,omitempty"`
+	// ScoreSide is "white", "mover", or "" to go by the protocol and a trial.
+	ScoreSide string `json:"score_side,omitempty"`
 
 	// Only a stage that dumps, or takes static scores, has these filled in.
 	Dump Dialogue `json:"dump,omitzero"`
@@ -95,7 +97,7 @@ func (s Settings) Unrepeatable(limit Limit) string {
 // Fingerprint holds the settings that can change the answer to a search. With
 // the content of the Role's files, it is the engine's key.
 func (s Settings) Fingerprint() string {
-	return fmt.Sprintf("%q %q %q %q %q %q", s.Protocol, s.Args, s.Env, s.Options, s.Startup, s.Restart)
+	return fmt.Sprintf("%q %q %q %q %q %q", s.Protocol, s.Args, s.Env, s.Options, s.Startup, s.Restart) + s.ScoreSide
 }
 
 func (s Settings) threads() int {

@@ -45,6 +45,9 @@ func (s *Session) Statics(ctx context.Context, positions []chess.Position) ([]St
 		questions[i].position = &positions[i]
 	}
 	answers, err := s.score.ask(ctx, questions)
+	if err == nil {
+		err = s.checkStatics(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -68,10 +68,18 @@ func (x *xboard) greet(ctx context.Context, timeout time.Duration) error {
 	if strings.HasPrefix(x.said.Name, "Fairy-Max") {
 		x.pipe.send("force", x.usermove("a2a3"), "new")
 	}
-	// The protocol has no command for this; `book off` is the most widely understood.
-	x.pipe.send("easy", "book off", "force")
+	x.said.OneGame = x.features["reuse"] == "0"
+	x.pipe.send("easy")
+	if slices.ContainsFunc(takeBookOff, func(name string) bool { return strings.HasPrefix(strings.ToLower(x.said.Name), name) }) {
+		x.pipe.send("book off")
+	}
+	x.pipe.send("force")
 	return err
 }
+
+// takeBookOff are the engines for which `book off` is known to mean that. It is no
+// part of the protocol, and cannot be tried: Sjeng takes it for an order to build a book.
+var takeBookOff = []string{"crafty", "gnu chess", "typhoon"}
 
 func (x *xboard) takeGreeting(line string) {
 	// An engine's complaint that it has no `ping` marks a place as well as a pong.
@@ -90,7 +98,7 @@ func (x *xboard) takeGreeting(line string) {
 		} else if command := map[string]string{"memory": "memory", "smp": "cores"}[name]; command != "" && value == "1" {
 			x.addOption(command, "command")
 		}
-		if name == "setboard" || name == "usermove" || name == "san" {
+		if name == "setboard" || name == "usermove" || name == "san" || name == "reuse" {
 			x.pipe.send("accepted " + name)
 		}
 	}
@@ -159,7 +167,7 @@ func (x *xboard) newGame(g *game) error {
 	x.board, x.played, x.last = g.start, nil, nil
 	switch {
 	case g.start.FEN() == chess.StartFEN:
-	case x.features["setboard"] == "0":
+	case x.features["setboard"] != "1":
 		x.edit(&g.start)
 	default:
 		x.pipe.send(string(g.start.AppendFEN([]byte("setboard "), fenStyle(g.chess960))))
@@ -205,17 +213,22 @@ func (x *xboard) usermove(text string) string {
 	return text
 }
 
+// leadsTo reports whether the game on the engine's board, with its own last move, is the start of these moves.
+func (x *xboard) leadsTo(moves []chess.Move) bool {
+	if x.last != nil {
+		if own, err := chess.ParseMove(&x.board, x.last.move); err == nil {
+			x.board.Play(own)
+			x.played, x.last.move = append(x.played, own), ""
+		}
+	}
+	return hasPrefix(moves, x.played)
+}
+
 func (x *xboard) search(g *game, turn Turn) (reader, error) {
 	if turn.MultiPV > 1 {
 		return nil, errors.New("choosing among several moves needs MultiPV, which only UCI has")
 	}
-	if x.last != nil {
-		if own, err := chess.ParseMove(&x.board, x.last.move); err == nil {
-			x.board.Play(own)
-			x.played = append(x.played, own)
-		}
-	}
-	if !hasPrefix(turn.Moves, x.played) {
+	if !x.leadsTo(turn.Moves) {
 		if err := x.newGame(g); err != nil {
 			return nil, err
 		}

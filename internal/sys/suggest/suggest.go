@@ -46,8 +46,9 @@ func compare(word, name string) (distance int, near bool) {
 	case len(word) >= 3 && strings.Contains(name, word): // A name with a word left off is nearer than its edits say.
 		return 4, true
 	}
-	stem := max(4, shorter-1) // Two forms of a word, such as ply and plies, part near the end of the shorter.
-	return 2 * edits, edits <= min(shorter/3, 3) || shorter >= stem && word[:stem] == name[:stem]
+	// Two forms of a word, such as ply and plies, part at the end of the shorter.
+	related := shorter >= 3 && word[:shorter-1] == name[:shorter-1] && (shorter >= 5 || edits <= 2)
+	return 2 * edits, edits <= min(shorter/3, 3) || related
 }
 
 // isSwap reports whether two words differ only in the order of two neighbouring letters.

@@ -74,10 +74,20 @@ func (d *diagnosis) checkEngine(ctx context.Context, c *call.Call, name string) 
 		}
 	}
 	d.Engines = append(d.Engines, found)
-	d.add(label, recipe.Pass, fmt.Sprintf("%s speaks %s", cmp.Or(found.Title, name), found.Protocol))
-	lacksDump := slices.ContainsFunc(found.Abilities, func(a engineio.Ability) bool { return a.Name == engineio.AbilityDump && !a.Has })
-	if chosen && study.Engine == name && lacksDump {
-		d.add(label, recipe.Fail, fmt.Sprintf("king.engine is %s, which gives no dump; add the command, or describe its own in [engines.%[1]s.dump]", name))
+	if !slices.ContainsFunc(found.Abilities, func(a engineio.Ability) bool { return a.Broken }) {
+		d.add(label, recipe.Pass, fmt.Sprintf("%s speaks %s", cmp.Or(found.Title, name), found.Protocol))
+	}
+	for _, a := range found.Abilities {
+		switch studied := chosen && study.Engine == name && a.Name == engineio.AbilityDump; {
+		case a.Broken, studied && a.Stops:
+			d.add(label, recipe.Fail, a.Name+": "+a.Detail)
+		case studied && !a.Has:
+			d.add(label, recipe.Fail, fmt.Sprintf("king.engine is %s, which gives no dump; add the command, or describe its own in [engines.%[1]s.dump]", name))
+		case studied:
+			if err := declare.KingColumns(study).Check("the dump of "+name, a.Columns); err != nil {
+				d.add(label, recipe.Warn, err.Error())
+			}
+		}
 	}
 	return nil
 }

@@ -53,6 +53,10 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) error {
 		Build: e.Build, Binary: plan.CleanPath(e.Binary), Dir: cmp.Or(e.Dir, Squire), Env: toolchain.Environment(),
 		Outside: []string{d.Plan.Workspace.Root, d.Plan.Workspace.Abs(e.Dir)},
 	}}
+	if b.params.Beside, b.params.BesideGiven = e.beside(), len(e.Beside) > 0; len(b.params.Beside) > 0 {
+		folder := path.Join(plan.OutFolder, "engines", strings.TrimSuffix(file, ".exe")+".d")
+		d.Stage.Outputs = append(d.Stage.Outputs, artifacts.Output{Name: "beside", Path: folder, Folder: true})
+	}
 	maps.Copy(b.params.Env, e.Env)
 	supply := newSupply(d, e, use)
 	for _, f := range e.Files {
@@ -83,6 +87,14 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) error {
 	d.Stage.Verbatim, d.Stage.Resolve = true, b.resolve
 	d.SetRecipe(build.Recipe.With(Table.Section(e.name), b.params))
 	return nil
+}
+
+// beside returns the globs of what the build keeps with its binary. That of dotnet is only a launcher.
+func (e Engine) beside() []string {
+	if e.Beside == nil && slices.Contains(strings.Fields(strings.Join(e.Build, " ")), "dotnet") {
+		return []string{"*.{dll,so,dylib}", "*.{deps,runtimeconfig}.json"}
+	}
+	return e.Beside
 }
 
 // addMade makes a source of what a stage writes into the engine's folder. A revision is as it was committed.

@@ -31,16 +31,18 @@ type Settings struct {
 	Build   []string `key:"build" help:"The command that builds it: by default make, or cargo build --release beside a Cargo.toml."`
 	Flags   []string `key:"flags" help:"Further arguments of the build; one written NAME=VALUE is also set in its environment."`
 	Binary  string   `key:"binary" help:"The program that the build makes, as a path in dir: by default the engine's name."`
+	Beside  []string `key:"beside" help:"Globs of the files in binary's folder that it needs in order to run, such as libraries: by default none, or those of a dotnet build."`
 	Sources []string `key:"sources" help:"Globs of the files that the build needs: by default all that git does not ignore."`
 	Exclude []string `key:"exclude" help:"Globs of files and folders that the build does not need."`
 	Tools   []string `key:"tools" help:"The compilers whose versions the build depends on: by default those that the sources call for."`
 
-	Protocol string            `key:"protocol" oneof:"uci xboard" help:"What it speaks; by default UCI is tried first."`
-	Args     []string          `key:"args" help:"Its command-line arguments."`
-	Env      map[string]string `key:"env" help:"Environment variables for its build and for its processes."`
-	Options  map[string]string `key:"options" help:"Its UCI or xboard options; a value may name a file, or the target net."`
-	Startup  []string          `key:"startup" help:"Lines to send once it has started."`
-	Files    []givenFile       `key:"files" help:"Files to give it, each with from (a file or target) or text, and with to (a path) or option."`
+	Protocol  string            `key:"protocol" oneof:"uci xboard" help:"What it speaks; by default UCI is tried first."`
+	ScoreSide string            `key:"score_side" oneof:"mover white" help:"Whose view the scores of its searches take; by default the mover's, or for xboard what a trial search shows."`
+	Args      []string          `key:"args" help:"Its command-line arguments."`
+	Env       map[string]string `key:"env" help:"Environment variables for its build and for its processes."`
+	Options   map[string]string `key:"options" help:"Its UCI or xboard options; a value may name a file, or the target net."`
+	Startup   []string          `key:"startup" help:"Lines to send once it has started."`
+	Files     []givenFile       `key:"files" help:"Files to give it, each with from (a file or target) or text, and with to (a path) or option."`
 
 	Timeout       float64 `key:"timeout" default:"30" min:"0.001" max:"1000000" help:"How many seconds it may take to answer anything but a search."`
 	SearchTimeout float64 `key:"search_timeout" default:"600" min:"0.001" max:"1000000" help:"How many seconds a search by nodes or depth may take."`

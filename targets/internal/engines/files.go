@@ -71,7 +71,7 @@ func (e Engine) nets() []string {
 func (s *supply) running() (engineio.Settings, []artifacts.Input) {
 	e := s.e
 	t := engineio.Settings{
-		Name: e.label, Role: s.use.Role, Protocol: e.Protocol, Restart: e.Restart,
+		Name: e.label, Role: s.use.Role, Protocol: e.Protocol, Restart: e.Restart, ScoreSide: e.ScoreSide,
 		Timeout: e.Timeout, SearchTimeout: e.SearchTimeout, MaxProcesses: e.MaxProcesses,
 	}
 	if s.use.Revision != "" {

@@ -68,6 +68,9 @@ func Add(d *plan.Declaration, use Use) engineio.Settings {
 		binary = artifacts.Input{Role: use.Role, Name: path.Base(e.Binary), Stage: buildFor(d, e, use)}
 	}
 	settings, files := newSupply(d, e, use).running()
+	if e.Path == "" && len(e.beside()) > 0 {
+		binary.Output, files = "binary", append(files, artifacts.Input{Role: use.Role, Name: ".", Stage: binary.Stage, Output: "beside"})
+	}
 	trial := engineio.Trial{Settings: settings, Unwatched: !e.Watching.Observe, Dump: use.Dump, Eval: use.Eval, NeverSearches: use.NeverSearches}
 	binary.Probe = trial.Probe(e.Watching.Ignore, e.Watching.Secret)
 	d.Stage.Inputs = append(append(d.Stage.Inputs, binary), e.tunedFiles(d, use.Role, files)...)

@@ -84,6 +84,12 @@ func (e *engine) goUCI(limit string) {
 	if *like == "shallowguess" && kind == "nodes" {
 		nodes = 5_000_000
 	}
+	if *like == "leorik" && kind == "nodes" {
+		// It reports only whole depths, and with a weak net the second takes long.
+		if allowed, _ := strconv.Atoi(amount); allowed < 50_000 {
+			depth, nodes = 1, 90
+		}
+	}
 	if move, score := e.search(); move != chess.NoMove {
 		e.say(fmt.Sprintf("info depth %d score cp %d nodes %d pv %s\nbestmove %[4]s", depth, score, nodes, move.UCI(false)))
 	}
@@ -96,11 +102,15 @@ func (e *engine) obeyXboard(command, rest string) {
 		switch *like {
 		case "typhoon":
 			e.say(`feature myname="Rogue" ping=1 setboard=1 usermove=1 done=1`)
+		case "crafty":
+			e.say(`feature myname="Crafty Rogue" ping=1 setboard=1 usermove=1 reuse=0 done=1`)
 		case "terse":
 			e.say("feature done=1")
 		}
 	case "new":
-		e.position = chess.Start()
+		if e.position = chess.Start(); e.played && *like == "crafty" {
+			os.Exit(4)
+		}
 	case "post", "nopost":
 		e.posting = command == "post"
 	case "sd":
@@ -114,7 +124,7 @@ func (e *engine) obeyXboard(command, rest string) {
 	case "go":
 		e.goXboard()
 	default:
-		if command == "ping" && *like == "typhoon" {
+		if command == "ping" && (*like == "typhoon" || *like == "crafty") {
 			e.say("pong " + rest)
 		} else if *like != "terse" || command == "uci" {
 			e.say("Error (unknown command): " + command)
@@ -155,7 +165,13 @@ func (e *engine) search() (chess.Move, int) {
 	if !e.misbehave() || len(moves) == 0 {
 		return chess.NoMove, 0
 	}
-	score := e.position.Occupied().Count() + e.searches
+	score, err := strconv.Atoi(*fixedScore)
+	if e.played = true; err != nil {
+		score = e.position.Occupied().Count() + e.searches
+	}
+	if *like == "crafty" && e.position.Turn() == chess.Black {
+		score = -score
+	}
 	if *learns {
 		e.searches++
 	}

@@ -17,7 +17,9 @@ import (
 )
 
 var (
-	like = flag.String("like", "", `"typhoon" (xboard, prompts, boards, a quit that overtakes), "shallowguess" (no limit but time), "ancient" (xboard without ping) or "terse" (which does not even refuse it)`)
+	like       = flag.String("like", "", `"typhoon" (xboard, prompts, boards, a quit that overtakes), "shallowguess" (no limit but time), "leorik" (an early last report), "ancient" (xboard without ping) "terse" (which does not even refuse it) or "crafty" (xboard, White's scores, one game a process)`)
+	fixedScore = flag.String("score", "", "give this score in every search")
+	greets     = flag.String("greets", "", "print this line first")
 
 	fault = flag.String("fault", "", "crash, hang, flood, babble, illegal, resign, refuse or mute")
 	on    = flag.String("on", "", "the fault strikes positions whose FEN holds this text")
@@ -38,12 +40,16 @@ type engine struct {
 	posting  bool
 	depth    int
 	searches int
+	played   bool
 }
 
 func main() {
 	flag.Parse()
-	e := engine{position: chess.Start(), xboard: *like == "typhoon" || *like == "ancient" || *like == "terse", posting: true}
+	e := engine{position: chess.Start(), xboard: *like == "typhoon" || *like == "ancient" || *like == "terse" || *like == "crafty", posting: true}
 	startChild()
+	if *greets != "" {
+		fmt.Println(*greets)
+	}
 	if *like == "typhoon" {
 		fmt.Println("Rogue 1.0, after Typhoon\nHash sizes: 16 MB (main), 2 MB (pawn)")
 		check(os.WriteFile("rogue.log", nil, 0o644))
