@@ -130,6 +130,8 @@ type Reporter interface {
 	Progress(unit string, done, total int64)
 	// Standing sets a few words beside the bar, such as the score of a match.
 	Standing(text string)
+	// Reading adds a point to a curve that serve draws while the stage runs: its value after so many units.
+	Reading(curve string, value float64, after int, unit string)
 }
 
 // Status is the outcome of a data check.

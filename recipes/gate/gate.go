@@ -141,6 +141,12 @@ func (s *scorer) add(result recipe.Result) error {
 	}
 	s.match.Add(pair.Games[0].Halves, pair.Games[1].Halves, s.test)
 	s.job.Standing(s.match.Standing())
+	if s.match.Elo != nil {
+		s.job.Reading("Elo", *s.match.Elo, result.Index+1, "pairs")
+	}
+	if s.match.SPRT != nil {
+		s.job.Reading("LLR", s.match.SPRT.LLR, result.Index+1, "pairs")
+	}
 	if s.match.Decided() {
 		return recipe.Stop
 	}

@@ -109,6 +109,7 @@ func train(ctx context.Context, job recipe.Job, t *trainer.Trainer, total int64,
 		if epochs := t.Epochs(); len(epochs) > shown {
 			shown = len(epochs)
 			job.Standing(fmt.Sprintf("held-out loss %.5f after epoch %d", epochs[shown-1].HeldOutLoss, shown))
+			job.Reading("Held-out loss", epochs[shown-1].HeldOutLoss, shown, "epochs")
 		}
 		if time.Since(saved).Seconds() >= seconds {
 			if err := save(job, t); err != nil {

@@ -46,6 +46,10 @@ func find(v *studyView) (f findings) {
 			continue
 		}
 		switch {
+		case t.Tier == kingmodel.Tier3: // Too weak or too unsteady to be a finding.
+			if math.Abs(t.Coefficient) >= large {
+				f.Unstable = append(f.Unstable, t.Name)
+			}
 		case t.Coefficient < 0:
 			f.Safer = append(f.Safer, t.Name)
 		case f.Top == nil:
@@ -54,9 +58,6 @@ func find(v *studyView) (f findings) {
 			f.Equals = append(f.Equals, t.Name)
 		case len(f.Lighter) < mostCompared:
 			f.Lighter = append(f.Lighter, comparison{t.Name, f.Top.Coefficient / t.Coefficient, f.Top.PerUnit / t.PerUnit})
-		}
-		if t.Tier == kingmodel.Tier3 && math.Abs(t.Coefficient) >= large {
-			f.Unstable = append(f.Unstable, t.Name)
 		}
 	}
 	for _, t := range v.Noise {

@@ -77,13 +77,14 @@ func TestFindings(t *testing.T) {
 	model := &kingmodel.Model{Features: []kingmodel.Feature{
 		feature("army", 2, kingmodel.Tier1), feature("shelter", -1.5, kingmodel.Tier1), feature("files", 1, kingmodel.Tier1),
 		feature("twin", 0.98, kingmodel.Tier1), feature("storm", 0.5, kingmodel.Tier3), feature("luck", 0.1, kingmodel.Noise),
+		feature("holes", 0.4, kingmodel.Tier2),
 	}}
-	model.Features[2].PerUnit, model.Features[4].PerUnit = 1, 2
+	model.Features[2].PerUnit, model.Features[6].PerUnit = 1, 2
 	previous := `{"version": 1, "features": [{"name": "files", "coefficient": 0.95}, {"name": "storm", "coefficient": 0.2}, {"name": "old"}]}`
 	var v studyView
 	v.addModel(model, &stage{Stage: Stage{Previous: []byte(previous)}}, []string{"army"})
 	want := findings{
-		Top: &v.Terms[2], Odds: math.Exp(1), Equals: []string{"twin"}, Lighter: []comparison{{"storm", 2, 0.5}}, Safer: []string{"shelter"},
+		Top: &v.Terms[2], Odds: math.Exp(1), Equals: []string{"twin"}, Lighter: []comparison{{"holes", 2.5, 0.5}}, Safer: []string{"shelter"},
 		Noise: []string{"luck"}, Unstable: []string{"storm"}, Moved: []string{"storm"}, Gone: []string{"old"},
 	}
 	if !reflect.DeepEqual(v.Findings, want) {

@@ -10,6 +10,7 @@ import (
 
 type spsaView struct {
 	Title, Name string
+	Mark        mark
 	*spsaresult.Result
 	Rows []spsaresult.Parameter
 	// More counts the parameters that have no row.
@@ -20,7 +21,7 @@ type spsaView struct {
 func addSPSAs(p *page, w *workspace) {
 	const mostRows, mostPlots = 200, 12
 	for _, s := range w.targets("spsa") {
-		v := spsaView{Title: titled("SPSA", s), Name: s.Name, Result: new(spsaresult.Result)}
+		v := spsaView{Title: titled("SPSA", s), Name: s.Name, Mark: s.Mark(), Result: new(spsaresult.Result)}
 		if !w.load(s, spsaresult.Version, v.Result) {
 			continue
 		}

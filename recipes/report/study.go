@@ -51,8 +51,8 @@ func addStudies(p *page, w *workspace) {
 		if model := new(kingmodel.Model); s.kind() == "model" && w.load(s, kingmodel.Version, model) {
 			v.addModel(model, s, matchingColumns(w.source(s), s))
 			p.Tiles = append(p.Tiles,
-				tile{Value: count((model.Rows.Train + model.Rows.Test) / 2), Label: titled("matched pairs", s), Link: "study"},
-				tile{Value: fmt.Sprintf("%.3f", model.TestAUC), Label: titled("test AUC", s), Link: "study"})
+				tile{Value: count((model.Rows.Train + model.Rows.Test) / 2), Label: titled("matched pairs", s), Link: "study"}.of(s),
+				tile{Value: fmt.Sprintf("%.3f", model.TestAUC), Label: titled("test AUC", s), Link: "study"}.of(s))
 		}
 		v.addSampling(w)
 		p.Studies = append(p.Studies, v)

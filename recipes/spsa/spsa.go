@@ -121,6 +121,9 @@ func (t *tuner) iterate(ctx context.Context, k int) error {
 	}
 	t.p.Engine.Settings.RunIn(&batch, t.job.Jobs(), t.p.Conditions.Limit)
 	t.job.Standing(t.standing(k))
+	for i, p := range t.result.Parameters {
+		t.job.Reading(p.Name, t.run.Theta[i], k-1, "iterations")
+	}
 	err := t.job.Map(ctx, batch, func(result recipe.Result) error {
 		var games outcome
 		if err := jsonfile.Load(t.job, result.Side, &games); err != nil {
