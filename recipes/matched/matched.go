@@ -20,6 +20,8 @@ type Params struct {
 	MaxRadius int            `key:"max_radius" default:"2" min:"0" max:"1000" help:"The most by which a radius column may differ in a pair, unless radii gives it its own."`
 	// RowRules is set when the input is a user's file, whose rows no stage has checked.
 	RowRules *study.Rules `from:"row_rules"`
+	// Later holds the columns that the model names, so that one error can tell of them too.
+	Later study.Named `hash:"-"`
 }
 
 // Recipe reads the input "features" and writes the output "matched": the rows
@@ -40,6 +42,9 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	var kings *study.Pool
 	err := study.Read(job, input, func(t *study.Table) (err error) {
+		if named := p.Matching.Named(); named.Check(t.Name(), t.Columns) != nil {
+			return append(named, p.Later...).Check(t.Name(), t.Columns)
+		}
 		kings, err = fill(t, p)
 		return err
 	})

@@ -95,6 +95,9 @@ func newLoader(t *study.Table, p Params, r recipe.Reporter) (l *loader, err erro
 	if l.pairID < 0 {
 		return nil, fmt.Errorf("%s has no %s column: if it is not matched yet, name it in king.features instead", t.Name(), study.PairID)
 	}
+	if err := (study.Named{}).With("subset_col", p.SubsetCol).With("baseline_col", p.BaselineCol).Check(t.Name(), t.Columns); err != nil {
+		return nil, err
+	}
 	if l.subset, err = optionalColumn(t, "subset_col", p.SubsetCol); err != nil {
 		return nil, err
 	}

@@ -134,6 +134,7 @@ func declareMatched(d *plan.Declaration) error {
 	s := KingTable.Of(d)
 	s.Matched.RowRules = s.rulesFor(studyInput(d, "features", s.FeaturesFile))
 	d.Output("matched", "king/king_features_matched_v4.csv")
+	s.Matched.Later = modelColumns(s)
 	d.SetRecipe(matched.Recipe.With(d.Section(), s.Matched))
 	return nil
 }
