@@ -14,6 +14,7 @@ import (
 
 type tuneView struct {
 	Title, Name string
+	Mark        mark
 	tuneresult.Tune
 	Warning string
 	Weights []weightTable
@@ -34,16 +35,18 @@ type weight struct {
 
 type lossView struct {
 	Title, Tone string
+	Mark        mark
 	tuneresult.Loss
 }
 
 func addTunes(p *page, w *workspace) {
 	for _, s := range w.targets("tune") {
-		v := tuneView{Title: titled("Tune", s), Name: s.Name}
+		v := tuneView{Title: titled("Tune", s), Name: s.Name, Mark: s.Mark()}
 		if !w.load(s, tuneresult.Version, &v.Tune) {
 			continue
 		}
 		if v.FromPeople() {
+			v.Mark.Warnings = slices.DeleteFunc(slices.Clone(v.Mark.Warnings), func(text string) bool { return text == tuneresult.PeoplesGames })
 			v.Warning = strings.ToUpper(tuneresult.PeoplesGames[:1]) + tuneresult.PeoplesGames[1:]
 		}
 		for _, table := range v.Tables() {
@@ -52,13 +55,13 @@ func addTunes(p *page, w *workspace) {
 		v.Curve = roundsPlot(v.Tune)
 		p.Tunes = append(p.Tunes, v)
 		if v.LossBefore > 0 {
-			p.Tiles = append(p.Tiles, tile{signed(1, 100*(v.LossAfter/v.LossBefore-1)) + "%", "held-out loss after " + s.Name, "tune", ""})
+			p.Tiles = append(p.Tiles, tile{signed(1, 100*(v.LossAfter/v.LossBefore-1)) + "%", "held-out loss after " + s.Name, "tune", ""}.of(s))
 		}
 	}
 	tones := map[tuneresult.Verdict]string{tuneresult.Better: "pass", tuneresult.Worse: "fail", tuneresult.Unclear: "warn", tuneresult.Same: "tier-noise"}
 	for _, s := range w.targets("loss") {
-		if v := (lossView{Title: titled("Loss", s)}); w.load(s, tuneresult.Version, &v.Loss) {
-			v.Tone = tones[v.Verdict]
+		if v := (lossView{Title: titled("Loss", s), Mark: s.Mark()}); w.load(s, tuneresult.Version, &v.Loss) {
+			v.Tone = v.Mark.Tone(tones[v.Verdict])
 			p.Losses = append(p.Losses, v)
 		}
 	}
@@ -107,7 +110,7 @@ func roundsPlot(t tuneresult.Tune) *plot {
 		losses = append(losses, point{float64(r.Round), r.Loss})
 	}
 	last := len(t.Rounds)
-	p := newPlot("Loss by round", "", newAxis("round", min(last, 6), 0, float64(last)), newAxis("loss", 4, t.LossBefore, t.LossAfter))
+	p := newPlot("Loss by round", "", newAxis("round", min(last, 6), 0, float64(last)), newAxis("", 4, t.LossBefore, t.LossAfter))
 	p.line("held out", "first", losses...)
 	return p
 }
