@@ -220,6 +220,9 @@ func (a *auditor) superseded(l *Link, file string) bool {
 func (a *auditor) judgeInput(l *Link, in Input, maker *Link) string {
 	file := l.Abs(in.Path)
 	if in.Observed {
+		if filepath.IsAbs(in.Path) && (l.from != "" || a.Built == nil || !a.Built(l.root)) {
+			return "" // A copy may be on another machine, whose own files say nothing of it.
+		}
 		defer a.markObserved(file)
 	}
 	if maker != nil {
