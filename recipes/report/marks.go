@@ -34,6 +34,9 @@ func (s *stage) Mark() (m mark) {
 		return m
 	}
 	m.Stage, m.State, m.Reason, m.Outdated, m.Command = s.Name, s.State, s.Reason, s.outdated(), s.Lineage.Command
+	if s.State == "failed" {
+		return m // Its error matters more than why it ran.
+	}
 	for _, cause := range s.Lineage.Causes {
 		if len(m.Causes) < mostCauses {
 			m.Causes = append(m.Causes, strings.TrimPrefix(cause, s.Name+" ← "))

@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -38,8 +39,7 @@ func (v *studyView) Since() *lineage.Previous { return v.last.Lineage.Previous }
 
 // sources names the games that the results came from. The games in place count only if nothing has been made from any.
 func sources(w *workspace) string {
-	var names []string
-	var sets []string
+	var names, sets []string
 	for _, ofResults := range []bool{true, false} {
 		for _, s := range w.built() {
 			if len(s.Lineage.Games) == 0 || (s.kind() != "games") != ofResults {
@@ -47,7 +47,7 @@ func sources(w *workspace) string {
 			}
 			set := ""
 			for _, file := range s.Lineage.Games {
-				name := path.Base(file.Path)
+				name := cmp.Or(file.Stage, path.Base(file.Path))
 				if file.Embedded {
 					name = "the bundled sample of Squire's self-play"
 				}

@@ -24,8 +24,8 @@ type Origin struct {
 	// Builds lists each after those that it read.
 	Builds []Build `json:"builds,omitempty"`
 	// Games are the PGN files, and Files the other inputs that no stage made, an engine's sources apart.
-	Games []File `json:"games,omitempty"`
-	Files []File `json:"files,omitempty"`
+	Games []manifest.Input `json:"games,omitempty"`
+	Files []manifest.Input `json:"files,omitempty"`
 	// Lost names the stages whose builds are no longer on record.
 	Lost []string `json:"lost,omitempty"`
 }
@@ -35,13 +35,6 @@ type Build struct {
 	Manifest *manifest.Manifest `json:"manifest"`
 	// Replaced means that the stage's files in place are from another build.
 	Replaced bool `json:"replaced,omitempty"`
-}
-
-// A File is an input that no stage made.
-type File struct {
-	manifest.Input
-	// ReadBy is the key of the build that read it.
-	ReadBy manifest.Digest `json:"read_by"`
 }
 
 // Previous says when an earlier result was made, and what has changed since.

@@ -39,6 +39,9 @@ func (t *Tracer) follow(m *manifest.Manifest, o *lineage.Origin, seen map[visit]
 	for _, in := range m.Inputs {
 		switch {
 		case in.Stage != "":
+			if in.Role == "pgn" && first(in.Path, in.Digest) {
+				o.Games = append(o.Games, in)
+			}
 			if !first(in.Stage, in.Key) {
 				continue
 			}
@@ -50,9 +53,9 @@ func (t *Tracer) follow(m *manifest.Manifest, o *lineage.Origin, seen map[visit]
 			}
 		case m.Engine != nil || !first(in.Path, in.Digest):
 		case in.Role == "pgn":
-			o.Games = append(o.Games, lineage.File{Input: in, ReadBy: m.Key})
+			o.Games = append(o.Games, in)
 		default:
-			o.Files = append(o.Files, lineage.File{Input: in, ReadBy: m.Key})
+			o.Files = append(o.Files, in)
 		}
 	}
 }

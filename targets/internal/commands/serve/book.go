@@ -27,9 +27,9 @@ const bookTarget = "book"
 // bookPage is kept here and not in the browser, so that a reload or another tab finds it.
 type bookPage struct {
 	mutex sync.Mutex
-	// draft is the form as it stands, and started as it was last run. Each is nil at first.
-	draft, started *bookForm
-	shown          *evaluatedBook
+	// draft is the form as it stands, or nil at first.
+	draft *bookForm
+	read  evaluatedBook
 }
 
 type bookFormView struct {
@@ -61,37 +61,41 @@ func (s *server) editBookForm(_ *http.Request, form bookForm) (checkedForm, erro
 
 func (s *server) startBook(r *http.Request, form bookForm) (checkedForm, error) {
 	_, _ = s.editBookForm(r, form)
-	return s.runBook(s.ctx, form), nil
+	return s.runBook(s.ctx, job{form: &form, Engines: len(form.Engines)}), nil
 }
 
 // saveBook writes the last run's book again with other thresholds. For one that was
 // stopped, it is a run that is stopped from the start, which saves without searching.
 func (s *server) saveBook(_ *http.Request, t thresholds) (checkedForm, error) {
-	s.book.mutex.Lock()
-	started, shown := s.book.started, s.book.shown
-	s.book.mutex.Unlock()
-	if started == nil || shown == nil {
-		return checkedForm{}, errors.New("no book has been evaluated from this page")
+	shown, _ := s.evaluatedBook()
+	var form bookForm
+	for _, j := range s.jobs.snapshot() {
+		if j.form != nil {
+			form = *j.form
+		}
 	}
-	form, ctx := *started, s.ctx
+	if shown == nil || !shown.fromPage {
+		return checkedForm{Mistakes: mistakes{"form": "the latest book was not evaluated from this page; evaluate it again"}}, nil
+	}
+	ctx := s.ctx
 	if form.thresholds = t; shown.stopped() {
 		var stop context.CancelFunc
 		ctx, stop = context.WithCancel(ctx)
 		stop()
 	}
-	return s.runBook(ctx, form), nil
+	return s.runBook(ctx, job{form: &form}), nil
 }
 
-func (s *server) runBook(ctx context.Context, form bookForm) checkedForm {
-	checked := s.check(form)
+func (s *server) runBook(ctx context.Context, asked job) checkedForm {
+	checked := s.check(*asked.form)
 	s.book.mutex.Lock()
 	defer s.book.mutex.Unlock()
 	if slices.ContainsFunc(s.jobs.snapshot(), func(j job) bool { return j.Target == bookTarget && j.active() }) {
 		checked.Mistakes.note("form", errors.New("a book is being evaluated; stop it first"))
 	}
 	if len(checked.Mistakes) == 0 {
-		s.book.started = &form
-		s.start(ctx, job{Target: bookTarget, Engines: len(form.Engines)}, checked.words)
+		asked.Target = bookTarget
+		s.start(ctx, asked, checked.words)
 	}
 	return checked
 }

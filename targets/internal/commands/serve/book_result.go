@@ -3,76 +3,14 @@ package serve
 // This file shows the latest evaluation of a book under any thresholds, a page of rows at a time.
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
-	"time"
 
-	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/results/bookresult"
 	"github.com/kingmaker/kingmaker/manifest"
-	"github.com/kingmaker/kingmaker/targets/internal/explain"
 )
-
-// An evaluatedBook does not change once it is read.
-type evaluatedBook struct {
-	manifest *manifest.Manifest
-	// search is nil once its record is gone.
-	search  *manifest.Manifest
-	summary bookresult.Summary
-	rows    []bookresult.Listed
-}
-
-func (b *evaluatedBook) stopped() bool { return b.manifest.Stage != bookTarget }
-
-// latestBook returns the manifest of the finished book or of a stopped one, whichever is newer, or nil.
-func (s *server) latestBook(w *artifacts.Workspace) (latest *manifest.Manifest) {
-	var finished time.Time
-	if builds := w.History(bookTarget); len(builds) > 0 {
-		latest, finished = builds[0].Manifest, builds[0].Time
-	}
-	for _, j := range s.jobs.snapshot() {
-		if j.Target == bookTarget && j.State == done && j.ended.After(finished) {
-			finished = j.ended // A book that is fresh adds nothing to its history.
-		}
-	}
-	// Finishing a book removes its partial file.
-	partial, searches := w.History(bookTarget+":partial"), w.History(bookTarget+":partial:search")
-	if len(partial) > 0 && len(searches) > 0 && !searches[0].Manifest.Started.Before(finished) {
-		if _, err := s.folders.file(partial[0].Manifest.Outputs[0].Path); err == nil {
-			return partial[0].Manifest
-		}
-	}
-	return latest
-}
-
-func (s *server) evaluatedBook() (*evaluatedBook, error) {
-	w := s.newCall().Workspace
-	m := s.latestBook(w)
-	s.book.mutex.Lock()
-	defer s.book.mutex.Unlock()
-	if shown := s.book.shown; m == nil || shown != nil && shown.manifest.Key == m.Key && shown.manifest.Outputs[0].Path == m.Outputs[0].Path {
-		return shown, nil
-	}
-	b := &evaluatedBook{manifest: m, search: (&explain.Tracer{Workspace: w}).Origin(m).Maker(m, "scores")}
-	summary, err := w.ReadStored(m, "summary")
-	list, listErr := w.ReadStored(m, "list")
-	if err = cmp.Or(err, listErr, json.Unmarshal(summary, &b.summary)); err != nil {
-		return nil, err
-	}
-	for decoder := json.NewDecoder(bytes.NewReader(list)); decoder.More(); {
-		b.rows = append(b.rows, bookresult.Listed{})
-		if err := decoder.Decode(&b.rows[len(b.rows)-1]); err != nil {
-			return nil, err
-		}
-	}
-	s.book.shown = b
-	return b, nil
-}
 
 type bookResultView struct {
 	// Summary is nil if there is nothing to show. It is that of the saved file, whatever the thresholds asked for.
@@ -83,7 +21,6 @@ type bookResultView struct {
 	Path    string              `json:"path"`
 	Offered bool                `json:"offered"`
 	Stopped bool                `json:"stopped"`
-	Notes   []string            `json:"notes"`
 	// Unsaved means that the file has other thresholds, and Savable that this server knows the rest of its settings.
 	Unsaved bool `json:"unsaved"`
 	Savable bool `json:"savable"`
@@ -116,11 +53,8 @@ const (
 )
 
 func (s *server) bookResult(r *http.Request) (view bookResultView, _ error) {
-	b, err := s.evaluatedBook()
+	b, _ := s.evaluatedBook() // Its error is among the notes.
 	if b == nil {
-		if err != nil {
-			view.Notes = []string{fmt.Sprintf("The last evaluation cannot be shown (%v). Evaluate the book again; remembered searches are not repeated.", err)}
-		}
 		return view, nil
 	}
 	saved := bookresult.Rules{MinEval: b.summary.MinEval, MinRule: b.summary.MinRule, MaxEval: b.summary.MaxEval, MaxDiff: b.summary.MaxDiff}
@@ -142,23 +76,21 @@ func (s *server) bookResult(r *http.Request) (view bookResultView, _ error) {
 func (s *server) describeBook(b *evaluatedBook) bookResultView {
 	view := bookResultView{Summary: &b.summary, Key: b.manifest.Key, Path: b.manifest.Outputs[0].Path, Stopped: b.stopped(), Counts: map[string]int64{}}
 	_, err := s.folders.file(view.Path)
-	view.Offered = err == nil
-	if b.search != nil {
-		for _, count := range b.search.Counts {
+	view.Offered, view.Savable = err == nil, b.fromPage
+	if search := b.search(); search != nil {
+		for _, count := range search.Counts {
 			view.Counts[count.Name] = count.N
 		}
-		if view.Notes = b.search.Warnings; !b.stopped() {
-			view.Took = seconds(b.search.Seconds)
+		view.Took = seconds(search.Seconds)
+	}
+	if b.stopped() { // Its search stage only gathered what was remembered.
+		view.Took = ""
+		for _, j := range s.jobs.snapshot() {
+			if b.fromPage && j.Engines > 0 && j.State == stopped {
+				view.Took = j.Took
+			}
 		}
 	}
-	for _, j := range s.jobs.snapshot() {
-		if j.Target == bookTarget && j.State == stopped && b.stopped() && view.Took == "" {
-			view.Took = j.Took
-		}
-	}
-	s.book.mutex.Lock()
-	defer s.book.mutex.Unlock()
-	view.Savable = s.book.started != nil
 	return view
 }
 

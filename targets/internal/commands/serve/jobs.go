@@ -66,15 +66,17 @@ type job struct {
 	Command string `json:"command"`
 	State   string `json:"state"`
 	Error   string `json:"error,omitempty"`
-	// Engines is how many search each position of a book.
+	// Engines is how many search each position of a book, if its page has asked for a search.
 	Engines int `json:"engines,omitempty"`
 	// Log is the end of what a terminal would have shown.
 	Log  string `json:"log"`
 	Took string `json:"took,omitempty"`
 
-	log   *tail
-	stop  context.CancelFunc
-	ended time.Time
+	// form is what the book's page ordered, or nil.
+	form         *bookForm
+	log          *tail
+	stop         context.CancelFunc
+	began, ended time.Time
 }
 
 func (j *job) active() bool { return j.ended.IsZero() }
@@ -105,16 +107,17 @@ func (s *server) start(ctx context.Context, asked job, words []string) job {
 	}
 	all.count++
 	ctx, stop := context.WithCancel(ctx)
-	j := &job{ID: all.count, Target: asked.Target, Engines: asked.Engines, Command: command, State: running, log: &tail{echo: s.origin.Stderr}, stop: stop}
+	j := &asked
+	j.ID, j.Command, j.State = all.count, command, running
+	j.log, j.stop, j.began = &tail{echo: s.origin.Stderr}, stop, time.Now()
 	all.list = append(all.list, j)
 	all.running.Go(func() {
 		defer stop()
-		began := time.Now()
 		err := s.execute(ctx, words, j.log, j.log)
 		s.surveys.forget()
 		all.mutex.Lock()
 		defer all.mutex.Unlock()
-		switch j.ended, j.Took = time.Now(), terminal.Duration(time.Since(began)); {
+		switch j.ended, j.Took = time.Now(), terminal.Duration(time.Since(j.began)); {
 		case err == nil:
 			j.State = done
 		case ctx.Err() != nil:
@@ -149,10 +152,23 @@ type buildOrder struct {
 
 // build takes only the name of something that can be built, and so neither a flag nor a command such as clean.
 func (s *server) build(_ *http.Request, o buildOrder) (job, error) {
-	if _, err := s.newCall().Plan(o.Target); err != nil {
+	p, err := s.newCall().Plan(o.Target)
+	if err == nil && !slices.Contains(p.TargetNames(), o.Target) && !s.inGraph(o.Target) {
+		err = fmt.Errorf("%s is neither a target of this workspace nor a stage of its graph", o.Target)
+	}
+	if err != nil {
 		return job{Target: o.Target, State: failed, Error: err.Error()}, nil
 	}
 	return s.start(s.ctx, job{Target: o.Target}, s.words(o.Target)), nil
+}
+
+func (s *server) inGraph(name string) bool {
+	survey, err := s.survey()
+	if err != nil {
+		return false
+	}
+	_, known := survey.Stage(name)
+	return known
 }
 
 type stopOrder struct {

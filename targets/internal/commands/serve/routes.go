@@ -50,6 +50,7 @@ func (s *server) routes() http.Handler {
 	mux.Handle("GET /api/folder", answer(s.listFolder))
 	mux.Handle("GET /api/book/form", answer(s.bookForm))
 	mux.Handle("GET /api/book/result", answer(s.bookResult))
+	mux.Handle("GET /api/book/notes", answer(s.bookNotes))
 	mux.Handle("POST /api/build", order(s.build))
 	mux.Handle("POST /api/stop", order(s.stop))
 	mux.Handle("POST /api/book/form", order(s.editBookForm))

@@ -61,7 +61,7 @@ func (s *server) keepUpload(name string, content io.Reader) (string, error) {
 	}
 	for _, path := range []string{filepath.Join(dir, name), filepath.Join(dir, sum.String()[:8], name)} {
 		if _, err := os.Lstat(path); err == nil {
-			if s.holds(path, sum) {
+			if _, err := s.folders.file(path); err == nil && holds(path, sum) {
 				return path, nil
 			}
 		} else if _, err := s.folders.resolve(path); err == nil {
@@ -81,12 +81,8 @@ func save(path string, content io.Reader) (digest.Digest, error) {
 	return sum.Sum(), errors.Join(err, file.Sync(), file.Close())
 }
 
-func (s *server) holds(path string, want digest.Digest) bool {
-	resolved, err := s.folders.file(path)
-	if err != nil {
-		return false
-	}
-	file, err := os.Open(resolved)
+func holds(path string, want digest.Digest) bool {
+	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}

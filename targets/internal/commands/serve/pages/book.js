@@ -3,7 +3,7 @@
 import { get, latest, poll, post, send } from "./api.js";
 import { showResult, thresholds } from "./book_result.js";
 import { isActive, stop } from "./builds.js";
-import { $, count, h, say } from "./dom.js";
+import { $, count, h, redraw, say } from "./dom.js";
 import { pick } from "./picker.js";
 
 const fields = ["input", "openings", "output", ...thresholds];
@@ -91,6 +91,7 @@ async function upload() {
 async function run(path, form) {
   insistent = true;
   mark("form", "");
+  mark("engines", "");
   showCheck(await post(path, form));
   $("form").querySelector("[aria-invalid=true]")?.focus();
   lookAtBuilds();
@@ -105,9 +106,9 @@ function showProgress(stages) {
   $("stop").disabled = !active;
   $("progress").hidden = !active && !search;
   if (search?.total) {
-    const each = search.elsewhere ? 1 : job?.engines || 1;
+    const each = active && job.engines;
     Object.assign($("bar"), { max: search.total, value: search.done });
-    const positions = `${count(Math.floor(search.done / each))} of ${count(search.total / each)} positions; `;
+    const positions = each ? `${count(Math.floor(search.done / each))} of ${count(search.total / each)} positions; ` : "";
     $("pace").textContent = search.elsewhere ? `${search.text}, in a terminal (${search.elsewhere})` : positions + search.text;
   } else {
     $("bar").removeAttribute("value");
@@ -143,6 +144,11 @@ const ready = get("book/form").then((checked) => {
   [engines, own] = [checked.form.engines ?? [], checked.own];
   drawEngines();
   showCheck(checked);
+});
+
+poll(1500, async () => {
+  const notes = await get("book/notes");
+  if (notes) redraw($("notes"), notes, () => notes.map((note) => h("p", { class: "notice" }, note)));
 });
 
 $("form").addEventListener("input", (event) => {

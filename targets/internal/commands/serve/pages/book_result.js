@@ -106,7 +106,6 @@ export const showResult = latest(async () => {
   const now = await get("book/result", { ...Object.fromEntries(thresholds.map((id) => [id, $(id).value])), ...list });
   if (!now) return;
   view = now;
-  redraw($("notes"), view.notes ?? [], (notes) => notes.map((note) => h("p", { class: "notice" }, note)));
   $("result").hidden = !view.summary;
   if (!view.summary) return;
   if (list.from > 0 && list.from >= view.listed) return change({});

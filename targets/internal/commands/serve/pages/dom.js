@@ -42,7 +42,7 @@ export function say(element, text) {
 export const badge = (state, text = state) => h("span", { class: `badge ${state}` }, text);
 export const fold = (id, title, ...content) => h("details", { id }, h("summary", { id: `${id}-title` }, title), content);
 export const facts = (pairs) => h("dl", { class: "facts" }, pairs.filter((pair) => pair && shown(pair[1]).length).map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
-export const stageLink = (name) => h("a", { href: `/stage?${new URLSearchParams({ name })}` }, name);
+export const stageLink = (name) => h("a", { href: `/stage?${new URLSearchParams({ name })}` }, name.split(/(?=[:@])/).map((part, i) => [i > 0 && h("wbr"), part]));
 export const downloadAddress = (path) => `/download?${new URLSearchParams({ path })}`;
 
 export const count = (n) => n.toLocaleString("en");

@@ -11,12 +11,14 @@ const isCurrent = (stage) => ["fresh", "frozen", "built"].includes(stage.state);
 
 // layers puts each stage below all that it needs, and beside those with the same makers.
 function layers(stages) {
-  const rows = [];
   const depth = new Map();
-  for (const stage of stages) {
-    depth.set(stage.name, Math.max(-1, ...stage.needs.map((name) => depth.get(name) ?? -1)) + 1);
-    (rows[depth.get(stage.name)] ??= []).push(stage);
+  for (const stage of stages) depth.set(stage.name, Math.max(-1, ...stage.needs.map((name) => depth.get(name) ?? -1)) + 1);
+  // One that needs nothing waits until just above its first user, which keeps lines short.
+  for (const source of stages.filter((stage) => !stage.needs.length)) {
+    const users = stages.filter((stage) => stage.needs.includes(source.name));
+    if (users.length) depth.set(source.name, Math.min(...users.map((user) => depth.get(user.name))) - 1);
   }
+  const rows = Object.values(Object.groupBy(stages, (stage) => depth.get(stage.name)));
   const across = new Map();
   const pull = (stage) => stage.needs.reduce((sum, name) => sum + (across.get(name) ?? 0), 0) / (stage.needs.length || 1);
   for (const row of rows) {
@@ -30,7 +32,7 @@ function drawVertex(stage, busy) {
   const link = stageLink(stage.name);
   link.id = `link-${stage.name}`;
   return h("li", { id: `vertex-${stage.name}`, class: `card vertex ${state}` },
-    h("div", { class: "inline" }, h("h2", {}, link), h("span", { class: "gap" }), badge(state)),
+    h("div", { class: "inline" }, h("h2", {}, link), badge(state)),
     stage.needs.length > 0 && h("small", { class: "needs" }, `from ${stage.needs.join(", ")}`),
     busy ? h("div", { id: `meter-${stage.name}` }) : [
       explain(stage),
@@ -46,10 +48,18 @@ function drawEdges() {
     const box = $(`vertex-${name}`).getBoundingClientRect();
     return [box.left + box.width / 2 - canvas.left, box[side] - canvas.top];
   };
-  $("edges").replaceChildren(...graph.stages.flatMap((stage) => graph.stages.filter((maker) => stage.needs.includes(maker.name)).map((maker) => {
-    const [[x1, y1], [x2, y2]] = [end(maker.name, "bottom"), end(stage.name, "top")];
-    return svg("path", { class: !isCurrent(maker) && "outdated", d: `M${x1} ${y1}C${x1} ${y1 + 30} ${x2} ${y2 - 30} ${x2} ${y2}` });
-  })));
+  // A line that a longer path implies is left out.
+  const behind = new Map();
+  const lines = [];
+  for (const stage of graph.stages) {
+    const implied = new Set(stage.needs.flatMap((name) => [...(behind.get(name) ?? [])]));
+    behind.set(stage.name, new Set([...implied, ...stage.needs]));
+    for (const maker of graph.stages.filter(({ name }) => stage.needs.includes(name) && !implied.has(name))) {
+      const [[x1, y1], [x2, y2]] = [end(maker.name, "bottom"), end(stage.name, "top")];
+      lines.push(svg("path", { class: !isCurrent(maker) && "outdated", d: `M${x1} ${y1}C${x1} ${y1 + 30} ${x2} ${y2 - 30} ${x2} ${y2}` }));
+    }
+  }
+  $("edges").replaceChildren(...lines);
 }
 
 function draw() {
