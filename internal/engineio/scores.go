@@ -137,7 +137,7 @@ func (s *Session) describeScores(ctx context.Context, limit Limit) Ability {
 	case !score.Known:
 		a.Detail = "its search reports none"
 	case score == Score{Known: true}:
-		a.Detail, a.Broken = allZero(s.grievance()).Error(), true
+		a.Detail, a.Broken = allZero(s.grievance()).Error(), s.grievance() != "" // A random mover is sound.
 	case againstMover(score) && white:
 		a.Has, a.Detail = true, "they are from White's side, which is allowed for"
 	case againstMover(score):

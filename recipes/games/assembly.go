@@ -138,6 +138,7 @@ func (a *assembly) addNotes(file *fileSummary, line int, rest *[]byte) (said not
 		a.summary.add(file, tally{Filtered: filtered.N})
 	}
 	a.summary.SkippedLines += said.SkippedLines
+	file.unread.add(said.Unread)
 	file.signs.Agree += said.Signs.Agree
 	file.signs.Disagree += said.Signs.Disagree
 	return said, nil

@@ -20,6 +20,7 @@ type Params struct {
 	Dedupe      bool    `key:"dedupe" default:"true" help:"Drop a game with the same start position and moves as an earlier one."`
 	MaxRejected float64 `key:"max_rejected" default:"0.05" min:"0" max:"1" help:"Fail when more than this share of games, and more than 10, are rejected."`
 	ScoreSide   string  `key:"score_side" default:"auto" oneof:"auto white mover" help:"Whose view the scores in comments take."`
+	Chess960    bool    `key:"chess960" help:"Take KQkq in a FEN tag for Chess960's rights, even where nothing in the game shows that variant."`
 	ShardSize   int     `key:"shard_size" default:"1048576" min:"1" max:"4194304" help:"The mean bytes of PGN in a shard. It changes no result."`
 }
 

@@ -4,6 +4,7 @@ package games
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
 	"github.com/kingmaker/kingmaker/internal/chess/pgn"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
 // shardArgs are the parameters that act on each game alone.
@@ -23,6 +25,7 @@ type shardArgs struct {
 	RequireTags bool
 	MinPlies    int
 	ScoreSide   pgn.ScoreSide
+	Chess960    bool `json:",omitempty"`
 	Bundled     bool
 }
 
@@ -32,6 +35,7 @@ type notes struct {
 	Filtered     []recipe.Count `json:",omitempty"`
 	SkippedLines int64          `json:",omitempty"`
 	Signs        signs          `json:",omitzero"`
+	Unread       unread         `json:",omitzero"`
 	// Line is where the part begins. Games counts those that it added to the ledger, and Rejected the lines that follow.
 	Line, Games, Rejected int `json:",omitempty"`
 }
@@ -81,6 +85,22 @@ func (s *signs) add(g *pgn.Game) {
 	}
 }
 
+// unread counts the games whose comments look like scores and are in no known form.
+type unread struct {
+	Games   int64
+	Example string
+}
+
+func (u *unread) note(g *pgn.Game) {
+	if g.UnreadScore != nil {
+		u.add(unread{1, unpack.String(g.UnreadScore)})
+	}
+}
+
+func (u *unread) add(more unread) {
+	u.Games, u.Example = u.Games+more.Games, cmp.Or(u.Example, more.Example)
+}
+
 // roomFor returns an empty buffer that should hold the games of so much text, which
 // shrink by at least a third. Pages that are never written cost nothing; growing would.
 func roomFor(buffer []byte, text int) []byte {
@@ -96,7 +116,7 @@ func parseShard(_ context.Context, s *recipe.Shard, args shardArgs) error {
 		return err
 	}
 	p := parser{
-		reader: pgn.Reader{Side: args.ScoreSide}, writer: gameset.NewWriter(roomFor(s.Out, len(s.Inputs[0])), s.Side),
+		reader: pgn.Reader{Side: args.ScoreSide, Chess960: args.Chess960}, writer: gameset.NewWriter(roomFor(s.Out, len(s.Inputs[0])), s.Side),
 		filter: filter, minPlies: args.MinPlies, tooShort: fmt.Sprintf("min_plies=%d", args.MinPlies),
 	}
 	var said []byte
@@ -138,6 +158,7 @@ func (p *parser) parse(dst, text []byte, line int) ([]byte, error) {
 		default:
 			p.writer.Add(g)
 			said.Signs.add(g)
+			said.Unread.note(g)
 			said.Games++
 		}
 	}

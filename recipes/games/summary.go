@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/data/filekind"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
@@ -45,7 +46,8 @@ type summary struct {
 type fileSummary struct {
 	Name string `json:"file"`
 	tally
-	signs signs
+	signs  signs
+	unread unread
 }
 
 // file returns the entry of the file being read, which is new if a file starts.
@@ -80,11 +82,19 @@ func (a *assembly) report(files []recipe.File) error {
 		}
 	}
 	examples := "\n  " + strings.Join(a.examples, "\n  ")
+	wrongKind := s.wrongKind(files)
 	switch {
+	case s.Read == s.Rejected && wrongKind != "":
+		return fmt.Errorf("no game can be read: %s", wrongKind)
 	case s.Read == 0:
 		return fmt.Errorf("no game can be read: found no PGN in %s", nameSome(files))
 	case s.Read == s.Rejected:
 		return fmt.Errorf("no game can be read: %d found, %d rejected, starting with%s", s.Read, s.Rejected, examples)
+	case wrongKind != "":
+		a.job.Warn("%s", wrongKind)
+		examples += "\n" + wrongKind
+	}
+	switch {
 	case s.Rejected > 10 && float64(s.Rejected)/float64(s.Read) > a.params.MaxRejected:
 		return fmt.Errorf("%d of %d games are rejected, which is more than max_rejected (%v) allows; raise it to go on without them. The first are%s",
 			s.Rejected, s.Read, a.params.MaxRejected, examples)
@@ -94,6 +104,24 @@ func (a *assembly) report(files []recipe.File) error {
 	a.warnIfThin()
 	a.warnAboutFiles()
 	return nil
+}
+
+// wrongKind says what the first file is that gave no game and is not PGN.
+func (s *summary) wrongKind(files []recipe.File) string {
+	const mostOpened = 10
+	opened := 0
+	for _, f := range s.Files {
+		if f.Read > f.Rejected {
+			continue
+		}
+		i := slices.IndexFunc(files, func(file recipe.File) bool { return strings.HasPrefix(f.Name+"/", file.Name()+"/") })
+		if opened++; i < 0 || opened > mostOpened {
+			break
+		} else if kind := filekind.Explain(files[i], filekind.PGN); kind != "" {
+			return kind
+		}
+	}
+	return ""
 }
 
 func nameSome(files []recipe.File) string {
@@ -129,6 +157,11 @@ func (a *assembly) warnAboutFiles() {
 	files := a.summary.Files
 	if i := slices.IndexFunc(files, func(f *fileSummary) bool { return f.Read == 0 }); i >= 0 {
 		a.job.Warn("found no game in %s", files[i].Name)
+	}
+	if i := slices.IndexFunc(files, func(f *fileSummary) bool { return 4*f.unread.Games > f.Kept+f.Duplicates }); i >= 0 {
+		f := files[i]
+		a.job.Warn("the comments of %d games in %s look like scores, as {%s} does, but are in no form that is read, so those games have none",
+			f.unread.Games, f.Name, f.unread.Example)
 	}
 	if i := slices.IndexFunc(files, func(f *fileSummary) bool { return f.signs.Disagree >= max(f.signs.Agree+1, 3) }); i >= 0 {
 		f := files[i]

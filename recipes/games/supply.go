@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/kingmaker/kingmaker/internal/chess/pgn"
+	"github.com/kingmaker/kingmaker/internal/data/filekind"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
@@ -52,7 +53,7 @@ type supply struct {
 func newSupply(job recipe.Job, p Params) *supply {
 	return &supply{
 		job:    job,
-		args:   shardArgs{Filter: p.Filter, RequireTags: p.RequireTags, MinPlies: p.MinPlies, ScoreSide: pgn.ScoreSide(p.ScoreSide)},
+		args:   shardArgs{Filter: p.Filter, RequireTags: p.RequireTags, MinPlies: p.MinPlies, ScoreSide: pgn.ScoreSide(p.ScoreSide), Chess960: p.Chess960},
 		size:   p.ShardSize,
 		cutter: pgn.NewCutter(p.ShardSize),
 		memo:   job.Memo("cuts"),
@@ -182,6 +183,9 @@ func (s *supply) cutSource(source recipe.File, emit func(cut) error) error {
 		}
 		for shard, err := range s.cutter.Cut(unpack.Text(member)) {
 			if errors.Is(err, pgn.ErrNoGames) {
+				if kind := filekind.Explain(source, filekind.PGN); kind != "" && member.Inner == "" {
+					return errors.New(kind)
+				}
 				return fmt.Errorf("%s%s: %w", source.Name(), member.Inner, err)
 			} else if err != nil {
 				return err

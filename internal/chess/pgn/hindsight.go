@@ -17,6 +17,7 @@ type doubts struct {
 	// Of the comments that are not commands, unread look like a score but give none.
 	comments, unread int
 	firstUnread      []byte
+	understood       bool // a comment surely gave centipawns, so the others need no counting
 
 	lettered      int    // the moves that were played with a P
 	firstLettered []byte // the first that was written so

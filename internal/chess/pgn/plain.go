@@ -93,7 +93,9 @@ func (r *Reader) readPlainMoves() {
 			if end == r.pos {
 				break
 			}
-			r.noteScore(r.text[r.pos+1:end-1], before+count)
+			if comment := r.text[r.pos+1 : end-1]; !r.notePlainScore(comment, before+count) {
+				r.noteScore(comment, before+count)
+			}
 			r.pos = end
 		}
 		if count == 0 {
@@ -161,6 +163,23 @@ func (r *Reader) readRun(count, room int) int {
 done:
 	r.pos = i
 	return count
+}
+
+// notePlainScore is noteScore for a comment that starts like +0.31/14, after a move whose predecessors all have their entry.
+func (r *Reader) notePlainScore(comment []byte, moves int) bool {
+	g := &r.game
+	if len(comment) < 7 || len(g.Scores) != moves-1 || r.Side == WhiteSide {
+		return false
+	}
+	sign, pawns, tenths, hundredths := comment[0], comment[1]-'0', comment[3]-'0', comment[4]-'0'
+	if sign != '+' && sign != '-' || comment[2] != '.' || comment[5] != '/' || max(pawns, tenths, hundredths, comment[6]-'0') > 9 {
+		return false
+	}
+	// The signs lie on either side of the comma in ASCII.
+	forMover := (int32(pawns)*100 + int32(tenths)*10 + int32(hundredths)) * (',' - int32(sign))
+	mover := int32(g.Start.Turn()) ^ int32(len(g.Scores)&1)
+	g.Scores, r.doubts.understood = append(g.Scores, Score{Value: forMover * (1 - 2*mover), Kind: Centipawns}), true
+	return true
 }
 
 // plainCommentEnd returns the end of the comment at i, or i if there is none,

@@ -100,7 +100,9 @@ func (r *Reader) noteScore(comment []byte, moves int) {
 	}
 	comment = comment[skipSpace(comment, 0):]
 	score, form := parseComment(comment)
-	if d := &r.doubts; score.Kind != Book && !hasPrefix(comment, "[%") {
+	if d := &r.doubts; score.Kind == Centipawns && form&maybeProse == 0 {
+		d.understood = true
+	} else if !d.understood && score.Kind != Book && !hasPrefix(comment, "[%") {
 		if d.comments++; score.Kind == NoScore && looksLikeScore(comment) {
 			d.noteUnread(comment)
 		}
@@ -146,6 +148,12 @@ func matePlies(score Score, mover chess.Color) int32 {
 
 // parseComment returns a comment's score as written.
 func parseComment(comment []byte) (Score, form) {
+	if hasPrefix(comment, "[%eval ") { // Lichess's two usual comments need no search.
+		return parseEvalCommand(comment[skipSpace(comment, len("[%eval ")):])
+	}
+	if hasPrefix(comment, "[%clk ") && bytes.IndexByte(comment, ']') >= len(comment)-2 {
+		return Score{}, 0
+	}
 	if score, form := parseEngineComment(comment); score.Kind != NoScore {
 		return score, form | byMover
 	}

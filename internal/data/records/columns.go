@@ -40,7 +40,7 @@ func surveyText(head []byte) survey {
 				scored++
 			case err == nil:
 				unscored++
-			case s.fault == nil:
+			case s.fault == nil && boardShape(line):
 				s.fault, s.faultLine = err, number
 			}
 		}
@@ -52,6 +52,13 @@ func surveyText(head []byte) survey {
 		s.format = Texel
 	}
 	return s
+}
+
+// boardShape tells a board, whose slashes are in one word of letters and digits, from a path or a web address.
+func boardShape(line []byte) bool {
+	return slices.ContainsFunc(bytes.FieldsFunc(line, func(c rune) bool { return c != '/' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }), func(word []byte) bool {
+		return word[0] != '/' && hasBoard(word)
+	})
 }
 
 // columns are the places of the cells in a table's rows, or -1.

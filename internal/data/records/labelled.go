@@ -37,6 +37,9 @@ func (r *Record) parseLabelled(line []byte) (scored bool, err error) {
 	if text == misfit+"\n" {
 		return false, errors.New(misfit)
 	}
+	if !strings.Contains(text, "/") {
+		return false, fmt.Errorf("the line %.40q has no FEN; if it is a note, start it with #", strings.TrimSpace(text))
+	}
 	fen, rest, fields := cutFEN(text)
 	if err := r.parseFEN([]byte(fen)); err != nil {
 		return false, err

@@ -72,6 +72,7 @@ func TestAFaultOnTheFirstLineNamesItsCause(t *testing.T) {
 		"$W | 0.35 | 1.0\n":                         `f:1: .*the score "0.35" is not a whole number`,
 		"$W | 35 | 0.7\n":                           `f:1: .*the result "0.7" is not`,
 		"$W | 35 | 0.":                              `f:1: .*the result "0." is not`,
+		"My data\n$W | 35 | 1.0\n":                  `f:1: .*the line "My data" has no FEN`,
 		"$W,35,0":                                   "f:1: .*first digit of a result",
 		"$W | | 1.0\n":                              "f:1: .*the score or the result is empty",
 		"$W,1,35,7\n":                               "f:1: .*3 values follow",

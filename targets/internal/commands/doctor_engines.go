@@ -81,6 +81,8 @@ func (d *diagnosis) checkEngine(ctx context.Context, c *call.Call, name string) 
 		switch studied := chosen && study.Engine == name && a.Name == engineio.AbilityDump; {
 		case a.Broken, studied && a.Stops:
 			d.add(label, recipe.Fail, a.Name+": "+a.Detail)
+		case a.Name == engineio.AbilityScores && !a.Has:
+			d.add(label, recipe.Warn, a.Name+": "+a.Detail)
 		case studied && !a.Has:
 			d.add(label, recipe.Fail, fmt.Sprintf("king.engine is %s, which gives no dump; add the command, or describe its own in [engines.%[1]s.dump]", name))
 		case studied:
