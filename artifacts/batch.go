@@ -191,7 +191,7 @@ func (b *batch) draw(ctx context.Context, ordered, unstored chan<- *task) error 
 // find finishes a task from the store, or else makes it ready to run.
 func (b *batch) find(t *task) (found bool, err error) {
 	walk := b.job.node.walk
-	if t.key = b.keyOf(t.Task); t.Reuse == t.key {
+	if t.key = b.keyOf(t.Task); t.Reuse == t.key && b.job.replay == nil {
 		t.Reuse = digest.Digest{}
 	} else if t.Reuse != (digest.Digest{}) {
 		result := walk.storedShard(t.Reuse)

@@ -50,7 +50,7 @@ type Holding struct {
 // met, and the folders that failed programs left. It spares all that running builds have used.
 func (w *Workspace) Collect(ctx context.Context, limits Limits) (Collection, error) {
 	if !exists(w.storeDir()) {
-		return Collection{}, nil
+		return Collection{Stages: []Holding{}}, nil
 	}
 	s, err := w.open(ctx, limits.DryRun)
 	if errors.Is(err, syscall.ENOSPC) { // This is when it is needed most.

@@ -155,9 +155,10 @@ func (s trainingSettings) declare(d *plan.Declaration, bound recipe.Bound, reads
 // file says where a stage writes.
 func (s trainingSettings) file(d *plan.Declaration) recordFile {
 	file := recordFile{Compress: s.Compress}
-	if d.Target.Name == s.redirected {
+	switch d.Target.Name {
+	case s.redirected:
 		file.Output = s.redirectedTo
-	} else if d.Target.Name == "training" {
+	case "training":
 		file.Output = s.Output
 	}
 	return file
