@@ -32,6 +32,7 @@ type Origin struct {
 
 // A Build is one that made an input.
 type Build struct {
+	// Manifest has its inputs and parameters only if the build is Replaced.
 	Manifest *manifest.Manifest `json:"manifest"`
 	// Replaced means that the stage's files in place are from another build.
 	Replaced bool `json:"replaced,omitempty"`

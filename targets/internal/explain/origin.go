@@ -47,7 +47,7 @@ func (t *Tracer) follow(m *manifest.Manifest, o *lineage.Origin, seen map[visit]
 			}
 			if maker := t.maker(m, in); maker != nil {
 				t.follow(maker, o, seen)
-				o.Builds = append(o.Builds, lineage.Build{Manifest: maker, Replaced: !sameBuild(maker, t.InPlace[in.Stage])})
+				o.Builds = append(o.Builds, t.build(maker))
 			} else if !slices.Contains(o.Lost, in.Stage) {
 				o.Lost = append(o.Lost, in.Stage)
 			}
@@ -58,6 +58,16 @@ func (t *Tracer) follow(m *manifest.Manifest, o *lineage.Origin, seen map[visit]
 			o.Files = append(o.Files, in)
 		}
 	}
+}
+
+// build leaves out the bulk of a manifest that is in place, which every later stage would otherwise repeat.
+func (t *Tracer) build(m *manifest.Manifest) lineage.Build {
+	if !sameBuild(m, t.InPlace[m.Stage]) {
+		return lineage.Build{Manifest: m, Replaced: true}
+	}
+	brief := *m
+	brief.Inputs, brief.Params, brief.Code.Parts, brief.Observed = nil, nil, nil, nil
+	return lineage.Build{Manifest: &brief}
 }
 
 func sameBuild(a, b *manifest.Manifest) bool {

@@ -122,7 +122,7 @@ func TestABookFromThePageEqualsTheCommands(t *testing.T) {
 	other.write("fish.json", w.read("fish.json"))
 	other.write("books/mine.pgn", w.read("books/mine.pgn"))
 	other.run("kingmaker", "book")
-	_, downloaded := s.ask(tab.Eval(`document.getElementById("download").getAttribute("href")`), "", nil)
+	downloaded := s.ask(tab.Eval(`document.getElementById("download").getAttribute("href")`), "", nil).text
 	passed := number(t, tab.Text("#passed", `^\d+`)[0])
 	if downloaded != other.read(path) || strings.Count(downloaded, "[MaxEval") != passed || passed < 5 {
 		t.Errorf("with %d passed, the page wrote\n%s\nand the command\n%s", passed, downloaded, other.read(path))

@@ -164,4 +164,35 @@ nodes = 500
 		tab.Press(".origin[open] a", "engine:squire:dump")
 		tab.Text("dl:target", old)
 	}
+
+	w.run("kingmaker", "model", "--set", "king.l2=50")
+	tab.Go(s.origin + "/results")
+	tab.Text("#study", `Since the previous build, of \d+ \w+ \d{4}, .*king\.l2: 1 -> 50`)
+}
+
+func TestRunningStagesGiveTheirCurves(t *testing.T) {
+	w := newWorkspace(t, readySquire(t)+`
+[positions]
+keep = 0.005
+[net]
+hidden = 16
+epochs = 10000
+[spsa]
+params = "Hash, int, 4, 1, 8, 1, 0.05"
+iterations = 10000
+pairs = 1
+nodes = 20
+`)
+	s := w.serve()
+	for id, c := range [][2]string{{"net", `"name":"Held-out loss","unit":"epochs"`}, {"spsa", `"name":"Hash","unit":"iterations"`}} {
+		s.expect(200, `"state":"running"`, "/api/build", `{"target": "`+c[0]+`"}`, nil)
+		for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+			if now := s.ask("/api/activity", "", nil).text; strings.Contains(now, c[1]) {
+				break
+			} else if time.Now().After(deadline) || !strings.Contains(now, `"state":"running"`) {
+				t.Fatalf("%s has no curve: %s", c[0], now)
+			}
+		}
+		s.expect(200, "{}", "/api/stop", fmt.Sprintf(`{"id": %d}`, id+1), nil)
+	}
 }

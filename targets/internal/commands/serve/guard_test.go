@@ -18,8 +18,14 @@ import (
 
 type header = map[string]string
 
+type reply struct {
+	status int
+	header http.Header
+	text   string
+}
+
 // ask sends a request as one of the pages would, but for the headers given. A body makes it a POST.
-func (s server) ask(path, body string, changed header) (*http.Response, string) {
+func (s server) ask(path, body string, changed header) reply {
 	s.t.Helper()
 	method := http.MethodGet
 	if body != "" {
@@ -39,13 +45,13 @@ func (s server) ask(path, body string, changed header) (*http.Response, string) 
 	must(s.t, err)
 	text, err := io.ReadAll(response.Body)
 	must(s.t, errors.Join(err, response.Body.Close()))
-	return response, string(text)
+	return reply{response.StatusCode, response.Header, string(text)}
 }
 
 func (s server) expect(status int, text, path, body string, changed header) {
 	s.t.Helper()
-	if response, got := s.ask(path, body, changed); response.StatusCode != status || !strings.Contains(got, text) {
-		s.t.Errorf("%s %s with %v gave %s, and not %d with %q:\n%s", path, body, changed, response.Status, status, text, got)
+	if got := s.ask(path, body, changed); got.status != status || !strings.Contains(got.text, text) {
+		s.t.Errorf("%s %s with %v gave %d, and not %d with %q:\n%s", path, body, changed, got.status, status, text, got.text)
 	}
 }
 
@@ -70,12 +76,12 @@ func TestOnlyItsOwnPagesAreAnswered(t *testing.T) {
 		s.expect(200, "unknown target", "/api/build", `{"target": "`+word+`"}`, nil)
 	}
 
-	response, _ := s.ask("/results?"+s.address.RawQuery, "", header{"Cookie": "", "Origin": ""})
-	if cookies := response.Cookies(); len(cookies) != 1 || !cookies[0].HttpOnly || response.Header.Get("Location") != "/results" {
-		t.Errorf("the token was not traded for a cookie: %v", response.Header)
+	first := s.ask("/results?"+s.address.RawQuery, "", header{"Cookie": "", "Origin": ""}).header
+	if cookie, err := http.ParseSetCookie(first.Get("Set-Cookie")); err != nil || !cookie.HttpOnly || first.Get("Location") != "/results" {
+		t.Errorf("the token was not traded for a cookie: %v", first)
 	}
-	if !strings.HasPrefix(response.Header.Get("Content-Security-Policy"), "default-src 'none'; script-src 'self';") {
-		t.Errorf("the policy is missing: %v", response.Header)
+	if !strings.HasPrefix(first.Get("Content-Security-Policy"), "default-src 'none'; script-src 'self';") {
+		t.Errorf("the policy is missing: %v", first)
 	}
 
 	for _, path := range []string{"results", "stage?name=games", "diff?name=games&from=1&to=2", "activity", "folder", "book/form", "book/result", "book/notes"} {
@@ -125,7 +131,7 @@ func TestPathsStayInsideTheAllowedFolders(t *testing.T) {
 	}
 	s.expect(200, "no such file", "/api/book/form", form("in.pgn", "out", "sh"), nil)
 	s.expect(200, `"jobs":[]`, "/api/activity", "", nil)
-	if _, listed := s.ask("/api/folder", "", nil); strings.Contains(listed, "door") || !strings.Contains(listed, "link.pgn") || !strings.Contains(listed, `"parent":""`) {
+	if listed := s.ask("/api/folder", "", nil).text; strings.Contains(listed, "door") || !strings.Contains(listed, "link.pgn") || !strings.Contains(listed, `"parent":""`) {
 		t.Errorf("the workspace is listed as %s", listed)
 	}
 
