@@ -24,7 +24,7 @@ func (n *node) observe(ctx context.Context, draft, previous *manifest.Manifest) 
 	if n.stage.Watch != nil {
 		if previous != nil && previous.Observed != nil {
 			draft.Observed = n.lookAgain(ctx, previous.Observed)
-		} else if variables := n.variables(); len(variables) > 0 {
+		} else if variables := n.variables(nil); len(variables) > 0 {
 			draft.Observed = &manifest.Observed{Variables: variables}
 		}
 	}
@@ -51,8 +51,17 @@ func (s *Stage) secret() []string {
 }
 
 // variables returns those that are keyed, in a form that stays the same if the workspace moves.
-func (n *node) variables() map[string]string {
+// An interpreter's search path is not, for a run that was seen whole and without that interpreter.
+func (n *node) variables(seen *manifest.Observed) map[string]string {
 	variables := maps.Clone(n.stage.Watch.Variables)
+	for _, name := range n.stage.Watch.Unasked {
+		program := runner.Interpreter(name)
+		if seen != nil && len(seen.Unseen) == 0 && program != "" &&
+			!slices.ContainsFunc(seen.Files, func(f manifest.ObservedFile) bool { return strings.Contains(f.Path, program) }) &&
+			!slices.ContainsFunc(n.files, func(f *inputFile) bool { return strings.Contains(f.File.Path, program) }) {
+			delete(variables, name)
+		}
+	}
 	search := runner.SearchPaths()
 	for name, value := range variables {
 		if search[name] != "" {
@@ -71,7 +80,7 @@ func (n *node) looker() looker {
 func (n *node) lookAgain(ctx context.Context, old *manifest.Observed) *manifest.Observed {
 	now := n.looker().again(ctx, old)
 	// Asking to see less spoils no result, but asking to see more does.
-	now.Variables, now.Off = n.variables(), old.Off && n.stage.Watch.Off
+	now.Variables, now.Off = n.variables(old), old.Off && n.stage.Watch.Off
 	return now
 }
 
@@ -144,7 +153,7 @@ func (j *job) addObserved(ctx context.Context, result *stageResult) error {
 		return nil
 	}
 	m.Observed = n.looker().record(ctx, n.undeclared(*j.seen, n.files))
-	m.Observed.Variables, m.Observed.Off = n.variables(), n.stage.Watch.Off
+	m.Observed.Variables, m.Observed.Off = n.variables(m.Observed), n.stage.Watch.Off
 	m.Key = m.ComputeKey()
 	n.outcome.Key, result.Private = m.Key, result.Private || m.Observed.CPU != ""
 	if len(m.Observed.Unseen) > 0 && !m.Observed.Off {
@@ -173,7 +182,7 @@ func bareList(o manifest.Observed) manifest.Observed {
 	for i := range o.Files {
 		o.Files[i].Digest = digest.Digest{}
 	}
-	o.Variables, o.Unseen = nil, nil
+	o.Variables = nil
 	return o
 }
 

@@ -13,6 +13,8 @@ type Watch struct {
 	Off    bool
 	// Variables are those of ours that the program gets, and that are keyed.
 	Variables map[string]string
+	// Unasked names those of them that count only if their interpreter runs.
+	Unasked []string
 	// InTree, which may be nil, returns where the user has a file that the list of sources lacks, or "".
 	InTree func(name string) string
 }

@@ -27,6 +27,11 @@ var unkeyedOnWindows = strings.Fields(`SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PAT
 // searchPaths decide which libraries are found, so they are passed without being mentioned.
 var searchPaths = strings.Fields(`LD_LIBRARY_PATH DYLD_LIBRARY_PATH PYTHONPATH PYTHONHOME PYENV_VERSION PERL5LIB CLASSPATH`)
 
+// Interpreter returns the only program that reads a search path, as it appears in the paths of its files, or "" if any program may.
+func Interpreter(searchPath string) string {
+	return map[string]string{"PYTHONPATH": "python", "PYTHONHOME": "python", "PYENV_VERSION": "python", "PERL5LIB": "perl", "CLASSPATH": "java"}[searchPath]
+}
+
 // ofTheCaller are set by the shell or make that started us. A script that mentions one means its own.
 var ofTheCaller = strings.Fields(`_ PWD OLDPWD SHLVL SHELL HOSTNAME COLUMNS LINES PS1 IFS
 	MAKE MAKEFLAGS GNUMAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES MAKEFILES`)

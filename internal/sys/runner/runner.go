@@ -36,6 +36,8 @@ type Control struct {
 	Unwatched bool
 	// Passed holds more of our variables that it gets.
 	Passed map[string]string
+	// Unasked names those of them that it gets only because they are search paths.
+	Unasked []string
 	// Scripts are the files that direct it.
 	Scripts []Script
 }

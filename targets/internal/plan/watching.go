@@ -34,16 +34,18 @@ func (w Watching) Validate() error {
 
 // Control settles which of our variables a program gets, given its words and the scripts that direct it.
 func (w Watching) Control(words []string, scripts []runner.Script) runner.Control {
-	asked := slices.Clone(w.PassEnv)
-	for name := range runner.SearchPaths() {
-		asked = append(asked, name)
+	control := runner.Control{Unwatched: !w.Observe, Passed: runner.Wanted(w.PassEnv, words, scripts), Scripts: scripts}
+	for name, value := range runner.SearchPaths() {
+		if _, wanted := control.Passed[name]; !wanted {
+			control.Passed[name], control.Unasked = value, append(control.Unasked, name)
+		}
 	}
-	return runner.Control{Unwatched: !w.Observe, Passed: runner.Wanted(asked, words, scripts), Scripts: scripts}
+	return control
 }
 
 // Watch returns what the graph needs to know of a program that is run under control.
 func (w Watching) Watch(control runner.Control) *recipe.Watch {
-	return &recipe.Watch{Ignore: w.Ignore, Off: !w.Observe, Variables: control.Passed}
+	return &recipe.Watch{Ignore: w.Ignore, Off: !w.Observe, Variables: control.Passed, Unasked: control.Unasked}
 }
 
 // RunsProgram gives its recipe to a stage that runs a user's command with the variables in env.
