@@ -3,8 +3,10 @@ package openings
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"iter"
+	"os"
 	"regexp"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
@@ -31,6 +33,13 @@ type Line struct {
 // Read yields a book's openings, faulty ones included. An error ends the stream.
 func Read(book unpack.Source) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
+		if path, onDisk := book.(unpack.Path); onDisk {
+			// Opening a FIFO would wait for a writer, and no signal would end that.
+			if info, err := os.Stat(string(path)); err == nil && !info.Mode().IsRegular() {
+				yield(Line{}, fmt.Errorf("%s is not a regular file", path))
+				return
+			}
+		}
 		source, err := unpack.OpenText(book)
 		if err != nil {
 			yield(Line{}, err)

@@ -162,8 +162,7 @@ var bookSuffixes = regexp.MustCompile(`(?i)(\.(pgn|epd|fen|txt|zst|gz|bz2|xz|7z|
 
 // bookFormat returns the suffix that suits the book's content.
 func bookFormat(d *plan.Declaration, input artifacts.Input) string {
-	// Opening a FIFO would wait for a writer. The graph refuses it with every other input that is no plain file.
-	if info, err := os.Stat(d.Plan.Workspace.Abs(input.Path)); input.Stage == "" && err == nil && info.Mode().IsRegular() {
+	if input.Stage == "" {
 		for line, err := range openings.Read(unpack.Path(d.Plan.Workspace.Abs(input.Path))) {
 			if line.Record != nil {
 				return ".epd"
