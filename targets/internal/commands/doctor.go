@@ -105,6 +105,10 @@ func (d *diagnosis) checkFiles(w *artifacts.Workspace, stage string, files []art
 	var size int64
 	before := len(d.Checks)
 	for _, in := range files {
+		if info, err := os.Stat(w.Abs(in.Path)); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+			d.add(stage, recipe.Fail, in.Path+" is not a regular file") // Opening it would wait for a writer.
+			continue
+		}
 		file, err := os.Open(w.Abs(in.Path))
 		if err != nil {
 			d.add(stage, recipe.Fail, err.Error())

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
@@ -59,15 +60,25 @@ func showStatus(ctx context.Context, c *call.Call) error {
 	err = c.Emit(call.BuildReport{Stages: outcomes}, func() {
 		for _, o := range outcomes {
 			state := terminal.Paint(c.Out, call.StateColours[o.State], fmt.Sprintf("%-10s", call.StateWord(o)))
-			reason := cmp.Or(o.Error, o.Reason)
-			if cost := call.Cost(o); cost != "" {
-				reason += " [" + cost + "]"
-			}
-			c.Printf("%s\n", strings.TrimSpace(fmt.Sprintf("%s %-*s  %s", state, width, o.Name, terminal.Clean(reason))))
+			c.Printf("%s\n", strings.TrimSpace(fmt.Sprintf("%s %-*s  %s", state, width, o.Name, terminal.Clean(cmp.Or(o.Error, o.Reason)))))
 		}
+		printCosts(c, outcomes)
 	})
 	if err = errors.Join(err, call.Failures(outcomes)); err == nil && stale > 0 && c.On("check") {
 		return fmt.Errorf("%d of %d stages are stale", stale, len(outcomes))
 	}
 	return err
+}
+
+// printCosts says how long each stale stage took when it was last built.
+func printCosts(c *call.Call, outcomes []artifacts.Outcome) {
+	var costs []string
+	for _, o := range outcomes {
+		if o.Cost > 0 {
+			costs = append(costs, o.Name+" "+terminal.Duration(time.Duration(o.Cost*float64(time.Second))))
+		}
+	}
+	if len(costs) > 0 {
+		c.Printf("%s", "last took"+call.Paragraph("", costs)[len("last took"):])
+	}
 }

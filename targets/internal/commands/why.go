@@ -4,6 +4,7 @@ package commands
 
 import (
 	"context"
+	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
@@ -38,10 +39,9 @@ func showWhy(ctx context.Context, c *call.Call) error {
 		for _, cause := range causes {
 			c.Printf("%s\n", terminal.Clean(cause.String()))
 		}
+		printCosts(c, slices.DeleteFunc(slices.Clone(outcomes), func(o artifacts.Outcome) bool { return !visited[o.Name] }))
 		for _, o := range outcomes {
-			if cost := call.Cost(o); cost != "" && visited[o.Name] {
-				c.Printf("%s is stale, and %s\n", terminal.Clean(o.Name), cost)
-			} else if o.State == artifacts.Frozen {
+			if o.State == artifacts.Frozen {
 				c.Printf("%s\n", terminal.Clean(o.Name+" is frozen: "+o.Reason))
 			}
 		}
