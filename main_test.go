@@ -55,7 +55,8 @@ func TestBuiltPrograms(t *testing.T) {
 	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"clone": clone, "follow": follow},
+		Condition: func(string) (bool, error) { return testkit.InCI(), nil }, // It is asked only of [ci].
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"clone": clone, "follow": follow},
 		Setup: func(env *testscript.Env) error {
 			for name, value := range goEnv {
 				env.Setenv(name, value)

@@ -25,7 +25,7 @@ import (
 )
 
 // released has a line for each thing that a release has offered. It may only grow.
-const released = "testdata/released.txt"
+const released = "testdata/promises/released.txt"
 
 var release = flag.String("release", "", "add what the checkout in this `folder` offers to "+released)
 

@@ -8,7 +8,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/results/lineage"
+	"github.com/kingmaker/kingmaker/internal/lineage"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 )

@@ -48,7 +48,9 @@ func (c *Call) onlyATarget(taker *Target, word string) bool {
 		return false
 	}
 	unreadable := []string{".html", ".json"}
-	if strings.Contains(taker.Args, "EPD") || strings.Contains(taker.Args, "DATA") {
+	if taker.MovesLines {
+		unreadable = []string{".html"}
+	} else if strings.Contains(taker.Args, "EPD") || strings.Contains(taker.Args, "DATA") {
 		unreadable = append(unreadable, ".pgn")
 	}
 	return !slices.ContainsFunc(d.Stages(), func(name string) bool {

@@ -25,6 +25,8 @@ type Target struct {
 	// Args is the usage of arguments, such as "[FILE]", which Prepare must then
 	// consume. Without it, further words are further targets.
 	Args string
+	// MovesLines means that it can read any text as rows, so a target among its arguments is data.
+	MovesLines bool
 	// Prepare turns arguments and keyless flags into settings, which is all that a declaration sees of them.
 	Prepare func(*Call) error
 	// Instead may answer the call in place of a build, as a flag that only lists things does.

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/results/lineage"
+	"github.com/kingmaker/kingmaker/internal/lineage"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/recipes/report"
 	"github.com/kingmaker/kingmaker/targets/internal/call"

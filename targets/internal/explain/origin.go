@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/results/lineage"
+	"github.com/kingmaker/kingmaker/internal/lineage"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/lineage"
 	"github.com/kingmaker/kingmaker/internal/results/bookresult"
-	"github.com/kingmaker/kingmaker/internal/results/lineage"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/explain"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/results/lineage"
+	"github.com/kingmaker/kingmaker/internal/lineage"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/explain"
