@@ -17,10 +17,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -45,7 +47,11 @@ var (
 	}
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, programs) }
+func TestMain(m *testing.M) {
+	// Scripts spend much of their time waiting for engines and servers.
+	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
+	testscript.Main(m, programs)
+}
 
 func TestScripts(t *testing.T) { testscript.Run(t, scriptsIn(t, "script")) }
 
