@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -63,7 +64,7 @@ func scoresForetell(ts *testscript.TestScript, negated bool, args []string) {
 
 // ci-only WHAT skips a costly script unless CI=true.
 func ciOnly(ts *testscript.TestScript, _ bool, args []string) {
-	if !testkit.InCI() {
+	if !testkit.InCI() || testing.Short() {
 		ts.Value(skipper{}).(testscript.T).Skip("only CI=true runs " + args[0])
 	}
 }

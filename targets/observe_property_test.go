@@ -39,7 +39,7 @@ func TestRandomProjectsEqualBuildsByHand(t *testing.T) {
 	}
 	t.Parallel()
 	seeds := uint64(3)
-	if testkit.InCI() {
+	if testkit.InCI() && !testing.Short() {
 		seeds = 16
 	}
 	for seed := range seeds {

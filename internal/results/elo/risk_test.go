@@ -69,7 +69,7 @@ func (q shares) draw(random *rand.Rand) int {
 
 // drawRates gives CI the time for all of them.
 func drawRates(t *testing.T) []float64 {
-	if os.Getenv("CI") == "true" {
+	if os.Getenv("CI") == "true" && !testing.Short() {
 		return []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9}
 	}
 	t.Log("skipping seven of ten draw rates, which CI=true runs")

@@ -57,6 +57,9 @@ func (w *whimsical) Play(_ context.Context, turn engineio.Turn) (engineio.Result
 
 // variedGames plays the same games each time, under every kind of rule.
 func variedGames(t *testing.T) (games []*Game) {
+	if testing.Short() {
+		t.Skip("it plays hundreds of games")
+	}
 	adjudication := Adjudication{WinScore: 250, WinMoves: 2, DrawScore: 20, DrawMoves: 2, DrawAfter: 30}
 	for n := range 360 {
 		rules := Rules{Limit: engineio.Limit{Nodes: 1}}

@@ -49,8 +49,8 @@ func must(t *testing.T, err error) {
 
 // slow skips a test that takes too long for every run.
 func slow(t *testing.T) {
-	if !testkit.InCI() {
-		t.Skip("this long browser test runs only with CI=true")
+	if !testkit.InCI() || testing.Short() {
+		t.Skip("this long browser test runs only with CI=true, and without -short")
 	}
 }
 
