@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -32,20 +31,6 @@ type outcome [2]gameOutcome
 type gameOutcome struct {
 	Halves int    // the plus side's half-points
 	Fault  string `json:",omitempty"`
-}
-
-// forShards returns a task's input. It leaves out where constants stand in their
-// sources, so that an edit which leaves the program as it was replays nothing.
-func forShards(set params.Set) (recipe.Blob, error) {
-	if set.Kind == params.Tables {
-		set.Texts, set.Parameters = nil, slices.Clone(set.Parameters)
-		for i := range set.Parameters {
-			p := &set.Parameters[i]
-			p.File, p.Line, p.Start, p.End = "", 0, 0, 0
-		}
-	}
-	data, err := json.Marshal(set)
-	return recipe.Inline(data), err
 }
 
 func (t task) tasks(parameters recipe.Blob, book play.Book, played, pairs int) iter.Seq2[recipe.Task, error] {

@@ -3,6 +3,7 @@ package spsa
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
 
@@ -92,7 +93,8 @@ func newTuner(job recipe.Job, p Params, set *params.Set, variables []spsa.Variab
 			Name: set.Parameters[i].Name(), Min: v.Min, Max: v.Max, CEnd: v.CEnd, REnd: v.REnd, History: []float64{v.Start},
 		})
 	}
-	if t.parameters, err = forShards(*set); err != nil {
+	bare, err := json.Marshal(set.Bare())
+	if t.parameters = recipe.Inline(bare); err != nil {
 		return nil, err
 	}
 	if reason := p.Engine.Settings.Unrepeatable(p.Conditions.Limit); reason != "" {
