@@ -159,10 +159,10 @@ func (tab *Tab) Keys(names ...string) {
 	}
 }
 
-// TabTo presses Tab until the focus is on an element that matches, and that begins with the text.
+// TabTo presses Tab until the focus is on an element that matches, can be used, and begins with the text.
 func (tab *Tab) TabTo(selector, text string) {
 	tab.t.Helper()
-	is := fmt.Sprintf("(e => e.matches(%q) && !e.disabled && e.checkVisibility() && e.textContent.startsWith(%q))", selector, text)
+	is := fmt.Sprintf("(e => e.matches(%q) && !e.disabled && e.ariaDisabled != 'true' && e.checkVisibility() && e.textContent.startsWith(%q))", selector, text)
 	tab.Until("[...document.querySelectorAll('*')].some" + is)
 	for range 300 {
 		if tab.Eval(is+"(document.activeElement)") == "true" {

@@ -61,6 +61,12 @@ func (s *server) editBookForm(_ *http.Request, form bookForm) (checkedForm, erro
 
 func (s *server) startBook(r *http.Request, form bookForm) (checkedForm, error) {
 	_, _ = s.editBookForm(r, form)
+	// Saving takes a moment, and its result is on the page before it has ended.
+	for _, j := range s.jobs.snapshot() {
+		if j.form != nil && j.Engines == 0 {
+			<-j.over
+		}
+	}
 	return s.runBook(s.ctx, job{form: &form, Engines: len(form.Engines)}), nil
 }
 

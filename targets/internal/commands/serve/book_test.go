@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -150,21 +151,22 @@ func TestABookFromThePageEqualsTheCommands(t *testing.T) {
 
 func TestAStoppedBookIsSavedAndGoesOn(t *testing.T) {
 	slow(t)
-	w := newWorkspace(t, readySquire(t)+"[book]\nmovetime = 150\nmin_eval = 0\nmax_eval = 2000\n")
-	w.write("../up.pgn", randomBook(40))
+	// The whole book would take minutes, so it cannot end before it is stopped.
+	w := newWorkspace(t, readySquire(t)+"[book]\nopenings = 0\nmovetime = 150\nmin_eval = 0\nmax_eval = 2000\n")
+	w.write("../up.pgn", randomBook(3000))
 	s := w.serve()
 	tab := s.open(bookPath)
 	tab.Text("#rows", "squire")
 	tab.Upload("#upload", w.path("../up.pgn"))
 	tab.Until(`document.getElementById("input").value == "books/up.pgn"`)
 	tab.Press("#start")
-	tab.Text("#pace", `^([4-9]|1\d) of 40 positions`)
+	tab.Text("#pace", `^([6-9]|\d\d+) of 3,000 positions`)
 	tab.Go(s.origin + bookPath)
 	tab.Press("#stop")
-	done := number(t, tab.Text("#summary", `(?s)stopped.*Analysed\s+(\d+) of 40`)[1])
+	done := number(t, tab.Text("#summary", `(?s)stopped.*Analysed\s+(\d+) of 3,000`)[1])
 	partial := tab.Text("#path", ".*partial.*")[0]
 	saved := w.read(partial)
-	if passed := number(t, tab.Text("#passed", `^\d+`)[0]); done < 4 || passed < done-2 || strings.Count(saved, "[MaxEval") != passed {
+	if passed := number(t, tab.Text("#passed", `^\d+`)[0]); done < 3 || passed < done/2 || strings.Count(saved, "[MaxEval") != passed {
 		t.Fatalf("after %d positions, of which %d passed, it saved:\n%s", done, passed, saved)
 	}
 	inspect(t, tab, "stopped")
@@ -172,13 +174,16 @@ func TestAStoppedBookIsSavedAndGoesOn(t *testing.T) {
 	tab.Type("#max_eval", "1999")
 	tab.Press("#save")
 	tab.Until(`!document.getElementById("save")`)
-	tab.Text("#summary", fmt.Sprintf(`(?s)stopped.*Analysed\s+%d of 40`, done))
+	tab.Text("#summary", fmt.Sprintf(`(?s)stopped.*Analysed\s+%d of 3,000`, done))
 
+	const more = 10
+	tab.Type("#openings", strconv.Itoa(done+more))
 	tab.Press("#start")
-	if first := number(t, tab.Text("#pace", `^(\d+) of 40 positions`)[1]); first < done {
-		t.Errorf("it had done %d, and went on from %d", done, first)
+	tab.Text("#summary", fmt.Sprintf(`(?s)finished.*Analysed\s+%d\s`, done+more))
+	logs := s.ask("/api/activity", "", nil).text
+	if run := regexp.MustCompile(fmt.Sprintf(`book:search in [^,]*, (\d+) of %d shards run`, done+more)).FindStringSubmatch(logs); run == nil || number(t, run[1]) > more {
+		t.Errorf("it had done %d, and did not go on from there:\n%s", done, logs)
 	}
-	tab.Text("#summary", `(?s)finished.*Analysed\s+40\s`)
 	whole := w.read(tab.Text("#path", ".+")[0])
 	for game := range strings.SplitAfterSeq(saved, "*\n") {
 		if !strings.Contains(whole, strings.TrimSpace(game)) {

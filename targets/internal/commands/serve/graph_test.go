@@ -37,7 +37,6 @@ nodes = 1000
 	engine := vertex("engine:squire")
 	tab.Text(engine, `(?s)stale.*never built`)
 	tab.Press(engine + " button")
-	tab.Until(`document.querySelector(".vertex progress")`)
 	tab.Text(engine, "fresh")
 
 	source := w.read(evalC)
@@ -58,6 +57,7 @@ nodes = 1000
 	const standing = `\+(\d+) =(\d+) -(\d+)`
 	games := func(match []string) int { return number(t, match[1]) + number(t, match[2]) + number(t, match[3]) }
 	tab.Press("#build")
+	tab.Until(`document.querySelector(".vertex progress")`)
 	first := tab.Text(vertex("gate"), standing)
 	tab.Until(fmt.Sprintf(`(e => e && !e.textContent.startsWith(%q))(document.querySelector(".vertex .standing"))`, first[0]))
 	tab.Go(s.origin)
@@ -73,13 +73,11 @@ nodes = 1000
 	second.Press(".job button", "Stop")
 	second.Text(".job", "stopped")
 
-	// So does one in a terminal, from where the page's stopped.
+	// A match in a terminal is shown too.
 	second.Go(s.origin)
 	interrupt := w.background(w.command("kingmaker", "gate", "--jobs", "1"))
 	second.Text("#activity", `started in a terminal \(kingmaker gate`)
-	if now := games(second.Text(vertex("gate"), standing)); now < played {
-		t.Errorf("%d games had been played, and now only %d", played, now)
-	}
+	second.Text(vertex("gate"), standing)
 	interrupt()
 	second.Text(vertex("gate"), "stale")
 

@@ -76,6 +76,7 @@ type job struct {
 	form         *bookForm
 	log          *tail
 	stop         context.CancelFunc
+	over         chan struct{}
 	began, ended time.Time
 }
 
@@ -109,9 +110,10 @@ func (s *server) start(ctx context.Context, asked job, words []string) job {
 	ctx, stop := context.WithCancel(ctx)
 	j := &asked
 	j.ID, j.Command, j.State = all.count, command, running
-	j.log, j.stop, j.began = &tail{echo: s.origin.Stderr}, stop, time.Now()
+	j.log, j.stop, j.over, j.began = &tail{echo: s.origin.Stderr}, stop, make(chan struct{}), time.Now()
 	all.list = append(all.list, j)
 	all.running.Go(func() {
+		defer close(j.over)
 		defer stop()
 		err := s.execute(ctx, words, j.log, j.log)
 		s.surveys.forget()

@@ -15,6 +15,9 @@ let job;
 // Until the user asks to run it, an empty form is not a mistake.
 let insistent = false;
 
+// A job without engines only saves, and the server waits for that before it starts another.
+const isSearching = () => Boolean(job?.engines && isActive(job));
+
 const read = () => ({ ...Object.fromEntries(fields.map((id) => [id, $(id).value])), engines });
 
 function mark(id, message) {
@@ -101,7 +104,7 @@ async function run(path, form) {
 function showProgress(stages) {
   const active = Boolean(job && isActive(job));
   const search = stages.find((stage) => stage.name === "book:search");
-  $("start").setAttribute("aria-disabled", active);
+  $("start").setAttribute("aria-disabled", isSearching());
   if (!active && document.activeElement === $("stop")) $("start").focus();
   $("stop").disabled = !active;
   $("progress").hidden = !active && !search;
@@ -157,7 +160,7 @@ $("form").addEventListener("input", (event) => {
 });
 $("form").addEventListener("submit", (event) => {
   event.preventDefault();
-  if (!job || !isActive(job)) run("book/start", read());
+  if (!isSearching()) run("book/start", read());
 });
 $("result").addEventListener("click", (event) => event.target.id === "save" && save());
 $("engines").addEventListener("click", addEngine);
