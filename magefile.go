@@ -2,8 +2,22 @@
 
 // Kingmaker is make for chess-engine datasets. Start with `go tool mage all`.
 //
+//	Set up and run:          all init doctor config build watch
+//	Get games and engines:   games engine book selfplay
+//	Study king safety:       merged features matched model
+//	Make datasets of games:  fengen training fens positions preprocessed static validation
+//	Rework datasets:         blend convert shuffle split stats tool
+//	Tune and train:          generations net spsa tune apply evalnet
+//	Judge a change:          gate loss suite
+//	See the results:         report serve log diff trace
+//	Check what is built:     status why graph audit verify attest
+//	Tend the store:          clean gc push
+//	About Kingmaker:         help completion version bench release
+//
 // Flags follow their target, as in `go tool mage all -pgn='twic/*.pgn' -jobs=8`. -set= takes a
 // list of any other keys, and `go tool mage help -target=model` describes a target in full.
+//
+//mage:multiline
 package main
 
 import (
@@ -171,7 +185,7 @@ func Loss(candidate, baseline, data, positions, pgn, seed, executor, jobs, set *
 func Apply(target, set *string, json *bool) { runLast("target") }
 
 // Report shows what the workspace has built as one web page.
-func Report(title, pgn, jobs, set *string, force, yes, json *bool) { run() }
+func Report(title, pgn, seed, executor, jobs, set *string, force, yes, json *bool) { run() }
 
 // Status says which stages are fresh, stale or restorable, and why.
 func Status(target, pgn, seed, set *string, check, json *bool) { run("target") }
@@ -270,7 +284,7 @@ func refuse(err error) {
 
 func do(args []string) {
 	go stopWithParent(os.Getppid())
-	if status := targets.Main(args); status != 0 {
+	if status := targets.Main(append([]string{mageargs.Mark}, args...)); status != 0 {
 		os.Exit(status)
 	}
 }

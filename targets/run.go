@@ -9,11 +9,13 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	_ "github.com/kingmaker/kingmaker/engine"   // For code digests.
 	_ "github.com/kingmaker/kingmaker/internal" // For code digests.
+	"github.com/kingmaker/kingmaker/internal/sys/mageargs"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	_ "github.com/kingmaker/kingmaker/recipes" // For code digests.
 	userprogram "github.com/kingmaker/kingmaker/recipes/command"
@@ -27,10 +29,17 @@ import (
 // which Mage uses: 1 if a stage or check failed, 2 for a wrong call or
 // configuration, and 130 if it was interrupted.
 func Run(ctx context.Context, args []string, stages ...Stage) error {
+	return run(ctx, "", args, stages)
+}
+
+func run(ctx context.Context, program string, args []string, stages []Stage) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal then ends the process at once.
-	c := &call.Call{Stdout: os.Stdout, Stderr: os.Stderr, Out: os.Stdout, Registry: everyTarget}
+	c := &call.Call{Stdout: os.Stdout, Stderr: os.Stderr, Out: os.Stdout, Registry: everyTarget, Program: program}
+	if c.Mage = len(args) > 0 && args[0] == mageargs.Mark; c.Mage {
+		args = args[1:]
+	}
 	for _, stage := range stages {
 		c.GoStages = append(c.GoStages, plan.GoStage{
 			Name: stage.Name, Inputs: stage.Inputs, Outputs: stage.Outputs,
@@ -43,7 +52,15 @@ func Run(ctx context.Context, args []string, stages ...Stage) error {
 // Main is Run for a program's main function: it prints any error, and returns the exit status.
 func Main(args []string, stages ...Stage) int {
 	tuneCollector()
-	return exitStatus(Run(context.Background(), args, stages...))
+	return exitStatus(run(context.Background(), asTyped(os.Args[0]), args, stages))
+}
+
+// asTyped shortens a full path, which some shells and `go run` put in place of what was typed.
+func asTyped(program string) string {
+	if filepath.IsAbs(program) {
+		return strings.TrimSuffix(filepath.Base(program), ".exe")
+	}
+	return program
 }
 
 func exitStatus(err error) int {

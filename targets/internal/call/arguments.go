@@ -3,11 +3,20 @@ package call
 // This file tells a target's arguments from further targets.
 
 import (
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+// Content is a set of kinds of file.
+type Content uint8
+
+// The kinds of content. No target reads a program, a net or a page from its arguments, so these have none.
+const (
+	Records Content = 1 << iota // positions in a binary format
+	Lines                       // text with a row on each line
+	PGN
+	JSON
 )
 
 // Prepare lets the target take its arguments and flags, and leaves the further targets in Args.
@@ -29,32 +38,22 @@ func (c *Call) Prepare(t *Target) error {
 	return err
 }
 
-// onlyATarget reports whether a word names no file, and a target whose result the taker cannot read.
+// onlyATarget reports whether a word names no file, and a target that writes nothing which the taker reads.
 // So `stats positions` describes that target's records, but `stats report` builds both.
 func (c *Call) onlyATarget(taker *Target, word string) bool {
-	if t, _ := c.Registry.Target(word); t == nil && word != plan.AllTarget || strings.Contains(word, "#") {
+	t, _ := c.Registry.Target(word)
+	if t == nil && word != plan.AllTarget || strings.Contains(word, "#") {
 		return false
 	}
 	// The configuration is not kept, since the target has yet to add its overrides.
 	defer c.Reload()
 	p, err := c.NewPlan()
-	if err != nil || p.Exists(word) {
+	if err != nil || p.Exists(word) || p.OwnStage(word) != nil {
 		return false
-	} else if word == plan.AllTarget {
+	} else if t == nil {
 		return true
 	}
+	// Nothing is declared of a part, such as generations:1:positions, so it counts as data unless it is an engine.
 	d, err := p.Need(word)
-	if err != nil {
-		return false
-	}
-	unreadable := []string{".html", ".json"}
-	if taker.MovesLines {
-		unreadable = []string{".html"}
-	} else if strings.Contains(taker.Args, "EPD") || strings.Contains(taker.Args, "DATA") {
-		unreadable = append(unreadable, ".pgn")
-	}
-	return !slices.ContainsFunc(d.Stages(), func(name string) bool {
-		stage := p.Declared[name].Stage
-		return stage.Engine == nil && len(stage.Outputs) > 0 && !slices.Contains(unreadable, path.Ext(stage.Outputs[0].Path))
-	})
+	return err == nil && t.Writes&taker.Reads == 0 && (d.Owner == nil || d.Stage.Engine != nil)
 }

@@ -143,18 +143,23 @@ func Failures(outcomes []artifacts.Outcome) error {
 
 func (c *Call) showResults(p *plan.Plan, outcomes []artifacts.Outcome) error {
 	var errs []error
+	var next []Step
 	for _, g := range p.Goals {
 		outcome, t := OutcomeOf(outcomes, g.Stage), c.targetOf(g)
 		if t == nil || outcome.Manifest == nil {
 			continue
 		}
-		if t.Show != nil {
+		if t.Brief != nil && !g.Named {
+			steps, err := t.Brief(c, outcome)
+			next, errs = append(next, steps...), append(errs, err)
+		} else if t.Show != nil {
 			errs = append(errs, t.Show(c, outcome))
 		}
 		if t.Verdict != nil && g.Named {
 			errs = append(errs, t.Verdict(c, outcome))
 		}
 	}
+	c.printSteps(next)
 	return errors.Join(errs...)
 }
 

@@ -16,12 +16,15 @@ import (
 
 // A Call is a target with its arguments and flags.
 type Call struct {
-	// Word is the target as it was typed, and args the words after it.
+	// Word is the target as it was typed, and Args the words after it.
 	Word string
 	Args []string
 	// Flags holds the values of each flag that was given.
 	Flags map[string][]string
 	JSON  bool
+	// Program is the binary's name as it was typed, if that is known. Mage means that the call came through Kingmaker's magefile.
+	Program string
+	Mage    bool
 
 	// Out takes results for people: standard output, or standard error when that is kept for JSON.
 	Out, Stdout, Stderr io.Writer
@@ -46,12 +49,12 @@ func (c *Call) Flag(name string) string {
 // On reports whether a switch was turned on.
 func (c *Call) On(name string) bool { return c.Flag(name) == "true" }
 
-// Set overrides a key. It must come before the first use of config.
+// Set overrides a key. It must come before the first use of Config.
 func (c *Call) Set(key string, values ...string) {
 	c.Override(plan.Override{Where: "the command line", Key: key, Values: values})
 }
 
-// Override is set for any kind of override.
+// Override is Set for any kind of override.
 func (c *Call) Override(o plan.Override) { c.Overrides = append(c.Overrides, o) }
 
 // Instance returns the named instance that was called, or "".

@@ -21,18 +21,22 @@ type Target struct {
 	AnyInstance bool
 
 	Summary, Example string
+	Group            Group
 	Flags            []Flag
 	// Args is the usage of arguments, such as "[FILE]", which Prepare must then
 	// consume. Without it, further words are further targets.
 	Args string
-	// MovesLines means that it can read any text as rows, so a target among its arguments is data.
-	MovesLines bool
+	// Reads is what its arguments may hold, and Writes what its own output may. They tell data from a further target.
+	Reads, Writes Content
+	MovesLines    bool
 	// Prepare turns arguments and keyless flags into settings, which is all that a declaration sees of them.
 	Prepare func(*Call) error
 	// Instead may answer the call in place of a build, as a flag that only lists things does.
 	Instead func(context.Context, *Call) (answered bool, err error)
 	// Show prints the result of each stage that the target stands for, to Call.Out.
 	Show func(*Call, artifacts.Outcome) error
+	// Brief takes the place of Show within `all`. Its steps are printed after every result.
+	Brief func(*Call, artifacts.Outcome) ([]Step, error)
 	// Verdict may fail the command although the stage was built. It is not consulted within `all`.
 	Verdict func(*Call, artifacts.Outcome) error
 	// Interrupted may save partial results after Ctrl-C. Its context is a new one.
@@ -43,6 +47,7 @@ type Target struct {
 type Command struct {
 	Name, Args       string
 	Summary, Example string
+	Group            Group
 	Flags            []Flag
 	// Hidden commands are for Kingmaker's own use.
 	Hidden bool

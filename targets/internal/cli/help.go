@@ -25,13 +25,14 @@ var Help = call.Command{
 
 // A description is what help says about a target.
 type description struct {
-	Name    string   `json:"name"`
-	Args    string   `json:"arguments,omitempty"`
-	Summary string   `json:"summary"`
-	Example string   `json:"example"`
-	Aliases []string `json:"aliases,omitempty"`
-	Table   string   `json:"table,omitempty"`
-	Builds  bool     `json:"builds"`
+	Name    string     `json:"name"`
+	Args    string     `json:"arguments,omitempty"`
+	Summary string     `json:"summary"`
+	Example string     `json:"example"`
+	Aliases []string   `json:"aliases,omitempty"`
+	Table   string     `json:"table,omitempty"`
+	Builds  bool       `json:"builds"`
+	Group   call.Group `json:"group,omitempty"`
 	// Flags names those that it takes beyond the common ones.
 	Flags []string `json:"flags,omitempty"`
 	flags []call.Flag
@@ -47,7 +48,7 @@ func flagNames(flags []call.Flag) (names []string) {
 func descriptions(c *call.Call) []description {
 	var all []description
 	for _, a := range c.Registry.Targets {
-		d := description{a.Name, a.Args, a.Summary, a.Example, a.Aliases, "", true, flagNames(a.Flags), a.Flags}
+		d := description{a.Name, a.Args, a.Summary, a.Example, a.Aliases, "", true, a.Group, flagNames(a.Flags), a.Flags}
 		if a.Table != nil {
 			d.Table = a.Table.Name()
 		}
@@ -56,7 +57,7 @@ func descriptions(c *call.Call) []description {
 	for _, command := range c.Registry.Commands {
 		if !command.Hidden {
 			all = append(all, description{
-				command.Name, command.Args, command.Summary, command.Example, nil, "", command.Name == plan.AllTarget, flagNames(command.Flags), command.Flags,
+				command.Name, command.Args, command.Summary, command.Example, nil, "", command.Name == plan.AllTarget, command.Group, flagNames(command.Flags), command.Flags,
 			})
 		}
 	}
@@ -92,15 +93,22 @@ func help(c *call.Call, word string) error {
 
 func printOverview(c *call.Call, all []description) {
 	c.Printf("Kingmaker is make for chess-engine datasets: it rebuilds only what is stale, and records what made each file.\n\n")
-	c.Printf("Usage: kingmaker [flags] TARGET [arguments]\n\nTargets that build:\n")
-	for i, d := range all {
-		if !d.Builds && all[i-1].Builds {
-			c.Printf("\nCommands:\n")
+	c.Printf("Usage: kingmaker [flags] TARGET [arguments]\n")
+	for _, group := range call.Groups {
+		c.Printf("\n%s:\n", group)
+		for _, d := range all {
+			if d.Group == group {
+				c.Printf("  %-13s %s\n", d.Name, d.Summary)
+			}
 		}
-		c.Printf("  %-13s %s\n", d.Name, d.Summary)
 	}
 	printFlags(c, "Flags, with one dash or two, before or after the target", commonFlags)
-	c.Printf("\nStart with `kingmaker init` and `kingmaker all`. `kingmaker help TARGET` describes one.\n")
+	if c.Mage {
+		c.Printf("\nStart with `go tool mage all`. `go tool mage help -target=TARGET` describes one.\n")
+		c.Printf("Mage takes flags and arguments only as -name=value after the target; `go tool mage -h TARGET` lists them.\n")
+	} else {
+		c.Printf("\nStart with `kingmaker init` and `kingmaker all`. `kingmaker help TARGET` describes one.\n")
+	}
 }
 
 func printDescription(c *call.Call, d description) {
@@ -114,6 +122,9 @@ func printDescription(c *call.Call, d description) {
 	c.Printf("\nExample:\n  %s\n", strings.ReplaceAll(d.Example, "\n", "\n  "))
 	printFlags(c, "Flags", d.flags)
 	printFlags(c, "Flags of every target", commonFlags)
+	if c.Mage {
+		c.Printf("\nThat is for the binary. `go tool mage -h TARGET` gives Mage's spelling.\n")
+	}
 }
 
 func printFlags(c *call.Call, title string, flags []call.Flag) {

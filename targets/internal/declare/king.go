@@ -100,7 +100,7 @@ var Model = call.Target{
 	Name: "model", Aliases: []string{"model.json"}, Table: KingTable, Flags: dumpFlags,
 	Summary: "Rank the engine's king defects by how well they foretell mate",
 	Example: "kingmaker model --pgn 'twic/*.pgn'",
-	Declare: declareModel, InAll: plan.Always, Show: showModel,
+	Declare: declareModel, InAll: plan.Always, Show: showModel, Brief: briefModel,
 }
 
 func declareMerged(d *plan.Declaration) error {

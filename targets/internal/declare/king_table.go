@@ -18,14 +18,15 @@ import (
 
 var tierColours = map[kingmodel.Tier]terminal.Colour{kingmodel.Tier1: terminal.Green, kingmodel.Tier2: terminal.Cyan, kingmodel.Noise: terminal.Dim}
 
-func showModel(c *call.Call, o artifacts.Outcome) error {
+// openModel reads a model, and prints how well it predicts.
+func openModel(c *call.Call, o artifacts.Outcome) (*kingmodel.Model, error) {
 	data, err := os.ReadFile(c.Workspace.Abs(o.Manifest.Outputs[0].Path))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	m, err := kingmodel.Parse(data)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	c.Printf("\n%s: test AUC %.3f (%.3f to %.3f), log loss %.3f, from %s training and %s test rows\n", o.Name,
 		m.TestAUC, m.TestAUCInterval[0], m.TestAUCInterval[1], m.TestLogLoss, terminal.Number(int64(m.Rows.Train)), terminal.Number(int64(m.Rows.Test)))
@@ -34,6 +35,14 @@ func showModel(c *call.Call, o artifacts.Outcome) error {
 			terminal.Clean(b.Column), b.TestAUC, m.TestAUC-b.TestAUC, b.GainInterval[0], b.GainInterval[1])
 	}
 	c.Printf("\n")
+	return m, nil
+}
+
+func showModel(c *call.Call, o artifacts.Outcome) error {
+	m, err := openModel(c, o)
+	if err != nil {
+		return err
+	}
 	printCoefficients(c, m.Features)
 	c.Printf("\nA coefficient is the change in the log odds of mate for one standard deviation.\n")
 	c.Printf("Constants in a source are per unit, so compare those with that column.\n")
