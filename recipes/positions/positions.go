@@ -59,9 +59,9 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	job.Count("games", set.Games)
 	job.Count("unlabelled_games", 0)
 	pass := posfilter.NewPass(p.Rules, p.Format, p.Seed)
-	scores := make([][]recipe.Blob, len(set.Shards))
+	var scores map[int]relabel.Answers
 	if p.Engine != nil {
-		if scores, err = rescore(ctx, job, set, pass, search{Engine: *p.Engine, Limit: p.Rescore.Limit}); err != nil {
+		if scores, err = rescore(ctx, job, set, pass, &relabel.Search{Engine: p.Engine.Asking(set.Plies), Limit: p.Rescore.Limit}); err != nil {
 			return err
 		}
 	}
@@ -71,9 +71,9 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		batch.Uses = uses
 		batch.Tasks = func(yield func(recipe.Task, error) bool) {
 			for i, games := range set.Shards {
-				a.Pass = pass(i)
+				a.Pass, a.Skip = pass(i), scores[i].Skip
 				task := games.Task(a)
-				if task.Inputs = append(task.Inputs, scores[i]...); !yield(task, nil) {
+				if task.Inputs = append(task.Inputs, scores[i].Blobs...); !yield(task, nil) {
 					return
 				}
 			}

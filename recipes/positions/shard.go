@@ -3,9 +3,7 @@
 package positions
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
 	"iter"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
@@ -20,11 +18,12 @@ import (
 // args describe a search, or else the writing of a shard's records.
 type args struct {
 	Pass   posfilter.Pass
-	Search *search `json:",omitempty"`
+	Search *relabel.Search `json:",omitempty"`
 	// Zero keeps the positions that have no score.
 	Zero bool
-	// Rescored means that the inputs after the games' two are the results of their searches.
+	// Rescored means that the inputs after the games' two are the Blobs of a relabel.Answers, whose Skip this is.
 	Rescored  bool
+	Skip      int     `json:",omitempty"`
 	Hindsight float64 `json:",omitempty"`
 	Labels    relabel.Labels
 }
@@ -34,7 +33,7 @@ type writer struct {
 	shard    *recipe.Shard
 	filter   *posfilter.Filter
 	labeller *relabel.Labeller
-	scores   []byte // from the searches, and not yet used
+	scores   relabel.Scores
 	zeroed   int64
 	game     []records.Record
 	// blended holds the present game's scores by ply, if there is hindsight.
@@ -43,14 +42,14 @@ type writer struct {
 
 func shard(ctx context.Context, s *recipe.Shard, a args) error {
 	if a.Search != nil {
-		return a.Search.run(ctx, s, a.Pass)
+		return a.Search.Run(ctx, s)
 	}
 	labeller, err := a.Labels.Open(s)
 	if err != nil {
 		return err
 	}
 	format := a.Pass.Format.Spec()
-	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), labeller: labeller, scores: bytes.Join(s.Inputs[2:], nil)}
+	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), labeller: labeller, scores: relabel.OpenScores(s.Inputs[2:], a.Skip)}
 	err = gameset.Each(s, func(g *gameset.Game) error {
 		if a.Hindsight > 0 && g.Labelled {
 			w.blend(g)
@@ -140,11 +139,8 @@ func (w *writer) noteScore(known bool) {
 // score returns White's score for the next admitted position, which comes after so many plies.
 func (w *writer) score(g *gameset.Game, ply int, position *chess.Position) (score int16, known bool) {
 	if w.Rescored {
-		score, w.scores = int16(binary.LittleEndian.Uint16(w.scores)), w.scores[2:]
-		if score == relabel.NoScore {
-			return 0, false
-		}
-		return w.labeller.Scaled(score), true
+		score, known = w.scores.Next()
+		return w.labeller.Scaled(score), known
 	}
 	if score, known = w.labeller.Evaluate(position); known {
 		return w.labeller.Scaled(score), true
