@@ -3,10 +3,11 @@ package filehash
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 )
 
 // basicInfo is FILE_BASIC_INFO, the only place where Windows tells a file's change time.
@@ -17,7 +18,7 @@ type basicInfo struct {
 }
 
 func stat(path string) (Stamp, error) {
-	file, err := os.Open(path)
+	file, err := busyfile.Open(path)
 	if err != nil {
 		return Stamp{}, err
 	}

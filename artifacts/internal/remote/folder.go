@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 )
 
 type folder string
@@ -44,7 +46,7 @@ func (f folder) Get(ctx context.Context, name string) ([]byte, error) {
 		}
 		return nil, ErrNotFound
 	}
-	return os.ReadFile(f.path(name))
+	return busyfile.ReadFile(f.path(name))
 }
 
 // Put makes the cache's own folder, but none above it: a missing one is likely a disk that is not mounted.
@@ -63,7 +65,7 @@ func (f folder) Put(ctx context.Context, name string, data []byte) error {
 	}
 	_, err = file.Write(data)
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
+		err = busyfile.Rename(file.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(file.Name())

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
@@ -91,9 +92,11 @@ func (s *Store) try(path string, shared bool) (unlock func(), _ error) {
 		if shared {
 			take = lock.TryRLock
 		}
-		err := inFolder(path, func() (err error) {
-			held, err = take()
-			return err
+		err := inFolder(path, func() error {
+			return busyfile.Retry(func() (err error) { // The last holder may be removing it.
+				held, err = take()
+				return err
+			})
 		})
 		if err != nil || !held {
 			return nil, s.lockError(err)

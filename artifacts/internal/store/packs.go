@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 )
 
 const (
@@ -54,7 +56,7 @@ func (s *Store) refresh() {
 		p := &pack{name: name}
 		if i, found := slices.BinarySearchFunc(known, name, func(p *pack, name string) int { return strings.Compare(p.name, name) }); found {
 			p = known[i]
-		} else if file, err := os.Open(s.Path(name)); err == nil {
+		} else if file, err := busyfile.Open(s.Path(name)); err == nil {
 			p.entries, p.size = readPackList(file)
 			_ = file.Close()
 		}
@@ -89,7 +91,7 @@ func (s *Store) readPacked(name string) ([]byte, bool) {
 		if !ok {
 			break
 		}
-		if file, err := os.Open(s.Path(found.pack.name)); err == nil {
+		if file, err := busyfile.Open(s.Path(found.pack.name)); err == nil {
 			sealed := make([]byte, found.size)
 			ok = readAt(file, sealed, found.offset)
 			_ = file.Close()

@@ -6,10 +6,10 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
@@ -25,7 +25,7 @@ func Unseal(name string, sealed []byte) ([]byte, bool) {
 
 // Sealed returns a file as it lies on disk, after checking it.
 func (s *Store) Sealed(name string) ([]byte, error) {
-	sealed, err := os.ReadFile(s.Path(name))
+	sealed, err := busyfile.ReadFile(s.Path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		sealed, _ = s.readPacked(name)
 	} else if err != nil {

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 )
@@ -185,7 +186,7 @@ func (s *Store) writeFile(name string, sync bool, chunks [][]byte) error {
 	temp, path := s.tempPath(), s.Path(name)
 	err := inFolder(temp, func() error { return writeNew(temp, sync, chunks) })
 	if err == nil {
-		err = inFolder(path, func() error { return replace(temp, path) })
+		err = inFolder(path, func() error { return busyfile.Retry(func() error { return replace(temp, path) }) })
 	}
 	if err != nil {
 		_ = os.Remove(temp)
@@ -238,7 +239,7 @@ func (s *Store) Read(name string, buffer []byte) ([]byte, error) {
 }
 
 func (s *Store) read(name string, buffer []byte) ([]byte, digest.Digest, error) {
-	file, err := os.Open(s.Path(name))
+	file, err := busyfile.Open(s.Path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		sealed, packed := s.readPacked(name)
 		if !packed {

@@ -1,0 +1,5 @@
+//go:build !windows
+
+package busyfile
+
+func isBusy(error) bool { return false }
