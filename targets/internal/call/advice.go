@@ -9,24 +9,25 @@ import (
 )
 
 // A Step is a command that is worth running next.
-type Step struct {
-	Target string
-	// Flag, if there is one, is a name, and Value is its value as a shell needs it.
-	Flag, Value string
-	Purpose     string
-}
+type Step struct{ Command, Purpose string }
 
-// Spell writes a step as the user would type it, for Mage or the binary.
-func (c *Call) Spell(s Step) string {
-	line, dashes, joint := cmp.Or(c.Program, "kingmaker")+" "+s.Target, " --", " "
-	if c.Mage {
-		line, dashes, joint = "go tool mage "+s.Target, " -", "="
-		if strings.Contains(s.Target, ":") {
-			line = "go tool mage build -target=" + s.Target
-		}
+// Spell writes a command as the user would type it, for Mage or the binary. The words are
+// the binary's, quoted for a shell: flags with their values, or the name of another target.
+func (c *Call) Spell(target string, words ...string) string {
+	if !c.Mage {
+		return strings.Join(append([]string{cmp.Or(c.Program, "kingmaker"), target}, words...), " ")
 	}
-	if s.Flag != "" {
-		line += dashes + s.Flag + joint + s.Value
+	line := "go tool mage " + target
+	if strings.Contains(target, ":") {
+		line = "go tool mage build -target=" + target
+	}
+	flag := "--target"
+	for _, word := range words {
+		if strings.HasPrefix(word, "--") {
+			flag = word
+		} else {
+			line, flag = line+" -"+strings.ReplaceAll(flag, "-", "")+"="+word, "--target"
+		}
 	}
 	return line
 }
@@ -43,11 +44,11 @@ func (c *Call) printSteps(steps []Step) {
 	}
 	width := 0
 	for _, s := range steps {
-		width = max(width, len(c.Spell(s)))
+		width = max(width, len(s.Command))
 	}
 	for i, s := range steps {
 		if !slices.Contains(steps[:i], s) {
-			c.Printf("  %-*s  %s\n", width, c.Spell(s), s.Purpose)
+			c.Printf("  %-*s  %s\n", width, s.Command, s.Purpose)
 		}
 	}
 }

@@ -55,7 +55,7 @@ func (n Narrator) Finished(o artifacts.Outcome) {
 	n.Stop(o.Name)
 	text := n.label(StateColours[o.State], string(o.State)) + o.Name
 	if o.State == artifacts.Built {
-		text += " in " + terminal.Duration(time.Duration(o.Seconds*float64(time.Second)))
+		text += " in " + Seconds(o.Seconds)
 		if o.Shards.Total > 0 {
 			text += fmt.Sprintf(", %d of %d shards run", o.Shards.Run, o.Shards.Total)
 		}
@@ -151,10 +151,5 @@ func adoption(a manifest.Adoption) string {
 	return fmt.Sprintf("adopted %s %s; a sample of %d came out the same", terminal.Plural(a.Shards, "shard"), from, a.Sampled)
 }
 
-// Cost says what a stale stage is likely to take, or is "".
-func Cost(o artifacts.Outcome) string {
-	if o.Cost == 0 {
-		return ""
-	}
-	return "its last build took " + terminal.Duration(time.Duration(o.Cost*float64(time.Second)))
-}
+// Seconds writes a time as manifests and outcomes hold it.
+func Seconds(s float64) string { return terminal.Duration(time.Duration(s * float64(time.Second))) }

@@ -103,11 +103,9 @@ func printOverview(c *call.Call, all []description) {
 		}
 	}
 	printFlags(c, "Flags, with one dash or two, before or after the target", commonFlags)
+	c.Printf("\nStart with `%s` and `%s`. `%s` describes one.\n", c.Spell("init"), c.Spell("all"), c.Spell("help", "TARGET"))
 	if c.Mage {
-		c.Printf("\nStart with `go tool mage all`. `go tool mage help -target=TARGET` describes one.\n")
 		c.Printf("Mage takes flags and arguments only as -name=value after the target; `go tool mage -h TARGET` lists them.\n")
-	} else {
-		c.Printf("\nStart with `kingmaker init` and `kingmaker all`. `kingmaker help TARGET` describes one.\n")
 	}
 }
 

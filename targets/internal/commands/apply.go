@@ -51,10 +51,10 @@ func runApply(_ context.Context, c *call.Call) error {
 	if err != nil {
 		return call.Usage(err)
 	}
+	_, stage, _ := p.Tuning(c.Args[0])
 	text, err := os.ReadFile(c.Workspace.Abs(patchFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		_, stage, _ := p.Tuning(c.Args[0])
-		return fmt.Errorf("there is no %s yet; run `kingmaker %s` first", patchFile, stage)
+		return fmt.Errorf("there is no %s yet; run `%s` first", patchFile, c.Spell(stage))
 	} else if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func runApply(_ context.Context, c *call.Call) error {
 	if errors.Is(err, patch.ErrApplied) {
 		return fmt.Errorf("%s is already applied", patchFile)
 	} else if err != nil {
-		return fmt.Errorf("%w\nnothing was written; undo that change, or run `kingmaker %s` again", err, c.Args[0])
+		return fmt.Errorf("%w\nnothing was written; undo that change, or run `%s` again", err, c.Spell(stage))
 	}
 	if err := replaceAll(files); err != nil {
 		return err

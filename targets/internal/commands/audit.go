@@ -40,10 +40,22 @@ func outputNamed(c *call.Call, word string) string {
 	if _, err := os.Lstat(file); err == nil || strings.ContainsAny(word, `/\`) {
 		return file
 	}
-	if p, err := c.Plan(word); err == nil && len(p.Goals) > 0 {
-		outputs := p.Declared[p.Goals[0].Stage].Stage.Outputs
-		at := slices.IndexFunc(outputs, func(out artifacts.Output) bool { return filepath.Base(out.Path) == word })
-		return c.Workspace.Abs(outputs[max(at, 0)].Path)
+	p, err := c.Plan(word)
+	if err != nil {
+		return file
+	}
+	// A target may include stages whose outputs stay in the store, as tune does its check.
+	var paths []string
+	for _, g := range p.Goals {
+		for _, out := range p.Declared[g.Stage].Stage.Outputs {
+			if out.Path != "" {
+				paths = append(paths, out.Path)
+			}
+		}
+	}
+	if len(paths) > 0 {
+		at := slices.IndexFunc(paths, func(path string) bool { return filepath.Base(path) == word })
+		return c.Workspace.Abs(paths[max(at, 0)])
 	}
 	return file
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
@@ -75,7 +74,7 @@ func printCosts(c *call.Call, outcomes []artifacts.Outcome) {
 	var costs []string
 	for _, o := range outcomes {
 		if o.Cost > 0 {
-			costs = append(costs, o.Name+" "+terminal.Duration(time.Duration(o.Cost*float64(time.Second))))
+			costs = append(costs, o.Name+" "+call.Seconds(o.Cost))
 		}
 	}
 	if len(costs) > 0 {

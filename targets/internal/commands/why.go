@@ -46,7 +46,7 @@ func showWhy(ctx context.Context, c *call.Call) error {
 			}
 		}
 		if len(causes) == 0 && call.OutcomeOf(outcomes, c.Args[0]).State != artifacts.Frozen {
-			c.Printf("%s is fresh; `kingmaker log %[1]s` says why it was last built\n", c.Args[0])
+			c.Printf("%s is fresh; `%s` says why it was last built\n", c.Args[0], c.Spell("log", c.Args[0]))
 		}
 	})
 }

@@ -152,7 +152,7 @@ func showGenerations(c *call.Call, o artifacts.Outcome) error {
 	if err := readResult(c, o, &record); err != nil {
 		return err
 	}
-	printGenerations(c.Out, record)
+	printGenerations(c, record)
 	switch folder := path.Join(path.Dir(declaredPath(o, "result")), strconv.Itoa(record.Best), record.Product()); {
 	case record.Best == 0:
 		c.Printf("No %s has passed its gate. More games in each generation help most.\n", record.Product())
@@ -188,5 +188,5 @@ func printGenerations(out io.Writer, record netresult.Generations) {
 		_, _ = fmt.Fprintf(w, "%d\t%s\t%s\t%s\t+%d =%d -%d\t%s\t%s\n", g.Generation, positions, losses,
 			opponent, m.Wins, m.Draws, m.Losses, elo.Estimate{Elo: m.Elo, EloError: m.EloError}.EloText(), verdict)
 	}
-	_ = w.Flush() // A closed pipe is no reason to stop.
+	_ = w.Flush() // The call keeps a failure to write.
 }

@@ -38,7 +38,7 @@ func (s netMethod) prepare() (err error) {
 	if s.shape, err = s.Net.shape(); err != nil {
 		return s.top.KeyError("net.shape", err)
 	}
-	if s.shape.Family == nnue.ShallowGuess && s.Engine == "squire" {
+	if s.shape.Family == nnue.ShallowGuess && s.Engine == engines.Squire {
 		return s.top.KeyError("net.shape", errors.New("squire loads only Leorik's shapes; choose one of those, or another engine"))
 	}
 	return nil

@@ -14,7 +14,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/settings"
-	"github.com/kingmaker/kingmaker/recipes/games"
 	"github.com/kingmaker/kingmaker/recipes/gate"
 	"github.com/kingmaker/kingmaker/recipes/generations"
 	"github.com/kingmaker/kingmaker/recipes/selfplay"
@@ -135,14 +134,9 @@ func (s *series) declareSelfplay(n int) {
 
 func (s *series) declarePositions(n int) {
 	parsed := s.part(n, "games", func(d *plan.Declaration) {
-		var p games.Params
-		settings.Defaults(&p)
-		d.NamedInput("pgn", s.stage(n, "selfplay"))
-		d.Output("summary", "games/summary.json")
-		d.Output("rejected", "games/rejected.tsv")
-		d.StoredOutput(gameset.IndexOutput)
-		d.StoredOutput(gameset.SourcesOutput)
-		d.SetRecipe(games.Recipe.With(d.Section(), p))
+		set := gamesSettings{PGN: []string{s.stage(n, "selfplay")}}
+		settings.Defaults(&set.Params)
+		d.Fail(readGames(d, set))
 	})
 	s.part(n, "positions", func(d *plan.Declaration) {
 		d.StageInput("games", parsed, gameset.IndexOutput)

@@ -22,11 +22,11 @@ func briefModel(c *call.Call, o artifacts.Outcome) ([]call.Step, error) {
 	}
 	printFindings(c, m.Features)
 	steps := []call.Step{
-		{Target: o.Name, Purpose: "print every term, and how to read the table"},
-		{Target: "report", Purpose: "draw the study and the datasets as a web page"},
+		{Command: c.Spell(o.Name), Purpose: "print every term, and how to read the table"},
+		{Command: c.Spell("report"), Purpose: "draw the study and the datasets as a web page"},
 	}
 	if studiesSample(c, o.Name) {
-		steps = append(steps, call.Step{Target: "all", Flag: "pgn", Value: "'games/*.pgn'", Purpose: "study your own games, and not the bundled sample"})
+		steps = append(steps, call.Step{Command: c.Spell("all", "--pgn", "'games/*.pgn'"), Purpose: "study your own games, and not the bundled sample"})
 	}
 	return steps, nil
 }

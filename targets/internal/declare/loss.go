@@ -52,7 +52,7 @@ func declareLoss(d *plan.Declaration) error {
 				s.Params.Labels = tuned.Params.Labels
 			}
 		}
-		d.Fail(labelledData(d, s.Data))
+		d.Fail(trainingData(d, s.Data, "positions"))
 	}
 	d.Output("result", "loss/loss.json")
 	d.SetRecipe(loss.Recipe.With(d.Section(), s.Params))
@@ -82,7 +82,7 @@ func showLoss(c *call.Call, o artifacts.Outcome) error {
 		return err
 	}
 	c.Printf("\n%s\n", terminal.Clean(l.Candidate+" against "+l.Baseline))
-	w := tabwriter.NewWriter(c.Out, 0, 0, 2, ' ', 0)
+	w := tabwriter.NewWriter(c, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(w, "  phase\tpositions\tcandidate\tbaseline\tdifference")
 	for _, p := range append(l.Phases, tuneresult.Phase{Phase: "all", Comparison: l.Comparison}) {
 		_, _ = fmt.Fprintf(w, "  %s\t%s\t%.6f\t%.6f\t%s\n", p.Phase, terminal.Number(p.Positions), p.CandidateLoss, p.BaselineLoss, p.DifferenceText())
@@ -93,7 +93,7 @@ func showLoss(c *call.Call, o artifacts.Outcome) error {
 	for _, p := range l.Worst[:min(len(l.Worst), 5)] {
 		_, _ = fmt.Fprintf(w, "  %.2f\t%+d\t%+d\t%s\n", p.Label, p.Candidate, p.Baseline, p.FEN)
 	}
-	_ = w.Flush() // A closed pipe is no reason to stop.
+	_ = w.Flush() // The call keeps a failure to write.
 	verdict := lossVerdicts[l.Verdict]
 	c.Printf("\n  %s: %s\n", terminal.Paint(c.Out, verdict.colour, string(l.Verdict)), verdict.text)
 	return nil

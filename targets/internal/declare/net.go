@@ -56,15 +56,12 @@ func declareNet(d *plan.Declaration) error {
 	if err != nil {
 		return d.KeyError("shape", err)
 	}
-	switch {
-	case len(s.Data) > 0:
-		d.Input("data", s.Data...)
-	case d.Gave("data"):
-		return d.KeyError("data", errors.New("the list is empty; name some targets or files, or leave the key out"))
-	case shape.Family == nnue.ShallowGuess:
-		d.Input("data", "training")
-	default:
-		d.Input("data", "positions")
+	usual := "positions"
+	if shape.Family == nnue.ShallowGuess {
+		usual = "training"
+	}
+	if err := trainingData(d, s.Data, usual); err != nil {
+		return err
 	}
 	d.Output("net", "net/"+shape.FileName())
 	d.Output("training", "net/training.json")

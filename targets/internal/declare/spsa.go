@@ -3,7 +3,6 @@ package declare
 // This file declares the tune by games, and prints its result.
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -125,12 +124,8 @@ func spsaFile(d *plan.Declaration, pattern string) (lines []spsa.Line, _ error) 
 
 func showSPSA(c *call.Call, o artifacts.Outcome) error {
 	const mostRows = 30
-	data, err := os.ReadFile(c.Workspace.Abs(o.Manifest.Declared[0].Path))
-	if err != nil {
-		return err
-	}
 	var r spsaresult.Result
-	if err := json.Unmarshal(data, &r); err != nil {
+	if err := readResult(c, o, &r); err != nil {
 		return err
 	}
 	c.Printf("\n%s: %s games of %s at %s\n\n", o.Name, terminal.Number(int64(r.Games())), terminal.Clean(r.Engine), r.Limit)
@@ -150,6 +145,7 @@ func showSPSA(c *call.Call, o artifacts.Outcome) error {
 	if more := len(r.Parameters) - len(shown); more > 0 {
 		c.Printf("and %d that moved less\n", more)
 	}
-	c.Printf("\nChance is how far a value with no effect would typically have wandered.\nOnly a match shows a gain: kingmaker gate --candidate %s --%s\n", o.Name, r.Limit)
+	c.Printf("\nChance is how far a value with no effect would typically have wandered.\n")
+	c.Printf("Only a match shows a gain: %s\n", c.Spell("gate", strings.Fields(fmt.Sprint("--candidate ", o.Name, " --", r.Limit))...))
 	return nil
 }

@@ -48,7 +48,7 @@ func declareTune(d *plan.Declaration) error {
 	if setTune(d, d.Stage.Name, &s.What, &s.Params); d.Err != nil {
 		return d.Err
 	}
-	if err := labelledData(d, s.Data); err != nil {
+	if err := trainingData(d, s.Data, "positions"); err != nil {
 		return err
 	}
 	addGameSummaries(d)
@@ -79,13 +79,14 @@ func setTune(d *plan.Declaration, owner string, what *plan.Tunable, p *tune.Para
 	}
 }
 
-func labelledData(d *plan.Declaration, data []string) error {
+// trainingData adds the key data as an input, or else the usual target.
+func trainingData(d *plan.Declaration, data []string, usual string) error {
 	if len(data) > 0 {
 		d.Input("data", data...)
 	} else if d.Gave("data") {
 		return d.KeyError("data", errors.New("the list is empty; name some targets or files, or leave the key out"))
 	} else {
-		d.Input("data", "positions")
+		d.Input("data", usual)
 	}
 	return nil
 }

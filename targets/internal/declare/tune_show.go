@@ -5,10 +5,8 @@ package declare
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"text/tabwriter"
@@ -22,29 +20,6 @@ import (
 	"github.com/kingmaker/kingmaker/targets/internal/engines"
 )
 
-// declaredPath returns where a built stage's output is, or "" if it has no such file.
-func declaredPath(o artifacts.Outcome, name string) string {
-	for _, out := range o.Manifest.Declared {
-		if out.Name == name {
-			return out.Path
-		}
-	}
-	return ""
-}
-
-// readResult decodes the output "result" of a built stage.
-func readResult(c *call.Call, o artifacts.Outcome, result any) error {
-	file := declaredPath(o, "result")
-	text, err := os.ReadFile(c.Workspace.Abs(file))
-	if err == nil {
-		err = json.Unmarshal(text, result)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", file, err)
-	}
-	return nil
-}
-
 func showTune(c *call.Call, o artifacts.Outcome) error {
 	var t tuneresult.Tune
 	if declaredPath(o, "result") == "" { // It is the check.
@@ -54,7 +29,7 @@ func showTune(c *call.Call, o artifacts.Outcome) error {
 	}
 	c.Printf("\n%s, fitted to %s positions\n", terminal.Clean(t.Engine), terminal.Number(t.Positions))
 	c.Printf("  loss %.6f before and %.6f after, on %s that were held out\n\n", t.LossBefore, t.LossAfter, terminal.Number(t.HeldOut))
-	w := tabwriter.NewWriter(c.Out, 0, 0, 2, ' ', 0)
+	w := tabwriter.NewWriter(c, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(w, "  table\tentries\tchanged\tunmoved\tclearest change")
 	anyChanged := false
 	for _, table := range t.Tables() {
@@ -69,12 +44,12 @@ func showTune(c *call.Call, o artifacts.Outcome) error {
 		}
 		_, _ = fmt.Fprintf(w, "  %s\t%d\t%d\t%d\t%s\n", terminal.Clean(table[0].Table), len(table), len(changed), len(unmoved), clearest)
 	}
-	if _ = w.Flush(); !anyChanged { // A closed pipe is no reason to stop.
+	if _ = w.Flush(); !anyChanged { // The call keeps a failure to write.
 		return nil
 	}
-	c.Printf("\nA lower loss is no proof of better play. Test it with `kingmaker gate --candidate %s`", o.Name)
+	c.Printf("\nA lower loss is no proof of better play. Test it with `%s`", c.Spell("gate", "--candidate", o.Name))
 	if patch := declaredPath(o, params.PatchOutput); patch != "" {
-		c.Printf(";\nif it passes, `kingmaker apply %s` puts %s in the sources.\n", o.Name, patch)
+		c.Printf(";\nif it passes, `%s` puts %s in the sources.\n", c.Spell("apply", o.Name), patch)
 	} else {
 		c.Printf(".\nThe values are in %s.\n", declaredPath(o, params.ValuesOutput))
 	}
@@ -123,7 +98,7 @@ func listConstants(ctx context.Context, c *call.Call) (bool, error) {
 			c.Printf("%s has no C or C++ constants with integers in them; tune its options, or a file that it loads.\n", terminal.Clean(s.What.Engine))
 			return
 		}
-		w := tabwriter.NewWriter(c.Out, 0, 0, 2, ' ', 0)
+		w := tabwriter.NewWriter(c, 0, 0, 2, ' ', 0)
 		_, _ = fmt.Fprintln(w, "table\tline\tsize")
 		for _, l := range list {
 			if _, _ = fmt.Fprintf(w, "%s\t%d\t%d", terminal.Clean(l.File+":"+l.Name), l.Line, l.Size); l.Rigid != "" {

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/sample"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -33,9 +34,7 @@ type Check struct {
 }
 
 // Rows are sampled in a few runs, because tracing one costs as much as tracing its neighbours too.
-const (
-	sampleRuns, runRows, runStride = 4, 10, 23
-)
+const sampleRuns, runRows, runStride = 4, 10, 23
 
 // A sampled row waits for the text of its game.
 type sampled struct {
@@ -114,7 +113,7 @@ func replacesPositions(l *manifest.Link) bool {
 func (d *dataset) sample(ctx context.Context) (map[int64][]byte, error) {
 	random := rand.New(rand.NewPCG(binary.LittleEndian.Uint64(d.output.Digest[:]), 0))
 	perRun := int64(runRows)
-	if gamesReader(d.link) != d.link && !slices.Contains(d.header, "game_id") {
+	if gamesReader(d.link) != d.link && !slices.Contains(d.header, study.GameID) {
 		perRun = 1 // Each one takes a search through the inputs.
 	}
 	wanted := map[int64]bool{}

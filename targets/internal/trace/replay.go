@@ -6,23 +6,18 @@ package trace
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/notnil/chess"
 
 	"github.com/kingmaker/kingmaker/internal/data/rle"
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 var (
 	// token matches a tag, a comment, an escaped line, a bracket or a word.
-	token = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)\[\s*\w+\s*".*?"\s*\]|\{[^}]*\}|;.*|^%.*|[()]|[^\s(){;]+`)
-	})
-	moveWord = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:\d+\.*|\.+)??([KQRBN]?)([a-h]?)([1-8]?)[-x:]?([a-h][1-8])=?([QRBNqrbn]?)[+#!?]*$`)
-	})
+	token    = lazyregexp.New(`(?m)\[\s*\w+\s*".*?"\s*\]|\{[^}]*\}|;.*|^%.*|[()]|[^\s(){;]+`)
+	moveWord = lazyregexp.New(`^(?:\d+\.*|\.+)??([KQRBN]?)([a-h]?)([1-8]?)[-x:]?([a-h][1-8])=?([QRBNqrbn]?)[+#!?]*$`)
 )
 
 // replay returns the position after some plies of the game that text begins with.

@@ -114,7 +114,7 @@ func (s *server) changesSince(b *evaluatedBook) (causes []string) {
 		}
 		// Only a file that has been written since is worth reading.
 		path := s.folders.abs(file.Path)
-		if info, err := os.Stat(path); err != nil || info.Size() != file.Size || info.ModTime().After(b.manifest.Started) && !holds(path, file.Digest) {
+		if info, err := os.Stat(path); err != nil || info.Size() != file.Size || info.ModTime().After(b.manifest.Started) && !s.holds(path, file.Digest) {
 			causes = append(causes, file.Path+" changed")
 		}
 	}

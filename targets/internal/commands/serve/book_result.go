@@ -10,6 +10,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/results/bookresult"
 	"github.com/kingmaker/kingmaker/manifest"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
 )
 
 type bookResultView struct {
@@ -81,7 +82,7 @@ func (s *server) describeBook(b *evaluatedBook) bookResultView {
 		for _, count := range search.Counts {
 			view.Counts[count.Name] = count.N
 		}
-		view.Took = seconds(search.Seconds)
+		view.Took = call.Seconds(search.Seconds)
 	}
 	if b.stopped() { // Its search stage only gathered what was remembered.
 		view.Took = ""

@@ -9,8 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/declare"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -92,17 +90,18 @@ func (s *server) graph(*http.Request) (graphView, error) {
 func (s *server) vertex(stage declare.SurveyedStage) vertex {
 	v := vertex{
 		Name: stage.Name, State: stage.State, Reason: stage.Reason, Error: stage.Error, Cost: stage.Cost,
-		Causes: append([]string{}, stage.Lineage.Causes...), Needs: append([]string{}, stage.Needs...), Time: call.Cost(artifacts.Outcome{Cost: stage.Cost}),
+		Causes: append([]string{}, stage.Lineage.Causes...), Needs: append([]string{}, stage.Needs...),
+	}
+	if stage.Cost > 0 {
+		v.Time = "its last build took " + call.Seconds(stage.Cost)
 	}
 	if stage.Lineage.Command != "" {
 		v.Command = commandLine(s.words(stage.Name))
 	}
 	if m := stage.Manifest; m != nil {
 		if v.Build = m.Key.String() + " " + m.Started.String(); v.Time == "" {
-			v.Time = "took " + seconds(m.Seconds)
+			v.Time = "took " + call.Seconds(m.Seconds)
 		}
 	}
 	return v
 }
-
-func seconds(s float64) string { return terminal.Duration(time.Duration(s * float64(time.Second))) }

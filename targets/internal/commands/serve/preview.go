@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/kingmaker/kingmaker/internal/chess/openings"
 	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
@@ -28,9 +27,7 @@ const (
 	longestRow    = 300
 )
 
-var fenInRow = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:[1-8pnbrqkPNBRQK]{1,8}/){7}[1-8pnbrqkPNBRQK]{1,8}(?: [wb] \S+ [-a-h][36]?)?`)
-})
+var fenInRow = lazyregexp.New(`(?:[1-8pnbrqkPNBRQK]{1,8}/){7}[1-8pnbrqkPNBRQK]{1,8}(?: [wb] \S+ [-a-h][36]?)?`)
 
 // preview gives what it can. A file that it cannot read still has its place in the list.
 func preview(file string) []previewRow {
@@ -81,11 +78,7 @@ func previewGames(file string) (rows []previewRow) {
 }
 
 func previewRecords(file string) (rows []previewRow) {
-	format := records.ForName(file)
-	if format == "" {
-		return nil
-	}
-	reader, err := records.Open(unpack.Path(file), format)
+	reader, err := records.Open(unpack.Path(file), records.Auto)
 	if err != nil {
 		return nil
 	}

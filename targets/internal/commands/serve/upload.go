@@ -61,7 +61,7 @@ func (s *server) keepUpload(name string, content io.Reader) (string, error) {
 	}
 	for _, path := range []string{filepath.Join(dir, name), filepath.Join(dir, sum.String()[:8], name)} {
 		if _, err := os.Lstat(path); err == nil {
-			if _, err := s.folders.file(path); err == nil && holds(path, sum) {
+			if _, err := s.folders.file(path); err == nil && s.holds(path, sum) {
 				return path, nil
 			}
 		} else if _, err := s.folders.resolve(path); err == nil {
@@ -81,13 +81,7 @@ func save(path string, content io.Reader) (digest.Digest, error) {
 	return sum.Sum(), errors.Join(err, file.Sync(), file.Close())
 }
 
-func holds(path string, want digest.Digest) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	sum := digest.NewWriter()
-	_, err = io.Copy(sum, file)
-	return err == nil && sum.Sum() == want
+func (s *server) holds(path string, want digest.Digest) bool {
+	sum, err := digest.OfFile(s.ctx, path)
+	return err == nil && sum == want
 }

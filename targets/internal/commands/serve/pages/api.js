@@ -14,7 +14,10 @@ async function request(path, query, options) {
     const response = await fetch(`/api/${path}?${new URLSearchParams(query)}`, options);
     const isJSON = response.headers.get("Content-Type") === "application/json";
     if (!response.ok) throw new Refusal(isJSON ? (await response.json()).error : await response.text());
-    if (failing === path) say($("trouble"), "");
+    if (failing === path) {
+      failing = undefined;
+      say($("trouble"), "");
+    }
     return await response.json();
   } catch (error) {
     failing = path;
