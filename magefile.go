@@ -1,6 +1,6 @@
 //go:build mage
 
-// Kingmaker is make for chess-engine datasets. Start with `go tool mage all`.
+// Kingmaker is make for chess-engine datasets. Start with "go tool mage all".
 //
 //	Set up and run:          all init doctor config build watch
 //	Get games and engines:   games engine book selfplay
@@ -14,11 +14,11 @@
 //	Tend the store:          clean gc push
 //	About Kingmaker:         help completion version bench release
 //
-// Flags follow their target, as in `go tool mage all -pgn='twic/*.pgn' -jobs=8`. -set= takes a
-// list of any other keys, and `go tool mage help -target=model` describes a target in full.
+// Flags follow their target, as in "go tool mage all -pgn='twic/*.pgn' -jobs=8". -set= takes a
+// list of any other keys, and "go tool mage help -target=model" describes a target in full.
 //
 //mage:multiline
-package main
+package main // Mage puts the comment above in a raw string, so it can hold no backquote.
 
 import (
 	"fmt"
