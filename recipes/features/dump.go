@@ -9,7 +9,6 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -17,10 +16,11 @@ import (
 	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // plainName matches the names that no spreadsheet takes for a formula.
-var plainName = regexp.MustCompile(`^[\pL\pN_]`)
+var plainName = lazyregexp.New(`^[\pL\pN_]`)
 
 // A summary is a shard's Side.
 type summary struct {

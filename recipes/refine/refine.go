@@ -24,9 +24,8 @@ type Params struct {
 // Recipe converts.
 var Recipe = recipe.Sharded(run, shallowguess.Shard)
 
-var before = map[shallowguess.Form]shallowguess.Form{shallowguess.Preprocessed: shallowguess.FENs, shallowguess.Static: shallowguess.Preprocessed, shallowguess.Training: shallowguess.Static}
-
 func run(ctx context.Context, job recipe.Job, p Params) error {
+	before := map[shallowguess.Form]shallowguess.Form{shallowguess.Preprocessed: shallowguess.FENs, shallowguess.Static: shallowguess.Preprocessed, shallowguess.Training: shallowguess.Static}
 	to := shallowguess.Form(p.To)
 	step := shallowguess.NewStep(before[to], to, p.Window)
 	files, sources := job.Inputs("files"), map[string]string{}

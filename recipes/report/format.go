@@ -6,40 +6,41 @@ import (
 	"fmt"
 	"html/template"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
-var formats = template.FuncMap{
-	"count":   count[int],
-	"count64": count[int64],
-	"bytes":   terminal.Bytes,
-	"seconds": func(s float64) string { return terminal.Duration(time.Duration(s * float64(time.Second))) },
-	"when":    func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
-	"short":   func(d manifest.Digest) string { return d.String()[:12] },
-	"percent": percent,
-	"signed":  signed,
-	"words":   words,
-	"joint":   joint,
-	"list":    list,
-	"base":    path.Base,
-	"some":    someNames,
-	"number":  func(format string, x *float64) string { return printf(format, *x) },
-	"printf":  printf,
-	"buildID": buildID,
-	"given":   givenParameters,
+func formats() template.FuncMap {
+	return template.FuncMap{
+		"count":   count[int],
+		"count64": count[int64],
+		"bytes":   terminal.Bytes,
+		"seconds": func(s float64) string { return terminal.Duration(time.Duration(s * float64(time.Second))) },
+		"when":    func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+		"short":   func(d manifest.Digest) string { return d.String()[:12] },
+		"percent": percent,
+		"signed":  signed,
+		"words":   words,
+		"joint":   joint,
+		"list":    list,
+		"base":    path.Base,
+		"some":    someNames,
+		"number":  func(format string, x *float64) string { return printf(format, *x) },
+		"printf":  printf,
+		"buildID": buildID,
+		"given":   givenParameters,
+	}
 }
 
 func count[N int | int64](n N) string { return terminal.Number(int64(n)) }
 
 func percent(share float64) string { return printf("%.1f%%", 100*share) }
 
-var signedZero = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[-+](0(?:\.0+)?)($|[^.\d])`) })
+var signedZero = lazyregexp.New(`[-+](0(?:\.0+)?)($|[^.\d])`)
 
 // printf is for numbers, and gives no sign to one that rounds to zero.
 func printf(format string, args ...any) string {

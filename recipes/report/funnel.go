@@ -26,13 +26,12 @@ type step struct {
 	Dropped manifest.Counts
 }
 
-// funnelEnds are the targets that have a funnel, with its title. The study's is added by its last built stage.
-var funnelEnds = map[string]string{
-	"fengen": "Filtered EPDs", "fens": "FENs", "preprocessed": "Preprocessed rows", "static": "Static rows",
-	"training": "Training text", "validation": "Validation text", "positions": "Training records",
-}
-
 func addFunnels(p *page, w *workspace) {
+	// funnelEnds are the targets that have a funnel, with its title. The study's is added by its last built stage.
+	funnelEnds := map[string]string{
+		"fengen": "Filtered EPDs", "fens": "FENs", "preprocessed": "Preprocessed rows", "static": "Static rows",
+		"training": "Training text", "validation": "Validation text", "positions": "Training records",
+	}
 	for _, view := range p.Studies {
 		f := newFunnel(w, view.Title, view.last)
 		f.Mark = view.Mark()

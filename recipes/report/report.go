@@ -97,7 +97,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	job.Count("built", int64(len(view.Built)))
 	job.Count("out_of_date", int64(len(view.Outdated)))
 
-	layout, err := template.New("").Funcs(formats).ParseFS(templates, "page/*")
+	layout, err := template.New("").Funcs(formats()).ParseFS(templates, "page/*")
 	if err != nil {
 		return err
 	}

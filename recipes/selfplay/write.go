@@ -10,7 +10,7 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
 
-var resultCounts = map[chess.Result]string{chess.WhiteWins: "white_wins", chess.Draw: "draws", chess.BlackWins: "black_wins"}
+var resultCounts = [...]string{chess.WhiteWins: "white_wins", chess.Draw: "draws", chess.BlackWins: "black_wins"}
 
 type writer struct {
 	job     recipe.Job

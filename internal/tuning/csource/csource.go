@@ -14,7 +14,7 @@ type File struct {
 	Name, Text string
 }
 
-var extensions = strings.Fields(".c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .inc .inl .ipp .tpp .tcc")
+var extensions = []string{".c", ".h", ".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tpp", ".tcc"}
 
 // IsSource reports whether a file's name is one that compilers take for C or C++.
 func IsSource(name string) bool { return slices.Contains(extensions, strings.ToLower(path.Ext(name))) }

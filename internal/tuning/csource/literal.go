@@ -22,10 +22,22 @@ type valueRange struct{ min, max int }
 
 var anyInteger = valueRange{math.MinInt32, math.MaxInt32}
 
-var narrowTypes = map[string]valueRange{
-	"int8_t": {math.MinInt8, math.MaxInt8}, "uint8_t": {0, math.MaxUint8}, "char": {math.MinInt8, math.MaxInt8},
-	"int16_t": {math.MinInt16, math.MaxInt16}, "uint16_t": {0, math.MaxUint16}, "short": {math.MinInt16, math.MaxInt16},
-	"uint32_t": {0, math.MaxInt32}, "uint64_t": {0, math.MaxInt32}, "size_t": {0, math.MaxInt32}, "bool": {0, 1},
+func narrowRange(typeName string) (_ valueRange, known bool) {
+	switch typeName {
+	case "bool":
+		return valueRange{0, 1}, true
+	case "int8_t", "char":
+		return valueRange{math.MinInt8, math.MaxInt8}, true
+	case "uint8_t":
+		return valueRange{0, math.MaxUint8}, true
+	case "int16_t", "short":
+		return valueRange{math.MinInt16, math.MaxInt16}, true
+	case "uint16_t":
+		return valueRange{0, math.MaxUint16}, true
+	case "uint32_t", "uint64_t", "size_t":
+		return valueRange{0, math.MaxInt32}, true
+	}
+	return valueRange{}, false
 }
 
 // rangeOf follows typedefs, of which it knows those that were read before.
@@ -35,7 +47,7 @@ func (p *Program) rangeOf(specifiers tokens, depth int) valueRange {
 		return r
 	}
 	for _, t := range specifiers {
-		if narrow, ok := narrowTypes[t.text]; ok {
+		if narrow, ok := narrowRange(t.text); ok {
 			r = narrow
 		} else if alias, ok := p.aliases[t.text]; ok && depth < 8 {
 			r = p.rangeOf(alias, depth+1)

@@ -14,22 +14,36 @@ import (
 
 const lineWidth = 79
 
-// endings gives each End its Termination tag and its closing words, in which
+// An ending gives an End its Termination tag and its closing words, in which
 // WINNER and LOSER stand for colours.
-var endings = map[End]struct{ termination, words string }{
-	Checkmate:       {"", "WINNER mates"},
-	Stalemate:       {"", "Draw by stalemate"},
-	Repetition:      {"", "Draw by 3-fold repetition"},
-	FiftyMoves:      {"", "Draw by fifty moves rule"},
-	DeadPosition:    {"", "Draw by insufficient mating material"},
-	Resignation:     {"", "LOSER resigns"},
-	AdjudicatedWin:  {"adjudication", "WINNER wins by adjudication"},
-	AdjudicatedDraw: {"adjudication", "Draw by adjudication"},
-	TablebaseWin:    {"adjudication", "WINNER wins by adjudication: SyzygyTB"},
-	TablebaseDraw:   {"adjudication", "Draw by adjudication: SyzygyTB"},
-	IllegalMove:     {"illegal move", "LOSER makes an illegal move"},
-	Crash:           {"abandoned", "LOSER disconnects"},
-	Timeout:         {"time forfeit", "LOSER loses on time"},
+type ending struct {
+	end                End
+	termination, words string
+}
+
+var endings = []ending{
+	{Checkmate, "", "WINNER mates"},
+	{Stalemate, "", "Draw by stalemate"},
+	{Repetition, "", "Draw by 3-fold repetition"},
+	{FiftyMoves, "", "Draw by fifty moves rule"},
+	{DeadPosition, "", "Draw by insufficient mating material"},
+	{Resignation, "", "LOSER resigns"},
+	{AdjudicatedWin, "adjudication", "WINNER wins by adjudication"},
+	{AdjudicatedDraw, "adjudication", "Draw by adjudication"},
+	{TablebaseWin, "adjudication", "WINNER wins by adjudication: SyzygyTB"},
+	{TablebaseDraw, "adjudication", "Draw by adjudication: SyzygyTB"},
+	{IllegalMove, "illegal move", "LOSER makes an illegal move"},
+	{Crash, "abandoned", "LOSER disconnects"},
+	{Timeout, "time forfeit", "LOSER loses on time"},
+}
+
+func (g *Game) ending() ending {
+	for _, e := range endings {
+		if e.end == g.End {
+			return e
+		}
+	}
+	return ending{}
 }
 
 // AppendPGN appends the game and a blank line. It holds no date, and times only
@@ -77,7 +91,7 @@ func (g *Game) appendTags(dst []byte, start *chess.Position, event, round string
 		tag("FEN", fen)
 	}
 	tag("TimeControl", g.rules.Limit.Clock)
-	tag("Termination", endings[g.End].termination)
+	tag("Termination", g.ending().termination)
 	return dst
 }
 
@@ -97,7 +111,7 @@ func (g *Game) closingWords() string {
 	if g.Result == chess.BlackWins {
 		winner, loser = loser, winner
 	}
-	return strings.NewReplacer("WINNER", winner, "LOSER", loser).Replace(endings[g.End].words)
+	return strings.NewReplacer("WINNER", winner, "LOSER", loser).Replace(g.ending().words)
 }
 
 // describe gives the mover's score in pawns or in plies to mate, the depth and perhaps the time.

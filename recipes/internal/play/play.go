@@ -14,7 +14,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 )
 
-// An Engine is the part of a engineio.Session that plays.
+// An Engine is the part of an engineio.Session that plays.
 type Engine interface {
 	NewGame(ctx context.Context, start *chess.Position, limit engineio.Limit) error
 	Play(ctx context.Context, turn engineio.Turn) (engineio.Result, error)
@@ -57,7 +57,7 @@ const (
 	Timeout         End = "timeouts"
 )
 
-var endOnBoard = map[chess.Ending]End{
+var endOnBoard = [...]End{
 	chess.Checkmate:            Checkmate,
 	chess.Stalemate:            Stalemate,
 	chess.Repetition:           Repetition,

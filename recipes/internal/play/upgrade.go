@@ -6,14 +6,13 @@ import (
 	"bytes"
 	"errors"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 var errNotOurPGN = errors.New("these are not games as the first release stored them")
@@ -39,7 +38,7 @@ func TranscriptOfPGN(text []byte, rules Rules) (transcript []byte, _ error) {
 	return transcript, nil
 }
 
-var ourToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^}]*\}|\S+`) })
+var ourToken = lazyregexp.New(`\{[^}]*\}|\S+`)
 
 func (g *Game) readMoves(text string) error {
 	_, board, err := g.opening.replay()
@@ -72,8 +71,8 @@ func (g *Game) readMoves(text string) error {
 
 func (g *Game) readEnd(comment, result string) error {
 	for _, g.Result = range storedResults {
-		for g.End = range endings {
-			if g.Result.String() == result && strings.HasSuffix(comment, g.closingWords()+"}") {
+		for _, e := range endings {
+			if g.End = e.end; g.Result.String() == result && strings.HasSuffix(comment, g.closingWords()+"}") {
 				return nil
 			}
 		}
