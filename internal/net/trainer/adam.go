@@ -23,7 +23,7 @@ func newAdamStep(step int64, rate, decay float64) *adamStep {
 	return &adamStep{
 		beta1: beta1, rest1: 1 - beta1, beta2: beta2, rest2: 1 - beta2,
 		rate: float32(rate * warm2 / warm1), epsilon: float32(epsilon * warm2),
-		keep: float32(1 - rate*decay),
+		keep: float32(1 - float64(rate*decay)),
 		low:  -nnue.MaxWeight, high: nnue.MaxWeight,
 		tiny: 1e-24,
 	}

@@ -8,7 +8,6 @@ package trainer
 // are added up in order. Which core did a task cannot show in the result.
 
 import (
-	"math"
 	"sync"
 	"sync/atomic"
 
@@ -146,9 +145,6 @@ func (p *pass) gather(from, to int) []row {
 	}
 	return total
 }
-
-// Sigmoid turns a network's output into a winning chance.
-func Sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
 func sum(values []float64) (total float64) {
 	for _, v := range values {

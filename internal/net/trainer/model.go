@@ -49,10 +49,7 @@ func newModel(shape nnue.Shape, random *rand.Rand) *model {
 }
 
 // Small weights and a positive bias start every neuron where it has a gradient.
-var (
-	startingWeight         = 0.02
-	startingBias   float32 = 0.1
-)
+const startingWeight, startingBias = 0.02, 0.1
 
 func (m *model) biasRow() int { return m.shape.Features() }
 

@@ -145,7 +145,7 @@ func (t *Trainer) steps(holdOutputs bool) *steps {
 		// What sets a square apart from its factors fades in about half an epoch unless
 		// more positions confirm it. That stops a net from learning a small set by
 		// heart, and costs next to nothing on a large one.
-		fading := t.slowing() * min(2*float64(t.pass.size)/float64(t.data.Positions), fastestFading)
+		fading := float64(t.slowing() * min(2*float64(t.pass.size)/float64(t.data.Positions), fastestFading))
 		square.keep = max(min(plain.keep, float32(1-fading)), 1-fastestFading)
 	}
 	return &steps{plain, &square, holdOutputs}

@@ -120,7 +120,8 @@ func (r reader) readRecords(file recipe.File, add emit) error {
 		if record.Score() == 0 {
 			zeros++
 		}
-		target := weight*float64(record.Result())/2 + (1-weight)*trainer.Sigmoid(float64(record.Score())/r.centipawns)
+		// The conversions forbid a fused multiply-add, which only some processors have.
+		target := float64(weight*float64(record.Result())/2) + float64((1-weight)*trainer.Sigmoid(float64(record.Score())/r.centipawns))
 		if err := add(trainer.Sample{Board: board, Target: float32(target)}); err != nil {
 			return err
 		}
