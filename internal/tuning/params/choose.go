@@ -263,10 +263,20 @@ func FromOptions(c Choice, options []engineio.NumberOption, configured ...map[st
 	return s, s.fix(c.Fixed)
 }
 
-// decimalsOf gives a number with a point at least three places, since 0.5 does not mean that tenths are enough.
+// decimalsOf gives a number with a point at least three places, since 0.5 does not mean that tenths
+// are enough. It gives at most six, unless a small number needs more for its first three digits.
 func decimalsOf(text string) int {
-	if _, fraction, ok := strings.Cut(text, "."); ok {
-		return min(max(3, len(fraction)), 6)
+	value, _ := strconv.ParseFloat(text, 64)
+	if strings.ContainsAny(text, "eE") {
+		text = strconv.FormatFloat(value, 'f', -1, 64)
 	}
-	return 0
+	_, fraction, hasPoint := strings.Cut(text, ".")
+	if !hasPoint {
+		return 0
+	}
+	most := 6
+	if value != 0 {
+		most = max(most, 2-int(math.Floor(math.Log10(math.Abs(value)))))
+	}
+	return min(max(3, len(fraction)), most)
 }

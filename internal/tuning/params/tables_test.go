@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/testing/testkit"
 	"github.com/kingmaker/kingmaker/internal/tuning/csource"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
@@ -195,6 +196,16 @@ func TestTheNumbersOfAFile(t *testing.T) {
 	want := strings.NewReplacer("7,8", "7,-9", "= -5", "= 11", "0.5", "-0.126").Replace(text)
 	if got := set.Text("w.dna", []float64{7, -9, 11.2, -0.1259, 0.25}); got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAnOptionKeepsItsValueHoweverItIsWritten(t *testing.T) {
+	for text, want := range map[string]string{"12": "12", "0.5": "0.500", "1e-3": "0.001", "2.5e-8": "0.000000025", "1e3": "1000", "0.12345678": "0.123457"} {
+		set, err := params.FromOptions(params.Choice{Options: []string{"Rate"}}, []engineio.NumberOption{{Name: "Rate", Default: text, Max: 2000}})
+		check(t, err)
+		if got := set.Lines(set.Values()); got != "Rate, "+want+"\n" {
+			t.Errorf("%s is given to the engine as %q, want %s", text, got, want)
+		}
 	}
 }
 
