@@ -116,6 +116,9 @@ func positionSteps(s *stage) []step {
 	if first < 0 {
 		return []step{written}
 	}
+	if n := counts.Get("written"); n > 0 && n != written.N { // Its rows are whole games.
+		written.Label, written.N = "positions written, in "+count(written.N)+" games", n
+	}
 	for _, c := range counts[first+1:] {
 		if c.N > 0 && !slices.Contains(notDrops, c.Name) && !strings.HasSuffix(c.Name, "games") {
 			written.Dropped = append(written.Dropped, c)
@@ -127,5 +130,5 @@ func positionSteps(s *stage) []step {
 // notDrops are the counts that follow positions but are about rows that were kept.
 var notDrops = []string{
 	"rows", "written", "quiet_leaves", "zero_scores", "rescored", "in_tables", "results_corrected",
-	"castling_rights_dropped", "castlings_dropped", "written_without_move", "damaged", "files_cut_short",
+	"castling_rights_dropped", "castlings_dropped",
 }

@@ -26,7 +26,7 @@ type Params struct {
 // A Stage is what the workspace knows of one stage.
 type Stage struct {
 	Name string `json:"name"`
-	// State is fresh, stale, restorable or failed, or built for a stage that the configuration does not describe.
+	// State is fresh, frozen, stale, restorable or failed, or built for a stage that the configuration does not describe.
 	State  string   `json:"state"`
 	Reason string   `json:"reason,omitempty"`
 	Needs  []string `json:"needs,omitempty"`

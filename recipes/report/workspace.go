@@ -92,7 +92,7 @@ func (w *workspace) targets(kinds ...string) []*stage {
 // maker returns the stage that made an input, or nil if none did or it has made something else since.
 func (w *workspace) maker(in manifest.Input) *stage {
 	for _, s := range w.built() {
-		if s.Name == in.Stage && slices.ContainsFunc(s.Manifest.Outputs, func(out manifest.Output) bool { return out.Content() == in.Content() }) {
+		if s.Name == in.Stage && lineage.Made(s.Manifest, in) {
 			return s
 		}
 	}
