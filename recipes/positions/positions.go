@@ -31,7 +31,7 @@ type Params struct {
 
 // Validate refuses hindsight where there are no scores of the games' own to blend.
 func (p Params) Validate() error {
-	if p.Hindsight > 0 && p.Rescore.Wanted() {
+	if p.Hindsight > 0 && (p.Rescore.Engine != "" || p.Rescore.Net != "") {
 		return errors.New("hindsight blends the scores in the games, so it cannot go with rescore; set it to 0")
 	}
 	return nil

@@ -24,9 +24,6 @@ type Rescore struct {
 	Net string `key:"net" hash:"-" help:"The net, as a target or a file, whose evaluation scores each position afresh."`
 }
 
-// Wanted reports whether the old scores are replaced.
-func (r Rescore) Wanted() bool { return r.Engine != "" || r.Net != "" }
-
 // Validate refuses two sources of scores, and a limit that nothing would use.
 func (r Rescore) Validate() error {
 	switch {
