@@ -27,7 +27,7 @@ func newModel(shape nnue.Shape, random *rand.Rand) *model {
 	m := &model{shape: shape, strips: ceilDiv(shape.Hidden, width)}
 	m.stripRows = m.outputRow(shape.OutputBuckets, 0)
 	m.weights = make([]row, m.strips*m.stripRows+1)
-	uniform := func(limit float64) float32 { return float32((2*random.Float64() - 1) * limit) }
+	uniform := func(limit float64) float32 { return float32((float64(2*float64(random.Float64())) - 1) * limit) }
 	outputLimit := 1 / math.Sqrt(float64(shape.Views()*shape.Hidden))
 	// Buckets start alike, so that a rare one is not left with noise of its own.
 	for neuron := range shape.Hidden {

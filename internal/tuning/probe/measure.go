@@ -55,7 +55,7 @@ const (
 
 // bounded returns the nearest step of whole units that stays in range, going down if there is more room there.
 func bounded(p params.Parameter, value, step float64) float64 {
-	step = max(1, math.Round(math.Abs(step)/p.Unit())) * p.Unit()
+	step = float64(max(1, math.Round(math.Abs(step)/p.Unit())) * p.Unit()) // Arm would otherwise fuse it into the sums.
 	if value+step > p.Max && value-p.Min > p.Max-value {
 		step = -step
 	}
@@ -178,7 +178,8 @@ func bends(whole, part []int32, ratio float64) bool {
 		if change != 0 {
 			moved++
 		}
-		if math.Abs(float64(change)-ratio*float64(part[i])) > 3+0.15*math.Abs(float64(change)) {
+		// Ties happen, and the conversions make them fall alike with and without a fused multiply-add.
+		if math.Abs(float64(change)-float64(ratio*float64(part[i]))) > 3+float64(0.15*math.Abs(float64(change))) {
 			bent++
 		}
 	}
