@@ -18,7 +18,9 @@ type Program struct {
 	Words []string
 	Dir   string
 	// Env holds NAME=VALUE, of which later ones win. Of ours it gets only those that no key needs.
-	Env            []string
+	Env []string
+	// Unkeyed holds more, which are the caller's own and so name nothing that counts.
+	Unkeyed        []string
 	Stdout, Stderr io.Writer
 
 	Control
@@ -45,7 +47,7 @@ type Control struct {
 // Command returns the program, ready for package proc, with nothing watching it.
 func (p Program) Command() *exec.Cmd {
 	cmd := exec.Command(p.Words[0], p.Words[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Dir, p.environment(), p.Stdout, p.Stderr
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Dir, append(p.environment(), p.Unkeyed...), p.Stdout, p.Stderr
 	return cmd
 }
 
