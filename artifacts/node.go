@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -176,7 +177,7 @@ func (n *node) readManifests() error {
 // readManifest parses each text once. A stage's manifests are all alike, and may list very many inputs.
 func (n *node) readManifest(out Output) (*manifest.Manifest, error) {
 	path := n.session.workspace.outputPath(out.ManifestPath())
-	text, err := os.ReadFile(path)
+	text, err := busyfile.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -156,7 +157,7 @@ func (n *node) clear(ctx context.Context, path string, ours *ownFiles) error {
 	stamp := time.Now().UTC().Format("20060102-150405.000000")
 	to := n.session.store.Path(store.Edited + "/" + stamp + "/" + filepath.Base(from))
 	if err = os.MkdirAll(filepath.Dir(to), 0o777); err == nil {
-		err = os.Rename(from, to)
+		err = busyfile.Rename(from, to)
 	}
 	if err != nil { // The store may be on another file system.
 		to = from + ".edited-" + stamp
@@ -192,7 +193,7 @@ func (n *node) removeManifests() error {
 }
 
 func removeIfThere(path string) error {
-	if err := os.Remove(path); err != nil && exists(path) {
+	if err := busyfile.Remove(path); err != nil && exists(path) {
 		return err
 	}
 	return nil
@@ -245,13 +246,13 @@ func move(from, to string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return err
 	}
-	if os.Rename(from, to) == nil {
-		return nil
+	if err := busyfile.Rename(from, to); err == nil || errors.Is(err, fs.ErrPermission) { // A copy would be refused too.
+		return err
 	}
 	hidden := filepath.Join(filepath.Dir(to), "."+filepath.Base(to)+".kingmaker-tmp")
 	err := copyFile(from, hidden)
 	if err == nil {
-		err = os.Rename(hidden, to)
+		err = busyfile.Rename(hidden, to)
 	}
 	_, _ = os.Remove(hidden), os.Remove(from)
 	return err
