@@ -194,3 +194,17 @@ nodes = 20
 		s.expect(200, "{}", "/api/stop", fmt.Sprintf(`{"id": %d}`, id+1), nil)
 	}
 }
+
+func TestRecordsAreShownWhateverTheirFileIsCalled(t *testing.T) {
+	w := newWorkspace(t, `[games]
+pgn = "game.pgn"
+[positions]
+preset = "none"
+unscored = "zero"
+format = "marlin"
+output = "rows.dat"
+`)
+	w.write("game.pgn", "[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 1-0\n")
+	w.run("kingmaker", "positions")
+	w.serve().expect(200, `"fen":"rnbqkbnr/pppppppp/8/8/4P3/`, "/api/stage?name=positions", "", nil)
+}
