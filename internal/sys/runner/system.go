@@ -6,24 +6,20 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 var (
 	// machineState matches what says nothing about a result, and differs from day to day or from machine to machine.
-	machineState = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^/(proc|sys|(var/)?run|var/(cache|lib/sss))(/|$)|^/dev(/[^/]*|/(fd|pts)/.*)?$|` +
-			`^/etc/(ld\.so\.|passwd|group|nsswitch|hosts?\b|hostname|resolv|gai\.conf|services|protocols|localtime|timezone|locale|ssl\b|pki\b|` +
-			`ca-certificates|crypto-policies|gnutls|selinux|machine-id|os-release|lsb-release|debian_version|mtab|mime\.types|terminfo|fonts\b)|` +
-			`^(/usr)?/(lib|lib64|share)/(locale|zoneinfo|terminfo|ssl|ca-certificates|os-release)|/gconv(/|$)|` +
-			`/(__pycache__|\.ccache|ccache-tmp)(/|$)`)
-	})
-	systemFile = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^/usr/include(/|$)|^(/usr)?/lib(32|64)?/([\w-]+-linux-[\w-]+/)?((glibc-hwcaps|tls)/.*|[^/]+\.(so(\.[\d.]+)?|a|o))$`)
-	})
+	machineState = lazyregexp.New(`^/(proc|sys|(var/)?run|var/(cache|lib/sss))(/|$)|^/dev(/[^/]*|/(fd|pts)/.*)?$|` +
+		`^/etc/(ld\.so\.|passwd|group|nsswitch|hosts?\b|hostname|resolv|gai\.conf|services|protocols|localtime|timezone|locale|ssl\b|pki\b|` +
+		`ca-certificates|crypto-policies|gnutls|selinux|machine-id|os-release|lsb-release|debian_version|mtab|mime\.types|terminfo|fonts\b)|` +
+		`^(/usr)?/(lib|lib64|share)/(locale|zoneinfo|terminfo|ssl|ca-certificates|os-release)|/gconv(/|$)|` +
+		`/(__pycache__|\.ccache|ccache-tmp)(/|$)`)
+	systemFile    = lazyregexp.New(`^/usr/include(/|$)|^(/usr)?/lib(32|64)?/([\w-]+-linux-[\w-]+/)?((glibc-hwcaps|tls)/.*|[^/]+\.(so(\.[\d.]+)?|a|o))$`)
 	coreUtilities = strings.Fields(`sh dash bash busybox coreutils env [ test true false echo printf cat cp mv rm ln mkdir rmdir touch chmod install
 		mktemp ls pwd basename dirname readlink realpath stat sleep timeout nice nohup stdbuf tee head tail cut paste join comm sort uniq shuf split tr wc
 		seq expr od date uname nproc id whoami hostname cksum md5sum sha1sum sha256sum base64 dd du df tac nl fold yes sync truncate
