@@ -41,8 +41,8 @@ const (
 	Packs       = "packs"       // many small objects and shards in each file
 	Verdicts    = "verdicts"    // an empty file for each thing that has been settled about other code's results
 	Work        = "work"        // the folders of users' programs, which stay after a failure
-	Locks       = "locks"
-	Temp        = "tmp" // a folder and a lock for each run
+	Locks       = "locks"       // a file for each claim that is held
+	Temp        = "tmp"         // a folder and a lock for each run
 )
 
 // A Store is a folder. Its methods are safe for concurrent use, by several processes too.
@@ -210,10 +210,10 @@ func writeNew(path string, sync bool, chunks [][]byte) error {
 	return errors.Join(err, file.Close())
 }
 
+// replace unlocks a read-only file, over which Windows will not rename. Removing it would let a reader find it missing.
 func replace(from, to string) error {
 	err := os.Rename(from, to)
-	if errors.Is(err, fs.ErrPermission) { // Windows will not rename over a read-only file.
-		_ = os.Remove(to)
+	if errors.Is(err, fs.ErrPermission) && os.Chmod(to, 0o644) == nil {
 		return os.Rename(from, to)
 	}
 	return err
