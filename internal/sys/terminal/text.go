@@ -74,9 +74,9 @@ const (
 	Cyan   Colour = "36"
 )
 
-// Paint colours text that is bound for w, unless w is no terminal or NO_COLOR is set.
+// Paint colours text that is bound for w, unless w is no terminal that shows colours, or NO_COLOR is set.
 func Paint(w io.Writer, colour Colour, text string) string {
-	if !isTerminal(w) || os.Getenv("NO_COLOR") != "" {
+	if !isTerminal(w) || os.Getenv("NO_COLOR") != "" || !takesColours(w.(*os.File)) {
 		return text
 	}
 	return "\x1b[" + string(colour) + "m" + text + "\x1b[0m"
