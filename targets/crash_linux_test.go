@@ -65,24 +65,35 @@ func TestSignals(t *testing.T) {
 			if testing.Short() && signal != syscall.SIGINT {
 				t.Skip("one signal is enough for a short run")
 			}
-			s := newSpace(t, t.TempDir())
-			want, stopped := s.cleanBuild(), 0
-			// Each run gets a little further, so the signal lands in every stage in turn.
-			for after := 5 * time.Millisecond; ; after += 3*time.Millisecond + after/8 {
-				status := s.interrupt(after, signal)
-				s.eventually("the engines ended", func() bool { return s.processes() == 0 })
-				if s.nothingPartial(want); status == 0 {
-					break
-				} else if status != 130 && status != -1 {
-					t.Fatalf("after %v the exit status is %d", after, status)
+			inTime(t, "stopping three runs", func(s space) bool {
+				want, stopped := s.cleanBuild(), 0
+				// Each run gets a little further, so the signal lands in every stage in turn.
+				for after := 5 * time.Millisecond; ; after += 3*time.Millisecond + after/8 {
+					status := s.interrupt(after, signal)
+					s.eventually("the engines ended", func() bool { return s.processes() == 0 })
+					if s.nothingPartial(want); status == 0 {
+						break
+					} else if status != 130 && status != -1 {
+						t.Fatalf("after %v the exit status is %d", after, status)
+					}
+					stopped++
 				}
-				stopped++
-			}
-			if s.recovers(); stopped < 3 {
-				t.Errorf("only %d runs were stopped", stopped)
-			}
+				s.recovers()
+				return stopped >= 3
+			})
 		})
 	}
+}
+
+// inTime repeats, in new workspaces, a trial that proves nothing if the build ends before the test gets its turn.
+func inTime(t *testing.T, what string, trial func(space) bool) {
+	t.Helper()
+	for range 10 {
+		if trial(newSpace(t, t.TempDir())) {
+			return
+		}
+	}
+	t.Errorf("%s never succeeded", what)
 }
 
 func TestKilledBuildResumes(t *testing.T) {
@@ -91,24 +102,27 @@ func TestKilledBuildResumes(t *testing.T) {
 		t.Skip("it needs a long stage")
 	}
 	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 130, syscall.SIGKILL: -1} {
-		s := newSpace(t, t.TempDir())
-		args := []string{"fengen", "--jobs=1"}
-		s.write("pgn/a.pgn", gamesText(1000, 2500))
-		before := s.run("games")["games"].Shards.Total
-		cmd := s.command(args...)
-		s.check(cmd.Start())
-		s.eventually("some shards finished", func() bool { return len(s.files(".kingmaker/shards")) >= before+3 })
-		if s.processes() < 2 {
-			t.Error("no engine is running, so its end would prove nothing")
-		}
-		s.check(cmd.Process.Signal(signal))
-		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != status {
-			t.Errorf("%v gives the exit status %d", signal, cmd.ProcessState.ExitCode())
-		}
-		s.eventually("the engine ended", func() bool { return s.processes() == 0 })
-		if shards := s.run(args...)["fengen"].Shards; shards.Run == 0 || shards.Run > shards.Total-3 {
-			t.Errorf("after %v, %d of %d shards ran", signal, shards.Run, shards.Total)
-		}
+		inTime(t, fmt.Sprint("ending a run and its engine midway by the signal ", signal), func(s space) bool {
+			args := []string{"fengen", "--jobs=1"}
+			s.write("pgn/a.pgn", gamesText(1000, 2500))
+			before := s.run("games")["games"].Shards.Total
+			cmd := s.command(args...)
+			s.check(cmd.Start())
+			s.eventually("some shards finished", func() bool { return len(s.files(".kingmaker/shards")) >= before+3 })
+			hadEngine := s.processes() >= 2
+			s.check(cmd.Process.Signal(signal))
+			if _ = cmd.Wait(); !hadEngine || cmd.ProcessState.Success() {
+				return false
+			} else if cmd.ProcessState.ExitCode() != status {
+				t.Errorf("%v gives the exit status %d", signal, cmd.ProcessState.ExitCode())
+			}
+			s.eventually("the engine ended", func() bool { return s.processes() == 0 })
+			shards := s.run(args...)["fengen"].Shards
+			if shards.Run > 0 && shards.Run > shards.Total-3 {
+				t.Errorf("after %v, %d of %d shards ran", signal, shards.Run, shards.Total)
+			}
+			return shards.Run > 0
+		})
 	}
 }
 
