@@ -19,7 +19,7 @@ var (
 	kingAttacks   [64]Bitboard
 	linesThrough  [64]lines
 	// between is indexed by the way from one square to another, and holds the squares passed as if the first were a1.
-	// A table for each pair of squares would not stay in the cache.
+	// A table for each pair of squares would not stay in the cache beside those of a search.
 	between [256]Bitboard
 
 	// Both are indexed by a place on a line and the occupancy of its six inner squares.

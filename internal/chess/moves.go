@@ -141,11 +141,14 @@ func (p *Position) Reach(from Square) Bitboard {
 // IsLegal reports whether m, which may be any 16 bits, can be played.
 func (p *Position) IsLegal(m Move) bool {
 	from, to, own := m.From(), m.To(), p.ByColor(p.turn)
-	switch promotes := p.byKind[Pawn].Has(from) && endRanks.Has(to); {
+	piece, theirs := p.board[from]&15, p.ByColor(p.turn.Other())
+	switch promotes := onlyPawns[piece]&endRanks&to.Bit() != 0; {
 	case !own.Has(from):
 		return false
 	case m == MakeMove(from, to) && !promotes, m.IsPromotion() && promotes:
-		return p.Reach(from).Has(to) && p.KeepsKingSafe(from, to)
+		// This is Reach without a branch on the piece. A pawn changes the parity of its file if and only if it captures.
+		barred := own | onlyPawns[piece]&(theirs^-Bitboard((from^to)&1))
+		return from.Bit()&^origins[piece][to]|to.Bit()&barred|Between(from, to)&(own|theirs) == 0 && p.KeepsKingSafe(from, to)
 	case m == MakeEnPassant(from, to):
 		return to == p.enPassant && p.enPassantCapturers().Has(from)
 	case m.IsCastling() && (p.castling & own).Has(to):

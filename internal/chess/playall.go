@@ -3,6 +3,8 @@
 
 package chess
 
+import "sync"
+
 // A Mover is the part of a move in standard algebraic notation that comes
 // before its target square, such as "Nbx", "ex", or nothing for a pawn's push.
 type Mover struct {
@@ -57,10 +59,41 @@ var (
 	onlyPawns = [16]Bitboard{Pawn: ^Bitboard(0), 8 + Pawn: ^Bitboard(0)}
 )
 
-// playOrdinary is PlayAll for as long as the moves are legal and of the usual
-// kinds. It repeats some of Play so as to call nothing for a move,
-// and it settles the rest of the position once, at the end.
+// paths holds Between for each pair of squares, and then every square for the way to NoSquare.
+var (
+	paths     [64][65]Bitboard
+	fillPaths = sync.OnceFunc(func() {
+		for a := range NoSquare {
+			for b := range NoSquare {
+				paths[a][b] = Between(a, b)
+			}
+			paths[a][NoSquare] = ^Bitboard(0)
+		}
+	})
+)
+
+// playOrdinary is PlayAll for as long as the moves are legal and of the usual kinds.
 func (p *Position) playOrdinary(written []Notation, played []Move) (count int) {
+	if played = played[:len(written)]; quickBits {
+		fillPaths()
+		count = playBMI(p, written, played)
+	} else {
+		count = p.playPortable(written, played)
+	}
+	if count == 0 {
+		return 0
+	}
+	p.enPassant = NoSquare
+	if last := played[count-1]; last.From()^last.To() == 16 && p.byKind[Pawn].Has(last.To()) {
+		p.enPassant = last.To() ^ 8
+	}
+	p.fullmove += uint16((count + int(p.turn)) / 2)
+	p.turn ^= Color(count & 1)
+	return count
+}
+
+// playPortable repeats some of Play so as to call nothing for a move. It leaves the turn, the move number and en passant.
+func (p *Position) playPortable(written []Notation, played []Move) (count int) {
 	played = played[:len(written)]
 	us := uint(p.turn & 1)
 	own, theirs := p.byColor[us], p.byColor[us^1]
@@ -113,14 +146,6 @@ func (p *Position) playOrdinary(written []Notation, played []Move) (count int) {
 		p.halfmove, p.board[from], p.board[to] = clock, NoPiece, Piece(piece)
 		own, theirs, us = enemies, own^mover|target, us^1
 	}
-	if count == 0 {
-		return 0
-	}
-	p.enPassant = NoSquare
-	if last := played[count-1]; last.From()^last.To() == 16 && p.byKind[Pawn].Has(last.To()) {
-		p.enPassant = last.To() ^ 8
-	}
-	p.fullmove += uint16((count + int(p.turn)) / 2)
-	p.byColor[us&1], p.byColor[us&1^1], p.turn = own, theirs, Color(us)
+	p.byColor[us&1], p.byColor[us&1^1] = own, theirs
 	return count
 }

@@ -43,29 +43,34 @@ func (p *Position) Setup() Setup {
 // Position checks the setup. Castling rights and an en-passant square that the
 // pieces rule out are dropped, since many programs write them carelessly.
 func (s *Setup) Position() (Position, error) {
-	// The counters leave room for the longest game that is read.
-	p := Position{
-		turn:      s.Turn & 1,
-		enPassant: NoSquare,
-		halfmove:  uint16(min(max(s.HalfmoveClock, 0), math.MaxInt16)),
-		fullmove:  uint16(min(max(s.FullmoveNumber, 1), math.MaxInt16)),
-	}
+	var p Position
 	for square, piece := range s.Board {
 		p.board[square] = NoPiece
 		if piece.Kind() < NoKind {
 			p.put(Square(square), piece&15)
 		}
 	}
-	if err := p.validate(); err != nil {
+	if err := p.complete(s.Turn, s.CastlingRooks, s.EnPassant, s.HalfmoveClock, s.FullmoveNumber); err != nil {
 		return Position{}, err
 	}
-	p.keepCastling(s.CastlingRooks)
-	if behind := s.EnPassant; behind.Rank() == 5-3*int(p.turn) {
-		if p.Pieces(p.turn.Other(), Pawn).Has(behind^8) && !p.Occupied().Has(behind) {
-			p.enPassant = behind
-		}
-	}
 	return p, nil
+}
+
+// complete sets all but the pieces, and checks the whole.
+func (p *Position) complete(turn Color, castling Bitboard, behind Square, halfmove, fullmove int) error {
+	p.turn, p.castling, p.enPassant = turn&1, 0, NoSquare
+	// The counters leave room for the longest game that is read.
+	p.halfmove, p.fullmove = uint16(min(max(halfmove, 0), math.MaxInt16)), uint16(min(max(fullmove, 1), math.MaxInt16))
+	if err := p.validate(); err != nil {
+		return err
+	}
+	if castling != 0 {
+		p.keepCastling(castling)
+	}
+	if behind.Rank() == 5-3*int(p.turn) && p.Pieces(p.turn.Other(), Pawn).Has(behind^8) && !p.Occupied().Has(behind) {
+		p.enPassant = behind
+	}
+	return nil
 }
 
 func (p *Position) validate() error {
@@ -82,10 +87,17 @@ func (p *Position) validate() error {
 		return ErrPawnOnEndRank
 	case p.Attacked(p.King(p.turn.Other()), p.turn):
 		return ErrOppositeCheck
-	case p.Checkers().Count() > 2:
+	case p.facing(p.turn).Count() > 2 && p.Checkers().Count() > 2:
 		return ErrTooManyChecks
 	}
 	return nil
+}
+
+// facing returns the pieces that would attack a side's king on an empty board, which are seldom many.
+func (p *Position) facing(c Color) Bitboard {
+	sight := &sights[p.King(c)&63]
+	return p.byColor[c&1^1] & (sight.pawns[c&1]&p.byKind[Pawn] | sight.knights&p.byKind[Knight] | sight.kings&p.byKind[King] |
+		sight.diagonal&(p.byKind[Bishop]|p.byKind[Queen]) | sight.upright&(p.byKind[Rook]|p.byKind[Queen]))
 }
 
 // keepCastling grants, of the rights claimed, at most one on each side of each king.

@@ -24,8 +24,26 @@ func alphabetOf(sample []byte) (alphabet []byte) {
 	return alphabet
 }
 
+// packStep is how many bytes packSteps takes at a time.
+const packStep = 32
+
 // packNibbles writes into dst, which must have room. It fails if data has a byte outside the alphabet.
 func packNibbles(dst, data, alphabet []byte) ([]byte, bool) {
+	dst = dst[:alphabetSize+(len(data)+1)/2]
+	clear(dst[copy(dst, alphabet):alphabetSize])
+	out, steps := dst[alphabetSize:], len(data)/packStep*packStep
+	clear(out[steps/2:])
+	for i := steps; i < len(data); i++ {
+		index := bytes.IndexByte(alphabet, data[i])
+		if index < 0 {
+			return nil, false
+		}
+		out[i/2] |= byte(index) << (i % 2 * 4)
+	}
+	return dst, packSteps(out, data[:steps], alphabet)
+}
+
+func packPortable(dst, data, alphabet []byte) bool {
 	const known = 1 << 8
 	pairs := new([1 << 16]uint16)
 	for low, first := range alphabet {
@@ -33,20 +51,14 @@ func packNibbles(dst, data, alphabet []byte) ([]byte, bool) {
 			pairs[int(first)|int(second)<<8] = uint16(known | low | high<<4)
 		}
 	}
-	dst = dst[:alphabetSize+(len(data)+1)/2]
-	clear(dst[copy(dst, alphabet):alphabetSize])
-	out, all := dst[alphabetSize:], uint16(known)
-	for ; len(data) >= 8 && len(out) >= 4; data, out = data[8:], out[4:] {
+	all := uint16(known)
+	for ; len(data) >= 8 && len(dst) >= 4; data, dst = data[8:], dst[4:] {
 		word := binary.LittleEndian.Uint64(data)
 		a, b, c, d := pairs[uint16(word)], pairs[uint16(word>>16)], pairs[uint16(word>>32)], pairs[word>>48]
-		out[0], out[1], out[2], out[3] = byte(a), byte(b), byte(c), byte(d)
+		dst[0], dst[1], dst[2], dst[3] = byte(a), byte(b), byte(c), byte(d)
 		all &= a & b & c & d
 	}
-	for tail := append(bytes.Clone(data), alphabet[0]); len(tail) >= 2; tail, out = tail[2:], out[1:] {
-		pair := pairs[binary.LittleEndian.Uint16(tail)]
-		out[0], all = byte(pair), all&pair
-	}
-	return dst, all != 0
+	return all != 0
 }
 
 // unpackNibbles fills dst, whose length must suit that of packed.

@@ -4,13 +4,7 @@ package quietsearch
 
 import "golang.org/x/sys/cpu"
 
-// attacks returns every square that the mover attacks.
-func (b *board) attacks() set {
-	if cpu.X86.HasAVX2 {
-		return attacksAVX2(b)
-	}
-	return b.attacksPortable()
-}
+var hasAVX2 = cpu.X86.HasAVX2
 
 //go:noescape
 func attacksAVX2(b *board) set

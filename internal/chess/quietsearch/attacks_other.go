@@ -2,5 +2,6 @@
 
 package quietsearch
 
-// attacks returns every square that the mover attacks.
-func (b *board) attacks() set { return b.attacksPortable() }
+const hasAVX2 = false
+
+func attacksAVX2(*board) set { panic("only on amd64") }

@@ -157,8 +157,10 @@ func TestEveryWayOfFindingAttacksAgrees(t *testing.T) {
 		}
 		var b board
 		b.load(&p)
-		if b.attacks() != want || b.attacksPortable() != want {
-			t.Fatalf("%s: attacks are %x and, portably, %x; want %x", p.FEN(), b.attacks(), b.attacksPortable(), want)
+		if got := b.attacksPortable(); got != want {
+			t.Fatalf("%s: attacks are %x; want %x", p.FEN(), got, want)
+		} else if hasAVX2 && attacksAVX2(&b) != want {
+			t.Fatalf("%s: attacks are %x in assembly; want %x", p.FEN(), attacksAVX2(&b), want)
 		}
 	}
 }

@@ -30,7 +30,12 @@ func canWin(p *chess.Position, need, plies int) bool {
 // wins is canWin, and also true if the last move was illegal. failed holds both
 // squares of a capture that is already known to fail, or none.
 func (b *board) wins(need, plies int, failed set) bool {
-	attacked := b.attacks()
+	var attacked set
+	if hasAVX2 {
+		attacked = attacksAVX2(b)
+	} else {
+		attacked = b.attacksPortable()
+	}
 	if attacked&b.them&b.kings != 0 {
 		return true
 	}

@@ -15,9 +15,8 @@ import (
 )
 
 const (
-	packedSize   = 32
-	castlingRook = 6 // Marlin's code for a rook that may castle
-	nibbleOnes   = 0x1111111111111111
+	packedSize = 32
+	nibbleOnes = 0x1111111111111111
 )
 
 var le = binary.LittleEndian
@@ -62,40 +61,42 @@ func (p *Packed) King() uint8 { return p[27] }
 // OtherKing returns the square of the opponent's king as the opponent sees it.
 func (p *Packed) OtherKing() uint8 { return p[28] }
 
-// setBoard writes the first 24 bytes, with every square XOR flip.
-func (p *Packed) setBoard(pos *chess.Position, occupied chess.Bitboard, flip chess.Square, colours uint64) {
-	le.PutUint64(p[:], uint64(occupied))
-	for half := range 2 {
-		var word uint64
-		shift := uint(0)
-		for ; occupied != 0 && shift < 64; occupied, shift = occupied&(occupied-1), shift+4 {
-			word |= uint64(pos.At(occupied.First()^flip)) << (shift & 63)
-		}
-		le.PutUint64(p[8+8*half:], word^colours&(1<<shift-1))
-	}
+// setBoard writes the first 24 bytes.
+func (p *Packed) setBoard(n chess.Nibbles) {
+	le.PutUint64(p[:], uint64(n.Occupied))
+	le.PutUint64(p[8:], n.Low)
+	le.PutUint64(p[16:], n.High)
 }
 
+// board reads them, without the nibbles that no piece uses.
+func (p *Packed) board() (n chess.Nibbles, err error) {
+	n.Occupied = chess.Bitboard(p.Occupancy())
+	count := uint(n.Occupied.Count())
+	if count > 32 {
+		return n, errCrowded
+	}
+	n.Low, n.High = le.Uint64(p[8:])&(1<<(4*count)-1), le.Uint64(p[16:])&(1<<(4*(max(count, 16)-16))-1)
+	return n, nil
+}
+
+// set has no branch on the mover, which filters leave unpredictable.
 func (p *Packed) set(r *Record) {
 	pos, mover := &r.Position, r.Position.Turn()
-	score, result, flip := r.Score, r.Result, 56*chess.Square(mover)
-	if mover == chess.White {
-		p.setBoard(pos, pos.Occupied(), 0, 0)
-	} else {
-		p.setBoard(pos, pos.Occupied().Flip(), flip, 8*nibbleOnes)
-		score, result = -max(score, -math.MaxInt16), Win-result
-	}
+	p.setBoard(pos.Nibbles(mover))
+	black, flip := int32(mover), 56*chess.Square(mover)
+	score := min(int32(r.Score)*(1-2*black), math.MaxInt16)
+	result := int32(r.Result)*(1-2*black) + int32(Win)*black
 	kings := uint64(pos.King(mover)^flip) | uint64(pos.King(mover.Other())^flip^56)<<8
-	le.PutUint64(p[24:], uint64(uint16(score))|uint64(result)<<16|kings<<24)
+	le.PutUint64(p[24:], uint64(uint16(score))|uint64(uint8(result))<<16|kings<<24)
 }
 
 // check finds damage without building a position, sixteen pieces at a time.
 func (p *Packed) check() error {
-	occupied := p.Occupancy()
-	n := uint(bits.OnesCount64(occupied))
-	if n > 32 {
-		return errCrowded
+	n, err := p.board()
+	if err != nil {
+		return err
 	}
-	low, high := le.Uint64(p[8:])&(1<<(4*n)-1), le.Uint64(p[16:])&(1<<(4*(max(n, 16)-16))-1)
+	low, high := n.Low, n.High
 	if (low>>1&(low>>2)|high>>1&(high>>2))&nibbleOnes != 0 {
 		return errPieceCode
 	}
@@ -120,27 +121,6 @@ func checkResult(r Result) error {
 	return nil
 }
 
-var emptySetup = chess.EmptySetup()
-
-// fillBoard reads the first 24 bytes.
-func (p *Packed) fillBoard(s *chess.Setup) error {
-	occupied := chess.Bitboard(p.Occupancy())
-	if occupied.Count() > 32 {
-		return errCrowded
-	}
-	for i := 0; occupied != 0; i, occupied = i+1, occupied&(occupied-1) {
-		piece, square := chess.Piece(p.Piece(i)), occupied.First()
-		if piece.Kind() > castlingRook {
-			return errPieceCode
-		} else if piece.Kind() == castlingRook {
-			piece = chess.MakePiece(piece.Color(), chess.Rook)
-			s.CastlingRooks |= square.Bit()
-		}
-		s.Board[square&63] = piece
-	}
-	return nil
-}
-
 func (r *Record) appendBullet(dst []byte) []byte {
 	n := len(dst)
 	dst = slices.Grow(dst, packedSize)[:n+packedSize]
@@ -148,26 +128,23 @@ func (r *Record) appendBullet(dst []byte) []byte {
 	return dst
 }
 
-func (r *Record) parseBullet(row []byte) (err error) {
-	p, s := (*Packed)(row), emptySetup
+func (r *Record) parseBullet(row []byte) error {
+	p := (*Packed)(row)
 	if err := p.check(); err != nil {
 		return err
 	}
-	if err := p.fillBoard(&s); err != nil {
-		return err
-	}
+	n, _ := p.board() // That was part of the check.
 	r.setLabels(p.Score(), p.Result())
-	r.Position, err = s.Position()
-	return err
+	return r.Position.SetNibbles(n, chess.White, chess.NoSquare, 0, 1)
 }
 
 func (r *Record) appendMarlin(dst []byte) []byte {
 	var p Packed
 	pos := &r.Position
-	p.setBoard(pos, pos.Occupied(), 0, 0)
+	p.setBoard(pos.Nibbles(chess.White))
 	for rooks := pos.CastlingRooks(); rooks != 0; rooks &= rooks - 1 {
 		i := (pos.Occupied() & (rooks.First().Bit() - 1)).Count()
-		p[8+i/2] ^= (byte(chess.Rook) ^ castlingRook) << (i % 2 * 4)
+		p[8+i/2] ^= (byte(chess.Rook) ^ byte(chess.CastlingRook)) << (i % 2 * 4)
 	}
 	p[24] = byte(pos.Turn())<<7 | byte(pos.LegalEnPassant())
 	p[25] = byte(min(pos.HalfmoveClock(), math.MaxUint8))
@@ -177,20 +154,21 @@ func (r *Record) appendMarlin(dst []byte) []byte {
 	return append(dst, p[:]...)
 }
 
-func (r *Record) parseMarlin(row []byte) (err error) {
-	p, s := (*Packed)(row), emptySetup
-	if err := p.fillBoard(&s); err != nil {
+func (r *Record) parseMarlin(row []byte) error {
+	p := (*Packed)(row)
+	n, err := p.board()
+	if err != nil {
 		return err
+	} else if (n.Low&(n.Low>>1)&(n.Low>>2)|n.High&(n.High>>1)&(n.High>>2))&nibbleOnes != 0 {
+		return errPieceCode
 	}
-	s.Turn, s.EnPassant = chess.Color(p[24]>>7), chess.Square(p[24]&127)
-	if s.EnPassant > chess.NoSquare {
-		return fmt.Errorf("the en-passant square is %d, which is off the board", uint8(s.EnPassant))
+	enPassant := chess.Square(p[24] & 127)
+	if enPassant > chess.NoSquare {
+		return fmt.Errorf("the en-passant square is %d, which is off the board", uint8(enPassant))
 	}
-	s.HalfmoveClock, s.FullmoveNumber = int(p[25]), int(le.Uint16(p[26:]))
 	r.setLabels(int16(le.Uint16(p[28:])), Result(p[30]))
 	if err := checkResult(r.Result); err != nil {
 		return err
 	}
-	r.Position, err = s.Position()
-	return err
+	return r.Position.SetNibbles(n, chess.Color(p[24]>>7), enPassant, int(p[25]), int(le.Uint16(p[26:])))
 }

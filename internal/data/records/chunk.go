@@ -50,6 +50,13 @@ func (r *Reader) Chunks() iter.Seq2[Chunk, error] {
 				chunk.Data = make([]byte, 0, max(size+size/64, len(unit)))
 			}
 			chunk.Data, last = append(chunk.Data, unit...), len(chunk.Data)
+			// Rows of one size need no cutting, up to the last, which may be part of a game.
+			if each := r.spec.codec.size; each > 0 {
+				if n := min(len(r.window), size-len(chunk.Data)) / each * each; n > 0 {
+					chunk.Data = append(chunk.Data, r.take(n)...)
+					last = len(chunk.Data) - each
+				}
+			}
 		}
 	}
 }

@@ -284,3 +284,5 @@ func (r *Record) setPlain(key string, value []byte) (err error) {
 	}
 	return nil
 }
+
+var emptySetup = chess.EmptySetup()

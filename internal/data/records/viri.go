@@ -27,9 +27,9 @@ func appendViri(dst []byte, game []Record) []byte {
 }
 
 func viriLength(data []byte) int {
-	for n := packedSize; n+plySize <= len(data); n += plySize {
-		if le.Uint32(data[n:]) == 0 {
-			return n + plySize
+	for rest := data[min(packedSize, len(data)):]; len(rest) >= plySize; rest = rest[plySize:] {
+		if le.Uint32(rest) == 0 {
+			return len(data) - len(rest) + plySize
 		}
 	}
 	return 0
@@ -50,8 +50,8 @@ func decodeViri(c *cursor, game []Record) ([]Record, []byte, error) {
 		if !r.Move.IsPromotion() {
 			r.Move &^= 3 << 12 // The format leaves these bits free.
 		}
-		if err := r.checkMove(); err != nil {
-			return game[:i], nil, faultAt{at, err}
+		if !r.Position.IsLegal(r.Move) {
+			return game[:i], nil, faultAt{at, r.checkMove()}
 		}
 		game[i+1] = *r
 		game[i+1].Position.Play(r.Move)

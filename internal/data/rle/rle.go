@@ -43,18 +43,17 @@ func AppendLabel(dst []byte, label float32) []byte {
 	return append(dst, '\n')
 }
 
-// runs holds, for each length of a run of zeros, its digits and the X that ends
-// it in the low four bytes, and above them how many of those bytes are used.
+// runs holds, for each distance from a one to the next, the digits of the zeros between and
+// the X in the low four bytes, and above them how many of those bytes are used.
 var runs = func() (table [1024]uint64) {
 	for zeros := range Features + 1 {
-		text := strconv.Itoa(zeros) + "X"
-		if zeros == 0 {
-			text = "X"
-		}
 		var word [8]byte
-		copy(word[:], text)
-		word[4] = byte(len(text))
-		table[zeros] = binary.LittleEndian.Uint64(word[:])
+		text := word[:0]
+		if zeros > 0 {
+			text = strconv.AppendInt(text, int64(zeros), 10)
+		}
+		word[len(text)], word[4] = 'X', byte(len(text)+1)
+		table[zeros+1] = binary.LittleEndian.Uint64(word[:])
 	}
 	return table
 }()
@@ -67,18 +66,23 @@ const room = 1024
 func (p *Planes) Append(dst []byte) []byte {
 	dst = slices.Grow(dst, room+4)
 	text := (*[room + 4]byte)(dst[len(dst) : len(dst)+room+4])
-	size, next := 0, 0 // next is the square after the last one, counted from this plane's first
+	size, last := p.write(text)
+	run := runs[-last]
+	binary.LittleEndian.PutUint32(text[size:], uint32(run))
+	return dst[:len(dst)+size+int(run>>32)-1] // no X follows the last run
+}
+
+// writePortable writes up to the last one, whose place it counts from the end of the planes.
+func (p *Planes) writePortable(text *[room + 4]byte) (size, last int) {
+	last = -1
 	for _, plane := range p {
 		for ; plane != 0; plane &= plane - 1 {
 			square := bits.TrailingZeros64(plane)
-			run := runs[(square-next)&(len(runs)-1)]
+			run := runs[(square-last)&(len(runs)-1)]
 			binary.LittleEndian.PutUint32(text[size&(room-1):], uint32(run))
-			size += int(run >> 32)
-			next = square + 1
+			size, last = size+int(run>>32), square
 		}
-		next -= 64
+		last -= 64
 	}
-	run := runs[-next]
-	binary.LittleEndian.PutUint32(text[size:], uint32(run))
-	return dst[:len(dst)+size+int(run>>32)-1] // no X follows the last run
+	return size, last
 }

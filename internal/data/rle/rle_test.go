@@ -36,6 +36,10 @@ func TestRoundTrip(t *testing.T) {
 		if got, err := Parse(line[len("before"):]); err != nil || got != row {
 			t.Fatalf("%q reads as %v, %v", line, got, err)
 		}
+		var text [room + 4]byte
+		if size, _ := row.Planes.writePortable(&text); !strings.HasPrefix(string(line), "before"+string(text[:size])) || size < strings.LastIndex(string(line), "X")-len("before") {
+			t.Fatalf("%q is written portably as %q", line, text[:size])
+		}
 	})
 }
 

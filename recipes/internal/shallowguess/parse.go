@@ -71,7 +71,7 @@ func (w *Writer) convertStatic(line []byte) error {
 	}
 	out := appendFeatures(w.shard.Out, &p)
 	if n := int(100*label + 0.5); float32(n)/100 == label {
-		w.shard.Out = append(out, trainingLabels[p.Turn()&1][n]...)
+		w.shard.Out = append(out, w.labels.training[p.Turn()&1][n]...)
 	} else {
 		w.shard.Out = rle.AppendLabel(out, moversLabel(label, p.Turn()))
 	}

@@ -5,6 +5,7 @@ package shallowguess
 import (
 	"math"
 	"strconv"
+	"sync"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/quietsearch"
@@ -16,6 +17,7 @@ import (
 type Writer struct {
 	shard   *recipe.Shard
 	step    Step
+	labels  *labelTexts
 	filters bool // whether the step passes through the filter that makes Static
 
 	games, positions int64
@@ -24,7 +26,7 @@ type Writer struct {
 
 // NewWriter starts on a shard.
 func NewWriter(s *recipe.Shard, step Step) *Writer {
-	return &Writer{shard: s, step: step, filters: step.From != Static && (step.To == Static || step.To == Training)}
+	return &Writer{shard: s, step: step, labels: allLabels(), filters: step.From != Static && (step.To == Static || step.To == Training)}
 }
 
 // A place says where a position stands in its game.
@@ -41,22 +43,25 @@ func (at place) hundredths() int {
 	return int(math.RoundToEven(100 * float64(label)))
 }
 
-// Formatting a float costs as much as a row's features, and there are few labels.
-var (
-	staticLabels   [101]string
-	trainingLabels [2][101]string // by the side to move
-	resultTexts    = [3]string{"0", "0.5", "1"}
-)
+var resultTexts = [3]string{"0", "0.5", "1"}
 
-func init() {
-	for n := range staticLabels {
+// labelTexts are ready, since formatting a float costs as much as a row's features and there are few labels.
+type labelTexts struct {
+	static   [101]string
+	training [2][101]string // by the side to move
+}
+
+var allLabels = sync.OnceValue(func() *labelTexts {
+	texts := new(labelTexts)
+	for n := range texts.static {
 		label := float32(n) / 100
-		staticLabels[n] = "," + strconv.FormatFloat(float64(label), 'f', 2, 32) + "\n"
+		texts.static[n] = "," + strconv.FormatFloat(float64(label), 'f', 2, 32) + "\n"
 		for turn := range chess.Color(2) {
-			trainingLabels[turn][n] = string(rle.AppendLabel(nil, moversLabel(label, turn)))
+			texts.training[turn][n] = string(rle.AppendLabel(nil, moversLabel(label, turn)))
 		}
 	}
-}
+	return texts
+})
 
 func moversLabel(whites float32, turn chess.Color) float32 {
 	if turn == chess.Black {
@@ -85,9 +90,9 @@ func (w *Writer) appendRow(p *chess.Position, fen []byte, at place) {
 	out := w.shard.Out
 	switch w.step.To {
 	case Training:
-		out = append(appendFeatures(out, p), trainingLabels[p.Turn()&1][at.hundredths()]...)
+		out = append(appendFeatures(out, p), w.labels.training[p.Turn()&1][at.hundredths()]...)
 	case Static:
-		out = append(append(out, fen...), staticLabels[at.hundredths()]...)
+		out = append(append(out, fen...), w.labels.static[at.hundredths()]...)
 	default:
 		out = append(append(append(out, fen...), ','), resultTexts[at.halfPoints]...)
 		out = strconv.AppendInt(append(out, ','), int64(at.count), 10)

@@ -130,7 +130,7 @@ func TestLabelsAreThoseOfAPrinter(t *testing.T) {
 			half := 0.5 * (float32(count) / float32(total))
 			for halfPoints, label := range []float32{0.5 - half, 0.5, 0.5 + half} {
 				want := "," + strconv.FormatFloat(float64(label), 'f', 2, 32) + "\n"
-				if got := staticLabels[place{halfPoints, count, total}.hundredths()]; got != want {
+				if got := allLabels().static[place{halfPoints, count, total}.hundredths()]; got != want {
 					t.Fatalf("position %d of %d has the label %q, want %q", count, total, got, want)
 				}
 			}

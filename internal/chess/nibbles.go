@@ -1,0 +1,84 @@
+// The board as trainers' records hold it, and the short ways there and back.
+
+package chess
+
+// Nibbles are the occupied squares, and a Piece in four bits for each of them:
+// the lowest square in the lowest bits of Low, and the seventeenth in those of High.
+type Nibbles struct {
+	Occupied  Bitboard
+	Low, High uint64
+}
+
+// CastlingRook is the kind, in Nibbles only, of a rook that may castle.
+const CastlingRook Kind = 6
+
+// Nibbles returns the board as a side sees it: from the first rank, with its own pieces White.
+func (p *Position) Nibbles(view Color) (n Nibbles) {
+	if quickBits {
+		n.Occupied, n.Low, n.High = gatherBMI2(p, uint64(view&1))
+		return n
+	}
+	return p.gatherPortable(view & 1)
+}
+
+func (p *Position) gatherPortable(view Color) Nibbles {
+	occupied, flip := p.Occupied(), 56*Square(view)
+	if view == Black {
+		occupied = occupied.Flip()
+	}
+	var words [2]uint64
+	for half, rest := 0, occupied; half < 2; half++ {
+		for shift := uint(0); rest != 0 && shift < 64; rest, shift = rest&(rest-1), shift+4 {
+			words[half] |= uint64(p.At(rest.First()^flip)^Piece(view)<<3) << shift
+		}
+	}
+	return Nibbles{occupied, words[0], words[1]}
+}
+
+// planes hold, for each bit of a Piece, the squares on which it is set.
+type planes [4]Bitboard
+
+// SetNibbles is Setup.Position for a board of at most 32 pieces, none of a kind above CastlingRook.
+// After an error the position must not be used.
+func (p *Position) SetNibbles(n Nibbles, turn Color, enPassant Square, halfmove, fullmove int) error {
+	var bit planes
+	if quickBits {
+		scatterBMI2(n.Occupied, n.Low, n.High, &bit)
+	} else {
+		n.scatterPortable(&bit)
+	}
+	castling := bit[1] & bit[2]
+	bit[0], bit[2] = bit[0]|castling, bit[2]&^castling
+	p.byKind[Pawn], p.byKind[Knight] = n.Occupied&^(bit[0]|bit[1]|bit[2]), bit[0]&^(bit[1]|bit[2])
+	p.byKind[Bishop], p.byKind[Rook] = bit[1]&^bit[0], bit[1]&bit[0]
+	p.byKind[Queen], p.byKind[King] = bit[2]&^bit[0], bit[2]&bit[0]
+	p.byColor[White], p.byColor[Black] = n.Occupied&^bit[3], bit[3]
+
+	bit[1], bit[2] = bit[1]|^n.Occupied, bit[2]|^n.Occupied // NoPiece has these two bits.
+	if quickBits {
+		spreadAVX2(&bit, &p.board)
+	} else {
+		bit.spreadPortable(&p.board)
+	}
+	return p.complete(turn, castling, enPassant, halfmove, fullmove)
+}
+
+func (n Nibbles) scatterPortable(bit *planes) {
+	var b0, b1, b2, b3 Bitboard
+	for rest, low, high := n.Occupied, Bitboard(n.Low), Bitboard(n.High); rest != 0; rest, low, high = rest&(rest-1), low>>4|high<<60, high>>4 {
+		square := rest & -rest
+		b0, b1, b2, b3 = b0|square&-(low&1), b1|square&-(low>>1&1), b2|square&-(low>>2&1), b3|square&-(low>>3&1)
+	}
+	*bit = planes{b0, b1, b2, b3}
+}
+
+func (bit *planes) spreadPortable(board *[64]Piece) {
+	// This gives each bit of a rank a byte of its own.
+	bytesOf := func(rank Bitboard) Bitboard { return (rank&Rank1*FileA&0x8040201008040201 + 0x7f*FileA) >> 7 & FileA }
+	for first := 0; first < 64; first += 8 {
+		rank := bytesOf(bit[0]>>first) | bytesOf(bit[1]>>first)<<1 | bytesOf(bit[2]>>first)<<2 | bytesOf(bit[3]>>first)<<3
+		for file := range 8 {
+			board[first+file] = Piece(rank >> (8 * file))
+		}
+	}
+}
