@@ -1,10 +1,11 @@
-// This file keeps rows that do not fit in memory in scratch files.
+// This file deals rows into buckets by their keys, and keeps in scratch files what does not fit in memory.
 
 package shuffle
 
 import (
 	"bufio"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -12,89 +13,173 @@ import (
 	"slices"
 )
 
-// A pile spills into fanOut files.
+// A stored row follows its key and, as a varint, its length.
 const (
-	fanBits = 6
-	fanOut  = 1 << fanBits
+	keySize       = 8
+	longestHeader = keySize + binary.MaxVarintLen32
 )
 
-// A pile is the rows whose keys agree in their first shared bits. It is in the
-// arena while files is nil.
-type pile struct {
-	shared  uint
-	files   []string
-	writers []*bufio.Writer
-	header  [headerSize]byte
+func appendStored(dst []byte, key uint64, row []byte) []byte {
+	return append(binary.AppendUvarint(binary.LittleEndian.AppendUint64(dst, key), uint64(len(row))), row...)
 }
 
-func (p *pile) create(dir string, buffer int) error {
-	for range fanOut {
-		file, err := os.CreateTemp(dir, "")
-		if err != nil {
+// parseStored reads the row at the start of data.
+func parseStored(data []byte) (key uint64, start, end int) {
+	length, start := uint64(0), keySize
+	for shift := 0; start == keySize || data[start-1] >= 0x80; start, shift = start+1, shift+7 {
+		length |= uint64(data[start]&0x7f) << (shift & 63)
+	}
+	return binary.LittleEndian.Uint64(data), start, start + int(length)
+}
+
+// A pile is the rows whose keys agree in their first shared bits, in a bucket for each value of the next width.
+type pile struct {
+	shared, width uint
+	buckets       []bucket
+}
+
+func newPile(shared, width uint) *pile {
+	width = min(width, 64-shared)
+	return &pile{shared, width, make([]bucket, 1<<width)}
+}
+
+// A bucket holds stored rows, in no order. None spans two blocks.
+type bucket struct {
+	open   []byte // the block being filled
+	rows   int64
+	full   [][]byte
+	file   string
+	onFile int64
+}
+
+func (b *bucket) size() int64 {
+	size := b.onFile + int64(len(b.open))
+	for _, block := range b.full {
+		size += int64(len(block))
+	}
+	return size
+}
+
+func (s *Shuffler) put(p *pile, key uint64, row []byte) error {
+	b := &p.buckets[key<<(p.shared&63)>>((64-p.width)&63)]
+	b.rows++
+	if need := longestHeader + len(row); need > s.blockSize {
+		return s.spill(b, appendStored(nil, key, row))
+	} else if need > cap(b.open)-len(b.open) {
+		if err := s.renew(b); err != nil {
 			return err
 		}
-		if err := file.Close(); err != nil {
-			return err
+	}
+	b.open = appendStored(b.open, key, row)
+	return nil
+}
+
+// renew gives a bucket an empty block. The rows that come first stay in memory, and later ones pass through to files.
+func (s *Shuffler) renew(b *bucket) error {
+	if b.open != nil {
+		if s.keepable == 0 {
+			block := b.open
+			b.open = block[:0]
+			return s.spill(b, block)
 		}
-		p.files = append(p.files, file.Name())
-		p.writers = append(p.writers, bufio.NewWriterSize(appender(file.Name()), buffer))
+		s.keepable--
+		b.full = append(b.full, b.open)
+	}
+	if last := len(s.spare) - 1; last >= 0 {
+		b.open, s.spare = s.spare[last], s.spare[:last]
+	} else {
+		b.open = make([]byte, 0, s.blockSize)
 	}
 	return nil
 }
 
-// An appender holds its file open only for each write, so that no limit on open files is too low.
-type appender string
-
-func (path appender) Write(data []byte) (int, error) {
-	file, err := os.OpenFile(string(path), os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return 0, err
+// release passes on each of a bucket's blocks, and takes them back.
+func (s *Shuffler) release(b *bucket, each func(block []byte) error) error {
+	blocks := b.full
+	if s.keepable += len(blocks); b.open != nil {
+		blocks = append(blocks, b.open)
 	}
-	n, err := file.Write(data)
-	return n, errors.Join(err, file.Close())
+	b.open, b.full = nil, nil
+	for _, block := range blocks {
+		if err := each(block); err != nil {
+			return err
+		}
+		s.spare = append(s.spare, block[:0])
+	}
+	return nil
 }
 
-func (p *pile) write(key uint64, row []byte) error {
-	w := p.writers[key<<p.shared>>(64-fanBits)]
-	_, _ = w.Write(appendHeader(p.header[:0], key, len(row))) // The next write repeats the error.
-	_, err := w.Write(row)
-	return err
+// spill holds the file open only while it writes, so that no limit on open files is too low.
+func (s *Shuffler) spill(b *bucket, stored []byte) error {
+	file, err := s.openFile(b)
+	if err == nil {
+		_, err = file.Write(stored)
+		err = errors.Join(err, file.Close())
+	}
+	if b.onFile += int64(len(stored)); err != nil {
+		return fmt.Errorf("shuffling through scratch files: %w", err)
+	}
+	return nil
 }
 
-// finish completes the files, and returns their paths in the order of their keys.
-func (p *pile) finish() ([]string, error) {
-	for _, w := range p.writers {
-		if err := w.Flush(); err != nil {
+func (s *Shuffler) openFile(b *bucket) (*os.File, error) {
+	if b.file != "" {
+		return os.OpenFile(b.file, os.O_WRONLY|os.O_APPEND, 0)
+	}
+	if s.dir == "" {
+		parent, err := s.scratch()
+		if err != nil {
+			return nil, err
+		}
+		if s.dir, err = os.MkdirTemp(parent, "shuffle-"); err != nil {
 			return nil, err
 		}
 	}
-	p.writers = nil
-	return p.files, nil
+	file, err := os.CreateTemp(s.dir, "")
+	if err == nil {
+		b.file = file.Name()
+	}
+	return file, err
 }
 
-// readSpilled passes on each row of one of a pile's files.
-func readSpilled(ctx context.Context, path string, buffer int, each func(key uint64, row []byte) error) error {
-	file, err := os.Open(path)
+// consume reads a bucket's file, if it has one. Removing each at once keeps the scratch space near the input's size.
+func (b *bucket) consume(read func(io.Reader) error) error {
+	if b.file == "" {
+		return nil
+	}
+	file, err := os.Open(b.file)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = file.Close() }()
-	r := bufio.NewReaderSize(file, buffer)
-	header, row := make([]byte, headerSize), []byte(nil)
-	for i := 0; i%pollEvery != 0 || ctx.Err() == nil; i++ {
-		if _, err := io.ReadFull(r, header); err == io.EOF {
-			return nil
-		} else if err != nil {
-			return fmt.Errorf("reading %s: %w", path, err)
-		}
-		key, length := parseHeader(header)
-		row = slices.Grow(row[:0], length)[:length]
-		if _, err := io.ReadFull(r, row); err != nil {
-			return fmt.Errorf("reading %s: %w", path, err)
-		}
-		if err := each(key, row); err != nil {
-			return err
-		}
+	if err := errors.Join(read(file), file.Close()); err != nil {
+		return fmt.Errorf("shuffling through %s: %w", b.file, err)
 	}
-	return ctx.Err()
+	return os.Remove(b.file)
 }
+
+// deal moves the rows of a bucket that is all on file into a pile.
+func (s *Shuffler) deal(ctx context.Context, b *bucket, p *pile) error {
+	return b.consume(func(file io.Reader) error {
+		r, row := bufio.NewReaderSize(file, s.blockSize), []byte(nil)
+		for i := range b.rows {
+			header, err := r.Peek(longestHeader)
+			if len(header) <= keySize {
+				return err
+			} else if i%pollEvery == 0 && ctx.Err() != nil {
+				return ctx.Err()
+			}
+			key, start, end := parseStored(header)
+			row = slices.Grow(row[:0], end)[:end]
+			if _, err := io.ReadFull(r, row); err != nil {
+				return err
+			}
+			if err := s.put(p, key, row[start:]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// pollEvery is how many rows pass between looks for an interruption.
+const pollEvery = 1 << 14

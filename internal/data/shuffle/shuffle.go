@@ -1,28 +1,42 @@
 // Package shuffle puts rows in a seeded random order, however many there are.
 //
 // Row n is given a key, the nth number of a generator that never repeats, and
-// the rows come out sorted by key. Rows that do not fit in memory are dealt into
-// files by the leading bits of their keys, and each file is then sorted in the
-// same way. So the order depends on the seed and the number of rows alone, and
+// the rows come out sorted by key. They are dealt into buckets by the leading bits
+// of their keys, and a bucket that is too large to sort quickly is dealt again.
+// So the order depends on the seed and the number of rows alone, and
 // not on the memory that was allowed.
 package shuffle
 
 import (
 	"context"
-	"fmt"
+	"math/bits"
 	"os"
 )
 
-// minMemory is the smallest budget that is honoured.
-const minMemory = 64 << 10
+const (
+	// minMemory is the smallest budget that is honoured.
+	minMemory = 64 << 10
+	// A pile has at most 256 buckets, so that the ends of their blocks all stay in the cache.
+	widest       = 8
+	largestBlock = 128 << 10
+	// largestSort must leave offsets within offsetBits.
+	largestSort = 4 << 20
+)
 
 // A Shuffler takes rows through Add and gives them back through Drain.
 type Shuffler struct {
-	state   uint64 // of the key generator
-	rows    int64
-	held    arena
-	top     pile
-	buffer  int // bytes for each file
+	state  uint64 // of the key generator
+	rows   int64
+	top    *pile
+	sorter sorter
+	// sortable is the most that a bucket may take in the sorter.
+	sortable int64
+
+	blockSize int
+	// keepable is how many more full blocks may stay in memory.
+	keepable int
+	spare    [][]byte
+
 	scratch func() (string, error)
 	dir     string // made when the first rows spill
 }
@@ -31,12 +45,12 @@ type Shuffler struct {
 // row that is larger. It calls scratch, at most once, for a folder to spill into.
 func New(seed uint64, memory int64, scratch func() (string, error)) *Shuffler {
 	memory = max(memory, minMemory)
-	buffer := min(memory/4/fanOut, 128<<10)
+	// A quarter of it, at most, is for the open blocks, which are of use only from a few kilobytes.
+	width := min(uint(bits.Len64(uint64(memory>>15))), widest)
+	blockSize, sortable := min(memory/4>>width, largestBlock), min(memory/8, largestSort)
 	return &Shuffler{
-		state:   mix(seed),
-		held:    newArena(memory - buffer*(fanOut+1)),
-		buffer:  int(buffer),
-		scratch: scratch,
+		state: mix(seed), top: newPile(0, width), sortable: sortable, scratch: scratch,
+		blockSize: int(blockSize), keepable: int((memory-3*sortable)/blockSize) - 1<<width,
 	}
 }
 
@@ -44,7 +58,7 @@ func New(seed uint64, memory int64, scratch func() (string, error)) *Shuffler {
 func (s *Shuffler) Add(row []byte) error {
 	s.rows++
 	s.state += 0x9e3779b97f4a7c15
-	return s.put(&s.top, mix(s.state), row)
+	return s.put(s.top, mix(s.state), row)
 }
 
 // Rows returns how many rows were added.
@@ -52,7 +66,7 @@ func (s *Shuffler) Rows() int64 { return s.rows }
 
 // Drain passes every row to emit, which must not keep it. It may be called once.
 func (s *Shuffler) Drain(ctx context.Context, emit func(row []byte) error) error {
-	return s.drain(ctx, &s.top, emit)
+	return s.drain(ctx, s.top, emit)
 }
 
 // Close removes what was spilled.
@@ -70,83 +84,37 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// put adds a row to the one pile that is being filled.
-func (s *Shuffler) put(p *pile, key uint64, row []byte) error {
-	if p.files == nil {
-		if s.held.add(key, row) {
-			return nil
+func (s *Shuffler) drain(ctx context.Context, p *pile, emit func([]byte) error) error {
+	for i := range p.buckets {
+		b, err := &p.buckets[i], ctx.Err()
+		switch need := b.size() + b.rows*indexSize; {
+		case err != nil || b.rows == 0:
+		case need > s.sortable && b.rows > 1:
+			// Aiming at a quarter of what can be sorted leaves room for chance, and for the cache.
+			err = s.split(ctx, p, b, uint(bits.Len64(uint64(4*need/s.sortable))), emit)
+		default:
+			if err = s.load(b); err == nil {
+				err = s.sorter.emit(int(b.rows), p.shared+p.width, emit)
+			}
 		}
-		if err := s.spill(p); err != nil {
-			return fmt.Errorf("shuffling through scratch files: %w", err)
-		}
-	}
-	return p.write(key, row)
-}
-
-// spill moves a pile from memory to files.
-func (s *Shuffler) spill(p *pile) error {
-	if s.dir == "" {
-		parent, err := s.scratch()
 		if err != nil {
 			return err
 		}
-		if s.dir, err = os.MkdirTemp(parent, "shuffle-"); err != nil {
-			return err
-		}
-	}
-	if err := p.create(s.dir, s.buffer); err != nil {
-		return err
-	}
-	defer s.held.reset()
-	for key, at := range s.held.all() {
-		if err := p.write(key, s.held.row(at)); err != nil {
-			return err
-		}
 	}
 	return nil
 }
 
-func (s *Shuffler) drain(ctx context.Context, p *pile, emit func([]byte) error) error {
-	if p.files == nil {
-		return s.drainMemory(ctx, p.shared, emit)
-	}
-	paths, err := p.finish()
-	if err != nil {
-		return err
-	}
-	for _, path := range paths {
-		if err := s.drainFile(ctx, path, p.shared+fanBits, emit); err != nil {
+// split drains a bucket through a pile of its own, for which the present one gives up its memory.
+func (s *Shuffler) split(ctx context.Context, p *pile, b *bucket, width uint, emit func([]byte) error) error {
+	for i := range p.buckets {
+		other := &p.buckets[i]
+		if err := s.release(other, func(block []byte) error { return s.spill(other, block) }); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-func (s *Shuffler) drainFile(ctx context.Context, path string, shared uint, emit func([]byte) error) error {
-	p := &pile{shared: shared}
-	err := readSpilled(ctx, path, s.buffer, func(key uint64, row []byte) error { return s.put(p, key, row) })
-	if err != nil {
+	inner := newPile(p.shared+p.width, min(width, s.top.width))
+	if err := s.deal(ctx, b, inner); err != nil {
 		return err
 	}
-	// Removing each file once it is read keeps the scratch space near the input's size.
-	if err := os.Remove(path); err != nil {
-		return err
-	}
-	return s.drain(ctx, p, emit)
+	return s.drain(ctx, inner, emit)
 }
-
-func (s *Shuffler) drainMemory(ctx context.Context, shared uint, emit func([]byte) error) error {
-	defer s.held.reset()
-	for i, e := range s.held.sorted(shared) {
-		if i%pollEvery == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err := emit(s.held.row(e.at)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// pollEvery is how many rows pass between looks for an interruption.
-const pollEvery = 1 << 14

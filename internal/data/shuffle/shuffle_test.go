@@ -1,6 +1,7 @@
 package shuffle
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -53,6 +54,16 @@ func TestSameRowsInTheSameOrderAtAnyBudget(t *testing.T) {
 	if !slices.Equal(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(rows))) {
 		t.Fatal("the shuffle changed the rows")
 	}
+	// Datasets are promised their bytes, so the order is pinned to its definition.
+	key := func(i int) uint64 { return mix(mix(1) + uint64(i+1)*0x9e3779b97f4a7c15) }
+	order := make([]int, len(rows))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(key(a), key(b)) })
+	if !slices.EqualFunc(want, order, func(row string, i int) bool { return row == rows[i] }) {
+		t.Error("the rows are not in the order of their keys")
+	}
 	for _, memory := range []int64{0, 300 << 10} {
 		if !slices.Equal(shuffled(t, 1, memory, rows), want) {
 			t.Errorf("a budget of %d bytes gave another order", memory)
@@ -63,6 +74,22 @@ func TestSameRowsInTheSameOrderAtAnyBudget(t *testing.T) {
 	}
 	if got := shuffled(t, 1, 0, nil); got != nil {
 		t.Errorf("no rows gave %q", got)
+	}
+}
+
+func TestKeysThatBeginAlikeAreStillSorted(t *testing.T) {
+	for _, rows := range []int{5, 3000} {
+		s, got := newShuffler(t, 1, 0), []string{}
+		for i, row := range slices.Backward(numbered(rows)) {
+			must(t, s.put(s.top, uint64(i), []byte(row)))
+		}
+		must(t, s.Drain(t.Context(), func(row []byte) error {
+			got = append(got, string(row))
+			return nil
+		}))
+		if !slices.Equal(got, numbered(rows)) {
+			t.Errorf("%d rows came out as %q", rows, got)
+		}
 	}
 }
 
