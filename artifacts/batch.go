@@ -23,7 +23,7 @@ type executor interface {
 	// ahead is how many tasks may be drawn before the oldest result has been used.
 	ahead() int
 	// run takes tasks until the channel is closed, and finishes each exactly once,
-	// with a result that is in the store or with an error. When it returns, it has nothing running.
+	// with a result that is in the store, unless it marks the task unstored, or with an error. When it returns, it has nothing running.
 	run(ctx context.Context, b *batch, tasks <-chan *task)
 }
 
@@ -65,6 +65,8 @@ type task struct {
 	result   *shardResult
 	err      error
 	computed bool
+	// unstored means that the result is only in out.
+	unstored bool
 	// out, if not nil, holds the bytes of result.Out, in room that goes back to outBuffers.
 	out *[]byte
 }
@@ -82,10 +84,16 @@ func (b *batch) finish(t *task, result *shardResult, err error) {
 	if t.result, t.err = result, err; err == nil {
 		b.mutex.Lock()
 		b.weight += t.Weight
-		b.job.Progress(b.Unit, b.weight, b.Total)
+		b.showProgress()
 		b.mutex.Unlock()
 	}
 	close(t.done)
+}
+
+func (b *batch) showProgress() {
+	if b.Unit != "" {
+		b.job.Progress(b.Unit, b.weight, b.Total)
+	}
 }
 
 func (b *batch) executor() executor {
@@ -113,7 +121,7 @@ func (j *job) Map(ctx context.Context, source recipe.Batch, each func(recipe.Res
 	if j.node.stage.Force {
 		b.forced = rand.Text()
 	}
-	j.Progress(b.Unit, b.Done, b.Total)
+	b.showProgress()
 	if err := b.upgrade(ctx); err != nil {
 		return err
 	}
@@ -239,10 +247,12 @@ func (b *batch) deliver(t *task, each func(recipe.Result) error) error {
 	}
 	if b.EngineTime != nil {
 		j.engineSeconds += result.Seconds
-	} else if t.computed {
+	} else if t.computed && !t.unstored {
 		j.copies.shards = append(j.copies.shards, t.key)
 	}
-	j.shardKeys = append(j.shardKeys, t.key)
+	if !t.unstored {
+		j.shardKeys = append(j.shardKeys, t.key)
+	}
 	j.sources[result.Out.Digest] = shardSource{t.key, result.Work.Pack}
 	if t.out != nil {
 		j.held[result.Out.Digest] = *t.out

@@ -43,36 +43,41 @@ func (n *node) copyLimit() int64 {
 	return DefaultMaxCopy
 }
 
-// copies is what a job has put in the store only for the sake of its outputs' copy.
+// copies has the size of a job's outputs, and the shards that it has stored only for the sake of their copy.
 type copies struct {
 	limit, written int64
-	objects        []digest.Digest
 	shards         []digest.Digest
 }
 
-// copying counts bytes of an output that has a file, and reports whether they are still to be stored.
-func (j *job) copying(size int) bool {
+// wrote counts bytes of an output that has a file.
+func (j *job) wrote(size int) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	j.copies.written += int64(size)
-	return j.copies.written <= j.copies.limit
 }
 
-// putCopy stores a piece of an output that has a file.
-func (j *job) putCopy(sum digest.Digest, data []byte, compress bool) error {
-	if j.copies.limit < math.MaxInt64 && !j.session.store.HasObject(sum) {
-		j.mutex.Lock()
-		j.copies.objects = append(j.copies.objects, sum)
-		j.mutex.Unlock()
+// pastCopying reports whether the outputs have grown too big for a copy, so that dropCopies would remove what is stored now.
+func (j *job) pastCopying() bool {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	return j.copies.written > max(j.copies.limit, 0)
+}
+
+// settleCopies completes the copy of the outputs, now that their size is known, or takes it back.
+func (j *job) settleCopies(result *stageResult) error {
+	if j.copies.written > j.copies.limit {
+		j.dropCopies(result)
+		return nil
 	}
-	return j.session.store.PutObject(sum, data, compress)
+	for _, out := range j.outputs {
+		if err := out.storePieces(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// dropCopies takes back what was stored before the outputs turned out to be too big.
 func (j *job) dropCopies(result *stageResult) {
-	if j.copies.written <= j.copies.limit {
-		return
-	}
 	for _, out := range result.Manifest.Outputs {
 		if out.Path != "" {
 			result.Uncopied, result.FromShards = true, j.node.stage.Recipe.Traits.Remake == recipe.FromShards
@@ -83,7 +88,7 @@ func (j *job) dropCopies(result *stageResult) {
 	for _, object := range result.objects() {
 		needed[object] = true
 	}
-	objects := j.copies.objects
+	var objects []digest.Digest
 	for _, key := range j.copies.shards {
 		if shard := j.session.shardResult(key); shard != nil && !needed[shard.Out.Digest] {
 			dropped[key], objects = true, append(objects, shard.objects()...)

@@ -4,7 +4,6 @@ package artifacts
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -42,7 +41,7 @@ func (n *node) draft(ctx context.Context, previous *manifest.Manifest) (*manifes
 	}
 	for name, value := range settings.Flatten(m.Section, n.stage.Recipe.Params, n.stage.secret()...) {
 		var canonical manifest.Value
-		if err := json.Unmarshal([]byte(value), &canonical); err != nil {
+		if err := canonical.UnmarshalJSON([]byte(value)); err != nil {
 			return nil, fmt.Errorf("parameter %s: %w", name, err)
 		}
 		m.Params[name] = canonical

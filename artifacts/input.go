@@ -28,7 +28,7 @@ import (
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
-// An inputFile is one input whose digest is known. Its bytes are on disk, in memory or in the store.
+// An inputFile is one input whose digest is known, or soon will be. Its bytes are on disk, in memory or in the store.
 type inputFile struct {
 	manifest.Input
 	store *store.Store
@@ -39,6 +39,11 @@ type inputFile struct {
 	seen   filehash.Entry
 	data   []byte
 	pieces []piece
+
+	// hashLate is set while the digest is unknown, and is the cache that is to learn it.
+	hashLate      *filehash.Cache
+	hashing       sync.Mutex
+	beganUnhashed bool
 
 	executable bool
 	spill      sync.Once
@@ -51,6 +56,7 @@ type inputFiles []*inputFile
 func (n *node) openInputs(ctx context.Context, previous *manifest.Manifest) (inputFiles, error) {
 	lists := make([]inputFiles, len(n.stage.Inputs))
 	errs := make([]error, len(n.stage.Inputs))
+	n.knownSizes = sync.OnceValue(n.sizesRead)
 	var group errgroup.Group
 	group.SetLimit(n.session.cores.size)
 	for i, in := range n.stage.Inputs {
@@ -81,12 +87,14 @@ func (n *node) openFile(ctx context.Context, in Input) (inputFiles, error) {
 	if f.Embedded {
 		return inputFiles{f}, nil
 	}
-	var err error
 	f.onDisk = n.session.workspace.Abs(in.Path)
-	if f.seen, err = n.session.hashes.Hash(ctx, f.onDisk); errors.Is(err, fs.ErrNotExist) {
+	seen, hashed, err := n.session.hashes.HashUnless(ctx, f.onDisk, func(size int64) bool { return n.surelyNew(in.Role, size) })
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the input %s does not exist; restore it, or name another file", in.Path)
+	} else if !hashed {
+		f.hashLate, f.beganUnhashed = n.session.hashes, true
 	}
-	f.File.Size, f.File.Digest = f.seen.Size, f.seen.Digest
+	f.seen, f.File.Size, f.File.Digest = seen, seen.Size, seen.Digest
 	return inputFiles{f}, err
 }
 
@@ -233,11 +241,17 @@ func (f *inputFile) Name() string {
 	return f.Input.Name
 }
 
-func (f *inputFile) Size() int64           { return f.File.Size }
-func (f *inputFile) Digest() digest.Digest { return f.File.Digest }
+func (f *inputFile) Size() int64 { return f.File.Size }
+
+func (f *inputFile) Digest() digest.Digest {
+	_ = f.learn(context.Background(), nil) // completeDraft meets the same error, and nothing is kept before that.
+	return f.File.Digest
+}
 
 func (f *inputFile) Open() (io.ReadCloser, error) {
 	switch {
+	case f.Unhashed():
+		return f.openHashing()
 	case f.onDisk != "":
 		return os.Open(f.onDisk)
 	case f.Embedded:

@@ -4,6 +4,7 @@ package artifacts
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,6 +82,9 @@ func (j *job) run(ctx context.Context) (*stageResult, error) {
 	if changed := j.node.files.unchanged(); changed != nil {
 		return nil, changed
 	}
+	if unread := j.node.completeDraft(ctx, j.manifest); unread != nil {
+		return nil, cmp.Or(err, unread)
+	}
 	if saveErr := j.memos.save(); err == nil {
 		err = errors.Join(ctx.Err(), saveErr, j.failedChecks())
 	}
@@ -142,8 +146,7 @@ func (j *job) collect() (*stageResult, error) {
 	m.Findings, m.Shards, m.RanOn = j.findings, j.shards.Total, j.nodesUsed()
 	m.Started, m.Seconds = j.node.began.UTC().Truncate(time.Millisecond), time.Since(j.node.began).Round(time.Millisecond).Seconds()
 	m.EngineSeconds = math.Round(j.engineSeconds*1000) / 1000
-	j.dropCopies(result)
-	return result, nil
+	return result, j.settleCopies(result)
 }
 
 // temps lists the temporary files by output name.

@@ -53,7 +53,11 @@ func (e localExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
 				giveBack, err := take()
 				if err == nil {
 					t.out = outBuffers.Get().(*[]byte)
-					result, err = w.do(ctx, t.work, t.out)
+					if t.unstored = b.Passing && b.job.pastCopying(); t.unstored {
+						result, err = w.compute(ctx, t.work, t.out)
+					} else {
+						result, err = w.do(ctx, t.work, t.out)
+					}
 					giveBack()
 				}
 				b.finish(t, result, err)
@@ -137,6 +141,18 @@ func (w *worker) do(ctx context.Context, work shardWork, out *[]byte) (*shardRes
 
 // make is do without the record. The objects go first, so that a record never names what is not there.
 func (w *worker) make(ctx context.Context, work shardWork, out *[]byte) (*shardResult, error) {
+	result, err := w.compute(ctx, work, out)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.store.PutObject(result.Out.Digest, *out, work.Pack == compression.None); err != nil {
+		return nil, err
+	}
+	return result, w.store.PutObject(result.Side.Digest, result.Side.Data, true)
+}
+
+// compute stores nothing but the answers that the shard remembers.
+func (w *worker) compute(ctx context.Context, work shardWork, out *[]byte) (*shardResult, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -159,15 +175,11 @@ func (w *worker) make(ctx context.Context, work shardWork, out *[]byte) (*shardR
 	if *room = shard.Out; work.Pack != compression.None {
 		*out = work.Pack.AppendShard((*out)[:0], shard.Out)
 	}
-	result := &shardResult{
+	return &shardResult{
 		Work: work, Rows: shard.Rows, Counts: shard.Counts, Topics: w.memos.ids(), Seconds: time.Since(began).Seconds(),
 		Out:  recipe.Blob{Digest: digest.Of(*out), Size: int64(len(*out))},
 		Side: recipe.Inline(bytes.Clone(shard.Side)),
-	}
-	if err := w.store.PutObject(result.Out.Digest, *out, work.Pack == compression.None); err != nil {
-		return nil, err
-	}
-	return result, w.store.PutObject(result.Side.Digest, result.Side.Data, true)
+	}, nil
 }
 
 // aliases reports whether out is a slice of one of the inputs, whose room is not ours to reuse.

@@ -33,6 +33,7 @@ type node struct {
 	parsed     *manifest.Manifest
 	parsedFrom digest.Digest
 	files      inputFiles
+	knownSizes func() map[int64]bool
 	outcome    Outcome
 	// unrepeatable is what a probe found of an engine.
 	unrepeatable string

@@ -4,7 +4,10 @@ package artifacts
 
 import (
 	"fmt"
+	"io"
+	"math"
 	"os"
+	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -53,6 +56,8 @@ type output struct {
 	frames compression.Framer
 	pieces []piece
 	closed bool
+	// unstored means that pieces wait to learn whether the output is too big to be copied.
+	unstored bool
 
 	// loaded holds the object that was last read for appending.
 	loaded    []byte
@@ -69,18 +74,49 @@ func (o *output) Write(data []byte) (int, error) { return o.frames.Write(data) }
 func (o *output) Flush() error { return o.frames.Flush() }
 
 func (o *output) addPiece(data []byte) error {
-	sum := digest.Of(data)
-	var err error
-	if compress := o.Pack() == compression.None; o.Path == "" {
-		err = o.job.session.store.PutObject(sum, data, compress)
-	} else if o.job.copying(len(data)) {
-		err = o.job.putCopy(sum, data, compress)
+	if o.Path != "" {
+		o.job.wrote(len(data))
 	}
-	if err != nil {
+	if o.Path != "" && o.job.pastCopying() {
+		return o.file.write(data)
+	}
+	sum := digest.Of(data)
+	if o.Path != "" && o.job.copies.limit < math.MaxInt64 {
+		o.unstored = true
+	} else if err := o.store(sum, data); err != nil {
 		return err
 	}
 	o.pieces = append(o.pieces, piece{Object: sum, End: len(data)})
 	return o.file.write(data)
+}
+
+func (o *output) store(sum digest.Digest, data []byte) error {
+	return o.job.session.store.PutObject(sum, data, o.Pack() == compression.None)
+}
+
+// storePieces reads back from the closed file the pieces that were not stored at once.
+func (o *output) storePieces() error {
+	if !o.unstored {
+		return nil
+	}
+	file, err := os.Open(o.file.Name())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	var data []byte
+	for _, p := range o.pieces {
+		data = slices.Grow(data[:0], p.End-p.Start)[:p.End-p.Start]
+		if _, err := io.ReadFull(file, data); err != nil {
+			return err
+		} else if p.Shard != (digest.Digest{}) {
+			continue
+		}
+		if err := o.store(p.Object, data); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (o *output) Append(result recipe.Result) error {
@@ -108,7 +144,7 @@ func (o *output) appendShard(result recipe.Result, start, end int) error {
 		return err
 	}
 	if o.Path != "" {
-		o.job.copying(end - start)
+		o.job.wrote(end - start)
 	}
 	if last := len(o.pieces) - 1; last >= 0 && o.pieces[last].Object == result.Out.Digest && o.pieces[last].End == start {
 		o.pieces[last].End = end

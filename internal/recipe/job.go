@@ -151,3 +151,10 @@ type Memo interface {
 	Get(question string) (answer string, ok bool)
 	Put(question, answer string)
 }
+
+// Unhashed reports whether a file's digest is still unknown. Reading the file to
+// its end then gives the digest, and asking before that reads it an extra time.
+func Unhashed(file File) bool {
+	late, ok := file.(interface{ Unhashed() bool })
+	return ok && late.Unhashed()
+}

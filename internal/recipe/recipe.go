@@ -41,6 +41,9 @@ type Traits struct {
 	// UserProgram means that a user's program shapes the outputs. None of Kingmaker's code is
 	// then in the key, and the scratch folders of a run that fails are kept.
 	UserProgram bool
+	// HashedLate names a role whose large new files need not be hashed before the recipe starts; see Unhashed.
+	// No key is known until then, so the recipe must keep no checkpoint, and no batch or memo may use that role.
+	HashedLate string
 	// Code, if set, lists the only packages that are in the key, by folder. Go and the libraries are then left out.
 	Code []string
 }

@@ -41,7 +41,7 @@ type Batch struct {
 	// Tasks is drawn from on another goroutine, a few tasks ahead of the results.
 	Tasks iter.Seq2[Task, error]
 	// Unit and Total label the progress bar: "games", and the sum of the
-	// weights or 0 if unknown. The unit "bytes" is shown with prefixes.
+	// weights or 0 if unknown. The unit "bytes" is shown with prefixes. With no unit, the recipe shows its own progress.
 	Unit  string
 	Total int64
 	// Done is the weight that earlier batches of the same work have finished.
@@ -50,6 +50,9 @@ type Batch struct {
 	Uses []string
 	// Pack compresses each Out, so that a compressed output is joined from stored pieces.
 	Pack compression.Format
+	// Passing says that each Out is needed only by the call that receives it, which writes it to the stage's
+	// one output. So it is not stored once that output is too big to be copied.
+	Passing bool
 	// Limit bounds how many shards run at once on a machine; 0 means one a job.
 	Limit int
 	// Cores is how many each shard keeps busy; 0 means one.

@@ -33,5 +33,5 @@ var Recipe = recipe.New(func(ctx context.Context, job recipe.Job, p Params) erro
 			return err
 		}
 	}
-	return p.ShuffleSome(ctx, job, sample, p.Parts, func(i int) string { return fmt.Sprint("parts/", i+1, p.Suffix) })
+	return dataset.ShuffleSome(ctx, job, p.Mix, sample, p.Parts, func(i int) string { return fmt.Sprint("parts/", i+1, p.Suffix) })
 }).Having(recipe.Traits{Remake: recipe.Cheap})

@@ -57,11 +57,11 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		}
 	}
 	err = posfilter.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) posfilter.Pass) recipe.Batch {
-		return recipe.Batch{Unit: "bytes", Uses: uses, Tasks: c.tasks(ctx, func(i int, chunk records.Chunk) ([]recipe.Task, error) {
+		return recipe.Batch{Uses: uses, Tasks: c.tasks(ctx, func(i int, chunk records.Chunk) ([]recipe.Task, error) {
 			data := recipe.Inline(chunk.Data)
 			chunk.Data = nil
 			a := args{Chunk: chunk, Pass: pass(i), Labels: p.Labels, Searched: p.Engine != nil, SkipDamaged: p.SkipDamaged}
-			return []recipe.Task{{Args: a, Inputs: append([]recipe.Blob{data}, scores[i]...), Weight: data.Size}}, nil
+			return []recipe.Task{{Args: a, Inputs: append([]recipe.Blob{data}, scores[i]...)}}, nil
 		})}
 	})
 	if err != nil {

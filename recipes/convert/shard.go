@@ -92,11 +92,8 @@ func admit(filter *posfilter.Filter, thins bool, r, leaf *records.Record) *recor
 	return filter.Admit(r, leaf, content)
 }
 
-// score returns the record, or its quiet leaf, with its new score. It is nil if that is not to be written.
+// score returns an admitted record with its new score, or nil if it has none.
 func (w *writer) score(r *records.Record) *records.Record {
-	if r = admit(w.filter, w.thins, r, &w.leaf); r == nil {
-		return nil
-	}
 	if w.Searched {
 		if r.Score, w.scores = int16(binary.LittleEndian.Uint16(w.scores)), w.scores[2:]; r.Score == relabel.NoScore {
 			w.filter.Unscored()
@@ -110,17 +107,23 @@ func (w *writer) score(r *records.Record) *records.Record {
 }
 
 func (w *writer) writePositions(game []records.Record, _ []byte) error {
+	relabels := w.Searched || w.labeller.Changes()
 	for i := range game {
-		r := w.score(&game[i])
+		r := admit(w.filter, w.thins, &game[i], &w.leaf)
+		if r != nil && relabels {
+			r = w.score(r)
+		}
 		if r == nil && !game[i].Skip {
 			continue
 		} else if r == nil {
 			r = &game[i]
 		}
-		if err := w.labeller.CorrectResult(r); err != nil {
-			return err
+		if relabels {
+			if err := w.labeller.CorrectResult(r); err != nil {
+				return err
+			}
 		}
-		if w.filter.WriteSkipped(r) {
+		if r.Skip && w.filter.WriteSkipped(r) {
 			w.shard.Rows++
 		} else if !r.Skip && w.filter.Write(r) {
 			w.shard.Rows++
@@ -133,7 +136,8 @@ func (w *writer) writePositions(game []records.Record, _ []byte) error {
 func (w *writer) writeGame(game []records.Record, row []byte) error {
 	for i := range game {
 		r := &game[i]
-		scored := w.score(r) != nil
+		admitted := admit(w.filter, w.thins, r, &w.leaf)
+		scored := admitted != nil && w.score(admitted) != nil
 		if err := w.labeller.CorrectResult(r); err != nil {
 			return err
 		}

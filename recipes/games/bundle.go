@@ -28,9 +28,11 @@ func groups(files []recipe.File, shardSize int64) iter.Seq[[]recipe.File] {
 		start, size := 0, int64(0)
 		for i, file := range files {
 			size += file.Size()
-			sum := file.Digest()
-			chosen := size >= shardSize/2 && binary.LittleEndian.Uint64(sum[:])%uint64(shardSize/2+1) < uint64(file.Size())
-			if small(i) && small(i+1) && !chosen && size < 2*shardSize {
+			chosen := func() bool {
+				sum := file.Digest()
+				return size >= shardSize/2 && binary.LittleEndian.Uint64(sum[:])%uint64(shardSize/2+1) < uint64(file.Size())
+			}
+			if small(i) && small(i+1) && !chosen() && size < 2*shardSize {
 				continue
 			}
 			if !yield(files[start : i+1]) {

@@ -14,7 +14,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess/pgn"
 	"github.com/kingmaker/kingmaker/internal/data/filekind"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/recipes/internal/progress"
 )
@@ -104,8 +103,7 @@ func (s *supply) finish() origin {
 }
 
 func (s *supply) cutGroup(group []recipe.File, emit func(cut) error) error {
-	question := questionOf(group, s.size)
-	if cuts, ok := s.recall(question); ok {
+	if cuts, ok := s.recall(group); ok {
 		for _, c := range cuts {
 			if err := emit(c); err != nil {
 				return err
@@ -121,9 +119,8 @@ func (s *supply) cutGroup(group []recipe.File, emit func(cut) error) error {
 		return err
 	}
 	var pending bundle
-	unchanged := true
 	for i, file := range group {
-		same, err := s.cutFile(file, func(c cut) error {
+		err := s.cutFile(file, func(c cut) error {
 			if len(group) == 1 {
 				return record(c)
 			}
@@ -134,7 +131,7 @@ func (s *supply) cutGroup(group []recipe.File, emit func(cut) error) error {
 			}
 			return record(pending.take())
 		})
-		if unchanged = unchanged && same; err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -143,33 +140,32 @@ func (s *supply) cutGroup(group []recipe.File, emit func(cut) error) error {
 			return err
 		}
 	}
-	// The cuts of a file that changed while it was read are not those of its digest.
+	// The graph keeps no answer of a run in which a file changed.
 	answer, err := json.Marshal(cuts)
-	if err == nil && unchanged {
-		s.memo.Put(question, string(answer))
+	if err == nil {
+		s.memo.Put(questionOf(group, s.size), string(answer))
 	}
 	return err
 }
 
-// cutFile also reports whether what it read had the file's digest.
-func (s *supply) cutFile(file recipe.File, emit func(cut) error) (same bool, _ error) {
+func (s *supply) cutFile(file recipe.File, emit func(cut) error) error {
 	var unweighed int64
-	hash := digest.NewWriter()
 	source := progress.File(file, func(data []byte) error {
 		unweighed += int64(len(data))
-		_, err := hash.Write(data)
-		return err
+		return nil
 	})
-	err := s.cutSource(source, func(c cut) error {
+	return s.cutSource(source, func(c cut) error {
 		c.Weight, unweighed = unweighed, 0
 		return emit(c)
 	})
-	return hash.Sum() == file.Digest(), err
 }
 
 // recall returns a group's remembered cuts, if none of them needs its text.
-func (s *supply) recall(question string) (cuts []cut, ok bool) {
-	answer, ok := s.memo.Get(question)
+func (s *supply) recall(group []recipe.File) (cuts []cut, ok bool) {
+	if slices.ContainsFunc(group, recipe.Unhashed) {
+		return nil, false
+	}
+	answer, ok := s.memo.Get(questionOf(group, s.size))
 	if !ok || json.Unmarshal([]byte(answer), &cuts) != nil {
 		return nil, false
 	}

@@ -16,4 +16,4 @@ type Params struct{ dataset.Mix }
 // Recipe shuffles.
 var Recipe = recipe.New(func(ctx context.Context, job recipe.Job, p Params) error {
 	return p.Shuffle(ctx, job, 1, func(int) string { return "shuffle" })
-}).Having(recipe.Traits{Remake: recipe.Cheap})
+}).Having(recipe.Traits{Remake: recipe.Cheap, HashedLate: dataset.Role})

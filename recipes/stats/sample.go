@@ -2,7 +2,11 @@
 
 package stats
 
-import "math"
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
 
 // A sample counts distinct hashes in bounded memory. It keeps those with at least
 // level leading zeros, and raises the level whenever they exceed the limit.
@@ -11,20 +15,41 @@ type sample struct {
 	// slots holds each hash with its bits inverted, so that 0 is free, at or after the place that its low bits give.
 	slots               []uint64
 	count, level, limit int
+	// touched keeps the compiler from dropping loads whose only use is to fill the cache.
+	touched uint64
 }
 
+// add may change hashes.
 func (s *sample) add(hashes []uint64) {
-	for _, hash := range hashes {
-		if hash > math.MaxUint64>>s.level {
-			continue
+	for batch := range slices.Chunk(s.admitted(hashes), 64) {
+		if 2*(s.count+len(batch)) >= len(s.slots) {
+			s.grow()
 		}
-		if 2*s.count >= len(s.slots) {
-			s.refill(max(2*len(s.slots), 1<<10))
+		// The table is far larger than the cache. Loads that no branch waits for are fetched side by side.
+		for _, hash := range batch {
+			s.touched += s.slots[hash&uint64(len(s.slots)-1)]
 		}
-		for s.put(hash); s.count > s.limit; s.refill(len(s.slots)) {
-			s.level++
+		for _, hash := range batch {
+			if hash <= math.MaxUint64>>s.level {
+				s.put(hash)
+			}
+			for s.count > s.limit {
+				s.level++
+				s.thin()
+			}
 		}
 	}
+}
+
+// admitted moves the hashes that the level admits to the front, without a branch that would often be mispredicted.
+func (s *sample) admitted(hashes []uint64) []uint64 {
+	n, most := 0, uint64(math.MaxUint64)>>s.level
+	for _, hash := range hashes {
+		if hashes[n] = hash; hash <= most {
+			n++
+		}
+	}
+	return hashes[:n]
 }
 
 func (s *sample) put(hash uint64) {
@@ -39,12 +64,28 @@ func (s *sample) put(hash uint64) {
 	}
 }
 
-// refill moves the hashes that the level still admits into a table of that size.
-func (s *sample) refill(size int) {
-	old := s.slots
+// grow takes large steps, so that it seldom has to, and the last ends at the size that the limit needs.
+func (s *sample) grow() {
+	old, size := s.slots, 2<<bits.Len(uint(min(s.limit, math.MaxInt>>3)+64))
+	for size/4 > max(len(old), 1<<8) {
+		size /= 4
+	}
 	s.slots, s.count = make([]uint64, size), 0
 	for _, slot := range old {
-		if slot != 0 && ^slot <= math.MaxUint64>>s.level {
+		if slot != 0 {
+			s.put(^slot)
+		}
+	}
+}
+
+// thin drops the hashes that the level no longer admits. It starts at a free slot, so each of the others can only move back.
+func (s *sample) thin() {
+	first := slices.Index(s.slots, 0)
+	s.count = 0
+	for i := range s.slots {
+		at := (first + i) & (len(s.slots) - 1)
+		slot := s.slots[at]
+		if s.slots[at] = 0; ^slot <= math.MaxUint64>>s.level {
 			s.put(^slot)
 		}
 	}

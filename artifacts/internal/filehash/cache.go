@@ -92,9 +92,15 @@ func (s Stamp) unsettled() time.Duration {
 
 // Hash returns the entry for the file as it is now.
 func (c *Cache) Hash(ctx context.Context, path string) (Entry, error) {
+	entry, _, err := c.HashUnless(ctx, path, func(int64) bool { return false })
+	return entry, err
+}
+
+// HashUnless is Hash, but may leave an unknown file for Learn, if late agrees given its size.
+func (c *Cache) HashUnless(ctx context.Context, path string, late func(size int64) bool) (_ Entry, hashed bool, _ error) {
 	stamp, err := stat(path)
 	if err != nil {
-		return Entry{}, err
+		return Entry{}, false, err
 	}
 	c.mutex.Lock()
 	entry, known := c.entries[path]
@@ -104,23 +110,30 @@ func (c *Cache) Hash(ctx context.Context, path string) (Entry, error) {
 	}
 	c.mutex.Unlock()
 	if known {
-		return entry, nil
+		return entry, true, nil
 	}
 	// A short wait makes the stamp good evidence, which saves hashing twice.
 	if wait := stamp.unsettled(); wait <= fineTick {
 		time.Sleep(wait)
 	}
-	entry = Entry{Stamp: stamp, racy: stamp.unsettled() > 0}
-	if entry.Digest, err = digest.OfFile(ctx, path); err != nil {
-		return Entry{}, err
+	if entry = (Entry{Stamp: stamp, racy: stamp.unsettled() > 0}); !entry.racy && late(stamp.Size) {
+		return entry, false, nil
 	}
-	if after, err := stat(path); err != nil || after != stamp {
-		return Entry{}, fmt.Errorf("%s %w", path, ErrChanged)
+	if entry.Digest, err = digest.OfFile(ctx, path); err != nil {
+		return Entry{}, false, err
+	}
+	return entry, true, c.Learn(path, entry)
+}
+
+// Learn takes an entry whose digest is of what was read since its stamp was taken.
+func (c *Cache) Learn(path string, entry Entry) error {
+	if after, err := stat(path); err != nil || after != entry.Stamp {
+		return fmt.Errorf("%s %w", path, ErrChanged)
 	}
 	if !entry.racy {
 		c.put(path, entry)
 	}
-	return entry, nil
+	return nil
 }
 
 // Unchanged reports whether the file has stayed as it was when Hash returned entry.

@@ -43,6 +43,7 @@ func Run(ctx context.Context, job recipe.Job, out recipe.Output, pass Pass, memo
 		}
 		return mine
 	})
+	batch.Passing = true
 	if !pass.Format.Spec().Blocks() {
 		batch.Pack = out.Pack()
 		return job.Map(ctx, batch, out.Append)

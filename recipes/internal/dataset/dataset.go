@@ -14,8 +14,8 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
-// role is the input that holds a dataset.
-const role = "data"
+// Role is the input that holds a dataset.
+const Role = "data"
 
 // lines is any text, whose rows are not checked.
 const lines records.Format = "lines"
@@ -40,7 +40,7 @@ type Set struct {
 
 // Of returns the job's dataset.
 func Of(job recipe.Job, layout Layout) *Set {
-	return &Set{Layout: layout, Files: job.Inputs(role), job: job}
+	return &Set{Layout: layout, Files: job.Inputs(Role), job: job}
 }
 
 // Each passes on every row in order. A line always has its line break.

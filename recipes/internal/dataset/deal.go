@@ -20,7 +20,8 @@ type Dealer struct {
 	Parts int
 	out   recipe.Output
 	file  *records.Joiner
-	room  int64
+	// The open output has rows, and room for more.
+	rows, room int64
 }
 
 // Write adds a row.
@@ -31,7 +32,7 @@ func (d *Dealer) Write(row []byte) error {
 		}
 	}
 	d.room--
-	d.out.AddRows(1)
+	d.rows++
 	return d.file.Add(row)
 }
 
@@ -40,6 +41,12 @@ func (d *Dealer) Finish(parts int) error {
 	if err := d.reach(parts); err != nil {
 		return err
 	}
+	return d.flush()
+}
+
+func (d *Dealer) flush() error {
+	d.out.AddRows(d.rows)
+	d.rows = 0
 	return d.file.Flush()
 }
 
@@ -54,7 +61,7 @@ func (d *Dealer) reach(parts int) error {
 
 func (d *Dealer) openNext() (err error) {
 	if d.out != nil {
-		if err := errors.Join(d.file.Flush(), d.out.Close()); err != nil {
+		if err := errors.Join(d.flush(), d.out.Close()); err != nil {
 			return err
 		}
 	}
@@ -76,7 +83,7 @@ type Mix struct {
 
 // Shuffle deals the job's rows at random into outputs whose sizes differ by one row at most.
 func (m Mix) Shuffle(ctx context.Context, job recipe.Job, parts int, name func(i int) string) error {
-	return m.ShuffleSome(ctx, job, nil, parts, name)
+	return ShuffleSome(ctx, job, m, nil, parts, name)
 }
 
 // A Sample is some of the rows of some files.
@@ -87,7 +94,7 @@ type Sample struct {
 }
 
 // ShuffleSome is Shuffle of a sample, or of all rows if that is nil.
-func (m Mix) ShuffleSome(ctx context.Context, job recipe.Job, sample *Sample, parts int, name func(i int) string) error {
+func ShuffleSome(ctx context.Context, job recipe.Job, m Mix, sample *Sample, parts int, name func(i int) string) error {
 	set, deck := Of(job, m.Layout), shuffle.New(m.Seed, m.MemoryMB<<20, job.Scratch)
 	defer func() { _ = deck.Close() }() // The graph removes scratch folders anyway.
 	add := deck.Add

@@ -45,7 +45,7 @@ func Chunks(ctx context.Context, job recipe.Job, format records.Format, each fun
 
 // SalvageChunks is Chunks, but goes on to the next file if lost returns nil for damage that ends one.
 func SalvageChunks(ctx context.Context, job recipe.Job, format records.Format, lost func(error) error, each func(records.Chunk) error) error {
-	return streams(ctx, job, job.Inputs(role), func(stream *records.Stream) error {
+	return streams(ctx, job, job.Inputs(Role), func(stream *records.Stream) error {
 		r, err := stream.Records(format)
 		if err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/convert"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -64,6 +65,10 @@ func declareConvert(d *plan.Declaration) error {
 	refuseFeedback(d, s.Data, s.File.declare(d, "convert", "convert/positions"+p.Format.Spec().Extension()))
 	p.Engine, p.Labels.NetShape = addRescorer(d, &p.Rescore)
 	addSyzygy(d, s.Syzygy...)
-	d.SetRecipe(convert.Recipe.With(d.Section(), p))
+	bound := convert.Recipe.With(d.Section(), p)
+	if p.Labels.NetShape != nil {
+		bound.Traits.Remake = recipe.Dear // A net's scores are only in the shards, which appended records must find.
+	}
+	d.SetRecipe(bound)
 	return nil
 }
