@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
@@ -36,7 +37,7 @@ type part struct {
 }
 
 func (m *Manifest) parts() []part {
-	var parts []part
+	parts := make([]part, 0, len(m.Params)+len(m.Inputs)+len(m.Code.Parts)+len(m.Declared)+2)
 	for name, value := range m.Params {
 		// Leaving out the table's name lets instances with equal settings share results.
 		id := name
@@ -49,9 +50,9 @@ func (m *Manifest) parts() []part {
 
 	seen := map[string]int{}
 	for _, in := range m.Inputs {
-		id := fmt.Sprintf("%q %q", in.Role, in.Name)
+		id := strconv.Quote(in.Role) + " " + strconv.Quote(in.Name)
 		seen[id]++
-		parts = append(parts, part{KindInput, fmt.Sprint(id, " ", seen[id]), in.Content().String(), in.Label(), in.Stage})
+		parts = append(parts, part{KindInput, id + " " + strconv.Itoa(seen[id]), in.Content().String(), in.Label(), in.Stage})
 	}
 	if sum, any := m.Observed.sum(); any {
 		parts = append(parts, part{KindObserved, "", sum.String(), "what it was seen to read", ""})
@@ -76,8 +77,11 @@ type Declared struct {
 // ComputeKey returns the key that the manifest's parameters, inputs, code and declared outputs add up to.
 func (m *Manifest) ComputeKey() Digest {
 	sum := digest.NewWriter()
+	var line []byte
 	for _, p := range m.parts() {
-		_, _ = fmt.Fprintf(sum, "%s %q %s\n", p.kind, p.id, p.value)
+		line = strconv.AppendQuote(append(append(line[:0], p.kind...), ' '), p.id)
+		line = append(append(append(line, ' '), p.value...), '\n')
+		_, _ = sum.Write(line)
 	}
 	return sum.Sum()
 }

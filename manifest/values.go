@@ -18,6 +18,11 @@ func (v Value) MarshalJSON() ([]byte, error) { return []byte(v), nil }
 
 // UnmarshalJSON undoes whatever spacing and escaping a writer added, so that equal values are equal texts.
 func (v *Value) UnmarshalJSON(data []byte) error {
+	// Most have nothing to undo, and every run reads hundreds.
+	if !bytes.ContainsFunc(data, func(c rune) bool { return c <= ' ' || c >= '{' || c == '\\' }) && json.Valid(data) {
+		*v = Value(data)
+		return nil
+	}
 	var value any
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()

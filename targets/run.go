@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -79,9 +80,12 @@ var ballast []byte //nolint:unused // Holding it is its use.
 // build from collecting after every shard.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(-1) // The ballast itself is no reason to collect.
-		ballast = make([]byte, 64<<20)
-		debug.SetGCPercent(40)
+		// The first collection comes at 4 MB for each 100 percent, so a short run has none.
+		debug.SetGCPercent(700)
+		runtime.AddCleanup(new([64]byte), func(struct{}) {
+			ballast = make([]byte, 64<<20)
+			debug.SetGCPercent(40)
+		}, struct{}{})
 	}
 }
 

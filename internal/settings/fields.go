@@ -27,7 +27,7 @@ func isInline(f reflect.StructField) bool {
 
 // fieldsOf lists the keyed fields of a struct and of those inlined in it. A key may come more than once.
 func fieldsOf(v reflect.Value) []field {
-	var fields []field
+	fields := make([]field, 0, v.NumField())
 	for i := range v.NumField() {
 		f := v.Type().Field(i)
 		if isInline(f) {

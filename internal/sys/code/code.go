@@ -7,13 +7,13 @@ package code
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
-	"go/parser"
-	"go/token"
 	"io/fs"
 	"path"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 
@@ -62,7 +62,9 @@ func Only(dirs []string) (map[string]string, error) {
 func collect(importPath string, parts map[string]string) error {
 	dir, ours := strings.CutPrefix(importPath, Module+"/")
 	if !ours {
-		if module := moduleOf(importPath); module != nil {
+		if first, _, _ := strings.Cut(importPath, "/"); !strings.Contains(first, ".") {
+			return nil // It is in the standard library.
+		} else if module := moduleOf(importPath); module != nil {
 			parts[module.Path] = versionOf(module)
 		}
 		return nil
@@ -113,7 +115,8 @@ func read(dir string) (source, error) {
 			}
 		}
 	}
-	return source{reader.sum.Sum(), reader.imports}, nil
+	slices.Sort(reader.imports)
+	return source{reader.sum.Sum(), slices.Compact(reader.imports)}, nil
 }
 
 type packageReader struct {
@@ -123,10 +126,38 @@ type packageReader struct {
 	imports []string
 }
 
+// room holds each file in turn, under the mutex. Memory that is touched for the first time is much of a short run's cost.
+var room bytes.Buffer
+
+// add returns a file's text, which is valid until the next call.
 func (r *packageReader) add(name string) ([]byte, error) {
-	text, err := fs.ReadFile(r.files, name)
-	_, _ = fmt.Fprintln(r.sum, name, digest.Of(text))
-	return text, err
+	file, err := r.files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	room.Reset()
+	_, err = room.ReadFrom(file)
+	_, _ = fmt.Fprintln(r.sum, name, digest.Of(room.Bytes()))
+	return room.Bytes(), errors.Join(err, file.Close())
+}
+
+// importsOf reads a file that gofmt has laid out, in a small part of a parser's time.
+func importsOf(text []byte) (paths []string) {
+	grouped := false
+	for line := range bytes.Lines(text) {
+		rest, begins := bytes.CutPrefix(line, []byte("import "))
+		switch word, _, _ := bytes.Cut(line, []byte(" ")); {
+		case begins || grouped:
+			rest, _, _ = bytes.Cut(rest, []byte("//"))
+			if _, quoted, ok := bytes.Cut(rest, []byte(`"`)); ok {
+				paths = append(paths, string(quoted[:max(bytes.IndexByte(quoted, '"'), 0)]))
+			}
+			grouped = bytes.HasPrefix(rest, []byte("(")) || grouped && line[0] != ')'
+		case string(word) == "func" || string(word) == "type" || string(word) == "var" || string(word) == "const":
+			return paths
+		}
+	}
+	return paths
 }
 
 func (r *packageReader) addSource(name string) error {
@@ -134,19 +165,15 @@ func (r *packageReader) addSource(name string) error {
 	if err != nil || path.Ext(name) != ".go" {
 		return err
 	}
-	file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly|parser.SkipObjectResolution)
-	if err != nil {
-		return err
-	}
-	for _, spec := range file.Imports {
-		r.imports = append(r.imports, strings.Trim(spec.Path.Value, "\"`"))
-	}
+	r.imports = append(r.imports, importsOf(text)...)
+	var patterns []string
 	for _, rest := range bytes.Split(text, []byte("\n//go:embed "))[1:] {
 		line, _, _ := bytes.Cut(rest, []byte("\n"))
-		for pattern := range strings.FieldsSeq(string(line)) {
-			if err := r.addEmbedded(path.Join(path.Dir(name), strings.TrimPrefix(pattern, "all:"))); err != nil {
-				return err
-			}
+		patterns = append(patterns, strings.Fields(string(line))...)
+	}
+	for _, pattern := range patterns {
+		if err := r.addEmbedded(path.Join(path.Dir(name), strings.TrimPrefix(pattern, "all:"))); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -186,7 +213,7 @@ var buildInfo = sync.OnceValue(func() *debug.BuildInfo {
 	return &debug.BuildInfo{}
 })
 
-// moduleOf returns nil for the standard library.
+// moduleOf returns nil for a package that is in no dependency.
 func moduleOf(importPath string) (found *debug.Module) {
 	for _, module := range buildInfo().Deps {
 		rest, inside := strings.CutPrefix(importPath, module.Path)
