@@ -50,19 +50,27 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		return err
 	}
 	c, pass := &conversion{p, job, map[string]bool{}}, posfilter.NewPass(p.Rules, p.Format, p.Seed)
-	var scores map[int][]recipe.Blob
+	var scores map[int]relabel.Answers
 	if p.Engine != nil {
 		if scores, err = c.rescore(ctx, pass); err != nil {
 			return err
 		}
 	}
 	err = posfilter.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) posfilter.Pass) recipe.Batch {
-		return recipe.Batch{Uses: uses, Tasks: c.tasks(ctx, func(i int, chunk records.Chunk) ([]recipe.Task, error) {
-			data := recipe.Inline(chunk.Data)
-			chunk.Data = nil
-			a := args{Chunk: chunk, Pass: pass(i), Labels: p.Labels, Searched: p.Engine != nil, SkipDamaged: p.SkipDamaged}
-			return []recipe.Task{{Args: a, Inputs: append([]recipe.Blob{data}, scores[i]...)}}, nil
-		})}
+		return recipe.Batch{Uses: uses, Tasks: func(yield func(recipe.Task, error) bool) {
+			err := c.eachChunk(ctx, func(i int, chunk records.Chunk) error {
+				data := recipe.Inline(chunk.Data)
+				chunk.Data = nil
+				a := args{Chunk: chunk, Pass: pass(i), Labels: p.Labels, Searched: p.Engine != nil, Skip: scores[i].Skip, SkipDamaged: p.SkipDamaged}
+				if !yield(recipe.Task{Args: a, Inputs: append([]recipe.Blob{data}, scores[i].Blobs...)}, nil) {
+					return recipe.Stop
+				}
+				return nil
+			})
+			if err != nil {
+				yield(recipe.Task{}, err)
+			}
+		}}
 	})
 	if err != nil {
 		return err
@@ -71,27 +79,20 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	return pass.Explain(job)
 }
 
-// tasks yields what tasksOf makes of each chunk of the input, which it is given with its index.
-func (c *conversion) tasks(ctx context.Context, tasksOf func(int, records.Chunk) ([]recipe.Task, error)) func(func(recipe.Task, error) bool) {
-	return func(yield func(recipe.Task, error) bool) {
-		i := 0
-		err := dataset.SalvageChunks(ctx, c.job, c.From, c.salvage, func(chunk records.Chunk) error {
-			if err := c.check(chunk.Format.Spec()); err != nil {
-				return fmt.Errorf("%s: %w", chunk.File, err)
-			}
-			tasks, err := tasksOf(i, chunk)
-			i++
-			for _, task := range tasks {
-				if !yield(task, nil) {
-					return recipe.Stop
-				}
-			}
-			return err
-		})
-		if err != nil && !errors.Is(err, recipe.Stop) {
-			yield(recipe.Task{}, err)
+// eachChunk passes on each chunk of the input, with its index. If each returns recipe.Stop, it ends without error.
+func (c *conversion) eachChunk(ctx context.Context, each func(int, records.Chunk) error) error {
+	i := -1
+	err := dataset.SalvageChunks(ctx, c.job, c.From, c.salvage, func(chunk records.Chunk) error {
+		if err := c.check(chunk.Format.Spec()); err != nil {
+			return fmt.Errorf("%s: %w", chunk.File, err)
 		}
+		i++
+		return each(i, chunk)
+	})
+	if errors.Is(err, recipe.Stop) {
+		return nil
 	}
+	return err
 }
 
 // salvage goes on to the next file after damage that ends one, if that is asked for.

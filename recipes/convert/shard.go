@@ -3,9 +3,7 @@
 package convert
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
 	"io"
 
 	"github.com/kingmaker/kingmaker/internal/data/posfilter"
@@ -16,12 +14,13 @@ import (
 
 // args describe a search, or else the conversion of the chunk that is the first input.
 type args struct {
-	Search *search `json:",omitempty"`
+	Search *relabel.Search `json:",omitempty"`
 	Chunk  records.Chunk
 	Pass   posfilter.Pass
 	Labels relabel.Labels
-	// Searched means that the other inputs are the results of the chunk's searches.
+	// Searched means that the other inputs are the Blobs of a relabel.Answers, whose Skip this is.
 	Searched    bool
+	Skip        int `json:",omitempty"`
 	SkipDamaged bool
 }
 
@@ -31,20 +30,20 @@ type writer struct {
 	filter   *posfilter.Filter
 	labeller *relabel.Labeller
 	thins    bool
-	scores   []byte // from the searches, and not yet used
+	scores   relabel.Scores
 	leaf     records.Record
 	written  int64
 }
 
 func shard(ctx context.Context, s *recipe.Shard, a args) error {
 	if a.Search != nil {
-		return a.Search.run(ctx, s)
+		return a.Search.Run(ctx, s)
 	}
 	labeller, err := a.Labels.Open(s)
 	if err != nil {
 		return err
 	}
-	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), labeller: labeller, thins: a.Pass.Rules.Thins(), scores: bytes.Join(s.Inputs[1:], nil)}
+	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), labeller: labeller, thins: a.Pass.Rules.Thins(), scores: relabel.OpenScores(s.Inputs[1:], a.Skip)}
 	defer w.filter.Finish()
 	from, to, write := a.Chunk.Format.Spec(), a.Pass.Format.Spec(), w.writePositions
 	if to.WholeGames {
@@ -95,7 +94,8 @@ func admit(filter *posfilter.Filter, thins bool, r, leaf *records.Record) *recor
 // score returns an admitted record with its new score, or nil if it has none.
 func (w *writer) score(r *records.Record) *records.Record {
 	if w.Searched {
-		if r.Score, w.scores = int16(binary.LittleEndian.Uint16(w.scores)), w.scores[2:]; r.Score == relabel.NoScore {
+		var known bool
+		if r.Score, known = w.scores.Next(); !known {
 			w.filter.Unscored()
 			return nil
 		}

@@ -34,16 +34,6 @@ func NewPass(rules Rules, format records.Format, seed uint64) Pass {
 	return Pass{Rules: rules, Format: format, Seed: seed}
 }
 
-// BeforeScores returns the part of the pass that Admit depends on.
-func (p Pass) BeforeScores() Pass {
-	rules := p.Rules
-	rules.DropMates, rules.MaxScore, rules.MaxContradiction, rules.DropRepeated = nil, nil, nil, nil
-	if rules = rules.or(off); *rules.MaxPieces == mostPieces {
-		rules.MaxPieces = nil // Stored searches are keyed by this pass, and the first release had no such rule.
-	}
-	return Pass{Rules: rules, Seed: p.Seed}
-}
-
 // A Filter filters the positions of one shard. Give each to Admit and, if that
 // agrees, to Write or Unscored. For a format of whole games, give it to Accept in place
 // of Write, mark what was refused to be skipped, and call WriteGame. Then call Finish.
