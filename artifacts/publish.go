@@ -42,9 +42,15 @@ func (n *node) publish(ctx context.Context, state State, m *manifest.Manifest, t
 	if err := n.session.addHistory(state, m); err != nil {
 		return err
 	}
-	obsolete := ours.obsolete(m)
+	dropped := ours.dropped(m)
+	obsolete := append(ours.obsolete(m), dropped...)
 	if len(changed)+len(obsolete) > 0 {
 		if err := n.removeManifests(); err != nil {
+			return err
+		}
+	}
+	for _, path := range dropped {
+		if err := removeIfThere(n.session.workspace.outputPath(path + manifest.Suffix)); err != nil {
 			return err
 		}
 	}
@@ -133,6 +139,24 @@ func (o *ownFiles) obsolete(m *manifest.Manifest) []string {
 				listed[path] = true
 				paths = append(paths, path)
 			}
+		}
+	}
+	return paths
+}
+
+// dropped lists the outputs that the last build had and m's recipe no longer writes. A tune's
+// patch would otherwise outlive a change from tables to options.
+func (o *ownFiles) dropped(m *manifest.Manifest) (paths []string) {
+	if len(o.beside) == 0 || o.node.stage.Recipe.Traits.UserProgram {
+		return nil
+	}
+	for _, old := range o.beside[0].Declared {
+		if old.Path == "" || old.Folder || slices.ContainsFunc(m.Declared, func(d manifest.Declared) bool { return d.Name == old.Name || d.Path == old.Path }) {
+			continue
+		}
+		// Another stage may have taken the path over.
+		if own, err := manifest.Read(o.node.session.workspace.outputPath(old.Path + manifest.Suffix)); err == nil && own.Stage == m.Stage {
+			paths = append(paths, old.Path)
 		}
 	}
 	return paths
