@@ -153,10 +153,16 @@ func (f *firstRelease) Shards() (shards []recipe.StoredShard) {
 	if n.session.sharing() {
 		n.fetchShards(f.ctx, f.result.Shards)
 	}
+	var inputs []digest.Digest
 	for _, key := range f.result.Shards {
 		if result := n.session.wholeShard(key); result != nil && slices.Equal(result.Work.Uses, b.Uses) {
-			shards = append(shards, result.stored())
+			if shards = append(shards, result.stored()); len(result.Work.Inputs) > 0 {
+				inputs = append(inputs, result.Work.Inputs[0].Digest)
+			}
 		}
+	}
+	if n.session.sharing() { // Rescoring needs the games as that release stored them.
+		n.fetchAll("files", inputs, func(sum digest.Digest) bool { return n.fetchObject(f.ctx, sum) })
 	}
 	return shards
 }
