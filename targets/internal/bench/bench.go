@@ -36,6 +36,8 @@ type Options struct {
 	Runs  int
 	// Program is Kingmaker, and Dir an empty folder.
 	Program, Dir string
+	// Against, if set, is another Kingmaker to time beside it.
+	Against string
 }
 
 // targetParts are timed from an empty store, with these further arguments.
@@ -45,10 +47,10 @@ var targetParts = map[string][]string{
 }
 
 // Parts lists what can be measured. The last Large take gigabytes of disk, so they are done only when named.
-var Parts = []string{"games", "model", "fens", "training", "positions", "fengen", "peers", "cores", "noop", "append", "tune", "scale"}
+var Parts = []string{"games", "model", "fens", "training", "positions", "fengen", "records", "peers", "cores", "noop", "append", "tune", "scale", "scale-records"}
 
 // Large counts those parts.
-const Large = 2
+const Large = 3
 
 type bench struct {
 	Options
@@ -56,18 +58,27 @@ type bench struct {
 	games  corpus
 	// unit is P, the CPU time of pgn-extract, or 0 without it.
 	unit float64
+	// folder is the workspace's name in Dir. other, if not nil, times the program Against in one of its own.
+	folder string
+	other  *bench
 }
 
 // Run measures, and reports each row as it is known.
 func Run(ctx context.Context, o Options, report func(Row)) (err error) {
-	b := &bench{Options: o, report: report}
+	b := &bench{Options: o, report: report, folder: "workspace"}
 	if b.games, err = unpackAll(o.Sources, filepath.Join(o.Dir, "games.pgn")); err != nil {
 		return err
 	}
 	if err := b.measureUnit(ctx); err != nil {
 		return err
 	}
-	others := map[string]func(context.Context) error{"peers": b.peers, "cores": b.cores, "noop": b.noop, "append": b.appended, "tune": b.tune, "scale": b.scale}
+	if o.Against != "" {
+		b.other = &bench{Options: Options{Program: o.Against, Dir: o.Dir}, games: b.games, folder: "other"}
+	}
+	others := map[string]func(context.Context) error{
+		"records": b.records, "peers": b.peers, "cores": b.cores, "noop": b.noop, "append": b.appended,
+		"tune": b.tune, "scale": b.scale, "scale-records": b.scaleRecords,
+	}
 	for _, part := range Parts {
 		switch {
 		case !slices.Contains(o.Parts, part):
@@ -95,25 +106,51 @@ func (b *bench) inUnits(work string, t timing) Row {
 
 // target reports a failure as a row, since not every target suits every PGN.
 func (b *bench) target(ctx context.Context, name string) {
-	t, err := b.fromNothing(ctx, b.games.path, append([]string{name}, targetParts[name]...)...)
+	own, other, err := b.inTurn(b.Runs, func(b *bench) (timing, error) {
+		return b.once(ctx, b.games.path, append([]string{name}, targetParts[name]...)...)
+	})
 	if err != nil {
 		b.report(Row{Work: name, Skipped: err.Error()})
-	} else {
-		b.report(b.inUnits(name, t))
+		return
+	}
+	b.report(b.inUnits(name, own))
+	b.reportOther(name, other, other.cpu/own.cpu, "times the CPU time")
+}
+
+// inTurn gives the best runs of both programs. Taking turns spreads any drift over both.
+func (b *bench) inTurn(runs int, run func(*bench) (timing, error)) (own, other timing, _ error) {
+	for range runs {
+		t, err := run(b)
+		if own = own.orFaster(t); err == nil && b.other != nil {
+			t, err = run(b.other)
+			other = other.orFaster(t)
+		}
+		if err != nil {
+			return own, other, err
+		}
+	}
+	return own, other, nil
+}
+
+func (b *bench) reportOther(work string, t timing, ratio float64, unit string) {
+	if b.other != nil {
+		b.report(t.against(work+", by "+filepath.Base(b.Against), ratio, unit))
 	}
 }
 
-// fromNothing times a command in a workspace that has built the engine and nothing else.
-func (b *bench) fromNothing(ctx context.Context, pgn string, args ...string) (timing, error) {
-	return best(b.Runs, func() (timing, error) {
-		if err := b.reset(ctx, pgn); err != nil {
-			return timing{}, err
-		}
-		return b.kingmaker(ctx, args...)
-	})
+// once times a command in a workspace that has built the engine and nothing else.
+func (b *bench) once(ctx context.Context, pgn string, args ...string) (timing, error) {
+	if err := b.reset(ctx, pgn); err != nil {
+		return timing{}, err
+	}
+	return b.kingmaker(ctx, args...)
 }
 
-func (b *bench) workspace() string { return filepath.Join(b.Dir, "workspace") }
+func (b *bench) fromNothing(ctx context.Context, pgn string, args ...string) (timing, error) {
+	return best(b.Runs, func() (timing, error) { return b.once(ctx, pgn, args...) })
+}
+
+func (b *bench) workspace() string { return filepath.Join(b.Dir, b.folder) }
 
 func (b *bench) reset(ctx context.Context, pgn string) error {
 	config := fmt.Sprintf("[games]\npgn = [%q]\ndedupe = false\n", "../"+filepath.Base(pgn))
@@ -141,39 +178,43 @@ func (b *bench) reset(ctx context.Context, pgn string) error {
 }
 
 func (b *bench) cores(ctx context.Context) error {
-	for _, name := range []string{"games", "training"} {
-		var times [2]timing
-		for run := range 2 * b.Runs { // Taking turns spreads any drift over both.
-			if err := b.reset(ctx, b.games.path); err != nil {
-				return err
-			}
-			// One job alone would still leave reading and writing to other cores.
-			cores := 1 + run%2
-			t, err := b.timed(ctx, []string{fmt.Sprint("GOMAXPROCS=", cores)}, b.Program, name, fmt.Sprint("--jobs=", cores))
-			if err != nil {
-				return err
-			}
-			times[cores-1] = times[cores-1].orFaster(t)
-		}
-		b.report(times[1].against(name+" on two cores", times[0].wall/times[1].wall, "times as fast as on one"))
+	if err := b.onTwoCores(ctx, "games"); err != nil {
+		return err
 	}
+	return b.onTwoCores(ctx, "training")
+}
+
+func (b *bench) onTwoCores(ctx context.Context, args ...string) error {
+	var times [2]timing
+	for run := range 2 * b.Runs {
+		if err := b.reset(ctx, b.games.path); err != nil {
+			return err
+		}
+		// One job alone would still leave reading and writing to other cores.
+		cores := 1 + run%2
+		t, err := b.timed(ctx, []string{fmt.Sprint("GOMAXPROCS=", cores)}, b.Program, append(args, fmt.Sprint("--jobs=", cores))...)
+		if err != nil {
+			return err
+		}
+		times[cores-1] = times[cores-1].orFaster(t)
+	}
+	b.report(times[1].against(args[0]+" on two cores", times[0].wall/times[1].wall, "times as fast as on one"))
 	return nil
 }
 
 var compressed = []string{"--set=training.compress=zst", "--set=fengen.compress=zst"}
 
 func (b *bench) noop(ctx context.Context) error {
-	if err := b.reset(ctx, b.games.path); err != nil {
+	if _, _, err := b.inTurn(1, func(b *bench) (timing, error) { return b.once(ctx, b.games.path, "all") }); err != nil {
 		return err
 	}
-	if _, err := b.kingmaker(ctx, "all"); err != nil {
-		return err
-	}
-	own, err := best(10*b.Runs, func() (timing, error) { return b.kingmaker(ctx, "all") })
+	own, other, err := b.inTurn(10*b.Runs, func(b *bench) (timing, error) { return b.kingmaker(ctx, "all") })
 	if err != nil {
 		return err
 	}
-	b.report(own.row("all, with nothing to do"))
+	const work = "all, with nothing to do"
+	b.report(own.row(work))
+	b.reportOther(work, other, other.wall/own.wall, "times as long")
 	for _, peer := range pipelinePeers {
 		t, err := b.peerNoop(ctx, peer)
 		if work := peer.program + ", with nothing to do"; err != nil {
@@ -219,8 +260,10 @@ func (b *bench) appended(ctx context.Context) error {
 	return os.Remove(growing)
 }
 
+// copies is how many times as much the parts on scale are given.
+const copies = 10
+
 func (b *bench) scale(ctx context.Context) error {
-	const copies = 10
 	args := append([]string{"training"}, compressed...)
 	small, err := b.fromNothing(ctx, b.games.path, args...)
 	if err != nil {

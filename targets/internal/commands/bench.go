@@ -7,6 +7,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,7 +27,8 @@ var Bench = call.Command{
 	Name: "bench", Args: "[PGN...]", Summary: "Measure Kingmaker beside pgn-extract, notnil/chess, DVC and Snakemake, on any games",
 	Example: "kingmaker bench 'twic/*.pgn' --only games,training", Run: runBench,
 	Flags: []call.Flag{
-		{Name: "only", Kind: call.ListFlag, Help: "measure these `PARTS` of " + strings.Join(bench.Parts, ", ") + "; by default all but the last two"},
+		{Name: "only", Kind: call.ListFlag, Help: "measure these `PARTS` of " + strings.Join(bench.Parts, ", ") + "; by default all but the last three"},
+		{Name: "against", Help: "also time this other `PROGRAM` of Kingmaker, such as an earlier release"},
 		{Name: "runs", Help: "give the best of `N` runs (1)"},
 	},
 }
@@ -53,6 +56,13 @@ func benchOptions(c *call.Call) (o bench.Options, err error) {
 	}
 	if o.Runs, err = strconv.Atoi(cmp.Or(c.Flag("runs"), "1")); err != nil || o.Runs < 1 {
 		return o, fmt.Errorf("--runs must be a whole number from 1, not %q", c.Flag("runs"))
+	}
+	if o.Against = c.Flag("against"); o.Against != "" {
+		if o.Against, err = exec.LookPath(o.Against); err != nil {
+			return o, fmt.Errorf("--against: %w", err)
+		} else if o.Against, err = filepath.Abs(o.Against); err != nil {
+			return o, err
+		}
 	}
 	p, err := c.NewPlan()
 	if err != nil {

@@ -1,0 +1,98 @@
+package bench
+
+// This file times the targets that take training records, on every position of the games.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// recordWork lists the commands, for the files STEM.viri and STEM.bullet beside the workspace.
+func recordWork(stem string) [][]string {
+	viri, bullet := "../"+stem+".viri", "../"+stem+".bullet"
+	return [][]string{{"convert", viri, "--format=bullet", "--preset=viri"}, {"shuffle", bullet}, {"stats", bullet}}
+}
+
+const recordStem = "records"
+
+// makeRecords returns how many Bullet records the games' viriformat gives.
+func (b *bench) makeRecords(ctx context.Context) (int64, error) {
+	if err := b.reset(ctx, b.games.path); err != nil {
+		return 0, err
+	}
+	stem := filepath.Join(b.Dir, recordStem)
+	if _, err := b.kingmaker(ctx, "positions", "--set=positions.unscored=zero", "--output="+stem+".viri"); err != nil {
+		return 0, err
+	}
+	if _, err := b.kingmaker(ctx, "convert", stem+".viri", stem+".bullet", "--preset=viri"); err != nil {
+		return 0, err
+	}
+	info, err := os.Stat(stem + ".bullet")
+	if err != nil {
+		return 0, err
+	}
+	const recordSize = 32
+	return info.Size() / recordSize, nil
+}
+
+func (b *bench) records(ctx context.Context) error {
+	count, err := b.makeRecords(ctx)
+	if err != nil {
+		return err
+	}
+	for _, args := range recordWork(recordStem) {
+		own, other, err := b.inTurn(b.Runs, func(b *bench) (timing, error) { return b.once(ctx, b.games.path, append(args, "--jobs=1")...) })
+		if err != nil {
+			return err
+		}
+		b.report(own.against(fmt.Sprintf("%s, for %d Bullet records", args[0], count), float64(count)/own.cpu/1e6, "million a second"))
+		b.reportOther(args[0], other, other.cpu/own.cpu, "times the CPU time")
+	}
+	return b.onTwoCores(ctx, recordWork(recordStem)[0]...)
+}
+
+func (b *bench) scaleRecords(ctx context.Context) error {
+	if _, err := b.makeRecords(ctx); err != nil {
+		return err
+	}
+	const largeStem = "large"
+	for _, extension := range []string{".viri", ".bullet"} {
+		if err := repeatFile(filepath.Join(b.Dir, recordStem+extension), filepath.Join(b.Dir, largeStem+extension)); err != nil {
+			return err
+		}
+	}
+	for i, args := range recordWork(recordStem) {
+		small, err := b.fromNothing(ctx, b.games.path, append(args, "--jobs=1")...)
+		if err != nil {
+			return err
+		}
+		large, err := b.fromNothing(ctx, b.games.path, append(recordWork(largeStem)[i], "--jobs=1")...)
+		if err != nil {
+			return err
+		}
+		b.report(large.against(args[0]+" on ten times the records", large.cpu/small.cpu, "times the CPU time"))
+	}
+	return nil
+}
+
+func repeatFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	for i := 0; i < copies && err == nil; i++ {
+		if _, err = source.Seek(0, io.SeekStart); err == nil {
+			_, err = io.Copy(target, source)
+		}
+	}
+	return errors.Join(err, target.Sync(), target.Close())
+}
