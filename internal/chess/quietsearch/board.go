@@ -134,10 +134,12 @@ func (b *board) attacksPortable() set {
 // capturers returns each side's pieces that attack a square, apart from pawns
 // that would promote there.
 func (b *board) capturers(square set) (ours, theirs set) {
-	s, occupied := square.First(), b.us|b.them
+	s, occupied := (square|1<<63).First()&63, b.us|b.them // The last square spares First its test for none.
 	pieces := chess.BishopAttacks(s, occupied)&b.diag | chess.RookAttacks(s, occupied)&b.orth |
 		chess.KnightAttacks(s)&b.knights | chess.KingAttacks(s)&b.kings
-	ourPawns := chess.PawnAttacks(b.turn().Other(), s) & (b.pawns ^ b.promoters(b.black))
-	theirPawns := chess.PawnAttacks(b.turn(), s) & (b.pawns ^ b.promoters(^b.black))
-	return b.us & (pieces | ourPawns), b.them & (pieces | theirPawns)
+	pawns := b.pawns
+	if square&(chess.Rank1|chess.Rank8) != 0 {
+		pawns = 0
+	}
+	return b.us & (pieces | pawns&chess.PawnAttacks(b.turn().Other(), s)), b.them & (pieces | pawns&chess.PawnAttacks(b.turn(), s))
 }
