@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 )
@@ -32,7 +32,7 @@ func (s *server) words(target string, rest ...string) []string {
 	return append(words, rest...)
 }
 
-var plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`) })
+var plainWord = lazyregexp.New(`^[\pL\pN_@%+=:,./-]+$`)
 
 // commandLine writes words so that a POSIX shell reads them back.
 func commandLine(words []string) string {
