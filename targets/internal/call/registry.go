@@ -28,7 +28,6 @@ type Target struct {
 	Args string
 	// Reads is what its arguments may hold, and Writes what its own output may. They tell data from a further target.
 	Reads, Writes Content
-	MovesLines    bool
 	// Prepare turns arguments and keyless flags into settings, which is all that a declaration sees of them.
 	Prepare func(*Call) error
 	// Instead may answer the call in place of a build, as a flag that only lists things does.

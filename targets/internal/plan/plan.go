@@ -62,6 +62,7 @@ func (p *Plan) Forbid(stage string, err error) {
 	p.Declared[stage] = &Declaration{Stage: &artifacts.Stage{}, Err: err}
 }
 
+// Want makes a goal of a target, stage or all. named says that the user asked for it by its own name.
 func (p *Plan) Want(word string, named bool) error {
 	if word == AllTarget {
 		return p.wantAll()
@@ -75,13 +76,16 @@ func (p *Plan) Want(word string, named bool) error {
 		target = nil // A part of a target has no result of its own to show.
 	}
 	for _, stage := range d.Stages() {
-		if !slices.ContainsFunc(p.Goals, func(g Goal) bool { return g.Stage == stage }) {
+		if i := slices.IndexFunc(p.Goals, func(g Goal) bool { return g.Stage == stage }); i < 0 {
 			p.Goals = append(p.Goals, Goal{stage, target, named})
+		} else if named && !p.Goals[i].Named {
+			p.Goals[i] = Goal{stage, target, named} // As in "all gate", which must still give the gate's verdict.
 		}
 	}
 	return nil
 }
 
+// AllTarget is the name of the target that stands for the others.
 const AllTarget = "all"
 
 func (p *Plan) wantAll() error {
