@@ -105,6 +105,11 @@ func (w *walk) outcomes() []Outcome {
 
 func (n *node) visit(ctx context.Context) {
 	defer close(n.done)
+	if len(n.stage.Needs()) > 0 {
+		// Both remember their work, so a chain of fresh stages does it side by side. Errors come again in their turn.
+		_ = n.readManifests()
+		_, _ = codeFor(n.stage.Recipe)
+	}
 	var failed []string
 	for _, name := range n.stage.Needs() {
 		needed := n.walk.nodes[name]
