@@ -76,12 +76,15 @@ type walk struct {
 	// thorough makes the walk read stored objects before it relies on them.
 	thorough bool
 	mayRetry bool
+
+	prechecks prechecks
 }
 
 func (s *session) newWalk(g *Graph) *walk {
 	w := &walk{session: s, graph: g, nodes: map[string]*node{}, running: make(chan struct{}, s.cores.size)}
 	for _, stage := range g.stages {
 		w.nodes[stage.Name] = &node{session: s, walk: w, stage: stage, done: make(chan struct{}), outcome: Outcome{Name: stage.Name}, lookOnly: s.store.ReadOnly}
+		w.nodes[stage.Name].early.stale = make(chan struct{})
 	}
 	w.spareUnwanted()
 	return w
@@ -123,6 +126,9 @@ func (n *node) visit(ctx context.Context) {
 	switch {
 	case ctx.Err() != nil:
 		n.outcome.State, n.outcome.Reason = Failed, "interrupted"
+	case n.early.refusal.Load() != nil:
+		n.err = *n.early.refusal.Load()
+		n.fail(ctx)
 	case len(failed) > 0 && !n.frozen:
 		n.outcome.State, n.outcome.WaitsFor = Failed, failed
 		n.outcome.Reason = "needs " + inWords(failed) + ", which failed"

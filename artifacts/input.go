@@ -61,11 +61,7 @@ func (n *node) openInputs(ctx context.Context, previous *manifest.Manifest) (inp
 	group.SetLimit(n.session.cores.size)
 	for i, in := range n.stage.Inputs {
 		group.Go(func() error {
-			if in.Stage != "" {
-				lists[i], errs[i] = n.openOutputs(ctx, in, previous)
-			} else {
-				lists[i], errs[i] = n.openFile(ctx, in)
-			}
+			lists[i], errs[i] = n.openInput(ctx, in, previous)
 			return nil
 		})
 	}
@@ -78,6 +74,13 @@ func (n *node) openInputs(ctx context.Context, previous *manifest.Manifest) (inp
 		files = append(files, list...)
 	}
 	return files, nil
+}
+
+func (n *node) openInput(ctx context.Context, in Input, previous *manifest.Manifest) (inputFiles, error) {
+	if in.Stage != "" {
+		return n.openOutputs(ctx, in, previous)
+	}
+	return n.openFile(ctx, in)
 }
 
 func (n *node) openFile(ctx context.Context, in Input) (inputFiles, error) {

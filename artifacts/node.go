@@ -48,6 +48,7 @@ type node struct {
 	frozen, spared, lookOnly bool
 	// agreed means that the user lets it be done again.
 	agreed bool
+	early  early
 }
 
 // update looks at the stage without any lock, since most are fresh, and takes one only to change something.
@@ -68,6 +69,11 @@ func (n *node) update(ctx context.Context) error {
 		case current != nil && samePlaces(withResults(draft, current), current):
 			n.settle(Fresh, current)
 			return nil
+		}
+		if current == nil {
+			if settled, err := n.giveWay(ctx); settled {
+				return err
+			}
 		}
 		release, waited, err := n.lock(ctx)
 		if err != nil {

@@ -28,6 +28,8 @@ type Probe struct {
 	Ignore, Secret []string
 	// Run gets the role's files, and fails only if ctx ends. A program that does not work is for its stage to report.
 	Run func(ctx context.Context, files []File, scratch func() (string, error)) (Probed, error)
+	// Check, which may be nil, fails if the stage is sure to. It is asked before other stages do work that only leads to this one.
+	Check func(ctx context.Context, files []File, scratch func() (string, error)) error
 }
 
 // ObservedDir holds the names of the inputs that a probe adds.
