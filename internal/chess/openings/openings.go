@@ -7,11 +7,11 @@ import (
 	"io"
 	"iter"
 	"os"
-	"regexp"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/epd"
 	"github.com/kingmaker/kingmaker/internal/chess/pgn"
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
@@ -52,6 +52,8 @@ func Read(book unpack.Source) iter.Seq2[Line, error] {
 			yield(Line{}, err)
 		case isEPD(head):
 			epd.Read(text)(func(line *epd.Line, err error) bool { return yield(fromEPD(line), err) })
+		case isBare(head):
+			readBareLines(text, yield)
 		default:
 			pgn.Read(text)(func(game *pgn.Game, err error) bool { return yield(fromPGN(game), err) })
 		}
@@ -59,12 +61,40 @@ func Read(book unpack.Source) iter.Seq2[Line, error] {
 }
 
 // firstRecord matches a line that starts with a position, or else with a tag or a move number.
-var firstRecord = regexp.MustCompile(`(?m)^\s*(?:((?:position )?(?:(?:fen )?\w+(?:/\w+){7}\s|startpos\b))|\[|1\.)`)
+var firstRecord = lazyregexp.New(`(?m)^\s*(?:((?:position )?(?:(?:fen )?\w+(?:/\w+){7}\s|startpos\b))|\[|1\.)`)
 
 // isEPD goes by content, since a stage's output need have no suffix to go by.
 func isEPD(head []byte) bool {
-	match := firstRecord.FindSubmatch(head)
+	match := firstRecord().FindSubmatch(head)
 	return match != nil && match[1] != nil
+}
+
+var (
+	// pgnMark matches a tag, a comment of many lines, a move number or a result.
+	pgnMark      = lazyregexp.New(`[[{*]|\b\d+\s*\.|1-0|0-1|1/2-1/2`)
+	shortComment = lazyregexp.New(`\{[^}\n]*(\}|\z)|;.*`)
+)
+
+// isBare reports whether nothing but the end of a line can tell where one opening ends.
+func isBare(head []byte) bool {
+	return !firstRecord().Match(head) && !pgnMark().Match(shortComment().ReplaceAll(head, nil))
+}
+
+// readBareLines takes each line for an opening of its own.
+func readBareLines(text *bufio.Reader, yield func(Line, error) bool) {
+	var reader pgn.Reader
+	lines := bufio.NewScanner(text)
+	for number := 1; lines.Scan(); number++ {
+		reader.Reset(lines.Bytes(), number)
+		for game := range reader.Games() {
+			if !yield(fromPGN(game), nil) {
+				return
+			}
+		}
+	}
+	if err := lines.Err(); err != nil {
+		yield(Line{}, err)
+	}
 }
 
 func fromEPD(line *epd.Line) Line {
