@@ -139,7 +139,7 @@ func (r *revisionReader) addEntry(c *commit, e entry, beyond, name string, links
 			r.files = append(r.files, committedFile{name, e, c})
 		}
 		return nil
-	case r.excludes(name) || products.MatchString(name+"/"):
+	case r.excludes(name) || products().MatchString(name+"/"):
 		return nil
 	case e.mode == linkMode:
 		return r.addLink(c, e, beyond, name, links)

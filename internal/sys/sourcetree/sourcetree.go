@@ -7,11 +7,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Tree is a folder of sources, and the rules for what belongs.
@@ -37,21 +38,29 @@ type File struct {
 
 var (
 	// products could make a build stale, so not even Sources brings them in.
-	products = regexp.MustCompile(`\.(o|obj|gch|pch|gcda|gcno|profraw)$|(^|/)(CMakeCache\.txt$|CMakeFiles/|\.git(/|$)|\.kingmaker/)`)
+	products = lazyregexp.New(`\.(o|obj|gch|pch|gcda|gcno|profraw)$|(^|/)(CMakeCache\.txt$|CMakeFiles/|\.?zig-cache/|\.git(/|$)|\.kingmaker/)`)
 	// clutter changes often and is no part of a build, unless Sources says that it is.
-	clutter = regexp.MustCompile(`(?i)\.(log|(pgn|epd|binpack)(\.(zst|gz|bz2|zip|partial))?|manifest\.json|sw[a-p])$|~$|^out/|` +
+	clutter = lazyregexp.New(`(?i)\.(log|(pgn|epd|binpack)(\.(zst|gz|bz2|zip|partial))?|manifest\.json|sw[a-p])$|~$|^out/|(^|/)zig-out/|` +
 		`(^|/)(kingmaker\.toml|\.DS_Store|\.?#[^/]*)$`)
 )
 
+// buildFolderMarks are what cargo, CMake, Meson and dotnet put in the folders that they build in.
+var buildFolderMarks = []string{"CACHEDIR.TAG", "CMakeCache.txt", "meson-private", "project.assets.json"}
+
+// isPublished accepts the file that dotnet puts beside each program.
+func isPublished(entry fs.DirEntry) bool {
+	return strings.HasSuffix(entry.Name(), ".runtimeconfig.json")
+}
+
 // keeps applies every rule but git's to the name of a file.
 func (t Tree) keeps(name string) bool {
-	if products.MatchString(name) || t.excludes(name) {
+	if products().MatchString(name) || t.excludes(name) {
 		return false
 	}
 	if len(t.Sources) > 0 {
 		return matches(t.Sources, name)
 	}
-	return !clutter.MatchString(name)
+	return !clutter().MatchString(name)
 }
 
 func (t Tree) excludes(name string) bool {
@@ -96,8 +105,8 @@ func (t Tree) walk(folder string, above []fs.FileInfo, list []File) ([]File, err
 		_, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
 		return found
 	}
-	if folder != "." && (has("CACHEDIR.TAG") || has("CMakeCache.txt")) {
-		return list, nil // Cargo's or CMake's own folder
+	if folder != "." && (slices.ContainsFunc(buildFolderMarks, has) || slices.ContainsFunc(entries, isPublished)) {
+		return list, nil
 	}
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
@@ -109,7 +118,7 @@ func (t Tree) walk(folder string, above []fs.FileInfo, list []File) ([]File, err
 		case err != nil: // a link to nothing, or a file that has just gone
 		case info.Mode().IsRegular() && t.keeps(name):
 			list = append(list, File{Name: name, Executable: info.Mode()&0o100 != 0})
-		case !info.IsDir() || t.excludes(name) || products.MatchString(name+"/"):
+		case !info.IsDir() || t.excludes(name) || products().MatchString(name+"/"):
 		case !slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):
 			if list, err = t.walk(name, append(above, info), list); err != nil {
 				return nil, err
@@ -136,11 +145,11 @@ func (t Tree) Keeps(name string) bool {
 func (t Tree) Unlisted(name string) (file string, chosen bool) {
 	file = filepath.Join(t.Dir, name)
 	info, err := os.Stat(file)
-	if err != nil || !info.IsDir() && !info.Mode().IsRegular() || products.MatchString(name) || products.MatchString(name+"/") {
+	if err != nil || !info.IsDir() && !info.Mode().IsRegular() || products().MatchString(name) || products().MatchString(name+"/") {
 		return "", false
 	}
 	for dir := file; len(dir) > len(t.Dir); dir = filepath.Dir(dir) {
-		if slices.Contains(t.Skip, dir) || exists(filepath.Join(dir, "CACHEDIR.TAG")) || exists(filepath.Join(dir, "CMakeCache.txt")) {
+		if slices.Contains(t.Skip, dir) || slices.ContainsFunc(buildFolderMarks, func(mark string) bool { return exists(filepath.Join(dir, mark)) }) {
 			return "", false
 		}
 	}

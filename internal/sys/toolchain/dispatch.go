@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -31,6 +32,16 @@ func dispatch(program, dir string, env []string) (choice string, known bool) {
 		return rustupChoice(dir, env), true
 	}
 	return "", !slices.Contains([]string{"rustup", "go", "dotnet", "mise"}, programName(target)) && !isScript(program)
+}
+
+// PlainCompilers returns the usual names of C compilers and those of the tools, if they lead straight to one on PATH.
+func PlainCompilers(tools []string) []string {
+	names := slices.Compact(slices.Sorted(slices.Values(append(strings.Fields("cc c++ gcc g++ clang clang++"), tools...))))
+	return slices.DeleteFunc(names, func(name string) bool {
+		program, err := exec.LookPath(name)
+		target, _ := filepath.EvalSymlinks(program)
+		return err != nil || strings.Contains(name, "/") || !compiler().MatchString(name) || slices.Contains(launchers, programName(target)) || isScript(program)
+	})
 }
 
 func isScript(program string) bool {
