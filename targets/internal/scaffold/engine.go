@@ -31,14 +31,17 @@ type Engine struct {
 	Dumps bool
 }
 
+// sourceFolders are where an engine's sources may lie within its folder.
+var sourceFolders = []string{".", "src", "source"}
+
 // GuessEngine looks at the folder abs, which the configuration is to call dir.
 func GuessEngine(abs, dir string) (Engine, error) {
 	name := filepath.Base(abs)
-	if slices.Contains([]string{"src", "source"}, strings.ToLower(name)) {
+	if slices.Contains(sourceFolders, strings.ToLower(name)) {
 		name = filepath.Base(filepath.Dir(abs))
 	}
 	// Engines in any language keep a makefile for OpenBench. It is the build that they are tested with, so it comes before any other.
-	folders := []string{".", "src", "source"}
+	folders := sourceFolders
 	if i := slices.IndexFunc(folders, func(inner string) bool { return openBenchMakefile(os.DirFS(filepath.Join(abs, inner))) != nil }); i >= 0 {
 		folders = folders[i:]
 	}

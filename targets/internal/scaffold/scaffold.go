@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // Config returns the text of kingmaker.toml.
@@ -37,7 +39,7 @@ func Config(pgn []string, e Engine) string {
 		line("# The net to build in: a file, or the target net. Generations put their own here.\nflags = %s", toml(e.Flags))
 	case e.TakesNet:
 		line("# Its makefile chooses the net. To build in another, name a file or the target net.\n# flags = [\"EVALFILE=net\"]")
-	default:
+	case strings.HasSuffix(e.Build[0], "make"):
 		line("# flags = [\"CFLAGS=-O3\"]")
 	}
 	line("\n[king]")
@@ -59,8 +61,8 @@ func toml[T string | []string](value T) string {
 }
 
 var (
-	pgnSuffix  = regexp.MustCompile(`(?i)\.pgn(\.(zst|gz|bz2|xz|zip|7z))?$`)
-	globSymbol = regexp.MustCompile(`[*?[\]{}\\]`)
+	pgnSuffix  = lazyregexp.New(`(?i)\.pgn(\.(zst|gz|bz2|xz|zip|7z))?$`)
+	globSymbol = lazyregexp.New(`[*?[\]{}\\]`)
 )
 
 // FindPGN returns a glob for each kind of PGN file in each folder near the top of root, other than those to skip.
@@ -71,9 +73,9 @@ func FindPGN(root string, skip ...string) (globs []string) {
 		case err != nil || name == ".":
 		case entry.IsDir() && (entry.Name()[0] == '.' || slices.Contains(skip, name) || strings.Count(name, "/") >= deepest):
 			return fs.SkipDir
-		case !entry.IsDir() && entry.Name()[0] != '.' && pgnSuffix.MatchString(name):
-			glob := path.Join(path.Dir(name), "*"+pgnSuffix.FindString(name))
-			if globSymbol.MatchString(path.Dir(name)) {
+		case !entry.IsDir() && entry.Name()[0] != '.' && pgnSuffix().MatchString(name):
+			glob := path.Join(path.Dir(name), "*"+pgnSuffix().FindString(name))
+			if globSymbol().MatchString(path.Dir(name)) {
 				glob = name
 			}
 			if !slices.Contains(globs, glob) {

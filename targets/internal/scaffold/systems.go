@@ -20,8 +20,7 @@ type system struct {
 	guess func(e *Engine, sources fs.FS, file string, text []byte) bool
 }
 
-// systems are tried in order. Engines in any language keep a makefile for
-// OpenBench, and it holds the flags that they are tested with.
+// systems are tried in order.
 var systems = []system{
 	{makefiles, guessOpenBench},
 	{[]string{"Cargo.toml"}, guessCargo},
@@ -106,21 +105,32 @@ func guessCargo(e *Engine, sources fs.FS, _ string, text []byte) bool {
 	return true
 }
 
-func guessCMake(e *Engine, _ fs.FS, _ string, text []byte) bool {
+// findProgram returns the path of the program that a build file declares, or else its namesake in the folder of the sources.
+func findProgram(sources fs.FS, file, pattern string) string {
+	for _, folder := range sourceFolders {
+		text, _ := fs.ReadFile(sources, path.Join(folder, file)) // Most have none.
+		if name := find(text, pattern); name != "" {
+			return path.Join(folder, name)
+		}
+	}
+	return ""
+}
+
+func guessCMake(e *Engine, sources fs.FS, file string, text []byte) bool {
 	e.Build = []string{"sh", "-c", "cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel 4"}
-	e.Binary = "build/" + cmp.Or(find(text, `(?i)add_executable\s*\(\s*([\w.-]+)`, `(?i)project\s*\(\s*([\w.-]+)`), e.Name)
+	e.Binary = "build/" + cmp.Or(findProgram(sources, file, `(?i)add_executable\s*\(\s*([\w.-]+)`), find(text, `(?i)project\s*\(\s*([\w.-]+)`), e.Name)
 	return true
 }
 
-func guessMeson(e *Engine, _ fs.FS, _ string, text []byte) bool {
+func guessMeson(e *Engine, sources fs.FS, file string, text []byte) bool {
 	e.Build = []string{"sh", "-c", "meson setup build --buildtype=release && meson compile -C build"}
-	e.Binary = "build/" + cmp.Or(find(text, `\bexecutable\s*\(\s*'([\w.-]+)'`, `project\s*\(\s*'([\w.-]+)'`), e.Name)
+	e.Binary = "build/" + cmp.Or(findProgram(sources, file, `\bexecutable\s*\(\s*'([\w.-]+)'`), find(text, `project\s*\(\s*'([\w.-]+)'`), e.Name)
 	return true
 }
 
 func guessZig(e *Engine, _ fs.FS, _ string, text []byte) bool {
 	e.Build = []string{"zig", "build", "--release=fast"}
-	e.Binary = "zig-out/bin/" + cmp.Or(find(text, `(?s)addExecutable\s*\(\s*\.\{[^}]*?\.name\s*=\s*"([\w.-]+)"`, `addExecutable\s*\(\s*"([\w.-]+)"`), e.Name)
+	e.Binary = "zig-out/bin/" + cmp.Or(find(text, `(?s)addExecutable\s*\(\s*\.\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*?\.name\s*=\s*"([\w.-]+)"`, `addExecutable\s*\(\s*"([\w.-]+)"`), e.Name)
 	return true
 }
 
@@ -135,7 +145,7 @@ func guessGo(e *Engine, sources fs.FS, _ string, _ []byte) bool {
 		return false
 	}
 	e.Binary = "bin/" + e.Name
-	e.Build = []string{"go", "build", "-o", e.Binary, strings.TrimSuffix("./"+e.choose(sources, programs), "/.")}
+	e.Build = []string{"go", "build", "-trimpath", "-o", e.Binary, strings.TrimSuffix("./"+e.choose(sources, programs), "/.")}
 	return true
 }
 
@@ -152,8 +162,8 @@ func guessDotnet(e *Engine, sources fs.FS, _ string, _ []byte) bool {
 	}
 	project := projects[e.choose(sources, folders)]
 	text, _ := fs.ReadFile(sources, project) // It was read a moment ago.
-	// A plain publish makes a launcher that needs the files beside it.
-	e.Build = []string{"dotnet", "publish", project, "-c", "Release", "-o", "publish", "--use-current-runtime", "--self-contained", "-p:PublishSingleFile=true"}
+	// What a build server reads cannot be watched.
+	e.Build = []string{"dotnet", "publish", project, "-c", "Release", "-o", "publish", "--disable-build-servers"}
 	e.Binary = "publish/" + cmp.Or(find(text, `<AssemblyName>\s*([\w.-]+)\s*<`), strings.TrimSuffix(path.Base(project), ".csproj"))
 	return true
 }

@@ -22,11 +22,14 @@ func TestBuildSystems(t *testing.T) {
 		{map[string]string{"Cargo.toml": "[package]\nname = \"crab\"\n[[bin]]\nname = \"tool\"\n", "src/main.rs": "", "src/bin/blend.rs": ""},
 			"--release --bin crab", "target/release/crab", "other programs"},
 		{map[string]string{"meson.build": "project('fishy', 'cpp')\nexecutable('fish', files)"}, "meson compile -C build", "build/fish", ""},
+		{map[string]string{"meson.build": "project('fishy', 'c')\nsubdir('src')", "src/meson.build": "executable('fish', files)"}, "-C build", "build/src/fish", ""},
+		{map[string]string{"CMakeLists.txt": "project(fishy)", "src/CMakeLists.txt": "add_executable(fish a.c)"}, "--parallel 4", "build/src/fish", ""},
+		{map[string]string{"build.zig": `b.addExecutable(.{ .root_module = b.createModule(.{ .target = t }), .name = "fish" });`}, "=fast", "zig-out/bin/fish", ""},
 		{map[string]string{"build.zig": "b.addExecutable(.{\n .name = \"fish\",\n});"}, "zig build --release=fast", "zig-out/bin/fish", ""},
-		{map[string]string{"go.mod": "", "main.go": "package main"}, "go build -o bin/mine .", "bin/mine", ""},
+		{map[string]string{"go.mod": "", "main.go": "package main"}, "go build -trimpath -o bin/mine .", "bin/mine", ""},
 		{map[string]string{"go.mod": "", "cmd/arena/main.go": "package main", "cmd/fish/main.go": "package main // uciok"}, "./cmd/fish", "bin/mine", "2 programs"},
 		{map[string]string{"Core/Core.csproj": "<Project/>", "Bench/Bench.csproj": exe, "Uci/Fish.csproj": exe, "Uci/Main.cs": "uciok"},
-			"-p:PublishSingleFile=true", "publish/Fish", `"Uci"`},
+			"publish Uci/Fish.csproj -c Release -o publish --disable-build-servers", "publish/Fish", `"Uci"`},
 	} {
 		sources := fstest.MapFS{}
 		for name, text := range c.files {
