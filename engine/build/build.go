@@ -49,6 +49,9 @@ type Params struct {
 	// Find, which may be nil, returns where the user has a file that is no source, or "", and whether the build may have it.
 	Find    func(name string) (path string, copyable bool) `hash:"-"`
 	Control runner.Control                                 `hash:"-"`
+	// Digest, if set, hashes files, and lets the build reuse objects. Clean has it make them all anew.
+	Digest func(ctx context.Context, path string) (digest.Digest, error) `hash:"-"`
+	Clean  bool                                                          `hash:"-"`
 	// Missing lists the compilers that were not found.
 	Missing []string `hash:"-"`
 	// Probe, if set, tries the new binary before it is accepted. It and the files beside it are the inputs under every role.
@@ -84,13 +87,22 @@ var Recipe = recipe.New(run)
 const mostAttempts = 10
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
-	private, err := newFolder(job, p.Outside)
+	ccache, key := p.findCcache(job.Inputs("sources")), ""
+	if ccache != "" {
+		key = p.objectsKey()
+	}
+	private, err := newFolder(job, p.Outside, key)
 	if err != nil {
 		return err
 	}
-	defer private.remove()
 	tree := private.tree()
 	a := &attempt{p: p, job: job, sources: job.Inputs("sources"), folder: private, tree: tree}
+	defer func() { private.leave(a.objects.sealed(ctx)) }()
+	if private.lasts {
+		if a.objects, err = p.openObjects(ctx, private, ccache); err != nil {
+			return err
+		}
+	}
 	job.Standing(p.commandLine())
 	job.Count("sources", int64(len(a.sources)))
 	if err := a.build(ctx); err != nil {
@@ -138,8 +150,8 @@ func (a *attempt) build(ctx context.Context) error {
 		if err := a.layOut(); err != nil {
 			return err
 		}
-		if a.compile(ctx); ctx.Err() != nil {
-			return ctx.Err()
+		if err := a.compile(ctx); err != nil {
+			return err
 		}
 		again = a.reviseAdded(count == 1)
 		again = a.reviseProducts() || again

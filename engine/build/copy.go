@@ -30,6 +30,8 @@ type attempt struct {
 	sources []recipe.File
 	folder  folder
 	tree    string
+	// objects is nil for a build without ccache.
+	objects *objectCache
 
 	// kept and dropped name sources that are products of the build: see products.go.
 	kept, dropped []string

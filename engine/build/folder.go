@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,24 +24,36 @@ type folder struct {
 	dir string
 	// lock tells other builds that the folder is in use. It is nil for one that the graph removes.
 	lock *flock.Flock
+	// lasts means that the next build may have it too, and so the same paths in its objects.
+	lasts bool
+	// ledger is what the last one wrote as it left, at that time.
+	ledger []byte
+	left   time.Time
 }
 
 const (
 	folderPrefix = "kingmaker-build-"
 	lockName     = "lock"
+	objectsName  = "objects"
+	// mostKept is how many folders last.
+	mostKept = 16
 )
 
 // newFolder prefers the user's own cache, since anybody may put settings in the temporary folder.
-func newFolder(job recipe.Job, avoid []string) (folder, error) {
-	var parents []string
+// Only there does a folder last, for builds with the same key, which may be empty.
+func newFolder(job recipe.Job, avoid []string, key string) (folder, error) {
+	var own string
 	if cache, err := os.UserCacheDir(); err == nil && exists(filepath.Dir(cache)) {
-		parents = append(parents, filepath.Join(cache, "kingmaker"))
+		own = filepath.Join(cache, "kingmaker")
 	}
-	for _, parent := range append(parents, os.TempDir(), "/tmp", "/var/tmp") {
+	for _, parent := range []string{own, os.TempDir(), "/tmp", "/var/tmp"} {
+		if parent != own {
+			key = ""
+		}
 		if !filepath.IsAbs(parent) || strings.ContainsAny(parent, " \t") || liesIn(parent, avoid) {
 			continue
 		}
-		if f, err := folderIn(parent); err == nil {
+		if f, err := folderIn(parent, key); err == nil {
 			return f, nil
 		}
 	}
@@ -69,12 +82,35 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func folderIn(parent string) (f folder, err error) {
+// takeOver returns a folder that an earlier build with this key has left. Its ledger is taken out,
+// so that the folder is never used again if this build is killed.
+func takeOver(parent, key string) (folder, bool) {
+	for _, f := range foldersIn(parent, folderPrefix+key+"-") {
+		if free, _ := f.lock.TryLock(); free {
+			var err error
+			if f.ledger, err = os.ReadFile(f.ledgerPath()); err == nil && os.Remove(f.ledgerPath()) == nil {
+				f.lasts = true
+				return f, true
+			}
+			_ = f.lock.Close()
+		}
+	}
+	return folder{}, false
+}
+
+func folderIn(parent, key string) (f folder, err error) {
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return f, err
 	}
+	parent, prefix := realPath(parent), folderPrefix
 	sweep(parent)
-	if f.dir, err = os.MkdirTemp(realPath(parent), folderPrefix); err != nil {
+	if key != "" {
+		if f, ok := takeOver(parent, key); ok {
+			return f, nil
+		}
+		f.lasts, prefix = true, prefix+key+"-"
+	}
+	if f.dir, err = os.MkdirTemp(parent, prefix); err != nil {
 		return f, err
 	}
 	f.lock = flock.New(filepath.Join(f.dir, lockName), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o700))
@@ -82,32 +118,50 @@ func folderIn(parent string) (f folder, err error) {
 		_, err = exec.LookPath(f.lock.Path()) // Some file systems let nothing be run.
 	}
 	if err != nil {
-		f.remove()
+		f.leave(nil)
 	}
 	return f, err
 }
 
-// sweep removes the folders of builds that were killed. A young one may not have its lock yet.
-func sweep(parent string) {
+// foldersIn lists those whose names have the prefix, the last to be left first.
+func foldersIn(parent, prefix string) (folders []folder) {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
-		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), folderPrefix) {
-			continue
+		if entry.IsDir() && strings.HasPrefix(entry.Name(), prefix) {
+			f := folder{dir: filepath.Join(parent, entry.Name())}
+			f.lock = flock.New(filepath.Join(f.dir, lockName), flock.SetFlag(os.O_RDWR))
+			if info, err := os.Stat(f.ledgerPath()); err == nil {
+				f.left = info.ModTime()
+			}
+			folders = append(folders, f)
 		}
-		old := folder{dir: filepath.Join(parent, entry.Name())}
-		old.lock = flock.New(filepath.Join(old.dir, lockName), flock.SetFlag(os.O_RDWR))
-		if info, err := os.Stat(old.lock.Path()); err == nil && time.Since(info.ModTime()) > time.Minute {
+	}
+	slices.SortFunc(folders, func(a, b folder) int { return b.left.Compare(a.left) })
+	return folders
+}
+
+// sweep removes the folders of builds that were killed, and the oldest of those that were kept. A young one may not have its lock yet.
+func sweep(parent string) {
+	for i, old := range foldersIn(parent, folderPrefix) {
+		info, err := os.Stat(old.lock.Path())
+		if err == nil && time.Since(info.ModTime()) > time.Minute && (old.left.IsZero() || i >= mostKept) {
 			if free, _ := old.lock.TryLock(); free {
-				old.remove()
+				old.leave(nil)
 			}
 		}
 	}
 }
 
-func (f folder) remove() {
-	if f.lock != nil {
-		_ = removeTree(f.tree())
-		_ = f.lock.Close()
+func (f folder) ledgerPath() string { return filepath.Join(f.dir, "ledger.json") }
+
+// leave keeps the folder's objects if it is given their ledger, and otherwise removes it all.
+func (f folder) leave(ledger []byte) {
+	if f.lock == nil {
+		return
+	}
+	_ = os.Remove(f.ledgerPath())
+	kept := removeTree(f.tree()) == nil && ledger != nil && os.WriteFile(f.ledgerPath(), ledger, 0o600) == nil
+	if _ = f.lock.Close(); !kept {
 		_ = removeTree(f.dir) // A later build sweeps up what stays.
 	}
 }

@@ -5,6 +5,7 @@ package build
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -28,8 +29,21 @@ func (p Params) find(name string) (file string, copyable bool) {
 
 // addedBefore spares a build the attempts that the last one needed.
 func (a *attempt) addedBefore() []string {
-	names, _ := a.job.Memo("lacking").Get(a.p.Dir)
+	names, _ := a.lastAdded()
 	return strings.FieldsFunc(names, func(r rune) bool { return r == 0 })
+}
+
+// lastAdded also returns the question under which to keep another list. Of two answers to one question, a memo may give either.
+func (a *attempt) lastAdded() (names, next string) {
+	memo := a.job.Memo("lacking")
+	for n := 0; ; n++ {
+		next = fmt.Sprint(n, " ", a.p.Dir)
+		later, ok := memo.Get(next)
+		if !ok {
+			return names, next
+		}
+		names = later
+	}
 }
 
 func (a *attempt) copyAdded() error {
@@ -179,7 +193,9 @@ func (a *attempt) reportLacking() {
 		files = append(files, runner.File{Path: name, By: runner.InTree, Changed: slices.Contains(a.added, name) && a.addedHasChanged(name)})
 	}
 	a.seen.Add(files...)
-	a.job.Memo("lacking").Put(a.p.Dir, strings.Join(a.added, "\x00"))
+	if last, next := a.lastAdded(); last != strings.Join(a.added, "\x00") {
+		a.job.Memo("lacking").Put(next, strings.Join(a.added, "\x00"))
+	}
 	if len(a.added) > 0 {
 		a.job.Count("ignored_by_git", int64(len(a.added)))
 	}
