@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Dialogue describes the commands that give a dump or a static score. The zero
@@ -49,15 +51,15 @@ func (d Dialogue) Validate() error {
 }
 
 // complaint matches the ways in which engines refuse a command or a position.
-var complaint = regexp.MustCompile(`(?i)\b(error|tellusererror|illegal|invalid|unknown|unrecogni[sz]ed|unsupported|not supported|no such|bad fen)\b`)
+var complaint = lazyregexp.New(`(?i)\b(error|tellusererror|illegal|invalid|unknown|unrecogni[sz]ed|unsupported|not supported|no such|bad fen)\b`)
 
-var placeholder = regexp.MustCompile(`\{[a-z_]+\}`)
+var placeholder = lazyregexp.New(`\{[a-z_]+\}`)
 
 // A script is a dialogue made ready for use.
 type script struct {
 	Dialogue
 	pieces              []string // text and placeholders, alternating
-	reply, end, refusal *regexp.Regexp
+	reply, end, refusal pattern
 	literal             string // all of reply, if that is plain text
 	givesFEN, tellsGame bool
 }
@@ -65,21 +67,21 @@ type script struct {
 func (d Dialogue) compile() (*script, error) {
 	s := &script{Dialogue: d}
 	var errs []error
-	compile := func(key, expression string) *regexp.Regexp {
-		compiled, err := regexp.Compile(expression)
+	compile := func(key, expression string) pattern {
+		compiled, err := compilePattern(expression)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s is not a regular expression: %w", key, err))
 		}
 		return compiled
 	}
 	s.reply, s.end = compile("reply", d.Reply), compile("end", d.End)
-	s.refusal = compile("error", cmp.Or(d.Error, complaint.String()))
+	s.refusal = compile("error", cmp.Or(d.Error, complaint().String()))
 	if d.Reply == regexp.QuoteMeta(d.Reply) {
 		s.literal = d.Reply
 	}
 
 	request, done := strings.Join(d.Request, "\n")+"\n", 0
-	for _, at := range placeholder.FindAllStringIndex(request, -1) {
+	for _, at := range placeholder().FindAllStringIndex(request, -1) {
 		name := request[at[0]:at[1]]
 		if slices.Contains(historyWords, name) {
 			continue // tellHistory fills it in.
@@ -160,13 +162,17 @@ func (s *script) begin(line string) (heard, string) {
 	if s.literal != "" && strings.HasPrefix(line, s.literal) {
 		return heardReply, line[len(s.literal):]
 	}
-	at := s.reply.FindStringSubmatchIndex(line)
+	var at []int
+	lower := strings.ToLower(line)
+	if s.reply.mayMatch(lower) {
+		at = s.reply.FindStringSubmatchIndex(line)
+	}
 	before := line
 	if at != nil && at[1] > at[0] {
 		before = line[:at[0]]
 	}
 	switch {
-	case s.refusal.MatchString(before):
+	case s.refusal.mayMatch(lower) && s.refusal.MatchString(before):
 		return heardRefusal, ""
 	case at == nil:
 		return heardNothing, ""

@@ -44,15 +44,37 @@ func TestAnEngineThatCannotBeReusedIsStartedAgain(t *testing.T) {
 	}
 }
 
-func TestOnlyTheProtocolsCommandsGoToAnUnknownEngine(t *testing.T) {
+func TestSetboardGoesOnlyToAnEngineThatOffersIt(t *testing.T) {
 	for like, known := range map[string]bool{"crafty": true, "terse": false} {
 		log := filepath.Join(t.TempDir(), "log")
 		_ = rogue(t, Settings{Protocol: Xboard}, "-like", like, "-log", log).CheckLimit(t.Context(), Limit{Depth: 1}) // No rogue knows edit.
-		for command, want := range map[string]bool{"\nbook off\n": known, "\nsetboard ": known, "\nedit\n": !known} {
+		for command, want := range map[string]bool{"\nsetboard ": known, "\nedit\n": !known} {
 			if strings.Contains(readFile(t, log), command) != want {
 				t.Errorf("%s: whether it got %q should be %v", like, command, want)
 			}
 		}
+	}
+}
+
+func TestBookOffGoesOnlyWhereItHelps(t *testing.T) {
+	for _, c := range []struct {
+		like, book string
+		sent       int
+	}{{"typhoon", "", 0}, {"typhoon", "obey", 1}, {"typhoon", "exit", 1}} {
+		log := filepath.Join(t.TempDir(), "log")
+		s := rogue(t, Settings{}, "-like", c.like, "-book", c.book, "-log", log)
+		for _, limit := range []Limit{{Depth: 1}, {Depth: 2}} {
+			if searched := analyse(t, s, chess.StartFEN, limit).Score.Known; searched != (c.book != "exit") {
+				t.Errorf("%+v: whether it searched is %v", c, searched)
+			}
+		}
+		if sent := strings.Count(readFile(t, log), "book off"); sent != c.sent {
+			t.Errorf("%+v: it got the command %d times", c, sent)
+		}
+	}
+	// Each new process gets it too.
+	if !analyse(t, rogue(t, Settings{}, "-like", "crafty", "-book", "obey"), chess.StartFEN, Limit{Depth: 1}).Score.Known {
+		t.Error("a later process played from its book")
 	}
 }
 

@@ -31,10 +31,8 @@ func furnish(dir string, inputs []recipe.File) (h home, err error) {
 		return h, errors.New("the stage has no engine among its inputs")
 	}
 	h.keepsState = slices.ContainsFunc(inputs, func(file recipe.File) bool { return file.Name() == recipe.ObservedDir+"/"+keepsState })
-	// The engine finds observed files by itself, and those that a build keeps beside it include a copy of it.
-	binary, files := inputs[0], slices.DeleteFunc(slices.Clone(inputs[1:]), func(file recipe.File) bool {
-		return isIn(file, recipe.ObservedDir) || file.Name() == inputs[0].Name()
-	})
+	placed := Placed(inputs)
+	binary, files := placed[0], placed[1:]
 	var paths []string
 	for _, file := range files {
 		path, err := place(file, dir)
@@ -59,6 +57,26 @@ func furnish(dir string, inputs []recipe.File) (h home, err error) {
 	return home{dir, path, strings.NewReplacer(append(paths, Home, dir)...), h.keepsState}, nil
 }
 
+// Placed returns an engine's binary, and then the files that it must be given, by their names under Home.
+func Placed(inputs []recipe.File) []recipe.File {
+	files := inputs[:1:1]
+	for _, file := range inputs[1:] {
+		name, built := strings.CutPrefix(file.Name(), BuiltDir+"/")
+		isBinary := built && strings.TrimSuffix(name, ".exe") == strings.TrimSuffix(inputs[0].Name(), ".exe")
+		if !isBinary && !isIn(file, recipe.ObservedDir) { // The engine finds observed files by itself.
+			files = append(files, renamed{file, name})
+		}
+	}
+	return files
+}
+
+type renamed struct {
+	recipe.File
+	name string
+}
+
+func (f renamed) Name() string { return f.name }
+
 func isIn(file recipe.File, dir string) bool { return strings.HasPrefix(file.Name(), dir+"/") }
 
 func isBesideBinary(file recipe.File) bool { return !isIn(file, NamedDir) && !isIn(file, CopiedDir) }
@@ -71,7 +89,7 @@ func place(file recipe.File, dir string) (string, error) {
 			return path, err
 		}
 	}
-	return filecopy.Into(dir, file, 0o644)
+	return filecopy.Into(dir, file, 0o755) // It may be a program that the engine runs.
 }
 
 func (h home) expand(text string) string { return h.paths.Replace(text) }

@@ -46,12 +46,18 @@ func (s *Session) CheckLimit(ctx context.Context, limit Limit) error {
 	return err
 }
 
-func (s *Session) try(ctx context.Context, trial Limit) error {
-	// A trial is over in an instant, unless the limit is ignored.
+// trialFor returns a small limit of the same kind, or for a clock a short time.
+func trialFor(limit Limit) Limit { return cmp.Or(trials[limit.kind()], trials["movetime"]) }
+
+// hurry shortens the time-out of searches, since a trial is over in an instant unless its limit is ignored.
+func (s *Session) hurry() (restore func()) {
 	patience := s.settings.SearchTimeout
 	s.settings.SearchTimeout = s.startTimeout().Seconds()
-	defer func() { s.settings.SearchTimeout = patience }()
+	return func() { s.settings.SearchTimeout = patience }
+}
 
+func (s *Session) try(ctx context.Context, trial Limit) error {
+	defer s.hurry()()
 	first, err := s.trySearch(ctx, trial, math.MaxInt64)
 	evidence := fmt.Sprintf("went on for %d nodes", first.Nodes)
 	switch {
@@ -92,7 +98,7 @@ func (s *Session) trySearchOf(ctx context.Context, position *chess.Position, tri
 		switch {
 		case t.nodes >= enough:
 			return errSearchedEnough
-		case complaint.MatchString(line) && namesLimit(line, trial):
+		case complaint().MatchString(line) && namesLimit(line, trial):
 			return ignores(trial, fmt.Sprintf("said %q", printable(line)))
 		case trial.Depth > 0 && t.depth > trial.Depth+2:
 			return ignores(trial, fmt.Sprint("went on to depth ", t.depth))

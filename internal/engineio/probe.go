@@ -4,6 +4,7 @@ package engineio
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os/exec"
@@ -29,6 +30,10 @@ type Trial struct {
 	Dump, Eval bool
 	// NeverSearches says that it asks for no search, even of an engine with no quiescence score.
 	NeverSearches bool
+	// Limit, if set, is one that the stage is sure to search with.
+	Limit Limit
+	// Inexact, if set, is why the stage fails with an engine that has no quiescence score.
+	Inexact error
 }
 
 // Probe returns the trial as the graph takes it.
@@ -38,7 +43,35 @@ func (t Trial) Probe(ignore, secret []string) *recipe.Probe {
 	if t.NeverSearches {
 		question += " never searches"
 	}
-	return &recipe.Probe{Question: question, Ignore: ignore, Secret: secret, Run: t.run}
+	probe := &recipe.Probe{Question: question, Ignore: ignore, Secret: secret, Run: t.run}
+	if t.Limit != (Limit{}) || t.Inexact != nil {
+		probe.Check, probe.Question = t.check, fmt.Sprint(question, " checks ", t.Limit.kind(), t.Inexact != nil)
+	}
+	return probe
+}
+
+// check lets an engine pass that does not start, since its stage may not have to run it.
+func (t Trial) check(ctx context.Context, files []recipe.File, scratch func() (string, error)) error {
+	s := New(t.Settings, ownFiles(files), scratch)
+	defer s.stop(quitGrace)
+	if err := s.start(ctx); errors.Is(err, errNoOption) {
+		return err
+	} else if err != nil {
+		return nil
+	}
+	if t.Limit != (Limit{}) {
+		if err := s.NewGame(ctx, trialPosition(), t.Limit); err != nil {
+			return err
+		}
+	}
+	if t.Inexact == nil {
+		return nil
+	}
+	approximates, err := s.Approximates(ctx)
+	if approximates {
+		return fmt.Errorf("%s %w", t.Settings.Name, t.Inexact)
+	}
+	return err
 }
 
 // ownFiles are an engine's, under whatever role.
@@ -164,8 +197,7 @@ func (s *Session) searchTwice(ctx context.Context, limit Limit) (results [2]Resu
 	if s.used {
 		s.stop(quitGrace)
 	}
-	defer func(patience float64) { s.settings.SearchTimeout = patience }(s.settings.SearchTimeout)
-	s.settings.SearchTimeout = s.startTimeout().Seconds()
+	defer s.hurry()()
 	for i := 0; i < len(results) && err == nil; i++ {
 		results[i], err = s.trySearch(ctx, limit, math.MaxInt64)
 	}

@@ -4,7 +4,6 @@
 package engineio
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,11 +14,17 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess"
 )
 
-// lopsidedFEN has Black to move, and a queen up.
-const lopsidedFEN = "r2q1rk1/1b2bppp/p1np1n2/1pp1p3/4P3/P1NPBN1P/BPP2PP1/R3R1K1 b - - 0 13"
+// lopsidedFENs have Black to move, and a queen up. There are several because a weak net may score one as 0 by chance.
+var lopsidedFENs = []string{
+	"r2q1rk1/1b2bppp/p1np1n2/1pp1p3/4P3/P1NPBN1P/BPP2PP1/R3R1K1 b - - 0 13",
+	"3q2k1/pp3pp1/2p4p/8/3P4/2P3P1/PP3P1P/6K1 b - - 0 25",
+	"2kr3r/pbqn1pp1/1p2p2p/8/3P4/P1P2N2/5PPP/R3R1K1 b - - 0 18",
+}
 
 // whiteSide is the value of Settings.ScoreSide for which scores are turned round.
 const whiteSide = "white"
+
+var zero = Score{Known: true}
 
 // checkScores makes a trial search only if there is cause for doubt: UCI says whose scores are, and xboard long did not.
 func (s *Session) checkScores(ctx context.Context, limit Limit) error {
@@ -29,14 +34,13 @@ func (s *Session) checkScores(ctx context.Context, limit Limit) error {
 	if err := s.start(ctx); err != nil {
 		return err
 	}
-	grievance := s.grievance()
-	if grievance != "" || s.speaks == Xboard && s.settings.ScoreSide == "" {
-		score, err := s.scoreLopsided(ctx, limit)
-		if err != nil {
-			return err
-		}
-		if score == (Score{Known: true}) && grievance != "" {
-			return s.errorf("%w", allZero(grievance))
+	refusal := s.zeroRefusal()
+	if refusal != nil && !s.hasScored || s.speaks == Xboard && s.settings.ScoreSide == "" {
+		score := s.scoreLopsided(ctx, limit)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if score == zero && refusal != nil {
+			return s.errorf("%w", refusal)
 		}
 		s.whiteScores = s.speaks == Xboard && againstMover(score)
 	}
@@ -46,18 +50,26 @@ func (s *Session) checkScores(ctx context.Context, limit Limit) error {
 
 func againstMover(score Score) bool { return score.Centipawns() <= -100 }
 
-// scoreLopsided returns the score as the engine writes it, or none if no search gives one.
-func (s *Session) scoreLopsided(ctx context.Context, limit Limit) (Score, error) {
-	defer func(was Settings, white bool) { s.settings, s.whiteScores = was, white }(s.settings, s.whiteScores)
-	s.settings.SearchTimeout, s.settings.ScoreSide, s.whiteScores = s.startTimeout().Seconds(), "", false
-	position, _ := chess.ParseFEN(lopsidedFEN)
-	for _, trial := range slices.Compact([]Limit{cmp.Or(trials[limit.kind()], trials["movetime"]), trials["depth"]}) {
-		result, err := s.trySearchOf(ctx, &position, trial, math.MaxInt64)
-		if err != nil || result.Score.Known {
-			return result.Score, ctx.Err() // A fault is for the real search to meet.
+// scoreLopsided returns the first score that is not 0, as the engine writes it, or none if no search gives one.
+func (s *Session) scoreLopsided(ctx context.Context, limit Limit) (score Score) {
+	defer s.hurry()()
+	defer func(side string, white bool) { s.settings.ScoreSide, s.whiteScores = side, white }(s.settings.ScoreSide, s.whiteScores)
+	s.settings.ScoreSide, s.whiteScores = "", false
+	for _, fen := range lopsidedFENs {
+		position, _ := chess.ParseFEN(fen)
+		for _, trial := range slices.Compact([]Limit{trialFor(limit), trials["depth"]}) {
+			result, err := s.trySearchOf(ctx, &position, trial, math.MaxInt64)
+			if err != nil {
+				return Score{} // A fault is for the real search to meet.
+			} else if score = result.Score; score.Known {
+				break
+			}
+		}
+		if score != zero {
+			break
 		}
 	}
-	return Score{}, nil
+	return score
 }
 
 // mend puts the scores of a search from the mover's side, and its mates as mates.
@@ -100,29 +112,35 @@ func (s *Session) grievance() string {
 	return ""
 }
 
-var errAllZero = errors.New("it scores even a position with a queen more as 0")
+const allZero = "it scores even a position with a queen more as 0"
 
-func allZero(grievance string) error {
-	if grievance == "" {
-		return errAllZero
-	}
-	return fmt.Errorf("%w, and says %q; give it its network in files or options", errAllZero, grievance)
-}
-
-// checkStatics is checkScores for a stage that does not search.
-func (s *Session) checkStatics(ctx context.Context) error {
-	if s.staticsChecked || s.pipe == nil {
+// zeroRefusal returns what to say if the engine turns out to score everything 0, or nil if it may.
+func (s *Session) zeroRefusal() error {
+	switch grievance := s.grievance(); {
+	case grievance != "":
+		return fmt.Errorf("%s, and says %q; give it its network in files or options", allZero, grievance)
+	case s.settings.MayScoreZero:
 		return nil
 	}
-	if grievance := s.grievance(); grievance != "" {
-		position, _ := chess.ParseFEN(lopsidedFEN)
+	return errors.New(allZero + "; give it its network in files or options, or if it is meant to, set zero_scores = true in its table")
+}
+
+// checkStatics is checkScores for static scores, of which it is given the first.
+func (s *Session) checkStatics(ctx context.Context, first []Static) error {
+	s.staticsChecked = s.staticsChecked || slices.ContainsFunc(first, func(static Static) bool { return static.Eval != 0 })
+	if s.staticsChecked || len(first) == 0 {
+		return nil
+	}
+	for _, fen := range lopsidedFENs {
+		position, _ := chess.ParseFEN(fen)
 		got, err := s.score.askAlone(ctx, question{position: &position}, 2)
-		if err != nil {
+		if static := s.score.script.static(appendValues(nil, got.text), chess.Black); !static.OK || static.Eval != 0 {
+			s.staticsChecked = err == nil
 			return err
 		}
-		if static := s.score.script.static(appendValues(nil, got.text), chess.Black); static.OK && static.Eval == 0 {
-			return s.errorf("%w", allZero(grievance))
-		}
+	}
+	if refusal := s.zeroRefusal(); refusal != nil {
+		return s.errorf("%w", refusal)
 	}
 	s.staticsChecked = true
 	return nil
@@ -130,14 +148,16 @@ func (s *Session) checkStatics(ctx context.Context) error {
 
 // describeScores tries any engine, with a limit that it obeys.
 func (s *Session) describeScores(ctx context.Context, limit Limit) Ability {
-	score, _ := s.scoreLopsided(ctx, limit) // The caller sees an interruption too.
+	score := s.scoreLopsided(ctx, limit)
 	white := s.settings.ScoreSide == whiteSide || s.settings.ScoreSide == "" && s.speaks == Xboard
 	a := Ability{Name: AbilityScores}
 	switch {
 	case !score.Known:
 		a.Detail = "its search reports none"
-	case score == Score{Known: true}:
-		a.Detail, a.Broken = allZero(s.grievance()).Error(), s.grievance() != "" // A random mover is sound.
+	case score == zero && s.zeroRefusal() != nil:
+		a.Detail, a.Broken = s.zeroRefusal().Error(), true
+	case score == zero:
+		a.Has, a.Detail = true, "they are all 0, as zero_scores allows"
 	case againstMover(score) && white:
 		a.Has, a.Detail = true, "they are from White's side, which is allowed for"
 	case againstMover(score):

@@ -73,6 +73,9 @@ func (s *Session) NewGame(ctx context.Context, start *chess.Position, limit Limi
 	if err := s.checkScores(ctx, limit); err != nil {
 		return err
 	}
+	if err := s.checkBook(ctx, limit); err != nil {
+		return err
+	}
 	s.begin(start, limit)
 	return nil
 }
@@ -154,6 +157,7 @@ func (s *Session) think(ctx context.Context, turn Turn, watch func(string, *thin
 	result, err := output.progress().result(&g.now, turn.MultiPV)
 	result.Elapsed = time.Since(began)
 	s.mend(&result, g.now.Turn())
+	s.hasScored = s.hasScored || result.Score.Value != 0
 	return result, err
 }
 
@@ -171,7 +175,7 @@ func (s *Session) tellGame(ctx context.Context) error {
 	s.game.told, s.prepared = true, nil
 	var refusal string
 	err := s.settle(ctx, s.settings.replyTimeout(), func(line string) {
-		if refusedPosition.MatchString(line) {
+		if refusedPosition().MatchString(line) {
 			refusal = line
 		}
 	})

@@ -37,9 +37,12 @@ type Session struct {
 	used     bool    // this process has been asked something
 
 	obeys map[string]bool // the kinds of limit that were checked
-	// whiteScores is what a trial found, and crash how a process last ended by itself.
-	whiteScores, scoresChecked, staticsChecked bool
-	crash                                      error
+	// What else has been tried.
+	bookChecked, scoresChecked, staticsChecked bool
+	// What trials found: that it needs `book off`, that its scores are White's, and that some score was not 0.
+	bookOff, whiteScores, hasScored bool
+	// crash is how a process last ended by itself.
+	crash error
 
 	dump, score *asker
 	game        game
@@ -147,7 +150,10 @@ func (s *Session) errorf(format string, args ...any) error {
 	return fmt.Errorf("engine %s: %w", s.settings.Name, fmt.Errorf(format, args...))
 }
 
-var errNotUCI = errors.New("it does not speak UCI")
+var (
+	errNotUCI   = errors.New("it does not speak UCI")
+	errNoOption = errors.New("it has no option")
+)
 
 // start makes sure that a process is running. Its errors are never faults, for
 // an engine that cannot start would lose every game and fail every position.
@@ -205,6 +211,9 @@ func (s *Session) launch(ctx context.Context) (err error) {
 	if err := s.setOptions(); err != nil {
 		return err
 	}
+	if s.bookOff {
+		s.pipe.send(bookOff)
+	}
 	for _, line := range s.settings.Startup {
 		s.pipe.send(s.home.expand(line))
 	}
@@ -237,7 +246,7 @@ func (s *Session) setOptions() error {
 	for _, name := range names {
 		exact, ok := findOption(listed, name)
 		if !ok {
-			return fmt.Errorf("it has no option %q%s", name, suggest.Hint(name, listed))
+			return fmt.Errorf("%w %q%s", errNoOption, name, suggest.Hint(name, listed))
 		}
 		s.protocol.setOption(exact, s.home.expand(s.settings.Options[name]))
 	}

@@ -38,6 +38,9 @@ const NamedDir = ".named"
 // CopiedDir is NamedDir for files that the engine might write to, and so gets a copy of.
 const CopiedDir = ".copied"
 
+// BuiltDir holds the files that a build keeps with its binary, and that binary again. They go in Home itself.
+const BuiltDir = ".built"
+
 // Settings say how to run one engine. Declarations fill them in.
 type Settings struct {
 	Name string `hash:"label" json:"name"`
@@ -62,6 +65,9 @@ type Settings struct {
 	Timeout       float64 `hash:"-timeouts" json:"timeout,omitempty"`
 	SearchTimeout float64 `hash:"-timeouts" json:"search_timeout,omitempty"`
 	MaxProcesses  int     `hash:"-" json:"max_processes,omitempty"`
+
+	// MayScoreZero accepts an engine that scores every position 0, unless it complains of its network.
+	MayScoreZero bool `hash:"-" json:"may_score_zero,omitempty"`
 
 	// Forget keeps no answers. See Asking.
 	Forget bool `hash:"-" json:"forget,omitempty"`

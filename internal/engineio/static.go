@@ -45,9 +45,6 @@ func (s *Session) Statics(ctx context.Context, positions []chess.Position) ([]St
 		questions[i].position = &positions[i]
 	}
 	answers, err := s.score.ask(ctx, questions)
-	if err == nil {
-		err = s.checkStatics(ctx)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +52,13 @@ func (s *Session) Statics(ctx context.Context, positions []chess.Position) ([]St
 	var values []value
 	for i, got := range answers {
 		values = appendValues(values[:0], got.text)
-		if statics[i] = s.score.script.static(values, positions[i].Turn()); !approximates || !statics[i].OK {
+		statics[i] = s.score.script.static(values, positions[i].Turn())
+	}
+	if err := s.checkStatics(ctx, statics); err != nil {
+		return nil, err
+	}
+	for i := range statics {
+		if !approximates || !statics[i].OK {
 			continue
 		}
 		result, err := s.Analyse(ctx, &positions[i], Limit{Depth: 1})

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/results/bookresult"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -132,7 +132,7 @@ func declareBook(d *plan.Declaration, partial bool) error {
 	})
 	d.Stage.Inputs = append(d.Stage.Inputs, input, artifacts.Input{Role: "scores", Stage: search})
 
-	s.Filter.Book = bookSuffixes.ReplaceAllString(path.Base(cmp.Or(d.PathOf(input), s.Input)), "")
+	s.Filter.Book = bookSuffixes().ReplaceAllString(path.Base(cmp.Or(d.PathOf(input), s.Input)), "")
 	words := []string{"BookEval", s.Filter.Book}
 	for _, engine := range s.Search.Engines {
 		words = append(words, engine.Settings.Name)
@@ -158,7 +158,7 @@ func declareBook(d *plan.Declaration, partial bool) error {
 // longestBookName leaves room for suffixes within the 255 bytes that file systems allow.
 const longestBookName = 200
 
-var bookSuffixes = regexp.MustCompile(`(?i)(\.(pgn|epd|fen|txt|zst|gz|bz2|xz|7z|zip|tar))+$`)
+var bookSuffixes = lazyregexp.New(`(?i)(\.(pgn|epd|fen|txt|zst|gz|bz2|xz|7z|zip|tar))+$`)
 
 // bookFormat returns the suffix that suits the book's content.
 func bookFormat(d *plan.Declaration, input artifacts.Input) string {
@@ -188,10 +188,8 @@ func bookEngines(d *plan.Declaration, s bookSettings) (list []booksearch.Engine)
 		if listed[role]++; listed[role] > 1 {
 			role = fmt.Sprint(role, " ", listed[role])
 		}
-		list = append(list, booksearch.Engine{
-			Settings: engines.Add(d, engines.Use{Name: e.Name, Role: role, Key: "engines"}),
-			Limit:    e.Limit.Or(s.Limit).Or(bookLimit),
-		})
+		use := engines.Use{Name: e.Name, Role: role, Key: "engines", Limit: e.Limit.Or(s.Limit).Or(bookLimit)}
+		list = append(list, booksearch.Engine{Settings: engines.Add(d, use), Limit: use.Limit})
 	}
 	return list
 }

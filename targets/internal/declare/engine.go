@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/engines"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -15,10 +17,18 @@ import (
 
 // Engine is the target engine.
 var Engine = call.Target{
-	Name: "engine", Table: engines.Table, AnyInstance: true, Declare: declareEngine,
+	Name: "engine", Table: engines.Table, AnyInstance: true, Declare: declareEngine, Show: showEngine,
 	Summary: "Build the engines from their sources, with the variants that the king study uses",
 	Example: "kingmaker engine --set engines.squire.flags=CFLAGS=-march=native",
 	InAll:   func(d *plan.Declaration) bool { return d.Instance == "" },
+}
+
+// showEngine points out a program that has files, since the bare one beside its folder may not run.
+func showEngine(c *call.Call, o artifacts.Outcome) error {
+	if strings.HasSuffix(o.Name, engines.InstallPart) {
+		c.Printf("To run it with its files: cd %s && ./%s\n", o.Manifest.Declared[0].Path, terminal.Clean(o.Manifest.Inputs[0].Name))
+	}
+	return nil
 }
 
 func declareEngine(d *plan.Declaration) error {
@@ -41,7 +51,9 @@ func declareEngine(d *plan.Declaration) error {
 	if e.Path != "" {
 		return fmt.Errorf("there is nothing to build for the engine %s, which is the program %s", name, e.Path)
 	}
-	return engines.DeclareBuild(d, e, engines.Use{Revision: revision})
+	engines.DeclareBuild(d, e, engines.Use{Revision: revision})
+	engines.IncludeInstall(d, e, d.Stage.Name)
+	return nil
 }
 
 // includeEngines stands for each configured source tree, or else Squire, and for those of their variants that the king study uses.
@@ -62,6 +74,9 @@ func includeEngines(d *plan.Declaration) {
 	}
 	for _, name := range names {
 		d.Include(plan.Qualified("engine", name))
+		if e, err := engines.Find(d.Plan, name); err == nil { // Another target may have declared the build alone.
+			engines.IncludeInstall(d, e, plan.Qualified("engine", name))
+		}
 		for _, stage := range studied {
 			if strings.HasPrefix(stage, plan.Qualified("engine", name)+":") {
 				d.Include(stage)

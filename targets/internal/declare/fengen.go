@@ -3,6 +3,7 @@ package declare
 // This file declares the filtered EPDs, and takes FenGen's own flags for them.
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -50,17 +51,21 @@ func prepareFengen(c *call.Call) error {
 	return nil
 }
 
+var errNoFengenLimit = errors.New("has no evalqs, so a search of depth 1 stands in for qs, and that seldom equals the static score: set fengen.limit, such as to 40")
+
 func declareFengen(d *plan.Declaration) error {
 	s := fengenTable.Of(d)
 	addGames(d, s.Games)
-	s.Params.Filter.Engine = engines.Add(d, engines.Use{Name: s.Engine, Eval: true})
-	filter := &s.Params.Filter
+	filter, use := &s.Params.Filter, engines.Use{Name: s.Engine, Eval: true}
+	if filter.Limit == nil {
+		use.Inexact = errNoFengenLimit
+	}
+	filter.Engine = engines.Add(d, use)
 	if filter.Unscored == "search" {
 		filter.Search = filter.Search.Or(plan.UsualLimit)
 	}
 	if eval := filter.Engine.Eval; len(eval.Request) > 0 && !slices.Contains(eval.Names, "qs") && filter.Limit == nil {
-		return d.KeyError("limit", fmt.Errorf("%s has no evalqs, so a search of depth 1 stands in for qs, and that seldom equals the static score: "+
-			"set fengen.limit, such as to 40", filter.Engine.Name))
+		return d.KeyError("limit", fmt.Errorf("%s %w", filter.Engine.Name, errNoFengenLimit))
 	}
 	for i, player := range filter.Ignore {
 		filter.Ignore[i] = strings.TrimSpace(player)

@@ -46,17 +46,12 @@ func declareGate(d *plan.Declaration) error {
 	if err != nil {
 		return err
 	}
-	return setGate(d, s, candidate, baseline)
-}
-
-// setGate makes the stage a match between two engines, whatever s.Sides says. Its
-// outputs are "games" and "result", which elo.ReadMatch reads.
-func setGate(d *plan.Declaration, s gateSettings, candidate, baseline engines.Use) error {
 	if err := s.Params.Check(len(s.Book) > 0); err != nil {
 		return d.TableError(err)
 	}
-	s.Params.Candidate, s.Params.Baseline = engines.AddBoth(d, candidate, baseline)
 	s.Params.Limit = s.Params.Limit.Or(plan.UsualLimit)
+	candidate.Limit, baseline.Limit = s.Params.Limit, s.Params.Limit
+	s.Params.Candidate, s.Params.Baseline = engines.AddBoth(d, candidate, baseline)
 	d.Input("book", s.Book...)
 	addSyzygy(d, s.Syzygy...)
 	d.Output("games", "gate/games.pgn")

@@ -36,22 +36,19 @@ var Selfplay = call.Target{
 		{Name: "output", Key: "selfplay.output", Help: "write the games to this `FILE`; .zst or .gz compresses"},
 	}, playFlags("selfplay")),
 	Prepare: func(c *call.Call) error { return replaceLimit(c, "selfplay") },
-	Declare: func(d *plan.Declaration) error {
-		s := selfplayTable.Of(d)
-		return setSelfplay(d, s, engines.Use{Name: s.Engine})
-	},
-	InAll: plan.Configured,
+	Declare: declareSelfplay, InAll: plan.Configured,
 }
 
-// setSelfplay makes the stage one in which the player, whatever s.Engine says, plays itself. Its output is "games".
-func setSelfplay(d *plan.Declaration, s selfplaySettings, player engines.Use) error {
+func declareSelfplay(d *plan.Declaration) error {
+	s := selfplayTable.Of(d)
 	if err := s.Params.Check(len(s.Book) > 0); err != nil {
 		return d.TableError(err)
 	}
 	if s.Params.Openings == "genfens" && d.Gave("random_plies") && slices.ContainsFunc(s.Params.Plies, func(n int) bool { return n > 0 }) {
 		return d.KeyError("random_plies", errors.New("genfens makes whole openings, to which nothing is added; leave this out"))
 	}
-	s.Params.Engine, s.Params.Limit = engines.Add(d, player), s.Params.Limit.Or(plan.UsualLimit)
+	s.Params.Limit = s.Params.Limit.Or(plan.UsualLimit)
+	s.Params.Engine = engines.Add(d, engines.Use{Name: s.Engine, Limit: s.Params.Limit})
 	d.Input("book", s.Book...)
 	addSyzygy(d, s.Syzygy...)
 	s.Params.Format = s.Format

@@ -64,6 +64,7 @@ func declareSuite(d *plan.Declaration) error {
 		d.Stage.Inputs[i].Name = path.Base(in.Name) // Moving a suite changes nothing.
 	}
 	s.Params.Limit = s.Params.Limit.Or(suiteLimit)
+	candidate.Limit, baseline.Limit = s.Params.Limit, s.Params.Limit
 	s.Params.Candidate, s.Params.Baseline = engines.AddBoth(d, candidate, baseline)
 	d.Output("result", "suite/suite.json")
 	d.SetRecipe(suite.Recipe.With(d.Section(), s.Params))

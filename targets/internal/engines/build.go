@@ -41,7 +41,8 @@ type sourceBuild struct {
 	made []plan.Made
 }
 
-func DeclareBuild(d *plan.Declaration, e Engine, use Use) error {
+// DeclareBuild makes d the build of an engine.
+func DeclareBuild(d *plan.Declaration, e Engine, use Use) {
 	d.Target, d.Instance, d.OutDir = d.Plan.Catalog.Named("engine"), e.name, ""
 	file := SafeName(strings.TrimPrefix(d.Stage.Name, "engine:"))
 	if runtime.GOOS == "windows" {
@@ -54,8 +55,7 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) error {
 		Outside: []string{d.Plan.Workspace.Root, d.Plan.Workspace.Abs(e.Dir)},
 	}}
 	if b.params.Beside, b.params.BesideGiven = e.beside(), len(e.Beside) > 0; len(b.params.Beside) > 0 {
-		folder := path.Join(plan.OutFolder, "engines", strings.TrimSuffix(file, ".exe")+".d")
-		d.Stage.Outputs = append(d.Stage.Outputs, artifacts.Output{Name: "beside", Path: folder, Folder: true})
+		d.Stage.Outputs = append(d.Stage.Outputs, artifacts.Output{Name: "beside", Folder: true})
 	}
 	maps.Copy(b.params.Env, e.Env)
 	supply := newSupply(d, e, use)
@@ -69,12 +69,12 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) error {
 	}
 	supply.placeNet(&b.params)
 	for _, setting := range b.settings() {
-		if name, _, _ := strings.Cut(setting, "="); toolchain.IsAssignment(setting) && dataVariable.MatchString(name) {
+		if name, _, _ := strings.Cut(setting, "="); toolchain.IsAssignment(setting) && dataVariable().MatchString(name) {
 			supply.noteFiles(setting)
 		}
 	}
 	for _, in := range supply.inputs {
-		if in.Role = "files"; strings.HasPrefix(in.Name, engineio.NamedDir+"/") {
+		if in.Role = "files"; isNamed(in) {
 			in.Role, in.Name = "named", ""
 		}
 		d.Stage.Inputs = append(d.Stage.Inputs, in)
@@ -86,7 +86,6 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) error {
 	}
 	d.Stage.Verbatim, d.Stage.Resolve = true, b.resolve
 	d.SetRecipe(build.Recipe.With(Table.Section(e.name), b.params))
-	return nil
 }
 
 // beside returns the globs of what the build keeps with its binary. That of dotnet is only a launcher.
@@ -185,6 +184,7 @@ func (b sourceBuild) resolve(ctx context.Context, stage *artifacts.Stage, r *art
 			scripts = append(scripts, runner.Script{Text: text})
 		}
 	}
+	p.Digest, p.Clean = r.Digest, stage.Force
 	b.watch(stage, &p, scripts)
 	survey.Settings = append(runner.Assignments(p.Control.Passed), survey.Settings...)
 	if p.CPU = survey.CPU(); p.CPU != "" {
@@ -239,7 +239,10 @@ func (b sourceBuild) identifyTools(ctx context.Context, cache toolchain.Cache, s
 		case err != nil:
 			return nil, err
 		case id != toolchain.Identity{}:
-			if p.Tools[tool] = id.String(); !slices.Contains(versions, id.Version) {
+			if p.Tools[tool] = id.String(); !strings.Contains(id.Version, " ") { // Zig and dotnet give a bare number.
+				id.Version = tool + " " + id.Version
+			}
+			if !slices.Contains(versions, id.Version) {
 				versions = append(versions, id.Version)
 			}
 		case slices.Contains(needed, tool):

@@ -36,13 +36,14 @@ type Settings struct {
 	Exclude []string `key:"exclude" help:"Globs of files and folders that the build does not need."`
 	Tools   []string `key:"tools" help:"The compilers whose versions the build depends on: by default those that the sources call for."`
 
-	Protocol  string            `key:"protocol" oneof:"uci xboard" help:"What it speaks; by default UCI is tried first."`
-	ScoreSide string            `key:"score_side" oneof:"mover white" help:"Whose view the scores of its searches take; by default the mover's, or for xboard what a trial search shows."`
-	Args      []string          `key:"args" help:"Its command-line arguments."`
-	Env       map[string]string `key:"env" help:"Environment variables for its build and for its processes."`
-	Options   map[string]string `key:"options" help:"Its UCI or xboard options; a value may name a file, or the target net."`
-	Startup   []string          `key:"startup" help:"Lines to send once it has started."`
-	Files     []givenFile       `key:"files" help:"Files to give it, each with from (a file or target) or text, and with to (a path) or option."`
+	Protocol   string            `key:"protocol" oneof:"uci xboard" help:"What it speaks; by default UCI is tried first."`
+	ScoreSide  string            `key:"score_side" oneof:"mover white" help:"Whose view the scores of its searches take; by default the mover's, or for xboard what a trial search shows."`
+	ZeroScores bool              `key:"zero_scores" help:"Accept that it scores every position 0, as a random mover does."`
+	Args       []string          `key:"args" help:"Its command-line arguments."`
+	Env        map[string]string `key:"env" help:"Environment variables for its build and for its processes."`
+	Options    map[string]string `key:"options" help:"Its UCI or xboard options; a value may name a file, or the target net."`
+	Startup    []string          `key:"startup" help:"Lines to send once it has started."`
+	Files      []givenFile       `key:"files" help:"Files to give it, each with from (a file or target) or text, and with to (a path) or option."`
 
 	Timeout       float64 `key:"timeout" default:"30" min:"0.001" max:"1000000" help:"How many seconds it may take to answer anything but a search."`
 	SearchTimeout float64 `key:"search_timeout" default:"600" min:"0.001" max:"1000000" help:"How many seconds a search by nodes or depth may take."`
@@ -70,7 +71,7 @@ var Table = plan.NamedTables[Settings]("engines")
 func (s Settings) Validate() error {
 	readyMade := s.Path != "" || s.Definition != ""
 	switch {
-	case readyMade && (s.Dir != "" || s.Binary != "" || len(s.Build)+len(s.Flags)+len(s.Sources)+len(s.Exclude)+len(s.Tools) > 0):
+	case readyMade && (s.Dir != "" || s.Binary != "" || len(s.Build)+len(s.Flags)+len(s.Beside)+len(s.Sources)+len(s.Exclude)+len(s.Tools) > 0):
 		return errors.New("give either a program (path or definition) or sources (dir, build, flags, binary), not both")
 	case readyMade && slices.ContainsFunc(s.Files, func(f givenFile) bool { return f.At == "build" }):
 		return errors.New(`files cannot have at = "build", since this engine is not built`)

@@ -23,7 +23,7 @@ type Sides struct {
 	BaselineOptions  map[string]string `key:"baseline_options" help:"Engine options for the baseline alone."`
 }
 
-// ChooseSides applies the defaults, and returns what to pass to bothEngines.
+// ChooseSides applies the defaults, and returns what to pass to AddBoth.
 func ChooseSides(d *plan.Declaration, s Sides) (candidate, baseline Use, err error) {
 	candidate = Use{Name: s.Candidate, Options: s.CandidateOptions}
 	if candidate.Name == "" {
@@ -38,7 +38,7 @@ func ChooseSides(d *plan.Declaration, s Sides) (candidate, baseline Use, err err
 	e, err := Find(d.Plan, name)
 	switch {
 	case err != nil:
-		return candidate, candidate, nil // bothEngines blames the right key.
+		return candidate, candidate, nil // AddBoth blames the right key.
 	case s.Baseline != "":
 		baseline, err = namedBaseline(d, s.Baseline, untuned(d.Plan, name), e)
 	case len(e.tunings) > 0:
@@ -115,6 +115,7 @@ func Own(p *plan.Plan) (string, error) {
 // AddBoth adds two engines as the inputs "candidate" and "baseline", under names that tell them apart.
 func AddBoth(d *plan.Declaration, candidate, baseline Use) (engineio.Settings, engineio.Settings) {
 	candidate.Role, baseline.Role = "candidate", "baseline"
+	candidate.onlyMoves, baseline.onlyMoves = true, true
 	a, b := Add(d, candidate), Add(d, baseline)
 	if a.Name == b.Name {
 		a.Name, b.Name = a.Name+optionsLabel(candidate.Options), b.Name+optionsLabel(baseline.Options)

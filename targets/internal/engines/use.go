@@ -6,35 +6,39 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
 // A Use says which engine a stage wants, and in what form.
 type Use struct {
-	// Name is an [engines.NAME], by default Squire, or else an EngineBattle file or a program. NAME@REVISION sets revision.
+	// Name is an [engines.NAME], by default Squire, or else an EngineBattle file or a program. NAME@REVISION sets Revision.
 	Name string
-	// Role is that of the inputs, by default "engine". key is the setting that errors blame, by default the role.
+	// Role is that of the inputs, by default "engine". Key is the setting that errors blame, by default the role.
 	Role, Key string
 
-	// Flags are added to the build's own, and variant names that build.
+	// Flags are added to the build's own, and Variant names that build.
 	Flags   []string
 	Variant string
-	// Shared says that every instance means the same flags by variant, so that one build serves them all.
+	// Shared says that every instance means the same flags by Variant, so that one build serves them all.
 	Shared bool
 	// Revision builds the sources as git has them, not as they are on disk.
 	Revision string
 
-	// Dump and eval ask for the dialogues of those names.
+	// Dump and Eval ask for the dialogues of those names.
 	Dump, Eval bool
 	// NeverSearches marks a stage that wants only static scores, or only the list of options.
 	NeverSearches bool
+	// Limit, if set, is one that it is sure to search with, and Inexact is why the stage fails if it has
+	// no quiescence score. They let a stage fail before those that lead to it have run.
+	Limit   engineio.Limit
+	Inexact error
 	// Options override the engine's own.
 	Options map[string]string
 	// Net replaces whatever the engine takes from the target net, or else is given as the option EvalFile.
@@ -46,6 +50,8 @@ type Use struct {
 
 	// probe is the stage whose rewritten sources make it a probe build.
 	probe string
+	// onlyMoves marks a stage that keeps none of its scores as data.
+	onlyMoves bool
 }
 
 // Add adds an engine's binary and files to the stage's inputs, and returns how to run it.
@@ -68,10 +74,11 @@ func Add(d *plan.Declaration, use Use) engineio.Settings {
 		binary = artifacts.Input{Role: use.Role, Name: path.Base(e.Binary), Stage: buildFor(d, e, use)}
 	}
 	settings, files := newSupply(d, e, use).running()
-	if e.Path == "" && len(e.beside()) > 0 {
-		binary.Output, files = "binary", append(files, artifacts.Input{Role: use.Role, Name: ".", Stage: binary.Stage, Output: "beside"})
+	files = append(files, e.besideInputs(binary.Stage, use.Role)...)
+	trial := engineio.Trial{
+		Settings: settings, Unwatched: !e.Watching.Observe, Dump: use.Dump, Eval: use.Eval, NeverSearches: use.NeverSearches,
+		Limit: use.Limit, Inexact: use.Inexact,
 	}
-	trial := engineio.Trial{Settings: settings, Unwatched: !e.Watching.Observe, Dump: use.Dump, Eval: use.Eval, NeverSearches: use.NeverSearches}
 	binary.Probe = trial.Probe(e.Watching.Ignore, e.Watching.Secret)
 	d.Stage.Inputs = append(append(d.Stage.Inputs, binary), e.tunedFiles(d, use.Role, files)...)
 	return settings
@@ -121,12 +128,13 @@ func buildFor(d *plan.Declaration, e Engine, use Use) string {
 		name += ":" + use.Variant
 	}
 	return d.Sub(name+e.rewrittenBy(), func(build *plan.Declaration) error {
-		defer e.rewriteSources(build)
-		return DeclareBuild(build, e, use)
+		DeclareBuild(build, e, use)
+		e.rewriteSources(build)
+		return nil
 	})
 }
 
-var unsafeInName = regexp.MustCompile(`[^\pL\pN_.+@~^-]+`)
+var unsafeInName = lazyregexp.New(`[^\pL\pN_.+@~^-]+`)
 
 // SafeName makes text fit to be part of a file's name on any system.
-func SafeName(text string) string { return unsafeInName.ReplaceAllString(text, "-") }
+func SafeName(text string) string { return unsafeInName().ReplaceAllString(text, "-") }

@@ -119,6 +119,10 @@ func (e *engine) obeyXboard(command, rest string) {
 		if e.setBoard(rest); e.posting {
 			e.say("  +---+---+\n8 | r | n |\n  +---+---+")
 		}
+	case "book":
+		if e.inBook = false; *book != "obey" {
+			os.Exit(5)
+		}
 	case "usermove":
 		e.play(rest)
 	case "go":
@@ -133,6 +137,11 @@ func (e *engine) obeyXboard(command, rest string) {
 }
 
 func (e *engine) goXboard() {
+	if e.inBook && e.position.FEN() == chess.StartFEN {
+		e.say("move e2e4")
+		e.play("e2e4")
+		return
+	}
 	if strikes("resign", e.position.FEN()) {
 		e.say("0-1 {White resigns}")
 		return

@@ -19,6 +19,7 @@ import (
 var (
 	like       = flag.String("like", "", `"typhoon" (xboard, prompts, boards, a quit that overtakes), "shallowguess" (no limit but time), "leorik" (an early last report), "ancient" (xboard without ping) "terse" (which does not even refuse it) or "crafty" (xboard, White's scores, one game a process)`)
 	fixedScore = flag.String("score", "", "give this score in every search")
+	book       = flag.String("book", "", `play the first move from a book, and on "book off" either "obey" or "exit"`)
 	greets     = flag.String("greets", "", "print this line first")
 
 	fault = flag.String("fault", "", "crash, hang, flood, babble, illegal, resign, refuse or mute")
@@ -41,12 +42,14 @@ type engine struct {
 	depth    int
 	searches int
 	played   bool
+	inBook   bool
 }
 
 func main() {
 	flag.Parse()
 	e := engine{position: chess.Start(), xboard: *like == "typhoon" || *like == "ancient" || *like == "terse" || *like == "crafty", posting: true}
 	startChild()
+	e.inBook = *book != ""
 	if *greets != "" {
 		fmt.Println(*greets)
 	}

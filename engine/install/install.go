@@ -1,0 +1,51 @@
+// Package install is the recipe that lays out an engine with its files, so that a user can run it.
+package install
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+)
+
+// Params are empty. The input "engine" is the program and then its files, each named by its path in the output "folder".
+type Params struct{}
+
+// Recipe writes the folder.
+var Recipe = recipe.New(run)
+
+func run(_ context.Context, job recipe.Job, _ Params) error {
+	for _, file := range engineio.Placed(job.Inputs("engine")) {
+		if err := install(job, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func install(job recipe.Job, file recipe.File) error {
+	path, err := file.Path()
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	out, err := job.Create("folder/" + file.Name())
+	if err != nil {
+		return err
+	}
+	if info.Mode()&0o100 != 0 {
+		out.SetExecutable()
+	}
+	from, err := file.Open()
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, from)
+	return errors.Join(err, from.Close(), out.Close())
+}
