@@ -70,10 +70,8 @@ func (n *node) update(ctx context.Context) error {
 			n.settle(Fresh, current)
 			return nil
 		}
-		if current == nil {
-			if settled, err := n.giveWay(ctx); settled {
-				return err
-			}
+		if current == nil && n.giveWay(ctx) {
+			return nil
 		}
 		release, waited, err := n.lock(ctx)
 		if err != nil {

@@ -16,8 +16,10 @@ type precheck struct {
 	program Input
 	// inputs are all those of the program's role.
 	inputs []Input
-	once   sync.Once
-	err    error
+	// leading names the stages that wait for its verdict. Only they are sure to be visited before the stage, which then reports it.
+	leading map[string]bool
+	once    sync.Once
+	err     error
 }
 
 // A goal is a stage that the user asked for, with all that it cannot do without.
@@ -58,11 +60,13 @@ func (w *walk) upstream(stop func(*node) bool, names ...string) map[string]bool 
 
 func (w *walk) planPrechecks() {
 	var checks []*precheck
+	isFrozen := func(n *node) bool { return n.frozen }
 	for _, stage := range w.graph.stages {
 		for _, in := range stage.Inputs {
 			if in.Probe != nil && in.Probe.Check != nil && !w.nodes[stage.Name].frozen {
 				inputs := slices.DeleteFunc(slices.Clone(stage.Inputs), func(other Input) bool { return other.Role != in.Role })
-				checks = append(checks, &precheck{stage: stage.Name, program: in, inputs: inputs})
+				leading := w.upstream(isFrozen, stage.Needs()...)
+				checks = append(checks, &precheck{stage: stage.Name, program: in, inputs: inputs, leading: leading})
 				if in.Stage != "" && len(w.graph.byName[in.Stage].Needs()) == 0 && !slices.Contains(w.prechecks.first, in.Stage) {
 					w.prechecks.first = append(w.prechecks.first, in.Stage)
 				}
@@ -74,7 +78,7 @@ func (w *walk) planPrechecks() {
 		if len(checks) == 0 || stage.Asked == Needed || parts[stage.Name] {
 			continue
 		}
-		g := goal{name: stage.Name, needs: w.upstream(func(n *node) bool { return n.frozen }, stage.Name)}
+		g := goal{name: stage.Name, needs: w.upstream(isFrozen, stage.Name)}
 		for name := range g.needs {
 			parts[name] = parts[name] || strings.HasPrefix(name, stage.Name+":")
 		}
@@ -100,7 +104,7 @@ func (n *node) inVain(ctx context.Context) (refused string) {
 		}
 	}
 	for _, g := range served {
-		i := slices.IndexFunc(g.checks, func(c *precheck) bool { return c.stage != n.stage.Name && n.mayRun(c) && n.runCheck(ctx, c) != nil })
+		i := slices.IndexFunc(g.checks, func(c *precheck) bool { return c.leading[n.stage.Name] && n.mayRun(c) && n.runCheck(ctx, c) != nil })
 		if i < 0 {
 			return ""
 		}
@@ -176,14 +180,12 @@ func (n *node) runCheck(ctx context.Context, c *precheck) error {
 }
 
 // giveWay settles a stage that is not worth starting, and reports whether it is one.
-func (n *node) giveWay(ctx context.Context) (bool, error) {
+func (n *node) giveWay(ctx context.Context) bool {
 	refused := n.inVain(ctx)
-	if own := n.early.refusal.Load(); own != nil {
-		return true, *own
-	} else if refused == "" {
-		return false, nil
+	if refused == "" {
+		return false
 	}
 	n.outcome.State, n.outcome.WaitsFor = Failed, []string{refused}
 	n.outcome.Reason = "not started, since " + refused + " cannot run"
-	return true, nil
+	return true
 }
