@@ -2,6 +2,7 @@
 //
 // Every build runs in a fresh private copy of the sources. That is what keeps an
 // object made under other flags, or by a compiler that was killed, out of the binary.
+// Objects are reused only through ccache.
 package build
 
 import (

@@ -19,6 +19,7 @@ import (
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
+// IsReadyMade reports whether an engine's table names a program, and so has nothing to build.
 func IsReadyMade(p *plan.Plan, name string) bool {
 	s, _ := Table.Named(p.Config, name)
 	return s.Path != "" || s.Definition != ""
