@@ -78,8 +78,7 @@ func (s *supply) running() (engineio.Settings, []artifacts.Input) {
 	t := engineio.Settings{
 		Name: e.label, Role: s.use.Role, Protocol: e.Protocol, Restart: e.Restart, ScoreSide: e.ScoreSide,
 		Timeout: e.Timeout, SearchTimeout: e.SearchTimeout, MaxProcesses: e.MaxProcesses,
-		// New values or a new net may well be useless, which is for their gate to find.
-		MayScoreZero: e.ZeroScores || s.use.onlyMoves || s.use.Net != "" || s.use.Tuned != "",
+		MayScoreZero: e.ZeroScores || s.use.onlyMoves || s.isLearning(),
 	}
 	if s.use.Revision != "" {
 		t.Name += "@" + s.use.Revision
@@ -113,6 +112,11 @@ func (s *supply) running() (engineio.Settings, []artifacts.Input) {
 		s.inputs[i].Role = s.use.Role
 	}
 	return t, s.inputs
+}
+
+// isLearning reports whether the engine is being given a net or values. It may start from zeros or end with them, which is for a gate to judge.
+func (s *supply) isLearning() bool {
+	return s.use.Net != "" || s.use.Tuned != "" || s.d.Target != nil && isNet(s.d.Target.Name)
 }
 
 // passed returns those of our variables that the engine's table asks for, or that its scripts mention.
