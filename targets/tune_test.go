@@ -92,6 +92,6 @@ func checkToyWork(ts *testscript.TestScript, negated bool, args []string) {
 // same-loss TUNE LOSS checks that a comparison found the losses that a tune states.
 func sameLoss(ts *testscript.TestScript, negated bool, args []string) {
 	t, l := resultIn[tuneresult.Tune](ts, args[0]), resultIn[tuneresult.Loss](ts, args[1])
-	same := math.Abs(t.LossAfter-l.CandidateLoss)+math.Abs(t.LossBefore-l.BaselineLoss) < 1e-12 && t.LossAfter < t.LossBefore
+	same := math.Abs(t.LossAfter-l.CandidateLoss)+math.Abs(t.LossBefore-l.BaselineLoss) < 1e-7 && t.LossAfter < t.LossBefore
 	expect(ts, negated, same, "the tune states %g and %g, and the comparison %g and %g", t.LossBefore, t.LossAfter, l.BaselineLoss, l.CandidateLoss)
 }

@@ -126,5 +126,6 @@ func summarise(pairs []pair, run int) tuneresult.Comparison {
 		margin := distuv.StudentsT{Sigma: 1, Nu: runs - 1}.Quantile(0.975) * math.Sqrt(squares*runs/(runs-1)) / n
 		c.Lower95, c.Upper95 = new(c.Difference-margin), new(c.Difference+margin)
 	}
+	tuneresult.Shorten(&c.CandidateLoss, &c.BaselineLoss, &c.Difference, c.Lower95, c.Upper95)
 	return c
 }

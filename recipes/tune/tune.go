@@ -157,6 +157,10 @@ func (t *tuner) unscored() (float64, error) {
 func (t *tuner) write(context.Context) (err error) {
 	r, job := &t.result, t.job
 	r.Scale, r.LossAfter, r.Evaluations = t.heldOut.Scale, t.loss(t.heldOut.Evals), job.Counted(evaluationsCount)
+	tuneresult.Shorten(&r.LossBefore, &r.LossAfter)
+	for i := range r.Rounds {
+		tuneresult.Shorten(&r.Rounds[i].Predicted, &r.Rounds[i].Loss)
+	}
 	var changed, unmoved int64
 	for i, change := range tunable.Changes(t.set, t.values) {
 		change.Before = t.start[i]

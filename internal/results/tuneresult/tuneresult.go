@@ -3,10 +3,22 @@
 // A loss is the mean squared error between a label and the winning chance 1 / (1 + exp(-eval / scale)).
 package tuneresult
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+)
 
 // Version is the format of both files.
 const Version = 1
+
+// Shorten keeps eight significant digits of each figure, since the last ones depend on the processor.
+func Shorten(figures ...*float64) {
+	for _, x := range figures {
+		if x != nil {
+			*x, _ = strconv.ParseFloat(strconv.FormatFloat(*x, 'g', 8, 64), 64) // It reads what was just written.
+		}
+	}
+}
 
 // A Change is a parameter with its value before and after.
 type Change struct {
