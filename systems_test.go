@@ -63,7 +63,7 @@ func TestOtherSystems(t *testing.T) {
 		t.Parallel()
 		// The programs that it starts are this machine's.
 		arm := emulated{testkit.Program(t, "qemu-aarch64"), buildFor(t, "kingmaker", "GOARCH=arm64"), enginetest.SquireDump(t), nil}
-		arm.compare(t, native, "data", "engines")
+		arm.compare(t, native, "data", "engines", "tune")
 	})
 	t.Run("rounding", trainsAlikeOnArm)
 	for _, platform := range []string{"darwin/arm64", "freebsd/amd64"} {
