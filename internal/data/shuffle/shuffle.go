@@ -50,7 +50,7 @@ func New(seed uint64, memory int64, scratch func() (string, error)) *Shuffler {
 	blockSize, sortable := min(memory/4>>width, largestBlock), min(memory/8, largestSort)
 	return &Shuffler{
 		state: mix(seed), top: newPile(0, width), sortable: sortable, scratch: scratch,
-		blockSize: int(blockSize), keepable: int((memory-3*sortable)/blockSize) - 1<<width,
+		blockSize: int(blockSize), keepable: int((memory-memory/8-3*sortable)/blockSize) - 1<<width, // An eighth is for the rest of the program.
 	}
 }
 
