@@ -50,6 +50,31 @@ func TestTheLibraryReadsEncodedLines(t *testing.T) {
 	}
 }
 
+func TestTheLibraryReadsEncodedTags(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for round := range 300 {
+		var text []byte
+		games := []int{1000, random.IntN(10)}[min(round, 1)]
+		for range games {
+			text = append(text, editedLines(random, 1, random.IntN(200))...)
+			for _, name := range []string{"Event", "White", "WhiteElo", "Black", "[["}[:1+random.IntN(5)] {
+				text = fmt.Appendf(text, "[%s \"%s\"]\n", name, bytes.Repeat([]byte{'x'}, len(name)*20+random.IntN(9)/8))
+			}
+			if round%50 == 1 { // Too far for a copy to reach across.
+				text = append(text, make([]byte, farthestCopy-random.IntN(600))...)
+			}
+		}
+		text = slices.Clip(text)
+		packed := encodeTags(make([]byte, random.IntN(200)), text)
+		if got, err := s2.Decode(nil, packed); err != nil || !bytes.Equal(got, text) {
+			t.Fatalf("round %d: %d bytes came back as %d others: %v", round, len(text), len(got), err)
+		}
+		if _, body := seal(digest.Of(text), text, true, new([]byte)); round == 0 && (!bytes.Equal(body, packed) || len(body) > len(text)/2) {
+			t.Errorf("%d bytes were sealed as %d, or by searching", len(text), len(body))
+		}
+	}
+}
+
 func TestEditedLinesAreSealedByComparing(t *testing.T) {
 	text := editedLines(rand.New(rand.NewPCG(3, 4)), 5000, 50)
 	header, body := seal(digest.Of(text), text, true, new([]byte))

@@ -65,8 +65,10 @@ func squeeze(data []byte, scratch *[]byte) (codec byte, body []byte) {
 		}
 		if len(encodeLines(*scratch, probe)) < probeSize*2/3 {
 			encode = encodeLines
-		} else if !saves(encode(*scratch, probe), probe) {
+		} else if searched := encode(*scratch, probe); !saves(searched, probe) {
 			return codecRaw, data
+		} else if len(encodeTags(*scratch, probe)) < len(searched)*13/10 {
+			encode = encodeTags
 		}
 	}
 	if packed := encode(*scratch, data); saves(packed, data) {
