@@ -15,15 +15,17 @@ import (
 // movers maps the text before a move's target square, as one integer, to its
 // parsed form. One look-up replaces the unpredictable branches of parsing, and
 // the table is small enough to stay in the processor's first cache.
-var movers [1 << moverBits]struct {
+var movers [1 << moverBits]knownMover
+
+type knownMover struct {
 	text  uint64
 	mover chess.Mover
 }
 
-const moverBits = 9
+// moverFactor was found to give each mover a slot of its own.
+const moverBits, moverFactor = 9, 0x1259f83f
 
-// moverSlot multiplies by a number that was found to give each mover a slot of its own.
-func moverSlot(text uint64) uint32 { return uint32(text) * 0x1259f83f >> (32 - moverBits) }
+func moverSlot(text uint64) uint32 { return uint32(text) * moverFactor >> (32 - moverBits) }
 
 var castlingShort, castlingLong chess.Notation
 
@@ -115,7 +117,13 @@ func (r *Reader) readPlainMoves() {
 // readRun adds to the count of moves in the run, up to room, and returns the new count.
 func (r *Reader) readRun(count, room int) int {
 	text, i, written := r.text, r.pos, r.run.written[:room]
-	for uint(count) < uint(len(written)) && i+16 <= len(text) {
+	for {
+		if hasBMI && !r.portable {
+			i, count = readUsualBMI(text, i, &r.run, count, len(written))
+		}
+		if uint(count) >= uint(len(written)) || i+16 > len(text) {
+			break
+		}
 		w := wordAt(text, i)
 		if c := byte(w); c < 'A' {
 			// Each case steps by a constant, which need not wait for the text to load.

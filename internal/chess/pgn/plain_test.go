@@ -1,6 +1,7 @@
 package pgn
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -15,11 +16,31 @@ func TestTheShortCutReadsEveryUsualWordAsTheParserDoes(t *testing.T) {
 			for _, mark := range []string{" ", "+\n"} {
 				word := mover + square.String() + mark
 				want, _ := chess.ParseNotation(strings.TrimSpace(word))
-				reader.Reset([]byte(word+strings.Repeat(" ", 16)), 1)
-				if reader.readRun(0, runSize) != 1 || reader.run.written[0] != want {
-					t.Fatalf("%q gives %v, want %v", word, reader.run.written[0], want)
+				for _, reader.portable = range []bool{false, true} {
+					reader.Reset([]byte(word+strings.Repeat(" ", 16)), 1)
+					if reader.readRun(0, runSize) != 1 || reader.run.written[0] != want {
+						t.Fatalf("%q gives %v, want %v", word, reader.run.written[0], want)
+					}
 				}
 			}
+		}
+	}
+}
+
+func TestAssemblyReadsRunsAsPortableCodeDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	words := []string{"e4 ", "Nbxd7+ ", "exd5\n", "O-O ", "Qh8\r\n", "R1a3 ", " ", "1.", "7.", "12.", "12... ", "104. ", "0."}
+	for range 20_000 {
+		var text []byte
+		for range 12 {
+			text = append(text, words[random.IntN(len(words))]...)
+		}
+		text[random.IntN(len(text))] = byte(random.IntN(256))
+		room, quick, portable := random.IntN(10), Reader{}, Reader{portable: true}
+		quick.Reset(text, 1)
+		portable.Reset(text, 1)
+		if quick.readRun(0, room) != portable.readRun(0, room) || quick.pos != portable.pos || quick.run != portable.run {
+			t.Fatalf("%q is read to %d, but portably to %d, or as other moves", text, quick.pos, portable.pos)
 		}
 	}
 }

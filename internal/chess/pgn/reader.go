@@ -34,8 +34,8 @@ type Reader struct {
 	run   run
 
 	doubts doubts
-	// general turns the short cuts through moves off, so that tests can compare the two ways.
-	general bool
+	// general turns the short cuts through moves off, and portable their assembly, so that tests can compare the ways.
+	general, portable bool
 }
 
 // Reset starts on a text of whole games, whose first line has the given number.
