@@ -90,6 +90,9 @@ func (s *series) declareGeneration(n int) {
 // addPlayer declares the engine with the result of generation n, or with none for 0.
 func (s *series) addPlayer(n int) {
 	use := engines.Use{Name: s.Engine}
+	if n == 0 { // Self-play comes first and tries its own limit, but the gate comes only after it and the training.
+		use.Limit = s.Gate.Params.Limit.Or(plan.UsualLimit)
+	}
 	if n > 0 {
 		s.method.equip(&use, n)
 	} else if s.Start == "material" {

@@ -107,7 +107,8 @@ func declareMerged(d *plan.Declaration) error {
 	s := KingTable.Of(d)
 	addGames(d, s.Games)
 	if r := s.Resigned; r != nil {
-		s.Merged.Engine, s.Merged.Limit = new(engines.Add(d, engines.Use{Name: r.Engine, Key: "resigned.engine"})), new(r.Limit.Or(resignedLimit))
+		use := engines.Use{Name: r.Engine, Key: "resigned.engine", Limit: r.Limit.Or(resignedLimit)}
+		s.Merged.Engine, s.Merged.Limit = new(engines.Add(d, use)), &use.Limit
 	}
 	name, _, _ := strings.Cut(s.Engine, "@")
 	if dumper, err := engines.Find(d.Plan, name); err == nil && dumper.Dump.WantsMoves() { // A wrong name is for features to report.

@@ -97,7 +97,7 @@ var relabelFlags = []call.Flag{
 func addRescorer(d *plan.Declaration, r *positions.Rescore) (*engineio.Settings, *nnue.Shape) {
 	if r.Engine != "" {
 		r.Limit = r.Limit.Or(plan.UsualLimit)
-		return new(engines.Add(d, engines.Use{Name: r.Engine, Key: "rescore.engine"})), nil
+		return new(engines.Add(d, engines.Use{Name: r.Engine, Key: "rescore.engine", Limit: r.Limit})), nil
 	}
 	if r.Net == "" {
 		return nil, nil

@@ -68,8 +68,8 @@ func declareSPSA(d *plan.Declaration) (err error) {
 	if err := p.Conditions.Openings(len(s.Book) > 0).Check(len(s.Book) > 0); err != nil {
 		return d.TableError(err)
 	}
-	p.Engine = engines.AddTunable(d, d.Stage.Name, s.What, engines.Use{})
 	p.Conditions.Limit = p.Conditions.Limit.Or(plan.UsualLimit)
+	p.Engine = engines.AddTunable(d, d.Stage.Name, s.What, engines.Use{Limit: p.Conditions.Limit})
 	d.Input("book", s.Book...)
 	addSyzygy(d, s.Syzygy...)
 	d.Output("result", "spsa/spsa.json")
