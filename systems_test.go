@@ -61,7 +61,8 @@ func TestOtherSystems(t *testing.T) {
 	})
 	t.Run("arm64", func(t *testing.T) {
 		t.Parallel()
-		// The programs that it starts are this machine's.
+		// The programs that it starts are this machine's, and the scripts must not have them watched. Under
+		// QEMU the watcher's helper cannot be started, and a child that fails to start may hang there.
 		arm := emulated{testkit.Program(t, "qemu-aarch64"), buildFor(t, "kingmaker", "GOARCH=arm64"), enginetest.SquireDump(t), nil}
 		arm.compare(t, native, "data", "engines", "tune")
 	})
