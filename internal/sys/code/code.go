@@ -165,7 +165,10 @@ func (r *packageReader) addSource(name string) error {
 	if err != nil || path.Ext(name) != ".go" {
 		return err
 	}
-	r.imports = append(r.imports, importsOf(text)...)
+	imports := importsOf(text)
+	if r.imports = append(r.imports, imports...); !slices.Contains(imports, "embed") {
+		return nil
+	}
 	var patterns []string
 	for _, rest := range bytes.Split(text, []byte("\n//go:embed "))[1:] {
 		line, _, _ := bytes.Cut(rest, []byte("\n"))

@@ -88,7 +88,10 @@ func (t Tree) Embedded(files fs.FS) (list []File, err error) {
 			return err
 		}
 		data, err := fs.ReadFile(files, name)
-		list = append(list, File{Name: name, Data: append([]byte{}, data...)})
+		if data == nil {
+			data = []byte{} // Only a file on disk has none.
+		}
+		list = append(list, File{Name: name, Data: data})
 		return err
 	})
 	return list, err

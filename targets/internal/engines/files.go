@@ -325,6 +325,9 @@ var keyReference = lazyregexp.New(`\{[a-z]+(\.[\pL\pN_+-]+)+\}`)
 
 // expand replaces each {table.key} with that key's value.
 func (s *supply) expand(key, text string) string {
+	if !strings.Contains(text, "{") {
+		return text
+	}
 	return keyReference().ReplaceAllStringFunc(text, func(reference string) string {
 		wanted := strings.Trim(reference, "{}")
 		// The net that the engine is given may not be the one that [net] describes.

@@ -3,6 +3,8 @@ package plan
 // This file declares the tables of kingmaker.toml.
 
 import (
+	"sync"
+
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/settings"
 )
@@ -22,6 +24,8 @@ type tableInfo struct {
 	namedOnly, single bool
 	// fresh returns a pointer to settings with their defaults.
 	fresh func() any
+	// defaults returns one such, which nobody may change.
+	defaults func() any
 	// limit is what its searches use when no limit is set.
 	limit engineio.Limit
 }
@@ -36,11 +40,12 @@ type Table[T any] struct{ tableInfo }
 
 // NewTable declares [name], and with it the named instances [name.INSTANCE]. An instance inherits nothing.
 func NewTable[T any](name string) *Table[T] {
-	return &Table[T]{tableInfo{name: name, limit: UsualLimit, fresh: func() any {
+	fresh := func() any {
 		value := new(T)
 		settings.Defaults(value)
 		return value
-	}}}
+	}
+	return &Table[T]{tableInfo{name: name, limit: UsualLimit, fresh: fresh, defaults: sync.OnceValue(fresh)}}
 }
 
 // NamedTables declares [name.INSTANCE] alone.
@@ -68,7 +73,7 @@ func (t *Table[T]) Of(d *Declaration) T {
 func (t *Table[T]) Named(c *Config, instance string) (T, bool) {
 	pointer, given := c.values[tableKey{t.name, instance}]
 	if !given {
-		pointer = t.fresh()
+		pointer = t.defaults()
 	}
 	value := *pointer.(*T)
 	settings.Fill(&value, "seed", c.Seed)
