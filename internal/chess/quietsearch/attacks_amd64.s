@@ -52,11 +52,11 @@ LANES(jumpDown, NOT_AB, NOT_GH, NOT_A, NOT_H)
 	VPAND  jumps<>(SB), Y6, Y6; \
 	VPOR   Y6, out, out
 
-// func attacksAVX2(b *board, us, them set) set
-TEXT ·attacksAVX2(SB), NOSPLIT, $0-32
+// func attacksAVX2(b *board) set
+TEXT ·attacksAVX2(SB), NOSPLIT, $0-16
 	MOVQ         b+0(FP), AX
-	VPBROADCASTQ us+8(FP), Y0
-	VPBROADCASTQ them+16(FP), Y1
+	VPBROADCASTQ board_us(AX), Y0
+	VPBROADCASTQ board_them(AX), Y1
 	VPOR         Y0, Y1, Y1
 	VPBROADCASTQ board_orth(AX), Y2
 	VPBROADCASTQ board_diag(AX), Y3
@@ -85,6 +85,6 @@ TEXT ·attacksAVX2(SB), NOSPLIT, $0-32
 	VPOR         X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
 	VPOR         X1, X0, X0
-	VMOVQ        X0, ret+24(FP)
+	VMOVQ        X0, ret+8(FP)
 	VZEROUPPER
 	RET

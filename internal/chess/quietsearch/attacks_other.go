@@ -4,4 +4,4 @@ package quietsearch
 
 const hasAVX2 = false
 
-func attacksAVX2(*board, set, set) set { panic("only on amd64") }
+func attacksAVX2(*board) set { panic("only on amd64") }

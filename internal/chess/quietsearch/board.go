@@ -113,19 +113,19 @@ func prefer(otherwise, better set) set {
 	return better | otherwise&-set(empty)
 }
 
-// attacksPortable returns every square that the mover attacks, if the two sides stand on these squares.
-func (b *board) attacksPortable(us, them set) set {
+// attacksPortable returns every square that the mover attacks.
+func (b *board) attacksPortable() set {
 	const fileA, fileH = chess.FileA, chess.FileA << 7
-	occupied, pawns := us|them, us&b.pawns
+	occupied, pawns := b.us|b.them, b.us&b.pawns
 	beside := pawns&^fileA>>1 | pawns&^fileH<<1
-	attacked := beside<<8&^b.black | beside>>8&b.black | chess.KingAttacks((us & b.kings).First())
-	for x := us & b.knights; x != 0; x &= x - 1 {
+	attacked := beside<<8&^b.black | beside>>8&b.black | chess.KingAttacks((b.us & b.kings).First())
+	for x := b.us & b.knights; x != 0; x &= x - 1 {
 		attacked |= chess.KnightAttacks(x.First())
 	}
-	for x := us & b.diag; x != 0; x &= x - 1 {
+	for x := b.us & b.diag; x != 0; x &= x - 1 {
 		attacked |= chess.BishopAttacks(x.First(), occupied)
 	}
-	for x := us & b.orth; x != 0; x &= x - 1 {
+	for x := b.us & b.orth; x != 0; x &= x - 1 {
 		attacked |= chess.RookAttacks(x.First(), occupied)
 	}
 	return attacked

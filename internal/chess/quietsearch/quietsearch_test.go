@@ -157,10 +157,10 @@ func TestEveryWayOfFindingAttacksAgrees(t *testing.T) {
 		}
 		var b board
 		b.load(&p)
-		if got := b.attacksPortable(b.us, b.them); got != want {
+		if got := b.attacksPortable(); got != want {
 			t.Fatalf("%s: attacks are %x; want %x", p.FEN(), got, want)
-		} else if hasAVX2 && attacksAVX2(&b, b.us, b.them) != want {
-			t.Fatalf("%s: attacks are %x in assembly; want %x", p.FEN(), attacksAVX2(&b, b.us, b.them), want)
+		} else if hasAVX2 && attacksAVX2(&b) != want {
+			t.Fatalf("%s: attacks are %x in assembly; want %x", p.FEN(), attacksAVX2(&b), want)
 		}
 	}
 }

@@ -32,15 +32,10 @@ func canWin(p *chess.Position, need, plies int) bool {
 func (b *board) wins(need, plies int, failed set) bool {
 	var attacked set
 	if hasAVX2 {
-		attacked = attacksAVX2(b, b.us, b.them)
+		attacked = attacksAVX2(b)
 	} else {
-		attacked = b.attacksPortable(b.us, b.them)
+		attacked = b.attacksPortable()
 	}
-	return b.winsWith(attacked, need, plies, failed)
-}
-
-// winsWith is wins, given the mover's attacks.
-func (b *board) winsWith(attacked set, need, plies int, failed set) bool {
 	if attacked&b.them&b.kings != 0 {
 		return true
 	}
@@ -76,19 +71,9 @@ func (b *board) winsOn(to set, need, plies int, failed set) bool {
 		attackers ^= from
 		var recapture set
 		if needAfter := b.worthOn(from) - refutes + 1; needAfter > 0 && defender != 0 && plies > 1 {
-			var attacked set
-			if hasAVX2 {
-				attacked = attacksAVX2(b, b.us^from, b.them^defender)
-			} else {
-				attacked = b.attacksPortable(b.us^from, b.them^defender)
-			}
-			// Most trades leave nothing worth taking, which shows without making the moves.
-			if attacked&carry(b.worthAtLeast(needAfter)|b.them&b.kings, defender, to)&^defender|b.us&b.promoters(b.black) == 0 {
-				continue
-			}
 			traded.us, traded.them, traded.black = b.us^from, b.them^defender, b.black
 			traded.copyKinds(b, defender, to)
-			if !traded.winsWith(attacked, needAfter, plies-2, 0) {
+			if !traded.wins(needAfter, plies-2, 0) {
 				continue
 			}
 			recapture = defender | to
