@@ -3,9 +3,12 @@ package chess
 // These tests hold each short way, in assembly where that can run and portably, to the general code.
 
 import (
+	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/zeebo/xxh3"
 )
 
 func TestNibblesHoldTheBoard(t *testing.T) {
@@ -33,6 +36,18 @@ func TestNibblesHoldTheBoard(t *testing.T) {
 		bit[1], bit[2] = bit[1]|^n.Occupied, bit[2]|^n.Occupied
 		if bit.spreadPortable(&got.board); got != want {
 			t.Fatalf("%s comes back portably as %s", p.FEN(), got.FEN())
+		}
+	})
+}
+
+func TestHashIsXXH3(t *testing.T) {
+	randomPositions(10, func(p *Position, _ []Move, _ *rand.Rand) {
+		var state []byte
+		for _, set := range append(p.byKind[:NoKind:NoKind], p.byColor[White], p.castling) {
+			state = binary.LittleEndian.AppendUint64(state, uint64(set))
+		}
+		if want := xxh3.Hash(append(state, byte(p.turn), byte(p.LegalEnPassant()))); p.Hash() != want {
+			t.Fatalf("%s has the hash %x, want %x", p.FEN(), p.Hash(), want)
 		}
 	})
 }

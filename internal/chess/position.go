@@ -2,12 +2,7 @@
 
 package chess
 
-import (
-	"encoding/binary"
-	"math"
-
-	"github.com/zeebo/xxh3"
-)
+import "math"
 
 // A Position is a valid state of a game. Get one from Start, ParseFEN or Setup.Position.
 type Position struct {
@@ -52,7 +47,7 @@ func (p *Position) EnPassant() Square { return p.enPassant }
 
 // LegalEnPassant returns EnPassant if a pawn can capture there, or NoSquare.
 func (p *Position) LegalEnPassant() Square {
-	if p.enPassantCapturers() == 0 {
+	if p.enPassant == NoSquare || p.enPassantCapturers() == 0 {
 		return NoSquare
 	}
 	return p.enPassant
@@ -191,17 +186,4 @@ func (p *Position) put(s Square, piece Piece) {
 	p.board[s&63] = piece
 	p.byKind[piece.Kind()] |= s.Bit()
 	p.byColor[piece.Color()] |= s.Bit()
-}
-
-// Hash is equal for positions that repeat each other: it covers the pieces, the
-// turn, castling rights and a legal en-passant capture, but not the clocks.
-func (p *Position) Hash() uint64 {
-	var state [8*8 + 2]byte
-	for k := range NoKind {
-		binary.LittleEndian.PutUint64(state[8*k:], uint64(p.byKind[k]))
-	}
-	binary.LittleEndian.PutUint64(state[48:], uint64(p.byColor[White]))
-	binary.LittleEndian.PutUint64(state[56:], uint64(p.castling))
-	state[64], state[65] = byte(p.turn), byte(p.LegalEnPassant())
-	return xxh3.Hash(state[:])
 }

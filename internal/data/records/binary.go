@@ -4,6 +4,7 @@
 package records
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -97,7 +98,7 @@ func (p *Packed) check() error {
 		return err
 	}
 	low, high := n.Low, n.High
-	if (low>>1&(low>>2)|high>>1&(high>>2))&nibbleOnes != 0 {
+	if hasUnknownBulletPiece(n) {
 		return errPieceCode
 	}
 	if bits.OnesCount64(low&(low>>2)&nibbleOnes)+bits.OnesCount64(high&(high>>2)&nibbleOnes) != 2 {
@@ -129,13 +130,22 @@ func (r *Record) appendBullet(dst []byte) []byte {
 }
 
 func (r *Record) parseBullet(row []byte) error {
-	p := (*Packed)(row)
-	if err := p.check(); err != nil {
-		return err
+	p, pos := (*Packed)(row), &r.Position
+	n, err := p.board()
+	if err != nil || hasUnknownBulletPiece(n) {
+		return p.check()
 	}
-	n, _ := p.board() // That was part of the check.
 	r.setLabels(p.Score(), p.Result())
-	return r.Position.SetNibbles(n, chess.White, chess.NoSquare, 0, 1)
+	// A valid position has passed most of check already.
+	err = pos.SetNibbles(n, chess.White, chess.NoSquare, 0, 1)
+	if err != nil || uint8(pos.King(chess.White)) != p.King() || uint8(pos.King(chess.Black)) != p.OtherKing()^56 || r.Result > Win {
+		return cmp.Or(p.check(), err)
+	}
+	return nil
+}
+
+func hasUnknownBulletPiece(n chess.Nibbles) bool {
+	return (n.Low>>1&(n.Low>>2)|n.High>>1&(n.High>>2))&nibbleOnes != 0
 }
 
 func (r *Record) appendMarlin(dst []byte) []byte {

@@ -83,6 +83,9 @@ func (r *Reader) Format() Format { return r.spec.Name }
 
 // Next reads the next position, and passes over those that are marked to be skipped.
 func (r *Reader) Next(record *Record) error {
+	if r.hasRow() && !r.spec.MarksSkips {
+		return r.fault(r.spec.codec.parse(record, r.takeRow()))
+	}
 	err := r.nextAny(record)
 	for ; err == nil && record.Skip; r.skipped++ {
 		err = r.nextAny(record)
@@ -131,6 +134,9 @@ func (r *Reader) NextPacked(p *Packed) error {
 // where games are stored whole. They are valid until the next call.
 func (r *Reader) NextRow() (row []byte, err error) {
 	switch {
+	case r.hasRow() && r.spec.codec.check != nil:
+		row = r.takeRow()
+		err = r.fault(r.spec.codec.check(row))
 	case r.spec.WholeGames:
 		_, row, err = r.decodeGame()
 	case r.spec.codec.check == nil:
@@ -199,6 +205,10 @@ func (r *Reader) fault(err error) error {
 	if err == nil {
 		return nil
 	}
+	return r.placed(err)
+}
+
+func (r *Reader) placed(err error) error {
 	within, _ := errors.AsType[faultAt](err)
 	rest := r.unit[within.at:]
 	place := Place{r.end.Offset - int64(len(rest)), r.end.Line}
@@ -245,6 +255,16 @@ func (r *Reader) cut() ([]byte, error) {
 			return rest, r.fault(fmt.Errorf("the file is truncated: it ends %d bytes into the record", len(rest)))
 		}
 	}
+}
+
+// hasRow and takeRow are cut for a row of a fixed size that has been read, and are small enough to cost no call.
+func (r *Reader) hasRow() bool { return uint(r.spec.codec.size-1) < uint(len(r.window)) }
+
+func (r *Reader) takeRow() []byte {
+	size := r.spec.codec.size
+	r.unit, r.window = r.window[:size], r.window[size:]
+	r.end.Offset += int64(size)
+	return r.unit
 }
 
 func (r *Reader) take(n int) []byte {

@@ -3,14 +3,12 @@
 package shuffle
 
 import (
-	"bufio"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 )
 
 // A stored row follows its key and, as a varint, its length.
@@ -25,8 +23,8 @@ func appendStored(dst []byte, key uint64, row []byte) []byte {
 
 // parseStored reads the row at the start of data.
 func parseStored(data []byte) (key uint64, start, end int) {
-	length, start := uint64(0), keySize
-	for shift := 0; start == keySize || data[start-1] >= 0x80; start, shift = start+1, shift+7 {
+	length, start := uint64(data[keySize]&0x7f), keySize+1
+	for shift := 7; data[start-1] >= 0x80; start, shift = start+1, shift+7 {
 		length |= uint64(data[start]&0x7f) << (shift & 63)
 	}
 	return binary.LittleEndian.Uint64(data), start, start + int(length)
@@ -63,6 +61,15 @@ func (b *bucket) size() int64 {
 func (s *Shuffler) put(p *pile, key uint64, row []byte) error {
 	b := &p.buckets[key<<(p.shared&63)>>((64-p.width)&63)]
 	b.rows++
+	// Most rows have a length of one byte, and fit.
+	if used, end := len(b.open), len(b.open)+keySize+1+len(row); len(row) < 0x80 && end <= cap(b.open) {
+		b.open = b.open[:end]
+		stored := b.open[used:]
+		binary.LittleEndian.PutUint64(stored, key)
+		stored[keySize] = byte(len(row))
+		copy(stored[keySize+1:], row)
+		return nil
+	}
 	if need := longestHeader + len(row); need > s.blockSize {
 		return s.spill(b, appendStored(nil, key, row))
 	} else if need > cap(b.open)-len(b.open) {
@@ -160,26 +167,27 @@ func (b *bucket) consume(read func(io.Reader) error) error {
 // deal moves the rows of a bucket that is all on file into a pile.
 func (s *Shuffler) deal(ctx context.Context, b *bucket, p *pile) error {
 	return b.consume(func(file io.Reader) error {
-		r, row := bufio.NewReaderSize(file, s.blockSize), []byte(nil)
-		for i := range b.rows {
-			header, err := r.Peek(longestHeader)
-			if len(header) <= keySize {
-				return err
-			} else if i%pollEvery == 0 && ctx.Err() != nil {
-				return ctx.Err()
+		room, rest := resize(s.sorter.data, s.blockSize), []byte(nil)
+		for left := b.onFile; left > 0 && ctx.Err() == nil; {
+			if len(rest) == len(room) { // One row is longer.
+				room = make([]byte, 2*len(room))
 			}
-			key, start, end := parseStored(header)
-			row = slices.Grow(row[:0], end)[:end]
-			if _, err := io.ReadFull(r, row); err != nil {
+			kept := copy(room, rest)
+			rest = room[:int64(kept)+min(left, int64(len(room)-kept))]
+			if _, err := io.ReadFull(file, rest[kept:]); err != nil {
 				return err
 			}
-			if err := s.put(p, key, row[start:]); err != nil {
-				return err
+			for left -= int64(len(rest) - kept); len(rest) >= longestHeader || left == 0 && len(rest) > 0; {
+				key, start, end := parseStored(rest)
+				if end > len(rest) {
+					break
+				}
+				if err := s.put(p, key, rest[start:end]); err != nil {
+					return err
+				}
+				rest = rest[end:]
 			}
 		}
-		return nil
+		return ctx.Err()
 	})
 }
-
-// pollEvery is how many rows pass between looks for an interruption.
-const pollEvery = 1 << 14

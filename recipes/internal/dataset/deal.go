@@ -22,6 +22,8 @@ type Dealer struct {
 	file  *records.Joiner
 	// The open output has rows, and room for more.
 	rows, room int64
+	inBlocks   bool
+	gathered   []byte
 }
 
 // Write adds a row.
@@ -33,7 +35,20 @@ func (d *Dealer) Write(row []byte) error {
 	}
 	d.room--
 	d.rows++
-	return d.file.Add(row)
+	if d.inBlocks {
+		return d.file.Add(row)
+	}
+	// Short rows are gathered here, since each write passes through several layers.
+	if d.gathered = append(d.gathered, row...); len(d.gathered) < 32<<10 {
+		return nil
+	}
+	return d.writeGathered()
+}
+
+func (d *Dealer) writeGathered() error {
+	_, err := d.out.Write(d.gathered)
+	d.gathered = d.gathered[:0]
+	return err
 }
 
 // Finish ends the last output, after opening empty ones until there are so many.
@@ -47,7 +62,7 @@ func (d *Dealer) Finish(parts int) error {
 func (d *Dealer) flush() error {
 	d.out.AddRows(d.rows)
 	d.rows = 0
-	return d.file.Flush()
+	return errors.Join(d.writeGathered(), d.file.Flush())
 }
 
 func (d *Dealer) reach(parts int) error {
@@ -68,7 +83,7 @@ func (d *Dealer) openNext() (err error) {
 	var name string
 	name, d.room = d.Part(d.Parts)
 	if d.out, err = d.Set.job.Create(name); err == nil {
-		d.file = d.Set.format.Spec().Join(d.out)
+		d.file, d.inBlocks = d.Set.format.Spec().Join(d.out), d.Set.format.Spec().Blocks()
 		_, err = d.out.Write(d.Set.Heading)
 	}
 	return err
