@@ -21,6 +21,8 @@ type tempFile struct {
 	*os.File
 	sum  *digest.Writer
 	size int64
+	// sent is how much is on its way to the disk.
+	sent int64
 }
 
 func newTempFile(s *store.Store) (*tempFile, error) {
@@ -35,8 +37,9 @@ func (f *tempFile) write(data []byte) error {
 		return nil
 	}
 	_, err := f.Write(data)
-	if err == nil {
-		startWriteback(f.File, f.size-int64(len(data)), int64(len(data)))
+	if err == nil && f.size-f.sent >= 1<<20 {
+		startWriteback(f.File, f.sent, f.size-f.sent)
+		f.sent = f.size
 	}
 	return err
 }
