@@ -3,6 +3,7 @@
 package records
 
 import (
+	"cmp"
 	"io"
 	"iter"
 
@@ -60,29 +61,33 @@ type Joiner struct {
 	codec *codec
 	out   io.Writer
 	block []byte
+	size  int // at which a block ends
 }
 
+// plainBlock is for formats without blocks, whose rows are gathered only because each write has its cost.
+const plainBlock = 32 << 10
+
 // Join starts a file.
-func (s *Spec) Join(out io.Writer) *Joiner { return &Joiner{codec: &s.codec, out: out} }
+func (s *Spec) Join(out io.Writer) *Joiner {
+	return &Joiner{codec: &s.codec, out: out, size: cmp.Or(s.codec.blockBytes, plainBlock)}
+}
 
 // Add writes one row.
 func (j *Joiner) Add(row []byte) error {
-	if j.codec.blockHeader == nil {
-		_, err := j.out.Write(row)
-		return err
-	}
-	if j.block = append(j.block, row...); len(j.block) >= j.codec.blockBytes {
+	if j.block = append(j.block, row...); len(j.block) >= j.size {
 		return j.Flush()
 	}
 	return nil
 }
 
 // Flush ends the present block.
-func (j *Joiner) Flush() error {
+func (j *Joiner) Flush() (err error) {
 	if len(j.block) == 0 {
 		return nil
 	}
-	_, err := j.out.Write(j.codec.blockHeader(len(j.block)))
+	if j.codec.blockHeader != nil {
+		_, err = j.out.Write(j.codec.blockHeader(len(j.block)))
+	}
 	if err == nil {
 		_, err = j.out.Write(j.block)
 	}

@@ -22,8 +22,6 @@ type Dealer struct {
 	file  *records.Joiner
 	// The open output has rows, and room for more.
 	rows, room int64
-	inBlocks   bool
-	gathered   []byte
 }
 
 // Write adds a row.
@@ -35,20 +33,7 @@ func (d *Dealer) Write(row []byte) error {
 	}
 	d.room--
 	d.rows++
-	if d.inBlocks {
-		return d.file.Add(row)
-	}
-	// Short rows are gathered here, since each write passes through several layers.
-	if d.gathered = append(d.gathered, row...); len(d.gathered) < 32<<10 {
-		return nil
-	}
-	return d.writeGathered()
-}
-
-func (d *Dealer) writeGathered() error {
-	_, err := d.out.Write(d.gathered)
-	d.gathered = d.gathered[:0]
-	return err
+	return d.file.Add(row)
 }
 
 // Finish ends the last output, after opening empty ones until there are so many.
@@ -62,7 +47,7 @@ func (d *Dealer) Finish(parts int) error {
 func (d *Dealer) flush() error {
 	d.out.AddRows(d.rows)
 	d.rows = 0
-	return errors.Join(d.writeGathered(), d.file.Flush())
+	return d.file.Flush()
 }
 
 func (d *Dealer) reach(parts int) error {
@@ -83,7 +68,7 @@ func (d *Dealer) openNext() (err error) {
 	var name string
 	name, d.room = d.Part(d.Parts)
 	if d.out, err = d.Set.job.Create(name); err == nil {
-		d.file, d.inBlocks = d.Set.format.Spec().Join(d.out), d.Set.format.Spec().Blocks()
+		d.file = d.Set.format.Spec().Join(d.out)
 		_, err = d.out.Write(d.Set.Heading)
 	}
 	return err
