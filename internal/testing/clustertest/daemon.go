@@ -3,10 +3,13 @@
 package clustertest
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -17,15 +20,27 @@ import (
 // Patience is how long tests wait for a server, on a machine that may be very busy.
 const Patience = 2 * time.Minute
 
-// FreePorts returns different loopback ports that nothing listens on.
-func FreePorts(t testing.TB, n int) []int {
+// Servers get ports below those that the system gives to outgoing connections, one of which
+// could otherwise take a port before its server does. Each process starts at a place of its own.
+const firstPort, portCount = 20000, 12000
+
+var (
+	portOffset = rand.IntN(portCount)
+	portsTried atomic.Int64
+)
+
+// FreePorts returns loopback ports that nothing listens on, and that this process has not given out before.
+func FreePorts(t testing.TB, n int) (ports []int) {
 	t.Helper()
-	ports := make([]int, n)
-	for i := range ports {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		check(t, err)
-		defer func() { _ = listener.Close() }()
-		ports[i] = listener.Addr().(*net.TCPAddr).Port
+	for len(ports) < n {
+		tried := int(portsTried.Add(1))
+		if tried > portCount {
+			t.Fatal("no loopback port is free")
+		}
+		port := firstPort + (portOffset+tried)%portCount
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil && listener.Close() == nil {
+			ports = append(ports, port)
+		}
 	}
 	return ports
 }
