@@ -19,7 +19,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/internal/tuning/patch"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -98,7 +98,7 @@ func findPatch(p *plan.Plan, word string) (file, dir string, _ error) {
 	if err != nil {
 		return "", "", err
 	}
-	e, err := engines.FindTunable(p, &what)
+	e, err := engineconfig.FindTunable(p, &what)
 	if err != nil {
 		return "", "", err
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/declare"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -32,7 +32,7 @@ type examination struct {
 
 // enginesInUse names those with a table, and any others that the declared stages run.
 func enginesInUse(p *plan.Plan) []string {
-	names := slices.Concat(p.Config.Instances(engines.Table), p.Engines)
+	names := slices.Concat(p.Config.Instances(engineconfig.Table), p.Engines)
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -46,12 +46,12 @@ func (d *diagnosis) checkEngine(ctx context.Context, c *call.Call, name string) 
 		return err
 	}
 	// The study's engine is tried in the build that the study would use.
-	use, label := engines.Use{Name: name, Key: "engine", Dump: true, Eval: true}, "engine "+name
+	use, label := engineconfig.Use{Name: name, Key: "engine", Dump: true, Eval: true}, "engine "+name
 	study, chosen := declare.KingTable.Named(p.Config, "")
 	if study.Engine == name {
 		use.Variant, use.Flags = "dump", study.EngineFlags
 	}
-	if _, err := engines.Find(p, name); err != nil {
+	if _, err := engineconfig.Find(p, name); err != nil {
 		d.add(label, recipe.Fail, err.Error())
 		return nil
 	}
@@ -133,8 +133,8 @@ func (o progressOnly) Finished(outcome artifacts.Outcome) {
 }
 
 // declareExamination makes a stage with no outputs, so that the engine gets its files just as in any other.
-func declareExamination(d *plan.Declaration, use engines.Use, found *examination) error {
-	settings := engines.Add(d, use)
+func declareExamination(d *plan.Declaration, use engineconfig.Use, found *examination) error {
+	settings := engineconfig.Add(d, use)
 	d.Stage.Volatile = true
 	d.SetRecipe(recipe.Bound{Package: reflect.TypeFor[engineio.Session]().PkgPath(), Run: func(ctx context.Context, job recipe.Job) error {
 		session := engineio.New(settings, job, job.Scratch)

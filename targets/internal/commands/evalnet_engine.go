@@ -15,7 +15,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -54,7 +54,7 @@ func trialPositions() (all []*chess.Position) {
 
 // compareWithEngine fills in the engine's evals. It is run as its table has it and, if that names no net and differs, with this one.
 func compareWithEngine(ctx context.Context, c *call.Call, result *netEvals, positions []*chess.Position, tolerance int) error {
-	use := engines.Use{Name: c.Flag("engine"), Key: "engine", Eval: true}
+	use := engineconfig.Use{Name: c.Flag("engine"), Key: "engine", Eval: true}
 	takesNet, err := askEngine(ctx, c, use, result.Evals, positions)
 	if result.Comparison = compareEvals(result.Evals, tolerance); err == nil && takesNet && result.Comparison.Differing > 0 {
 		use.Net = plan.AsPath(result.Net)
@@ -66,21 +66,21 @@ func compareWithEngine(ctx context.Context, c *call.Call, result *netEvals, posi
 }
 
 // askEngine also reports whether the engine has a place for a net, which its table leaves empty.
-func askEngine(ctx context.Context, c *call.Call, use engines.Use, evals []netEval, positions []*chess.Position) (takesNet bool, err error) {
+func askEngine(ctx context.Context, c *call.Call, use engineconfig.Use, evals []netEval, positions []*chess.Position) (takesNet bool, err error) {
 	p, err := c.NewPlan()
 	if err != nil {
 		return false, err
 	}
-	engine, err := engines.Find(p, use.Name)
+	engine, err := engineconfig.Find(p, use.Name)
 	if name, _, ok := strings.Cut(use.Name, "@"); ok && err != nil {
-		engine, err = engines.Find(p, cmp.Or(name, engines.Squire))
+		engine, err = engineconfig.Find(p, cmp.Or(name, engineconfig.Squire))
 	}
 	if err != nil {
 		return false, call.Usage(err)
 	}
 	// A stage with no outputs gives the engine its files just as any other does.
 	err = p.Add(&plan.Declaration{Plan: p}, "evalnet", func(d *plan.Declaration) error {
-		settings := engines.Add(d, use)
+		settings := engineconfig.Add(d, use)
 		d.Stage.Volatile = true
 		d.SetRecipe(recipe.Bound{Package: reflect.TypeFor[engineio.Session]().PkgPath(), Run: func(ctx context.Context, job recipe.Job) error {
 			session := engineio.New(settings, job, job.Scratch)
@@ -108,7 +108,7 @@ func askEngine(ctx context.Context, c *call.Call, use engines.Use, evals []netEv
 	return takesNet, cmp.Or(call.Failures(outcomes), err)
 }
 
-func awaitsNet(engine engines.Engine, settings engineio.Settings, about engineio.About) bool {
+func awaitsNet(engine engineconfig.Engine, settings engineio.Settings, about engineio.About) bool {
 	for _, flag := range engine.Flags {
 		if net, ok := strings.CutPrefix(flag, "EVALFILE="); ok {
 			return net == ""

@@ -11,7 +11,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/engine"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 	"github.com/kingmaker/kingmaker/targets/internal/scaffold"
 )
@@ -30,7 +30,7 @@ func initialise(_ context.Context, c *call.Call) error {
 	if p.Exists(plan.ConfigName) {
 		return fmt.Errorf("%s exists already, and init overwrites nothing; edit it, or move it away", plan.ConfigName)
 	}
-	e, wrote := scaffold.Engine{Name: engines.Squire, Dir: engines.Squire}, []string{}
+	e, wrote := scaffold.Engine{Name: engineconfig.Squire, Dir: engineconfig.Squire}, []string{}
 	switch {
 	case len(c.Args) > 0:
 		dir := p.Relative(c.Args[0])
@@ -41,14 +41,14 @@ func initialise(_ context.Context, c *call.Call) error {
 		if e, err = scaffold.GuessEngine(c.Workspace.Abs(dir), dir); err != nil {
 			return call.Usagef("cannot tell how %s is built: %w; write [engines.NAME] by hand, as `kingmaker config engines` describes", dir, err)
 		}
-	case p.Exists(path.Join(engines.Squire, "eval.c")):
-	case p.Exists(engines.Squire):
+	case p.Exists(path.Join(engineconfig.Squire, "eval.c")):
+	case p.Exists(engineconfig.Squire):
 		return errors.New("squire exists already, and init overwrites nothing; move it away, or name your engine's folder")
 	default:
-		if err := os.CopyFS(c.Workspace.Abs(engines.Squire), engine.Squire()); err != nil {
+		if err := os.CopyFS(c.Workspace.Abs(engineconfig.Squire), engine.Squire()); err != nil {
 			return err
 		}
-		wrote = append(wrote, engines.Squire+"/")
+		wrote = append(wrote, engineconfig.Squire+"/")
 	}
 	pgn := scaffold.FindPGN(c.Workspace.Root, plan.OutFolder, e.Dir)
 	text := scaffold.Config(pgn, e)

@@ -26,7 +26,7 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/book"
 	"github.com/kingmaker/kingmaker/recipes/booksearch"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -137,7 +137,7 @@ func declareBook(d *plan.Declaration, partial bool) error {
 	for _, engine := range s.Search.Engines {
 		words = append(words, engine.Settings.Name)
 	}
-	name, folder := engines.SafeName(strings.Join(words, "_")), "BookEvals"
+	name, folder := engineconfig.SafeName(strings.Join(words, "_")), "BookEvals"
 	if runes := []rune(name); len(name) > longestBookName {
 		name = string(runes[:longestBookName/4]) + "-" + digest.OfString(name).String()[:8]
 	}
@@ -179,7 +179,7 @@ func bookFormat(d *plan.Declaration, input artifacts.Input) string {
 
 func bookEngines(d *plan.Declaration, s bookSettings) (list []booksearch.Engine) {
 	if len(s.Engines) == 0 {
-		s.Engines = []bookEngine{{Name: engines.Squire}}
+		s.Engines = []bookEngine{{Name: engineconfig.Squire}}
 	}
 	listed := map[string]int{}
 	for _, e := range s.Engines {
@@ -188,8 +188,8 @@ func bookEngines(d *plan.Declaration, s bookSettings) (list []booksearch.Engine)
 		if listed[role]++; listed[role] > 1 {
 			role = fmt.Sprint(role, " ", listed[role])
 		}
-		use := engines.Use{Name: e.Name, Role: role, Key: "engines", Limit: e.Limit.Or(s.Limit).Or(bookLimit)}
-		list = append(list, booksearch.Engine{Settings: engines.Add(d, use), Limit: use.Limit})
+		use := engineconfig.Use{Name: e.Name, Role: role, Key: "engines", Limit: e.Limit.Or(s.Limit).Or(bookLimit)}
+		list = append(list, booksearch.Engine{Settings: engineconfig.Add(d, use), Limit: use.Limit})
 	}
 	return list
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/recipes/book"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -33,12 +33,12 @@ func BookSetupOf(cfg *plan.Config) BookSetup {
 	setup := BookSetup{Input: s.Input, Output: s.Output, Openings: s.Search.Openings, Filter: s.Filter, Limit: s.Limit.Or(bookLimit)}
 	listed := slices.Clone(s.Engines)
 	if len(listed) == 0 {
-		for _, name := range cfg.Instances(engines.Table) {
+		for _, name := range cfg.Instances(engineconfig.Table) {
 			listed = append(listed, bookEngine{Name: name})
 		}
 	}
 	if len(listed) == 0 {
-		listed = []bookEngine{{Name: engines.Squire}}
+		listed = []bookEngine{{Name: engineconfig.Squire}}
 	}
 	for _, e := range listed {
 		setup.Engines = append(setup.Engines, BookSearcher{e.Name, e.Limit.Or(setup.Limit)})

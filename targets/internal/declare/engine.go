@@ -11,13 +11,13 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
 // Engine is the target engine.
 var Engine = call.Target{
-	Name: "engine", Table: engines.Table, AnyInstance: true, Declare: declareEngine, Show: showEngine,
+	Name: "engine", Table: engineconfig.Table, AnyInstance: true, Declare: declareEngine, Show: showEngine,
 	Summary: "Build the engines from their sources, with the variants that the king study uses",
 	Example: "kingmaker engine --set engines.squire.flags=CFLAGS=-march=native",
 	InAll:   func(d *plan.Declaration) bool { return d.Instance == "" },
@@ -25,7 +25,7 @@ var Engine = call.Target{
 
 // showEngine points out a program that has files, since the bare one beside its folder may not run.
 func showEngine(c *call.Call, o artifacts.Outcome) error {
-	if strings.HasSuffix(o.Name, engines.InstallPart) {
+	if strings.HasSuffix(o.Name, engineconfig.InstallPart) {
 		c.Printf("To run it with its files: cd %s && ./%s\n", o.Manifest.Declared[0].Path, terminal.Clean(o.Manifest.Inputs[0].Name))
 	}
 	return nil
@@ -37,30 +37,30 @@ func declareEngine(d *plan.Declaration) error {
 		return nil
 	}
 	name, revision, _ := strings.Cut(d.Instance, "@")
-	if strings.Contains(revision, ":") || name != engines.Squire && !d.Plan.Config.Sets(engines.Table, name) {
+	if strings.Contains(revision, ":") || name != engineconfig.Squire && !d.Plan.Config.Sets(engineconfig.Table, name) {
 		var valid []string
-		for _, other := range append(d.Plan.Config.Instances(engines.Table), engines.Squire) {
+		for _, other := range append(d.Plan.Config.Instances(engineconfig.Table), engineconfig.Squire) {
 			valid = append(valid, plan.Qualified("engine", other))
 		}
 		return fmt.Errorf("%w %q%s", plan.ErrUnknownTarget, d.Stage.Name, suggest.Hint(d.Stage.Name, valid))
 	}
-	e, err := engines.FindRevision(d.Plan, name, revision)
+	e, err := engineconfig.FindRevision(d.Plan, name, revision)
 	if err != nil {
 		return err
 	}
 	if e.Path != "" {
 		return fmt.Errorf("there is nothing to build for the engine %s, which is the program %s", name, e.Path)
 	}
-	engines.DeclareBuild(d, e, engines.Use{Revision: revision})
-	engines.IncludeInstall(d, e, d.Stage.Name)
+	engineconfig.DeclareBuild(d, e, engineconfig.Use{Revision: revision})
+	engineconfig.IncludeInstall(d, e, d.Stage.Name)
 	return nil
 }
 
 // includeEngines stands for each configured source tree, or else Squire, and for those of their variants that the king study uses.
 func includeEngines(d *plan.Declaration) {
-	names := slices.DeleteFunc(d.Plan.Config.Instances(engines.Table), func(name string) bool { return engines.IsReadyMade(d.Plan, name) })
-	if len(names) == 0 && !engines.IsReadyMade(d.Plan, engines.Squire) {
-		names = []string{engines.Squire}
+	names := slices.DeleteFunc(d.Plan.Config.Instances(engineconfig.Table), func(name string) bool { return engineconfig.IsReadyMade(d.Plan, name) })
+	if len(names) == 0 && !engineconfig.IsReadyMade(d.Plan, engineconfig.Squire) {
+		names = []string{engineconfig.Squire}
 	}
 	var studied []string
 	features := d.Plan.Catalog.Named("features")
@@ -74,8 +74,8 @@ func includeEngines(d *plan.Declaration) {
 	}
 	for _, name := range names {
 		d.Include(plan.Qualified("engine", name))
-		if e, err := engines.Find(d.Plan, name); err == nil { // Another target may have declared the build alone.
-			engines.IncludeInstall(d, e, plan.Qualified("engine", name))
+		if e, err := engineconfig.Find(d.Plan, name); err == nil { // Another target may have declared the build alone.
+			engineconfig.IncludeInstall(d, e, plan.Qualified("engine", name))
 		}
 		for _, stage := range studied {
 			if strings.HasPrefix(stage, plan.Qualified("engine", name)+":") {

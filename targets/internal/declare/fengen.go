@@ -11,7 +11,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/recipes/fengen"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -56,11 +56,11 @@ var errNoFengenLimit = errors.New("has no evalqs, so a search of depth 1 stands 
 func declareFengen(d *plan.Declaration) error {
 	s := fengenTable.Of(d)
 	addGames(d, s.Games)
-	filter, use := &s.Params.Filter, engines.Use{Name: s.Engine, Eval: true}
+	filter, use := &s.Params.Filter, engineconfig.Use{Name: s.Engine, Eval: true}
 	if filter.Limit == nil {
 		use.Inexact = errNoFengenLimit
 	}
-	filter.Engine = engines.Add(d, use)
+	filter.Engine = engineconfig.Add(d, use)
 	if filter.Unscored == "search" {
 		filter.Search = filter.Search.Or(plan.UsualLimit)
 	}

@@ -12,15 +12,15 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/recipes/gate"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
 type gateSettings struct {
-	Sides  engines.Sides `key:",inline"`
-	Book   []string      `key:"book" help:"PGN or EPD files, or a target, that give the openings. Without one they are random."`
-	Syzygy []string      `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
-	Params gate.Params   `key:",inline"`
+	Sides  engineconfig.Sides `key:",inline"`
+	Book   []string           `key:"book" help:"PGN or EPD files, or a target, that give the openings. Without one they are random."`
+	Syzygy []string           `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
+	Params gate.Params        `key:",inline"`
 }
 
 var gateTable = plan.NewTable[gateSettings]("gate")
@@ -42,7 +42,7 @@ var Gate = call.Target{
 
 func declareGate(d *plan.Declaration) error {
 	s := gateTable.Of(d)
-	candidate, baseline, err := engines.ChooseSides(d, s.Sides)
+	candidate, baseline, err := engineconfig.ChooseSides(d, s.Sides)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func declareGate(d *plan.Declaration) error {
 	}
 	s.Params.Limit = s.Params.Limit.Or(plan.UsualLimit)
 	candidate.Limit, baseline.Limit = s.Params.Limit, s.Params.Limit
-	s.Params.Candidate, s.Params.Baseline = engines.AddBoth(d, candidate, baseline)
+	s.Params.Candidate, s.Params.Baseline = engineconfig.AddBoth(d, candidate, baseline)
 	d.Input("book", s.Book...)
 	addSyzygy(d, s.Syzygy...)
 	d.Output("games", "gate/games.pgn")

@@ -14,7 +14,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/recipes/shuffle"
 	"github.com/kingmaker/kingmaker/recipes/tune"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -24,7 +24,7 @@ type seriesMethod interface {
 	prepare() error
 	declare(n int)
 	// equip gives an engine the result of generation n.
-	equip(use *engines.Use, n int)
+	equip(use *engineconfig.Use, n int)
 	// addResult gives the record of a generation its account of the part.
 	addResult(record *plan.Declaration, part string)
 	// bestOutputs declares the outputs that are copied from the best part.
@@ -34,11 +34,11 @@ type seriesMethod interface {
 type netMethod struct{ *series }
 
 func (s netMethod) prepare() (err error) {
-	s.Engine = cmp.Or(s.Engine, engines.Squire)
+	s.Engine = cmp.Or(s.Engine, engineconfig.Squire)
 	if s.shape, err = s.Net.shape(); err != nil {
 		return s.top.KeyError("net.shape", err)
 	}
-	if s.shape.Family == nnue.ShallowGuess && s.Engine == engines.Squire {
+	if s.shape.Family == nnue.ShallowGuess && s.Engine == engineconfig.Squire {
 		return s.top.KeyError("net.shape", errors.New("squire loads only Leorik's shapes; choose one of those, or another engine"))
 	}
 	return nil
@@ -66,7 +66,7 @@ func (s netMethod) declare(n int) {
 	})
 }
 
-func (s netMethod) equip(use *engines.Use, n int) {
+func (s netMethod) equip(use *engineconfig.Use, n int) {
 	use.Net, use.Variant = s.stage(n, "net"), strings.ReplaceAll(s.record(n), ":", "-")
 }
 
@@ -87,7 +87,7 @@ type tuneMethod struct {
 
 func (s *tuneMethod) prepare() error {
 	s.what, _, _ = s.top.Plan.Tuning(s.top.Stage.Name)
-	if _, err := engines.FindTunable(s.top.Plan, &s.what); err != nil {
+	if _, err := engineconfig.FindTunable(s.top.Plan, &s.what); err != nil {
 		return s.top.KeyError("engine", err)
 	}
 	if s.Engine = s.what.Engine; !s.top.Gave("positions.format") {
@@ -114,7 +114,7 @@ func (s *tuneMethod) declare(n int) {
 	})
 }
 
-func (s *tuneMethod) equip(use *engines.Use, n int) {
+func (s *tuneMethod) equip(use *engineconfig.Use, n int) {
 	use.Tuned, use.Tunable = s.stage(n, "tune"), s.what
 }
 
@@ -123,5 +123,5 @@ func (*tuneMethod) addResult(record *plan.Declaration, part string) {
 }
 
 func (s *tuneMethod) bestOutputs(best *plan.Declaration) {
-	engines.TunedOutputs(best, s.what.Choice, "generations/best/tune")
+	engineconfig.TunedOutputs(best, s.what.Choice, "generations/best/tune")
 }

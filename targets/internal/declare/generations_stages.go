@@ -17,7 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/gate"
 	"github.com/kingmaker/kingmaker/recipes/generations"
 	"github.com/kingmaker/kingmaker/recipes/selfplay"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -89,7 +89,7 @@ func (s *series) declareGeneration(n int) {
 
 // addPlayer declares the engine with the result of generation n, or with none for 0.
 func (s *series) addPlayer(n int) {
-	use := engines.Use{Name: s.Engine}
+	use := engineconfig.Use{Name: s.Engine}
 	if n == 0 { // Self-play comes first and tries its own limit, but the gate comes only after it and the training.
 		use.Limit = s.Gate.Params.Limit.Or(plan.UsualLimit)
 	}
@@ -99,7 +99,7 @@ func (s *series) addPlayer(n int) {
 		use.Options = map[string]string{"MaterialOnly": "true"}
 	}
 	holder := &plan.Declaration{Plan: s.top.Plan, Target: s.top.Target, Instance: s.top.Instance, Owner: s.top, Stage: &artifacts.Stage{Name: s.top.Stage.Name}}
-	engine := engines.Add(holder, use)
+	engine := engineconfig.Add(holder, use)
 	s.top.Fail(holder.Err)
 	if n > 0 {
 		engine.Name += fmt.Sprintf(" %s %d", s.Method, n)

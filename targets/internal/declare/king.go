@@ -15,7 +15,7 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/merged"
 	"github.com/kingmaker/kingmaker/recipes/model"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -107,11 +107,11 @@ func declareMerged(d *plan.Declaration) error {
 	s := KingTable.Of(d)
 	addGames(d, s.Games)
 	if r := s.Resigned; r != nil {
-		use := engines.Use{Name: r.Engine, Key: "resigned.engine", Limit: r.Limit.Or(resignedLimit)}
-		s.Merged.Engine, s.Merged.Limit = new(engines.Add(d, use)), &use.Limit
+		use := engineconfig.Use{Name: r.Engine, Key: "resigned.engine", Limit: r.Limit.Or(resignedLimit)}
+		s.Merged.Engine, s.Merged.Limit = new(engineconfig.Add(d, use)), &use.Limit
 	}
 	name, _, _ := strings.Cut(s.Engine, "@")
-	if dumper, err := engines.Find(d.Plan, name); err == nil && dumper.Dump.WantsMoves() { // A wrong name is for features to report.
+	if dumper, err := engineconfig.Find(d.Plan, name); err == nil && dumper.Dump.WantsMoves() { // A wrong name is for features to report.
 		s.Merged.Mining.Moves = true
 	}
 	d.Output("merged", "king/merged.csv")
@@ -123,7 +123,7 @@ func declareFeatures(d *plan.Declaration) error {
 	s := KingTable.Of(d)
 	s.Features.RowRules = s.rulesFor(studyInput(d, "merged", s.MergedFile))
 	unnamed, _ := KingTable.Named(d.Plan.Config, "")
-	s.Features.Engine = engines.Add(d, engines.Use{
+	s.Features.Engine = engineconfig.Add(d, engineconfig.Use{
 		Name: s.Engine, Variant: "dump", Flags: s.EngineFlags, Shared: slices.Equal(s.EngineFlags, unnamed.EngineFlags), Dump: true,
 	})
 	d.Output("features", "king/king_features_v4.csv")

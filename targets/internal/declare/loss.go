@@ -12,14 +12,14 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/recipes/loss"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
 type lossSettings struct {
-	Sides  engines.Sides `key:",inline"`
-	Data   []string      `key:"data" help:"The labelled positions. The default is what a tuned candidate held out, or else tune's data, or else positions."`
-	Params loss.Params   `key:",inline"`
+	Sides  engineconfig.Sides `key:",inline"`
+	Data   []string           `key:"data" help:"The labelled positions. The default is what a tuned candidate held out, or else tune's data, or else positions."`
+	Params loss.Params        `key:",inline"`
 }
 
 var lossTable = plan.NewTable[lossSettings]("loss")
@@ -38,12 +38,12 @@ var Loss = call.Target{
 
 func declareLoss(d *plan.Declaration) error {
 	s := lossTable.Of(d)
-	candidate, baseline, err := engines.ChooseSides(d, s.Sides)
+	candidate, baseline, err := engineconfig.ChooseSides(d, s.Sides)
 	if err != nil {
 		return err
 	}
 	candidate.Eval, candidate.NeverSearches, baseline.Eval, baseline.NeverSearches = true, true, true, true
-	s.Params.Candidate, s.Params.Baseline = engines.AddBoth(d, candidate, baseline)
+	s.Params.Candidate, s.Params.Baseline = engineconfig.AddBoth(d, candidate, baseline)
 	if !d.Gave("data") && isTune(d, candidate.Name) {
 		d.StageInput(heldOutOutput, candidate.Name, heldOutOutput) // What it was fitted to would flatter it.
 	} else {
@@ -62,7 +62,7 @@ func declareLoss(d *plan.Declaration) error {
 // isTune reports whether an engine's name is that of a stage which held positions out.
 func isTune(d *plan.Declaration, name string) bool {
 	maker := d.Plan.Declared[name]
-	return maker != nil && engines.IsTuned(d.Plan, name) &&
+	return maker != nil && engineconfig.IsTuned(d.Plan, name) &&
 		slices.ContainsFunc(maker.Stage.Outputs, func(out artifacts.Output) bool { return out.Name == heldOutOutput })
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/recipes/positions"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -97,7 +97,7 @@ var relabelFlags = []call.Flag{
 func addRescorer(d *plan.Declaration, r *positions.Rescore) (*engineio.Settings, *nnue.Shape) {
 	if r.Engine != "" {
 		r.Limit = r.Limit.Or(plan.UsualLimit)
-		return new(engines.Add(d, engines.Use{Name: r.Engine, Key: "rescore.engine", Limit: r.Limit})), nil
+		return new(engineconfig.Add(d, engineconfig.Use{Name: r.Engine, Key: "rescore.engine", Limit: r.Limit})), nil
 	}
 	if r.Net == "" {
 		return nil, nil

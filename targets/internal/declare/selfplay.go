@@ -9,7 +9,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/recipes/selfplay"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -48,7 +48,7 @@ func declareSelfplay(d *plan.Declaration) error {
 		return d.KeyError("random_plies", errors.New("genfens makes whole openings, to which nothing is added; leave this out"))
 	}
 	s.Params.Limit = s.Params.Limit.Or(plan.UsualLimit)
-	s.Params.Engine = engines.Add(d, engines.Use{Name: s.Engine, Limit: s.Params.Limit})
+	s.Params.Engine = engineconfig.Add(d, engineconfig.Use{Name: s.Engine, Limit: s.Params.Limit})
 	d.Input("book", s.Book...)
 	addSyzygy(d, s.Syzygy...)
 	s.Params.Format = s.Format

@@ -17,7 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/tuning/spsa"
 	spsarecipe "github.com/kingmaker/kingmaker/recipes/spsa"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -69,11 +69,11 @@ func declareSPSA(d *plan.Declaration) (err error) {
 		return d.TableError(err)
 	}
 	p.Conditions.Limit = p.Conditions.Limit.Or(plan.UsualLimit)
-	p.Engine = engines.AddTunable(d, d.Stage.Name, s.What, engines.Use{Limit: p.Conditions.Limit})
+	p.Engine = engineconfig.AddTunable(d, d.Stage.Name, s.What, engineconfig.Use{Limit: p.Conditions.Limit})
 	d.Input("book", s.Book...)
 	addSyzygy(d, s.Syzygy...)
 	d.Output("result", "spsa/spsa.json")
-	engines.TunedOutputs(d, *choice, "spsa/spsa")
+	engineconfig.TunedOutputs(d, *choice, "spsa/spsa")
 	d.SetRecipe(spsarecipe.Recipe.With(d.Section(), *p))
 	return nil
 }

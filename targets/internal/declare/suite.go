@@ -17,14 +17,14 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/recipes/suite"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
 type suiteSettings struct {
-	Input  []string      `key:"input" help:"The EPD files, folders or globs whose bm and am operations are the tests. The default is the bundled suite."`
-	Sides  engines.Sides `key:",inline"`
-	Params suite.Params  `key:",inline"`
+	Input  []string           `key:"input" help:"The EPD files, folders or globs whose bm and am operations are the tests. The default is the bundled suite."`
+	Sides  engineconfig.Sides `key:",inline"`
+	Params suite.Params       `key:",inline"`
 }
 
 var (
@@ -52,7 +52,7 @@ func prepareSuite(c *call.Call) error {
 
 func declareSuite(d *plan.Declaration) error {
 	s := suiteTable.Of(d)
-	candidate, baseline, err := engines.ChooseSides(d, s.Sides)
+	candidate, baseline, err := engineconfig.ChooseSides(d, s.Sides)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func declareSuite(d *plan.Declaration) error {
 	}
 	s.Params.Limit = s.Params.Limit.Or(suiteLimit)
 	candidate.Limit, baseline.Limit = s.Params.Limit, s.Params.Limit
-	s.Params.Candidate, s.Params.Baseline = engines.AddBoth(d, candidate, baseline)
+	s.Params.Candidate, s.Params.Baseline = engineconfig.AddBoth(d, candidate, baseline)
 	d.Output("result", "suite/suite.json")
 	d.SetRecipe(suite.Recipe.With(d.Section(), s.Params))
 	return nil

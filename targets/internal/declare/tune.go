@@ -11,7 +11,7 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/tune"
 	"github.com/kingmaker/kingmaker/recipes/tunecheck"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -54,7 +54,7 @@ func declareTune(d *plan.Declaration) error {
 	addGameSummaries(d)
 	d.SetRecipe(tune.Recipe.With(d.Section(), s.Params))
 	d.Include(d.Sub(d.Stage.Name+":check", func(check *plan.Declaration) error {
-		engine := engines.Add(check, engines.Use{Name: s.What.Engine, Tuned: d.Stage.Name, Tunable: s.What, Eval: true, NeverSearches: true})
+		engine := engineconfig.Add(check, engineconfig.Use{Name: s.What.Engine, Tuned: d.Stage.Name, Tunable: s.What, Eval: true, NeverSearches: true})
 		check.StageInput(heldOutOutput, d.Stage.Name, heldOutOutput)
 		check.StoredOutput("loss")
 		check.SetRecipe(tunecheck.Recipe.With(check.Section(), tunecheck.Params{Engine: engine}))
@@ -63,17 +63,17 @@ func declareTune(d *plan.Declaration) error {
 	return nil
 }
 
-// setTune gives a stage a tune's engines and outputs, and fills in the engine of what and of p. owner is as for engines.AddTunable.
+// setTune gives a stage a tune's engines and outputs, and fills in the engine of what and of p. owner is as for engineconfig.AddTunable.
 func setTune(d *plan.Declaration, owner string, what *plan.Tunable, p *tune.Params) {
 	d.Output("result", "tune/tune.json")
-	engines.TunedOutputs(d, what.Choice, "tune/tune")
+	engineconfig.TunedOutputs(d, what.Choice, "tune/tune")
 	d.StoredOutput(heldOutOutput)
-	if p.Engine = engines.AddTunable(d, owner, *what, engines.Use{Eval: true, NeverSearches: true}); d.Err != nil {
+	if p.Engine = engineconfig.AddTunable(d, owner, *what, engineconfig.Use{Eval: true, NeverSearches: true}); d.Err != nil {
 		return
 	}
-	_, err := engines.FindTunable(d.Plan, what)
+	_, err := engineconfig.FindTunable(d.Plan, what)
 	if d.Fail(err); what.Choice.Kind() == params.Tables {
-		p.Plain = engines.Add(d, engines.Use{Name: what.Engine, Role: "plain", Key: "engine", Eval: true, NeverSearches: true})
+		p.Plain = engineconfig.Add(d, engineconfig.Use{Name: what.Engine, Role: "plain", Key: "engine", Eval: true, NeverSearches: true})
 	} else {
 		p.Plain = p.Engine.Settings
 	}

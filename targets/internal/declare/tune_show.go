@@ -17,7 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/tuning/csource"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 )
 
 func showTune(c *call.Call, o artifacts.Outcome) error {
@@ -75,7 +75,7 @@ func listConstants(ctx context.Context, c *call.Call) (bool, error) {
 		return true, err
 	}
 	s, _ := tuneTable.Named(p.Config, c.Instance())
-	e, err := engines.FindTunable(p, &s.What)
+	e, err := engineconfig.FindTunable(p, &s.What)
 	if err != nil {
 		return true, call.Usage(err)
 	} else if e.Path != "" {

@@ -18,7 +18,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/declare"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -140,7 +140,7 @@ func (s *server) tryEngine(r *http.Request, o engineOrder) (tried triedEngine, _
 // refuseDuplicate lets two definitions share a program, as they do with other nets or options.
 func (s *server) refuseDuplicate(p *plan.Plan, o engineOrder) error {
 	identity := func(name string) string {
-		e, err := engines.Find(p, name)
+		e, err := engineconfig.Find(p, name)
 		if err != nil || e.Path == "" {
 			return name
 		}

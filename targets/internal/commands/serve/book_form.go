@@ -18,7 +18,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/recipes/book"
 	"github.com/kingmaker/kingmaker/targets/internal/declare"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -242,7 +242,7 @@ func (s *server) checkEngines(p *plan.Plan, rows []engineRow, m mistakes) (table
 
 // ownEngines names those that the configuration gives.
 func ownEngines(cfg *plan.Config) []string {
-	names := append(cfg.Instances(engines.Table), engines.Squire)
+	names := append(cfg.Instances(engineconfig.Table), engineconfig.Squire)
 	for _, e := range declare.BookSetupOf(cfg).Engines {
 		names = append(names, e.Name)
 	}
@@ -261,6 +261,6 @@ func (s *server) checkEngine(p *plan.Plan, name string) error {
 	if !strings.ContainsAny(name, `/\`) {
 		return fmt.Errorf("write it as ./%s", name)
 	}
-	_, err := engines.Find(p, name)
+	_, err := engineconfig.Find(p, name)
 	return err
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
-	"github.com/kingmaker/kingmaker/targets/internal/engines"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 )
 
 const (
@@ -36,7 +36,7 @@ func (s *server) upload(r *http.Request) (picked, error) {
 
 // keepUpload writes over no file. Another book of the same name gets a folder named for its content.
 func (s *server) keepUpload(name string, content io.Reader) (string, error) {
-	if name = strings.TrimLeft(engines.SafeName(name), ".-"); name == "" {
+	if name = strings.TrimLeft(engineconfig.SafeName(name), ".-"); name == "" {
 		return "", errors.New("the file needs a name")
 	}
 	dir, err := s.folders.resolve(uploadFolder)

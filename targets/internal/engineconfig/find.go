@@ -1,4 +1,4 @@
-package engines
+package engineconfig
 
 // This file finds the engine that a name stands for.
 

@@ -1,4 +1,4 @@
-package engines
+package engineconfig
 
 // This file gives a tuner's stage its parameters, and an engine that takes any values for them.
 

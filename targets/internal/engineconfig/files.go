@@ -1,4 +1,4 @@
-package engines
+package engineconfig
 
 // This file finds the files that an engine is given or that its settings name,
 // so that their content enters keys and their paths do not.

@@ -1,4 +1,4 @@
-package engines
+package engineconfig
 
 // This file gives an engine the values that a tuner found: in its sources, its options or a file.
 

@@ -1,4 +1,4 @@
-package engines
+package engineconfig
 
 // This file resolves EVALFILE, by which OpenBench and most Makefiles name the network to build in.
 

@@ -1,4 +1,4 @@
-package engines
+package engineconfig
 
 // This file makes an engine an input of a stage.
 

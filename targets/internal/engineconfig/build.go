@@ -1,4 +1,4 @@
-package engines
+package engineconfig
 
 // This file declares the build of an engine: its sources, flags and compilers.
 

@@ -1,4 +1,4 @@
-package engines
+package engineconfig
 
 // This file chooses the two engines that a gate or a suite compares.
 

@@ -1,5 +1,5 @@
-// Package engines leads from a name to an engine: its table, its revision, its build and its files.
-package engines
+// Package engineconfig leads from a name to an engine: its table, its revision, its build and its files.
+package engineconfig
 
 import (
 	"errors"

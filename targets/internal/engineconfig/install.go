@@ -1,4 +1,4 @@
-package engines
+package engineconfig
 
 // This file lays out a built engine with the files that it needs when it runs. They are no inputs of its build.
 
