@@ -17,13 +17,13 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
@@ -56,18 +56,18 @@ type ledgerEntry struct {
 const objectsVersion = 1
 
 var (
-	cSource = lazyregexp.New(`\.(c|cc|cpp|cxx)$`)
+	cSource = regexp.MustCompile(`\.(c|cc|cpp|cxx)$`)
 	// preprocessed matches the files that reach a compiler through its preprocessor.
-	preprocessed = lazyregexp.New(`\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl)$`)
+	preprocessed = regexp.MustCompile(`\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl)$`)
 	// hiddenRead matches the ways to have the assembler read a file that ccache overlooks. It knows the usual forms of .incbin.
-	hiddenRead = lazyregexp.New(`\.inc(bin(\\|\t|  )|lude(\s|\\t)*\\?")`)
+	hiddenRead = regexp.MustCompile(`\.inc(bin(\\|\t|  )|lude(\s|\\t)*\\?")`)
 )
 
 // findCcache returns "" unless the build can gain by it and the user has left ccache's settings to Kingmaker.
 func (p Params) findCcache(sources []recipe.File) string {
 	program, err := exec.LookPath("ccache")
 	if err != nil || runtime.GOOS == "windows" || p.Digest == nil ||
-		!slices.ContainsFunc(sources, func(file recipe.File) bool { return cSource().MatchString(file.Name()) }) {
+		!slices.ContainsFunc(sources, func(file recipe.File) bool { return cSource.MatchString(file.Name()) }) {
 		return ""
 	}
 	for _, setting := range slices.Concat(runner.Assignments(p.Env), p.Build, p.Flags) {
@@ -88,7 +88,7 @@ func (p Params) findCcache(sources []recipe.File) string {
 }
 
 func hidesRead(file recipe.File) bool {
-	if !preprocessed().MatchString(file.Name()) && !strings.EqualFold(path.Ext(file.Name()), ".s") {
+	if !preprocessed.MatchString(file.Name()) && !strings.EqualFold(path.Ext(file.Name()), ".s") {
 		return false
 	}
 	source, err := file.Open()
@@ -97,7 +97,7 @@ func hidesRead(file recipe.File) bool {
 	}
 	defer func() { _ = source.Close() }()
 	text, err := io.ReadAll(source)
-	return err != nil || hiddenRead().Match(text)
+	return err != nil || hiddenRead.Match(text)
 }
 
 // objectsKey is the same for builds that may share objects.
@@ -149,7 +149,7 @@ func (a *attempt) objectSettings(ctx context.Context) ([]string, error) {
 	}
 	var listing []byte
 	for _, file := range a.sources {
-		if listing = fmt.Appendln(listing, file.Name()); !preprocessed().MatchString(file.Name()) {
+		if listing = fmt.Appendln(listing, file.Name()); !preprocessed.MatchString(file.Name()) {
 			listing = fmt.Appendln(listing, file.Digest())
 		}
 	}

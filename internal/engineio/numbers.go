@@ -8,12 +8,12 @@ import (
 	"io"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A NumberOption is an option whose default is a number. Engines declare those with a fraction as strings, which have no range.
@@ -25,8 +25,8 @@ type NumberOption struct {
 }
 
 var (
-	uciNumber    = lazyregexp.New(`^option\s+name\s+(.*?)\s+type\s+(?:spin|string)\s+(.*)`)
-	xboardNumber = lazyregexp.New(`^(.*?) -(?:spin|slider|string)\s+(\S+)(?:\s+(\S+)\s+(\S+))?\s*$`)
+	uciNumber    = regexp.MustCompile(`^option\s+name\s+(.*?)\s+type\s+(?:spin|string)\s+(.*)`)
+	xboardNumber = regexp.MustCompile(`^(.*?) -(?:spin|slider|string)\s+(\S+)(?:\s+(\S+)\s+(\S+))?\s*$`)
 )
 
 // NumberOptions picks the options that hold numbers out of an engine's declarations, in either protocol.
@@ -34,9 +34,9 @@ func NumberOptions(declarations []string) []NumberOption {
 	var options []NumberOption
 	for _, line := range declarations {
 		var name, value, least, most string
-		if m := uciNumber().FindStringSubmatch(line); m != nil {
+		if m := uciNumber.FindStringSubmatch(line); m != nil {
 			name, value, least, most = m[1], wordAfter(m[2], "default"), wordAfter(m[2], "min"), wordAfter(m[2], "max")
-		} else if m := xboardNumber().FindStringSubmatch(line); m != nil {
+		} else if m := xboardNumber.FindStringSubmatch(line); m != nil {
 			name, value, least, most = m[1], m[2], m[3], m[4]
 		}
 		if !math.IsNaN(numberOr(value, math.NaN())) {

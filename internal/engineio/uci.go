@@ -7,12 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 const chess960Option = "UCI_Chess960"
@@ -26,7 +26,7 @@ type uci struct {
 	usualPV  string // the configured MultiPV, if there is one
 }
 
-var uciOption = lazyregexp.New(`^option\s+name\s+(.*?)\s+type\s+(\w+)`)
+var uciOption = regexp.MustCompile(`^option\s+name\s+(.*?)\s+type\s+(\w+)`)
 
 func (u *uci) greet(ctx context.Context, timeout time.Duration) error {
 	u.said.Protocol, u.buttons = UCI, map[string]bool{}
@@ -35,10 +35,10 @@ func (u *uci) greet(ctx context.Context, timeout time.Duration) error {
 	err := u.pipe.until(ctx, timeout, func(line string) bool {
 		if name, ok := strings.CutPrefix(line, "id name "); ok {
 			u.said.Name = printable(name)
-		} else if option := uciOption().FindStringSubmatch(line); option != nil {
+		} else if option := uciOption.FindStringSubmatch(line); option != nil {
 			u.said.Options, u.said.Declarations = append(u.said.Options, option[1]), append(u.said.Declarations, line)
 			u.buttons[option[1]] = option[2] == "button"
-		} else if refusedUCI().MatchString(line) && complaint().MatchString(line) {
+		} else if refusedUCI.MatchString(line) && complaint.MatchString(line) {
 			refused = errNotUCI
 		}
 		return refused != nil || strings.HasSuffix(line, "uciok")
@@ -47,7 +47,7 @@ func (u *uci) greet(ctx context.Context, timeout time.Duration) error {
 	return errors.Join(err, refused)
 }
 
-var refusedUCI = lazyregexp.New(`\buci\b`)
+var refusedUCI = regexp.MustCompile(`\buci\b`)
 
 func (u *uci) about() *About                   { return &u.said }
 func (u *uci) marker() (command, reply string) { return "isready", "readyok" }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,8 +16,6 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Node is a value or a table, with the place that gave it.
@@ -110,7 +109,7 @@ const windowsPathRemedy = `a backslash in double quotes starts an escape, so wri
 // lookalikes are the no-break space and the curly quotes.
 const lookalikes = "\u00a0\u2018\u2019\u201c\u201d"
 
-var backslashInQuotes = lazyregexp.New(`"[^"]*\\[^"\\]`)
+var backslashInQuotes = regexp.MustCompile(`"[^"]*\\[^"\\]`)
 
 func syntaxError(name, text string, err error) error {
 	message := strings.TrimPrefix(err.Error(), "toml: ")
@@ -124,15 +123,15 @@ func syntaxError(name, text string, err error) error {
 	if at := strings.IndexAny(line, lookalikes); at >= 0 {
 		odd, _ := utf8.DecodeRuneInString(line[at:])
 		message += fmt.Sprintf("; the line holds %U, perhaps pasted from a page, in place of a plain space or quote", odd)
-	} else if backslashInQuotes().MatchString(line) {
+	} else if backslashInQuotes.MatchString(line) {
 		message += "; " + windowsPathRemedy
-	} else if _, value, _ := strings.Cut(line, "="); bareWord().MatchString(value) {
+	} else if _, value, _ := strings.Cut(line, "="); bareWord.MatchString(value) {
 		message += "; text goes in quotes"
 	}
 	return fmt.Errorf("%s:%d: %s", name, row, message)
 }
 
-var bareWord = lazyregexp.New(`^\s*\[?\s*[\pL./*]`)
+var bareWord = regexp.MustCompile(`^\s*\[?\s*[\pL./*]`)
 
 // convert turns decoded TOML into nodes. A node with no line of its own takes its parent's.
 func convert(value any, path, where string, locate func(path string) string) *Node {

@@ -11,12 +11,12 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
@@ -95,7 +95,7 @@ func execute(ctx context.Context, job recipe.Job, dir string, inputs []string, p
 	return nil
 }
 
-var placeholder = lazyregexp.New(`\{(inputs?|outputs?)(?:\.(\d+))?\}|\{params\.([^{}]*)\}`)
+var placeholder = regexp.MustCompile(`\{(inputs?|outputs?)(?:\.(\d+))?\}|\{params\.([^{}]*)\}`)
 
 // expand fills in one argument. Only {inputs} and {outputs} on their own become several.
 // Other braces are left alone, and so is whatever the values hold.
@@ -104,8 +104,8 @@ func (p Params) expand(arg string, inputs []string) (words []string, err error) 
 	if arg == "{inputs}" || arg == "{outputs}" {
 		return lists[strings.Trim(arg, "{}")], nil
 	}
-	word := placeholder().ReplaceAllStringFunc(arg, func(match string) string {
-		parts := placeholder().FindStringSubmatch(match)
+	word := placeholder.ReplaceAllStringFunc(arg, func(match string) string {
+		parts := placeholder.FindStringSubmatch(match)
 		list, place := lists[parts[1]], 1
 		if parts[2] != "" {
 			place, _ = strconv.Atoi(parts[2])

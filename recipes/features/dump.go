@@ -9,6 +9,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -16,11 +17,10 @@ import (
 	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // plainName matches the names that no spreadsheet takes for a formula.
-var plainName = lazyregexp.New(`^[\pL\pN_]`)
+var plainName = regexp.MustCompile(`^[\pL\pN_]`)
 
 // A summary is a shard's Side.
 type summary struct {

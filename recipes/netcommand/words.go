@@ -6,10 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // values returns every placeholder, with the words of those known before the run.
@@ -39,16 +38,16 @@ func (p Params) Validate() error {
 }
 
 // placeholder also matches a shell's ${name}, so that it can be left alone.
-var placeholder = lazyregexp.New(`\$?\{[a-z_]+\}`)
+var placeholder = regexp.MustCompile(`\$?\{[a-z_]+\}`)
 
 // expand fills in the placeholders. One that is a whole word becomes a word for each file.
 func expand(command []string, values map[string][]string) (words []string, err error) {
 	for i, word := range command {
-		if list, ok := values[strings.Trim(word, "{}")]; ok && i > 0 && placeholder().FindString(word) == word {
+		if list, ok := values[strings.Trim(word, "{}")]; ok && i > 0 && placeholder.FindString(word) == word {
 			words = append(words, list...)
 			continue
 		}
-		words = append(words, placeholder().ReplaceAllStringFunc(word, func(match string) string {
+		words = append(words, placeholder.ReplaceAllStringFunc(word, func(match string) string {
 			list, known := values[strings.Trim(match, "{}")]
 			switch {
 			case match[0] == '$':

@@ -6,11 +6,10 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Filter is a list of terms that a game's tags must all satisfy.
@@ -27,7 +26,7 @@ type term struct {
 	isNumber, isDate bool
 }
 
-var termShape = lazyregexp.New(`^([A-Za-z][\w.+#:/-]*)\s*(>=|<=|!=|=|<|>)\s*([^<>=].*)?$`)
+var termShape = regexp.MustCompile(`^([A-Za-z][\w.+#:/-]*)\s*(>=|<=|!=|=|<|>)\s*([^<>=].*)?$`)
 
 // ParseFilter reads terms such as "WhiteElo>=2400;Date<2020.01.01". A game that
 // lacks a term's tag passes that term, unless requireTags is set.
@@ -37,7 +36,7 @@ func ParseFilter(text string, requireTags bool) (Filter, error) {
 		if part = strings.TrimSpace(part); part == "" {
 			continue
 		}
-		match := termShape().FindStringSubmatch(part)
+		match := termShape.FindStringSubmatch(part)
 		if match == nil {
 			return Filter{}, fmt.Errorf("the term %q is not a tag, one of = != > < >= <=, and a value, as in WhiteElo>=2400", part)
 		}

@@ -7,12 +7,11 @@ package mageargs
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/google/shlex"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // AsBinary is an environment variable. With it set, a compiled magefile takes the binary's command line.
@@ -62,7 +61,7 @@ func Next(words []string, positional ...string) (args, rest []string, err error)
 }
 
 // nextSetting finds a comma or space that a key follows. Any other belongs to a value.
-var nextSetting = lazyregexp.New(`^[,\s]+(seed|targets|frozen|[a-z]+(\.[\pL\pN_+-]+)+)\s*=`)
+var nextSetting = regexp.MustCompile(`^[,\s]+(seed|targets|frozen|[a-z]+(\.[\pL\pN_+-]+)+)\s*=`)
 
 func splitSettings(list string) (settings []string) {
 	start, depth, quote := 0, 0, rune(0)
@@ -78,7 +77,7 @@ func splitSettings(list string) (settings []string) {
 			depth++
 		case r == ']' || r == '}':
 			depth--
-		case depth <= 0 && i >= start && nextSetting().MatchString(list[i:]):
+		case depth <= 0 && i >= start && nextSetting.MatchString(list[i:]):
 			settings = append(settings, list[start:i])
 			start = len(list) - len(strings.TrimLeft(list[i:], ", \t\n"))
 		}

@@ -10,14 +10,13 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A request is struct seccomp_notif.
@@ -223,7 +222,7 @@ func (l *listener) path(folder, place int) (path string) {
 }
 
 // systemServer matches the sockets of name lookup, logging, the desktop and graphics drivers.
-var systemServer = lazyregexp.New(`^(/var)?/run/(nscd|systemd|dbus|nvidia|user/\d+/bus)|^/dev/log$|^/var/lib/sss/|/\.X11-unix/|nvidia-mps`)
+var systemServer = regexp.MustCompile(`^(/var)?/run/(nscd|systemd|dbus|nvidia|user/\d+/bus)|^/dev/log$|^/var/lib/sss/|/\.X11-unix/|nvidia-mps`)
 
 // server describes what the caller connects to, unless that cannot read files for it.
 func (l *listener) server() string {
@@ -237,7 +236,7 @@ func (l *listener) server() string {
 	case family == unix.AF_UNIX:
 		name := unix.ByteSliceToString(bytes.TrimPrefix(address[familySize:], []byte{0}))
 		missing := strings.HasPrefix(name, "/") && address[familySize] != 0 && unix.Access(name, unix.F_OK) != nil
-		if missing || systemServer().MatchString(name) || l.log.madeAbove(name) {
+		if missing || systemServer.MatchString(name) || l.log.madeAbove(name) {
 			return ""
 		}
 		return "the server at " + strconv.Quote(name)

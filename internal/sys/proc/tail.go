@@ -4,11 +4,10 @@ package proc
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 	"unicode"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Tail keeps the end of what is written to it. It is safe for concurrent use.
@@ -37,13 +36,13 @@ func (t *Tail) Write(data []byte) (int, error) {
 }
 
 // terminalCode matches the colours and cursor moves that programs draw progress with.
-var terminalCode = lazyregexp.New(`\x1b\[[0-9;?]*[A-Za-z]`)
+var terminalCode = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 
 // Lines returns the last few lines that are not empty, without control characters.
 func (t *Tail) Lines(most int) []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	text := strings.ReplaceAll(terminalCode().ReplaceAllString(string(t.text), ""), "\t", " ")
+	text := strings.ReplaceAll(terminalCode.ReplaceAllString(string(t.text), ""), "\t", " ")
 	lines := strings.FieldsFunc(text, unicode.IsControl)
 	return lines[max(0, len(lines)-most):]
 }

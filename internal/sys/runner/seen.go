@@ -7,10 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 )
 
@@ -143,7 +143,7 @@ func withinAny(path string, dirs []string) bool {
 
 func (s *sorter) leavesOut(path string) bool {
 	// Removable disks are mounted below /run/media.
-	return withinAny(path, s.private) || withinAny(path, s.caches) || machineState().MatchString(path) && !Within(path, "/run/media")
+	return withinAny(path, s.private) || withinAny(path, s.caches) || machineState.MatchString(path) && !Within(path, "/run/media")
 }
 
 func (s *sorter) add(file File) {
@@ -202,10 +202,10 @@ func (s *sorter) throughOwnLink(a observe.Access) bool {
 }
 
 // tablebase matches endgame tables, of which an engine opens hundreds of gigabytes just to see that they are there.
-var tablebase = lazyregexp.New(`\.(rtb[wz]|gtb\.cp\d|nb[wb]\.emd)$`)
+var tablebase = regexp.MustCompile(`\.(rtb[wz]|gtb\.cp\d|nb[wb]\.emd)$`)
 
 func byRead(path string) By {
-	if tablebase().MatchString(path) {
+	if tablebase.MatchString(path) {
 		return Size
 	}
 	return Content

@@ -6,20 +6,19 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 var (
 	// machineState matches what says nothing about a result, and differs from day to day or from machine to machine.
-	machineState = lazyregexp.New(`^/(proc|sys|(var/)?run|var/(cache|lib/sss))(/|$)|^/dev(/[^/]*|/(fd|pts)/.*)?$|` +
+	machineState = regexp.MustCompile(`^/(proc|sys|(var/)?run|var/(cache|lib/sss))(/|$)|^/dev(/[^/]*|/(fd|pts)/.*)?$|` +
 		`^/etc/(ld\.so\.|passwd|group|nsswitch|hosts?\b|hostname|resolv|gai\.conf|services|protocols|localtime|timezone|locale|ssl\b|pki\b|` +
 		`ca-certificates|crypto-policies|gnutls|selinux|machine-id|os-release|lsb-release|debian_version|mtab|mime\.types|terminfo|fonts\b)|` +
 		`^(/usr)?/(lib|lib64|share)/(locale|zoneinfo|terminfo|ssl|ca-certificates|os-release)|/gconv(/|$)|` +
 		`/(__pycache__|\.ccache|ccache-tmp)(/|$)`)
-	systemFile    = lazyregexp.New(`^/usr/include(/|$)|^(/usr)?/lib(32|64)?/([\w-]+-linux-[\w-]+/)?((glibc-hwcaps|tls)/.*|[^/]+\.(so(\.[\d.]+)?|a|o))$`)
+	systemFile    = regexp.MustCompile(`^/usr/include(/|$)|^(/usr)?/lib(32|64)?/([\w-]+-linux-[\w-]+/)?((glibc-hwcaps|tls)/.*|[^/]+\.(so(\.[\d.]+)?|a|o))$`)
 	coreUtilities = strings.Fields(`sh dash bash busybox coreutils env [ test true false echo printf cat cp mv rm ln mkdir rmdir touch chmod install
 		mktemp ls pwd basename dirname readlink realpath stat sleep timeout nice nohup stdbuf tee head tail cut paste join comm sort uniq shuf split tr wc
 		seq expr od date uname nproc id whoami hostname cksum md5sum sha1sum sha256sum base64 dd du df tac nl fold yes sync truncate
@@ -29,7 +28,7 @@ var (
 // isSystem reports whether a path with no links is one of the system's headers, libraries or core utilities.
 func isSystem(path string) bool {
 	dir, name := filepath.Split(path)
-	return (dir == "/usr/bin/" || dir == "/bin/") && slices.Contains(coreUtilities, name) || systemFile().MatchString(path)
+	return (dir == "/usr/bin/" || dir == "/bin/") && slices.Contains(coreUtilities, name) || systemFile.MatchString(path)
 }
 
 // isSharedFolder reports whether everybody puts things in a folder.

@@ -9,13 +9,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 )
 
@@ -27,21 +27,21 @@ type Cache interface {
 }
 
 var (
-	assignment    = lazyregexp.New(`^[A-Za-z_]\w*=`)
-	buildVariable = lazyregexp.New(`^(CC|CXX|CPP|AR|AS|LD|(C|CXX|CPP|LD|AS|EXTRAC|EXTRACXX|EXTRALD|RUST|GO)FLAGS|LDLIBS|LIBS|` +
+	assignment    = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+	buildVariable = regexp.MustCompile(`^(CC|CXX|CPP|AR|AS|LD|(C|CXX|CPP|LD|AS|EXTRAC|EXTRACXX|EXTRALD|RUST|GO)FLAGS|LDLIBS|LIBS|` +
 		`CPATH|C_INCLUDE_PATH|CPLUS_INCLUDE_PATH|LIBRARY_PATH|PKG_CONFIG_PATH|SDKROOT|MACOSX_DEPLOYMENT_TARGET|` +
 		`RUSTC|RUSTC_WRAPPER|RUSTUP_TOOLCHAIN|CARGO_ENCODED_RUSTFLAGS|CARGO_PROFILE_\w+|CARGO_BUILD_(TARGET|RUSTFLAGS)|CARGO_TARGET_\w+_(RUSTFLAGS|LINKER)|` +
 		`CMAKE_(BUILD_TYPE|GENERATOR|TOOLCHAIN_FILE)|GOAMD64|GOARM64|GOEXPERIMENT|GOTOOLCHAIN|CGO_\w+|ARCH|COMP|EXE|EVALFILE)$`)
 )
 
 // IsAssignment reports whether a flag has the form NAME=VALUE.
-func IsAssignment(flag string) bool { return assignment().MatchString(flag) }
+func IsAssignment(flag string) bool { return assignment.MatchString(flag) }
 
 // Environment returns the variables of this process that builds read.
 func Environment() map[string]string {
 	env := map[string]string{}
 	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); value != "" && buildVariable().MatchString(name) {
+		if name, value, _ := strings.Cut(variable, "="); value != "" && buildVariable.MatchString(name) {
 			env[name] = value
 		}
 	}

@@ -14,14 +14,13 @@ import (
 	"iter"
 	"os"
 	"path"
+	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Source is a file that can be read. Every recipe.File is one.
@@ -186,7 +185,7 @@ func (w walker) walkTar(r io.Reader, inner string, layer int) error {
 		if err != nil {
 			return err
 		}
-		if header.Typeflag == tar.TypeReg && !litter().MatchString(header.Name) {
+		if header.Typeflag == tar.TypeReg && !litter.MatchString(header.Name) {
 			if err := w.walk(archive, inner+path.Clean("/"+header.Name), layer+1); err != nil {
 				return err
 			}
@@ -194,7 +193,7 @@ func (w walker) walkTar(r io.Reader, inner string, layer int) error {
 	}
 }
 
-var litter = lazyregexp.New(`(?i)(^|/)(__MACOSX/|\._|\.DS_Store$|Thumbs\.db$|(read_?me|licen[cs]e|copying)(\.(txt|md))?$)|\.(manifest\.json|html?|pdf)$`)
+var litter = regexp.MustCompile(`(?i)(^|/)(__MACOSX/|\._|\.DS_Store$|Thumbs\.db$|(read_?me|licen[cs]e|copying)(\.(txt|md))?$)|\.(manifest\.json|html?|pdf)$`)
 
 // A refusal is about a file that is sound, but not of a kind that is read.
 type refusal string

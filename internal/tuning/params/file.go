@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"math"
 	"path"
+	"regexp"
 	"strconv"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // filePart matches a comment, a subscript, a number or a name. A name takes in its digits.
-var filePart = lazyregexp.New(`(?m)(#.*|//.*|^[ \t]*;.*|/\*(?s:.*?)\*/)|([\pL_][\pL\pN_]*(?:[.-][\pL_][\pL\pN_]*)*)(?:\[\d+\])*|([-+]?(?:\d+\.\d+|\.\d+|\d+))([eE][-+]\d+|[\pL\pN_.]*)`)
+var filePart = regexp.MustCompile(`(?m)(#.*|//.*|^[ \t]*;.*|/\*(?s:.*?)\*/)|([\pL_][\pL\pN_]*(?:[.-][\pL_][\pL\pN_]*)*)(?:\[\d+\])*|([-+]?(?:\d+\.\d+|\.\d+|\d+))([eE][-+]\d+|[\pL\pN_.]*)`)
 
 // FromFile finds the numbers in a text, outside its comments. Each belongs to the table that the
 // last name before it gives, or else the file's own name.
@@ -23,7 +22,7 @@ func FromFile(c Choice, name string, text []byte) (*Set, error) {
 	}
 	s := &Set{Version: Version, Kind: File, Texts: map[string][]byte{name: text}}
 	table, sizes, line, counted := path.Base(name), map[string]int{}, 1, 0
-	for _, at := range filePart().FindAllSubmatchIndex(text, -1) {
+	for _, at := range filePart.FindAllSubmatchIndex(text, -1) {
 		if at[4] >= 0 {
 			table = string(text[at[4]:at[5]])
 		}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 
 	"github.com/kingmaker/kingmaker/internal/data/posfilter"
 	"github.com/kingmaker/kingmaker/internal/data/records"
@@ -17,7 +18,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/net/trainer"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
@@ -57,7 +57,7 @@ func (r reader) read(ctx context.Context, role string, limit int64, add emit) er
 	return nil
 }
 
-var startsAsRLE = lazyregexp.New(`^\x{feff}?\s*[0-9X]*X[0-9X]*,`)
+var startsAsRLE = regexp.MustCompile(`^\x{feff}?\s*[0-9X]*X[0-9X]*,`)
 
 func (r reader) readFile(file recipe.File, add emit) error {
 	stream, err := records.Sniff(file)
@@ -65,7 +65,7 @@ func (r reader) readFile(file recipe.File, add emit) error {
 		return err
 	}
 	defer func() { _ = stream.Close() }()
-	if r.Format == "rle" || r.Format == "auto" && startsAsRLE().Match(stream.Head) {
+	if r.Format == "rle" || r.Format == "auto" && startsAsRLE.Match(stream.Head) {
 		return readRLE(unpack.Text(stream), file.Name(), add)
 	}
 	return r.readRecords(file, add)

@@ -6,13 +6,13 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/engineio"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 var errNotOurPGN = errors.New("these are not games as the first release stored them")
@@ -38,11 +38,11 @@ func TranscriptOfPGN(text []byte, rules Rules) (transcript []byte, _ error) {
 	return transcript, nil
 }
 
-var ourToken = lazyregexp.New(`\{[^}]*\}|\S+`)
+var ourToken = regexp.MustCompile(`\{[^}]*\}|\S+`)
 
 func (g *Game) readMoves(text string) error {
 	_, board, err := g.opening.replay()
-	tokens := ourToken().FindAllString(text, -1)
+	tokens := ourToken.FindAllString(text, -1)
 	if err != nil || len(tokens) < 2 {
 		return errNotOurPGN
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +20,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/results/bookresult"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -132,7 +132,7 @@ func declareBook(d *plan.Declaration, partial bool) error {
 	})
 	d.Stage.Inputs = append(d.Stage.Inputs, input, artifacts.Input{Role: "scores", Stage: search})
 
-	s.Filter.Book = bookSuffixes().ReplaceAllString(path.Base(cmp.Or(d.PathOf(input), s.Input)), "")
+	s.Filter.Book = bookSuffixes.ReplaceAllString(path.Base(cmp.Or(d.PathOf(input), s.Input)), "")
 	words := []string{"BookEval", s.Filter.Book}
 	for _, engine := range s.Search.Engines {
 		words = append(words, engine.Settings.Name)
@@ -158,7 +158,7 @@ func declareBook(d *plan.Declaration, partial bool) error {
 // longestBookName leaves room for suffixes within the 255 bytes that file systems allow.
 const longestBookName = 200
 
-var bookSuffixes = lazyregexp.New(`(?i)(\.(pgn|epd|fen|txt|zst|gz|bz2|xz|7z|zip|tar))+$`)
+var bookSuffixes = regexp.MustCompile(`(?i)(\.(pgn|epd|fen|txt|zst|gz|bz2|xz|7z|zip|tar))+$`)
 
 // bookFormat returns the suffix that suits the book's content.
 func bookFormat(d *plan.Declaration, input artifacts.Input) string {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/settings"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -98,7 +98,7 @@ func (s *supply) running() (engineio.Settings, []artifacts.Input) {
 	}
 	t.Options = s.options()
 	for i, arg := range e.Args {
-		isLog := logFlag().MatchString(arg) || i > 0 && logFlag().MatchString(e.Args[i-1]) && !strings.Contains(e.Args[i-1], "=")
+		isLog := logFlag.MatchString(arg) || i > 0 && logFlag.MatchString(e.Args[i-1]) && !strings.Contains(e.Args[i-1], "=")
 		t.Args = append(t.Args, s.withFiles("args", arg, isLog))
 	}
 	for _, line := range e.Startup {
@@ -106,7 +106,7 @@ func (s *supply) running() (engineio.Settings, []artifacts.Input) {
 	}
 	t.Env = s.passed()
 	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
-		t.Env[name] = s.withFiles("env", e.Env[name], !dataVariable().MatchString(name))
+		t.Env[name] = s.withFiles("env", e.Env[name], !dataVariable.MatchString(name))
 	}
 	for i := range s.inputs {
 		s.inputs[i].Role = s.use.Role
@@ -132,11 +132,11 @@ func (s *supply) passed() map[string]string {
 // A name never decides whether a file counts, but only whether the engine can be trusted with the file itself.
 var (
 	// written matches the names of files that an engine may write to.
-	written = lazyregexp.New(`(?i)(\b|_|debug)log(\b|_|file)`)
+	written = regexp.MustCompile(`(?i)(\b|_|debug)log(\b|_|file)`)
 	// dataVariable matches the variables that name a file which is only read.
-	dataVariable = lazyregexp.New(`(?i)eval|net|nnue|weight|book|param|conf|table`)
-	logFlag      = lazyregexp.New(`(?i)^--?([\w-]*[-_])?log([-_]?file)?(=|$)`)
-	folderOption = lazyregexp.New(`(?i)path|dir|folder`)
+	dataVariable = regexp.MustCompile(`(?i)eval|net|nnue|weight|book|param|conf|table`)
+	logFlag      = regexp.MustCompile(`(?i)^--?([\w-]*[-_])?log([-_]?file)?(=|$)`)
+	folderOption = regexp.MustCompile(`(?i)path|dir|folder`)
 )
 
 func (s *supply) options() map[string]string {
@@ -156,10 +156,10 @@ func (s *supply) options() map[string]string {
 		switch {
 		case value != "" && value == refs[name], isTarget && (isNet(value) || strings.Contains(value, "#")):
 			options[name] = s.name(s.one(value))
-		case folderOption().MatchString(name) && !written().MatchString(name) && value != "" && s.isFolder(value):
+		case folderOption.MatchString(name) && !written.MatchString(name) && value != "" && s.isFolder(value):
 			options[name] = s.d.Plan.Workspace.Abs(plan.CleanPath(value)) // The engine runs in a folder of its own.
 		default:
-			options[name] = s.withFiles("options", value, written().MatchString(name))
+			options[name] = s.withFiles("options", value, written.MatchString(name))
 		}
 	}
 	return options
@@ -256,12 +256,12 @@ func (s *supply) add(in artifacts.Input) {
 }
 
 // pathWord matches what may be a path within an argument, a command or a line of settings.
-var pathWord = lazyregexp.New(`[^\s="',;]+`)
+var pathWord = regexp.MustCompile(`[^\s="',;]+`)
 
 // noteFiles adds the files that text names by absolute paths, which reach them from any folder.
 func (s *supply) noteFiles(text string) {
-	for _, word := range pathWord().FindAllString(text, -1) {
-		if filepath.IsAbs(word) && !written().MatchString(path.Base(word)) {
+	for _, word := range pathWord.FindAllString(text, -1) {
+		if filepath.IsAbs(word) && !written.MatchString(path.Base(word)) {
 			if in, ok := s.existing(word); ok {
 				s.name(in)
 			}
@@ -275,7 +275,7 @@ func (s *supply) withFiles(key, text string, mayWrite bool) string {
 	text = s.expand(key, text)
 	given := func(word string) (string, bool) {
 		dir := engineio.NamedDir
-		if mayWrite || written().MatchString(path.Base(word)) {
+		if mayWrite || written.MatchString(path.Base(word)) {
 			if dir = engineio.CopiedDir; filepath.IsAbs(word) && s.d.Maker(s.d.Plan.Relative(word)).Stage == "" {
 				return word, false
 			}
@@ -293,7 +293,7 @@ func (s *supply) withFiles(key, text string, mayWrite bool) string {
 			return before + "=" + place
 		}
 	}
-	return pathWord().ReplaceAllStringFunc(text, func(word string) string {
+	return pathWord.ReplaceAllStringFunc(text, func(word string) string {
 		place, _ := given(word)
 		return place
 	})
@@ -321,14 +321,14 @@ func (s *supply) existing(word string) (artifacts.Input, bool) {
 	return artifacts.Input{}, false
 }
 
-var keyReference = lazyregexp.New(`\{[a-z]+(\.[\pL\pN_+-]+)+\}`)
+var keyReference = regexp.MustCompile(`\{[a-z]+(\.[\pL\pN_+-]+)+\}`)
 
 // expand replaces each {table.key} with that key's value.
 func (s *supply) expand(key, text string) string {
 	if !strings.Contains(text, "{") {
 		return text
 	}
-	return keyReference().ReplaceAllStringFunc(text, func(reference string) string {
+	return keyReference.ReplaceAllStringFunc(text, func(reference string) string {
 		wanted := strings.Trim(reference, "{}")
 		// The net that the engine is given may not be the one that [net] describes.
 		if nets := s.e.nets(); wanted == "net.hidden" && len(nets) > 0 {

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
@@ -132,14 +132,14 @@ func (e Engine) rewriteSources(d *plan.Declaration) {
 }
 
 // quotedSource matches a compiler's quotation of a line, which it would take from the wrong place in a rewritten file.
-var quotedSource = lazyregexp.New(`\n *\d* \|.*`)
+var quotedSource = regexp.MustCompile(`\n *\d* \|.*`)
 
 func explainProbe(ctx context.Context, err error) error {
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
-	if quotedSource().MatchString(err.Error()) {
-		err = errors.New(quotedSource().ReplaceAllString(err.Error(), ""))
+	if quotedSource.MatchString(err.Error()) {
+		err = errors.New(quotedSource.ReplaceAllString(err.Error(), ""))
 	}
 	return fmt.Errorf("%w\nThis build makes the chosen constants variable, which needs GCC or Clang. If the engine's own build works, "+
 		"a constant on that line cannot vary: narrow tables, or add it to fixed", err)

@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/engineio"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
@@ -134,7 +134,7 @@ func buildFor(d *plan.Declaration, e Engine, use Use) string {
 	})
 }
 
-var unsafeInName = lazyregexp.New(`[^\pL\pN_.+@~^-]+`)
+var unsafeInName = regexp.MustCompile(`[^\pL\pN_.+@~^-]+`)
 
 // SafeName makes text fit to be part of a file's name on any system.
-func SafeName(text string) string { return unsafeInName().ReplaceAllString(text, "-") }
+func SafeName(text string) string { return unsafeInName.ReplaceAllString(text, "-") }

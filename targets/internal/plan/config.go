@@ -9,11 +9,11 @@ import (
 	"maps"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/settings"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
@@ -120,7 +120,7 @@ func (c *Config) rootHint(a *Artifact, name string, valid []string) string {
 }
 
 // instanceName keeps names safe in paths, in keys and on the command line.
-var instanceName = lazyregexp.New(`^[\pL\pN_][\pL\pN_+-]*$`)
+var instanceName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_+-]*$`)
 
 func (c *Config) decodeTable(t *tableInfo, node *settings.Node) error {
 	if !node.IsTable() {
@@ -135,7 +135,7 @@ func (c *Config) decodeTable(t *tableInfo, node *settings.Node) error {
 			return fmt.Errorf("%s: %s.%s must be a table; keys go under [%s.NAME]", child.Where, t.name, name, t.name)
 		case t.single || !child.IsTable() || !t.namedOnly && slices.Contains(keys, name) && !t.onlyAnInstance(node, name):
 			continue
-		case !instanceName().MatchString(name):
+		case !instanceName.MatchString(name):
 			return fmt.Errorf("%s: %q cannot name a table under [%s]; use letters, digits, _, + and -", child.Where, name, t.name)
 		}
 		instances = append(instances, name)

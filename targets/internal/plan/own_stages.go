@@ -68,7 +68,7 @@ func (p *Plan) ownSettings(name string) (stageSettings, bool) {
 func (p *Plan) checkOwnStages() error {
 	names, writers := p.OwnStages(), map[string]string{}
 	for i, name := range names {
-		if Reserved(name) || slices.Contains(names[:i], name) || !instanceName().MatchString(name) {
+		if Reserved(name) || slices.Contains(names[:i], name) || !instanceName.MatchString(name) {
 			return p.ownError(name, "", errors.New("that name is taken, or is not a plain word; choose another"))
 		}
 		s, _ := p.ownSettings(name)

@@ -8,8 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 var makefiles = []string{"GNUmakefile", "Makefile", "makefile"}
@@ -38,11 +36,11 @@ func usualValue(makefile []byte, variable string) string {
 	return strings.TrimSpace(string(match[1]))
 }
 
-var plainFileName = lazyregexp.New(`^\w[\w.-]*$`)
+var plainFileName = regexp.MustCompile(`^\w[\w.-]*$`)
 
 // followOpenBench names the binary itself, so that nothing about it is left to guess.
 func (e *Engine) followOpenBench(sources fs.FS, makefile []byte) {
-	if e.Binary = usualValue(makefile, "EXE"); !plainFileName().MatchString(e.Binary) {
+	if e.Binary = usualValue(makefile, "EXE"); !plainFileName.MatchString(e.Binary) {
 		e.Binary = e.Name
 	}
 	if info, err := fs.Stat(sources, e.Binary); err == nil && info.IsDir() {

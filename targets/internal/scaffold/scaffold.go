@@ -11,8 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // Config returns the text of kingmaker.toml.
@@ -61,8 +59,8 @@ func toml[T string | []string](value T) string {
 }
 
 var (
-	pgnSuffix  = lazyregexp.New(`(?i)\.pgn(\.(zst|gz|bz2|xz|zip|7z))?$`)
-	globSymbol = lazyregexp.New(`[*?[\]{}\\]`)
+	pgnSuffix  = regexp.MustCompile(`(?i)\.pgn(\.(zst|gz|bz2|xz|zip|7z))?$`)
+	globSymbol = regexp.MustCompile(`[*?[\]{}\\]`)
 )
 
 // FindPGN returns a glob for each kind of PGN file in each folder near the top of root, other than those to skip.
@@ -73,9 +71,9 @@ func FindPGN(root string, skip ...string) (globs []string) {
 		case err != nil || name == ".":
 		case entry.IsDir() && (entry.Name()[0] == '.' || slices.Contains(skip, name) || strings.Count(name, "/") >= deepest):
 			return fs.SkipDir
-		case !entry.IsDir() && entry.Name()[0] != '.' && pgnSuffix().MatchString(name):
-			glob := path.Join(path.Dir(name), "*"+pgnSuffix().FindString(name))
-			if globSymbol().MatchString(path.Dir(name)) {
+		case !entry.IsDir() && entry.Name()[0] != '.' && pgnSuffix.MatchString(name):
+			glob := path.Join(path.Dir(name), "*"+pgnSuffix.FindString(name))
+			if globSymbol.MatchString(path.Dir(name)) {
 				glob = name
 			}
 			if !slices.Contains(globs, glob) {

@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 )
@@ -32,13 +32,13 @@ func (s *server) words(target string, rest ...string) []string {
 	return append(words, rest...)
 }
 
-var plainWord = lazyregexp.New(`^[\pL\pN_@%+=:,./-]+$`)
+var plainWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
 
 // commandLine writes words so that a POSIX shell reads them back.
 func commandLine(words []string) string {
 	line := "kingmaker"
 	for _, word := range words {
-		if !plainWord().MatchString(word) {
+		if !plainWord.MatchString(word) {
 			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 		line += " " + word
