@@ -73,11 +73,13 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestTopFoldersStaySmall(t *testing.T) {
 	files, _ := filepath.Glob("targets/*.go")
-	if files = slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }); len(files) > 8 {
+	files = slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") })
+	if len(files) > 8 {
 		t.Errorf("targets holds %v; most belong in one of its internal packages", files)
 	}
 	entries, err := os.ReadDir("internal")
-	if entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return !e.IsDir() }); err != nil || len(entries) > 14 {
+	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return !e.IsDir() })
+	if err != nil || len(entries) > 14 {
 		t.Errorf("internal holds %v (%v); a new package belongs in a group", entries, err)
 	}
 }

@@ -57,7 +57,8 @@ func (s *session) announce() {
 func (a *announcer) change(apply func(*activity.Run)) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	if apply(&a.run); a.pending == nil {
+	apply(&a.run)
+	if a.pending == nil {
 		a.pending = time.AfterFunc(announcePause, a.write)
 	}
 }

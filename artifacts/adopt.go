@@ -48,10 +48,12 @@ func (b *batch) reuse(t *task, stored *shardResult) bool {
 	if b.EngineTime != nil && from != b.job.manifest.Code.Digest {
 		refused := b.job.session.store.Has(b.refusal(from))
 		if refused || b.job.repeatable() && b.sampled(from) {
-			if t.work.Key = b.job.keyAgain(t.key); !refused {
+			t.work.Key = b.job.keyAgain(t.key)
+			if !refused {
 				t.sampleOf = stored
 			}
-			if stored = b.job.node.walk.storedShard(t.work.Key); stored == nil {
+			stored = b.job.node.walk.storedShard(t.work.Key)
+			if stored == nil {
 				return false
 			}
 		}
@@ -72,7 +74,8 @@ func (b *batch) sampled(from digest.Digest) bool {
 	defer b.job.adopter.mutex.Unlock()
 	id := b.refusal(from)
 	n := b.job.adopter.met[id]
-	if b.job.adopter.met[id]++; n < leastSampled*sampledOneIn {
+	b.job.adopter.met[id]++
+	if n < leastSampled*sampledOneIn {
 		return n < leastSampled
 	}
 	seed := digest.OfString(fmt.Sprint(b.job.manifest.Code.Digest, n/sampledOneIn))
@@ -126,7 +129,8 @@ func (j *job) adopt() error {
 		if err := s.store.PutRecord(store.Name(store.Shards, key), result); err != nil {
 			return err
 		}
-		if j.packer.add(key, result); sampled {
+		j.packer.add(key, result)
+		if sampled {
 			s.store.Remove(store.Name(store.Shards, j.keyAgain(key)))
 		}
 	}
@@ -159,7 +163,8 @@ func (j *job) noteAdoption(from origin) {
 		i = len(j.findings.Adopted)
 		j.findings.Adopted = append(j.findings.Adopted, manifest.Adoption{Kingmaker: from.Kingmaker, Code: from.Code})
 	}
-	if j.findings.Adopted[i].Shards++; from.Sampled {
+	j.findings.Adopted[i].Shards++
+	if from.Sampled {
 		j.findings.Adopted[i].Sampled++
 	}
 }

@@ -20,7 +20,8 @@ func TestOtherCodeIsAdoptedOnASample(t *testing.T) {
 		t.Errorf("it adopted %+v, want %+v", o.Adopted, want)
 	}
 	p.Shards++
-	if o = r.build(r.list("games", p, newCode), Built, 1); o.Adopted[0].Sampled != 10 {
+	o = r.build(r.list("games", p, newCode), Built, 1)
+	if o.Adopted[0].Sampled != 10 {
 		t.Errorf("a later build records %+v", o.Adopted)
 	}
 }
@@ -54,7 +55,8 @@ func TestADifferentSampleRefusesAllForGood(t *testing.T) {
 		if n == 10 && broken {
 			return "", errors.New("a power cut")
 		}
-		if redone[n] = true; n == 2 {
+		redone[n] = true
+		if n == 2 {
 			return "corrected", nil
 		}
 		return fmt.Sprint("game ", n), nil
@@ -97,7 +99,8 @@ func TestSmallResultsArePacked(t *testing.T) {
 	}
 	r.check(os.RemoveAll(r.workspace.Abs(StoreName + "/stages")))
 	p.Shards = 500
-	if r.build(r.list("games", p, oldCode), Built, 1); r.read("out/games") != want {
+	r.build(r.list("games", p, oldCode), Built, 1)
+	if r.read("out/games") != want {
 		t.Error("the output differs")
 	}
 }
@@ -106,7 +109,8 @@ func TestHoursAreRedoneOnlyWithConsent(t *testing.T) {
 	r, p := newRig(t), listParams{Shards: 3, EngineTime: true}
 	asked, answer := 0, false
 	r.workspace.Confirm = func(_ context.Context, _, _ string, spent time.Duration) bool {
-		if asked++; spent != 2*time.Hour {
+		asked++
+		if spent != 2*time.Hour {
 			t.Errorf("it speaks of %v", spent)
 		}
 		return answer
@@ -120,7 +124,8 @@ func TestHoursAreRedoneOnlyWithConsent(t *testing.T) {
 		}
 		stage := r.list("games", p, code)
 		stage.Asked, asked = how, 0
-		if r.build(stage, state, ran); asked != questions {
+		r.build(stage, state, ran)
+		if asked != questions {
 			t.Fatalf("it asked %d times", asked)
 		}
 	}

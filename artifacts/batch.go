@@ -81,7 +81,8 @@ func (t *task) inMemory() (size int64) {
 
 // finish moves the bar at once, since on a cluster results come far out of order.
 func (b *batch) finish(t *task, result *shardResult, err error) {
-	if t.result, t.err = result, err; err == nil {
+	t.result, t.err = result, err
+	if err == nil {
 		b.mutex.Lock()
 		b.weight += t.Weight
 		b.showProgress()
@@ -199,7 +200,8 @@ func (b *batch) draw(ctx context.Context, ordered, unstored chan<- *task) error 
 // find finishes a task from the store, or else makes it ready to run.
 func (b *batch) find(t *task) (found bool, err error) {
 	walk := b.job.node.walk
-	if t.key = b.keyOf(t.Task); t.Reuse == t.key && b.job.replay == nil {
+	t.key = b.keyOf(t.Task)
+	if t.Reuse == t.key && b.job.replay == nil {
 		t.Reuse = digest.Digest{}
 	} else if t.Reuse != (digest.Digest{}) {
 		result := walk.storedShard(t.Reuse)

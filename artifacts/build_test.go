@@ -22,7 +22,8 @@ func TestFreshRestoredAndBuilt(t *testing.T) {
 		t.Errorf("the reason is %q", o.Reason)
 	}
 	r.check(os.WriteFile(r.workspace.Abs("out/rows"), []byte("mine"), 0o666))
-	if r.build(r.list("rows", three, oldCode), Restored, 0); r.read("out/rows") != "game 1\ngame 2\ngame 3\n" {
+	r.build(r.list("rows", three, oldCode), Restored, 0)
+	if r.read("out/rows") != "game 1\ngame 2\ngame 3\n" {
 		t.Errorf("it restored %q", r.read("out/rows"))
 	}
 	kept := false
@@ -75,7 +76,8 @@ func TestAnInputThatChangesUnderAStageStartsItAgain(t *testing.T) {
 			return err
 		}
 		text, err := io.ReadAll(file)
-		if read = append(read, string(text)); len(read) == 1 {
+		read = append(read, string(text))
+		if len(read) == 1 {
 			err = os.WriteFile(r.workspace.Abs("in"), []byte("second"), 0o666)
 		}
 		return errors.Join(err, file.Close())

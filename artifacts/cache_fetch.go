@@ -101,7 +101,8 @@ func (s *session) download(ctx context.Context, stage, name string) (sealed, dat
 		}
 		return nil, nil, false
 	}
-	if data, ok = store.Unseal(name, sealed); !ok {
+	data, ok = store.Unseal(name, sealed)
+	if !ok {
 		s.reject(stage, name, "is corrupt or truncated")
 	}
 	return sealed, data, ok
@@ -264,7 +265,8 @@ func (n *node) fetchShard(ctx context.Context, key digest.Digest) *shardResult {
 		return nil
 	}
 	for _, blob := range []recipe.Blob{result.Out, result.Side} {
-		if ok = ok && n.fetchObject(ctx, blob.Digest); ok {
+		ok = ok && n.fetchObject(ctx, blob.Digest)
+		if ok {
 			data, err := n.session.store.Object(blob.Digest, nil)
 			ok = err == nil && int64(len(data)) == blob.Size
 		}

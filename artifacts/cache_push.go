@@ -234,7 +234,8 @@ func (p *push) sendOne(ctx context.Context, u upload) error {
 	var sealed []byte
 	good, err := p.isGood(ctx, u.name)
 	if err == nil && !good {
-		if sealed, err = p.sealed(u); err == nil {
+		sealed, err = p.sealed(u)
+		if err == nil {
 			err = p.backend.Put(ctx, cachePrefix+u.name, sealed)
 		}
 	}
@@ -242,7 +243,8 @@ func (p *push) sendOne(ctx context.Context, u upload) error {
 	defer p.mutex.Unlock()
 	switch {
 	case errors.Is(err, store.ErrDamaged):
-		if p.damaged[u.name] = true; u.stage != "" {
+		p.damaged[u.name] = true
+		if u.stage != "" {
 			p.report.Results--
 			p.skip(u.stage, damagedHere)
 		}

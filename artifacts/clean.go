@@ -61,7 +61,8 @@ func (s *session) cleanOne(ctx context.Context, m *manifest.Manifest, file strin
 		if out.Path == "" || seen[out.Path] || !exists(s.workspace.Abs(out.Path)) || !s.belongs(m, out, file) {
 			continue
 		}
-		if seen[out.Path] = true; s.holds(ctx, out) {
+		seen[out.Path] = true
+		if s.holds(ctx, out) {
 			doomed = append(doomed, s.workspace.Abs(out.Path))
 		} else {
 			result.Left = append(result.Left, out.Path)

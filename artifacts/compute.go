@@ -45,7 +45,8 @@ func (n *node) runJob(ctx context.Context, draft *manifest.Manifest, replacing b
 		return j.keepScratch(err)
 	}
 	// The result is stored first, so that a crash from here on costs no computing.
-	if n.result = result; !n.stage.Volatile {
+	n.result = result
+	if !n.stage.Volatile {
 		name := store.Name(store.Stages, result.Manifest.Key)
 		if err := n.session.store.PutRecord(name, result); err != nil {
 			return j.keepScratch(err)
@@ -53,7 +54,8 @@ func (n *node) runJob(ctx context.Context, draft *manifest.Manifest, replacing b
 		if n.stage.Recipe.Traits.UserProgram {
 			_ = n.session.store.WriteFile(watchedName(draft)) // The store has just taken a larger file.
 		}
-		if n.session.store.Remove(store.Name(store.Checkpoints, draft.Key)); replacing {
+		n.session.store.Remove(store.Name(store.Checkpoints, draft.Key))
+		if replacing {
 			n.session.spoil(name)
 		}
 	}

@@ -41,7 +41,8 @@ type share struct {
 func (s *share) hold(ctx context.Context, cores int) (err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.dropLocked(); s.lent == 0 {
+	s.dropLocked()
+	if s.lent == 0 {
 		s.giveBack, err = s.budget.take(ctx, cores)
 	}
 	s.cores = cores
@@ -70,7 +71,8 @@ func (s *share) lend(ctx context.Context) (takeBack func()) {
 	return func() {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
-		if s.lent--; s.lent == 0 {
+		s.lent--
+		if s.lent == 0 {
 			s.giveBack, _ = s.budget.take(ctx, s.cores) // After an interruption the recipe only has to return.
 		}
 	}

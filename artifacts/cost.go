@@ -32,7 +32,8 @@ func (n *node) ask(ctx context.Context) error {
 	if !n.agreed {
 		last := n.outcome.Previous
 		spent := time.Duration(max(last.Seconds, last.EngineSeconds) * float64(time.Second))
-		if n.agreed = n.session.workspace.Confirm(ctx, n.stage.Name, n.outcome.Reason, spent); !n.agreed {
+		n.agreed = n.session.workspace.Confirm(ctx, n.stage.Name, n.outcome.Reason, spent)
+		if !n.agreed {
 			return errDeclined
 		}
 	}

@@ -24,7 +24,8 @@ func (n *node) isFrozen() bool {
 func (w *walk) spareUnwanted() {
 	frozen := map[string]bool{}
 	for name, n := range w.nodes {
-		if n.frozen = n.isFrozen(); n.frozen {
+		n.frozen = n.isFrozen()
+		if n.frozen {
 			frozen[name] = true
 		}
 	}
@@ -117,7 +118,8 @@ func (n *node) recover(ctx context.Context, kept *manifest.Manifest, lost string
 	if n.result == nil {
 		return gone
 	}
-	if err = n.restore(ctx, kept); errors.Is(err, store.ErrDamaged) {
+	err = n.restore(ctx, kept)
+	if errors.Is(err, store.ErrDamaged) {
 		return gone
 	}
 	return err

@@ -127,7 +127,8 @@ func (s *session) storedOutput(result *stageResult, out manifest.Output) (*input
 	if result.Uncopied && out.Path != "" {
 		var err error
 		f.onDisk = s.workspace.Abs(out.Path)
-		if f.seen, err = filehash.New(nil).Hash(context.Background(), f.onDisk); err != nil || f.seen.Digest != out.Digest {
+		f.seen, err = filehash.New(nil).Hash(context.Background(), f.onDisk)
+		if err != nil || f.seen.Digest != out.Digest {
 			return f, fmt.Errorf("%s has changed, and %w", out.Path, ErrNotStored)
 		}
 	}

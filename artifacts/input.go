@@ -284,7 +284,8 @@ func (f *inputFile) Path() (string, error) {
 			return
 		}
 		f.spilled = filepath.Join(dir, cmp.Or(f.baseName(), "input"+path.Ext(f.Name())))
-		if data, f.spillErr = f.read(); f.spillErr == nil {
+		data, f.spillErr = f.read()
+		if f.spillErr == nil {
 			// A child that is forked while the file is open would keep it from being run.
 			syscall.ForkLock.RLock()
 			defer syscall.ForkLock.RUnlock()

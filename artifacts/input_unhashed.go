@@ -62,7 +62,8 @@ func (f *inputFile) learn(ctx context.Context, read *digest.Writer) (err error) 
 	} else if entry.Digest, err = digest.OfFile(ctx, f.onDisk); err != nil {
 		return err
 	}
-	if err = f.hashLate.Learn(f.onDisk, entry); err == nil {
+	err = f.hashLate.Learn(f.onDisk, entry)
+	if err == nil {
 		f.File.Digest, f.hashLate = entry.Digest, nil
 	}
 	return err
@@ -87,7 +88,8 @@ func (f *inputFile) openHashing() (io.ReadCloser, error) {
 func (r *hashingReader) Read(p []byte) (int, error) {
 	n, err := r.ReadCloser.Read(p)
 	_, _ = r.sum.Write(p[:n])
-	if r.left -= int64(n); r.left == 0 && n > 0 {
+	r.left -= int64(n)
+	if r.left == 0 && n > 0 {
 		_ = r.file.learn(context.Background(), r.sum) // A change is found again when the recipe has ended.
 	}
 	return n, err
@@ -105,7 +107,8 @@ func (n *node) completeDraft(ctx context.Context, draft *manifest.Manifest) erro
 		draft.Inputs[i] = f.Input
 	}
 	draft.Key = draft.ComputeKey()
-	if n.outcome.Key = draft.Key; n.outcome.Previous != nil {
+	n.outcome.Key = draft.Key
+	if n.outcome.Previous != nil {
 		n.outcome.Changes = manifest.Changes(n.outcome.Previous, draft)
 	}
 	return nil

@@ -67,7 +67,8 @@ func TestALargeNewInputIsHashedAsItIsRead(t *testing.T) {
 	write('a', 0)
 	expect(Restored)
 	write('b', 0)
-	if expect(Built); late {
+	expect(Built)
+	if late {
 		t.Error("a build began that might not have been needed")
 	}
 

@@ -75,7 +75,8 @@ func (j *job) run(ctx context.Context) (*stageResult, error) {
 		return nil, err
 	}
 	err := guarded(func() error { return j.node.stage.Recipe.Run(ctx, j) })
-	if j.share.drop(); errors.Is(err, errSampleDiffers) {
+	j.share.drop()
+	if errors.Is(err, errSampleDiffers) {
 		return nil, err // What it has remembered came from the results that are now refused.
 	}
 	// A changing input explains any failure, and spoils whatever was learnt from it.

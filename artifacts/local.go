@@ -53,7 +53,8 @@ func (e localExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
 				giveBack, err := take()
 				if err == nil {
 					t.out = outBuffers.Get().(*[]byte)
-					if t.unstored = b.Passing && b.job.pastCopying(); t.unstored {
+					t.unstored = b.Passing && b.job.pastCopying()
+					if t.unstored {
 						result, err = w.compute(ctx, t.work, t.out)
 					} else {
 						result, err = w.do(ctx, t.work, t.out)
@@ -172,7 +173,8 @@ func (w *worker) compute(ctx context.Context, work shardWork, out *[]byte) (*sha
 	if aliases(shard.Out, shard.Inputs) {
 		shard.Out = bytes.Clone(shard.Out)
 	}
-	if *room = shard.Out; work.Pack != compression.None {
+	*room = shard.Out
+	if work.Pack != compression.None {
 		*out = work.Pack.AppendShard((*out)[:0], shard.Out)
 	}
 	return &shardResult{

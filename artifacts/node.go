@@ -102,7 +102,8 @@ func (n *node) examine(ctx context.Context) (draft, current *manifest.Manifest, 
 	case n.forced():
 		flaw = "forced"
 	case !n.stage.Volatile:
-		if current, flaw = n.inPlace(ctx, draft); flaw == "" {
+		current, flaw = n.inPlace(ctx, draft)
+		if flaw == "" {
 			return draft, current, nil
 		}
 	}
@@ -122,8 +123,10 @@ func (n *node) report(ctx context.Context, draft, current *manifest.Manifest) {
 		n.settle(Fresh, relocated(draft, current))
 		return
 	}
-	if n.result = nil; len(n.outcome.WaitsFor) == 0 && !n.stage.Volatile {
-		if n.result = n.restorable(ctx, draft); n.result == nil {
+	n.result = nil
+	if len(n.outcome.WaitsFor) == 0 && !n.stage.Volatile {
+		n.result = n.restorable(ctx, draft)
+		if n.result == nil {
 			n.result = n.observedOtherwise(ctx, draft)
 		}
 	}
@@ -143,8 +146,10 @@ func (n *node) renew(ctx context.Context, draft, current *manifest.Manifest) err
 		n.settle(Fresh, current)
 		return n.writeManifests(current)
 	}
-	if n.result = nil; !n.stage.Volatile && !n.forced() {
-		if n.result = n.restorable(ctx, draft); n.result == nil {
+	n.result = nil
+	if !n.stage.Volatile && !n.forced() {
+		n.result = n.restorable(ctx, draft)
+		if n.result == nil {
 			n.result = n.fetchStage(ctx, draft)
 		}
 		if n.result == nil {

@@ -113,7 +113,8 @@ func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) 
 		for _, list := range append(recall[manifest.Observed](n.session, id), manifest.Observed{}) {
 			trial := *draft
 			trial.Observed = n.lookAgain(ctx, &list)
-			if trial.Key = trial.ComputeKey(); tried[trial.Key] {
+			trial.Key = trial.ComputeKey()
+			if tried[trial.Key] {
 				continue
 			}
 			tried[trial.Key] = true

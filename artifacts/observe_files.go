@@ -49,7 +49,8 @@ func (l looker) abs(name string) string {
 // ignores reports whether a glob matches the path or a folder above it. One without a slash matches at any depth.
 func (l looker) ignores(name string) bool {
 	return slices.ContainsFunc(l.ignore, func(glob string) bool {
-		if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
+		glob = strings.TrimSuffix(glob, "/")
+		if !strings.Contains(glob, "/") {
 			return doublestar.MatchUnvalidated("**/"+glob+"/**", strings.TrimPrefix(name, "/"))
 		}
 		base, rest := doublestar.SplitPattern(glob)
@@ -71,7 +72,8 @@ func (l looker) record(ctx context.Context, seen runner.Seen) *manifest.Observed
 		case file.By == runner.Absence: // If it has appeared since, the next look will tell.
 			o.Absent = append(o.Absent, file.Path)
 		default:
-			if entry.Digest = changedMeanwhile; !file.Changed || file.System {
+			entry.Digest = changedMeanwhile
+			if !file.Changed || file.System {
 				entry.Digest = l.state(ctx, entry)
 			}
 			o.Files = append(o.Files, entry)
@@ -243,7 +245,8 @@ func (n *node) newPlaces(literal []string) places {
 	}
 	p.moving = slices.Compact(p.moving)
 	for _, path := range literal {
-		if path = p.inWorkspace(path); withinAny(path, p.moving) {
+		path = p.inWorkspace(path)
+		if withinAny(path, p.moving) {
 			p.pinned = append(p.pinned, path)
 		}
 	}

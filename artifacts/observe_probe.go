@@ -142,7 +142,8 @@ func (n *node) runProbe(ctx context.Context, probe probe, l looker, id digest.Di
 		}
 		return file.Rewritten
 	})
-	if record.Observed = *l.record(ctx, seen); ctx.Err() != nil || probed.Failed {
+	record.Observed = *l.record(ctx, seen)
+	if ctx.Err() != nil || probed.Failed {
 		return record, ctx.Err()
 	}
 	if unseen := record.Observed.Unseen; len(unseen) > 0 && !slices.Contains(unseen, runner.NotWanted) {

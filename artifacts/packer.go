@@ -26,7 +26,8 @@ func (p *packer) add(key digest.Digest, result *shardResult) {
 	for _, object := range result.objects() {
 		p.names = append(p.names, store.Name(store.Objects, object))
 	}
-	if p.shards++; p.shards == mostLoose {
+	p.shards++
+	if p.shards == mostLoose {
 		p.flush()
 	}
 }

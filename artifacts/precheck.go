@@ -49,8 +49,10 @@ func (w *walk) upstream(stop func(*node) bool, names ...string) map[string]bool 
 	found := map[string]bool{}
 	for len(names) > 0 {
 		name := names[0]
-		if names = names[1:]; name != "" && !found[name] {
-			if found[name] = true; !stop(w.nodes[name]) {
+		names = names[1:]
+		if name != "" && !found[name] {
+			found[name] = true
+			if !stop(w.nodes[name]) {
 				names = append(names, w.graph.byName[name].Needs()...)
 			}
 		}
@@ -98,7 +100,8 @@ func (n *node) inVain(ctx context.Context) (refused string) {
 	var served []goal
 	for _, g := range w.prechecks.goals {
 		if g.needs[n.stage.Name] {
-			if served = append(served, g); len(g.checks) == 0 || g.name == n.stage.Name {
+			served = append(served, g)
+			if len(g.checks) == 0 || g.name == n.stage.Name {
 				return ""
 			}
 		}
@@ -156,7 +159,8 @@ func (n *node) runCheck(ctx context.Context, c *precheck) error {
 		defer func() { files.removeSpills() }()
 		for _, in := range c.inputs {
 			some, err := n.openInput(ctx, in, nil)
-			if files = append(files, some...); err != nil {
+			files = append(files, some...)
+			if err != nil {
 				return // The stage reports it.
 			}
 		}

@@ -180,7 +180,8 @@ func (n *node) clear(ctx context.Context, path string, ours *ownFiles) error {
 	}
 	stamp := time.Now().UTC().Format("20060102-150405.000000")
 	to := n.session.store.Path(store.Edited + "/" + stamp + "/" + filepath.Base(from))
-	if err = os.MkdirAll(filepath.Dir(to), 0o777); err == nil {
+	err = os.MkdirAll(filepath.Dir(to), 0o777)
+	if err == nil {
 		err = busyfile.Rename(from, to)
 	}
 	if err != nil { // The store may be on another file system.
@@ -242,7 +243,8 @@ func (n *node) writeManifests(m *manifest.Manifest) error {
 			return err
 		}
 		_, err = file.Write(text)
-		if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = errors.Join(err, file.Sync(), file.Close())
+		if err == nil {
 			err = move(file.Name(), n.session.workspace.outputPath(out.ManifestPath()))
 		}
 		if err != nil {

@@ -163,7 +163,8 @@ func (r *Replayer) usedFiles(ctx context.Context, roles []string) (files inputFi
 		}
 		f := &inputFile{Input: in, store: r.session.store, onDisk: r.Abs(in.Path)}
 		var err error
-		if f.seen, err = r.session.hashes.Hash(ctx, f.onDisk); err != nil || f.seen.Digest != in.Digest {
+		f.seen, err = r.session.hashes.Hash(ctx, f.onDisk)
+		if err != nil || f.seen.Digest != in.Digest {
 			if f, err = r.session.storedInput(in); err != nil {
 				return nil, err
 			}

@@ -212,12 +212,14 @@ func (s *session) assemble(ctx context.Context, out manifest.Output, pieces []pi
 	reader := pieceReader{store: s.store, pieces: pieces}
 	for err == nil {
 		var data []byte
-		if data, err = reader.next(); err == nil {
+		data, err = reader.next()
+		if err == nil {
 			err = errors.Join(file.write(data), ctx.Err())
 		}
 	}
 	if err == io.EOF {
-		if err = nil; file.sum.Sum() != out.Digest {
+		err = nil
+		if file.sum.Sum() != out.Digest {
 			err = fmt.Errorf("%w: the pieces of %s do not add up to it", store.ErrDamaged, out.Path)
 		}
 	}

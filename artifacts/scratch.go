@@ -64,7 +64,8 @@ func (j *job) keepScratch(err error) error {
 			kept = append(kept, j.session.workspace.label(dir))
 		}
 	}
-	if j.scratch.paths = nil; len(kept) == 0 {
+	j.scratch.paths = nil
+	if len(kept) == 0 {
 		return err
 	}
 	return keptScratch{err, fmt.Sprintf("its files are kept in %s, until `kingmaker gc`", inWords(kept))}

@@ -35,7 +35,8 @@ type cluster struct {
 func (s *session) openCluster() error {
 	c := &s.cluster
 	c.once.Do(func() {
-		if c.limits, c.err = slurm.ReadLimits(s.ctx, s.workspace.Slurm.Clusters()); c.err == nil {
+		c.limits, c.err = slurm.ReadLimits(s.ctx, s.workspace.Slurm.Clusters())
+		if c.err == nil {
 			c.program, c.err = s.workerProgram(s.ctx)
 		}
 	})
@@ -94,7 +95,8 @@ func (j *job) nodesUsed() []string {
 func (s *session) arrays() []string {
 	var names []string
 	for _, name := range s.store.List(store.Cluster) {
-		if name = path.Base(name); strings.HasPrefix(name, arrayPrefix) {
+		name = path.Base(name)
+		if strings.HasPrefix(name, arrayPrefix) {
 			names = append(names, name)
 		}
 	}

@@ -116,7 +116,8 @@ func (s *submitter) poll(ctx context.Context) error {
 	var lost []*flight
 	for id, f := range s.flights {
 		if t, there := queued[id]; !there {
-			if delete(s.flights, id); s.land(f) {
+			delete(s.flights, id)
+			if s.land(f) {
 				lost = append(lost, f)
 			}
 		} else if !t.Pending() {
@@ -190,7 +191,8 @@ func (s *submitter) land(f *flight) (again bool) {
 	for _, t := range f.tasks {
 		refresh(filepath.Dir(s.session.store.Path(store.Name(store.Shards, t.work.Key))))
 	}
-	if s.collect(f, len(f.tasks)); len(f.tasks) == 0 {
+	s.collect(f, len(f.tasks))
+	if len(f.tasks) == 0 {
 		return false
 	}
 	refresh(folder.Dir)
@@ -200,7 +202,8 @@ func (s *submitter) land(f *flight) (again bool) {
 	}
 	for _, t := range f.tasks {
 		// A task that ran out of time is not held against the shards that it did not reach.
-		if t.returned = true; !f.advanced {
+		t.returned = true
+		if !f.advanced {
 			t.attempts++
 		}
 		if t.attempts <= s.session.workspace.Slurm.Retries {

@@ -142,7 +142,8 @@ func (o *order) openFiles(ctx context.Context, s *store.Store) (inputFiles, erro
 		f := &inputFile{Input: given.Input, store: s, onDisk: given.OnDisk, data: given.Data, pieces: given.Pieces, executable: given.Executable}
 		if f.onDisk != "" {
 			var err error
-			if f.seen, err = hashes.Hash(ctx, f.onDisk); err == nil && f.seen.Digest != f.Digest() {
+			f.seen, err = hashes.Hash(ctx, f.onDisk)
+			if err == nil && f.seen.Digest != f.Digest() {
 				err = errors.New(f.onDisk + " differs from the submitter's")
 			}
 			if err != nil {

@@ -47,7 +47,8 @@ func (e slurmExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
 	}
 	defer s.withdraw()
 	err := s.open(ctx)
-	if s.take(first); err == nil {
+	s.take(first)
+	if err == nil {
 		err = s.loop(ctx, tasks)
 	}
 	if err == nil {
@@ -132,7 +133,8 @@ func (s *submitter) loop(ctx context.Context, tasks <-chan *task) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case t, more := <-tasks:
-			if quiet = false; more {
+			quiet = false
+			if more {
 				s.take(t)
 			} else {
 				tasks, s.drawn = nil, true
@@ -192,7 +194,8 @@ func (s *submitter) deal(ctx context.Context, flush bool) error {
 		} else {
 			count = min(count, len(s.waiting)/size)
 		}
-		if count = min(count, s.session.cluster.limits.Array); count <= 0 {
+		count = min(count, s.session.cluster.limits.Array)
+		if count <= 0 {
 			return nil
 		}
 		slices.SortFunc(s.waiting, func(a, b *task) int { return cmp.Compare(a.index, b.index) })

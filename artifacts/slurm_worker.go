@@ -99,7 +99,8 @@ func (s *shift) run(ctx context.Context) (err error) {
 }
 
 func (s *shift) note(place int, err error) {
-	if s.errs[place] = err; err != nil {
+	s.errs[place] = err
+	if err != nil {
 		s.failed.Store(true)
 	}
 }
@@ -118,7 +119,8 @@ func (s *shift) compute(ctx context.Context, book *answerBook, made chan<- madeS
 			continue // An earlier run of the task got this far.
 		}
 		result, err := s.do(ctx, w, work, &out)
-		if s.note(place, err); err == nil {
+		s.note(place, err)
+		if err == nil {
 			result.Node = s.node
 			made <- madeShard{place, result, time.Now()}
 		}
@@ -134,7 +136,8 @@ func (s *shift) do(ctx context.Context, w *worker, work shardWork, out *[]byte) 
 			defer func() { work.Inputs[i].Data = nil }()
 		}
 	}
-	if result, err = w.make(ctx, work, out); err == nil {
+	result, err = w.make(ctx, work, out)
+	if err == nil {
 		result.Side.Data = nil
 	}
 	return result, err

@@ -156,7 +156,8 @@ func (f *firstRelease) Shards() (shards []recipe.StoredShard) {
 	var inputs []digest.Digest
 	for _, key := range f.result.Shards {
 		if result := n.session.wholeShard(key); result != nil && slices.Equal(result.Work.Uses, b.Uses) {
-			if shards = append(shards, result.stored()); len(result.Work.Inputs) > 0 {
+			shards = append(shards, result.stored())
+			if len(result.Work.Inputs) > 0 {
 				inputs = append(inputs, result.Work.Inputs[0].Digest)
 			}
 		}
@@ -179,7 +180,8 @@ func (f *firstRelease) Keep(task recipe.Task, made recipe.Shard) error {
 	b, m := f.batch, f.result.Manifest
 	s := b.job.session
 	work, err := b.workOf(task, b.keyOf(task))
-	if f.kept++; err != nil || s.wholeShard(work.Key) != nil {
+	f.kept++
+	if err != nil || s.wholeShard(work.Key) != nil {
 		return err
 	}
 	work.Code, work.Kingmaker = m.Code.Digest, m.Kingmaker
@@ -192,7 +194,8 @@ func (f *firstRelease) Keep(task recipe.Task, made recipe.Shard) error {
 			return err
 		}
 	}
-	if err = s.store.PutRecord(store.Name(store.Shards, work.Key), result); err == nil {
+	err = s.store.PutRecord(store.Name(store.Shards, work.Key), result)
+	if err == nil {
 		b.job.packer.add(work.Key, result)
 	}
 	return err

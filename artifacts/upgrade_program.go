@@ -26,7 +26,8 @@ func (n *node) adoptProgram(ctx context.Context, draft *manifest.Manifest) *stag
 		if s.Has(taken) || then.Key != old.Manifest.Key {
 			continue
 		}
-		if old = n.walk.stored(then.Key); old == nil {
+		old = n.walk.stored(then.Key)
+		if old == nil {
 			old = n.fetchStage(ctx, then)
 		}
 		if old == nil {

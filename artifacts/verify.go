@@ -66,7 +66,8 @@ func (w *Workspace) Verify(ctx context.Context, g *Graph) ([]Outcome, []Comparis
 			}
 		}
 		found := s.compareStage(ctx, made, before[i], excuses[stage.Name])
-		if excuses[stage.Name] = ""; slices.ContainsFunc(found, func(c Comparison) bool { return c.Excused }) {
+		excuses[stage.Name] = ""
+		if slices.ContainsFunc(found, func(c Comparison) bool { return c.Excused }) {
 			excuses[stage.Name] = "differs"
 		}
 		comparisons = append(comparisons, found...)

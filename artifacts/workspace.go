@@ -45,7 +45,8 @@ type Workspace struct {
 
 // Abs returns the absolute form of a path that is relative to the workspace.
 func (w *Workspace) Abs(path string) string {
-	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+	path = filepath.FromSlash(path)
+	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(w.Root, path)

@@ -165,7 +165,8 @@ func (a *attester) addInput(ctx context.Context, l *Link, in Input) string {
 		a.listed[id] = true
 		d := describe(ctx, l, name, in.File)
 		d.Annotations.Observed = in.Observed
-		if d.Annotations.MadeBy = in.Stage; d.Digest.SHA256 == "" && a.content != nil {
+		d.Annotations.MadeBy = in.Stage
+		if d.Digest.SHA256 == "" && a.content != nil {
 			if data, ok := a.content(in); ok && digest.Of(data) == in.Digest {
 				d.Digest.SHA256 = fmt.Sprintf("%x", sha256.Sum256(data))
 			}

@@ -170,7 +170,8 @@ func (a *auditor) judge(l *Link) {
 	var changes string
 	frozen, inputs := false, a
 	if a.Frozen != nil {
-		if changes, frozen = a.Frozen(l); frozen {
+		changes, frozen = a.Frozen(l)
+		if frozen {
 			aside := *a // What has become of its inputs is no fault.
 			aside.findings, inputs = map[string]Finding{}, &aside
 		}
@@ -181,7 +182,8 @@ func (a *auditor) judge(l *Link) {
 	for _, in := range l.Observed.inputs() {
 		reasons = append(reasons, inputs.judgeInput(l, in, nil))
 	}
-	if changes = cmp.Or(changes, cmp.Or(reasons...)); !frozen {
+	changes = cmp.Or(changes, cmp.Or(reasons...))
+	if !frozen {
 		a.stale[l] = changes
 	}
 	if l.ComputeKey() != l.Key {

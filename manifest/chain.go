@@ -67,7 +67,8 @@ func (p place) Abs(name string) string {
 	if rest, moved := strings.CutPrefix(name+"/", p.from+"/"); moved && p.from != "" {
 		return filepath.Join(p.to, filepath.FromSlash(rest))
 	}
-	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+	name = filepath.FromSlash(name)
+	if filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}
 	return filepath.Join(p.root, name)
@@ -84,7 +85,8 @@ func placeOf(root, file string, m *Manifest) place {
 	}
 	for _, out := range m.Declared {
 		if declared == "" && out.Path != "" {
-			if declared = out.Path; out.Folder && strings.HasPrefix(filepath.Base(file), path.Base(declared)+".tool-") {
+			declared = out.Path
+			if out.Folder && strings.HasPrefix(filepath.Base(file), path.Base(declared)+".tool-") {
 				actual = filepath.Join(filepath.Dir(file), path.Base(declared)) // It shares its folder with another tool.
 			} else if out.Folder && !exists(actual) {
 				actual = filepath.Dir(file) // It stands inside its folder.
@@ -164,7 +166,8 @@ func (c *Chain) load(file string) (*Link, error) {
 	entry, seen := c.loaded[file]
 	if !seen {
 		var m *Manifest
-		if m, entry.err = Read(file); entry.err == nil {
+		m, entry.err = Read(file)
+		if entry.err == nil {
 			entry.link = c.intern(m, placeOf(c.Root, file, m))
 			entry.link.files = append(entry.link.files, file)
 		}

@@ -71,7 +71,8 @@ func TestSignals(t *testing.T) {
 				for after := 5 * time.Millisecond; ; after += 3*time.Millisecond + after/8 {
 					status := s.interrupt(after, signal)
 					s.eventually("the engines ended", func() bool { return s.processes() == 0 })
-					if s.nothingPartial(want); status == 0 {
+					s.nothingPartial(want)
+					if status == 0 {
 						break
 					} else if status != 130 && status != -1 {
 						t.Fatalf("after %v the exit status is %d", after, status)
@@ -111,7 +112,8 @@ func TestKilledBuildResumes(t *testing.T) {
 			s.eventually("some shards finished", func() bool { return len(s.files(".kingmaker/shards")) >= before+3 })
 			hadEngine := s.processes() >= 2
 			s.check(cmd.Process.Signal(signal))
-			if _ = cmd.Wait(); !hadEngine || cmd.ProcessState.Success() {
+			_ = cmd.Wait()
+			if !hadEngine || cmd.ProcessState.Success() {
 				return false
 			} else if cmd.ProcessState.ExitCode() != status {
 				t.Errorf("%v gives the exit status %d", signal, cmd.ProcessState.ExitCode())
@@ -145,14 +147,16 @@ func TestFullDisk(t *testing.T) {
 		used := (disk.Blocks - disk.Bfree) * uint64(disk.Bsize)
 		s.check(syscall.Mount("tmpfs", dir, "tmpfs", syscall.MS_REMOUNT, fmt.Sprint("size=", used+room)))
 		said, err := s.command("all").CombinedOutput()
-		if s.nothingPartial(want); err == nil {
+		s.nothingPartial(want)
+		if err == nil {
 			break
 		} else if failed++; !strings.Contains(string(said), "no space left") {
 			t.Fatalf("with %d bytes free it says:\n%s", room, said)
 		}
 	}
 	s.check(syscall.Mount("tmpfs", dir, "tmpfs", syscall.MS_REMOUNT, "size=64m"))
-	if s.recovers(); failed < 5 {
+	s.recovers()
+	if failed < 5 {
 		t.Errorf("only %d runs met a full disk", failed)
 	}
 }
@@ -225,7 +229,8 @@ func TestInputEditedDuringRun(t *testing.T) {
 			clean := newSpace(t, t.TempDir())
 			clean.write("pgn/a.pgn", text)
 			s.run("fens")
-			if clean.run("fens"); !maps.Equal(s.digests(s.files("out")), clean.digests(clean.files("out"))) {
+			clean.run("fens")
+			if !maps.Equal(s.digests(s.files("out")), clean.digests(clean.files("out"))) {
 				t.Fatal("the outputs are not those of a clean build")
 			}
 		}

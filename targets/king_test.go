@@ -52,7 +52,8 @@ func scoresForetell(ts *testscript.TestScript, negated bool, args []string) {
 	for line := range strings.SplitSeq(ts.ReadFile(args[0]), "\n") {
 		if parts := decisiveLine.FindStringSubmatch(line); parts != nil {
 			if score := numberArg(ts, parts[2]); max(score, -score) > 150 {
-				if large[parts[1]]++; (score > 0) == (parts[3] == "1") {
+				large[parts[1]]++
+				if (score > 0) == (parts[3] == "1") {
 					right[parts[1]]++
 				}
 			}

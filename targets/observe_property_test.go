@@ -90,7 +90,8 @@ func newProject(t *testing.T, seed uint64) *project {
 }
 
 func (p *project) check(err error) {
-	if p.Helper(); err != nil {
+	p.Helper()
+	if err != nil {
 		p.Fatal(err)
 	}
 }
@@ -111,7 +112,8 @@ func (p *project) link(name, target string) {
 // valueIn makes a file editable. A value of 3 removes one that is optional.
 func (p *project) valueIn(what, name, format string, optional bool) {
 	p.edits[what] = func(value string) {
-		if p.write(name, fmt.Sprintf(format, value)); optional && value == "3" {
+		p.write(name, fmt.Sprintf(format, value))
+		if optional && value == "3" {
 			p.check(os.Remove(p.path(name)))
 		}
 	}
@@ -119,7 +121,8 @@ func (p *project) valueIn(what, name, format string, optional bool) {
 
 func (p *project) variable(what, name string) {
 	p.edits[what] = func(value string) {
-		if p.env[name] = value; value == "3" {
+		p.env[name] = value
+		if value == "3" {
 			delete(p.env, name)
 		}
 	}

@@ -57,7 +57,8 @@ func withToolchains(t *testing.T, params testscript.Params) testscript.Params {
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
 		for name, usual := range map[string]string{"RUSTUP_HOME": filepath.Join(home, ".rustup"), "GOCACHE": filepath.Join(cache, "go-build"), "GOFLAGS": ""} {
-			if env.Setenv(name, usual); os.Getenv(name) != "" {
+			env.Setenv(name, usual)
+			if os.Getenv(name) != "" {
 				env.Setenv(name, os.Getenv(name))
 			}
 		}

@@ -38,7 +38,8 @@ func run(ctx context.Context, program string, args []string, stages []Stage) err
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal then ends the process at once.
 	c := &call.Call{Stdout: os.Stdout, Stderr: os.Stderr, Out: os.Stdout, Registry: everyTarget, Program: program}
-	if c.Mage = len(args) > 0 && args[0] == mageargs.Mark; c.Mage {
+	c.Mage = len(args) > 0 && args[0] == mageargs.Mark
+	if c.Mage {
 		args = args[1:]
 	}
 	for _, stage := range stages {

@@ -96,7 +96,8 @@ func addRandomGames(ts *testscript.TestScript, _ bool, args []string) {
 		for plies := 0; plies < 30; {
 			moves = p.AppendMoves(moves[:0])
 			move, next := moves[random.IntN(len(moves))], p
-			if next.Play(move); next.Mate() == chess.NotEnded {
+			next.Play(move)
+			if next.Mate() == chess.NotEnded {
 				text = append(p.AppendSAN(text, move), ' ')
 				p, plies = next, plies+1
 			}

@@ -47,7 +47,8 @@ func toyLabels(ts *testscript.TestScript, _ bool, args []string) {
 			board, ply = chess.Start(), 0
 			continue
 		}
-		if board.Play(moves[random.IntN(len(moves))]); ply > 10 && ply%5 == 0 && !board.InCheck() {
+		board.Play(moves[random.IntN(len(moves))])
+		if ply > 10 && ply%5 == 0 && !board.InCheck() {
 			positions, input = append(positions, board), input+"position fen "+board.FEN()+"\neval\n"
 		}
 	}

@@ -111,7 +111,8 @@ func (p Params) openObjects(ctx context.Context, f folder, program string) (*obj
 	c := &objectCache{dir: filepath.Join(f.dir, objectsName), digestOf: p.Digest}
 	if p.Clean || json.Unmarshal(f.ledger, &c.ledger) != nil ||
 		slices.ContainsFunc(c.ledger.Outside, func(e ledgerEntry) bool { return c.entry(ctx, e.Path, e.By) != e }) {
-		if c.ledger = (ledger{}); removeTree(c.dir) != nil {
+		c.ledger = (ledger{})
+		if removeTree(c.dir) != nil {
 			return nil, fmt.Errorf("%s cannot be emptied; remove it", c.dir)
 		}
 	}
@@ -149,7 +150,8 @@ func (a *attempt) objectSettings(ctx context.Context) ([]string, error) {
 	}
 	var listing []byte
 	for _, file := range a.sources {
-		if listing = fmt.Appendln(listing, file.Name()); !preprocessed.MatchString(file.Name()) {
+		listing = fmt.Appendln(listing, file.Name())
+		if !preprocessed.MatchString(file.Name()) {
 			listing = fmt.Appendln(listing, file.Digest())
 		}
 	}

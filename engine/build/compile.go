@@ -133,7 +133,8 @@ func excerpt(output string) string {
 	if at := slices.IndexFunc(lines, compilerError.MatchString); at >= 0 {
 		first = min(first, max(0, at-before))
 	}
-	if lines = lines[first:]; len(lines) > most {
+	lines = lines[first:]
+	if len(lines) > most {
 		lines = append(lines[:most], fmt.Sprintf("(and %d more lines)", len(lines)-most))
 	}
 	return strings.Join(lines, "\n")

@@ -18,7 +18,8 @@ const netSetting = "EVALFILE="
 // relativeNet returns the EVALFILE in force, if it is a path in the tree.
 func (p Params) relativeNet() (name string, ok bool) {
 	for _, setting := range slices.Backward(slices.Concat(runner.Assignments(p.Env), p.Build, p.Flags)) {
-		if name, ok = strings.CutPrefix(setting, netSetting); ok {
+		name, ok = strings.CutPrefix(setting, netSetting)
+		if ok {
 			return path.Clean(name), name != "" && filepath.IsLocal(name)
 		}
 	}

@@ -88,7 +88,8 @@ func takeOver(parent, key string) (folder, bool) {
 	for _, f := range foldersIn(parent, folderPrefix+key+"-") {
 		if free, _ := f.lock.TryLock(); free {
 			var err error
-			if f.ledger, err = os.ReadFile(f.ledgerPath()); err == nil && os.Remove(f.ledgerPath()) == nil {
+			f.ledger, err = os.ReadFile(f.ledgerPath())
+			if err == nil && os.Remove(f.ledgerPath()) == nil {
 				f.lasts = true
 				return f, true
 			}
@@ -114,7 +115,8 @@ func folderIn(parent, key string) (f folder, err error) {
 		return f, err
 	}
 	f.lock = flock.New(filepath.Join(f.dir, lockName), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o700))
-	if _, err = f.lock.TryLock(); err == nil && runtime.GOOS != "windows" {
+	_, err = f.lock.TryLock()
+	if err == nil && runtime.GOOS != "windows" {
 		_, err = exec.LookPath(f.lock.Path()) // Some file systems let nothing be run.
 	}
 	if err != nil {
@@ -161,7 +163,8 @@ func (f folder) leave(ledger []byte) {
 	}
 	_ = os.Remove(f.ledgerPath())
 	kept := removeTree(f.tree()) == nil && ledger != nil && os.WriteFile(f.ledgerPath(), ledger, 0o600) == nil
-	if _ = f.lock.Close(); !kept {
+	_ = f.lock.Close()
+	if !kept {
 		_ = removeTree(f.dir) // A later build sweeps up what stays.
 	}
 }

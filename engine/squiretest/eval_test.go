@@ -34,7 +34,8 @@ func TestColoursAreTreatedAlike(t *testing.T) {
 	for _, p := range randomPositions(10) {
 		setup := p.Setup()
 		for square := range chess.Square(64) {
-			if setup.Board[square^56] = p.At(square); p.At(square) != chess.NoPiece {
+			setup.Board[square^56] = p.At(square)
+			if p.At(square) != chess.NoPiece {
 				setup.Board[square^56] = chess.MakePiece(p.At(square).Color().Other(), p.At(square).Kind())
 			}
 		}

@@ -247,7 +247,8 @@ func TestOpenBenchCommands(t *testing.T) {
 	for _, line := range openings {
 		fen := strings.TrimPrefix(line, "info string genfens ")
 		position, err := chess.ParseFEN(fen)
-		if must(t, err); position.FEN() != fen && string(position.AppendFEN(nil, chess.AlwaysEnPassant)) != fen || !position.HasMoves() {
+		must(t, err)
+		if position.FEN() != fen && string(position.AppendFEN(nil, chess.AlwaysEnPassant)) != fen || !position.HasMoves() {
 			t.Errorf("%q is no opening", line)
 		}
 		turns[position.Turn()] = true

@@ -34,7 +34,8 @@ func TestNibblesHoldTheBoard(t *testing.T) {
 		var bit planes
 		n.scatterPortable(&bit)
 		bit[1], bit[2] = bit[1]|^n.Occupied, bit[2]|^n.Occupied
-		if bit.spreadPortable(&got.board); got != want {
+		bit.spreadPortable(&got.board)
+		if got != want {
 			t.Fatalf("%s comes back portably as %s", p.FEN(), got.FEN())
 		}
 	})
@@ -74,7 +75,8 @@ func TestShortWaysPlayWhatResolveDoes(t *testing.T) {
 			got, tried = *p, tried+len(wanted)
 			if got.playPortable([]Notation{written}, played) == 1 {
 				taken++
-				if got.turn, got.fullmove, got.enPassant = want.turn, want.fullmove, want.enPassant; got != want || !slices.Equal(played, wanted) {
+				got.turn, got.fullmove, got.enPassant = want.turn, want.fullmove, want.enPassant
+				if got != want || !slices.Equal(played, wanted) {
 					t.Fatalf("%s in %s gives portably %v and %s", word, p.FEN(), played, got.FEN())
 				}
 			}

@@ -20,7 +20,8 @@ func MatePlies(centipawns int) int {
 	}
 	if moves := size - xboardMate; moves > 0 && moves < longest/2 {
 		// The xboard protocol counts moves, and upwards.
-		if plies = 2 * moves; centipawns > 0 {
+		plies = 2 * moves
+		if centipawns > 0 {
 			plies--
 		}
 	}

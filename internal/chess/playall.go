@@ -34,7 +34,8 @@ func (m Mover) To(s Square) Notation {
 // refuses, and returns how many it played.
 func (p *Position) PlayAll(written []Notation, played []Move) (count int) {
 	for {
-		if count += p.playOrdinary(written[count:], played[count:]); count == len(written) {
+		count += p.playOrdinary(written[count:], played[count:])
+		if count == len(written) {
 			return count
 		}
 		m, err := p.Resolve(written[count])
@@ -74,7 +75,8 @@ var (
 
 // playOrdinary is PlayAll for as long as the moves are legal and of the usual kinds.
 func (p *Position) playOrdinary(written []Notation, played []Move) (count int) {
-	if played = played[:len(written)]; quickBits {
+	played = played[:len(written)]
+	if quickBits {
 		fillPaths()
 		count = playBMI(p, written, played)
 	} else {
@@ -102,7 +104,8 @@ func (p *Position) playPortable(written []Notation, played []Move) (count int) {
 		to, piece := uint(n.to&63), (us<<3|uint(n.kind))&15
 		mover := origins[piece][to] & n.from & p.byKind[piece&7] & own
 		if mover.several() { // Usually one rook of two is blocked.
-			if mover &= RookAttacks(Square(to), own|theirs); piece&7 != uint(Rook) || mover.several() {
+			mover &= RookAttacks(Square(to), own|theirs)
+			if piece&7 != uint(Rook) || mover.several() {
 				break
 			}
 		}

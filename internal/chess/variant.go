@@ -25,7 +25,8 @@ func JudgeCastling[T Text](p *Position, fen T) Castling {
 			field++
 		}
 		if field == 3 && fen[i] >= 'A' {
-			if claims++; isFile(fen[i] | 0x20) {
+			claims++
+			if isFile(fen[i] | 0x20) {
 				return Chess960Castling
 			}
 		}

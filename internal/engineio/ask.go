@@ -137,7 +137,8 @@ func (a *asker) check(ctx context.Context) error {
 		return nil
 	}
 	got, err := a.askAlone(ctx, question{position: trialPosition()}, 2)
-	if a.checked = err == nil && got.ok; a.checked || err != nil {
+	a.checked = err == nil && got.ok
+	if a.checked || err != nil {
 		return err
 	}
 	command := a.script.command()
@@ -214,7 +215,8 @@ func (a *asker) send(run []question) (markerReply string) {
 			a.text = append(append(append(a.text, a.protocol.positionCommand()...), a.fen...), '\n')
 		}
 		from := len(a.text)
-		if a.text = a.script.appendRequest(a.text, a.fen, int(q.king)); a.script.tellsGame {
+		a.text = a.script.appendRequest(a.text, a.fen, int(q.king))
+		if a.script.tellsGame {
 			a.text = q.tellHistory(a.text, from, a.chess960)
 		}
 		if a.pace == markRequests || a.pace == markWindows && i == len(run)-1 {
@@ -296,7 +298,8 @@ func (a *asker) askAlone(ctx context.Context, q question, tries int) (answer, er
 			return got, err
 		}
 		err = a.fail(err)
-		if tries--; tries == 0 {
+		tries--
+		if tries == 0 {
 			return answer{}, a.errorf("failed twice on %s: %w", q.position.FEN(), err)
 		}
 	}
@@ -319,7 +322,8 @@ func (a *asker) askOnce(ctx context.Context, q question) (answer, error) {
 	l := listener{script: a.script}
 	err := a.pipe.until(ctx, wait, func(line string) bool {
 		what, text := l.hear(line)
-		if got = (answer{text, what == heardReply}); what == heardRefusal {
+		got = (answer{text, what == heardReply})
+		if what == heardRefusal {
 			a.refusal = line
 		}
 		return what != heardNothing

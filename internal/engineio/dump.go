@@ -58,7 +58,8 @@ func (s *Session) Dumps(ctx context.Context, kings []King) (dumps []Dump, err er
 	var names []string
 	var values []value
 	for i, got := range answers {
-		if values = appendValues(values[:0], got.text); len(values) == 0 {
+		values = appendValues(values[:0], got.text)
+		if len(values) == 0 {
 			continue
 		}
 		if values, err = s.dump.script.ofKing(values, kings[i].Side); err != nil {

@@ -55,7 +55,8 @@ func (s *Session) Examine(ctx context.Context) (About, []Ability, error) {
 	s.crash = nil // It may have died on the first protocol that was tried.
 	var obeyed Limit
 	for _, kind := range []string{"nodes", "depth", "movetime"} {
-		if add(kind, "", s.CheckLimit(ctx, trials[kind])); s.obeys[kind] {
+		add(kind, "", s.CheckLimit(ctx, trials[kind]))
+		if s.obeys[kind] {
 			obeyed = cmp.Or(obeyed, trials[kind])
 		}
 	}

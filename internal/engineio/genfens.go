@@ -43,7 +43,8 @@ func (s *Session) GenFens(ctx context.Context, n int, seed uint32, book recipe.F
 	cmd.Stdin = strings.NewReader("quit\n")
 	patient, cancel := context.WithTimeout(ctx, s.settings.searchTimeout())
 	defer cancel()
-	if err = proc.Run(patient, cmd); ctx.Err() != nil {
+	err = proc.Run(patient, cmd)
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err == nil {
 		openings, err = parseGenFens(output.String(), n)
@@ -65,7 +66,8 @@ func parseGenFens(output string, wanted int) (openings []chess.Position, err err
 		if err != nil {
 			return nil, fmt.Errorf("it printed the opening %q: %w", printable(fen), err)
 		}
-		if printed++; chess.NewGame(position).Ending() == chess.NotEnded {
+		printed++
+		if chess.NewGame(position).Ending() == chess.NotEnded {
 			openings = append(openings, position)
 		}
 	}

@@ -22,7 +22,8 @@ func TestCluesHideNoMatch(t *testing.T) {
 		p, err := compilePattern(join(strings.Fields(`a ab B é | | (a|Bb) (ab)? b* a+ (?i) ^ \b [ab] (b|)`), 4))
 		for i := 0; err == nil && i < 20; i++ {
 			if line := join([]string{"a", "A", "b", "B", "é", "É", " "}, 4); !p.mayMatch(strings.ToLower(line)) {
-				if spared++; p.MatchString(line) {
+				spared++
+				if p.MatchString(line) {
 					t.Fatalf("%s matches %q, which has none of %q", p, line, p.clues)
 				}
 			}

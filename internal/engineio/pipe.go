@@ -139,9 +139,11 @@ func (p *pipe) line(ctx context.Context, deadline func() time.Time) (string, err
 			continue
 		}
 		p.unread = rest
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			p.recent[p.lines%lastLines] = line
-			if p.lines++; p.lines <= earlyLines && p.grievance == "" && isGrievance(line) {
+			p.lines++
+			if p.lines <= earlyLines && p.grievance == "" && isGrievance(line) {
 				p.grievance = line
 			}
 			return line, nil
@@ -221,7 +223,8 @@ func (p *pipe) stop(grace time.Duration) {
 func (p *pipe) lastWords() string {
 	var words strings.Builder
 	quote := func(stream, line string) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			fmt.Fprintf(&words, "\n  %s: %s", stream, printable(line))
 		}
 	}

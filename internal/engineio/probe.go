@@ -92,7 +92,8 @@ func (t Trial) run(ctx context.Context, files []recipe.File, scratch func() (str
 		watched = append(watched, running)
 		return running.Process, nil
 	}
-	if found.Failed = s.start(ctx) != nil; !found.Failed {
+	found.Failed = s.start(ctx) != nil
+	if !found.Failed {
 		switch t.exercise(ctx, s) {
 		case remembers:
 			found.Traits = []string{keepsState}
@@ -165,7 +166,8 @@ func (s *Session) testMemory(ctx context.Context) (_ memory, err error) {
 	began := time.Now()
 	for _, limit := range []Limit{{Depth: 4}, {Nodes: 2000}} {
 		var first, second [2]Result
-		if first, err = s.searchTwice(ctx, limit); err != nil && (IsFault(err) || time.Since(began) > s.startTimeout()) {
+		first, err = s.searchTwice(ctx, limit)
+		if err != nil && (IsFault(err) || time.Since(began) > s.startTimeout()) {
 			break
 		} else if err != nil {
 			continue

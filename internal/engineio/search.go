@@ -118,7 +118,8 @@ func (s *Session) play(ctx context.Context, turn Turn, watch func(string, *think
 	}
 	result, err := s.think(ctx, turn, watch)
 	if err != nil {
-		if err = s.fail(err); !IsFault(err) {
+		err = s.fail(err)
+		if !IsFault(err) {
 			err = s.errorf("%w", err)
 		}
 	}

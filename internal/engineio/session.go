@@ -171,7 +171,8 @@ func (s *Session) start(ctx context.Context) error {
 	case errors.Is(err, errNotUCI), errors.Is(err, ErrTimeout) && s.speaks == "":
 		err = errors.New("it does not answer `uci` with `uciok`; for an xboard engine set protocol = \"xboard\"")
 	}
-	if err = s.fail(err); IsFault(err) {
+	err = s.fail(err)
+	if IsFault(err) {
 		return s.errorf("while starting, %s", err.Error())
 	}
 	return s.errorf("%w", err)

@@ -107,7 +107,8 @@ func TestFailingTwiceNamesThePosition(t *testing.T) {
 	} {
 		settings := Settings{Timeout: impatient, SearchTimeout: impatient, Dump: Dialogue{Remember: true}}
 		t.Run(fault, func(t *testing.T) {
-			if t.Parallel(); fault != "crash" && testing.Short() {
+			t.Parallel()
+			if fault != "crash" && testing.Short() {
 				t.Skip("waits for time-outs")
 			}
 			s := rogue(t, settings, "-fault", fault)
@@ -172,7 +173,8 @@ func TestOddSearches(t *testing.T) {
 	_, err = rogue(t, Settings{Options: map[string]string{"Hsah": "1"}}).About(t.Context())
 	wantError(t, err, `no option "Hsah"; did you mean "Hash"?`)
 	_, err = rogue(t, Settings{}, "-no-such-flag").About(t.Context())
-	if wantError(t, err, "while starting", "exit status 2"); IsFault(err) {
+	wantError(t, err, "while starting", "exit status 2")
+	if IsFault(err) {
 		t.Error("a failure to start would count as a lost game")
 	}
 }
@@ -213,7 +215,8 @@ func TestRememberedAnswersStartNoEngine(t *testing.T) {
 	}
 	askAll()
 	first := readFile(t, log)
-	if askAll(); readFile(t, log) != first {
+	askAll()
+	if readFile(t, log) != first {
 		t.Errorf("the engine was asked again:\n%s", strings.TrimPrefix(readFile(t, log), first))
 	}
 	for _, command := range []string{"new", "force", "easy", "post", "nopost", "quit"} {

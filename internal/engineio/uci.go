@@ -90,7 +90,8 @@ func (u *uci) search(g *game, turn Turn) (reader, error) {
 			return nil, errors.New("it has no option MultiPV, which choosing among several moves needs")
 		}
 		value := strconv.Itoa(lines)
-		if u.multiPV = lines; lines == 1 {
+		u.multiPV = lines
+		if lines == 1 {
 			value = cmp.Or(u.usualPV, value)
 		}
 		u.pipe.send("setoption name MultiPV value " + value)

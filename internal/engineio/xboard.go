@@ -138,7 +138,8 @@ func (x *xboard) reset(chess960 bool) error {
 		return errors.New("it cannot play Chess960, for it does not list the variant fischerandom")
 	}
 	x.pipe.send("new")
-	if x.chess960 = chess960; chess960 {
+	x.chess960 = chess960
+	if chess960 {
 		x.pipe.send("variant fischerandom")
 	}
 	x.pipe.send("force")
@@ -192,7 +193,8 @@ func (x *xboard) edit(position *chess.Position) {
 		}
 		lines = append(lines, "c")
 	}
-	if lines[len(lines)-1] = "."; push != "" {
+	lines[len(lines)-1] = "."
+	if push != "" {
 		lines = append(lines, push)
 	}
 	x.pipe.send(lines...)

@@ -73,7 +73,8 @@ func ConvertShards[A any](job Job, convert func(*A, *Shard) error) func(FirstRel
 // Load returns the shard's product, unpacked.
 func (s StoredShard) Load(job Job) (made Shard, err error) {
 	made.Rows, made.Counts = s.Rows, s.Counts
-	if made.Out, err = job.Load(s.Out); err == nil && len(made.Out) > 0 {
+	made.Out, err = job.Load(s.Out)
+	if err == nil && len(made.Out) > 0 {
 		made.Out, err = s.Pack.Unpack(nil, made.Out)
 	}
 	if err == nil {

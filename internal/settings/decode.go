@@ -313,7 +313,8 @@ func mismatch(node *Node, key, want string) error {
 	case string, untyped:
 		got = strconv.Quote(got)
 	case nil:
-		if got = "a list"; node.IsTable() {
+		got = "a list"
+		if node.IsTable() {
 			got = "a table"
 		}
 	}

@@ -26,7 +26,8 @@ func Flatten(table string, params any, secret ...string) map[string]string {
 func FlattenShard(args any) map[string]string { return flat{shard: true}.of(args) }
 
 func (f flat) of(params any) map[string]string {
-	if f.values = map[string]string{}; params != nil {
+	f.values = map[string]string{}
+	if params != nil {
 		f.add(f.table, reflect.ValueOf(params))
 	}
 	return f.values
@@ -59,7 +60,8 @@ func (f flat) add(name string, v reflect.Value) {
 
 // addPresent adds a value whose being there matters even if all of its fields are left out.
 func (f flat) addPresent(name string, v reflect.Value) {
-	if f.add(name, v); f.shard && !isLeaf(v) {
+	f.add(name, v)
+	if f.shard && !isLeaf(v) {
 		f.put(name, "{}")
 	}
 }

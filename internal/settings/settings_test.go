@@ -28,7 +28,8 @@ func load(text string, overrides ...string) (value example, err error) {
 			err = tree.Set("--set", key, text)
 		}
 	}
-	if Defaults(&value); err == nil {
+	Defaults(&value)
+	if err == nil {
 		err = Decode(tree.Get("t"), "t", &value)
 	}
 	return value, err

@@ -69,7 +69,8 @@ func (n *Node) Set(where, key string, texts ...string) error {
 		if n.table[name] == nil {
 			n.table[name] = NewTable(where)
 		}
-		if n = n.table[name]; !n.IsTable() {
+		n = n.table[name]
+		if !n.IsTable() {
 			return fmt.Errorf("%s: %s is a value, not a table", where, strings.Join(path[:i+1], "."))
 		}
 	}

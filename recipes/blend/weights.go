@@ -38,7 +38,8 @@ func (p Params) sampler(ctx context.Context, job recipe.Job) (*dataset.Sample, e
 	}
 	var unused int64
 	for i, s := range sources {
-		if unused += s.rows - s.wanted; len(sources) > 1 {
+		unused += s.rows - s.wanted
+		if len(sources) > 1 {
 			job.Count(fmt.Sprint("from_input_", i+1), s.wanted)
 		}
 	}
@@ -48,7 +49,8 @@ func (p Params) sampler(ctx context.Context, job recipe.Job) (*dataset.Sample, e
 	return &dataset.Sample{Files: files, Take: func(file int) bool {
 		s := sourceOf[file]
 		taken := s.wanted > 0 && random.Int64N(s.rows) < s.wanted
-		if s.rows--; taken {
+		s.rows--
+		if taken {
 			s.wanted--
 		}
 		return taken

@@ -43,7 +43,8 @@ func withTag(game *pgn.Game, maxEval string) string {
 		movetext += "\n" + game.Result.String() // Without one, other programs run two games together.
 	}
 	for line := range strings.Lines(movetext) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			text = append(append(text, line...), '\n')
 		}
 	}

@@ -49,7 +49,8 @@ func (p Params) write(ctx context.Context, job recipe.Job, engines []bookresult.
 		} else if err = cmp.Or(err, ctx.Err()); err != nil {
 			return 0, err
 		}
-		if inBook++; len(analysed) == 0 || analysed[0].Index != inBook-1 {
+		inBook++
+		if len(analysed) == 0 || analysed[0].Index != inBook-1 {
 			continue
 		}
 		if answers := analysed[0].Answers; p.rules().Judge(answers) == "" {

@@ -47,7 +47,8 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		return err
 	}
 	s := searcher{job: job, engines: p.Engines, positions: positions}
-	if s.recall(); !p.Partial {
+	s.recall()
+	if !p.Partial {
 		if err := s.ask(ctx); err != nil {
 			return err
 		}
@@ -70,7 +71,8 @@ func readPositions(ctx context.Context, job recipe.Job, p Params) (positions []p
 			seen[hash] = true
 			positions = append(positions, position{read, line.End.FEN(), make([]*bookresult.Answer, len(p.Engines))})
 		}
-		if read++; read == p.Openings {
+		read++
+		if read == p.Openings {
 			break
 		}
 	}

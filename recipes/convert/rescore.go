@@ -31,7 +31,8 @@ func (c *conversion) rescore(ctx context.Context, pass posfilter.Pass) (map[int]
 					if r == nil {
 						continue
 					}
-					if asked++; !yield(relabel.Question{Position: &r.Position, Part: part, Done: asked}, nil) {
+					asked++
+					if !yield(relabel.Question{Position: &r.Position, Part: part, Done: asked}, nil) {
 						return recipe.Stop
 					}
 				}

@@ -51,7 +51,8 @@ func shard(ctx context.Context, s *recipe.Shard, a args) error {
 	}
 	a.Chunk.Data = s.Inputs[0]
 	damaged, err := eachGame(a.Chunk, a.SkipDamaged, write)
-	if labeller.Finish(s); a.SkipDamaged {
+	labeller.Finish(s)
+	if a.SkipDamaged {
 		s.Count("damaged", damaged)
 	}
 	if !from.Scores && to.Scores && !a.Searched && a.Labels.NetShape == nil {
@@ -95,7 +96,8 @@ func admit(filter *posfilter.Filter, thins bool, r, leaf *records.Record) *recor
 func (w *writer) score(r *records.Record) *records.Record {
 	if w.Searched {
 		var known bool
-		if r.Score, known = w.scores.Next(); !known {
+		r.Score, known = w.scores.Next()
+		if !known {
 			w.filter.Unscored()
 			return nil
 		}
@@ -141,7 +143,8 @@ func (w *writer) writeGame(game []records.Record, row []byte) error {
 		if err := w.labeller.CorrectResult(r); err != nil {
 			return err
 		}
-		if r.Skip = !scored || !w.filter.Accept(r); !r.Skip {
+		r.Skip = !scored || !w.filter.Accept(r)
+		if !r.Skip {
 			w.written++
 		}
 	}

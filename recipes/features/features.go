@@ -94,7 +94,8 @@ func cut(t *study.Table, engine engineio.Settings, yield func(recipe.Task, error
 		if err := w.Write(append(asked[:], t.Plain(row)...)); err != nil {
 			return err
 		}
-		if rows++; rows < maxShard && xxh3.HashString(row.FEN)%meanShard != 0 {
+		rows++
+		if rows < maxShard && xxh3.HashString(row.FEN)%meanShard != 0 {
 			return nil
 		}
 		return flush()
@@ -117,14 +118,16 @@ const (
 // question returns what the engine is to be told of a row. Moves are checked
 // here, where a fault still has its line.
 func question(t *study.Table, row *study.Row, withMoves bool) (cells [questionCells]string, err error) {
-	if cells[fenCell], cells[sideCell] = row.FEN, row.Side(); !withMoves {
+	cells[fenCell], cells[sideCell] = row.FEN, row.Side()
+	if !withMoves {
 		return cells, nil
 	}
 	moves, start := t.Index(study.GameMoves), t.Index(study.GameStart)
 	if moves < 0 {
 		return cells, fmt.Errorf("the engine's dump asks for moves, but %s has no column %s: add it, or set moves = true in the study that mines the file", t.Name(), study.GameMoves)
 	}
-	if cells[movesCell] = row.Cells[moves]; start >= 0 {
+	cells[movesCell] = row.Cells[moves]
+	if start >= 0 {
 		cells[startCell] = row.Cells[start]
 	}
 	position, err := t.Position(row)

@@ -179,7 +179,8 @@ func (w *writer) add(result recipe.Result) error {
 			return err
 		}
 		w.part.AddRows(shard.Lines[game])
-		if w.done++; game+1 < len(shard.Ends) && w.current() == index {
+		w.done++
+		if game+1 < len(shard.Ends) && w.current() == index {
 			continue
 		}
 		if err := w.part.AppendPart(result, start, end); err != nil {

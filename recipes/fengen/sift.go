@@ -46,7 +46,8 @@ func sift(ctx context.Context, s *recipe.Shard, filter Filter) (err error) {
 		return err
 	}
 	err = gameset.Each(s, func(g *gameset.Game) error {
-		if f.enqueue(g); len(f.queue) < queueLength {
+		f.enqueue(g)
+		if len(f.queue) < queueLength {
 			return nil
 		}
 		return f.flush(ctx)
@@ -78,7 +79,8 @@ func (f *sifter) enqueue(g *gameset.Game) {
 		return
 	}
 	if !e.scored {
-		if f.shard.Count("unscored_games", 1); f.Unscored == "skip" {
+		f.shard.Count("unscored_games", 1)
+		if f.Unscored == "skip" {
 			return
 		}
 	}

@@ -79,7 +79,8 @@ func (c *copier) copy(ctx context.Context, job recipe.Job, name string, text io.
 		if len(game.Text) > pgn.MaxGameSize {
 			return fmt.Errorf("%s:%d: %s", name, game.Line, game.Fault.Cause)
 		}
-		if c.read++; c.read%1000 == 0 {
+		c.read++
+		if c.read%1000 == 0 {
 			job.Progress("games", c.read, 0)
 		}
 		if err := c.add(game); err != nil {

@@ -55,7 +55,8 @@ func (r rejection) append(dst []byte) []byte {
 func parseRejection(row string) (r rejection, err error) {
 	line, rest, _ := strings.Cut(row, " ")
 	gameLine, cause, _ := strings.Cut(rest, " ")
-	if r.line, err = strconv.Atoi(line); err == nil {
+	r.line, err = strconv.Atoi(line)
+	if err == nil {
 		r.gameLine, err = strconv.Atoi(gameLine)
 	}
 	r.cause = strings.TrimSuffix(cause, "\n")

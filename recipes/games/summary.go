@@ -115,7 +115,8 @@ func (s *summary) wrongKind(files []recipe.File) string {
 			continue
 		}
 		i := slices.IndexFunc(files, func(file recipe.File) bool { return strings.HasPrefix(f.Name+"/", file.Name()+"/") })
-		if opened++; i < 0 || opened > mostOpened {
+		opened++
+		if i < 0 || opened > mostOpened {
 			break
 		} else if kind := filekind.Explain(files[i], filekind.PGN); kind != "" {
 			return kind

@@ -126,7 +126,8 @@ func (s *supply) cutGroup(group []recipe.File, emit func(cut) error) error {
 			}
 			c.Parts[0].File = i
 			pending.add(c)
-			if s.cutter.Recycle(c.Text.Data); len(pending.text) < 3*s.size { // Packed files may hold any amount.
+			s.cutter.Recycle(c.Text.Data)
+			if len(pending.text) < 3*s.size { // Packed files may hold any amount.
 				return nil
 			}
 			return record(pending.take())

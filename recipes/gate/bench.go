@@ -23,7 +23,8 @@ func signatures(ctx context.Context, job recipe.Job, p Params) (*elo.Bench, erro
 		}
 		job.Standing("running the bench of " + engine.Name)
 		var err error
-		if nodes[i], err = engineio.Signature(ctx, engine, job, job.Scratch, memo); ctx.Err() != nil {
+		nodes[i], err = engineio.Signature(ctx, engine, job, job.Scratch, memo)
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
 			job.Warn("%v, so it has no signature: set bench = false not to wait for one", err)

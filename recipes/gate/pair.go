@@ -105,7 +105,8 @@ func upgrade(t *task, made *recipe.Shard) (err error) {
 	for i, game := range pair.Games {
 		pair.Games[i].Fault = t.withoutName(game.Fault)
 	}
-	if made.Side, err = json.Marshal(pair); err == nil {
+	made.Side, err = json.Marshal(pair)
+	if err == nil {
 		made.Out, err = play.TranscriptOfPGN(made.Out, t.Rules)
 	}
 	return err

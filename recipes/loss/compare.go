@@ -58,7 +58,8 @@ func compare(data labelled.Part, candidate, baseline side, worst int) (r tuneres
 			continue
 		}
 		p, phase := pair{i, fit.Error(a, label, candidate.scale), fit.Error(b, label, baseline.scale), a != b}, phaseOf(positions[i])
-		if all, byPhase[phase] = append(all, p), append(byPhase[phase], p); p.differs {
+		all, byPhase[phase] = append(all, p), append(byPhase[phase], p)
+		if p.differs {
 			r.Differing++
 		}
 	}

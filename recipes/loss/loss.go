@@ -44,7 +44,8 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		}
 	}
 	for i := range sides {
-		if sides[i].scale = data.Scale; data.Scale == 0 {
+		sides[i].scale = data.Scale
+		if data.Scale == 0 {
 			sides[i].scale = fit.Scale(sides[i].evals, data.Labels)
 		}
 	}

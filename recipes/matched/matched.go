@@ -133,7 +133,8 @@ func write(job recipe.Job, t *study.Table, p Params, ids []int32) error {
 			return fmt.Errorf("%s changed while it was being read", t.Name())
 		}
 		id := ids[0]
-		if ids = ids[1:]; id == 0 {
+		ids = ids[1:]
+		if id == 0 {
 			return nil
 		}
 		name := strconv.Itoa(int(id))

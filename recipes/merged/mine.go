@@ -147,7 +147,8 @@ func (m *miner) write(g *gameset.Game, board *chess.Position, ply int, place flo
 	}
 	s.Out = append(board.AppendFEN(s.Out, 0), ',', label, ',', "wb"[board.Turn()], ',')
 	s.Out = strconv.AppendInt(append(g.ID.Append(s.Out), ','), int64(ply), 10)
-	if s.Out = strconv.AppendInt(append(s.Out, ','), int64(len(g.Moves)), 10); m.Moves {
+	s.Out = strconv.AppendInt(append(s.Out, ','), int64(len(g.Moves)), 10)
+	if m.Moves {
 		s.Out = study.AppendHistory(s.Out, &g.Start, g.Moves[:ply])
 	}
 	s.Out = append(s.Out, '\n')

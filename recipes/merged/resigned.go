@@ -92,7 +92,8 @@ func (p *playout) finish(ctx context.Context, s *recipe.Shard, g *gameset.Game) 
 	}
 	for search.Move != chess.NoMove && len(moves)/2 < distance+spareMoves {
 		board.Play(search.Move)
-		if moves = append(moves, search.Move); board.Turn() == loser && board.Mate() == chess.Checkmate {
+		moves = append(moves, search.Move)
+		if board.Turn() == loser && board.Mate() == chess.Checkmate {
 			return moves, nil
 		}
 		if search, err = engine.Analyse(ctx, &board, p.Limit); err != nil {
@@ -120,7 +121,8 @@ func (m *miner) resigned(g *gameset.Game) (count string) {
 	m.shard.Count("resigned_mates", 1)
 	longer := *g
 	longer.Moves = slices.Concat(g.Moves, ending)
-	if count = m.positive(&longer); count == "positives" {
+	count = m.positive(&longer)
+	if count == "positives" {
 		m.shard.Count("resigned_positives", 1)
 	}
 	return count

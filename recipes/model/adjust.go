@@ -90,7 +90,8 @@ func (d *dataset) balance(r recipe.Reporter, adjusted []string) (list []kingmode
 		if !math.IsInf(difference, 0) {
 			b.Difference = new(study.Round(difference))
 		}
-		if list, details = append(list, b), append(details, b.String()); !b.Adjusted && math.Abs(difference) >= study.MaxImbalance {
+		list, details = append(list, b), append(details, b.String())
+		if !b.Adjusted && math.Abs(difference) >= study.MaxImbalance {
 			unfair = append(unfair, c.name)
 		}
 	}

@@ -283,7 +283,8 @@ func (d *dataset) standardise(train []*pair) []scale {
 		}
 		s := &scales[i]
 		// Rounding leaves a constant such as 0.1 with a deviation that is not quite 0.
-		if s.mean, s.deviation = stat.PopMeanStdDev(column, nil); !(s.deviation > 1e-12*math.Abs(s.mean)) {
+		s.mean, s.deviation = stat.PopMeanStdDev(column, nil)
+		if !(s.deviation > 1e-12*math.Abs(s.mean)) {
 			s.deviation = math.Inf(1)
 		}
 	}

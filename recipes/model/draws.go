@@ -75,7 +75,8 @@ func (d *dataset) newDraw(ctx context.Context, p Params, whole *regression, trai
 	result := draw{whole: *d.ofDefects(whole)}
 	if p.SubsetCol != "" {
 		var subset *regression
-		if subset, result.subsetErr = fit(ctx, topThird(train), whole.features, p.L2, whole); subset != nil {
+		subset, result.subsetErr = fit(ctx, topThird(train), whole.features, p.L2, whole)
+		if subset != nil {
 			result.subset = *subset
 		}
 	}

@@ -110,7 +110,8 @@ func minimise(ctx context.Context, d *design, theta []float64) (*mat.Cholesky, e
 		ceiling, from := loss*(1+1e-12), slices.Clone(theta)
 		for length := 1.0; length > 1e-6; length /= 2 {
 			floats.AddScaledTo(theta, from, -length, step.RawVector().Data)
-			if loss = d.loss(theta); loss <= ceiling {
+			loss = d.loss(theta)
+			if loss <= ceiling {
 				break
 			}
 		}
@@ -126,7 +127,8 @@ func (r *regression) setErrors(hessian *mat.Cholesky) error {
 	}
 	for i := range r.features {
 		// Only a weight on its way to infinity leaves the loss this flat.
-		if r.errors = append(r.errors, math.Sqrt(covariance.At(i+1, i+1))); !(r.errors[i] < 1e5) {
+		r.errors = append(r.errors, math.Sqrt(covariance.At(i+1, i+1)))
+		if !(r.errors[i] < 1e5) {
 			return errSeparated
 		}
 	}

@@ -66,7 +66,8 @@ func summarise(feature int, draws []draw, critical, narrowed float64, s scale) k
 	if f.Coefficient < 0 {
 		above = below
 	}
-	if f.Support = study.Round(float64(above) / float64(len(draws))); subsets.n > 0 {
+	f.Support = study.Round(float64(above) / float64(len(draws)))
+	if subsets.n > 0 {
 		f.SubsetCoefficient = new(subsets.rounded())
 	}
 	return f

@@ -36,7 +36,8 @@ func run(ctx context.Context, job recipe.Job, p Params) (err error) {
 	default:
 		file := job.Inputs("file")[0]
 		var text []byte
-		if text, err = read(file); err == nil {
+		text, err = read(file)
+		if err == nil {
 			set, err = params.FromFile(p.Choice, file.Name(), text)
 		}
 	}

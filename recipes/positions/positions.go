@@ -73,7 +73,8 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 			for i, games := range set.Shards {
 				a.Pass, a.Skip = pass(i), scores[i].Skip
 				task := games.Task(a)
-				if task.Inputs = append(task.Inputs, scores[i].Blobs...); !yield(task, nil) {
+				task.Inputs = append(task.Inputs, scores[i].Blobs...)
+				if !yield(task, nil) {
 					return
 				}
 			}

@@ -43,7 +43,8 @@ func rescore(ctx context.Context, job recipe.Job, set *gameset.Set, pass posfilt
 func eachAdmitted(games []byte, skip gameset.Mask, pass posfilter.Pass, each func(p *chess.Position, game int64) bool) error {
 	filter, n := posfilter.New(nil, pass), int64(0)
 	return gameset.Decode(games, skip, func(g *gameset.Game) error {
-		if n++; !g.Labelled {
+		n++
+		if !g.Labelled {
 			return nil
 		}
 		for _, r := range admitted(g, filter) {

@@ -92,7 +92,8 @@ func (w *writer) writePositions(g *gameset.Game) error {
 			return err
 		}
 		score, known := w.score(g, ply, &r.Position)
-		if r.Score = score; !known && !w.Zero {
+		r.Score = score
+		if !known && !w.Zero {
 			w.filter.Unscored()
 		} else if w.filter.Write(r) {
 			w.shard.Row(g.Index, ply)
@@ -113,11 +114,13 @@ func (w *writer) writeGame(g *gameset.Game) error {
 		if err := w.labeller.CorrectResult(r); err != nil {
 			return err
 		}
-		if r.Skip = w.filter.Admit(r, nil, uint64(g.ID)) == nil; r.Skip {
+		r.Skip = w.filter.Admit(r, nil, uint64(g.ID)) == nil
+		if r.Skip {
 			continue
 		}
 		score, known := w.score(g, ply, &r.Position)
-		if r.Score, r.Skip = score, true; !known && !w.Zero {
+		r.Score, r.Skip = score, true
+		if !known && !w.Zero {
 			w.filter.Unscored()
 		} else if w.filter.Accept(r) {
 			r.Skip, wanted = false, true
@@ -142,10 +145,12 @@ func (w *writer) score(g *gameset.Game, ply int, position *chess.Position) (scor
 		score, known = w.scores.Next()
 		return w.labeller.Scaled(score), known
 	}
-	if score, known = w.labeller.Evaluate(position); known {
+	score, known = w.labeller.Evaluate(position)
+	if known {
 		return w.labeller.Scaled(score), true
 	}
-	if score, known = ownScore(g, ply); known && w.Hindsight > 0 {
+	score, known = ownScore(g, ply)
+	if known && w.Hindsight > 0 {
 		return w.blended[ply], true
 	}
 	return w.labeller.Scaled(score), known

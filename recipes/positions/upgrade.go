@@ -44,7 +44,8 @@ func upgrade(job recipe.Job, first recipe.FirstRelease) error {
 			positions = append(positions, *p)
 			return true
 		})
-		if adopter.Args = (args{Search: a.Search}); err == nil {
+		adopter.Args = (args{Search: a.Search})
+		if err == nil {
 			err = adopter.Add(positions, made.Out)
 		}
 		if err != nil {
@@ -59,7 +60,8 @@ func upgrade(job recipe.Job, first recipe.FirstRelease) error {
 func possibleMasks(games []byte, seen map[gameset.ID]bool) map[digest.Digest]gameset.Mask {
 	var all, unique gameset.Shard
 	err := gameset.Decode(games, nil, func(g *gameset.Game) error {
-		if all.Games++; seen[g.ID] {
+		all.Games++
+		if seen[g.ID] {
 			unique.Duplicates.Add(g.Index)
 		} else {
 			seen[g.ID] = true

@@ -99,7 +99,8 @@ func (p *plot) line(name, class string, points ...point) {
 	s := series{Name: name, Class: class}
 	for _, at := range points {
 		at = point{p.X.At(at.X), p.Y.At(at.Y)}
-		if s.Points += fmt.Sprintf("%g,%g ", at.X, at.Y); len(points) <= mostDots && class != "guide" {
+		s.Points += fmt.Sprintf("%g,%g ", at.X, at.Y)
+		if len(points) <= mostDots && class != "guide" {
 			s.Dots = append(s.Dots, at)
 		}
 	}

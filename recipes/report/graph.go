@@ -55,7 +55,8 @@ func drawGraph(stages []*stage) graph {
 		if own < 0 {
 			own, lanes = len(lanes), append(lanes, "")
 		}
-		if row.Dot = x(own); row.Onward {
+		row.Dot = x(own)
+		if row.Onward {
 			lanes[own] = s.Name
 		}
 		if s.Manifest != nil {

@@ -33,7 +33,8 @@ func addChecks(p *page, w *workspace) {
 	for _, s := range w.built() {
 		for _, c := range s.Manifest.Checks {
 			p.Checks = append(p.Checks, check{s.Name, c.Name, c.Status, c.Detail, s.Mark()})
-			if checks++; c.Status == string(recipe.Pass) {
+			checks++
+			if c.Status == string(recipe.Pass) {
 				passed++
 			}
 			outdated = outdated || s.outdated()

@@ -51,7 +51,8 @@ func sources(w *workspace) string {
 				if file.Embedded {
 					name = "the bundled sample of Squire's self-play"
 				}
-				if set += file.Digest.String(); !slices.Contains(names, name) {
+				set += file.Digest.String()
+				if !slices.Contains(names, name) {
 					names = append(names, name)
 				}
 			}

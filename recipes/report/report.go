@@ -82,7 +82,8 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	view := &page{Title: cmp.Or(p.Title, "Kingmaker report"), Built: w.built(), Graph: drawGraph(w.stages)}
 	for _, add := range []func(*page, *workspace){addGames, addStudies, addTunes, addMatches, addSPSAs, addNets, addFunnels, addStats, addChecks, addHeading} {
-		if add(view, w); ctx.Err() != nil {
+		add(view, w)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}

@@ -63,7 +63,8 @@ func TestTheDrawnLinesAreTheGraph(t *testing.T) {
 			for _, x := range row.Through {
 				below[x] = above[x]
 			}
-			if above = below; row.Onward {
+			above = below
+			if row.Onward {
 				above[row.Dot] = row.Name
 			}
 		}

@@ -73,7 +73,8 @@ func readWorkspace(inputs recipe.Files) (*workspace, error) {
 		if err != nil {
 			return nil, fmt.Errorf("reading the state of %s: %w", file.Name(), err)
 		}
-		if w.stages = append(w.stages, s); s.Manifest != nil {
+		w.stages = append(w.stages, s)
+		if s.Manifest != nil {
 			s.ID = buildID(s.Manifest)
 		}
 	}

@@ -28,7 +28,8 @@ func newRecordWriter(job recipe.Job, out recipe.Output, format records.Format) *
 // add writes a game as play.Game.Records gives it, unless it was played before.
 func (w *recordWriter) add(game []records.Record) error {
 	before := len(w.seen)
-	if w.seen[posfilter.GameHash(game)] = struct{}{}; len(w.seen) == before {
+	w.seen[posfilter.GameHash(game)] = struct{}{}
+	if len(w.seen) == before {
 		w.job.Count("repeated_games", 1)
 		return nil
 	}

@@ -196,7 +196,8 @@ func playGames(ctx context.Context, s *recipe.Shard, t task) error {
 		game, err := t.play(ctx, player, number, line)
 		if engineio.IsFault(err) {
 			// A forfeit would teach a false result, so the game starts again in a new process.
-			if game, err = t.play(ctx, player, number, line); engineio.IsFault(err) {
+			game, err = t.play(ctx, player, number, line)
+			if engineio.IsFault(err) {
 				return fmt.Errorf("game %d failed twice: %w", number, err)
 			}
 		}

@@ -97,7 +97,8 @@ func (t task) play(ctx context.Context, s *recipe.Shard, players [2]play.Player)
 			return pair, err
 		}
 		s.Count("games", 1)
-		if pair[white].Halves = game.Result.HalfPoints(); white == 1 {
+		pair[white].Halves = game.Result.HalfPoints()
+		if white == 1 {
 			pair[white].Halves = 2 - pair[white].Halves
 		}
 		if game.Fault != nil {

@@ -94,7 +94,8 @@ func newTuner(job recipe.Job, p Params, set *params.Set, variables []spsa.Variab
 		})
 	}
 	bare, err := json.Marshal(set.Bare())
-	if t.parameters = recipe.Inline(bare); err != nil {
+	t.parameters = recipe.Inline(bare)
+	if err != nil {
 		return nil, err
 	}
 	if reason := p.Engine.Settings.Unrepeatable(p.Conditions.Limit); reason != "" {
@@ -140,7 +141,8 @@ func (t *tuner) iterate(ctx context.Context, k int) error {
 	if err != nil {
 		return fmt.Errorf("iteration %d: %w", k, err)
 	}
-	if t.run.Learn(trial, lead); lead != 0 {
+	t.run.Learn(trial, lead)
+	if lead != 0 {
 		t.decisive++
 	}
 	return nil
@@ -159,7 +161,8 @@ func (t *tuner) tally(game gameOutcome, k int) {
 	if game.Fault == "" {
 		return
 	}
-	if t.result.Forfeits++; t.result.Forfeits == 1 {
+	t.result.Forfeits++
+	if t.result.Forfeits == 1 {
 		t.job.Warn("a game of iteration %d was forfeited by engine %s %s", k, t.result.Engine, game.Fault)
 	}
 }
@@ -186,7 +189,8 @@ func (t *tuner) finish() {
 	for i, change := range tunable.Changes(t.set, t.run.Theta) {
 		p := &t.result.Parameters[i]
 		p.Change, p.StdError = change, t.round(i, t.run.Wander(i))
-		if p.Before = p.History[0]; p.After != p.Before {
+		p.Before = p.History[0]
+		if p.After != p.Before {
 			changed++
 		}
 		engine, near := t.set.Parameters[i], p.CEnd/2

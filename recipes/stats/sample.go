@@ -45,7 +45,8 @@ func (s *sample) add(hashes []uint64) {
 func (s *sample) admitted(hashes []uint64) []uint64 {
 	n, most := 0, uint64(math.MaxUint64)>>s.level
 	for _, hash := range hashes {
-		if hashes[n] = hash; hash <= most {
+		hashes[n] = hash
+		if hash <= most {
 			n++
 		}
 	}
@@ -85,7 +86,8 @@ func (s *sample) thin() {
 	for i := range s.slots {
 		at := (first + i) & (len(s.slots) - 1)
 		slot := s.slots[at]
-		if s.slots[at] = 0; ^slot <= math.MaxUint64>>s.level {
+		s.slots[at] = 0
+		if ^slot <= math.MaxUint64>>s.level {
 			s.put(^slot)
 		}
 	}

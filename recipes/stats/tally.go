@@ -42,7 +42,8 @@ func (p *part) read(chunk records.Chunk) {
 			continue
 		}
 		p.hashes = append(p.hashes, record.Position.Hash())
-		if p.sums.addPosition(&record); scored {
+		p.sums.addPosition(&record)
+		if scored {
 			p.sums.addScore(record.Score, record.Result)
 		}
 	}

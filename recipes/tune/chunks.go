@@ -86,7 +86,8 @@ func (c *chunks) findEnds(known []knownChunk) error {
 		packed, err := c.data.Packed(first, end)
 		for at := first; at < end && err == nil; at++ {
 			var length int
-			if length, err = c.lengthAt(at, starting[position(packed[(at-first)*labelled.PositionSize:])]); length == 0 {
+			length, err = c.lengthAt(at, starting[position(packed[(at-first)*labelled.PositionSize:])])
+			if length == 0 {
 				continue
 			}
 			if at > first {

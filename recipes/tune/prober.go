@@ -84,12 +84,14 @@ func (r *prober) ask(ctx context.Context, q request, each func(recipe.Result) er
 	batch := recipe.Batch{Unit: q.unit, Total: int64(q.n), Tasks: func(yield func(recipe.Task, error) bool) {
 		for i := range q.n {
 			a, inputs, err := q.task(i)
-			if a.Engine = q.engine; !yield(recipe.Task{Args: a, Inputs: append([]recipe.Blob{r.bareSet}, inputs...), Weight: 1}, err) {
+			a.Engine = q.engine
+			if !yield(recipe.Task{Args: a, Inputs: append([]recipe.Blob{r.bareSet}, inputs...), Weight: 1}, err) {
 				return
 			}
 		}
 	}}
-	if q.engine.Settings.RunIn(&batch, r.job.Jobs(), engineio.Limit{}); !q.reasoned {
+	q.engine.Settings.RunIn(&batch, r.job.Jobs(), engineio.Limit{})
+	if !q.reasoned {
 		batch.EngineTime = &recipe.EngineTime{}
 	}
 	return r.job.Map(ctx, batch, each)
@@ -173,7 +175,8 @@ func (r *prober) plan(ctx context.Context, values []float64, parameters []int) (
 		groups = append(groups, probedGroup{Group: g})
 	}
 	for _, m := range all {
-		if r.measurements[m.Parameter] = m; m.Fault != "" {
+		r.measurements[m.Parameter] = m
+		if m.Fault != "" {
 			r.job.Warn("%s is held still, as the engine fails when it changes: %s", r.set.Parameters[m.Parameter].Name(), m.Fault)
 		}
 	}
@@ -199,7 +202,8 @@ func (r *prober) fill(ctx context.Context, matrix *fit.Matrix, values []float64,
 	}
 	for i := 0; err == nil && i < len(r.columns); i++ {
 		var columns []probe.Column
-		if columns, err = r.load(ctx, r.columns[i]); err == nil {
+		columns, err = r.load(ctx, r.columns[i])
+		if err == nil {
 			first, end := r.chunks.bounds(i)
 			err = matrix.Add(evals[first:end], labels[first:end], columns, func(position int) bool { return heldOut.Has(first + position) })
 		}

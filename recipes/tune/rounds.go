@@ -55,7 +55,8 @@ func (t *tuner) round(ctx context.Context, dir string) (more bool, err error) {
 	surprise := t.anyCurved() || math.Abs(r.Loss-r.Predicted) > negligible*r.Loss
 	if !surprise && r.Loss < before {
 		drifted, err := t.drifted(ctx, t.values)
-		if surprise = len(drifted) > 0; err != nil {
+		surprise = len(drifted) > 0
+		if err != nil {
 			return false, err
 		}
 	}

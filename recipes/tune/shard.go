@@ -61,7 +61,8 @@ func shard(ctx context.Context, s *recipe.Shard, a args) error {
 	for _, parameter := range a.Measure {
 		m := probe.Measure(engine, set, a.Values, parameter, evals)
 		m.Fault = strings.TrimPrefix(m.Fault, "engine "+a.Engine.Settings.Name+": ") // The name is not in the key.
-		if measurements = append(measurements, m); ctx.Err() != nil {
+		measurements = append(measurements, m)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		s.Count(evaluationsCount, m.Evaluations)
@@ -93,7 +94,8 @@ func decodeColumns(out []byte) iter.Seq2[int, probe.Column] {
 		for len(out) > 0 {
 			parameter, n := binary.Uvarint(out)
 			size, m := binary.Uvarint(out[n:])
-			if out = out[n+m:]; !yield(int(parameter), out[:size]) {
+			out = out[n+m:]
+			if !yield(int(parameter), out[:size]) {
 				return
 			}
 			out = out[size:]

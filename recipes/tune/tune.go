@@ -106,7 +106,8 @@ func (t *tuner) begin(ctx context.Context) (err error) {
 	if t.start, err = t.startingValues(); err != nil {
 		return err
 	}
-	if t.values = t.start; !slices.Equal(t.start, t.set.Values()) {
+	t.values = t.start
+	if !slices.Equal(t.start, t.set.Values()) {
 		t.heldOut.Evals, err = t.evaluate(ctx, t.start, t.heldOut.Blobs())
 	}
 	t.result.LossBefore = t.loss(t.heldOut.Evals)
@@ -164,7 +165,8 @@ func (t *tuner) write(context.Context) (err error) {
 	var changed, unmoved int64
 	for i, change := range tunable.Changes(t.set, t.values) {
 		change.Before = t.start[i]
-		if r.Parameters[i].Change = change; change.After != change.Before {
+		r.Parameters[i].Change = change
+		if change.After != change.Before {
 			changed++
 		}
 		if r.Parameters[i].Positions == 0 {

@@ -99,7 +99,8 @@ func choose(games []candidate, wanted quota.Rows) (found quota.Rows) {
 		if taken != nil && taken.Rank == game.Rank {
 			continue // A duplicate would repeat its rows.
 		}
-		if game.take = min(game.Rows, wanted[game.Kind]-found[game.Kind]); game.take > 0 {
+		game.take = min(game.Rows, wanted[game.Kind]-found[game.Kind])
+		if game.take > 0 {
 			found[game.Kind] += game.take
 			taken = game
 		}

@@ -104,7 +104,8 @@ func (c *Cache) HashUnless(ctx context.Context, path string, late func(size int6
 	}
 	c.mutex.Lock()
 	entry, known := c.entries[path]
-	if known = known && entry.Stamp == stamp; known && !entry.seen {
+	known = known && entry.Stamp == stamp
+	if known && !entry.seen {
 		entry.seen = true
 		c.entries[path] = entry
 	}
@@ -116,7 +117,8 @@ func (c *Cache) HashUnless(ctx context.Context, path string, late func(size int6
 	if wait := stamp.unsettled(); wait <= fineTick {
 		time.Sleep(wait)
 	}
-	if entry = (Entry{Stamp: stamp, racy: stamp.unsettled() > 0}); !entry.racy && late(stamp.Size) {
+	entry = (Entry{Stamp: stamp, racy: stamp.unsettled() > 0})
+	if !entry.racy && late(stamp.Size) {
 		return entry, false, nil
 	}
 	if entry.Digest, err = digest.OfFile(ctx, path); err != nil {

@@ -64,7 +64,8 @@ func (f folder) Put(ctx context.Context, name string, data []byte) error {
 		return err
 	}
 	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+	err = errors.Join(err, file.Sync(), file.Close())
+	if err == nil {
 		err = busyfile.Rename(file.Name(), path)
 	}
 	if err != nil {
@@ -81,7 +82,8 @@ func (f folder) List(ctx context.Context, dir string) (map[string]int64, error) 
 	err := fs.WalkDir(os.DirFS(string(f)), dir, func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), ".") {
 			var info fs.FileInfo
-			if info, err = entry.Info(); err == nil {
+			info, err = entry.Info()
+			if err == nil {
 				sizes[name] = info.Size()
 			}
 		}

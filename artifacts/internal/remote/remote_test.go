@@ -206,7 +206,8 @@ func TestRetrying(t *testing.T) {
 	statuses := make(chan int, 20)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		status := <-statuses
-		if w.WriteHeader(status); status != http.StatusOK {
+		w.WriteHeader(status)
+		if status != http.StatusOK {
 			_, _ = fmt.Fprint(w, "<Error><Code>Trouble</Code><Message>with the key hunter2</Message></Error>")
 		}
 	}))

@@ -47,7 +47,8 @@ func parseBucket(remote string) (name, prefix string, err error) {
 	case s3utils.CheckValidBucketName(name) != nil || strings.Contains(name, ":"):
 		return "", "", errors.New("remote must name a valid bucket, as in s3://BUCKET/PREFIX; the address of a server goes in endpoint")
 	}
-	if prefix = path.Clean("/" + prefix)[1:]; prefix != "" {
+	prefix = path.Clean("/" + prefix)[1:]
+	if prefix != "" {
 		prefix += "/"
 	}
 	return name, prefix, nil

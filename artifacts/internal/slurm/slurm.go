@@ -180,7 +180,8 @@ func limitsOf(ctx context.Context, cluster string) (Limits, error) {
 		return fallback
 	}
 	limits := Limits{Array: number("MaxArraySize", 1001), Jobs: number("MaxJobCount", 10000)}
-	if limits.Array = min(limits.Array, number("max_array_tasks", limits.Array)); limits.Array == 0 {
+	limits.Array = min(limits.Array, number("max_array_tasks", limits.Array))
+	if limits.Array == 0 {
 		return Limits{}, errors.New("this cluster has job arrays turned off (MaxArraySize=0); use --executor local within an allocation")
 	}
 	return limits, nil

@@ -51,7 +51,8 @@ func (s *Store) Hold(ctx context.Context, claims []Claim, waiting Waiter) (relea
 			release()
 			return nil, err
 		}
-		if held = append(held, unlock); claim.Shared {
+		held = append(held, unlock)
+		if claim.Shared {
 			s.sign(s.claimPath(claim)) // Naming one reader is better than naming none.
 		}
 	}
@@ -69,7 +70,8 @@ func (s *Store) claimPath(claim Claim) string {
 
 func (s *Store) await(ctx context.Context, path string, shared bool, waiting func(holder string)) (unlock func(), err error) {
 	for tries := 0; ; tries++ {
-		if unlock, err = s.try(path, shared); unlock != nil || err != nil {
+		unlock, err = s.try(path, shared)
+		if unlock != nil || err != nil {
 			return unlock, err
 		}
 		if tries == 1 { // At first the holder may only just be writing its name.
@@ -111,7 +113,8 @@ func (s *Store) try(path string, shared bool) (unlock func(), _ error) {
 		s.sign(path)
 		return func() {
 			err := os.Remove(path)
-			if _ = lock.Unlock(); err != nil {
+			_ = lock.Unlock()
+			if err != nil {
 				_ = os.Remove(path) // Windows removes only a file that nobody has open.
 			}
 		}, nil

@@ -16,7 +16,8 @@ func alphabetOf(sample []byte) (alphabet []byte) {
 	var seen [256]bool
 	for _, b := range sample {
 		if !seen[b] {
-			if seen[b], alphabet = true, append(alphabet, b); len(alphabet) > alphabetSize {
+			seen[b], alphabet = true, append(alphabet, b)
+			if len(alphabet) > alphabetSize {
 				return nil
 			}
 		}

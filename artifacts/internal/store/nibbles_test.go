@@ -27,7 +27,8 @@ func TestNibblesComeBackOrAreRefused(t *testing.T) {
 			return
 		}
 		back := make([]byte, len(data))
-		if unpackNibbles(back, packed); !bytes.Equal(back, data) || !bytes.HasPrefix(packed[alphabetSize:], portable) {
+		unpackNibbles(back, packed)
+		if !bytes.Equal(back, data) || !bytes.HasPrefix(packed[alphabetSize:], portable) {
 			t.Fatalf("%x, or portably %x, comes back as %x", packed, portable, back)
 		}
 	})

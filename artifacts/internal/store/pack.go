@@ -88,7 +88,8 @@ func readPackList(file *os.File) (entries []packEntry, size int64) {
 	offset := int64(len(packMagic))
 	for row := range slices.Chunk(list, rowSize) {
 		entry := packEntry{packedID{row[0], digest.Digest(row[1:])}, offset, int64(binary.LittleEndian.Uint32(row[1+digestSize:]))}
-		if offset += entry.size; int(entry.folder) < len(packedFolders) && offset <= size {
+		offset += entry.size
+		if int(entry.folder) < len(packedFolders) && offset <= size {
 			entries = append(entries, entry)
 		}
 	}

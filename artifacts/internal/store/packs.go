@@ -144,7 +144,8 @@ func (s *Store) Pack(names []string) error {
 			continue
 		}
 		if sealed, err := os.ReadFile(s.Path(name)); err == nil {
-			if loose[name] = info; r.add(id, sealed) != nil {
+			loose[name] = info
+			if r.add(id, sealed) != nil {
 				return r.err
 			}
 		}
@@ -257,7 +258,8 @@ func (r *repacker) absorb(p *pack, keep func(name string) bool) {
 }
 
 func (r *repacker) add(id packedID, sealed []byte) error {
-	if r.writer.add(id, sealed); len(r.writer.body) >= fullPack {
+	r.writer.add(id, sealed)
+	if len(r.writer.body) >= fullPack {
 		r.flush()
 	}
 	return r.err
@@ -276,7 +278,8 @@ func (r *repacker) flush() {
 }
 
 func (r *repacker) finish() error {
-	if r.flush(); r.err != nil {
+	r.flush()
+	if r.err != nil {
 		return fmt.Errorf("packing small files: %w", r.err)
 	}
 	for _, name := range r.absorbed {

@@ -17,13 +17,15 @@ func encodeTags(dst, data []byte) []byte {
 	var latest [1 << 8]int
 	for at := word; at+window < len(data); at = max(at+1, b.done) {
 		skipped := bytes.IndexByte(data[at:len(data)-window], '[')
-		if at += skipped; skipped < 0 {
+		at += skipped
+		if skipped < 0 {
 			break
 		}
 		// Seven bytes tell White from WhiteElo.
 		slot := &latest[binary.LittleEndian.Uint64(data[at:])<<8*0x9e3779b97f4a7c15>>56]
 		offset := at - *slot
-		if *slot = at; offset == at || offset > farthestCopy {
+		*slot = at
+		if offset == at || offset > farthestCopy {
 			continue
 		}
 		before := binary.LittleEndian.Uint64(data[at-word:]) ^ binary.LittleEndian.Uint64(data[at-offset-word:])

@@ -44,7 +44,8 @@ func parse(line string, enough chess.Castling) (Record, error) {
 	if r.Position, err = chess.ParseFEN(fen); err != nil {
 		return r, err
 	}
-	if r.castling = chess.JudgeCastling(&r.Position, fen); r.castling < enough {
+	r.castling = chess.JudgeCastling(&r.Position, fen)
+	if r.castling < enough {
 		r.Position.DropChess960Castling()
 	}
 	if r.Operations, err = parseOperations(rest); err != nil {
@@ -160,7 +161,8 @@ func cutQuoted(text string) (value, rest string, err error) {
 	end, escaped := -1, false
 	for i := range len(text) {
 		if text[i] == '"' {
-			if end = i; !escaped && wordSize(text[i+1:min(i+2, len(text))]) == 0 {
+			end = i
+			if !escaped && wordSize(text[i+1:min(i+2, len(text))]) == 0 {
 				break
 			}
 		}

@@ -107,7 +107,8 @@ func appendField(dst, field []byte) []byte {
 
 func appendScores(dst []byte, scores pgn.Scores) []byte {
 	for _, score := range scores {
-		if dst = append(dst, byte(score.Kind)|flag(score.After, afterFlag)); score.Searched() {
+		dst = append(dst, byte(score.Kind)|flag(score.After, afterFlag))
+		if score.Searched() {
 			dst = binary.AppendVarint(dst, int64(score.Value))
 		}
 	}
@@ -124,13 +125,15 @@ func Decode(shard []byte, skip Mask, visit func(*Game) error) error {
 	for index, rest := 0, shard[1:]; len(rest) > 0; index++ {
 		var stored record
 		var ok bool
-		if rest, ok = stored.cut(rest); !ok {
+		rest, ok = stored.cut(rest)
+		if !ok {
 			return errDamaged
 		}
 		if skip.Has(index) {
 			continue
 		}
-		if g.Index = index; !stored.decode(&g) {
+		g.Index = index
+		if !stored.decode(&g) {
 			return errDamaged
 		}
 		if err := visit(&g); err != nil {
@@ -172,7 +175,8 @@ func (r *record) decode(g *Game) (ok bool) {
 	g.Scores = g.Scores[:0]
 	for data := r.scores; len(data) > 0; {
 		score := pgn.Score{Kind: pgn.ScoreKind(data[0] & 3), After: data[0]&afterFlag != 0}
-		if data = data[1:]; score.Searched() {
+		data = data[1:]
+		if score.Searched() {
 			value, n := binary.Varint(data)
 			if n <= 0 {
 				return false
@@ -182,7 +186,8 @@ func (r *record) decode(g *Game) (ok bool) {
 		g.Scores = append(g.Scores, score)
 	}
 	var err error
-	if g.Start = usualStart; len(r.start) > 0 {
+	g.Start = usualStart
+	if len(r.start) > 0 {
 		g.Start, err = chess.ParseFEN(r.start)
 	}
 	return err == nil

@@ -96,7 +96,8 @@ func (s *stream) next() (Shard, error) {
 	for from := previous; ; {
 		limit := min(s.searchable(), MaxGameSize)
 		for from < limit {
-			if from = findLikelyGame(s.pending, from, limit); from < limit {
+			from = findLikelyGame(s.pending, from, limit)
+			if from < limit {
 				if chosen(s.pending[previous:from], from, s.size) && surelyStartsGame(s.pending, from) {
 					return s.take(from), nil
 				}
@@ -166,7 +167,8 @@ func (s *stream) fill() error {
 	for end := n + readSize; n < end && !s.ended; {
 		got, err := s.source.Read(s.pending[n:end])
 		n += got
-		if s.ended = err == io.EOF; err != nil && !s.ended {
+		s.ended = err == io.EOF
+		if err != nil && !s.ended {
 			return err
 		}
 	}
@@ -226,7 +228,8 @@ func (s *stream) skipToHeader(line int) error {
 		}
 		s.line += countLines(s.pending[:cut])
 		s.pending = s.pending[:copy(s.pending, s.pending[cut:])]
-		if skipped += cut; done {
+		skipped += cut
+		if done {
 			return nil
 		}
 		if err := s.fill(); err != nil {

@@ -33,7 +33,8 @@ var termShape = regexp.MustCompile(`^([A-Za-z][\w.+#:/-]*)\s*(>=|<=|!=|=|<|>)\s*
 func ParseFilter(text string, requireTags bool) (Filter, error) {
 	filter := Filter{requireTags: requireTags}
 	for part := range strings.SplitSeq(text, ";") {
-		if part = strings.TrimSpace(part); part == "" {
+		part = strings.TrimSpace(part)
+		if part == "" {
 			continue
 		}
 		match := termShape.FindStringSubmatch(part)

@@ -113,7 +113,8 @@ func TestOtherProgramsScores(t *testing.T) {
 	} {
 		text := ""
 		for i, comment := range strings.Split(comments, "|") {
-			if text += strings.Fields("e4 e5 Nf3 Nc6 Bb5 a6")[i] + " "; comment != "" {
+			text += strings.Fields("e4 e5 Nf3 Nc6 Bb5 a6")[i] + " "
+			if comment != "" {
 				text += "{" + comment + "} "
 			}
 		}

@@ -102,7 +102,8 @@ func (r *Reader) dropProse() {
 	}
 	for _, s := range d.scores {
 		if s.form&maybeProse != 0 {
-			if g.Scores[s.move] = (Score{}); hasSigns {
+			g.Scores[s.move] = (Score{})
+			if hasSigns {
 				d.noteUnread(s.comment)
 			}
 		}
@@ -147,7 +148,8 @@ func (r *Reader) settleSide() {
 }
 
 func (d *doubts) noteUnread(comment []byte) {
-	if d.unread++; d.firstUnread == nil {
+	d.unread++
+	if d.firstUnread == nil {
 		d.firstUnread = comment
 	}
 }

@@ -131,7 +131,8 @@ func (r *Reader) readAside() bool {
 
 func (r *Reader) readComment() (comment []byte, closed bool) {
 	begin := r.pos
-	if r.pos, closed = commentEnd(r.text, begin); !closed {
+	r.pos, closed = commentEnd(r.text, begin)
+	if !closed {
 		r.reject(begin, "unclosed comment")
 		return nil, false
 	}
@@ -160,7 +161,8 @@ func balancingBrace(text []byte, i int) int {
 		case c == '{':
 			depth, braces = depth+1, braces+1
 		case c == '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return end
 			}
 		case c == '[' && startsHeader(text, end):
@@ -175,7 +177,8 @@ func balancingBrace(text []byte, i int) int {
 func closingBrace(text []byte, i int) int {
 	for i < len(text) {
 		limit := min(i+1024, len(text))
-		if i = findHeader(text, i, find(text, '}', i, limit)); i < limit {
+		i = findHeader(text, i, find(text, '}', i, limit))
+		if i < limit {
 			break
 		}
 	}
@@ -194,11 +197,13 @@ func (r *Reader) skipVariation() {
 			r.pos = lineEnd(text, r.pos)
 			continue
 		case c == '(':
-			if depth++; depth == maxNesting+1 {
+			depth++
+			if depth == maxNesting+1 {
 				r.reject(r.pos, "variations are nested more than %d deep", maxNesting)
 			}
 		case c == ')':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				r.pos++
 				return
 			}
@@ -256,8 +261,10 @@ func (r *Reader) playWord(word []byte) (readable bool) {
 			r.doubts.firstLettered, r.doubts.letteredAt = word, r.pos
 		}
 		var move chess.Move
-		if move, err = g.End.Resolve(notation); err == nil {
-			if g.End.Play(move); lettered {
+		move, err = g.End.Resolve(notation)
+		if err == nil {
+			g.End.Play(move)
+			if lettered {
 				r.doubts.lettered++
 			}
 			g.Moves = append(g.Moves, move)

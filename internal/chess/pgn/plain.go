@@ -105,7 +105,8 @@ func (r *Reader) readPlainMoves() {
 		}
 		g.Moves = slices.Grow(g.Moves, count)
 		played := g.End.PlayAll(r.run.written[:count], g.Moves[before:before+count])
-		if g.Moves = g.Moves[:before+played]; played < count {
+		g.Moves = g.Moves[:before+played]
+		if played < count {
 			r.pos = r.run.starts[played]
 		}
 		if played < runSize {
@@ -199,7 +200,8 @@ func plainCommentEnd(text []byte, i int) int {
 	for end := i + 1; end+8 <= len(text) && end < i+96; {
 		w := wordAt(text, end) | 0x20*everyByte // This turns brackets into braces.
 		marks := marksBelow(w^'{'*everyByte, 1) | marksBelow(w^'}'*everyByte, 1)
-		if end += bits.TrailingZeros64(marks) >> 3; marks == 0 {
+		end += bits.TrailingZeros64(marks) >> 3
+		if marks == 0 {
 			continue
 		}
 		switch {
@@ -220,7 +222,8 @@ func plainTag(text []byte, i int) (nameEnd, end int) {
 		return i, i
 	}
 	marks := marksNonLetter(wordAt(text, i+1))
-	if nameEnd = i + 1 + bits.TrailingZeros64(marks)>>3; marks == 0 {
+	nameEnd = i + 1 + bits.TrailingZeros64(marks)>>3
+	if marks == 0 {
 		nameEnd += bits.TrailingZeros64(marksNonLetter(wordAt(text, nameEnd))) >> 3
 	}
 	if nameEnd == i+1 || uint16(wordAt(text, nameEnd)) != ' '|'"'<<8 {
@@ -230,7 +233,8 @@ func plainTag(text []byte, i int) (nameEnd, end int) {
 		w := wordAt(text, end)
 		if marks := marksBelow(w, ' ') | marksBelow(w^'"'*everyByte, 1); marks != 0 {
 			end += bits.TrailingZeros64(marks) >> 3
-			if w = wordAt(text, end); uint16(w) == '"'|']'<<8 && isLineEnd(byte(w>>16)) {
+			w = wordAt(text, end)
+			if uint16(w) == '"'|']'<<8 && isLineEnd(byte(w>>16)) {
 				return nameEnd, end + 2
 			}
 			break

@@ -74,7 +74,8 @@ func (r *Reader) next() bool {
 	if tagged {
 		g.Result = result
 	}
-	if r.settleDoubts(); g.Fault != nil {
+	r.settleDoubts()
+	if g.Fault != nil {
 		g.Scores = g.Scores[:0] // They may have been read ahead of the moves.
 	}
 	for len(g.Scores) > 0 && len(g.Scores) < len(g.Moves) {

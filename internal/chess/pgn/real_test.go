@@ -87,7 +87,8 @@ func TestAgreesWithNotnilChess(t *testing.T) {
 				board.Play(g.Moves[ply])
 			}
 		}
-		if games--; games == 0 {
+		games--
+		if games == 0 {
 			break
 		}
 	}

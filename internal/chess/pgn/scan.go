@@ -122,7 +122,8 @@ func startsHeader(text []byte, i int) bool {
 // tagLine reports whether tag pairs fill the line from i on, and where they end.
 func tagLine(text []byte, i int) (end int, ok bool) {
 	for {
-		if _, end = parseTag(text, i); end == i || text[end-1] != ']' {
+		_, end = parseTag(text, i)
+		if end == i || text[end-1] != ']' {
 			return 0, false
 		}
 		if endsLine(text, end) {

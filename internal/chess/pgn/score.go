@@ -103,7 +103,8 @@ func (r *Reader) noteScore(comment []byte, moves int) {
 	if d := &r.doubts; score.Kind == Centipawns && form&maybeProse == 0 {
 		d.understood = true
 	} else if !d.understood && score.Kind != Book && !hasPrefix(comment, "[%") {
-		if d.comments++; score.Kind == NoScore && looksLikeScore(comment) {
+		d.comments++
+		if score.Kind == NoScore && looksLikeScore(comment) {
 			d.noteUnread(comment)
 		}
 	}
@@ -304,7 +305,8 @@ func parseNumber(text []byte, decimalComma bool) (n Score, decimal bool, end int
 	if n.Kind == Centipawns {
 		c := at(text, i)
 		thousandths := int32(0)
-		if decimal = (c == '.' || c == ',' && decimalComma) && isDigit(at(text, i+1)); decimal {
+		decimal = (c == '.' || c == ',' && decimalComma) && isDigit(at(text, i+1))
+		if decimal {
 			i++
 			for weight := int32(100); isDigit(at(text, i)); i, weight = i+1, weight/10 {
 				thousandths += weight * int32(text[i]-'0')

@@ -26,7 +26,8 @@ func reference(p *chess.Position, alpha, beta, plies int) int {
 	for _, m := range p.AppendTactical(buffer[:0]) {
 		next := *p
 		next.Play(m)
-		if alpha = max(alpha, -reference(&next, -beta, -alpha, plies-1)); alpha >= beta {
+		alpha = max(alpha, -reference(&next, -beta, -alpha, plies-1))
+		if alpha >= beta {
 			break
 		}
 	}

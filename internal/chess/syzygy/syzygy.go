@@ -133,7 +133,8 @@ func (t *Tables) search(p *chess.Position, low, high WDL) (WDL, error) {
 		next := *p
 		next.Play(move)
 		reply, err := t.search(&next, -high, -max(low, best))
-		if best, captures = max(best, -reply), captures+1; err != nil || best >= high {
+		best, captures = max(best, -reply), captures+1
+		if err != nil || best >= high {
 			return best, err
 		}
 	}

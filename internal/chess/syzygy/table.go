@@ -46,7 +46,8 @@ type scanner struct {
 }
 
 func (s *scanner) take(n uint64) []byte {
-	if s.at += n; s.overran() {
+	s.at += n
+	if s.overran() {
 		return nil
 	}
 	return s.data[s.at-n : s.at]
@@ -101,7 +102,8 @@ func (t *table) parse(data []byte, m material) error {
 		t.sections[i].values.readBlocks(s)
 	}
 	s.align(alignment)
-	if s.take(checksumSize); s.overran() {
+	s.take(checksumSize)
+	if s.overran() {
 		return fmt.Errorf("it is truncated, to %d of %d bytes; fetch it again", len(data), s.at)
 	} else if len(data)%alignment != checksumSize {
 		return errDamaged

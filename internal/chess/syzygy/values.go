@@ -37,7 +37,8 @@ type level struct {
 
 func (v *values) readCode(s *scanner) error {
 	const isConstant = 0x80
-	if v.constant = s.number(1)&isConstant != 0; v.constant {
+	v.constant = s.number(1)&isConstant != 0
+	if v.constant {
 		v.only = int(s.number(1))
 		return nil
 	}
@@ -110,7 +111,8 @@ func (v *values) at(index uint64) (value int, ok bool) {
 		if second == noSymbol {
 			return first, true
 		}
-		if symbol = first; offset >= int(v.runs[first]) {
+		symbol = first
+		if offset >= int(v.runs[first]) {
 			symbol, offset = second, offset-int(v.runs[first])
 		}
 	}

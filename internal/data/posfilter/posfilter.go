@@ -28,7 +28,8 @@ type Pass struct {
 // NewPass completes the rules. The seed counts only where something is left to
 // chance, so that otherwise stored shards serve any seed.
 func NewPass(rules Rules, format records.Format, seed uint64) Pass {
-	if rules = rules.or(off); !rules.Thins() {
+	rules = rules.or(off)
+	if !rules.Thins() {
 		seed = 0
 	}
 	return Pass{Rules: rules, Format: format, Seed: seed}
@@ -87,7 +88,8 @@ func (s *Filter) Admit(r, leaf *records.Record, source uint64) *records.Record {
 		return r
 	}
 	// An exchange always changes the occupied squares, so no second search need ask whether r is quiet.
-	if leaf.Position = quietsearch.Leaf(r.Position); leaf.Position.Occupied() == r.Position.Occupied() {
+	leaf.Position = quietsearch.Leaf(r.Position)
+	if leaf.Position.Occupied() == r.Position.Occupied() {
 		return r
 	}
 	leaf.Score, leaf.Result = r.Score, r.Result // It has no move, for the one played is not the leaf's.

@@ -146,7 +146,8 @@ func markRepeats(marks, hashes []byte, seen map[uint64]struct{}, round, rounds u
 			continue
 		}
 		before := len(seen)
-		if seen[hash] = struct{}{}; len(seen) > before {
+		seen[hash] = struct{}{}
+		if len(seen) > before {
 			continue
 		}
 		if marks == nil {

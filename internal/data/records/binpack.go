@@ -104,7 +104,8 @@ func nextChain(block []byte, at int) int {
 			continue
 		}
 		var err error
-		if game, _, err = decodeChain(game[:0], block[at:]); err == nil {
+		game, _, err = decodeChain(game[:0], block[at:])
+		if err == nil {
 			return at
 		}
 	}
@@ -204,7 +205,8 @@ func choices(pos *chess.Position, from chess.Square) (squares, castlings chess.B
 	case chess.King:
 		return chess.KingAttacks(from) &^ own, pos.CastlingRooks() & own, 0
 	}
-	if squares = pos.Reach(from); from.Rank() == 6-5*int(us) {
+	squares = pos.Reach(from)
+	if from.Rank() == 6-5*int(us) {
 		return squares, 0, 2
 	}
 	if pos.EnPassant() != chess.NoSquare && pos.LegalEnPassant() != chess.NoSquare {
@@ -312,18 +314,21 @@ func (r *Record) decodeMove(word uint64) (used uint, err error) {
 	}
 	from := pieces.nth(own, piece)
 	squares, castlings, shift := choices(pos, from)
-	if word <<= pieceBits & 63; castlings|chess.Bitboard(shift) != 0 {
+	word <<= pieceBits & 63
+	if castlings|chess.Bitboard(shift) != 0 {
 		used, err = r.decodeRareMove(word, from, squares, castlings, shift)
 		return pieceBits + used, err
 	}
 	targets := tallyOf(squares)
 	moveBits := width(targets.count())
 	number := int(word >> 1 >> (^moveBits & 63))
-	if used = pieceBits + moveBits; number >= targets.count() {
+	used = pieceBits + moveBits
+	if number >= targets.count() {
 		return used, errMoveNumber
 	}
 	to := targets.nth(squares, number)
-	if r.Move = chess.MakeMove(from, to); to == pos.EnPassant() && pos.At(from).Kind() == chess.Pawn {
+	r.Move = chess.MakeMove(from, to)
+	if to == pos.EnPassant() && pos.At(from).Kind() == chess.Pawn {
 		r.Move = chess.MakeEnPassant(from, to)
 	} else if pos.KeepsKingSafe(from, to) {
 		return used, nil

@@ -32,7 +32,8 @@ func surveyText(head []byte) survey {
 	}
 	number, scored, unscored := 0, 0, 0
 	for line := range bytes.Lines(head) {
-		if number++; !hasBoard(line) && scored+unscored == 0 && s.fault == nil && s.columns == nil {
+		number++
+		if !hasBoard(line) && scored+unscored == 0 && s.fault == nil && s.columns == nil {
 			s.columns = parseHeader(string(line), number)
 		} else if hasBoard(line) && !isFiller(line) && !s.isPGN {
 			switch has, err := new(Record).parseLabelled(line); {
@@ -137,7 +138,8 @@ type rewriter struct {
 func (r *rewriter) Read(p []byte) (int, error) {
 	for r.pending.Len() < len(p) && r.err == nil {
 		var line []byte
-		if line, r.err = r.lines.ReadSlice('\n'); len(line) > 0 {
+		line, r.err = r.lines.ReadSlice('\n')
+		if len(line) > 0 {
 			r.number++
 			r.pending.WriteString(r.row(string(line)))
 		}

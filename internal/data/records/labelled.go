@@ -107,7 +107,8 @@ func (r *Record) namedLabels(line string) (labels, error) {
 		l.score, l.byMover = record.Get("ce"), true
 	}
 	for _, code := range [...]string{"outcome", "c9", "c2"} {
-		if l.result = record.Get(code); l.result != "" {
+		l.result = record.Get(code)
+		if l.result != "" {
 			return l, nil
 		}
 	}

@@ -78,7 +78,8 @@ func (s *Stream) Records(format Format) (*Reader, error) {
 	name, source := s.Name, io.Reader(s.Reader)
 	found, text := s.Format, survey{}
 	if found == Auto || found.Spec().IsText {
-		if text = surveyText(s.Head); text.format != Auto {
+		text = surveyText(s.Head)
+		if text.format != Auto {
 			found = text.format
 		}
 	}
@@ -101,7 +102,8 @@ func (s *Stream) Records(format Format) (*Reader, error) {
 		return nil, fmt.Errorf("%s: offset 0: these are %s records, not %s", name, s.Format, format)
 	}
 	if format.Spec().IsText {
-		if source = unpack.Text(source); text.columns != nil {
+		source = unpack.Text(source)
+		if text.columns != nil {
 			source = text.columns.rewrite(source)
 		}
 	}

@@ -26,7 +26,8 @@ func appendPGN(dst []byte, game []Record) []byte {
 	lastBreak := len(dst)
 	for i := 0; i <= len(game); i++ {
 		space := len(dst)
-		if dst = append(dst, ' '); i < len(game) {
+		dst = append(dst, ' ')
+		if i < len(game) {
 			dst = game[i].appendMovetext(dst, i == 0)
 		} else {
 			dst = append(dst, result...)
@@ -45,10 +46,12 @@ func (r *Record) appendMovetext(dst []byte, first bool) []byte {
 	} else if score = -score; first {
 		dst = append(strconv.AppendInt(dst, int64(pos.FullmoveNumber()), 10), "... "...)
 	}
-	if dst = pos.AppendSAN(dst, r.Move); r.Skip {
+	dst = pos.AppendSAN(dst, r.Move)
+	if r.Skip {
 		return dst
 	}
-	if dst = append(dst, " {+"...); score < 0 {
+	dst = append(dst, " {+"...)
+	if score < 0 {
 		dst[len(dst)-1], score = '-', -score
 	}
 	if IsMate(r.Score) {

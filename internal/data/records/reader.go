@@ -142,7 +142,8 @@ func (r *Reader) NextRow() (row []byte, err error) {
 	case r.spec.codec.check == nil:
 		row, err = r.parseRow(&r.record)
 	default:
-		if row, err = r.cut(); err == nil {
+		row, err = r.cut()
+		if err == nil {
 			err = r.fault(r.spec.codec.check(row))
 		}
 	}
@@ -164,7 +165,8 @@ func (r *Reader) NextGame() (game []Record, row []byte, err error) {
 			return r.game, nil, nil
 		}
 		r.game = slices.Grow(r.game, 1)[:n+1]
-		if _, err = r.parseRow(&r.game[n]); n > 0 && err != nil {
+		_, err = r.parseRow(&r.game[n])
+		if n > 0 && err != nil {
 			r.failure = err
 			return r.game[:n], nil, nil
 		} else if n > 0 && !r.game[n].follows(&r.game[n-1]) {

@@ -165,7 +165,8 @@ func (r *Record) parseSfbin(row []byte) (err error) {
 	s.Board[b.read(6)&63] = chess.MakePiece(chess.Black, chess.King)
 	for i := range chess.NoSquare {
 		if square := &s.Board[i^56]; *square == chess.NoPiece && b.read(1) == 1 {
-			if *square = chess.Piece(b.read(4)); square.Kind() >= chess.King {
+			*square = chess.Piece(b.read(4))
+			if square.Kind() >= chess.King {
 				return errPieceCode
 			}
 		}

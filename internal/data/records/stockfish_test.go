@@ -55,7 +55,8 @@ func writeGames(games [][]Record, format Format) []byte {
 	for _, game := range games {
 		game = slices.Clone(game)
 		for i := range game {
-			if spec.Fit(&game[i]); !spec.WholeGames {
+			spec.Fit(&game[i])
+			if !spec.WholeGames {
 				_ = joiner.Add(spec.Append(nil, &game[i])) // A buffer takes all.
 			}
 		}
@@ -104,7 +105,8 @@ func randomGame(random *rand.Rand, start chess.Position, plies int) (game []Reco
 		if i := slices.IndexFunc(moves, func(m chess.Move) bool { return m.IsCastling() || m.IsEnPassant() }); i >= 0 && random.IntN(2) == 0 {
 			r.Move = moves[i]
 		}
-		if r.setMoverScore(int16(random.Uint32()) >> random.IntN(16)); random.IntN(10) == 0 {
+		r.setMoverScore(int16(random.Uint32()) >> random.IntN(16))
+		if random.IntN(10) == 0 {
 			r.setMoverScore([]int16{skipScore, -32768, 32767}[random.IntN(3)])
 		}
 		game = append(game, r)
@@ -123,14 +125,16 @@ func TestRandomGamesGoThroughStockfishFormats(t *testing.T) {
 		games := [][]Record{game}
 		for _, format := range rapid.Permutation(stockfishFormats).Draw(t, "formats") {
 			var faults []error
-			if games, faults = readGames(writeGames(games, format), Auto); faults != nil {
+			games, faults = readGames(writeGames(games, format), Auto)
+			if faults != nil {
 				t.Fatalf("%s: %v", format, faults)
 			}
 		}
 		got, rows := slices.Concat(games...), 1
 		for i, want := range game {
 			// Only what standard chess lacks may be lost.
-			if want.Position.DropChess960Castling(); !want.Position.IsLegal(want.Move) {
+			want.Position.DropChess960Castling()
+			if !want.Position.IsLegal(want.Move) {
 				want.Move, rows = chess.NoMove, rows+2
 			}
 			if a, b := got[i].appendPlain(nil), want.appendPlain(nil); !bytes.Equal(a, b) || got[i].Score != want.Score {
@@ -261,7 +265,8 @@ func BenchmarkBinpack(b *testing.B) {
 	for b.Loop() {
 		for r := (Chunk{Format: Binpack, Data: data}).Reader(); ; {
 			game, _, err := r.NextGame()
-			if positions += len(game); err != nil {
+			positions += len(game)
+			if err != nil {
 				break
 			}
 		}

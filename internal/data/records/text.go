@@ -58,7 +58,8 @@ func (r *Record) parseTexel(line []byte) error {
 		return nil
 	}
 	_, err := r.parseLabelled(line)
-	if r.Score = 0; err == errNoResult {
+	r.Score = 0
+	if err == errNoResult {
 		return errTexelShape
 	}
 	return err
@@ -110,7 +111,8 @@ func (r *Record) parseFields(fen []byte, score int16, result []byte) error {
 
 // parseFEN drops castling rights only if they are surely stale, since Chess960 records have no other mark.
 func (r *Record) parseFEN(fen []byte) (err error) {
-	if r.Position, err = chess.ParseFEN(fen); err == nil && chess.JudgeCastling(&r.Position, fen) == chess.StaleCastling {
+	r.Position, err = chess.ParseFEN(fen)
+	if err == nil && chess.JudgeCastling(&r.Position, fen) == chess.StaleCastling {
 		r.Position.DropChess960Castling()
 	}
 	return err

@@ -24,7 +24,8 @@ func (s *Spec) Fit(r *Record) (rights, move bool) {
 		return false, false
 	}
 	r.Position.DropChess960Castling()
-	if move = r.Move.IsCastling() && !r.Position.CastlingRooks().Has(r.Move.To()); move {
+	move = r.Move.IsCastling() && !r.Position.CastlingRooks().Has(r.Move.To())
+	if move {
 		r.Move = chess.NoMove
 	}
 	return true, move
@@ -74,7 +75,8 @@ func (s *Spec) Join(out io.Writer) *Joiner {
 
 // Add writes one row.
 func (j *Joiner) Add(row []byte) error {
-	if j.block = append(j.block, row...); len(j.block) >= j.size {
+	j.block = append(j.block, row...)
+	if len(j.block) >= j.size {
 		return j.Flush()
 	}
 	return nil

@@ -43,13 +43,15 @@ func (p *Planes) parse(text []byte) error {
 	for column, c := range text {
 		switch {
 		case c == 'X':
-			if next += zeros; next >= Features {
+			next += zeros
+			if next >= Features {
 				return errTooMany
 			}
 			p[next/64] |= 1 << (next % 64)
 			next, zeros = next+1, 0
 		case c >= '0' && c <= '9':
-			if zeros = 10*zeros + int(c-'0'); next+zeros > Features {
+			zeros = 10*zeros + int(c-'0')
+			if next+zeros > Features {
 				return errTooMany
 			}
 		default:

@@ -103,7 +103,8 @@ func (s *Shuffler) renew(b *bucket) error {
 // release passes on each of a bucket's blocks, and takes them back.
 func (s *Shuffler) release(b *bucket, each func(block []byte) error) error {
 	blocks := b.full
-	if s.keepable += len(blocks); b.open != nil {
+	s.keepable += len(blocks)
+	if b.open != nil {
 		blocks = append(blocks, b.open)
 	}
 	b.open, b.full = nil, nil
@@ -123,7 +124,8 @@ func (s *Shuffler) spill(b *bucket, stored []byte) error {
 		_, err = file.Write(stored)
 		err = errors.Join(err, file.Close())
 	}
-	if b.onFile += int64(len(stored)); err != nil {
+	b.onFile += int64(len(stored))
+	if err != nil {
 		return fmt.Errorf("shuffling through scratch files: %w", err)
 	}
 	return nil

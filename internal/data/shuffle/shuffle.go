@@ -93,7 +93,8 @@ func (s *Shuffler) drain(ctx context.Context, p *pile, emit func([]byte) error) 
 			// Aiming at a quarter of what can be sorted leaves room for chance, and for the cache.
 			err = s.split(ctx, p, b, uint(bits.Len64(uint64(4*need/s.sortable))), emit)
 		default:
-			if err = s.load(b); err == nil {
+			err = s.load(b)
+			if err == nil {
 				err = s.sorter.emit(int(b.rows), p.shared+p.width, emit)
 			}
 		}

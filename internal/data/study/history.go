@@ -25,7 +25,8 @@ func AppendHistory(row []byte, start *chess.Position, moves []chess.Move) []byte
 // ParseHistory reads those cells, and checks that they lead to the position. An
 // empty start is the usual one.
 func ParseHistory(startCell, movesCell string, position *chess.Position) (start chess.Position, moves []chess.Move, err error) {
-	if start = chess.Start(); startCell != "" {
+	start = chess.Start()
+	if startCell != "" {
 		if start, err = chess.ParseFEN(startCell); err != nil {
 			return start, nil, fmt.Errorf("%s: %w", GameStart, err)
 		}

@@ -71,7 +71,8 @@ func (p *Pool) Add(t *Table, row *Row, seed int64) (err error) {
 		p.points = append(p.points, point{key[0], slices.Clone(p.values)})
 	}
 	lot := xxh3.HashStringSeed("match "+row.Game+" "+row.FEN, uint64(seed))
-	if p.kings = append(p.kings, pooled{lot, len(p.kings), bucket, row.Mated}); row.Mated {
+	p.kings = append(p.kings, pooled{lot, len(p.kings), bucket, row.Mated})
+	if row.Mated {
 		p.positives++
 	}
 	return nil
@@ -89,7 +90,8 @@ func (p *Pool) Match(ctx context.Context, draw int) ([]Pair, error) {
 	var waiting []pooled
 	controls := make([][]pooled, len(p.points)) // not yet taken, by bucket, lowest lot first
 	for _, k := range p.kings {
-		if k.lot = Redraw(k.lot, draw); k.mated {
+		k.lot = Redraw(k.lot, draw)
+		if k.mated {
 			waiting = append(waiting, k)
 		} else {
 			controls[k.bucket] = append(controls[k.bucket], k)

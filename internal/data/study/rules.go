@@ -44,7 +44,8 @@ type faults struct {
 }
 
 func (f *faults) add(t *Table, row *Row) {
-	if f.n++; f.n == 1 {
+	f.n++
+	if f.n == 1 {
 		f.first = fmt.Sprintf("%s:%d (%s)", t.name, row.Line, row.FEN)
 	}
 }

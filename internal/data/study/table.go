@@ -164,7 +164,8 @@ func (t *Table) describe(row *Row) (err error) {
 		return t.Errorf(row.Line, "the row has %d cells, but the header has %d", len(row.Cells), len(t.Columns))
 	}
 	row.FEN = row.Cells[t.fen]
-	if row.Game = row.FEN; t.game >= 0 && row.Cells[t.game] != "" {
+	row.Game = row.FEN
+	if t.game >= 0 && row.Cells[t.game] != "" {
 		row.Game = row.Cells[t.game]
 	}
 	label, ok := t.Parse(row.Cells[t.label])
@@ -256,7 +257,8 @@ func (t *Table) Index(name string) int { return slices.Index(t.Columns, name) }
 func (t *Table) Find(key string, names ...string) ([]int, error) {
 	columns := make([]int, len(names))
 	for i, name := range names {
-		if columns[i] = t.Index(name); columns[i] < 0 {
+		columns[i] = t.Index(name)
+		if columns[i] < 0 {
 			return nil, fmt.Errorf("king.%s names %q, which is no column of %s%s", key, name, t.name, suggest.Hint(name, t.Columns))
 		}
 	}

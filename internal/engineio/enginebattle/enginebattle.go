@@ -42,7 +42,8 @@ func Parse(text []byte) (Definition, error) {
 	}
 	d := Definition{Name: strings.TrimSpace(file.Name), Path: strings.TrimSpace(file.Path), Options: map[string]string{}}
 	var known bool
-	if d.Protocol, known = protocols[strings.ToLower(strings.TrimSpace(file.Protocol))]; !known {
+	d.Protocol, known = protocols[strings.ToLower(strings.TrimSpace(file.Protocol))]
+	if !known {
 		return d, fmt.Errorf(`its Protocol is %q, but must be "UCI" or "Winboard"`, file.Protocol)
 	}
 	if d.Path == "" {
@@ -83,7 +84,8 @@ func decode(text []byte, into any) error {
 		return fmt.Errorf("it is not JSON: %s", cause)
 	}
 	var mismatch *json.UnmarshalTypeError
-	if err = json.Unmarshal(text, into); errors.As(err, &mismatch) {
+	err = json.Unmarshal(text, into)
+	if errors.As(err, &mismatch) {
 		if mismatch.Field == "" {
 			return errors.New("it must hold one object, with the engine's Name and Path")
 		}

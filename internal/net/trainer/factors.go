@@ -29,7 +29,8 @@ func newFactors(m *model, wanted bool) *factors {
 		f.group(m.shape, func(feature int) int { return feature / squares })
 		f.group(m.shape, func(feature int) int { return feature / files })
 		f.group(m.shape, func(feature int) int { return feature/squares*files + min(feature%files, files-1-feature%files) })
-		if f.coarse = len(f.groups); m.shape.KingBuckets > 1 {
+		f.coarse = len(f.groups)
+		if m.shape.KingBuckets > 1 {
 			f.group(m.shape, func(feature int) int { return feature })
 		}
 	}

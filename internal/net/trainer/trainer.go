@@ -108,7 +108,8 @@ func (t *Trainer) Step() error {
 	t.pass.differentiate()
 	t.pass.update(t.moments, t.factors, t.steps(settling))
 
-	if t.at.Batch++; int(t.at.Batch) == batches {
+	t.at.Batch++
+	if int(t.at.Batch) == batches {
 		t.at.Window, t.at.Batch, t.window = t.at.Window+1, 0, t.window[:0]
 	}
 	if int(t.at.Window) == len(t.windows) {

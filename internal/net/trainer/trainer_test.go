@@ -29,7 +29,8 @@ func randomSamples(n int) (samples []Sample) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var moves []chess.Move
 	for game := chess.NewGame(chess.Start()); len(samples) < n; {
-		if moves = game.AppendMoves(moves[:0]); len(moves) == 0 || game.FullmoveNumber() > 100 {
+		moves = game.AppendMoves(moves[:0])
+		if len(moves) == 0 || game.FullmoveNumber() > 100 {
 			game = chess.NewGame(chess.Start())
 			continue
 		}
@@ -92,7 +93,8 @@ func referenceLoss(w *nnue.Weights, samples []Sample) (loss float64) {
 				for _, f := range in.Active[view][:in.Count] {
 					a += float64(w.Features[int(f)*s.Hidden+neuron])
 				}
-				if a = max(a, 0); s.Family == nnue.Leorik {
+				a = max(a, 0)
+				if s.Family == nnue.Leorik {
 					a = min(a*a, 1)
 				}
 				output += a * float64(w.Outputs[(int(in.Output)*s.Views()+view)*s.Hidden+neuron])

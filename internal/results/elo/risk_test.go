@@ -60,7 +60,8 @@ func pairsOf(draws, edge, gain float64) (q shares) {
 func (q shares) draw(random *rand.Rand) int {
 	lot := random.Float64()
 	for outcome, share := range q {
-		if lot -= share; lot < 0 {
+		lot -= share
+		if lot < 0 {
 			return outcome
 		}
 	}
@@ -86,13 +87,15 @@ func TestEqualEnginesSeldomPass(t *testing.T) {
 		for range matches {
 			var p Pairs
 			for n := range passes {
-				if p[q.draw(random)]++; p.Passes() {
+				p[q.draw(random)]++
+				if p.Passes() {
 					passes[n]++
 				}
 			}
 		}
 		for n, passed := range passes {
-			if worst = max(worst, passed); passed > matches*3/100 || n+1 < minPairs && passed > 0 {
+			worst = max(worst, passed)
+			if passed > matches*3/100 || n+1 < minPairs && passed > 0 {
 				t.Errorf("with %g of games drawn, %d of %d matches of %d pairs pass", draws, passed, matches, n+1)
 			}
 		}
@@ -138,7 +141,8 @@ func TestSPRTKeepsItsRisks(t *testing.T) {
 					var p Pairs
 					for decision := Undecided; decision == Undecided; {
 						p[q.draw(random)]++
-						if decision = known[p]; decision == "" {
+						decision = known[p]
+						if decision == "" {
 							decision = test.Try(p).Decision
 							known[p] = decision
 						}

@@ -142,7 +142,8 @@ func fitNormalised(observed shares, elo float64) shares {
 		for i := range q {
 			moved += math.Abs(next[i] - q[i])
 		}
-		if q = next; moved < 1e-12 {
+		q = next
+		if moved < 1e-12 {
 			break
 		}
 	}

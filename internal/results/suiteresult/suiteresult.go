@@ -110,7 +110,8 @@ func (t *Totals) Add(p Position) {
 }
 
 func (s *Side) add(a Answer) {
-	if s.Nodes += a.Nodes; a.Nodes == 0 && a.Move != "" {
+	s.Nodes += a.Nodes
+	if a.Nodes == 0 && a.Move != "" {
 		s.Unreported++
 	}
 	if a.Solved {

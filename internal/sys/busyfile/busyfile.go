@@ -22,7 +22,8 @@ func retry(act func() error, busy func(error) bool, patience time.Duration) erro
 		if err == nil || !busy(err) {
 			return err
 		}
-		if waited += pause; waited > patience {
+		waited += pause
+		if waited > patience {
 			return fmt.Errorf("%w (if another program has the file open, close it there and run again)", err)
 		}
 		time.Sleep(pause)

@@ -166,7 +166,8 @@ func (r *packageReader) addSource(name string) error {
 		return err
 	}
 	imports := importsOf(text)
-	if r.imports = append(r.imports, imports...); !slices.Contains(imports, "embed") {
+	r.imports = append(r.imports, imports...)
+	if !slices.Contains(imports, "embed") {
 		return nil
 	}
 	var patterns []string

@@ -36,7 +36,8 @@ func Open(path string) (*File, error) {
 // Close ends the mapping.
 func (f *File) Close() error {
 	data := f.Data
-	if f.Data = nil; data == nil {
+	f.Data = nil
+	if data == nil {
 		return nil
 	}
 	return detach(data)

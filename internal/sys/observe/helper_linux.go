@@ -91,7 +91,8 @@ func start(cmd *exec.Cmd, detail Detail) (*proc.Process, *Watcher, error) {
 	defer func() { _ = unix.Close(ours) }()
 	cmd.Path, cmd.Args, cmd.ExtraFiles = self, append([]string{helperName, string(detail), program}, cmd.Args...), []*os.File{theirs}
 	process, err := proc.Start(cmd)
-	if _ = theirs.Close(); err != nil {
+	_ = theirs.Close()
+	if err != nil {
 		return nil, nil, err
 	}
 	w, failure := &Watcher{}, syscall.Errno(0)

@@ -203,7 +203,8 @@ func (l *listener) text(address uint64) (_ string, ok bool) {
 func (l *listener) path(folder, place int) (path string) {
 	if place > 0 {
 		var ok bool
-		if path, ok = l.text(l.arg(place)); !ok || path == "" && calls[l.request.number].does != runs {
+		path, ok = l.text(l.arg(place))
+		if !ok || path == "" && calls[l.request.number].does != runs {
 			return ""
 		}
 	}

@@ -60,7 +60,8 @@ func newFileLog() *fileLog {
 func stampOf(path string) (s stamp, isLink bool) {
 	var info unix.Stat_t
 	err := unix.Lstat(path, &info)
-	if isLink = err == nil && info.Mode&unix.S_IFMT == unix.S_IFLNK; isLink {
+	isLink = err == nil && info.Mode&unix.S_IFMT == unix.S_IFLNK
+	if isLink {
 		err = unix.Stat(path, &info)
 	}
 	if err != nil {
@@ -214,7 +215,8 @@ func (f *fileLog) run(path string) {
 	if unix.Stat(path, &info) != nil || info.Mode&unix.S_IFMT != unix.S_IFREG {
 		return
 	}
-	if e.ran = true; info.Mode&unix.S_ISUID != 0 && int(info.Uid) != os.Geteuid() {
+	e.ran = true
+	if info.Mode&unix.S_ISUID != 0 && int(info.Uid) != os.Geteuid() {
 		f.trace.Setuid = path
 	}
 	file, err := os.Open(path)
@@ -259,7 +261,8 @@ func (f *fileLog) change(path string) {
 }
 
 func (f *fileLog) move(from, to string, removes bool) {
-	if f.open(from, unix.O_RDONLY); removes {
+	f.open(from, unix.O_RDONLY)
+	if removes {
 		f.change(from)
 		f.replace(to)
 	} else {

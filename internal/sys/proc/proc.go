@@ -83,7 +83,8 @@ func Run(ctx context.Context, cmd *exec.Cmd) error {
 		return err
 	}
 	defer context.AfterFunc(ctx, p.Kill)()
-	if err = p.Wait(); err != nil && ctx.Err() != nil {
+	err = p.Wait()
+	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return err

@@ -42,7 +42,8 @@ func withHome(word string) string {
 }
 
 func absolute(dir, word string) string {
-	if word = withHome(word); filepath.IsAbs(word) {
+	word = withHome(word)
+	if filepath.IsAbs(word) {
 		return filepath.Clean(word)
 	}
 	return filepath.Join(dir, word)
@@ -65,7 +66,8 @@ func (p Program) literalPaths() (paths []string) {
 	}
 	for _, text := range texts {
 		for _, word := range pathWords(text) {
-			if word = withHome(word); filepath.IsAbs(word) && !strings.Contains(word, "\n") {
+			word = withHome(word)
+			if filepath.IsAbs(word) && !strings.Contains(word, "\n") {
 				paths = append(paths, filepath.Clean(word))
 			}
 		}

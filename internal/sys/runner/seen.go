@@ -223,7 +223,8 @@ func byLook(path string, size int64) By {
 func (s *sorter) foldSearches() {
 	dirs := filepath.SplitList(os.Getenv("PATH"))
 	for i, dir := range dirs {
-		if dirs[i] = filepath.Clean(dir); !filepath.IsAbs(dir) {
+		dirs[i] = filepath.Clean(dir)
+		if !filepath.IsAbs(dir) {
 			return
 		}
 	}

@@ -116,7 +116,8 @@ func (t Tree) gitState(files []File) (state string, inGit bool) {
 	for dir := t.Dir; !inGit; dir = filepath.Dir(dir) {
 		read(dir, ".gitignore")
 		info, err := os.Stat(filepath.Join(dir, ".git"))
-		if inGit = err == nil; inGit && !info.IsDir() || !inGit && dir == filepath.Dir(dir) {
+		inGit = err == nil
+		if inGit && !info.IsDir() || !inGit && dir == filepath.Dir(dir) {
 			return "", inGit
 		} else if inGit {
 			branch := strings.TrimSpace(strings.TrimPrefix(read(dir, ".git", "HEAD"), "ref:"))
@@ -130,7 +131,8 @@ func (t Tree) gitState(files []File) (state string, inGit bool) {
 	stamp(home, ".gitconfig")
 	stamp(home, ".config", "git", "ignore")
 	for _, file := range files {
-		if _, _ = fmt.Fprintln(sum, file.Name); path.Base(file.Name) == ".gitignore" {
+		_, _ = fmt.Fprintln(sum, file.Name)
+		if path.Base(file.Name) == ".gitignore" {
 			read(t.Dir, file.Name)
 		}
 	}

@@ -199,7 +199,8 @@ func (r *revisionReader) submodule(c *commit, e entry) (*commit, error) {
 				return sub, nil
 			}
 		}
-		if gitDirs = nil; attempt == 0 {
+		gitDirs = nil
+		if attempt == 0 {
 			paths, _ := r.in(c, nil, "config", "-z", "--blob", c.id+":.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
 			for setting := range strings.SplitSeq(paths, "\x00") {
 				if key, value, _ := strings.Cut(setting, "\n"); value == e.name {
@@ -233,7 +234,8 @@ func (r *revisionReader) read() (files []File, _ error) {
 				return nil, fmt.Errorf("git has lost %s: %w", file.name, err)
 			}
 			data := make([]byte, size+1) // a line feed follows
-			if _, err = io.ReadFull(batch, data); err == nil {
+			_, err = io.ReadFull(batch, data)
+			if err == nil {
 				data, err = file.large(data[:size])
 			}
 			if err != nil {

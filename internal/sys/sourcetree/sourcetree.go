@@ -69,7 +69,8 @@ func (t Tree) excludes(name string) bool {
 // matches reports whether a glob matches the file or a folder above it.
 func matches(globs []string, name string) bool {
 	for _, glob := range globs {
-		if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
+		glob = strings.TrimSuffix(glob, "/")
+		if !strings.Contains(glob, "/") {
 			glob = "**/" + glob
 		}
 		glob = strings.TrimPrefix(path.Clean(glob), "/")

@@ -83,7 +83,8 @@ func (d *bars) stop(stage string) {
 		return
 	}
 	b.Abort(true)
-	if delete(d.shown, stage); len(d.shown) == 0 {
+	delete(d.shown, stage)
+	if len(d.shown) == 0 {
 		d.screen.Wait()
 		d.screen = nil
 	}

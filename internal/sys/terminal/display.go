@@ -115,7 +115,8 @@ func (l *lines) change(stage string, apply func(*meter)) {
 	if m == nil {
 		return
 	}
-	if apply(m); time.Since(m.shown) >= lineInterval {
+	apply(m)
+	if time.Since(m.shown) >= lineInterval {
 		m.shown = time.Now()
 		_, _ = fmt.Fprintf(l.w, "%-9s %s: %s\n", "building", stage, m)
 	}

@@ -149,7 +149,8 @@ type checked struct {
 
 func (c *checked) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
-	if _, _ = c.sum.Write(p[:n]); err == io.EOF && c.sum.Sum32() != c.want {
+	_, _ = c.sum.Write(p[:n])
+	if err == io.EOF && c.sum.Sum32() != c.want {
 		err = errors.New("a checksum is wrong")
 	}
 	return n, err

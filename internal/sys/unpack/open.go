@@ -18,7 +18,8 @@ func OpenText(source Source) (io.ReadCloser, error) { return join(source, true) 
 func join(source Source, text bool) (io.ReadCloser, error) {
 	j := &joined{text: text, last: '\n'}
 	j.next, j.stop = iter.Pull2(Members(source))
-	if j.advance(); j.err != nil && j.err != io.EOF {
+	j.advance()
+	if j.err != nil && j.err != io.EOF {
 		j.stop()
 		return nil, j.err
 	}
@@ -52,7 +53,8 @@ func (j *joined) advance() {
 
 func (j *joined) Read(p []byte) (n int, err error) {
 	for n == 0 && j.err == nil && len(p) > 0 {
-		if n, j.err = j.current.Read(p); n > 0 {
+		n, j.err = j.current.Read(p)
+		if n > 0 {
 			j.last = p[n-1]
 		}
 		if j.err == io.EOF {

@@ -65,7 +65,8 @@ func (ts tokens) afterAngles(i int) int {
 		if ts[j].is("<") {
 			depth++
 		} else if ts[j].is(">") {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return j + 1
 			}
 		}
@@ -78,7 +79,8 @@ func (ts tokens) pair() (balanced bool) {
 	var open []int
 	balanced = true
 	for i := range ts {
-		if ts[i].span = 0; ts[i].is("(", "[", "{") {
+		ts[i].span = 0
+		if ts[i].is("(", "[", "{") {
 			open = append(open, i)
 		} else if kind := slices.Index([]string{")", "]", "}"}, ts[i].text); kind >= 0 {
 			if last := len(open) - 1; last >= 0 && ts[open[last]].text == "([{"[kind:kind+1] {

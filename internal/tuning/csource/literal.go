@@ -84,7 +84,8 @@ func literalsOf(value tokens, limits valueRange) (literals []Literal) {
 			l := Literal{Start: t.start, End: t.end(), Line: t.line, Value: int(n), Min: limits.min, Max: limits.max}
 			if sign, before := value.at(i-1), value.at(i-2); sign.is("-", "+") && sign.line == t.line &&
 				before.kind == punctuation && !before.is(")", "]", "}") {
-				if l.Start = sign.start; sign.is("-") {
+				l.Start = sign.start
+				if sign.is("-") {
 					l.Value = -l.Value
 				}
 			}

@@ -64,7 +64,8 @@ func (p *Program) Probe(chosen []Place) []File {
 	}
 	var files []File
 	for _, file := range p.files {
-		if r.dropChecks(file); len(r.edits[file]) == 0 {
+		r.dropChecks(file)
+		if len(r.edits[file]) == 0 {
 			continue
 		}
 		start := len(file.Text) - len(strings.TrimPrefix(file.Text, byteOrderMark))
@@ -159,7 +160,8 @@ func (r *rewriter) freeVariable(d *definition) {
 	if d.isWorkedOut() {
 		return
 	}
-	if r.loosen(d); s.scope == inClass || s.scope == inFunction && !s.specifiers.has("static") {
+	r.loosen(d)
+	if s.scope == inClass || s.scope == inFunction && !s.specifiers.has("static") {
 		return
 	}
 	for _, other := range r.sourcesOf(d) {

@@ -98,12 +98,14 @@ func (f *Fit) pass(withCurvature bool) error {
 		f.loss, terms = f.loss+miss*miss, terms[:0]
 		for ; len(entries) >= entrySize; entries = entries[entrySize:] {
 			t := term{int(le.Uint16(entries)), slope * float64(int16(le.Uint16(entries[2:])))}
-			if run[t.parameter] += miss * t.slope; withCurvature {
+			run[t.parameter] += miss * t.slope
+			if withCurvature {
 				terms = append(terms, t)
 			}
 		}
 		addProducts(sums, n, terms)
-		if seen++; seen%neighbours == 0 {
+		seen++
+		if seen%neighbours == 0 {
 			endRun()
 		}
 	})
@@ -210,7 +212,8 @@ func (f *Fit) chooseLeeway(choice int) (int, error) {
 		first := choice
 		for next := choice + direction; err == nil && next >= 0 && next < len(leeways); next += direction {
 			var loss float64
-			if loss, err = judge(next); loss+float64(direction)*toll >= least {
+			loss, err = judge(next)
+			if loss+float64(direction)*toll >= least {
 				break
 			}
 			choice, least = next, loss

@@ -55,7 +55,8 @@ func TestStandardErrorsAllowForSharedResults(t *testing.T) {
 	for seed := range uint64(10) {
 		f := solve(t, seed, 4000, truth, anyChange, byResults)
 		for j, stdError := range f.StdErrors() {
-			if all++; math.Abs(f.Steps[j]-truth[j]) < 1.96*stdError {
+			all++
+			if math.Abs(f.Steps[j]-truth[j]) < 1.96*stdError {
 				within++
 			}
 		}

@@ -33,7 +33,8 @@ type rows struct {
 
 func (r *rows) add(eval int32, label float32, entries []byte) error {
 	r.tail = le.AppendUint32(le.AppendUint32(le.AppendUint16(r.tail, uint16(len(entries)/entrySize)), uint32(eval)), math.Float32bits(label))
-	if r.tail, r.n = append(r.tail, entries...), r.n+1; len(r.tail) < blockSize {
+	r.tail, r.n = append(r.tail, entries...), r.n+1
+	if len(r.tail) < blockSize {
 		return nil
 	}
 	_, err := r.file.Write(r.tail)
@@ -78,7 +79,8 @@ type Matrix struct {
 // NewMatrix returns an empty matrix, whose files are in dir until Close.
 func NewMatrix(dir string, parameters int) (m *Matrix, err error) {
 	m = &Matrix{Moved: make([]int64, parameters), squares: make([]float64, parameters), entries: make([][]byte, 1024)}
-	if m.fitted.file, err = os.CreateTemp(dir, "rows"); err == nil {
+	m.fitted.file, err = os.CreateTemp(dir, "rows")
+	if err == nil {
 		m.heldOut.file, err = os.CreateTemp(dir, "rows")
 	}
 	return m, err

@@ -89,7 +89,8 @@ func parseEntries(text string) (entries, error) {
 	e.file, e.table = splitTable(m[1])
 	if m[2] != "" {
 		e.first, _ = strconv.Atoi(m[2])
-		if e.last = e.first; m[3] != "" {
+		e.last = e.first
+		if m[3] != "" {
 			e.last, _ = strconv.Atoi(m[3])
 		}
 	}
@@ -140,7 +141,8 @@ func (s *Set) fix(fixed []string) error {
 			free = append(free, p)
 		}
 	}
-	if s.Parameters = free; len(free) == 0 {
+	s.Parameters = free
+	if len(free) == 0 {
 		errs = append(errs, errors.New("fixed holds every parameter still, which leaves nothing to tune"))
 	}
 	return errors.Join(errs...)
@@ -197,7 +199,8 @@ func chooseConstants(patterns []string, all []*csource.Constant, sources []csour
 		var names, files []string
 		found := false
 		for _, c := range all {
-			if names = append(names, c.File+":"+c.Name); doublestar.MatchUnvalidated(file, c.File) && matches(name, c.Name) {
+			names = append(names, c.File+":"+c.Name)
+			if doublestar.MatchUnvalidated(file, c.File) && matches(name, c.Name) {
 				chosen[c], found = true, true
 			}
 		}

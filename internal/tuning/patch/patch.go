@@ -25,7 +25,8 @@ func Diff(name, before, after string) string {
 	var out strings.Builder
 	write := func(mark string, lines []string) {
 		for _, line := range lines {
-			if out.WriteString(mark + line); !strings.HasSuffix(line, "\n") {
+			out.WriteString(mark + line)
+			if !strings.HasSuffix(line, "\n") {
 				out.WriteString("\n" + noNewline)
 			}
 		}

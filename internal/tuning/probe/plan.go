@@ -57,7 +57,8 @@ func inherit(set *params.Set, values []float64, measurements []Measurement) {
 		if moved, _ := effect(m.Changes); moved < enough {
 			continue
 		}
-		if seen[tableOf(m)]++; m.Curved {
+		seen[tableOf(m)]++
+		if m.Curved {
 			curvedSteps[tableOf(m)] = append(curvedSteps[tableOf(m)], math.Abs(m.Step))
 		}
 	}
@@ -79,7 +80,8 @@ func cancels(members []Measurement, next Measurement) bool {
 		}
 		moved++
 		for _, m := range slices.Backward(members) {
-			if sum += m.Changes[position]; sum == 0 {
+			sum += m.Changes[position]
+			if sum == 0 {
 				hidden++
 				break
 			}

@@ -58,7 +58,8 @@ func TestGroupsFindWhatSingleProbesDoInFarFewerEvaluations(t *testing.T) {
 	entries, wrong := 0, 0
 	for _, g := range probe.Plan(set, values, measurements) {
 		columns, n, err := g.Probe(engine, values, positions, base)
-		if evaluations += n; err != nil {
+		evaluations += n
+		if err != nil {
 			t.Fatal(err)
 		}
 		for i, column := range columns {

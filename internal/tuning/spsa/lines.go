@@ -50,7 +50,8 @@ func ParseLine(text string) (l Line, err error) {
 		if into == nil {
 			continue
 		}
-		if *into, err = strconv.ParseFloat(cells[i], 64); err != nil || !(math.Abs(*into) < 1e15) {
+		*into, err = strconv.ParseFloat(cells[i], 64)
+		if err != nil || !(math.Abs(*into) < 1e15) {
 			return l, fmt.Errorf("%s has the %s %q, which is not a usable number", l.Name, []string{"value", "min", "max", "c_end", "r_end"}[i], cells[i])
 		}
 	}
@@ -74,11 +75,13 @@ func (l Line) check() error {
 func ParseFile(name, text string) (lines []Line, _ error) {
 	var errs []error
 	for i, row := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
-		if row = strings.TrimSpace(row); row == "" || row[0] == '#' {
+		row = strings.TrimSpace(row)
+		if row == "" || row[0] == '#' {
 			continue
 		}
 		line, err := ParseLine(row)
-		if lines = append(lines, line); err != nil {
+		lines = append(lines, line)
+		if err != nil {
 			errs = append(errs, fmt.Errorf("%s:%d: %w", name, i+1, err))
 		}
 	}

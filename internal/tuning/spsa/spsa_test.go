@@ -87,7 +87,8 @@ func TestItFindsTheBestValueAndKnowsWhatIsChance(t *testing.T) {
 		minus, plus := trial.Minus[0]-70, trial.Plus[0]-70
 		edge := (minus*minus - plus*plus) / 20000
 		for range 16 {
-			if lead--; random.Float64() < 0.5+edge {
+			lead--
+			if random.Float64() < 0.5+edge {
 				lead += 2
 			}
 		}
@@ -155,7 +156,8 @@ func TestVariables(t *testing.T) {
 		lines, _ := ParseFile("", c.line)
 		var said string
 		variables, err := Variables(c.set, lines, 0.5, func(format string, args ...any) { said += fmt.Sprintf(format, args...) })
-		if said += fmt.Sprint(variables, " ", c.set.Parameters[len(c.set.Parameters)-1].Decimals, " ", err); !strings.Contains(said, c.want) {
+		said += fmt.Sprint(variables, " ", c.set.Parameters[len(c.set.Parameters)-1].Decimals, " ", err)
+		if !strings.Contains(said, c.want) {
 			t.Errorf("%q gives %s, want %s", c.line, said, c.want)
 		}
 	}

@@ -47,7 +47,8 @@ func Of(job recipe.Job, layout Layout) *Set {
 func (s *Set) Each(ctx context.Context, each func(row []byte) error) error {
 	s.File = -1
 	return streams(ctx, s.job, s.Files, func(stream *records.Stream) error {
-		if s.File++; len(stream.Head) == 0 {
+		s.File++
+		if len(stream.Head) == 0 {
 			return nil
 		}
 		format, err := s.formatOf(stream)
@@ -89,7 +90,8 @@ func eachRecord(stream *records.Stream, format records.Format, each func([]byte)
 	isText := format.Spec().IsText
 	for err == nil {
 		var row []byte
-		if row, err = r.NextRow(); err == io.EOF {
+		row, err = r.NextRow()
+		if err == io.EOF {
 			return nil
 		} else if err == nil && isText {
 			err = each(ended(row))

@@ -67,7 +67,8 @@ func (d *Dealer) openNext() (err error) {
 	}
 	var name string
 	name, d.room = d.Part(d.Parts)
-	if d.out, err = d.Set.job.Create(name); err == nil {
+	d.out, err = d.Set.job.Create(name)
+	if err == nil {
 		d.file = d.Set.format.Spec().Join(d.out)
 		_, err = d.out.Write(d.Set.Heading)
 	}
@@ -119,7 +120,8 @@ func ShuffleSome(ctx context.Context, job recipe.Job, m Mix, sample *Sample, par
 	}
 	dealer := &Dealer{Set: set, Part: func(i int) (string, int64) { return name(i), (total + n - 1 - int64(i)) / n }}
 	err := deck.Drain(ctx, func(row []byte) error {
-		if done++; done%(1<<16) == 0 {
+		done++
+		if done%(1<<16) == 0 {
 			job.Progress("rows", done, total)
 		}
 		return dealer.Write(row)

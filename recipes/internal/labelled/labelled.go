@@ -77,7 +77,8 @@ func (s *Set) read(ctx context.Context, job recipe.Job, p Params, file recipe.Fi
 	)
 	first, marlin := len(s.Labels), records.Marlin.Spec()
 	for err = in.Next(&record); err == nil; err = in.Next(&record) {
-		if read++; record.Position.InCheck() {
+		read++
+		if record.Position.InCheck() {
 			continue
 		}
 		if record.Score == 0 {
@@ -96,7 +97,8 @@ func (s *Set) read(ctx context.Context, job recipe.Job, p Params, file recipe.Fi
 	if err != io.EOF {
 		return err
 	}
-	if job.Count("read", int64(read)); read > len(scores) {
+	job.Count("read", int64(read))
+	if read > len(scores) {
 		job.Count("in_check", int64(read-len(scores)))
 	}
 	if in.Format().Spec().MoverOnly && job.Counted("without_castling_rights") == 0 {

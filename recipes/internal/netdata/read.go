@@ -39,7 +39,8 @@ func (r reader) read(ctx context.Context, role string, limit int64, add emit) er
 		if n == limit {
 			return errEnough
 		}
-		if n++; n%(1<<16) == 0 {
+		n++
+		if n%(1<<16) == 0 {
 			r.job.Progress("positions read", n, 0)
 			if ctx.Err() != nil {
 				return ctx.Err()

@@ -23,7 +23,8 @@ type Opening struct {
 
 // replay returns the opening's first position, and the game after its moves.
 func (o Opening) replay() (start chess.Position, end *chess.Game, err error) {
-	if start = chess.Start(); o.FEN != "" {
+	start = chess.Start()
+	if o.FEN != "" {
 		if start, err = chess.ParseFEN(o.FEN); err != nil {
 			return start, nil, fmt.Errorf("the opening %s: %w", o.FEN, err)
 		}

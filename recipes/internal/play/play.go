@@ -102,7 +102,8 @@ func Play(ctx context.Context, white, black Player, opening Opening, rules Rules
 		err = black.NewGame(ctx, &start, rules.Limit)
 	}
 	for err == nil && g.End == "" {
-		if err = g.judge(); err == nil && g.End == "" {
+		err = g.judge()
+		if err == nil && g.End == "" {
 			err = g.takeTurn(ctx, random)
 		}
 	}

@@ -63,10 +63,12 @@ func (g *Game) AppendTranscript(dst []byte) []byte {
 			value, kind = int64(score.Value), uint64(max(search.Depth, 0))<<2|bit(score.Mate)<<1|1
 		}
 		sum := value + lastValue
-		if number(uint64(sum<<1^sum>>63)<<1 | bit(kind != lastKind)); kind != lastKind {
+		number(uint64(sum<<1^sum>>63)<<1 | bit(kind != lastKind))
+		if kind != lastKind {
 			number(kind)
 		}
-		if lastValue, lastKind = value, kind; timed {
+		lastValue, lastKind = value, kind
+		if timed {
 			number(uint64(max(search.Elapsed.Round(time.Millisecond).Milliseconds(), 0)))
 		}
 	}
@@ -118,14 +120,16 @@ func (r *transcriptReader) number() uint64 {
 // count reads how many things follow, none of which is shorter than a byte.
 func (r *transcriptReader) count() int {
 	n := r.number()
-	if r.damaged = r.damaged || n > uint64(len(r.rest)); r.damaged {
+	r.damaged = r.damaged || n > uint64(len(r.rest))
+	if r.damaged {
 		return 0
 	}
 	return int(n)
 }
 
 func (r *transcriptReader) bytes(n int) (data []byte) {
-	if r.damaged = r.damaged || n > len(r.rest); !r.damaged {
+	r.damaged = r.damaged || n > len(r.rest)
+	if !r.damaged {
 		data, r.rest = r.rest[:n], r.rest[n:]
 	}
 	return data
@@ -147,7 +151,8 @@ func (r *transcriptReader) game(rules Rules) *Game {
 	var kind uint64
 	for i := range g.searches {
 		head := r.number()
-		if value = (int64(head>>2) ^ -int64(head>>1&1)) - value; head&1 != 0 {
+		value = (int64(head>>2) ^ -int64(head>>1&1)) - value
+		if head&1 != 0 {
 			kind = r.number()
 		}
 		g.searches[i] = engineio.Result{

@@ -116,7 +116,8 @@ func TestTranscriptsLoseNothing(t *testing.T) {
 		if err != nil || len(read) != 1 {
 			t.Fatal(err, len(read))
 		}
-		if read[0].Name("whim", "whim"); !bytes.Equal(read[0].AppendPGN(nil, "Event", "1"), want) {
+		read[0].Name("whim", "whim")
+		if !bytes.Equal(read[0].AppendPGN(nil, "Event", "1"), want) {
 			t.Fatalf("this game\n%s\ncomes back as\n%s", want, read[0].AppendPGN(nil, "Event", "1"))
 		}
 		if upgraded, err := TranscriptOfPGN(want, game.rules); err != nil || !bytes.Equal(upgraded, transcript) {

@@ -72,7 +72,8 @@ func (g *Game) readMoves(text string) error {
 func (g *Game) readEnd(comment, result string) error {
 	for _, g.Result = range storedResults {
 		for _, e := range endings {
-			if g.End = e.end; g.Result.String() == result && strings.HasSuffix(comment, g.closingWords()+"}") {
+			g.End = e.end
+			if g.Result.String() == result && strings.HasSuffix(comment, g.closingWords()+"}") {
 				return nil
 			}
 		}

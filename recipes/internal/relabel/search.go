@@ -70,7 +70,8 @@ func (t *Search) Ask(ctx context.Context, job recipe.Job, batch recipe.Batch, ar
 				asked = append(asked, 0)
 			}
 			asked[q.Part]++
-			if done = q.Done; search.add(q.Position) && !send() {
+			done = q.Done
+			if search.add(q.Position) && !send() {
 				return
 			}
 		}
@@ -101,7 +102,8 @@ func deal(results []recipe.Blob, asked []int) map[int]Answers {
 		for wanted > 0 {
 			mine.Blobs = append(mine.Blobs, results[0])
 			left := int(results[0].Size)/scoreSize - used
-			if used += wanted; wanted >= left {
+			used += wanted
+			if wanted >= left {
 				results, used = results[1:], 0
 			}
 			wanted -= left
@@ -179,7 +181,8 @@ func (a *Adopter) Add(positions []chess.Position, scores []byte) error {
 		return nil
 	}
 	for i := range positions {
-		if a.scores = append(a.scores, scores[scoreSize*i:][:scoreSize]...); a.search.add(&positions[i]) {
+		a.scores = append(a.scores, scores[scoreSize*i:][:scoreSize]...)
+		if a.search.add(&positions[i]) {
 			if err := a.Flush(); err != nil {
 				return err
 			}

@@ -71,12 +71,14 @@ func (c *cutter) run(text io.Reader, yield func(piece) bool) error {
 			return err
 		}
 		if len(current.text) >= minShard && c.cutsBefore(line, len(current.text)) {
-			if c.abandoned = !yield(c.weigh(current)); c.abandoned {
+			c.abandoned = !yield(c.weigh(current))
+			if c.abandoned {
 				return nil
 			}
 			current = piece{text: make([]byte, 0, 2*minShard), line: number}
 		}
-		if current.text = append(current.text, line...); len(trim(line)) > 0 {
+		current.text = append(current.text, line...)
+		if len(trim(line)) > 0 {
 			c.previous = current.text[len(current.text)-len(line):]
 		}
 		if len(current.text) > maxUncut {
@@ -93,7 +95,8 @@ func (c *cutter) run(text io.Reader, yield func(piece) bool) error {
 func (c *cutter) cutsBefore(line []byte, size int) bool {
 	apart := uint64(linesApart)
 	if c.byGame {
-		if apart = gamesApart; !isTag(line) || isTag(c.previous) {
+		apart = gamesApart
+		if !isTag(line) || isTag(c.previous) {
 			return false
 		}
 	}

@@ -22,7 +22,8 @@ var comma = []byte{','}
 func eachLine(text []byte, visit func(line []byte) error) error {
 	number := 0
 	for line := range bytes.Lines(text) {
-		if line = trim(line); len(line) > 0 {
+		line = trim(line)
+		if len(line) > 0 {
 			if err := visit(line); err != nil {
 				return &fault{number, err.Error()}
 			}
@@ -142,7 +143,8 @@ func eachListedGame(text []byte, visit func(*Game)) error {
 }
 
 func (l *listing) addTags(line []byte) error {
-	if l.tags = pgn.ParseHeader(l.tags[:0], line); len(l.tags) == 0 {
+	l.tags = pgn.ParseHeader(l.tags[:0], line)
+	if len(l.tags) == 0 {
 		return fmt.Errorf("%.80q is not a tag", line)
 	}
 	if tag, ok := l.tags.Find("Result"); ok {

@@ -110,7 +110,8 @@ func TestFENsEqualTheBoardsOwn(t *testing.T) {
 		board := newFENBoard(&g.Start)
 		for i, move := range g.Moves {
 			// Leaving some positions out lets changes pile up, as the filters do.
-			if board.play(move); i%7 < 2 {
+			board.play(move)
+			if i%7 < 2 {
 				continue
 			}
 			if got, want := board.appendFEN(nil), board.AppendFEN(nil, chess.AlwaysEnPassant); !bytes.Equal(got, want) {
@@ -212,7 +213,8 @@ func TestAnInsertionChangesFewPieces(t *testing.T) {
 				if err != nil || p.line != 1+bytes.Count(joined, []byte{'\n'}) || form == FENs && !bytes.HasPrefix(p.text, []byte("[Event")) {
 					t.Fatalf("%s: a piece at line %d starts with %.20q: %v", form, p.line, p.text, err)
 				}
-				if joined = append(joined, p.text...); !known[string(p.text)] {
+				joined = append(joined, p.text...)
+				if !known[string(p.text)] {
 					known[string(p.text)] = true
 					fresh++
 				}

@@ -121,7 +121,8 @@ func (b *bench) target(ctx context.Context, name string) {
 func (b *bench) inTurn(runs int, run func(*bench) (timing, error)) (own, other timing, _ error) {
 	for range runs {
 		t, err := run(b)
-		if own = own.orFaster(t); err == nil && b.other != nil {
+		own = own.orFaster(t)
+		if err == nil && b.other != nil {
 			t, err = run(b.other)
 			other = other.orFaster(t)
 		}
@@ -243,7 +244,8 @@ func (b *bench) appended(ctx context.Context) error {
 				return timing{}, err
 			}
 			t, err := b.kingmaker(ctx, args...)
-			if whole = whole.orFaster(t); err != nil {
+			whole = whole.orFaster(t)
+			if err != nil {
 				return timing{}, err
 			}
 			if err := b.games.write(growing, os.O_APPEND, b.games.order(most, len(b.games.starts))); err != nil {

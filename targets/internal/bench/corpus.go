@@ -47,7 +47,8 @@ func (c *corpus) add(out *bufio.Writer, source unpack.Source) error {
 	lines := bufio.NewReaderSize(text, 1<<20)
 	for err == nil || errors.Is(err, bufio.ErrBufferFull) {
 		var line []byte
-		if line, err = lines.ReadSlice('\n'); bytes.HasPrefix(line, []byte("[Event ")) {
+		line, err = lines.ReadSlice('\n')
+		if bytes.HasPrefix(line, []byte("[Event ")) {
 			c.starts = append(c.starts, c.size)
 		}
 		if errors.Is(err, io.EOF) {

@@ -36,7 +36,8 @@ func (b *bench) pgnExtract(ctx context.Context, args ...string) (timing, error) 
 func (b *bench) measureUnit(ctx context.Context) error {
 	work := fmt.Sprintf("pgn-extract -s -r, on %d games in %d MB", len(b.games.starts), b.games.size/1e6)
 	t, err := b.pgnExtract(ctx, "-s", "-r")
-	if b.unit = t.cpu; err != nil {
+	b.unit = t.cpu
+	if err != nil {
 		b.report(Row{Work: work, Skipped: err.Error() + ", so no figure is given in P"})
 	} else {
 		b.report(b.inUnits(work, t))

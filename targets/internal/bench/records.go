@@ -90,7 +90,8 @@ func repeatFile(from, to string) error {
 		return err
 	}
 	for i := 0; i < copies && err == nil; i++ {
-		if _, err = source.Seek(0, io.SeekStart); err == nil {
+		_, err = source.Seek(0, io.SeekStart)
+		if err == nil {
 			_, err = io.Copy(target, source)
 		}
 	}

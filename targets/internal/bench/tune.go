@@ -48,7 +48,8 @@ func Fit(ctx context.Context, dir string, positions int) error {
 	for j := range columns {
 		truth[j] = random.NormFloat64() / 2
 		for i, last := 0, 0; ; last, i = i, i+1 {
-			if i += int(random.ExpFloat64() / -math.Log(1-float64(fitEntries)/fitParameters)); i >= chunk {
+			i += int(random.ExpFloat64() / -math.Log(1-float64(fitEntries)/fitParameters))
+			if i >= chunk {
 				break
 			}
 			change := int32((1 + random.IntN(step)) * (2*random.IntN(2) - 1))

@@ -50,7 +50,8 @@ func Usagef(format string, args ...any) error { return Usage(fmt.Errorf(format, 
 
 // Conclude gives an error its exit status, and keeps the promise that --json always prints one object.
 func (c *Call) Conclude(ctx context.Context, err error) error {
-	if err = cmp.Or(err, c.unwritten); err == nil {
+	err = cmp.Or(err, c.unwritten)
+	if err == nil {
 		return nil
 	}
 	exit := exitError{err, StatusOf(err)}

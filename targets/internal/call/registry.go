@@ -101,7 +101,8 @@ func NewRegistry(targets []Target, commands []Command) *Registry {
 		})
 	}
 	for _, c := range commands {
-		if claim(c.Name); !c.Hidden {
+		claim(c.Name)
+		if !c.Hidden {
 			r.Catalog.Commands = append(r.Catalog.Commands, c.Name)
 		}
 	}

@@ -26,7 +26,8 @@ func openWorkspace(c *call.Call, args []string) error {
 	// Only the target is told to other runs, since arguments may hold secrets.
 	c.Workspace = &artifacts.Workspace{Root: root, Command: "kingmaker " + findTarget(c, args)}
 	if text, given := c.Flag("jobs"), c.Flags["jobs"] != nil; given {
-		if c.Workspace.Jobs, err = strconv.Atoi(text); err != nil || c.Workspace.Jobs < 1 || c.Workspace.Jobs > call.MostJobs {
+		c.Workspace.Jobs, err = strconv.Atoi(text)
+		if err != nil || c.Workspace.Jobs < 1 || c.Workspace.Jobs > call.MostJobs {
 			return fmt.Errorf("--jobs must be a whole number from 1 to %d, not %q", call.MostJobs, text)
 		}
 	}
@@ -43,7 +44,8 @@ func Dispatch(ctx context.Context, c *call.Call, args []string) error {
 	if err := parse(c, args); err != nil {
 		return call.Usage(err)
 	}
-	if c.JSON = c.On("json"); c.JSON {
+	c.JSON = c.On("json")
+	if c.JSON {
 		c.Out = c.Stderr
 	}
 	if err := openWorkspace(c, args); err != nil {

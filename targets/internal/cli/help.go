@@ -84,7 +84,8 @@ func help(c *call.Call, word string) error {
 	}
 	var names []string
 	for _, d := range all {
-		if names = append(names, d.Name); d.Name == word {
+		names = append(names, d.Name)
+		if d.Name == word {
 			return c.Emit(d, func() { printDescription(c, d) })
 		}
 	}

@@ -120,14 +120,16 @@ func patchAll(w *artifacts.Workspace, dir string, changes []patch.File) ([]patch
 		f := patchedFile{Path: path.Join(dir, change.Name), Lines: change.Lines()}
 		var old []byte
 		var err error
-		if f.target, err = filepath.EvalSymlinks(w.Abs(f.Path)); err == nil {
+		f.target, err = filepath.EvalSymlinks(w.Abs(f.Path))
+		if err == nil {
 			old, err = os.ReadFile(f.target)
 		}
 		if err != nil {
 			return nil, err
 		}
 		change.Name = f.Path
-		if f.text, err = change.Apply(string(old)); err == nil {
+		f.text, err = change.Apply(string(old))
+		if err == nil {
 			files = append(files, f)
 		} else if !errors.Is(err, patch.ErrApplied) {
 			return nil, err

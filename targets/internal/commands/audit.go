@@ -202,7 +202,8 @@ func (r *auditReport) print(c *call.Call) {
 	}
 	totals, stages := map[manifest.Verdict]int{}, map[string]bool{}
 	for _, finding := range r.Files {
-		if totals[finding.Verdict]++; finding.Stage != "" {
+		totals[finding.Verdict]++
+		if finding.Stage != "" {
 			stages[finding.Stage] = true
 		}
 		if finding.Verdict.Fault() {

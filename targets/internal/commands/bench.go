@@ -46,7 +46,8 @@ var BenchFit = call.Command{Name: bench.FitCommand, Args: "POSITIONS", Hidden: t
 }}
 
 func benchOptions(c *call.Call) (o bench.Options, err error) {
-	if o.Parts = c.Flags["only"]; o.Parts == nil {
+	o.Parts = c.Flags["only"]
+	if o.Parts == nil {
 		o.Parts = bench.Parts[:len(bench.Parts)-bench.Large]
 	}
 	for _, part := range o.Parts {
@@ -54,10 +55,12 @@ func benchOptions(c *call.Call) (o bench.Options, err error) {
 			return o, fmt.Errorf("--only has no part %q%s", part, suggest.Hint(part, bench.Parts))
 		}
 	}
-	if o.Runs, err = strconv.Atoi(cmp.Or(c.Flag("runs"), "1")); err != nil || o.Runs < 1 {
+	o.Runs, err = strconv.Atoi(cmp.Or(c.Flag("runs"), "1"))
+	if err != nil || o.Runs < 1 {
 		return o, fmt.Errorf("--runs must be a whole number from 1, not %q", c.Flag("runs"))
 	}
-	if o.Against = c.Flag("against"); o.Against != "" {
+	o.Against = c.Flag("against")
+	if o.Against != "" {
 		if o.Against, err = exec.LookPath(o.Against); err != nil {
 			return o, fmt.Errorf("--against: %w", err)
 		} else if o.Against, err = filepath.Abs(o.Against); err != nil {
@@ -104,7 +107,8 @@ func runBench(ctx context.Context, c *call.Call) error {
 	}
 	c.Printf("%-56s %9s %9s %9s  %s\n", "work", "CPU", "wall", "memory", "ratio")
 	err = bench.Run(ctx, o, func(row bench.Row) {
-		if result.Rows = append(result.Rows, row); row.Skipped != "" {
+		result.Rows = append(result.Rows, row)
+		if row.Skipped != "" {
 			c.Printf("%-56s not measured: %s\n", row.Work, terminal.Clean(row.Skipped))
 			return
 		}

@@ -173,7 +173,8 @@ func (d difference) print(c *call.Call) {
 	section("counts", shiftLines(d.Counts, "%.0f"))
 	section("measurements", shiftLines(d.Metrics, "%.4f"))
 	section("coefficients", shiftLines(d.Coefficients, "%.3f"))
-	if section("outputs that differ", d.Outputs); len(d.Outputs) == 0 {
+	section("outputs that differ", d.Outputs)
+	if len(d.Outputs) == 0 {
 		c.Printf("  the outputs are the same\n")
 	}
 }

@@ -146,7 +146,8 @@ func shapeOfNet(c *call.Call, d *plan.Declaration, net artifacts.Input) (nnue.Sh
 	scale, scaleErr := numberFlag(c, "scale", 1, 100000)
 	shape, err := declare.NetShape(d, net)
 	if shape.Family == nnue.Custom {
-		if err = errors.New("only its own engine can evaluate a net of a custom shape"); hidden == 0 {
+		err = errors.New("only its own engine can evaluate a net of a custom shape")
+		if hidden == 0 {
 			return shape, call.Usage(err)
 		}
 	}
@@ -161,7 +162,8 @@ func shapeOfNet(c *call.Call, d *plan.Declaration, net artifacts.Input) (nnue.Sh
 			return shape, call.Usage(err)
 		}
 	}
-	if shape.Scale = scale; scale != 0 && shape.Family == nnue.ShallowGuess {
+	shape.Scale = scale
+	if scale != 0 && shape.Family == nnue.ShallowGuess {
 		return shape, call.Usagef("ShallowGuess has a scale of its own; leave --scale out")
 	}
 	return shape, nil
@@ -216,7 +218,8 @@ func eachEPDPosition(file, name string, each func(*chess.Position) error) error 
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		if err = line.Fault; err == nil {
+		err = line.Fault
+		if err == nil {
 			err = each(&line.Position)
 		}
 		if err != nil {

@@ -56,7 +56,8 @@ func trialPositions() (all []*chess.Position) {
 func compareWithEngine(ctx context.Context, c *call.Call, result *netEvals, positions []*chess.Position, tolerance int) error {
 	use := engineconfig.Use{Name: c.Flag("engine"), Key: "engine", Eval: true}
 	takesNet, err := askEngine(ctx, c, use, result.Evals, positions)
-	if result.Comparison = compareEvals(result.Evals, tolerance); err == nil && takesNet && result.Comparison.Differing > 0 {
+	result.Comparison = compareEvals(result.Evals, tolerance)
+	if err == nil && takesNet && result.Comparison.Differing > 0 {
 		use.Net = plan.AsPath(result.Net)
 		_, err = askEngine(ctx, c, use, result.Evals, positions)
 		result.Comparison = compareEvals(result.Evals, tolerance)
@@ -92,7 +93,8 @@ func askEngine(ctx context.Context, c *call.Call, use engineconfig.Use, evals []
 			takesNet = awaitsNet(engine, settings, about)
 			scores, err := session.Evals(ctx, positions)
 			for i, white := range scores {
-				if evals[i].Engine = nil; white != engineio.NoEval {
+				evals[i].Engine = nil
+				if white != engineio.NoEval {
 					evals[i].Engine = new(int(white) * (1 - 2*int(positions[i].Turn())))
 				}
 			}

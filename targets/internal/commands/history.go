@@ -31,7 +31,8 @@ func builtStages(c *call.Call, word string) ([]string, error) {
 			stages = append(stages, g.Stage)
 		}
 	}
-	if stages = slices.DeleteFunc(stages, func(stage string) bool { return len(c.Workspace.History(stage)) == 0 }); len(stages) > 0 {
+	stages = slices.DeleteFunc(stages, func(stage string) bool { return len(c.Workspace.History(stage)) == 0 })
+	if len(stages) > 0 {
 		return stages, nil
 	}
 	return nil, cmp.Or(err, fmt.Errorf("%s has never been built here; run `kingmaker %[1]s`", word))

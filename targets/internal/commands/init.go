@@ -55,7 +55,8 @@ func initialise(_ context.Context, c *call.Call) error {
 	if err := createFile(c.Workspace.Abs(plan.ConfigName), text); err != nil {
 		return err
 	}
-	if wrote = append(wrote, plan.ConfigName); !p.Exists(".gitignore") {
+	wrote = append(wrote, plan.ConfigName)
+	if !p.Exists(".gitignore") {
 		if err := createFile(c.Workspace.Abs(".gitignore"), "/"+plan.OutFolder+"/\n"); err != nil {
 			return err
 		}

@@ -52,7 +52,8 @@ func showStatus(ctx context.Context, c *call.Call) error {
 	}
 	width, stale := 0, 0
 	for _, o := range outcomes {
-		if width = max(width, len(o.Name)); !o.State.Current() && !o.Spared {
+		width = max(width, len(o.Name))
+		if !o.State.Current() && !o.Spared {
 			stale++
 		}
 	}
@@ -63,7 +64,8 @@ func showStatus(ctx context.Context, c *call.Call) error {
 		}
 		printCosts(c, outcomes)
 	})
-	if err = errors.Join(err, call.Failures(outcomes)); err == nil && stale > 0 && c.On("check") {
+	err = errors.Join(err, call.Failures(outcomes))
+	if err == nil && stale > 0 && c.On("check") {
 		return fmt.Errorf("%d of %d stages are stale", stale, len(outcomes))
 	}
 	return err

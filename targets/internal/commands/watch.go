@@ -63,11 +63,13 @@ type watcher struct {
 
 func (w *watcher) build(ctx context.Context) {
 	p, _, err := askedGraph(w.call)
-	if w.last = nil; err == nil {
+	w.last = nil
+	if err == nil {
 		w.last, err = w.call.BuildAndShow(ctx, p)
 	}
 	delete(w.call.Flags, "force") // Once is enough.
-	if w.failed = (readyWork{}); ctx.Err() != nil {
+	w.failed = (readyWork{})
+	if ctx.Err() != nil {
 		return
 	}
 	for _, o := range w.last {

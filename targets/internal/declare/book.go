@@ -185,7 +185,8 @@ func bookEngines(d *plan.Declaration, s bookSettings) (list []booksearch.Engine)
 	for _, e := range s.Engines {
 		// The role follows the engine and not its place, so that a changed list keeps the others' answers.
 		role := "engine " + path.Base(plan.CleanPath(e.Name))
-		if listed[role]++; listed[role] > 1 {
+		listed[role]++
+		if listed[role] > 1 {
 			role = fmt.Sprint(role, " ", listed[role])
 		}
 		use := engineconfig.Use{Name: e.Name, Role: role, Key: "engines", Limit: e.Limit.Or(s.Limit).Or(bookLimit)}

@@ -79,7 +79,8 @@ var Generations = call.Target{
 
 func declareGenerations(d *plan.Declaration) error {
 	s := &series{generationsSettings: generationsTable.Of(d), top: d}
-	if s.method = (netMethod{s}); s.Method == "tune" {
+	s.method = (netMethod{s})
+	if s.Method == "tune" {
 		s.method = &tuneMethod{series: s}
 	}
 	if err := s.check(); err != nil {

@@ -90,7 +90,8 @@ func (s *tuneMethod) prepare() error {
 	if _, err := engineconfig.FindTunable(s.top.Plan, &s.what); err != nil {
 		return s.top.KeyError("engine", err)
 	}
-	if s.Engine = s.what.Engine; !s.top.Gave("positions.format") {
+	s.Engine = s.what.Engine
+	if !s.top.Gave("positions.format") {
 		s.Positions.Params.Format = records.Marlin // It keeps the castling rights, which an evaluation may look at.
 	}
 	return nil
@@ -102,7 +103,8 @@ func (s *tuneMethod) declare(n int) {
 		p.FromZero, p.Seed = s.Start == "material", int64(s.seed(n))
 		setTune(d, s.top.Stage.Name, &s.what, &p)
 		d.Input("data", s.window(n)...)
-		if d.SetRecipe(tune.Recipe.With(d.Section(), p)); n == 1 {
+		d.SetRecipe(tune.Recipe.With(d.Section(), p))
+		if n == 1 {
 			return
 		}
 		s.onceKnown(d, n-1, func(stage *artifacts.Stage, best int) error {

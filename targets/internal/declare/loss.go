@@ -48,7 +48,8 @@ func declareLoss(d *plan.Declaration) error {
 		d.StageInput(heldOutOutput, candidate.Name, heldOutOutput) // What it was fitted to would flatter it.
 	} else {
 		if tuned, _ := tuneTable.Named(d.Plan.Config, ""); !d.Gave("data") {
-			if s.Data = tuned.Data; !d.Gave("format") && !d.Gave("result_weight") {
+			s.Data = tuned.Data
+			if !d.Gave("format") && !d.Gave("result_weight") {
 				s.Params.Labels = tuned.Params.Labels
 			}
 		}

@@ -95,7 +95,8 @@ func (s mixSource) declare(d *plan.Declaration, format records.Format, header **
 	}
 	first := d.PathOf(d.Stage.Inputs[0])
 	for name := first; ; name = strings.TrimSuffix(name, extension) {
-		if extension = path.Ext(name); !slices.Contains(packedExtensions, strings.ToLower(extension)) {
+		extension = path.Ext(name)
+		if !slices.Contains(packedExtensions, strings.ToLower(extension)) {
 			break
 		}
 	}

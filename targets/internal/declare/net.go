@@ -80,7 +80,8 @@ func (t netTrainer) shape() (nnue.Shape, error) {
 // addOneNet adds the file or target in a key as the input of a role, and returns that input.
 func addOneNet(d *plan.Declaration, role, key, ref string) artifacts.Input {
 	before := len(d.Stage.Inputs)
-	if d.Input(role, ref); len(d.Stage.Inputs) != before+1 {
+	d.Input(role, ref)
+	if len(d.Stage.Inputs) != before+1 {
 		d.Fail(d.KeyError(key, fmt.Errorf("%s stands for %d files; name one net", ref, len(d.Stage.Inputs)-before)))
 		return artifacts.Input{}
 	}

@@ -141,7 +141,8 @@ type surveyor struct {
 
 func (s *surveyor) add(name string) {
 	stage, described := s.described[name]
-	if stage.Manifest = s.built[name]; slices.Contains(s.seen, name) || !described && stage.Manifest == nil {
+	stage.Manifest = s.built[name]
+	if slices.Contains(s.seen, name) || !described && stage.Manifest == nil {
 		return
 	}
 	s.seen = append(s.seen, name)
@@ -157,7 +158,8 @@ func (s *surveyor) add(name string) {
 	}
 	if !described {
 		stage.Name, stage.State, stage.Reason = name, string(artifacts.Built), "the configuration does not describe it now"
-		if stage.Lineage = (lineage.Record{Stage: name, Causes: s.overtaken(stage.Manifest)}); len(stage.Lineage.Causes) > 0 {
+		stage.Lineage = (lineage.Record{Stage: name, Causes: s.overtaken(stage.Manifest)})
+		if len(stage.Lineage.Causes) > 0 {
 			stage.State = string(artifacts.Stale)
 		}
 	}
@@ -167,7 +169,8 @@ func (s *surveyor) add(name string) {
 // overtaken finds what it can against a stage that was built from flags alone, and so has no key to compare.
 func (s *surveyor) overtaken(m *manifest.Manifest) (causes []string) {
 	add := func(cause string) {
-		if cause = m.Stage + causeArrow + cause; !slices.Contains(causes, cause) {
+		cause = m.Stage + causeArrow + cause
+		if !slices.Contains(causes, cause) {
 			causes = append(causes, cause)
 		}
 	}

@@ -45,7 +45,8 @@ const heldOutOutput = "held_out"
 
 func declareTune(d *plan.Declaration) error {
 	s := tuneTable.Of(d)
-	if setTune(d, d.Stage.Name, &s.What, &s.Params); d.Err != nil {
+	setTune(d, d.Stage.Name, &s.What, &s.Params)
+	if d.Err != nil {
 		return d.Err
 	}
 	if err := trainingData(d, s.Data, "positions"); err != nil {
@@ -68,11 +69,13 @@ func setTune(d *plan.Declaration, owner string, what *plan.Tunable, p *tune.Para
 	d.Output("result", "tune/tune.json")
 	engineconfig.TunedOutputs(d, what.Choice, "tune/tune")
 	d.StoredOutput(heldOutOutput)
-	if p.Engine = engineconfig.AddTunable(d, owner, *what, engineconfig.Use{Eval: true, NeverSearches: true}); d.Err != nil {
+	p.Engine = engineconfig.AddTunable(d, owner, *what, engineconfig.Use{Eval: true, NeverSearches: true})
+	if d.Err != nil {
 		return
 	}
 	_, err := engineconfig.FindTunable(d.Plan, what)
-	if d.Fail(err); what.Choice.Kind() == params.Tables {
+	d.Fail(err)
+	if what.Choice.Kind() == params.Tables {
 		p.Plain = engineconfig.Add(d, engineconfig.Use{Name: what.Engine, Role: "plain", Key: "engine", Eval: true, NeverSearches: true})
 	} else {
 		p.Plain = p.Engine.Settings
@@ -101,7 +104,8 @@ func addGameSummaries(d *plan.Declaration) {
 			if maker == nil || slices.Contains(seen, in.Stage) || in.Role != "data" && in.Role != "games" {
 				continue
 			}
-			if seen = append(seen, in.Stage); in.Role == "games" {
+			seen = append(seen, in.Stage)
+			if in.Role == "games" {
 				d.StageInput("games", in.Stage, "summary")
 			} else {
 				follow(maker.Stage.Inputs)

@@ -44,7 +44,8 @@ func showTune(c *call.Call, o artifacts.Outcome) error {
 		}
 		_, _ = fmt.Fprintf(w, "  %s\t%d\t%d\t%d\t%s\n", terminal.Clean(table[0].Table), len(table), len(changed), len(unmoved), clearest)
 	}
-	if _ = w.Flush(); !anyChanged { // The call keeps a failure to write.
+	_ = w.Flush()
+	if !anyChanged { // The call keeps a failure to write.
 		return nil
 	}
 	c.Printf("\nA lower loss is no proof of better play. Test it with `%s`", c.Spell("gate", "--candidate", o.Name))
@@ -101,7 +102,8 @@ func listConstants(ctx context.Context, c *call.Call) (bool, error) {
 		w := tabwriter.NewWriter(c, 0, 0, 2, ' ', 0)
 		_, _ = fmt.Fprintln(w, "table\tline\tsize")
 		for _, l := range list {
-			if _, _ = fmt.Fprintf(w, "%s\t%d\t%d", terminal.Clean(l.File+":"+l.Name), l.Line, l.Size); l.Rigid != "" {
+			_, _ = fmt.Fprintf(w, "%s\t%d\t%d", terminal.Clean(l.File+":"+l.Name), l.Line, l.Size)
+			if l.Rigid != "" {
 				_, _ = fmt.Fprintf(w, "  (cannot vary: %s)", terminal.Clean(l.Rigid))
 			}
 			_, _ = fmt.Fprintln(w)

@@ -54,7 +54,8 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) {
 		Build: e.Build, Binary: plan.CleanPath(e.Binary), Dir: cmp.Or(e.Dir, Squire), Env: toolchain.Environment(),
 		Outside: []string{d.Plan.Workspace.Root, d.Plan.Workspace.Abs(e.Dir)},
 	}}
-	if b.params.Beside, b.params.BesideGiven = e.beside(), len(e.Beside) > 0; len(b.params.Beside) > 0 {
+	b.params.Beside, b.params.BesideGiven = e.beside(), len(e.Beside) > 0
+	if len(b.params.Beside) > 0 {
 		d.Stage.Outputs = append(d.Stage.Outputs, artifacts.Output{Name: "beside", Folder: true})
 	}
 	maps.Copy(b.params.Env, e.Env)
@@ -74,7 +75,8 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) {
 		}
 	}
 	for _, in := range supply.inputs {
-		if in.Role = "files"; isNamed(in) {
+		in.Role = "files"
+		if isNamed(in) {
 			in.Role, in.Name = "named", ""
 		}
 		d.Stage.Inputs = append(d.Stage.Inputs, in)
@@ -170,7 +172,8 @@ func (b sourceBuild) resolve(ctx context.Context, stage *artifacts.Stage, r *art
 			continue
 		}
 		in := artifacts.Input{Role: "sources", Name: file.Name, Path: path.Join(p.Dir, file.Name), Data: file.Data}
-		if stage.Inputs = append(stage.Inputs, in); file.Executable {
+		stage.Inputs = append(stage.Inputs, in)
+		if file.Executable {
 			p.Executable = append(p.Executable, file.Name)
 		}
 		read := func() []byte {
@@ -187,7 +190,8 @@ func (b sourceBuild) resolve(ctx context.Context, stage *artifacts.Stage, r *art
 	p.Digest, p.Clean = r.Digest, stage.Force
 	b.watch(stage, &p, scripts)
 	survey.Settings = append(runner.Assignments(p.Control.Passed), survey.Settings...)
-	if p.CPU = survey.CPU(); p.CPU != "" {
+	p.CPU = survey.CPU()
+	if p.CPU != "" {
 		stage.Private = true
 	}
 	compilers, err := b.identifyTools(ctx, r, survey, &p)
@@ -239,7 +243,8 @@ func (b sourceBuild) identifyTools(ctx context.Context, cache toolchain.Cache, s
 		case err != nil:
 			return nil, err
 		case id != toolchain.Identity{}:
-			if p.Tools[tool] = id.String(); !strings.Contains(id.Version, " ") { // Zig and dotnet give a bare number.
+			p.Tools[tool] = id.String()
+			if !strings.Contains(id.Version, " ") { // Zig and dotnet give a bare number.
 				id.Version = tool + " " + id.Version
 			}
 			if !slices.Contains(versions, id.Version) {

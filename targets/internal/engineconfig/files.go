@@ -276,7 +276,8 @@ func (s *supply) withFiles(key, text string, mayWrite bool) string {
 	given := func(word string) (string, bool) {
 		dir := engineio.NamedDir
 		if mayWrite || written.MatchString(path.Base(word)) {
-			if dir = engineio.CopiedDir; filepath.IsAbs(word) && s.d.Maker(s.d.Plan.Relative(word)).Stage == "" {
+			dir = engineio.CopiedDir
+			if filepath.IsAbs(word) && s.d.Maker(s.d.Plan.Relative(word)).Stage == "" {
 				return word, false
 			}
 		}

@@ -67,12 +67,14 @@ func findUnlisted(p *plan.Plan, e Engine) (_ Engine, err error) {
 		return e, fmt.Errorf("%s is a git revision, not an engine; write NAME@%[1]s for an engine as it was then", given)
 	}
 	e.name = strings.TrimSuffix(path.Base(plan.CleanPath(given)), ".exe")
-	if e.label = e.name; strings.EqualFold(path.Ext(given), ".json") {
+	e.label = e.name
+	if strings.EqualFold(path.Ext(given), ".json") {
 		e.Definition = given
 		err = readDefinition(p, &e)
 		return e, err
 	}
-	if e.Path, err = findProgram(p, given, "."); err != nil && !strings.ContainsAny(given, `/\`) && !p.Exists(given) {
+	e.Path, err = findProgram(p, given, ".")
+	if err != nil && !strings.ContainsAny(given, `/\`) && !p.Exists(given) {
 		hint := suggest.Hint(given, append(p.Config.Instances(Table), Squire))
 		err = fmt.Errorf("there is no engine %q: no table [engines.%[1]s], and no such program on PATH%s", given, hint)
 	}
@@ -107,12 +109,14 @@ func completeSources(p *plan.Plan, e *Engine) error {
 		}
 	}
 	if len(e.Build) == 0 {
-		if e.Build = []string{"make"}; p.Exists(path.Join(e.Dir, "Cargo.toml")) {
+		e.Build = []string{"make"}
+		if p.Exists(path.Join(e.Dir, "Cargo.toml")) {
 			e.Build = []string{"cargo", "build", "--release"}
 		}
 	}
 	if e.Binary == "" {
-		if e.Binary = e.name; e.Build[0] == "cargo" {
+		e.Binary = e.name
+		if e.Build[0] == "cargo" {
 			e.Binary = path.Join("target", "release", e.name)
 		}
 	}
@@ -137,7 +141,8 @@ func readDefinition(p *plan.Plan, e *Engine) error {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	e.label = cmp.Or(definition.Name, strings.TrimSuffix(path.Base(file), path.Ext(file)))
-	if e.Protocol = cmp.Or(e.Protocol, definition.Protocol); e.Args == nil {
+	e.Protocol = cmp.Or(e.Protocol, definition.Protocol)
+	if e.Args == nil {
 		e.Args = definition.Args
 	}
 	e.Options = overlaid(definition.Options, e.Options)

@@ -38,7 +38,8 @@ func IncludeInstall(d *plan.Declaration, e Engine, build string) {
 			binary.Name += ".exe"
 		}
 		for _, in := range slices.Concat([]artifacts.Input{binary}, e.besideInputs(build, ""), supply.inputs) {
-			if in.Role = "engine"; isNamed(in) {
+			in.Role = "engine"
+			if isNamed(in) {
 				continue // The engine finds it by its whole path.
 			}
 			d.Stage.Inputs = append(d.Stage.Inputs, in)

@@ -48,7 +48,8 @@ func ChooseSides(d *plan.Declaration, s Sides) (candidate, baseline Use, err err
 	default:
 		baseline, err = earlierSelf(d, name, e)
 	}
-	if baseline.Options = s.BaselineOptions; err != nil {
+	baseline.Options = s.BaselineOptions
+	if err != nil {
 		err = d.KeyError("baseline", err)
 	}
 	return candidate, baseline, err

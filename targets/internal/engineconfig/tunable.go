@@ -56,7 +56,8 @@ func AddTunable(d *plan.Declaration, owner string, t plan.Tunable, use Use) para
 	}
 	finder := d.Sub(owner+parametersPart, func(sub *plan.Declaration) error { return declareParameters(sub, e, t, file) })
 	d.StageInput("parameters", finder, "")
-	if use.Name, use.onlyMoves = t.Engine, true; t.Choice.Kind() == params.Tables {
+	use.Name, use.onlyMoves = t.Engine, true
+	if t.Choice.Kind() == params.Tables {
 		use.probe, use.Tunable = finder, t
 	}
 	return params.Engine{Settings: Add(d, use), File: file.Name}

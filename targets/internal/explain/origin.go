@@ -79,7 +79,8 @@ func sameBuild(a, b *manifest.Manifest) bool {
 func (t *Tracer) maker(m *manifest.Manifest, in manifest.Input) (found *manifest.Manifest) {
 	for _, build := range t.history(in.Stage) {
 		if build.Manifest.Key == in.Key && lineage.Made(build.Manifest, in) {
-			if found = build.Manifest; !build.Time.After(m.Started) {
+			found = build.Manifest
+			if !build.Time.After(m.Started) {
 				break
 			}
 		}

@@ -84,7 +84,8 @@ func LoadConfig(w *artifacts.Workspace, catalog *Catalog, overrides []Override) 
 		return nil, err
 	}
 	for _, o := range overrides {
-		if c.typed = append(c.typed, o.Values...); o.edit != nil {
+		c.typed = append(c.typed, o.Values...)
+		if o.edit != nil {
 			c.edits = append(c.edits, o)
 		} else if err := c.tree.Set(o.Where, o.Key, o.Values...); err != nil {
 			return nil, err
@@ -187,7 +188,8 @@ func (c *Config) Entries() []settings.Entry {
 			}
 			described := settings.Describe(t.Section(instance), reflect.ValueOf(value).Elem().Interface())
 			showLimits(t.limit, described)
-			if entries = append(entries, described...); t.ofStage() {
+			entries = append(entries, described...)
+			if t.ofStage() {
 				entries = append(entries, settings.Describe(t.Section(instance), c.copies[tableKey{name, instance}])...)
 			}
 		}

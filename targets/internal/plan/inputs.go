@@ -47,7 +47,8 @@ func (d *Declaration) Input(role string, refs ...string) {
 // Files are sources in their own right, and are not marked as imported.
 func (d *Declaration) NamedInput(role string, refs ...string) {
 	for _, in := range d.Resolve(role, refs) {
-		if in.Role, in.Name = role, in.Path; in.Stage != "" {
+		in.Role, in.Name = role, in.Path
+		if in.Stage != "" {
 			in.Name = d.PlaceOf(in)
 		}
 		d.Stage.Inputs = append(d.Stage.Inputs, in)

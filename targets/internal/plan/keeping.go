@@ -117,7 +117,8 @@ func (p *Plan) markStages() error {
 	frozen, err := p.FrozenStages()
 	var goals, named []string
 	for _, g := range p.Goals {
-		if goals = append(goals, g.Stage); g.Named {
+		goals = append(goals, g.Stage)
+		if g.Named {
 			named = append(named, g.Stage)
 		}
 	}

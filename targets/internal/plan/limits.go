@@ -25,7 +25,8 @@ func showLimits(fallback engineio.Limit, entries []settings.Entry) {
 		limit := entries[at : at+len(defaults)]
 		given := slices.ContainsFunc(limit, func(e settings.Entry) bool { return e.Value != e.Default })
 		for i := range limit {
-			if limit[i].Default = defaults[i].Value; !given {
+			limit[i].Default = defaults[i].Value
+			if !given {
 				limit[i].Value = defaults[i].Value
 			}
 		}

@@ -150,7 +150,8 @@ func (d *Declaration) Maker(file string) artifacts.Input {
 	p := d.Plan
 	maker := p.ownMaker(file)
 	if maker.Stage == "" {
-		if maker = p.builtInMaker(file); maker.Stage == "" || p.takesAsItIs(file, maker.Stage) {
+		maker = p.builtInMaker(file)
+		if maker.Stage == "" || p.takesAsItIs(file, maker.Stage) {
 			maker = p.makerAmong(p.placedOutputs(), file)
 		}
 		if maker.Stage == d.Stage.Name {
@@ -182,7 +183,8 @@ func (d *Declaration) expand(ref string) (inputs []artifacts.Input, _ error) {
 	}
 	files, err := p.Files(ref)
 	for _, m := range made {
-		if files = slices.DeleteFunc(files, p.writer(m)); !m.Later {
+		files = slices.DeleteFunc(files, p.writer(m))
+		if !m.Later {
 			inputs = append(inputs, d.inputOf(m, path.Join(escapeGlob(base), glob)))
 		}
 	}
@@ -252,7 +254,8 @@ func (d *Declaration) MadeIn(dir string, counts func(file string) bool, reads fu
 		return !inside || strings.HasPrefix(m.Output.Path, OutFolder+"/") || !counts(inner)
 	})
 	for i, m := range made {
-		if made[i].Later = p.outline().reaches(m.Stage, reads, map[string]bool{}); !made[i].Later {
+		made[i].Later = p.outline().reaches(m.Stage, reads, map[string]bool{})
+		if !made[i].Later {
 			d.use(m.Stage)
 		}
 	}

@@ -135,7 +135,8 @@ func (d *Declaration) ownOutputs(outputs []string) (paths []string, err error) {
 			return nil, fmt.Errorf("stages %s and %s both write %s; choose another output", maker.Stage, d.Stage.Name, output)
 		}
 		d.Stage.Outputs = append(d.Stage.Outputs, artifacts.Output{Name: file, Path: file, Folder: isFolder})
-		if paths = append(paths, file); isFolder {
+		paths = append(paths, file)
+		if isFolder {
 			paths[len(paths)-1] += "/"
 		}
 	}
@@ -147,7 +148,8 @@ func (d *Declaration) ownOutputs(outputs []string) (paths []string, err error) {
 func (d *Declaration) ownInput(role, ref string) error {
 	inputs, err := d.OwnInputs(ref)
 	for _, in := range inputs {
-		if in.Role, in.Name = role, d.PlaceOf(in); !filepath.IsLocal(in.Name) {
+		in.Role, in.Name = role, d.PlaceOf(in)
+		if !filepath.IsLocal(in.Name) {
 			in.Name = fmt.Sprintf("outside/%d/%s", len(d.Stage.Inputs)+1, path.Base(in.Name))
 		}
 		d.Stage.Inputs = append(d.Stage.Inputs, in)
@@ -166,7 +168,8 @@ func (d *Declaration) OwnInputs(ref string) (inputs []artifacts.Input, _ error) 
 					inputs = append(inputs, artifacts.Input{Stage: in.Stage, Output: out.Name})
 				}
 			}
-			if in.Output = output; output != "" {
+			in.Output = output
+			if output != "" {
 				inputs = append(inputs, in)
 			}
 		}

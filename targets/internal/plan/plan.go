@@ -155,7 +155,8 @@ func (p *Plan) Need(word string) (*Declaration, error) {
 	var refusal error
 	if instance == "" || a.AnyInstance || p.Config.Sets(a.Table, instance) {
 		d := &Declaration{Plan: p, Target: a, Instance: instance}
-		if refusal = p.Add(d, name, a.Declare); refusal == nil || instance == "" {
+		refusal = p.Add(d, name, a.Declare)
+		if refusal == nil || instance == "" {
 			return d, refusal
 		}
 		delete(p.Declared, name)

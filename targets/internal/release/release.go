@@ -46,7 +46,8 @@ func Make(ctx context.Context, source, dir string, platforms []string, wrote fun
 		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), name)
 		wrote(name)
 	}
-	if err = write(dir, SumsName, sums); err == nil {
+	err = write(dir, SumsName, sums)
+	if err == nil {
 		wrote(SumsName)
 	}
 	return err

@@ -40,14 +40,16 @@ var plainFileName = regexp.MustCompile(`^\w[\w.-]*$`)
 
 // followOpenBench names the binary itself, so that nothing about it is left to guess.
 func (e *Engine) followOpenBench(sources fs.FS, makefile []byte) {
-	if e.Binary = usualValue(makefile, "EXE"); !plainFileName.MatchString(e.Binary) {
+	e.Binary = usualValue(makefile, "EXE")
+	if !plainFileName.MatchString(e.Binary) {
 		e.Binary = e.Name
 	}
 	if info, err := fs.Stat(sources, e.Binary); err == nil && info.IsDir() {
 		e.Binary += "-engine"
 	}
 	e.Build = []string{gnuMake(), "-j4", "EXE=" + e.Binary}
-	if e.TakesNet = uses(makefile, "EVALFILE"); e.TakesNet {
+	e.TakesNet = uses(makefile, "EVALFILE")
+	if e.TakesNet {
 		e.usualNet = usualValue(makefile, "EVALFILE")
 	}
 }

@@ -88,7 +88,8 @@ func guessCargo(e *Engine, sources fs.FS, _ string, text []byte) bool {
 	for _, table := range strings.Split(string(text), "[[bin]]")[1:] {
 		table, _, _ = strings.Cut(table, "\n[")
 		name := find([]byte(table), `(?m)^\s*name\s*=\s*"([^"]+)"`)
-		if listed = append(listed, name); strings.Contains(table, "src/main.rs") {
+		listed = append(listed, name)
+		if strings.Contains(table, "src/main.rs") {
 			own, isProgram = name, true
 		}
 	}

@@ -82,7 +82,8 @@ func (t *Tracer) Check(ctx context.Context, link *manifest.Link, out manifest.Ou
 }
 
 func (c *Check) skip(why string) {
-	if c.Skipped++; c.Why == "" {
+	c.Skipped++
+	if c.Why == "" {
 		c.Why = why
 	}
 }
@@ -174,7 +175,8 @@ func readGames(text io.Reader, rows []sampled) (map[int]string, error) {
 		for start, game := range open {
 			game.Write(lines.Bytes())
 			game.WriteByte('\n')
-			if games[start] = game.String(); game.Len() > mostText {
+			games[start] = game.String()
+			if game.Len() > mostText {
 				delete(open, start)
 			}
 		}

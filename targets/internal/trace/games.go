@@ -64,7 +64,8 @@ func (t *Tracer) gamesOf(reader *manifest.Link) (*games, error) {
 	if err != nil {
 		return nil, err
 	}
-	if g.sources, err = gameset.ReadSources(bytes.NewReader(sources)); err == nil {
+	g.sources, err = gameset.ReadSources(bytes.NewReader(sources))
+	if err == nil {
 		t.sets[reader] = g
 	}
 	return g, err

@@ -50,7 +50,8 @@ func replay(text string, plies int) (*chess.Position, error) {
 			if err != nil {
 				return nil, err
 			}
-			if position, plies = position.Update(move), plies-1; plies == 0 {
+			position, plies = position.Update(move), plies-1
+			if plies == 0 {
 				return position, nil
 			}
 		}

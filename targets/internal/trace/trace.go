@@ -66,7 +66,8 @@ func (t *Tracer) Line(ctx context.Context, file string, number int64) (*Origin, 
 	var row []byte
 	var last int64
 	err = eachLine(ctx, file, func(n int64, line []byte) bool {
-		if last = n; n == number {
+		last = n
+		if n == number {
 			row = bytes.Clone(line)
 		}
 		return n < number
@@ -99,7 +100,8 @@ func (t *Tracer) open(ctx context.Context, file string) (*dataset, error) {
 		return nil, err
 	}
 	d := &dataset{link: link, file: file}
-	if d.output, _ = link.OutputAt(file); d.output.Digest != sum {
+	d.output, _ = link.OutputAt(file)
+	if d.output.Digest != sum {
 		return nil, fmt.Errorf("%s was modified, so its lines are not those that %s wrote; build it again", file, link.Stage)
 	}
 	err = eachLine(ctx, file, func(_ int64, line []byte) bool {
@@ -178,7 +180,8 @@ func (t *Tracer) byText(ctx context.Context, d *dataset, row []byte) (*Origin, e
 			return origin, ctx.Err() // It is the user's own file, where the trail ends.
 		}
 		step := Step{origin.File, int64(origin.Line)}
-		if origin, err = t.row(ctx, source, step.Line, []byte(origin.Row)); err == nil {
+		origin, err = t.row(ctx, source, step.Line, []byte(origin.Row))
+		if err == nil {
 			origin.Via = append([]Step{step}, origin.Via...)
 		}
 		return origin, err
@@ -199,13 +202,15 @@ func findRow(ctx context.Context, file string, row []byte) (*Origin, error) {
 			if ply != 0 {
 				origin.Place = gameset.Place{}
 			}
-			if ply = 0; tags[name] != nil {
+			ply = 0
+			if tags[name] != nil {
 				*tags[name] = value
 			}
 		} else if len(line) > 0 && ply >= 0 {
 			ply++
 		}
-		if found = matches(line); found {
+		found = matches(line)
+		if found {
 			origin.File, origin.Line, origin.Row = file, int(number), string(line)
 			if played := ply - 1; played >= 0 && fenOf(line) != nil {
 				origin.Ply = &played

@@ -108,7 +108,8 @@ func (e *engine) obeyXboard(command, rest string) {
 			e.say("feature done=1")
 		}
 	case "new":
-		if e.position = chess.Start(); e.played && *like == "crafty" {
+		e.position = chess.Start()
+		if e.played && *like == "crafty" {
 			os.Exit(4)
 		}
 	case "post", "nopost":
@@ -116,11 +117,13 @@ func (e *engine) obeyXboard(command, rest string) {
 	case "sd":
 		e.depth, _ = strconv.Atoi(rest)
 	case "setboard":
-		if e.setBoard(rest); e.posting {
+		e.setBoard(rest)
+		if e.posting {
 			e.say("  +---+---+\n8 | r | n |\n  +---+---+")
 		}
 	case "book":
-		if e.inBook = false; *book != "obey" {
+		e.inBook = false
+		if *book != "obey" {
 			os.Exit(5)
 		}
 	case "usermove":
@@ -175,7 +178,8 @@ func (e *engine) search() (chess.Move, int) {
 		return chess.NoMove, 0
 	}
 	score, err := strconv.Atoi(*fixedScore)
-	if e.played = true; err != nil {
+	e.played = true
+	if err != nil {
 		score = e.position.Occupied().Count() + e.searches
 	}
 	if *like == "crafty" && e.position.Turn() == chess.Black {

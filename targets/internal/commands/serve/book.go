@@ -84,7 +84,8 @@ func (s *server) saveBook(_ *http.Request, t thresholds) (checkedForm, error) {
 		return checkedForm{Mistakes: mistakes{"form": "the latest book was not evaluated from this page; evaluate it again"}}, nil
 	}
 	ctx := s.ctx
-	if form.thresholds = t; shown.stopped() {
+	form.thresholds = t
+	if shown.stopped() {
 		var stop context.CancelFunc
 		ctx, stop = context.WithCancel(ctx)
 		stop()

@@ -208,7 +208,8 @@ func checkBook(file string) error {
 			return nil
 		}
 		fault = cmp.Or(fault, fmt.Sprintf(": line %d: %s", line.Number, line.Fault))
-		if faults++; faults == mostFaults {
+		faults++
+		if faults == mostFaults {
 			break
 		}
 	}

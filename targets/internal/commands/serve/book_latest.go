@@ -44,7 +44,8 @@ func (s *server) latestBook(w *artifacts.Workspace) (latest *manifest.Manifest, 
 		if j.Target != bookTarget {
 			continue
 		}
-		if last = j; j.State == done && j.ended.After(made) {
+		last = j
+		if j.State == done && j.ended.After(made) {
 			made = j.ended // A book that is fresh adds nothing to its history.
 		}
 	}
@@ -125,7 +126,8 @@ func (s *server) changesSince(b *evaluatedBook) (causes []string) {
 	for _, engine := range b.origin.Engines() {
 		stage, _ := survey.Stage(engine.Manifest.Stage)
 		sameProgram := func(out manifest.Output) bool { return out.Content() == engine.Manifest.Outputs[0].Content() }
-		if causes = append(causes, stage.Lineage.Causes...); stage.Manifest != nil && !slices.ContainsFunc(stage.Manifest.Outputs, sameProgram) {
+		causes = append(causes, stage.Lineage.Causes...)
+		if stage.Manifest != nil && !slices.ContainsFunc(stage.Manifest.Outputs, sameProgram) {
 			causes = append(causes, stage.Name+" has been built again")
 		}
 	}

@@ -62,7 +62,8 @@ func (s *server) bookResult(r *http.Request) (view bookResultView, _ error) {
 	view = s.describeBook(b)
 	m := mistakes{}
 	p := thresholds{r.FormValue("min_eval"), r.FormValue("min_rule"), r.FormValue("max_eval"), r.FormValue("max_diff"), r.FormValue("order")}.params(m)
-	if view.Rules = saved; len(m) == 0 {
+	view.Rules = saved
+	if len(m) == 0 {
 		view.Rules = bookresult.Rules{MinEval: p.MinEval, MinRule: p.MinRule, MaxEval: p.MaxEval, MaxDiff: p.MaxDiff}
 		view.Unsaved = view.Rules != saved || string(b.manifest.Params["book.order"]) != quoted(p.Order)
 	}
@@ -104,7 +105,8 @@ func (view *bookResultView) judge(all []bookresult.Listed, show string) []judged
 	for i := range all {
 		row := judgedRow{Listed: &all[i], Fate: cmp.Or(view.Rules.Judge(all[i].Answers), passed), Spread: bookresult.Spread(all[i].Answers)}
 		_, row.Score = bookresult.Largest(row.Answers)
-		if view.Fates[row.Fate]++; show == "" || show == row.Fate {
+		view.Fates[row.Fate]++
+		if show == "" || show == row.Fate {
 			rows = append(rows, row)
 		}
 		if slices.ContainsFunc(row.Answers, func(a bookresult.Answer) bool { return a.Mate || a.NoScore }) {
@@ -114,7 +116,8 @@ func (view *bookResultView) judge(all []bookresult.Listed, show string) []judged
 		if row.Fate == passed {
 			passes = 1
 		}
-		if view.Bins[min(row.Score/view.BinWidth, len(view.Bins)-1)][passes]++; i%stride == 0 {
+		view.Bins[min(row.Score/view.BinWidth, len(view.Bins)-1)][passes]++
+		if i%stride == 0 {
 			point := []int{passes}
 			for _, answer := range row.Answers {
 				point = append(point, answer.Score)

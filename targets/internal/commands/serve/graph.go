@@ -37,7 +37,8 @@ func (s *server) survey() (*declare.Survey, error) {
 	defer c.mutex.Unlock()
 	if began := time.Now(); began.After(c.until) {
 		var p *plan.Plan
-		if p, c.err = s.newCall().NewPlan(); c.err == nil {
+		p, c.err = s.newCall().NewPlan()
+		if c.err == nil {
 			c.latest, c.err = declare.TakeSurvey(s.ctx, p)
 		}
 		// Where looking is slow, it still leaves most of a core to builds.
@@ -99,7 +100,8 @@ func (s *server) vertex(stage declare.SurveyedStage) vertex {
 		v.Command = commandLine(s.words(stage.Name))
 	}
 	if m := stage.Manifest; m != nil {
-		if v.Build = m.Key.String() + " " + m.Started.String(); v.Time == "" {
+		v.Build = m.Key.String() + " " + m.Started.String()
+		if v.Time == "" {
 			v.Time = "took " + call.Seconds(m.Seconds)
 		}
 	}

@@ -204,7 +204,8 @@ func (t *tail) Write(p []byte) (int, error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	_, _ = t.echo.Write(p)
-	if t.text = append(t.text, p...); len(t.text) > longestTail {
+	t.text = append(t.text, p...)
+	if len(t.text) > longestTail {
 		t.text = t.text[len(t.text)-longestTail:]
 		t.text = t.text[bytes.IndexByte(t.text, '\n')+1:]
 	}

@@ -56,7 +56,8 @@ func previewText(head string) (rows []previewRow) {
 		if row.FEN != "" {
 			boards++
 		}
-		if rows = append(rows, row); boards == previewBoards || len(rows) == previewLines {
+		rows = append(rows, row)
+		if boards == previewBoards || len(rows) == previewLines {
 			break
 		}
 	}

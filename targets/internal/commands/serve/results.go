@@ -48,7 +48,8 @@ func (s *server) report(r *http.Request) (resultsView, error) {
 	for _, in := range inputs {
 		_, _ = sum.Write(append([]byte(in.Path), in.Data...))
 	}
-	if view.Version = sum.Sum().String(); view.Version == r.FormValue("have") {
+	view.Version = sum.Sum().String()
+	if view.Version == r.FormValue("have") {
 		return view, nil
 	}
 	s.results.mutex.Lock()

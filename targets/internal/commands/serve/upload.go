@@ -36,7 +36,8 @@ func (s *server) upload(r *http.Request) (picked, error) {
 
 // keepUpload writes over no file. Another book of the same name gets a folder named for its content.
 func (s *server) keepUpload(name string, content io.Reader) (string, error) {
-	if name = strings.TrimLeft(engineconfig.SafeName(name), ".-"); name == "" {
+	name = strings.TrimLeft(engineconfig.SafeName(name), ".-")
+	if name == "" {
 		return "", errors.New("the file needs a name")
 	}
 	dir, err := s.folders.resolve(uploadFolder)
