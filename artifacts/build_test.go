@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/code"
 )
 
 func nothing(context.Context, recipe.Job) error { return nil }
@@ -101,5 +102,19 @@ func TestGraphsThatCannotBeBuilt(t *testing.T) {
 		if o := r.try(stages...); !strings.Contains(o.Error, says) {
 			t.Errorf("the error %q does not say %q", o.Error, says)
 		}
+	}
+}
+
+func TestMovingARecipeReplaysNoGame(t *testing.T) {
+	r, p := newRig(t), listParams{Shards: 5, EngineTime: true, Timed: true}
+	at := func(folder string) *Stage {
+		stage := r.list("games", p, nil)
+		stage.Recipe.Package = code.Module + "/" + folder
+		return stage
+	}
+	before := r.build(at("internal/sys/digest"), Built, 5)
+	after := r.build(at("internal/sys/compression"), Built, 0)
+	if before.Manifest.Code.Package != after.Manifest.Code.Package {
+		t.Errorf("its ID went from %s to %s", before.Manifest.Code.Package, after.Manifest.Code.Package)
 	}
 }

@@ -3,6 +3,7 @@ package artifacts
 // This file gathers what a stage depends on into a manifest that lacks only the results.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -83,24 +84,26 @@ func (n *node) resolve(ctx context.Context) error {
 }
 
 func codeFor(r recipe.Bound) (manifest.Code, error) {
+	id := cmp.Or(r.ID, r.Package)
 	if r.Traits.UserProgram || r.Traits.Code != nil {
 		parts, err := code.Only(r.Traits.Code)
-		return codeFrom(r.Package, parts), err
+		return codeFrom(id, parts), err
 	}
-	return codeOf(r.Package)
+	parts, err := code.Of(r.Package)
+	return codeFrom(id, parts), err
 }
 
-func codeOf(pkg string) (manifest.Code, error) {
-	parts, err := code.Of(pkg)
-	return codeFrom(pkg, parts), err
+// codeOf returns this program's code for the recipe with that ID.
+func codeOf(id string) (manifest.Code, error) {
+	return codeFor(recipe.Bound{ID: id, Package: recipe.PackageOf(id)})
 }
 
-func codeFrom(pkg string, parts map[string]string) manifest.Code {
+func codeFrom(id string, parts map[string]string) manifest.Code {
 	sum := digest.NewWriter()
 	for _, name := range slices.Sorted(maps.Keys(parts)) {
 		_, _ = fmt.Fprintln(sum, name, parts[name])
 	}
-	return manifest.Code{Package: pkg, Digest: sum.Sum(), Parts: parts}
+	return manifest.Code{Package: id, Digest: sum.Sum(), Parts: parts}
 }
 
 // adoptUnknown gives m the unknown parameters of the latest build that agrees with it in all else.

@@ -32,7 +32,7 @@ type listArgs struct {
 
 var rigs sync.Map
 
-var listRecipe = recipe.Sharded(func(ctx context.Context, job recipe.Job, p listParams) error {
+var listRecipe = recipe.Sharded("list", func(ctx context.Context, job recipe.Job, p listParams) error {
 	out, err := job.Create("list")
 	if err != nil {
 		return err

@@ -143,6 +143,7 @@ func (in Input) Label() string {
 
 // Code identifies the program text that shaped the outputs.
 type Code struct {
+	// Package is the recipe's ID. It has the form of an import path, but stays the same if the code moves.
 	Package string `json:"package"`
 	Digest  Digest `json:"digest"`
 	// Parts holds a digest for each package, a version for each module, and the Go version.

@@ -82,7 +82,7 @@ func (p newProgram) Inputs(string) (files []recipe.File) {
 }
 
 // Recipe builds an engine.
-var Recipe = recipe.New(run)
+var Recipe = recipe.New("build", run)
 
 // mostAttempts bounds how often a build learns that its copy of the sources has to change.
 const mostAttempts = 10

@@ -15,7 +15,7 @@ import (
 type Params struct{}
 
 // Recipe writes the folder.
-var Recipe = recipe.New(run)
+var Recipe = recipe.New("install", run)
 
 func run(_ context.Context, job recipe.Job, _ Params) error {
 	for _, file := range engineio.Placed(job.Inputs("engine")) {

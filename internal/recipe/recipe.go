@@ -22,6 +22,7 @@
 package recipe
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -30,6 +31,7 @@ import (
 
 // A Recipe is a transformation with parameters of type P.
 type Recipe[P any] struct {
+	id     string
 	run    func(context.Context, Job, P) error
 	traits Traits
 }
@@ -64,32 +66,46 @@ func (r Recipe[P]) Having(traits Traits) Recipe[P] {
 	return r
 }
 
-// New returns a recipe that does all of its work in run.
-func New[P any](run func(context.Context, Job, P) error) Recipe[P] {
-	return Recipe[P]{run: run}
+// idPrefix begins the ID of every recipe. It is a namespace, as in XML, and not a
+// location: stored keys hold it, so it stays as it is wherever the code goes.
+const idPrefix = "github.com/kingmaker/kingmaker/recipes/"
+
+// New returns a recipe that does all of its work in run. Its code is the package
+// that declares P, with what that imports.
+//
+// The name identifies the recipe in keys and manifests. It must be unique, and
+// changing it orphans everything that the recipe has stored, engine time included.
+// New must be called while the program initialises.
+func New[P any](name string, run func(context.Context, Job, P) error) Recipe[P] {
+	id := idPrefix + name
+	if _, taken := packages[id]; taken {
+		panic("two recipes are named " + name)
+	}
+	packages[id] = reflect.TypeFor[P]().PkgPath()
+	return Recipe[P]{id: id, run: run}
 }
 
-// Sharded returns a recipe whose run hands tasks to Job.Map, which passes each
+// Sharded is New for a recipe whose run hands tasks to Job.Map, which passes each
 // one that is not yet stored to shard, perhaps on another machine. The Args of
 // every task must be an A, and survive a round trip through JSON.
-//
-// It must be called while the program initialises, at most once in a package.
-func Sharded[P, A any](run func(context.Context, Job, P) error, shard func(context.Context, *Shard, A) error) Recipe[P] {
-	shardFuncs[packageOf[P]()] = func(ctx context.Context, s *Shard, encoded []byte) error {
+func Sharded[P, A any](name string, run func(context.Context, Job, P) error, shard func(context.Context, *Shard, A) error) Recipe[P] {
+	r := New(name, run)
+	shardFuncs[r.id] = func(ctx context.Context, s *Shard, encoded []byte) error {
 		var args A
 		if err := json.Unmarshal(encoded, &args); err != nil {
 			return fmt.Errorf("reading a shard's arguments: %w", err)
 		}
 		return shard(ctx, s, args)
 	}
-	return Recipe[P]{run: run}
+	return r
 }
 
 // With gives the recipe its parameters. section is the configuration table that
 // they came from, such as "king"; explanations name them by it.
 func (r Recipe[P]) With(section string, params P) Bound {
 	return Bound{
-		Package: packageOf[P](),
+		ID:      r.id,
+		Package: packages[r.id],
 		Section: section,
 		Traits:  r.traits,
 		Params:  params,
@@ -99,7 +115,10 @@ func (r Recipe[P]) With(section string, params P) Bound {
 
 // Bound is a recipe with its parameters, ready for the graph to run.
 type Bound struct {
-	Package string // import path of the code that shapes the output
+	// ID names the recipe in keys. A stage that stores nothing may leave it empty, and goes by its Package.
+	ID string
+	// Package is the import path of the code that shapes the output.
+	Package string
 	Section string
 	Params  any
 	Traits  Traits
@@ -109,13 +128,19 @@ type Bound struct {
 // A ShardFunc does one task, given its arguments as JSON.
 type ShardFunc func(ctx context.Context, s *Shard, args []byte) error
 
-var shardFuncs = map[string]ShardFunc{}
+// What is known of each recipe, by its ID.
+var (
+	packages   = map[string]string{}
+	shardFuncs = map[string]ShardFunc{}
+)
 
-// ShardFuncOf finds a package's shard function, which is how a task that is
+// ShardFuncOf finds a recipe's shard function, which is how a task that is
 // only a description gets back to its code.
-func ShardFuncOf(pkg string) (ShardFunc, bool) {
-	f, ok := shardFuncs[pkg]
+func ShardFuncOf(id string) (ShardFunc, bool) {
+	f, ok := shardFuncs[id]
 	return f, ok
 }
 
-func packageOf[P any]() string { return reflect.TypeFor[P]().PkgPath() }
+// PackageOf returns the import path at which this program has the recipe with that ID.
+// An ID that no recipe has is taken for an import path.
+func PackageOf(id string) string { return cmp.Or(packages[id], id) }

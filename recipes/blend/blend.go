@@ -24,7 +24,7 @@ type Params struct {
 }
 
 // Recipe blends.
-var Recipe = recipe.New(func(ctx context.Context, job recipe.Job, p Params) error {
+var Recipe = recipe.New("blend", func(ctx context.Context, job recipe.Job, p Params) error {
 	job.Count("parts", int64(p.Parts))
 	var sample *dataset.Sample
 	if len(p.Weights) > 0 || p.Rows > 0 {

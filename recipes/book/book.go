@@ -44,7 +44,7 @@ func (p Params) Validate() error {
 }
 
 // Recipe filters and sorts a book.
-var Recipe = recipe.New(run)
+var Recipe = recipe.New("book", run)
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	summary, analysed, err := p.filter(job.Inputs("scores")[0])

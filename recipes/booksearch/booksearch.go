@@ -32,7 +32,7 @@ type Engine struct {
 }
 
 // Recipe searches a book.
-var Recipe = recipe.Sharded(run, search)
+var Recipe = recipe.Sharded("booksearch", run, search)
 
 // A position is the end of an opening, with the answers so far, by engine.
 type position struct {

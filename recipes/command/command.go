@@ -37,7 +37,7 @@ type Params struct {
 }
 
 // Recipe runs the command and collects its outputs.
-var Recipe = recipe.New(run).Having(recipe.Traits{UserProgram: true})
+var Recipe = recipe.New("command", run).Having(recipe.Traits{UserProgram: true})
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	dir, err := job.Scratch()

@@ -30,7 +30,7 @@ type Params struct {
 }
 
 // Recipe converts.
-var Recipe = recipe.Sharded(run, shard).Having(recipe.Traits{Remake: recipe.Cheap})
+var Recipe = recipe.Sharded("convert", run, shard).Having(recipe.Traits{Remake: recipe.Cheap})
 
 // A conversion is one run of the recipe, which may read its input several times.
 type conversion struct {

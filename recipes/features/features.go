@@ -26,7 +26,7 @@ type Params struct {
 }
 
 // Recipe reads the input "merged" and the engine's, and writes the output "features".
-var Recipe = recipe.Sharded(run, dump)
+var Recipe = recipe.Sharded("features", run, dump)
 
 const (
 	input = "merged"

@@ -35,7 +35,7 @@ type Filter struct {
 }
 
 // Recipe reads the input "games" and the engine's, and writes the folder "fengen".
-var Recipe = recipe.Sharded(run, sift)
+var Recipe = recipe.Sharded("fengen", run, sift)
 
 // drops are the reasons why a position gives no line, in the order that they are tried.
 var drops = [...]struct{ count, why string }{

@@ -14,6 +14,6 @@ import (
 type Params struct{}
 
 // Recipe writes the text.
-var Recipe = recipe.Sharded(func(ctx context.Context, job recipe.Job, _ Params) error {
+var Recipe = recipe.Sharded("fens", func(ctx context.Context, job recipe.Job, _ Params) error {
 	return shallowguess.Write(ctx, job, shallowguess.FENs, shallowguess.Window{}, nil)
 }, shallowguess.Shard)

@@ -30,7 +30,7 @@ func (p Params) Validate() error {
 }
 
 // Recipe filters.
-var Recipe = recipe.New(run)
+var Recipe = recipe.New("filterpgn", run)
 
 // A copier writes the games that pass, and remembers why the others did not.
 type copier struct {

@@ -34,7 +34,7 @@ func (p Params) Validate() error {
 
 // Recipe reads the input role "pgn", and writes "summary", "rejected", and the
 // two outputs that package gameset names.
-var Recipe = recipe.Sharded(run, parseShard).Having(recipe.Traits{HashedLate: "pgn"})
+var Recipe = recipe.Sharded("games", run, parseShard).Having(recipe.Traits{HashedLate: "pgn"})
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	files := job.Inputs("pgn")

@@ -34,7 +34,7 @@ type Params struct {
 
 // Recipe reads both engines' files and the optional inputs "book" and "syzygy". It writes the
 // outputs "games" and "result", an elo.Match. A lost match is a result, not an error.
-var Recipe = recipe.Sharded(run, playPair)
+var Recipe = recipe.Sharded("gate", run, playPair)
 
 // task returns what all pairs have in common.
 func (p Params) task(hasBook bool) task {

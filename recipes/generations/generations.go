@@ -21,7 +21,7 @@ import (
 type Params struct{}
 
 // Recipe writes the record.
-var Recipe = recipe.New(run)
+var Recipe = recipe.New("generations", run)
 
 func run(_ context.Context, job recipe.Job, _ Params) error {
 	series := netresult.Generations{Version: netresult.Version}

@@ -24,7 +24,7 @@ type Params struct {
 }
 
 // Recipe writes the comparison.
-var Recipe = recipe.Sharded(run, shard)
+var Recipe = recipe.Sharded("loss", run, shard)
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	data, err := load(ctx, job, p)

@@ -26,7 +26,7 @@ type Params struct {
 
 // Recipe reads the input "features" and writes the output "matched": the rows
 // that found a partner, in their order, each with a pair_id.
-var Recipe = recipe.New(run)
+var Recipe = recipe.New("matched", run)
 
 const (
 	input        = "features"

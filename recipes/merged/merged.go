@@ -44,7 +44,7 @@ func (p Params) Validate() error {
 }
 
 // Recipe reads the input "games", and the engine's if there is one, and writes the output "merged".
-var Recipe = recipe.Sharded(run, shard)
+var Recipe = recipe.Sharded("merged", run, shard)
 
 // A task is one of the two passes over a shard of games.
 type task struct {

@@ -55,7 +55,7 @@ func (p Params) Validate() error {
 
 // Recipe reads the input "matched", and "pool" if the rows that it was matched
 // from are known. It writes the output "model", a kingmodel.Model.
-var Recipe = recipe.New(run)
+var Recipe = recipe.New("model", run)
 
 const (
 	minTrainingPairs   = 10

@@ -29,7 +29,7 @@ type Params struct {
 // Recipe trains the net.
 //
 // Its key holds the trainer's own arithmetic, and not the readers of its data, Go or the libraries.
-var Recipe = recipe.New(run).Having(recipe.Traits{
+var Recipe = recipe.New("net", run).Having(recipe.Traits{
 	Code: []string{"recipes/net", "recipes/internal/netdata", "internal/net/trainer", "internal/net/nnue"},
 })
 

@@ -24,7 +24,7 @@ type Params struct {
 }
 
 // Recipe writes the parameters.
-var Recipe = recipe.New(run)
+var Recipe = recipe.New("parameters", run)
 
 func run(ctx context.Context, job recipe.Job, p Params) (err error) {
 	var set *params.Set

@@ -28,7 +28,7 @@ type Params struct {
 }
 
 // Recipe samples.
-var Recipe = recipe.New(run)
+var Recipe = recipe.New("pick", run)
 
 // A sampler keeps a reservoir of each kind, in which every line seen so far is equally likely to be.
 type sampler struct {

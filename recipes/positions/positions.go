@@ -41,7 +41,7 @@ func (p Params) Validate() error {
 type Rescore = relabel.Rescore
 
 // Recipe writes the records.
-var Recipe = recipe.Sharded(run, shard)
+var Recipe = recipe.Sharded("positions", run, shard)
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	set, err := gameset.Open(job)

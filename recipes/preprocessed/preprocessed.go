@@ -16,6 +16,6 @@ type Params struct {
 }
 
 // Recipe writes the text.
-var Recipe = recipe.Sharded(func(ctx context.Context, job recipe.Job, p Params) error {
+var Recipe = recipe.Sharded("preprocessed", func(ctx context.Context, job recipe.Job, p Params) error {
 	return shallowguess.Write(ctx, job, shallowguess.Preprocessed, p.Window, nil)
 }, shallowguess.Shard)

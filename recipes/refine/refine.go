@@ -22,7 +22,7 @@ type Params struct {
 }
 
 // Recipe converts.
-var Recipe = recipe.Sharded(run, shallowguess.Shard)
+var Recipe = recipe.Sharded("refine", run, shallowguess.Shard)
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	before := map[shallowguess.Form]shallowguess.Form{shallowguess.Preprocessed: shallowguess.FENs, shallowguess.Static: shallowguess.Preprocessed, shallowguess.Training: shallowguess.Static}

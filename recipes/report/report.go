@@ -41,7 +41,7 @@ type Stage struct {
 // Recipe writes the output "report". Each input "stage" is a Stage as JSON, after
 // those that it needs, and has an input "lineage" in the same place, a lineage.Record.
 // The inputs "result" are files that the manifests name.
-var Recipe = recipe.New(run)
+var Recipe = recipe.New("report", run)
 
 //go:embed page
 var templates embed.FS

@@ -37,7 +37,7 @@ type Params struct {
 }
 
 // Recipe reads the engine's files and the optional inputs "book" and "syzygy", and writes the output "games".
-var Recipe = recipe.Sharded(run, playGames).Having(recipe.Traits{Remake: recipe.FromShards})
+var Recipe = recipe.Sharded("selfplay", run, playGames).Having(recipe.Traits{Remake: recipe.FromShards})
 
 func (p Params) openings() play.Openings {
 	o := play.Openings{Variant: p.Openings, MaxScore: p.MaxOpeningScore}

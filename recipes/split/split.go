@@ -20,7 +20,7 @@ type Params struct {
 }
 
 // Recipe splits.
-var Recipe = recipe.New(run).Having(recipe.Traits{Remake: recipe.Cheap, HashedLate: dataset.Role})
+var Recipe = recipe.New("split", run).Having(recipe.Traits{Remake: recipe.Cheap, HashedLate: dataset.Role})
 
 // maxParts stops a mistyped size from filling a folder with millions of files.
 const maxParts = 10000

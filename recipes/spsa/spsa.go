@@ -30,7 +30,7 @@ type Params struct {
 
 // Recipe reads the inputs "parameters" and the engine's, and optionally "book" and "syzygy". It
 // writes "result", a spsaresult.Result, and the outputs that give the engine its new values.
-var Recipe = recipe.Sharded(run, playPair)
+var Recipe = recipe.Sharded("spsa", run, playPair)
 
 const (
 	mostHistory   = 1_000_000 // numbers in the result

@@ -24,7 +24,7 @@ type Params struct {
 }
 
 // Recipe writes the report.
-var Recipe = recipe.New(run).Having(recipe.Traits{HashedLate: dataset.Role})
+var Recipe = recipe.New("stats", run).Having(recipe.Traits{HashedLate: dataset.Role})
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err := job.Reserve(ctx); err != nil {

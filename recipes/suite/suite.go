@@ -29,7 +29,7 @@ type Params struct {
 }
 
 // Recipe runs the suites. Solving fewer is a result, not an error.
-var Recipe = recipe.Sharded(run, search)
+var Recipe = recipe.Sharded("suite", run, search)
 
 // testsPerTask keeps every core busy to the end, even on a short suite.
 const testsPerTask = 5

@@ -17,7 +17,7 @@ type Params struct {
 }
 
 // Recipe writes the text.
-var Recipe = recipe.Sharded(func(ctx context.Context, job recipe.Job, p Params) error {
+var Recipe = recipe.Sharded("training", func(ctx context.Context, job recipe.Job, p Params) error {
 	held, err := shallowguess.LoadHeld(job)
 	if err != nil {
 		return err

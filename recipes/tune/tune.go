@@ -34,7 +34,7 @@ type Params struct {
 }
 
 // Recipe tunes.
-var Recipe = recipe.Sharded(run, shard)
+var Recipe = recipe.Sharded("tune", run, shard)
 
 const mostHeldOut = 200_000
 

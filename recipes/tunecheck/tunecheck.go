@@ -20,7 +20,7 @@ type Params struct {
 }
 
 // Recipe does the check.
-var Recipe = recipe.New(run)
+var Recipe = recipe.New("tunecheck", run)
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	heldOut, err := labelled.ReadHeldOut(job.Inputs(labelled.HeldOutName)[0])

@@ -31,7 +31,7 @@ type Params struct {
 type Size = quota.Size
 
 // Recipe sets games aside.
-var Recipe = recipe.Sharded(run, shard)
+var Recipe = recipe.Sharded("validation", run, shard)
 
 // A candidate is a game with a low rank, and the shard that holds its rows.
 type candidate struct {

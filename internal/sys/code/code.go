@@ -9,6 +9,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"go/parser"
+	"go/token"
 	"io/fs"
 	"path"
 	"runtime"
@@ -26,6 +28,17 @@ const Module = "github.com/kingmaker/kingmaker"
 // asInputs lists embedded folders whose content reaches stages as input files, and so is not code.
 var asInputs = []string{"engine/squire", "internal/sample"}
 
+// shapesNoOutput lists the packages that start, watch and report on work, but decide none
+// of its bytes. They and the packages below them are in no key, nor is what only they import.
+// What the runner passes to a user's program, and what it sees it read, is keyed as data.
+var shapesNoOutput = []string{
+	"internal/sys/observe", "internal/sys/proc", "internal/sys/runner", "recipes/internal/progress",
+}
+
+func isBelow(name string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name+"/", folder+"/") })
+}
+
 var (
 	mutex    sync.Mutex
 	folders  = map[string]fs.FS{}
@@ -33,7 +46,12 @@ var (
 )
 
 // Register makes the sources of a top-level folder known. It is called while the program initialises.
-func Register(folder string, files fs.FS) { folders[folder] = files }
+func Register(folder string, files fs.FS) {
+	mutex.Lock()
+	defer mutex.Unlock()
+	folders[folder] = files
+	clear(packages)
+}
 
 // Of lists the code behind a package: the digest of each of our packages that it
 // reaches, by folder; the version of each module that they import; and under
@@ -69,7 +87,7 @@ func collect(importPath string, parts map[string]string) error {
 		}
 		return nil
 	}
-	if _, seen := parts[dir]; seen {
+	if _, seen := parts[dir]; seen || isBelow(dir, shapesNoOutput) {
 		return nil
 	}
 	pkg, ok := packages[dir]
@@ -141,31 +159,19 @@ func (r *packageReader) add(name string) ([]byte, error) {
 	return room.Bytes(), errors.Join(err, file.Close())
 }
 
-// importsOf reads a file that gofmt has laid out, in a small part of a parser's time.
-func importsOf(text []byte) (paths []string) {
-	grouped := false
-	for line := range bytes.Lines(text) {
-		rest, begins := bytes.CutPrefix(line, []byte("import "))
-		switch word, _, _ := bytes.Cut(line, []byte(" ")); {
-		case begins || grouped:
-			rest, _, _ = bytes.Cut(rest, []byte("//"))
-			if _, quoted, ok := bytes.Cut(rest, []byte(`"`)); ok {
-				paths = append(paths, string(quoted[:max(bytes.IndexByte(quoted, '"'), 0)]))
-			}
-			grouped = bytes.HasPrefix(rest, []byte("(")) || grouped && line[0] != ')'
-		case string(word) == "func" || string(word) == "type" || string(word) == "var" || string(word) == "const":
-			return paths
-		}
-	}
-	return paths
-}
-
 func (r *packageReader) addSource(name string) error {
 	text, err := r.add(name)
 	if err != nil || path.Ext(name) != ".go" {
 		return err
 	}
-	imports := importsOf(text)
+	file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly|parser.SkipObjectResolution)
+	if err != nil {
+		return err
+	}
+	var imports []string
+	for _, spec := range file.Imports {
+		imports = append(imports, strings.Trim(spec.Path.Value, `"`))
+	}
 	r.imports = append(r.imports, imports...)
 	if !slices.Contains(imports, "embed") {
 		return nil
@@ -202,12 +208,7 @@ func (r *packageReader) addEmbedded(pattern string) error {
 
 // isAsset reports whether an embedded file is part of its package, such as a template.
 func (r *packageReader) isAsset(name string) bool {
-	for _, folder := range asInputs {
-		if strings.HasPrefix(path.Join(r.top, name), folder+"/") {
-			return false
-		}
-	}
-	return path.Ext(name) != ".go" && !strings.Contains("/"+name, "/testdata/")
+	return !isBelow(path.Join(r.top, name), asInputs) && path.Ext(name) != ".go" && !strings.Contains("/"+name, "/testdata/")
 }
 
 var buildInfo = sync.OnceValue(func() *debug.BuildInfo {

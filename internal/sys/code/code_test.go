@@ -1,17 +1,15 @@
-package code_test
+package code
 
 import (
+	"io/fs"
 	"maps"
+	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
-
-	_ "github.com/kingmaker/kingmaker/engine"
-	_ "github.com/kingmaker/kingmaker/internal"
-	"github.com/kingmaker/kingmaker/internal/sys/code"
-	_ "github.com/kingmaker/kingmaker/manifest"
-	_ "github.com/kingmaker/kingmaker/recipes"
+	"testing/fstest"
 )
 
 func goList(t *testing.T, format string, patterns ...string) []string {
@@ -26,7 +24,7 @@ func goList(t *testing.T, format string, patterns ...string) []string {
 // ours returns the folders of Kingmaker's packages among import paths.
 func ours(paths []string) (folders []string) {
 	for _, path := range paths {
-		if folder, ok := strings.CutPrefix(path, code.Module+"/"); ok {
+		if folder, ok := strings.CutPrefix(path, Module+"/"); ok {
 			folders = append(folders, folder)
 		}
 	}
@@ -34,25 +32,87 @@ func ours(paths []string) (folders []string) {
 	return folders
 }
 
+// compiledFrom follows the compiler's own lists of imports, and stops at packages that shape no output.
+func compiledFrom(imports map[string][]string, folder string, found map[string]bool) {
+	if found[folder] || isBelow(folder, shapesNoOutput) {
+		return
+	}
+	found[folder] = true
+	for _, imported := range imports[folder] {
+		compiledFrom(imports, imported, found)
+	}
+}
+
 func TestCodeOfARecipeIsWhatTheCompilerSees(t *testing.T) {
-	for _, line := range goList(t, `{{.ImportPath}} {{join .Deps " "}}`, code.Module+"/recipes/...", code.Module+"/engine/build") {
-		packages := strings.Fields(line)
-		if name := strings.TrimPrefix(packages[0], code.Module+"/"); name == "recipes" || strings.HasSuffix(name, "test") {
+	useSources(t)
+	imports := map[string][]string{}
+	for _, line := range goList(t, `{{.ImportPath}} {{join .Imports " "}}`, Module+"/...") {
+		paths := strings.Fields(line)
+		imports[strings.TrimPrefix(paths[0], Module+"/")] = ours(paths[1:])
+	}
+	for name := range imports {
+		isRecipe := strings.HasPrefix(name, "recipes/") || name == "engine/build"
+		if !isRecipe || strings.HasSuffix(name, "test") {
 			continue
 		}
-		parts, err := code.Of(packages[0])
-		if err != nil {
-			t.Fatal(err)
-		}
-		got := slices.DeleteFunc(slices.Sorted(maps.Keys(parts)), func(part string) bool { return part == "go" || strings.Contains(part, ".") })
-		if want := ours(packages); !slices.Equal(got, want) {
-			t.Errorf("the code of %s is\n%v, but it is compiled from\n%v", packages[0], got, want)
+		got := slices.Sorted(maps.Keys(codeOf(t, name)))
+		got = slices.DeleteFunc(got, func(part string) bool { return part == "go" || strings.Contains(part, ".") })
+		want := map[string]bool{}
+		compiledFrom(imports, name, want)
+		if !slices.Equal(got, slices.Sorted(maps.Keys(want))) {
+			t.Errorf("the code of %s is\n%v, but it is compiled from\n%v", name, got, want)
 		}
 		for _, part := range got {
-			otherRecipe := strings.HasPrefix(part, "recipes/") && !strings.HasPrefix(part, "recipes/internal/") && !strings.HasPrefix(code.Module+"/"+part, packages[0])
+			otherRecipe := strings.HasPrefix(part, "recipes/") && !strings.HasPrefix(part, "recipes/internal/") && !strings.HasPrefix(part, name)
 			if otherRecipe || part == "engine" || part == "internal/sample" {
-				t.Errorf("%s would go stale with %s", packages[0], part)
+				t.Errorf("%s would go stale with %s", name, part)
 			}
 		}
 	}
+}
+
+func TestAnEditOfTheWatcherLeavesRecipesFresh(t *testing.T) {
+	for _, name := range []string{"recipes/merged", "recipes/training"} {
+		useSources(t)
+		before := codeOf(t, name)
+		for edited, wantFresh := range map[string]bool{"sys/observe": true, "sys/runner": true, "chess": false} {
+			Register("internal", withComment{os.DirFS("../.."), edited})
+			if fresh := maps.Equal(codeOf(t, name), before); fresh != wantFresh {
+				t.Errorf("after an edit of %s, the code of %s is unchanged: %v", edited, name, fresh)
+			}
+		}
+	}
+}
+
+// withComment adds a comment to every Go file in one folder.
+type withComment struct {
+	fs.FS
+	folder string
+}
+
+func (w withComment) Open(name string) (fs.File, error) {
+	if path.Dir(name) != w.folder || path.Ext(name) != ".go" {
+		return w.FS.Open(name)
+	}
+	text, err := fs.ReadFile(w.FS, name)
+	if err != nil {
+		return nil, err
+	}
+	return fstest.MapFS{name: {Data: append(text, "// An edit.\n"...)}}.Open(name)
+}
+
+func useSources(t *testing.T) {
+	t.Helper()
+	for _, folder := range []string{"engine", "internal", "manifest", "recipes"} {
+		Register(folder, os.DirFS("../../../"+folder))
+	}
+}
+
+func codeOf(t *testing.T, folder string) map[string]string {
+	t.Helper()
+	parts, err := Of(Module + "/" + folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return parts
 }

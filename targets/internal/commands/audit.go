@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/code"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -114,7 +115,7 @@ func codeChange(m *manifest.Manifest) string {
 	now := *m
 	var err error
 	if _, whole := m.Code.Parts["go"]; whole {
-		now.Code.Parts, err = code.Of(m.Code.Package)
+		now.Code.Parts, err = code.Of(recipe.PackageOf(m.Code.Package))
 	} else {
 		now.Code.Parts, err = code.Only(slices.Collect(maps.Keys(m.Code.Parts)))
 	}
