@@ -38,6 +38,9 @@ type Engine struct {
 
 // Find takes the name of a table, or else an EngineBattle file or a program.
 func Find(p *plan.Plan, name string) (e Engine, err error) {
+	if members := p.Config.Sweep(Table, name); members != nil {
+		return e, keyError(p, name, "", plan.SweepError(name, members))
+	}
 	s, given := Table.Named(p.Config, name)
 	e = Engine{Settings: s, name: name, label: name}
 	if IsTuned(p, name) {
@@ -91,13 +94,15 @@ func keyError(p *plan.Plan, name, key string, err error) error {
 }
 
 func completeSources(p *plan.Plan, e *Engine) error {
+	// A table that extends another builds the same program.
+	program := p.Config.Origin(Table, e.name)
 	switch {
 	case e.Dir != "":
 		e.Dir = p.Relative(e.Dir)
 		if info, err := os.Stat(p.Workspace.Abs(e.Dir)); err != nil || !info.IsDir() {
 			return keyError(p, e.name, "dir", fmt.Errorf("%s is not a folder; paths are relative to the workspace", e.Dir))
 		}
-	case e.name != Squire:
+	case program != Squire:
 		return keyError(p, e.name, "", errors.New("it needs path (a program), dir (its sources) or definition (an EngineBattle file)"))
 	default:
 		if p.Exists(path.Join(squireCheckout, "eval.c")) {
@@ -115,9 +120,9 @@ func completeSources(p *plan.Plan, e *Engine) error {
 		}
 	}
 	if e.Binary == "" {
-		e.Binary = e.name
+		e.Binary = program
 		if e.Build[0] == "cargo" {
-			e.Binary = path.Join("target", "release", e.name)
+			e.Binary = path.Join("target", "release", program)
 		}
 	}
 	return nil

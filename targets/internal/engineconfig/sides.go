@@ -105,7 +105,7 @@ func committed(d *plan.Declaration, e Engine, revision string) bool {
 // Own returns the engine that the user is working on.
 func Own(p *plan.Plan) (string, error) {
 	built := slices.DeleteFunc(p.Config.Instances(Table), func(name string) bool {
-		return p.Config.Where("engines", name, "dir") == ""
+		return p.Config.Where("engines", name, "dir") == "" || p.Config.Origin(Table, name) != name
 	})
 	if len(built) > 1 {
 		return "", fmt.Errorf("say which engine is on trial: %s", strings.Join(built, " or "))

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/settings"
@@ -37,6 +38,10 @@ type Config struct {
 	tree   *settings.Node
 	// values holds a pointer to the settings of each table and instance that the user gave.
 	values map[tableKey]any
+	// sweeps lists the instances of each table that has a sweep.
+	sweeps map[tableKey][]string
+	// origins holds what Origin returns.
+	origins map[tableKey]string
 }
 
 // An Override is a key set on the command line.
@@ -48,11 +53,11 @@ type Override struct {
 	table tableKey
 }
 
-// Instances lists the named instances of a table, which may be nil.
+// Instances lists the named instances of a table, which may be nil. A sweep is listed by its instances.
 func (c *Config) Instances(t AnyTable) []string {
 	var names []string
 	for key := range c.values {
-		if t != nil && key.table == t.Name() && key.instance != "" {
+		if t != nil && key.table == t.Name() && key.instance != "" && c.sweeps[key] == nil {
 			names = append(names, key.instance)
 		}
 	}
@@ -75,7 +80,10 @@ func (c *Config) Where(path ...string) string {
 
 // LoadConfig reads and checks the workspace's configuration.
 func LoadConfig(w *artifacts.Workspace, catalog *Catalog, overrides []Override) (*Config, error) {
-	c := &Config{tables: catalog.tables(), tree: settings.NewTable(ConfigName), values: map[tableKey]any{}, copies: map[tableKey]copySettings{}}
+	c := &Config{
+		tables: catalog.tables(), tree: settings.NewTable(ConfigName), values: map[tableKey]any{}, copies: map[tableKey]copySettings{},
+		sweeps: map[tableKey][]string{}, origins: map[tableKey]string{},
+	}
 	text, err := os.ReadFile(w.Abs(ConfigName))
 	if err == nil {
 		c.tree, err = settings.Parse(ConfigName, text)
@@ -94,17 +102,22 @@ func LoadConfig(w *artifacts.Workspace, catalog *Catalog, overrides []Override) 
 	tables := c.TableNames()
 	rootKeys := settings.KeysOf(&c.rootSettings)
 	for _, name := range c.tree.Keys() {
-		if t := c.tables[name]; t != nil {
-			err = c.decodeTable(t, c.tree.Get(name))
-		} else if err = nil; !slices.Contains(rootKeys, name) {
-			err = fmt.Errorf("%s: unknown key %q%s", c.Where(name), name, c.rootHint(catalog.Named(name), name, append(tables, rootKeys...)))
-		}
-		if err != nil {
-			return nil, err
+		if c.tables[name] == nil && !slices.Contains(rootKeys, name) {
+			return nil, fmt.Errorf("%s: unknown key %q%s", c.Where(name), name, c.rootHint(catalog.Named(name), name, append(tables, rootKeys...)))
 		}
 	}
 	settings.Defaults(&c.rootSettings)
-	return c, settings.Decode(c.tree.Without(tables), "", &c.rootSettings)
+	if err := settings.Decode(c.tree.Without(tables), "", &c.rootSettings); err != nil {
+		return nil, err
+	}
+	for _, name := range c.tree.Keys() {
+		if t := c.tables[name]; t != nil {
+			if err := c.decodeTable(t, c.tree.Get(name)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return c, nil
 }
 
 // rootHint knows that a key may only lack its table, and that a target's table may have another name.
@@ -123,41 +136,52 @@ func (c *Config) rootHint(a *Artifact, name string, valid []string) string {
 // instanceName keeps names safe in paths, in keys and on the command line.
 var instanceName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_+-]*$`)
 
+// decodeTable decodes every table of one kind. It leaves in the tree what each has inherited, so that Where finds it.
 func (c *Config) decodeTable(t *tableInfo, node *settings.Node) error {
 	if !node.IsTable() {
 		return fmt.Errorf("%s: %s is a table; set one of its keys, which `kingmaker config` lists", node.Where, t.name)
 	}
-	keys := settings.KeysOf(t.fresh())
-	var instances []string
-	for _, name := range node.Keys() {
-		child := node.Get(name)
-		switch {
-		case t.namedOnly && !child.IsTable():
-			return fmt.Errorf("%s: %s.%s must be a table; keys go under [%s.NAME]", child.Where, t.name, name, t.name)
-		case t.single || !child.IsTable() || !t.namedOnly && slices.Contains(keys, name) && !t.onlyAnInstance(node, name):
-			continue
-		case !instanceName.MatchString(name):
-			return fmt.Errorf("%s: %q cannot name a table under [%s]; use letters, digits, _, + and -", child.Where, name, t.name)
-		}
-		instances = append(instances, name)
-		if err := c.decode(t, name, child); err != nil {
+	if t.single {
+		return c.decode(t, "", node)
+	}
+	written, err := t.splitInstances(node)
+	if err != nil {
+		return err
+	}
+	tables, err := c.expand(family{t, written})
+	if err != nil {
+		return err
+	}
+	for _, instance := range slices.Sorted(maps.Keys(tables)) {
+		c.tree = c.tree.With(strings.Split(t.Section(instance), "."), tables[instance])
+		if err := c.decode(t, instance, tables[instance]); err != nil {
 			return err
 		}
-	}
-	if own := node.Without(instances); !t.namedOnly && (len(instances) == 0 || len(own.Keys()) > 0) {
-		return c.decode(t, "", own)
 	}
 	return nil
 }
 
-// onlyAnInstance reports whether a sub-table with the name of a key makes sense only as an
-// instance, as one does that a user named before a later release added the key.
-func (t *tableInfo) onlyAnInstance(node *settings.Node, name string) bool {
-	if slices.Contains(reservedTables, t.Section(name)) || settings.Decode(node.Get(name), t.Section(name), t.fresh()) != nil {
-		return false
+// splitInstances tells the named instances under a table from its own keys, which it returns as the instance "".
+func (t *tableInfo) splitInstances(node *settings.Node) (map[string]*settings.Node, error) {
+	keys := append(settings.KeysOf(t.fresh()), extendsKey, sweepKey)
+	tables := map[string]*settings.Node{}
+	for _, name := range node.Keys() {
+		child := node.Get(name)
+		switch {
+		case t.namedOnly && !child.IsTable():
+			return nil, fmt.Errorf("%s: %s.%s must be a table; keys go under [%s.NAME]", child.Where, t.name, name, t.name)
+		case !child.IsTable() || !t.namedOnly && slices.Contains(keys, name):
+			continue
+		case !instanceName.MatchString(name):
+			return nil, fmt.Errorf("%s: %q cannot name a table under [%s]; use letters, digits, _, + and -", child.Where, name, t.name)
+		}
+		tables[name] = child
 	}
-	others := slices.DeleteFunc(node.Keys(), func(key string) bool { return key == name })
-	return settings.Decode(node.Without(others), t.name, t.fresh()) != nil
+	own := node.Without(slices.Collect(maps.Keys(tables)))
+	if !t.namedOnly && (len(tables) == 0 || len(own.Keys()) > 0) {
+		tables[""] = own
+	}
+	return tables, nil
 }
 
 func (c *Config) decode(t *tableInfo, instance string, node *settings.Node) error {
@@ -189,6 +213,9 @@ func (c *Config) Entries() []settings.Entry {
 			described := settings.Describe(t.Section(instance), reflect.ValueOf(value).Elem().Interface())
 			showLimits(t.limit, described)
 			entries = append(entries, described...)
+			if !t.single && instance == first {
+				entries = append(entries, settings.Describe(t.Section(instance), inheritanceSettings{})...)
+			}
 			if t.ofStage() {
 				entries = append(entries, settings.Describe(t.Section(instance), c.copies[tableKey{name, instance}])...)
 			}

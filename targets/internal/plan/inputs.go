@@ -13,6 +13,10 @@ import (
 
 // StageInput makes an output of another target an input. An empty output means its first.
 func (d *Declaration) StageInput(role, target, output string) {
+	if members := d.Plan.sweptTargets(target); members != nil {
+		d.Fail(fmt.Errorf("%s of %s: %w", role, d.Stage.Name, SweepError(target, members)))
+		return
+	}
 	for _, in := range d.stageInputs(target) {
 		in.Role, in.Output = role, output
 		d.Stage.Inputs = append(d.Stage.Inputs, in)

@@ -124,9 +124,9 @@ func (p *Plan) InstancesOf(a *Artifact) []string {
 
 // TargetNames lists every name that can be built.
 func (p *Plan) TargetNames() []string {
-	names := append(p.OwnStages(), AllTarget)
+	names := slices.Concat(p.OwnStages(), p.Config.sweepsOf(stagesTable), []string{AllTarget})
 	for _, a := range p.Catalog.Artifacts {
-		for _, instance := range p.InstancesOf(a) {
+		for _, instance := range append(p.InstancesOf(a), p.Config.sweepsOf(a.Table)...) {
 			names = append(names, Qualified(a.Name, instance))
 		}
 	}
@@ -142,7 +142,7 @@ func (p *Plan) Need(word string) (*Declaration, error) {
 	}
 	if declare := p.OwnStage(word); declare != nil {
 		d := &Declaration{Plan: p}
-		return d, p.Add(d, word, declare)
+		return d, p.Add(d, word, p.orSweep(word, declare))
 	}
 	a, instance := p.Catalog.Find(word)
 	if a == nil {
@@ -155,7 +155,7 @@ func (p *Plan) Need(word string) (*Declaration, error) {
 	var refusal error
 	if instance == "" || a.AnyInstance || p.Config.Sets(a.Table, instance) {
 		d := &Declaration{Plan: p, Target: a, Instance: instance}
-		refusal = p.Add(d, name, a.Declare)
+		refusal = p.Add(d, name, p.orSweep(name, a.Declare))
 		if refusal == nil || instance == "" {
 			return d, refusal
 		}

@@ -3,6 +3,7 @@ package plan
 // This file declares the tables of kingmaker.toml.
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
@@ -38,7 +39,7 @@ func (t *tableInfo) info() *tableInfo { return t }
 // A Table is a table of kingmaker.toml whose keys are the tagged fields of T.
 type Table[T any] struct{ tableInfo }
 
-// NewTable declares [name], and with it the named instances [name.INSTANCE]. An instance inherits nothing.
+// NewTable declares [name], and with it the named instances [name.INSTANCE].
 func NewTable[T any](name string) *Table[T] {
 	fresh := func() any {
 		value := new(T)
@@ -78,7 +79,7 @@ func (t *Table[T]) Named(c *Config, instance string) (T, bool) {
 	value := *pointer.(*T)
 	settings.Fill(&value, "seed", c.Seed)
 	for _, o := range c.edits {
-		if o.table == (tableKey{t.name, instance}) {
+		if o.table.table == t.name && (o.table.instance == instance || slices.Contains(c.sweeps[o.table], instance)) {
 			o.edit(&value)
 		}
 	}
