@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
@@ -67,7 +66,7 @@ func (n *node) variables(seen *manifest.Observed) map[string]string {
 		if search[name] != "" {
 			value = strings.ReplaceAll(value, n.session.workspace.Root, "{workspace}")
 		}
-		variables[name] = settings.Hide(name, value, n.stage.Secret...)
+		variables[name] = runner.Recorded(name, value, n.stage.Secret...)
 	}
 	return variables
 }

@@ -15,6 +15,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -24,6 +25,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/slurm"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/sys/code"
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -87,9 +89,25 @@ func (b *batch) newOrder() order {
 		Stage: j.node.stage.Name, Code: j.manifest.Code, Jobs: b.taskJobs(),
 	}
 	for _, f := range b.used {
-		o.Files = append(o.Files, orderedFile{f.Input, f.onDisk, f.data, f.pieces, f.executable})
+		data := f.data
+		if f.Embedded && data != nil { // It may be text from the configuration.
+			data = []byte(secret.Hide("", string(data), j.node.stage.secret()...))
+		}
+		o.Files = append(o.Files, orderedFile{f.Input, f.onDisk, data, f.pieces, f.executable})
 	}
 	return o
+}
+
+// secrets returns the variables that let a worker reveal the secrets of its files and tasks, which the array's folder holds only as tokens.
+func (o *order) secrets(tasks []*task) map[string]string {
+	variables := map[string]string{}
+	for _, f := range o.Files {
+		maps.Copy(variables, secret.Environment(string(f.Data)))
+	}
+	for _, t := range tasks {
+		maps.Copy(variables, secret.Environment(string(t.work.Args)))
+	}
+	return variables
 }
 
 // realStoreDir is the same by whichever link the workspace was reached.
@@ -140,6 +158,9 @@ func (o *order) openFiles(ctx context.Context, s *store.Store) (inputFiles, erro
 	var files inputFiles
 	for _, given := range o.Files {
 		f := &inputFile{Input: given.Input, store: s, onDisk: given.OnDisk, data: given.Data, pieces: given.Pieces, executable: given.Executable}
+		if f.Embedded && f.data != nil {
+			f.data = []byte(secret.Reveal(string(f.data)))
+		}
 		if f.onDisk != "" {
 			var err error
 			f.seen, err = hashes.Hash(ctx, f.onDisk)

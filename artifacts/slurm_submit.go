@@ -222,6 +222,7 @@ func (s *submitter) submit(ctx context.Context, tasks []*task, size int) error {
 		return err
 	}
 	array := slurm.Array{Name: name, Tasks: len(groups), Dir: folder.Dir, Command: []string{s.session.cluster.program, "worker", folder.Dir}}
+	array.Env = s.order.secrets(tasks)
 	if err := slurm.Submit(ctx, *s.session.workspace.Slurm, array); err != nil {
 		return cmp.Or(ctx.Err(), s.refused(ctx, len(groups), err))
 	}

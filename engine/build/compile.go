@@ -17,6 +17,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
@@ -34,7 +35,7 @@ func (p Params) command() []string {
 	return command
 }
 
-// commandLine is the command as a user would type it.
+// commandLine is the command as a user would type it, but for its secrets.
 func (p Params) commandLine() string {
 	words := p.command()
 	for i, word := range words {
@@ -42,7 +43,7 @@ func (p Params) commandLine() string {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
-	return strings.Join(words, " ")
+	return secret.Mask(strings.Join(words, " "))
 }
 
 func (a *attempt) environment() []string {
@@ -111,7 +112,7 @@ func (a *attempt) failure() error {
 		output = string(a.stdout) + output
 	}
 	output = p.withUserPaths(excerpt(output), a.tree, a.sources) + "\n" + a.lackingHint()
-	return fmt.Errorf("`%s` failed (%w):\n%s", p.commandLine(), a.err, strings.TrimSuffix(output, "\n"))
+	return fmt.Errorf("`%s` failed (%w):\n%s", p.commandLine(), a.err, secret.Mask(strings.TrimSuffix(output, "\n")))
 }
 
 // A transcript keeps the start of a build's output.

@@ -14,6 +14,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
 
 // A home is a private folder, which takes whatever logs the engine writes.
@@ -92,7 +93,8 @@ func place(file recipe.File, dir string) (string, error) {
 	return filecopy.Into(dir, file, 0o755) // It may be a program that the engine runs.
 }
 
-func (h home) expand(text string) string { return h.paths.Replace(text) }
+// expand returns a setting as the engine is to have it, with its secrets and the real paths of its files.
+func (h home) expand(text string) string { return h.paths.Replace(secret.Reveal(text)) }
 
 // program gives the engine the search paths of libraries unkeyed, since its trial finds the libraries themselves.
 func (h home) program(s Settings) runner.Program {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
 
 // The ways in which an engine fails at one position. Test with errors.Is. The
@@ -243,6 +244,7 @@ func (p *pipe) lastWords() string {
 // printable makes an engine's line safe and short enough for a message.
 func printable(line string) string {
 	const longest = 200
+	line = secret.Mask(line)
 	if len(line) > longest {
 		line = line[:longest] + "..."
 	}

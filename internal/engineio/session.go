@@ -16,6 +16,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
@@ -225,6 +226,9 @@ func (s *Session) launch(ctx context.Context) (err error) {
 func (s *Session) startTimeout() time.Duration { return max(s.settings.replyTimeout(), 10*time.Second) }
 
 func (s *Session) furnish() (home, error) {
+	if err := secret.Check(s.settings.Fingerprint()); err != nil {
+		return home{}, err
+	}
 	dir, err := s.scratch()
 	if err != nil {
 		return home{}, err

@@ -57,13 +57,25 @@ type Entry struct {
 }
 
 // Describe lists every key of a decoded struct, under the name of its table.
-func Describe(table string, value any) []Entry {
+// It hides the values of secretNames, and of the names under the struct's own key secret.
+func Describe(table string, value any, secretNames ...string) []Entry {
 	defaults := reflect.New(reflect.TypeOf(value))
 	Defaults(defaults.Interface())
-	return describe(table, reflect.ValueOf(value), defaults.Elem())
+	format := flat{secret: slices.Concat(secretNames, SecretNames(value))}
+	return format.describe(table, reflect.ValueOf(value), defaults.Elem())
 }
 
-func describe(table string, value, defaults reflect.Value) []Entry {
+// SecretNames returns what a table, or a pointer to one, lists under its key secret.
+func SecretNames(table any) (names []string) {
+	for _, f := range fieldsOf(reflect.Indirect(reflect.ValueOf(table))) {
+		if f.key == "secret" {
+			names, _ = f.value.Interface().([]string)
+		}
+	}
+	return names
+}
+
+func (format flat) describe(table string, value, defaults reflect.Value) []Entry {
 	var entries []Entry
 	defaultFields := fieldsOf(defaults)
 	for i, f := range fieldsOf(value) {
@@ -72,14 +84,14 @@ func describe(table string, value, defaults reflect.Value) []Entry {
 			continue
 		}
 		if inner := structOf(f.value); inner.IsValid() {
-			entries = append(entries, describe(key, inner, structOf(fallback))...)
+			entries = append(entries, format.describe(key, inner, structOf(fallback))...)
 			continue
 		}
 		help := f.tag.Get("help")
 		if choices := choicesOf(f.tag, f.value.Type()); len(choices) > 0 {
 			help += " One of: " + strings.Join(choices, ", ") + "."
 		}
-		entries = append(entries, Entry{key, literal(key, f.value), literal(key, fallback), strings.TrimSpace(help)})
+		entries = append(entries, Entry{key, format.literal(key, f.value), format.literal(key, fallback), strings.TrimSpace(help)})
 	}
 	return entries
 }
@@ -99,30 +111,31 @@ func structOf(v reflect.Value) reflect.Value {
 	return v
 }
 
-func literal(key string, v reflect.Value) string {
+func (format flat) literal(key string, v reflect.Value) string {
 	if v.Kind() == reflect.Pointer && v.IsNil() {
 		return "unset"
 	}
 	if isLeaf(v) {
-		return flat{}.leafJSON(key, v)
+		return format.leafJSON(key, v)
 	}
 	var parts []string
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
-		return literal(key, v.Elem())
+		return format.literal(key, v.Elem())
 	case reflect.Slice, reflect.Array:
+		v = format.hideWords(key, v)
 		for i := range v.Len() {
-			parts = append(parts, literal(key, v.Index(i)))
+			parts = append(parts, format.literal(key, v.Index(i)))
 		}
 		return "[" + strings.Join(parts, ", ") + "]"
 	case reflect.Map:
 		for name, value := range sortedEntries(v) {
-			parts = append(parts, name+" = "+literal(join(key, name), value))
+			parts = append(parts, name+" = "+format.literal(join(key, name), value))
 		}
 	case reflect.Struct:
 		for _, f := range fieldsOf(v) {
 			if !f.value.IsZero() {
-				parts = append(parts, f.key+" = "+literal(join(key, f.key), f.value))
+				parts = append(parts, f.key+" = "+format.literal(join(key, f.key), f.value))
 			}
 		}
 	}

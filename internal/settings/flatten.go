@@ -12,13 +12,15 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
 
 // Flatten returns every exported field of params as JSON under a dotted name.
 // A field counts whether or not it is tagged, so that none can be forgotten;
-// only the tag hash leaves one out. Secrets, and the values of the names in secret, are replaced by their digests.
-func Flatten(table string, params any, secret ...string) map[string]string {
-	return flat{table: table, secret: secret}.of(params)
+// only the tag hash leaves one out. Secrets, and the values of secretNames, are hidden.
+func Flatten(table string, params any, secretNames ...string) map[string]string {
+	return flat{table: table, secret: secretNames}.of(params)
 }
 
 // FlattenShard is Flatten for the arguments of a shard. It leaves out labels, and fields that
@@ -95,12 +97,10 @@ func (f flat) addStruct(table string, v reflect.Value) {
 }
 
 func (f flat) addList(name string, v reflect.Value) {
+	v = f.hideWords(name, v)
 	var leaves []string
 	for i := range v.Len() {
-		element := v.Index(i)
-		if i > 0 && element.Kind() == reflect.String && precedesSecret(v.Index(i-1).String(), f.secret) {
-			leaves = append(leaves, strconv.Quote(hidden(element.String())))
-		} else if isLeaf(element) {
+		if element := v.Index(i); isLeaf(element) {
 			leaves = append(leaves, f.leafJSON(name, element))
 		}
 	}
@@ -111,6 +111,14 @@ func (f flat) addList(name string, v reflect.Value) {
 	for i := range v.Len() {
 		f.addPresent(fmt.Sprintf("%s[%d]", name, i), v.Index(i))
 	}
+}
+
+// hideWords returns a list with its secrets hidden, if it is a list of words.
+func (f flat) hideWords(name string, list reflect.Value) reflect.Value {
+	if words, ok := list.Interface().([]string); ok {
+		return reflect.ValueOf(secret.HideList(name, words, f.secret...))
+	}
+	return list
 }
 
 // put keeps both of two different values that have one name.
@@ -126,7 +134,7 @@ func (f flat) leafJSON(name string, v reflect.Value) string {
 	if duration, ok := value.(time.Duration); ok {
 		value = duration.String()
 	} else if v.Kind() == reflect.String {
-		text := Hide(name, v.String(), f.secret...)
+		text := secret.Hide(name, v.String(), f.secret...)
 		if !utf8.ValidString(text) {
 			text = strconv.Quote(text) // JSON would make all invalid bytes alike.
 		}

@@ -47,5 +47,5 @@ func runOn(ctx context.Context, cluster, name string, args ...string) (string, e
 	if cluster != "" {
 		args = append([]string{"--clusters=" + cluster}, args...)
 	}
-	return run(ctx, "", name, args...)
+	return run(ctx, "", nil, name, args...)
 }

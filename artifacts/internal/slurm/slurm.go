@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"os/exec"
@@ -45,6 +46,8 @@ type Array struct {
 	Dir string
 	// Command gets the task's index, from 0, as one more argument.
 	Command []string
+	// Env holds variables that the tasks get whatever the user's arguments say of exporting.
+	Env map[string]string
 }
 
 // LogName returns the file, in its array's folder, that takes what a task and Slurm say of it.
@@ -60,7 +63,7 @@ func Submit(ctx context.Context, s Settings, a Array) error {
 	}
 	log := strings.ReplaceAll(a.Dir, "%", "%%") + "/%a.log"
 	// The last of two like options counts, and these are how the tasks are found again.
-	args = append(append(args, s.Args...), "--job-name="+a.Name, fmt.Sprintf("--array=0-%d", a.Tasks-1),
+	args = append(slices.Concat(args, s.Args, exporting(s.Args, a.Env)), "--job-name="+a.Name, fmt.Sprintf("--array=0-%d", a.Tasks-1),
 		"--chdir="+a.Dir, "--output="+log, "--error="+log, "--open-mode=append")
 	script := "#!/bin/sh\nexec"
 	for _, word := range a.Command {
@@ -70,8 +73,28 @@ func Submit(ctx context.Context, s Settings, a Array) error {
 	patient, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(submitGrace, stop) })()
-	_, err := run(patient, script+` "$SLURM_ARRAY_TASK_ID"`+"\n", "sbatch", args...)
+	_, err := run(patient, script+` "$SLURM_ARRAY_TASK_ID"`+"\n", a.Env, "sbatch", args...)
 	return err
+}
+
+// exporting returns the option that adds the names of env to what sbatch exports. It needs none where that is everything.
+func exporting(args []string, env map[string]string) []string {
+	list := os.Getenv("SBATCH_EXPORT")
+	for i, arg := range args {
+		if value, ok := strings.CutPrefix(arg, "--export="); ok {
+			list = value
+		} else if arg == "--export" && i+1 < len(args) {
+			list = args[i+1]
+		}
+	}
+	if list == "" || len(env) == 0 {
+		return nil
+	}
+	names := slices.Sorted(maps.Keys(env))
+	if !strings.EqualFold(list, "NONE") && !strings.EqualFold(list, "NIL") {
+		names = slices.Insert(names, 0, list)
+	}
+	return []string{"--export=" + strings.Join(names, ",")}
 }
 
 const submitGrace = 2 * time.Second
@@ -188,11 +211,14 @@ func limitsOf(ctx context.Context, cluster string) (Limits, error) {
 }
 
 // run returns what a command printed. Its error is in the command's own words.
-func run(ctx context.Context, input, name string, args ...string) (string, error) {
+func run(ctx context.Context, input string, env map[string]string, name string, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command(name, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
 	cmd.Env = slices.DeleteFunc(os.Environ(), withheld)
+	for name, value := range env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
 	switch err := proc.Run(ctx, cmd); {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", fmt.Errorf("Slurm's %s is not on PATH; run this on a login node of the cluster, or use --executor local", name) //nolint:staticcheck // A name.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
 
 // A Tail keeps the end of what is written to it. It is safe for concurrent use.
@@ -38,11 +40,11 @@ func (t *Tail) Write(data []byte) (int, error) {
 // terminalCode matches the colours and cursor moves that programs draw progress with.
 var terminalCode = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 
-// Lines returns the last few lines that are not empty, without control characters.
+// Lines returns the last few lines that are not empty, without secrets or control characters.
 func (t *Tail) Lines(most int) []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	text := strings.ReplaceAll(terminalCode.ReplaceAllString(string(t.text), ""), "\t", " ")
+	text := strings.ReplaceAll(terminalCode.ReplaceAllString(secret.Mask(string(t.text)), ""), "\t", " ")
 	lines := strings.FieldsFunc(text, unicode.IsControl)
 	return lines[max(0, len(lines)-most):]
 }

@@ -9,6 +9,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
+	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
 // unkeyed lists what programs need in order to start, and what is not expected to shape results. A final * stands for anything.
@@ -98,6 +101,15 @@ func Wanted(asked, words []string, scripts []Script) map[string]string {
 		}
 	}
 	return wanted
+}
+
+// Recorded returns the form in which one of our variables enters keys, manifests and shard records. The toolchains' own
+// say how a result was made, and stay readable. Any other may hold a password, whatever its name, and becomes a token.
+func Recorded(name, value string, secretNames ...string) string {
+	if toolchain.IsBuildVariable(name) || slices.Contains(searchPaths, name) {
+		return secret.Hide(name, value, secretNames...)
+	}
+	return secret.Variable(name, value)
 }
 
 func endsName(r rune) bool {

@@ -37,11 +37,14 @@ var (
 // IsAssignment reports whether a flag has the form NAME=VALUE.
 func IsAssignment(flag string) bool { return assignment.MatchString(flag) }
 
+// IsBuildVariable reports whether compilers or build tools read a variable of that name.
+func IsBuildVariable(name string) bool { return buildVariable.MatchString(name) }
+
 // Environment returns the variables of this process that builds read.
 func Environment() map[string]string {
 	env := map[string]string{}
 	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); value != "" && buildVariable.MatchString(name) {
+		if name, value, _ := strings.Cut(variable, "="); value != "" && IsBuildVariable(name) {
 			env[name] = value
 		}
 	}

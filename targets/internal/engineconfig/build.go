@@ -5,7 +5,6 @@ package engineconfig
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -22,9 +21,9 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -202,13 +201,14 @@ func (b sourceBuild) resolve(ctx context.Context, stage *artifacts.Stage, r *art
 		stage.Unknown = append(stage.Unknown, "tools."+tool)
 		stage.UnknownNote = fmt.Sprintf("the compiler %s was not found, so a stored build of the same sources and flags is used", tool)
 	}
+	flags := secret.HideList("flags", p.Flags, stage.Secret...)
+	command, env := secret.HideList("build", p.Build, stage.Secret...), secret.HideMap(p.Env, stage.Secret...)
 	stage.Engine = &manifest.Engine{
 		Name: b.name, Compiler: strings.Join(compilers, "; "), Commit: listing.Commit, Dirty: listing.Dirty,
-		FlagHash: digest.OfString(fmt.Sprintf("%q %q %q %q %q", p.Build, p.Flags, p.Env, p.Tools, p.CPU)),
+		Flags: append([]string{}, flags...), FlagHash: digest.OfString(fmt.Sprintf("%q %q %q %q %q", command, flags, env, p.Tools, p.CPU)),
 	}
 	stage.Recipe = build.Recipe.With(stage.Recipe.Section, p)
-	// The flags are copied from the parameters, where secrets are hidden.
-	return json.Unmarshal([]byte(settings.Flatten("", p, stage.Secret...)["flags"]), &stage.Engine.Flags)
+	return nil
 }
 
 func (b sourceBuild) tree() sourcetree.Tree {

@@ -20,6 +20,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
@@ -73,6 +74,7 @@ func (e Engine) nets() []string {
 }
 
 // running returns how to run the engine, and the inputs that follow its binary.
+// The settings hold tokens in place of secrets, since they go into keys, records and messages.
 func (s *supply) running() (engineio.Settings, []artifacts.Input) {
 	e := s.e
 	t := engineio.Settings{
@@ -108,10 +110,17 @@ func (s *supply) running() (engineio.Settings, []artifacts.Input) {
 	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
 		t.Env[name] = s.withFiles("env", e.Env[name], !dataVariable.MatchString(name))
 	}
+	names := s.secretNames()
+	t.Args, t.Startup = secret.HideList("args", t.Args, names...), secret.HideList("startup", t.Startup, names...)
+	t.Options, t.Env = secret.HideMap(t.Options, names...), secret.HideMap(t.Env, names...)
 	for i := range s.inputs {
 		s.inputs[i].Role = s.use.Role
 	}
 	return t, s.inputs
+}
+
+func (s *supply) secretNames() []string {
+	return slices.Concat(s.d.Plan.Config.Secret, s.e.Watching.Secret)
 }
 
 // isLearning reports whether the engine is being given a net or values. It may start from zeros or end with them, which is for a gate to judge.
@@ -126,6 +135,9 @@ func (s *supply) passed() map[string]string {
 	search := runner.SearchPaths()
 	passed := runner.Wanted(s.e.Watching.PassEnv, s.e.Args, scripts)
 	maps.DeleteFunc(passed, func(name, _ string) bool { return search[name] != "" })
+	for name, value := range passed {
+		passed[name] = runner.Recorded(name, value, s.secretNames()...)
+	}
 	return passed
 }
 
@@ -340,7 +352,7 @@ func (s *supply) expand(key, text string) string {
 		entries := s.d.Plan.Config.Entries()
 		if i := slices.IndexFunc(entries, func(e settings.Entry) bool { return e.Key == wanted }); i >= 0 {
 			if value, err := strconv.Unquote(entries[i].Value); err == nil {
-				return value
+				return secret.Reveal(value)
 			}
 			return entries[i].Value
 		}

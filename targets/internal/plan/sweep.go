@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
 
 // maxSweep is the most instances that one table may make.
@@ -63,7 +64,7 @@ const maxValueLabel = 24
 
 // labels names each value by the key and the value, as in hidden32 or result_weight0_3. A value that
 // is secret, long, a list or a table, or that reads like an earlier one, is named by its place in the list.
-func (a axis) labels(secret []string) []string {
+func (a axis) labels(secretNames []string) []string {
 	key := a.path[len(a.path)-1]
 	prefix := strings.Trim(unsafeInInstance.ReplaceAllString(key, "_"), "_+-")
 	var labels []string
@@ -74,7 +75,7 @@ func (a axis) labels(secret []string) []string {
 		if _, err := strconv.ParseFloat(text, 64); err == nil {
 			label = prefix + word
 		}
-		if word == "" || len(word) > maxValueLabel || settings.Hide(key, text, secret...) != text || slices.Contains(labels, label) {
+		if word == "" || len(word) > maxValueLabel || secret.Hide(key, text, secretNames...) != text || slices.Contains(labels, label) {
 			label = fmt.Sprintf("%s_no%d", prefix, i+1)
 		}
 		labels = append(labels, label)

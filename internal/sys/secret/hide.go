@@ -1,14 +1,13 @@
-package settings
+package secret
 
-// This file keeps secrets out of manifests. A digest takes the place of each, so that a changed secret is still a change.
+// This file finds the secrets in settings, by the names that the user has declared and by the usual ones.
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // secretName takes KEY and PAT only in capitals, as variables have them, since many a setting has a key that is no secret.
@@ -37,12 +36,14 @@ var (
 // secretValue matches a quoted value with a space in it.
 const secretValue = `"[^"]* [^"]*"|'[^']* [^']*'`
 
-func hidden(secret string) string { return "hidden:" + digest.OfString(secret).String() }
+// port matches what follows the host in an address, where a password would follow the user.
+var port = regexp.MustCompile(`^\d+($|[/?#"'][^@]*$)`)
 
-// Hide returns the value of a setting or variable without its secrets. names are those that the user calls secret.
+// Hide returns the value of a setting with tokens for its secrets. names are those that the user calls secret.
+// Hiding a value again changes nothing.
 func Hide(name, value string, names ...string) string {
-	if value == "" {
-		return ""
+	if value == "" || IsToken(value) {
+		return value
 	}
 	if isSecret(name, names) {
 		return hidden(value)
@@ -59,13 +60,40 @@ func Hide(name, value string, names ...string) string {
 	for _, pattern := range patterns {
 		value = pattern.ReplaceAllStringFunc(value, func(match string) string {
 			parts := pattern.FindStringSubmatch(match)
-			if parts == nil || strings.HasPrefix(parts[2], "hidden:") {
+			if parts == nil {
 				return match
 			}
-			return parts[1] + hidden(parts[2])
+			lead, found := parts[1], parts[2]
+			isHidden := strings.HasPrefix(found, "hidden:") || strings.HasSuffix(lead, "://hidden:")
+			if isHidden || strings.HasPrefix(lead, "://") && port.MatchString(found) {
+				return match
+			}
+			return lead + hidden(found)
 		})
 	}
 	return value
+}
+
+// HideList is Hide for a list of words, in which a flag may be followed by its value.
+func HideList(name string, words []string, names ...string) []string {
+	list := slices.Clone(words)
+	for i, word := range words {
+		if i > 0 && precedesSecret(words[i-1], names) {
+			list[i] = hidden(word)
+		} else {
+			list[i] = Hide(name, word, names...)
+		}
+	}
+	return list
+}
+
+// HideMap is Hide for named values, such as an engine's options.
+func HideMap(values map[string]string, names ...string) map[string]string {
+	values = maps.Clone(values)
+	for name, value := range values {
+		values[name] = Hide(name, value, names...)
+	}
+	return values
 }
 
 // mayBeSecret spares most names the regular expression, and most runs compiling it.
