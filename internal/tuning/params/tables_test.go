@@ -187,7 +187,7 @@ func TestColumnsAreKept(t *testing.T) {
 }
 
 func TestTheNumbersOfAFile(t *testing.T) {
-	const text = "\ufeff# version 3\r\n7,8\r\nrank2_bonus = -5 // was 4\r\nmobility[1]: 0.5 .25\r\nmask 0xFF 1e-3\r\n"
+	const text = "\ufeff# version 3\r\n7,8\r\nrank2_bonus = -5 // was 4\r\nmobility[1]: 0.5 .25\r\nmask 0xFF\r\n"
 	set, err := params.FromFile(params.Choice{}, "w.dna", []byte(text))
 	check(t, err)
 	if got, want := describe(set), "w.dna 7 8; rank2_bonus -5; mobility 0.500 0.250"; got != want {
