@@ -3,9 +3,14 @@
 package spsa
 
 import (
+	"cmp"
+	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -27,19 +32,59 @@ type Line struct {
 	REnd     float64 `key:"r_end"`
 }
 
+// columns are those of a line, in OpenBench's order.
+var columns = []string{"name", "type", "value", "min", "max", "c_end", "r_end"}
+
 // ParseLine reads one line.
-func ParseLine(text string) (l Line, err error) {
-	cells := strings.Split(text, ",")
+func ParseLine(text string) (Line, error) {
+	cells, err := splitRow(text, separatorOf(text))
+	if err != nil {
+		return Line{}, err
+	}
+	return parseCells(cells)
+}
+
+// separatorOf returns what divides a line's cells. Spreadsheets write tabs or semicolons, and may then have decimal commas.
+func separatorOf(row string) rune {
+	const fewestSeparators = 5
+	for _, separator := range "\t;" {
+		cells, _ := splitRow(row, separator)
+		if len(cells) > fewestSeparators && !strings.HasSuffix(cells[0], ",") { // Tabs after commas only line up the columns.
+			return separator
+		}
+	}
+	return ','
+}
+
+// splitRow returns the cells of a row without surrounding space, and without the empty cells at its end.
+func splitRow(row string, separator rune) ([]string, error) {
+	reader := csv.NewReader(strings.NewReader(row))
+	reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = separator, true, separator != '\t'
+	cells, err := reader.Read()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
 	for i := range cells {
 		cells[i] = strings.TrimSpace(cells[i])
 	}
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells, nil
+}
+
+func parseCells(cells []string) (l Line, err error) {
+	notALine := fmt.Errorf(`%q is not "name, int or float, value, min, max, c_end, r_end"`, strings.Join(cells, ", "))
+	if len(cells) < 2 {
+		return l, notALine
+	}
 	l.Name, cells = cells[0], cells[1:]
-	if len(cells) > 0 && (cells[0] == Int || cells[0] == Float || len(cells) == 6) {
-		l.Type, cells = cells[0], cells[1:]
+	if kind := strings.ToLower(cells[0]); kind == Int || kind == Float || len(cells) == 6 {
+		l.Type, cells = kind, cells[1:]
 	}
 	switch {
 	case l.Name == "" || len(cells) != 5:
-		return l, fmt.Errorf(`%q is not "name, int or float, value, min, max, c_end, r_end"`, strings.TrimSpace(text))
+		return l, notALine
 	case l.Type != "" && l.Type != Int && l.Type != Float:
 		return l, fmt.Errorf("%s has the type %q, but must be int or float", l.Name, l.Type)
 	}
@@ -50,12 +95,27 @@ func ParseLine(text string) (l Line, err error) {
 		if into == nil {
 			continue
 		}
-		*into, err = strconv.ParseFloat(cells[i], 64)
-		if err != nil || !(math.Abs(*into) < 1e15) {
-			return l, fmt.Errorf("%s has the %s %q, which is not a usable number", l.Name, []string{"value", "min", "max", "c_end", "r_end"}[i], cells[i])
+		*into, err = parseNumber(cells[i])
+		if err != nil {
+			return l, fmt.Errorf("%s has the %s %q, which %w", l.Name, columns[i+2], cells[i], err)
 		}
 	}
 	return l, l.check()
+}
+
+// groupedDigits matches a number whose comma may mark either thousands or a fraction.
+var groupedDigits = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+
+func parseNumber(cell string) (float64, error) {
+	cell = strings.Replace(cell, "−", "-", 1)
+	if groupedDigits.MatchString(cell) {
+		return 0, errors.New("may have a decimal comma or one for thousands; write it with a point, or with no comma")
+	}
+	number, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+	if usable := math.Abs(number) < 1e15; err != nil || !usable {
+		return 0, errors.New("is not a usable number")
+	}
+	return number, nil
 }
 
 func (l Line) check() error {
@@ -71,22 +131,79 @@ func (l Line) check() error {
 	return nil
 }
 
-// ParseFile reads lines, apart from blank ones and those that begin with #. It names every bad one.
-func ParseFile(name, text string) (lines []Line, _ error) {
+// ParseFile reads a table as OpenBench shows it or a spreadsheet saves it, and names every bad line. It passes over
+// empty rows, comments that begin with #, and a header, which may order the columns, with any title above it.
+func ParseFile(name, text string) ([]Line, error) {
+	var lines []Line
 	var errs []error
-	for i, row := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
-		row = strings.TrimSpace(row)
-		if row == "" || row[0] == '#' {
+	var order header
+	for i, row := range lineEnd.Split(strings.TrimPrefix(text, "\ufeff"), -1) {
+		if strings.Trim(row, " \t,;\"") == "" || strings.HasPrefix(strings.TrimLeft(row, " \t\""), "#") {
 			continue
 		}
-		line, err := ParseLine(row)
-		lines = append(lines, line)
+		cells, err := splitRow(row, separatorOf(row))
+		if found := headerOf(cells); found != nil {
+			order = found
+			if len(lines) == 0 {
+				errs = nil // Those rows were a title.
+			}
+			continue
+		}
+		var line Line
+		if err == nil {
+			line, err = parseCells(order.arrange(cells))
+		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s:%d: %w", name, i+1, err))
+			continue
 		}
+		lines = append(lines, line)
 	}
-	if len(lines) == 0 {
+	if len(lines)+len(errs) == 0 {
 		return nil, fmt.Errorf("%s describes no parameter", name)
 	}
 	return lines, errors.Join(errs...)
+}
+
+var lineEnd = regexp.MustCompile(`\r*\n|\r`)
+
+// A header gives the place in a row of each of the columns, or -1. A nil one leaves rows as they are.
+type header []int
+
+// otherTitles are those that the columns also go by, in OpenBench's pages and Fishtest's.
+var otherTitles = map[string]string{
+	"parameter": "name", "param": "name", "option": "name", "data_type": "type", "datatype": "type",
+	"start": "value", "default": "value", "minimum": "min", "maximum": "max", "cend": "c_end", "rend": "r_end",
+}
+
+// headerOf returns nil for a row that is no header.
+func headerOf(cells []string) header {
+	titles := make([]string, len(cells))
+	for i, cell := range cells {
+		title := strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(cell))
+		titles[i] = cmp.Or(otherTitles[title], title)
+	}
+	var places header
+	for _, column := range columns {
+		place := slices.Index(titles, column)
+		if optional := column == "type" || column == "value"; place < 0 && !optional {
+			return nil
+		}
+		places = append(places, place)
+	}
+	return places
+}
+
+// arrange puts a row's cells into the order of columns.
+func (h header) arrange(cells []string) []string {
+	if h == nil {
+		return cells
+	}
+	arranged := make([]string, len(h))
+	for i, place := range h {
+		if place >= 0 && place < len(cells) {
+			arranged[i] = cells[place]
+		}
+	}
+	return arranged
 }

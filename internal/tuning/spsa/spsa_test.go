@@ -119,6 +119,24 @@ func TestLines(t *testing.T) {
 	}
 }
 
+func TestTablesAsSpreadsheetsSaveThem(t *testing.T) {
+	want := []Line{{"Margin", Int, new(100.0), -5, 400, 10, 0.002}, {"Razor", Float, nil, 0, 2.5, 20, 0.002}}
+	for _, text := range []string{
+		"name\ttype\tvalue\tmin\tmax\tc_end\tr_end\nMargin\tint\t100\t-5\t400\t10\t0.002\nRazor\tfloat\t\t0\t2.5\t20\t0.002\n",
+		"Margin;INT;100;−5;400;10;0,002\rRazor;Float;;0;2,5;20;0,002\r",
+		"\"Margin\", \"int\", \"100\", -5, 400, 10, 0.002,\n,,,,,,\nRazor,\tfloat,\t,\t0,\t2.5,\t20,\t0.002\n",
+		"Search margins\n\nName,Min,Max,Start,Type,R_end,C_end,Note\nMargin,-5,400,100,int,0.002,10,\"new, untried\"\nRazor,0,2.5,,float,2e-3,20\n",
+	} {
+		if lines, err := ParseFile("p.txt", text); err != nil || !reflect.DeepEqual(lines, want) {
+			t.Errorf("%q gives %+v, %v", text, lines, err)
+		}
+	}
+	_, err := ParseFile("p.txt", "a;int;1;0;2;1;1\rb;int;100;0;1,500;10;0,002")
+	if err == nil || !strings.Contains(err.Error(), `p.txt:2: b has the max "1,500", which may have a decimal comma or one for thousands`) {
+		t.Errorf("an ambiguous comma gives %v", err)
+	}
+}
+
 func TestVariables(t *testing.T) {
 	const wide = math.MaxInt32
 	margins := func() *params.Set {
@@ -165,6 +183,7 @@ func TestVariables(t *testing.T) {
 
 func FuzzParseFile(f *testing.F) {
 	f.Add("a, int, 1, 0, 2, 1, 0.002\nb,,0,1,1,1")
+	f.Add("title\rname;min;max;c_end;r_end\r\"a\";0;2,5;1;1")
 	f.Fuzz(func(t *testing.T, text string) {
 		lines, err := ParseFile("p.txt", text)
 		for _, l := range lines {

@@ -5,7 +5,7 @@ package declare
 import (
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +13,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/results/spsaresult"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/internal/tuning/spsa"
 	spsarecipe "github.com/kingmaker/kingmaker/recipes/spsa"
@@ -84,9 +85,9 @@ func spsaLines(d *plan.Declaration, entries []string) (lines []spsa.Line, _ erro
 	for _, entry := range entries {
 		var some []spsa.Line
 		var err error
-		if file := plan.CleanPath(entry); !strings.Contains(entry, ",") || d.Plan.Exists(file) {
+		if file := plan.CleanPath(entry); !strings.ContainsAny(entry, ",;\t") || d.Plan.Exists(file) {
 			some, err = spsaFile(d, file)
-		} else if strings.Contains(entry, "\n") { // pasted into one long string
+		} else if strings.ContainsAny(entry, "\r\n") { // pasted into one long string
 			some, err = spsa.ParseFile("line", entry)
 		} else {
 			some = make([]spsa.Line, 1)
@@ -108,11 +109,11 @@ func spsaFile(d *plan.Declaration, pattern string) (lines []spsa.Line, _ error) 
 		return nil, err
 	}
 	for _, file := range files {
-		text, err := os.ReadFile(d.Plan.Workspace.Abs(file))
+		text, err := readText(d.Plan.Workspace.Abs(file))
 		if err != nil {
 			return nil, err
 		}
-		some, err := spsa.ParseFile(file, string(text))
+		some, err := spsa.ParseFile(file, text)
 		if err != nil {
 			return nil, err
 		}
@@ -120,6 +121,16 @@ func spsaFile(d *plan.Declaration, pattern string) (lines []spsa.Line, _ error) 
 		lines = append(lines, some...)
 	}
 	return lines, nil
+}
+
+// readText returns a file's text, in whatever encoding it was saved.
+func readText(file string) (string, error) {
+	reader, err := unpack.OpenText(unpack.Path(file))
+	if err != nil {
+		return "", err
+	}
+	text, err := io.ReadAll(reader)
+	return unpack.String(text), errors.Join(err, reader.Close())
 }
 
 func showSPSA(c *call.Call, o artifacts.Outcome) error {
