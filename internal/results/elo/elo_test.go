@@ -99,6 +99,18 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+// Wald's expected length of a test of [0, 5] is 0.9 × 2.94 / (0.02035² / 2), or 12,800 pairs, and of [0, 1] 25 times that.
+func TestAnSPRTThatHasJustBegunExpectsWaldsLength(t *testing.T) {
+	for elo1, want := range map[float64]float64{5: 12_800, 1: 320_000} {
+		for _, pairs := range []Pairs{{2, 3, 4, 3, 1}, {1, 3, 4, 3, 2}, {10, 20, 30, 20, 10}} {
+			m := matchOf(pairs, SPRT{0, elo1, 0.05, 0.05, "normalised"})
+			if math.Abs(float64(m.MorePairs)/want-1) > 0.04 {
+				t.Errorf("%v under [0, %g] expects %d more pairs, want about %g", pairs, elo1, m.MorePairs, want)
+			}
+		}
+	}
+}
+
 // Small and lopsided matches are where infinities would come from, and JSON has none.
 func TestEveryMatchCanBeWritten(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

@@ -72,23 +72,34 @@ func (s SPRT) Try(p Pairs) Trial {
 	return t
 }
 
-// toTell estimates how many more pairs an undecided test needs: until its LLR has
-// drifted to a bound at the rate so far, or wandered to one with no drift.
+// toTell estimates how many more pairs an undecided test needs, as Wald does: the LLR is a random
+// walk that drifts up by half its variance a pair if the gain is elo1, and as much down if it is elo0.
+// The drift so far is taken instead only once it is clearly steeper, since at first it is all noise.
 func (t Trial) toTell(p Pairs) int {
 	n := float64(p.Total())
-	above, below := max(t.Upper-t.LLR, 0), max(t.LLR-t.Lower, 0)
 	step := (t.Elo1 - t.Elo0) * math.Sqrt2 / normalisedUnit // the LLR's deviation in one pair
 	if t.Model == "logistic" {
 		_, variance := p.shares().moments()
 		step = (toScore(t.Elo1) - toScore(t.Elo0)) / math.Sqrt(max(variance, 1/(16*n)))
 	}
-	pairs := above * below / (step * step)
-	if t.LLR > 0 {
-		pairs = min(pairs, above*n/t.LLR)
-	} else if t.LLR < 0 {
-		pairs = min(pairs, below*n/-t.LLR)
+	variance, drift := step*step, t.LLR/n
+	chanceOfElo1 := 1 / (1 + math.Exp(-t.LLR))
+	pairs := chanceOfElo1*t.timeToBound(variance/2, variance) + (1-chanceOfElo1)*t.timeToBound(-variance/2, variance)
+	if math.Abs(drift)-z95*step/math.Sqrt(n) > variance/2 {
+		pairs = t.timeToBound(drift, variance)
 	}
 	return roughly(max(pairs, minPairs-n))
+}
+
+// timeToBound returns the mean number of steps that a walk takes from the LLR to either bound. Its drift must not be 0.
+func (t Trial) timeToBound(drift, variance float64) float64 {
+	ahead, behind := max(t.Upper-t.LLR, 0), max(t.LLR-t.Lower, 0)
+	if drift < 0 {
+		ahead, behind, drift = behind, ahead, -drift
+	}
+	rate := 2 * drift / variance
+	endsAhead := math.Expm1(-rate*behind) / math.Expm1(-rate*(ahead+behind))
+	return (endsAhead*ahead - (1-endsAhead)*behind) / drift
 }
 
 func (s SPRT) llr(p Pairs) float64 {
