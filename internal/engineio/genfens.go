@@ -39,11 +39,9 @@ func (s *Session) GenFens(ctx context.Context, n int, seed uint32, book recipe.F
 	var output bytes.Buffer
 	log, cmd := &proc.Tail{}, s.home.command(s.settings)
 	cmd.Args, cmd.Stdout, cmd.Stderr = append(cmd.Args, request, "quit"), io.MultiWriter(&output, log), log
-	// An engine that does not know the convention waits for commands, and may never notice that there are none.
-	cmd.Stdin = strings.NewReader("quit\n")
 	patient, cancel := context.WithTimeout(ctx, s.settings.searchTimeout())
 	defer cancel()
-	err = proc.Run(patient, cmd)
+	err = runOnArguments(patient, cmd)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err == nil {

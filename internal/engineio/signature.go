@@ -36,12 +36,11 @@ func Signature(ctx context.Context, settings Settings, files recipe.Files, scrat
 	}
 	var output proc.Tail
 	cmd := home.command(settings)
-	// An engine that ignores its arguments waits for commands instead.
-	cmd.Args, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(cmd.Args, "bench"), strings.NewReader("quit\n"), &output, &output
+	cmd.Args, cmd.Stdout, cmd.Stderr = append(cmd.Args, "bench"), &output, &output
 	timeout := min(benchTimeout, settings.searchTimeout())
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	switch err := proc.Run(limited, cmd); {
+	switch err := runOnArguments(limited, cmd); {
 	case ctx.Err() != nil:
 		return 0, ctx.Err()
 	case errors.Is(err, context.DeadlineExceeded):
@@ -67,22 +66,27 @@ func BenchKey(settings Settings, files recipe.Files) string {
 	return digest.OfString(key).String()
 }
 
-// nodeCount reads the last count in a benchmark's summary, or returns 0.
+var (
+	// thousands matches a number whose digits are in groups of three.
+	thousands   = regexp.MustCompile(`\b\d{1,3}(?:[,'_’]\d{3})+\b`)
+	punctuation = regexp.MustCompile(`[^a-zA-Z0-9]+`)
+	benchNodes  = regexp.MustCompile(`(?i)\b(\d+) nodes\b|\bnodes(?: searched)? (\d+)\b`)
+	// searchFields matches the counts that a UCI engine's line gives after their names, which are not those of nodes.
+	searchFields = regexp.MustCompile(`(?i)\b(?:time|depth|seldepth) \d+ (nodes \d+ nps \d+)`)
+)
+
+// nodeCount reads a benchmark's summary as OpenBench does: it takes the leftmost count on the last line that has one.
+// It returns 0 if there is none.
 func nodeCount(lines []string) int64 {
-	forms := []*regexp.Regexp{
-		regexp.MustCompile(`(?i)\b(\d+) +nodes\W+\d+ +nps\D*$`),
-		regexp.MustCompile(`(?i)\bnodes(?: searched)? *[:= ] *(\d+)\b`),
-		regexp.MustCompile(`(?i)\b(\d+) +nodes\b`),
-	}
 	for _, line := range slices.Backward(lines) {
 		if strings.HasPrefix(line, "info ") && !strings.HasPrefix(line, "info string") {
 			break // The count of one search is not the total.
 		}
-		for _, form := range forms {
-			if found := form.FindStringSubmatch(line); found != nil {
-				nodes, _ := strconv.ParseInt(found[1], 10, 64) // One too large to hold is still a signature.
-				return nodes
-			}
+		line = thousands.ReplaceAllStringFunc(line, func(number string) string { return punctuation.ReplaceAllString(number, "") })
+		line = searchFields.ReplaceAllString(punctuation.ReplaceAllString(line, " "), "$1")
+		if found := benchNodes.FindStringSubmatch(line); found != nil {
+			nodes, _ := strconv.ParseInt(found[1]+found[2], 10, 64) // One too large to hold is still a signature.
+			return nodes
 		}
 	}
 	return 0
