@@ -6,9 +6,6 @@ package main
 
 import (
 	"encoding/json"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -82,10 +79,7 @@ func clone(ts *testscript.TestScript, _ bool, _ []string) {
 // Mage drops a target with an unsupported signature in silence, so its own list is what counts.
 func sameTargets(t *testing.T, binary string) {
 	var help struct {
-		Targets []struct {
-			Name           string
-			Aliases, Flags []string
-		}
+		Targets []struct{ Name string }
 	}
 	if err := json.Unmarshal([]byte(output(t, binary, "help", "--json")), &help); err != nil {
 		t.Fatal(err)
@@ -94,52 +88,12 @@ func sameTargets(t *testing.T, binary string) {
 	for _, match := range regexp.MustCompile(`(?m)^  (\w+)  `).FindAllStringSubmatch(output(t, "go", "tool", "mage", "-l"), -1) {
 		inMage = append(inMage, match[1])
 	}
-	magefile, parameters := readMagefile(t)
 	for _, target := range help.Targets {
 		if !slices.Contains(inMage, target.Name) {
 			t.Errorf("Mage lacks the target %s", target.Name)
-		}
-		for _, alias := range target.Aliases {
-			if !strings.Contains(magefile, `"`+strings.TrimSuffix(strings.TrimSuffix(alias, ".zst"), ".gz")+`"`) {
-				t.Errorf("Mage lacks the name %s", alias)
-			}
-		}
-		taken := strings.Fields("args pgn seed executor jobs set json force yes " + strings.ReplaceAll(strings.Join(target.Flags, " "), "-", ""))
-		for _, flag := range parameters[target.Name] {
-			if !slices.Contains(taken, flag) {
-				t.Errorf("Mage offers %s -%s, which the binary refuses", target.Name, flag)
-			}
 		}
 	}
 	if len(inMage) != len(help.Targets) {
 		t.Errorf("Mage has %d targets and the binary %d", len(inMage), len(help.Targets))
 	}
-}
-
-// readMagefile returns its text, and each target's flags apart from those that become arguments.
-func readMagefile(t *testing.T) (string, map[string][]string) {
-	text, err := os.ReadFile("magefile.go")
-	if err != nil {
-		t.Fatal(err)
-	}
-	file, err := parser.ParseFile(token.NewFileSet(), "", text, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	parameters := map[string][]string{}
-	for _, declaration := range file.Decls {
-		function, ok := declaration.(*ast.FuncDecl)
-		if !ok || !function.Name.IsExported() {
-			continue
-		}
-		target, body := strings.ToLower(function.Name.Name), string(text[function.Body.Pos()-1:function.Body.End()-1])
-		for _, field := range function.Type.Params.List {
-			for _, name := range field.Names {
-				if !strings.Contains(body, `"`+name.Name+`"`) {
-					parameters[target] = append(parameters[target], strings.ToLower(name.Name))
-				}
-			}
-		}
-	}
-	return string(text), parameters
 }

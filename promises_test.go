@@ -1,6 +1,6 @@
 package main
 
-// This test holds every release to what the earlier ones offered.
+// This test holds every release to what the manual, help and config of the earlier ones showed.
 
 import (
 	"encoding/json"
@@ -12,10 +12,8 @@ import (
 	"go/token"
 	"go/types"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,23 +46,14 @@ func keepsPromises(t *testing.T, binary string) {
 	}
 	now := offered(t, ".", binary)
 	for _, promise := range promised {
-		if !slices.ContainsFunc(now, func(offer string) bool { return covers(offer, promise) }) {
+		if !slices.Contains(now, promise) {
 			t.Errorf("a release offered this, and it is gone: %s", promise)
 		}
 	}
 }
 
-// covers lets a JSON object gain fields.
-func covers(offer, promise string) bool {
-	if !strings.HasPrefix(promise, "json ") || !strings.HasPrefix(offer, "json ") {
-		return offer == promise
-	}
-	fields := strings.Fields(offer)
-	return !slices.ContainsFunc(strings.Fields(promise), func(field string) bool { return !slices.Contains(fields, field) })
-}
-
 func offered(t *testing.T, checkout, binary string) []string {
-	return slices.Concat(commandLine(t, binary), mageFlags(t, checkout), goNames(t, checkout), jsonObjects(t, checkout))
+	return slices.Concat(commandLine(t, binary), mageFlags(t, checkout), goNames(t, checkout))
 }
 
 func commandLine(t *testing.T, binary string) (lines []string) {
@@ -98,11 +87,20 @@ func commandLine(t *testing.T, binary string) (lines []string) {
 }
 
 func mageFlags(t *testing.T, checkout string) (lines []string) {
-	for _, declaration := range parse(t, filepath.Join(checkout, "magefile.go")).Decls {
-		if function, ok := declaration.(*ast.FuncDecl); ok && function.Name.IsExported() {
+	magefiles, _ := filepath.Glob(filepath.Join(checkout, "magefile*.go"))
+	for _, name := range magefiles {
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, declaration := range file.Decls {
+			function, ok := declaration.(*ast.FuncDecl)
+			if !ok || !function.Name.IsExported() {
+				continue
+			}
 			for _, field := range function.Type.Params.List {
-				for _, name := range field.Names {
-					lines = append(lines, strings.ToLower("mage "+function.Name.Name+" -"+name.Name))
+				for _, flag := range field.Names {
+					lines = append(lines, strings.ToLower("mage "+function.Name.Name+" -"+flag.Name))
 				}
 			}
 		}
@@ -110,63 +108,16 @@ func mageFlags(t *testing.T, checkout string) (lines []string) {
 	return lines
 }
 
-func parse(t *testing.T, name string) *ast.File {
-	file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return file
-}
-
-// jsonObjects lists the fields of each struct that is written as JSON, whatever it is called and wherever it lies.
-func jsonObjects(t *testing.T, checkout string) (lines []string) {
-	err := fs.WalkDir(os.DirFS(checkout), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && name != "." && (entry.Name() == "testdata" || entry.Name()[0] == '.'):
-			return fs.SkipDir
-		case !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
-			return nil
-		}
-		for node := range ast.Preorder(parse(t, filepath.Join(checkout, name))) {
-			if object, ok := node.(*ast.StructType); ok {
-				var fields []string
-				for _, field := range object.Fields.List {
-					if field.Tag == nil {
-						continue
-					}
-					if name, _, _ := strings.Cut(reflect.StructTag(strings.Trim(field.Tag.Value, "`")).Get("json"), ","); name != "" && name != "-" {
-						fields = append(fields, name)
-					}
-				}
-				if len(fields) > 0 {
-					lines = append(lines, "json "+strings.Join(fields, " "))
-				}
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return lines
-}
-
-// goNames lists what another module can name, with its type.
+// goNames lists the Go API that the manual gives, with its types.
 func goNames(t *testing.T, checkout string) (lines []string) {
 	compiled := map[string]string{}
-	for line := range strings.Lines(output(t, "go", "list", "-C", checkout, "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "./...")) {
+	for line := range strings.Lines(output(t, "go", "list", "-C", checkout, "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "./targets")) {
 		importPath, file, _ := strings.Cut(strings.TrimSpace(line), " ")
 		compiled[importPath] = file
 	}
 	packages := importer.ForCompiler(token.NewFileSet(), "gc", func(importPath string) (io.ReadCloser, error) { return os.Open(compiled[importPath]) })
-	for importPath, file := range compiled {
-		folder, ours := strings.CutPrefix(importPath, code.Module+"/")
-		if !ours || file == "" || isInternal(importPath) {
-			continue
-		}
-		pkg, err := packages.Import(importPath)
+	for _, folder := range []string{"targets", "manifest"} {
+		pkg, err := packages.Import(code.Module + "/" + folder)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,6 +1,8 @@
 package targets
 
-// This file lists every target.
+// This file lists every target. Help, completion and Mage's functions follow from it.
+
+//go:generate go test -run TestMagefileIsUpToDate . -update
 
 import (
 	"github.com/kingmaker/kingmaker/targets/internal/call"
@@ -44,14 +46,14 @@ var everyTarget = call.NewRegistry(
 		target(declare.Validation, call.Deriving, nothing, call.Lines),
 	},
 	[]call.Command{
-		command(commands.Init, call.Running),
+		destructive(commands.Init, call.Running),
 		command(commands.Doctor, call.Running),
 		command(commands.Config, call.Running),
 		command(commands.All, call.Running),
 		command(commands.Build, call.Running),
 		command(commands.Watch, call.Running),
 		command(commands.Tool, call.Reworking),
-		command(commands.Apply, call.Tuning),
+		destructive(commands.Apply, call.Tuning),
 		command(commands.EvalNet, call.Tuning),
 		command(serve.Command(cli.Dispatch), call.Viewing),
 		command(commands.Log, call.Viewing),
@@ -63,9 +65,9 @@ var everyTarget = call.NewRegistry(
 		command(commands.Audit, call.Checking),
 		command(commands.Verify, call.Checking),
 		command(commands.Attest, call.Checking),
-		command(commands.Clean, call.Storing),
-		command(commands.GC, call.Storing),
-		command(commands.Push, call.Storing),
+		destructive(commands.Clean, call.Storing),
+		destructive(commands.GC, call.Storing),
+		destructive(commands.Push, call.Storing),
 		command(cli.Help, call.Itself),
 		command(cli.Completion, call.Itself),
 		command(commands.Version, call.Itself),
@@ -90,4 +92,9 @@ func target(t call.Target, group call.Group, reads, writes call.Content) call.Ta
 func command(c call.Command, group call.Group) call.Command {
 	c.Group = group
 	return c
+}
+
+func destructive(c call.Command, group call.Group) call.Command {
+	c.Destructive = true
+	return command(c, group)
 }

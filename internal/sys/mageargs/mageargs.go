@@ -46,10 +46,6 @@ func Next(words []string, positional ...string) (args, rest []string, err error)
 			values[at] = append(values[at], strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' })...)
 		case at >= 0:
 			values[at] = append(values[at], value)
-		case name == "set":
-			for _, setting := range splitSettings(value) {
-				args = append(args, "--set="+setting)
-			}
 		default:
 			args = append(args, "-"+name+rest[0][1+len(name):])
 		}
@@ -60,10 +56,10 @@ func Next(words []string, positional ...string) (args, rest []string, err error)
 	return args, rest, nil
 }
 
-// nextSetting finds a comma or space that a key follows. Any other belongs to a value.
-var nextSetting = regexp.MustCompile(`^[,\s]+(seed|targets|frozen|[a-z]+(\.[\pL\pN_+-]+)+)\s*=`)
-
-func splitSettings(list string) (settings []string) {
+// SplitSettings splits the value of -set at each comma or space that a key follows. Any other belongs to a value.
+// rootKeys are the keys that have no table, and so no dot to tell them by.
+func SplitSettings(list string, rootKeys []string) (settings []string) {
+	nextSetting := regexp.MustCompile(`^[,\s]+(` + strings.Join(rootKeys, "|") + `|[a-z]+(\.[\pL\pN_+-]+)+)\s*=`)
 	start, depth, quote := 0, 0, rune(0)
 	for i, r := range list {
 		switch {

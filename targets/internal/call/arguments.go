@@ -3,6 +3,7 @@ package call
 // This file tells a target's arguments from further targets.
 
 import (
+	"os"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -26,9 +27,12 @@ func (c *Call) Prepare(t *Target) error {
 	}
 	var own, further []string
 	for _, word := range c.Args {
-		if c.onlyATarget(t, word) {
+		switch {
+		case c.onlyATarget(t, word):
 			further = append(further, word)
-		} else {
+		case c.onlyAFile(t, word):
+			own = append(own, "./"+word)
+		default:
 			own = append(own, word)
 		}
 	}
@@ -36,6 +40,16 @@ func (c *Call) Prepare(t *Target) error {
 	err := t.Prepare(c)
 	c.Args = further
 	return err
+}
+
+// onlyAFile reports whether a word names a file, and a target that writes nothing which the taker reads.
+func (c *Call) onlyAFile(taker *Target, word string) bool {
+	t, _ := c.Registry.Target(word)
+	if t == nil || t.Name != word || t.Writes&taker.Reads != 0 {
+		return false
+	}
+	_, err := os.Stat(c.Workspace.Abs(word))
+	return err == nil
 }
 
 // onlyATarget reports whether a word names no file, and a target that writes nothing which the taker reads.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/results/experiment"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -38,6 +39,8 @@ type Target struct {
 	Brief func(*Call, artifacts.Outcome) ([]Step, error)
 	// Verdict may fail the command although the stage was built. It is not consulted within `all`.
 	Verdict func(*Call, artifacts.Outcome) error
+	// Headline gives the figures and verdict by which a build joins the record in experiments/.
+	Headline func(*Call, artifacts.Outcome) (experiment.Headline, error)
 	// Interrupted may save partial results after Ctrl-C. Its context is a new one.
 	Interrupted func(ctx context.Context, c *Call, instance string) error
 }
@@ -50,7 +53,9 @@ type Command struct {
 	Flags            []Flag
 	// Hidden commands are for Kingmaker's own use.
 	Hidden bool
-	Run    func(context.Context, *Call) error
+	// Destructive ones change more than a build does, so Mage runs them only as the last word of its command line.
+	Destructive bool
+	Run         func(context.Context, *Call) error
 }
 
 // A Flag is an option of the command line.
@@ -78,7 +83,6 @@ type Registry struct {
 	Targets  []Target
 	Commands []Command
 	Catalog  *plan.Catalog
-	hidden   string
 }
 
 // NewRegistry panics if two have one name.
@@ -111,7 +115,7 @@ func NewRegistry(targets []Target, commands []Command) *Registry {
 
 // Target returns the target and instance that a name or file name stands for, or nil.
 func (r *Registry) Target(word string) (*Target, string) {
-	if a, instance := r.Catalog.Find(word); a != nil && a.Name != r.hidden {
+	if a, instance := r.Catalog.Find(word); a != nil {
 		return &r.Targets[slices.Index(r.Catalog.Artifacts, a)], instance
 	}
 	return nil, ""
@@ -119,15 +123,8 @@ func (r *Registry) Target(word string) (*Target, string) {
 
 // Command returns the command of that name, or nil.
 func (r *Registry) Command(name string) *Command {
-	if i := slices.IndexFunc(r.Commands, func(c Command) bool { return c.Name == name }); i >= 0 && name != r.hidden {
+	if i := slices.IndexFunc(r.Commands, func(c Command) bool { return c.Name == name }); i >= 0 {
 		return &r.Commands[i]
 	}
 	return nil
-}
-
-// Hiding returns a registry in which the word is left to a user's stage. Its tables are still known.
-func (r *Registry) Hiding(word string) *Registry {
-	hidden := *r
-	hidden.hidden = word
-	return &hidden
 }

@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
 func openWorkspace(c *call.Call, args []string) error {
@@ -51,10 +49,6 @@ func Dispatch(ctx context.Context, c *call.Call, args []string) error {
 	if err := openWorkspace(c, args); err != nil {
 		return call.Usage(err)
 	}
-	if meansOwnStage(c) {
-		c.Registry, c.Overrides = c.Registry.Hiding(c.Word), nil
-		return Dispatch(ctx, c, args)
-	}
 	if c.Word == "" || c.On("help") {
 		return help(c, c.Word)
 	}
@@ -67,16 +61,4 @@ func Dispatch(ctx context.Context, c *call.Call, args []string) error {
 		}
 	}
 	return call.BuildTargets(ctx, c)
-}
-
-// meansOwnStage reports whether the word is a user's stage, although a target has taken the name since.
-func meansOwnStage(c *call.Call) bool {
-	t, _ := c.Registry.Target(c.Word)
-	if plan.Reserved(c.Word) || t == nil && c.Registry.Command(c.Word) == nil {
-		return false
-	}
-	// The configuration is not kept, since the target has yet to add its overrides.
-	defer c.Reload()
-	cfg, err := c.Config()
-	return err == nil && slices.Contains(plan.OwnStageNames(cfg, c.GoStages), c.Word)
 }

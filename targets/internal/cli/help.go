@@ -103,7 +103,7 @@ func printOverview(c *call.Call, all []description) {
 			}
 		}
 	}
-	printFlags(c, "Flags, with one dash or two, before or after the target", commonFlags)
+	printFlags(c, "Flags, with one dash or two, before or after the target", CommonFlags)
 	c.Printf("\nStart with `%s` and `%s`. `%s` describes one.\n", c.Spell("init"), c.Spell("all"), c.Spell("help", "TARGET"))
 	if c.Mage {
 		c.Printf("Mage takes flags and arguments only as -name=value after the target; `go tool mage -h TARGET` lists them.\n")
@@ -120,7 +120,7 @@ func printDescription(c *call.Call, d description) {
 	}
 	c.Printf("\nExample:\n  %s\n", strings.ReplaceAll(d.Example, "\n", "\n  "))
 	printFlags(c, "Flags", d.flags)
-	printFlags(c, "Flags of every target", commonFlags)
+	printFlags(c, "Flags of every target", CommonFlags)
 	if c.Mage {
 		c.Printf("\nThat is for the binary. `go tool mage -h TARGET` gives Mage's spelling.\n")
 	}

@@ -9,13 +9,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/sys/mageargs"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
-// commonFlags go with every target.
-var commonFlags = []call.Flag{
+// CommonFlags go with every target.
+var CommonFlags = []call.Flag{
 	{Name: "directory", Help: "work in this `DIR` (also -C)"},
 	{Name: "jobs", Help: "run `N` shards at once, by default one for each core (also -j)"},
 	{Name: "set", Kind: call.RepeatedFlag, Help: "override any key of kingmaker.toml, as `KEY=VALUE`"},
@@ -33,12 +34,12 @@ var shortFlags = map[string]string{"C": "directory", "j": "jobs", "h": "help"}
 // flagsOf returns the flags that a target takes.
 func flagsOf(c *call.Call, word string) []call.Flag {
 	if command := c.Registry.Command(word); command != nil {
-		return slices.Concat(command.Flags, commonFlags)
+		return slices.Concat(command.Flags, CommonFlags)
 	}
 	if a, _ := c.Registry.Target(word); a != nil {
-		return slices.Concat(a.Flags, commonFlags)
+		return slices.Concat(a.Flags, CommonFlags)
 	}
-	return commonFlags
+	return CommonFlags
 }
 
 func findFlag(flags []call.Flag, name string) (call.Flag, bool) {
@@ -165,18 +166,29 @@ func take(c *call.Call, f call.Flag, value string) error {
 		values = splitList(value)
 	case call.ValueFlag, call.RepeatedFlag:
 	}
+	if f.Name == "set" && c.Mage {
+		values = mageargs.SplitSettings(value, plan.RootKeys())
+	}
 	if f.Kind == call.ValueFlag || f.Kind == call.SwitchFlag {
 		c.Flags[f.Name] = nil
 	}
 	c.Flags[f.Name] = append(c.Flags[f.Name], values...)
 	if f.Name == "set" {
-		key, text, ok := strings.Cut(value, "=")
+		return setKeys(c, values)
+	}
+	if f.Key != "" {
+		c.Override(plan.Override{Where: "--" + f.Name, Key: c.InstanceKey(f.Key), Values: slices.Clone(c.Flags[f.Name])})
+	}
+	return nil
+}
+
+func setKeys(c *call.Call, assignments []string) error {
+	for _, assignment := range assignments {
+		key, text, ok := strings.Cut(assignment, "=")
 		if !ok {
-			return fmt.Errorf("--set takes KEY=VALUE, such as king.plies_before=6, not %q", value)
+			return fmt.Errorf("--set takes KEY=VALUE, such as king.plies_before=6, not %q", assignment)
 		}
 		c.Override(plan.Override{Where: "--set " + key, Key: strings.TrimSpace(key), Values: []string{strings.TrimSpace(text)}})
-	} else if f.Key != "" {
-		c.Override(plan.Override{Where: "--" + f.Name, Key: c.InstanceKey(f.Key), Values: slices.Clone(c.Flags[f.Name])})
 	}
 	return nil
 }

@@ -27,6 +27,9 @@ type rootSettings struct {
 	Secret  []string `key:"secret" help:"Variables, options and flags whose values every manifest hides, beyond those with names such as TOKEN."`
 }
 
+// RootKeys lists the keys that belong to no table.
+func RootKeys() []string { return settings.KeysOf(&rootSettings{}) }
+
 // A Config is the checked content of kingmaker.toml and the overrides.
 type Config struct {
 	rootSettings
@@ -100,7 +103,7 @@ func LoadConfig(w *artifacts.Workspace, catalog *Catalog, overrides []Override) 
 		}
 	}
 	tables := c.TableNames()
-	rootKeys := settings.KeysOf(&c.rootSettings)
+	rootKeys := RootKeys()
 	for _, name := range c.tree.Keys() {
 		if c.tables[name] == nil && !slices.Contains(rootKeys, name) {
 			return nil, fmt.Errorf("%s: unknown key %q%s", c.Where(name), name, c.rootHint(catalog.Named(name), name, append(tables, rootKeys...)))

@@ -72,6 +72,9 @@ func (d *Declaration) Resolve(key string, refs []string) []artifacts.Input {
 	var inputs []artifacts.Input
 	for _, ref := range refs {
 		if target, output, ok := d.TargetOf(ref); ok {
+			if _, err := d.Plan.Need(target); err != nil && d.Plan.Exists(ref) {
+				d.Fail(fmt.Errorf("%s is a target; write ./%[1]s for your file or folder of that name. The target says: %w", ref, err))
+			}
 			for _, in := range d.stageInputs(target) {
 				in.Output = output
 				inputs = append(inputs, in)
@@ -96,13 +99,11 @@ func (d *Declaration) refError(key, ref string, err error) error {
 }
 
 // TargetOf splits a reference of the form TARGET or TARGET#OUTPUT. A target wins
-// over a file of the same name, which can be written ./NAME, unless the target is not
-// Reserved. No stage means itself.
+// over a file of the same name, which can be written ./NAME. No stage means itself.
 func (d *Declaration) TargetOf(ref string) (target, output string, ok bool) {
 	target, output, _ = strings.Cut(ref, "#")
 	name, _, _ := strings.Cut(target, ":")
-	builtIn := d.Plan.Catalog.Named(name) != nil && (Reserved(name) || !d.Plan.Exists(ref))
-	known := builtIn || d.Plan.OwnStage(target) != nil || d.Plan.Declared[target] != nil
+	known := d.Plan.Catalog.Named(name) != nil || d.Plan.OwnStage(target) != nil || d.Plan.Declared[target] != nil
 	pending := d.Plan.Declared[target] != nil && !slices.Contains(d.Plan.Order, d.Plan.Declared[target])
 	return target, output, known && (!pending || !d.Plan.Exists(ref))
 }

@@ -56,8 +56,7 @@ func (p *Plan) usualOutputs(byName bool) (made []Made) {
 		return nil
 	}
 	for _, d := range p.everything().Order {
-		// A target that is new since the user chose the path has no claim to it until it is set up.
-		if d.Target == nil || !Reserved(d.Target.Name) && !Configured(d) {
+		if d.Target == nil {
 			continue
 		}
 		for _, m := range p.outputsOf(d) {

@@ -34,13 +34,10 @@ type stageSettings struct {
 
 var stagesTable = NamedTables[stageSettings]("stages")
 
-// OwnStages names the user's stages.
-func (p *Plan) OwnStages() []string { return OwnStageNames(p.Config, p.goStages) }
-
-// OwnStageNames names the stages in the configuration, and those written in Go.
-func OwnStageNames(c *Config, goStages []GoStage) []string {
-	names := c.Instances(stagesTable)
-	for _, stage := range goStages {
+// OwnStages names the user's stages: those in the configuration, and those written in Go.
+func (p *Plan) OwnStages() []string {
+	names := p.Config.Instances(stagesTable)
+	for _, stage := range p.goStages {
 		names = append(names, stage.Name)
 	}
 	return names
@@ -68,8 +65,9 @@ func (p *Plan) ownSettings(name string) (stageSettings, bool) {
 func (p *Plan) checkOwnStages() error {
 	names, writers := p.OwnStages(), map[string]string{}
 	for i, name := range names {
-		if Reserved(name) || slices.Contains(names[:i], name) || !instanceName.MatchString(name) {
-			return p.ownError(name, "", errors.New("that name is taken, or is not a plain word; choose another"))
+		builtIn := p.Catalog.Named(name) != nil || slices.Contains(p.Catalog.Commands, name)
+		if builtIn || slices.Contains(names[:i], name) || !instanceName.MatchString(name) {
+			return p.ownError(name, "", errors.New("that name is taken, or is not a plain word; rename the stage, which keeps its results"))
 		}
 		s, _ := p.ownSettings(name)
 		for _, output := range s.Outputs {
@@ -158,7 +156,7 @@ func (d *Declaration) ownInput(role, ref string) error {
 }
 
 func (d *Declaration) OwnInputs(ref string) (inputs []artifacts.Input, _ error) {
-	if a, instance := d.Plan.Catalog.Find(ref); a != nil && !strings.HasPrefix(ref, a.Name+":") && !strings.Contains(ref, "#") && (ref == a.Name && Reserved(ref) || !d.Plan.Exists(ref)) {
+	if a, instance := d.Plan.Catalog.Find(ref); a != nil && !strings.HasPrefix(ref, a.Name+":") && !strings.Contains(ref, "#") && (ref == a.Name || !d.Plan.Exists(ref)) {
 		ref = Qualified(a.Name, instance)
 	}
 	if target, output, ok := d.TargetOf(ref); ok {

@@ -46,9 +46,6 @@ type Goal struct {
 // New returns a plan with nothing declared.
 func New(w *artifacts.Workspace, catalog *Catalog, cfg *Config, goStages []GoStage) (*Plan, error) {
 	p := &Plan{Catalog: catalog, goStages: goStages, Config: cfg, Workspace: w, Declared: map[string]*Declaration{}}
-	if err := p.yieldNames(); err != nil {
-		return nil, err
-	}
 	return p, p.checkOwnStages()
 }
 
