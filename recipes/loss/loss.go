@@ -33,7 +33,14 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	var sides [2]side
 	for i, settings := range []engineio.Settings{p.Candidate, p.Baseline} {
-		if sides[i].evals, err = evaluate(ctx, job, settings, data.Part); err != nil {
+		err := labelled.CheckNothingLost(job, settings.Name, func(positions recipe.Blob) ([]int32, error) {
+			return evaluate(ctx, job, settings, positions)
+		})
+		if err != nil {
+			return err
+		}
+		sides[i].evals, err = evaluate(ctx, job, settings, data.Blobs()...)
+		if err != nil {
 			return err
 		}
 	}
@@ -79,19 +86,22 @@ func load(ctx context.Context, job recipe.Job, p Params) (data labelled.HeldOut,
 	return data, err
 }
 
-func evaluate(ctx context.Context, job recipe.Job, settings engineio.Settings, part labelled.Part) (evals []int32, _ error) {
+func evaluate(ctx context.Context, job recipe.Job, settings engineio.Settings, positions ...recipe.Blob) (evals []int32, _ error) {
 	settings, err := labelled.Ready(ctx, job, settings)
 	if err != nil {
 		return nil, err
 	}
 	settings.Forget = true // A shard is remembered whole, which is far cheaper.
-	batch := recipe.Batch{Unit: "positions", Total: int64(len(part.Labels)), Tasks: func(yield func(recipe.Task, error) bool) {
-		for _, blob := range part.Blobs() {
+	batch := recipe.Batch{Unit: "positions", Tasks: func(yield func(recipe.Task, error) bool) {
+		for _, blob := range positions {
 			if !yield(recipe.Task{Args: settings, Inputs: []recipe.Blob{blob}, Weight: blob.Size / labelled.PositionSize}, nil) {
 				return
 			}
 		}
 	}}
+	for _, blob := range positions {
+		batch.Total += blob.Size / labelled.PositionSize
+	}
 	settings.RunIn(&batch, job.Jobs(), engineio.Limit{})
 	err = job.Map(ctx, batch, func(result recipe.Result) error {
 		out, err := job.Load(result.Out)

@@ -67,7 +67,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if t.prober, err = newProber(ctx, job, set, p, t.data); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{t.begin, t.rounds, t.write} {
+	for _, step := range []func(context.Context) error{t.begin, t.checkNothingLost, t.rounds, t.checkNothingLost, t.write} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -112,6 +112,13 @@ func (t *tuner) begin(ctx context.Context) (err error) {
 	}
 	t.result.LossBefore = t.loss(t.heldOut.Evals)
 	return err
+}
+
+// checkNothingLost runs after the fit too, since a weight that was 0 hid what it depends on.
+func (t *tuner) checkNothingLost(ctx context.Context) error {
+	return labelled.CheckNothingLost(t.job, t.p.Plain.Name, func(positions recipe.Blob) ([]int32, error) {
+		return t.evaluate(ctx, t.values, []recipe.Blob{positions})
+	})
 }
 
 func (t *tuner) loss(evals []int32) float64 {

@@ -26,7 +26,7 @@ import (
 // Apply is the command apply.
 var Apply = call.Command{
 	Name: "apply", Args: "TARGET", Run: runApply,
-	Summary: "Put the values that a tune found into the engine's sources",
+	Summary: "Put a tune's values into the engine's sources, once they have passed the gate or with --force",
 	Example: "kingmaker apply tune",
 }
 
@@ -39,7 +39,7 @@ type patchedFile struct {
 }
 
 // runApply builds nothing: the patch that it applies is the one that the user has read and gated.
-func runApply(_ context.Context, c *call.Call) error {
+func runApply(ctx context.Context, c *call.Call) error {
 	if err := c.WantArgs(1, 1); err != nil {
 		return err
 	}
@@ -67,6 +67,11 @@ func runApply(_ context.Context, c *call.Call) error {
 		return fmt.Errorf("%s is already applied", patchFile)
 	} else if err != nil {
 		return fmt.Errorf("%w\nnothing was written; undo that change, or run `%s` again", err, c.Spell(stage))
+	}
+	if len(files) > 0 && !c.On("force") {
+		if err := checkEarned(ctx, c, c.Args[0]); err != nil {
+			return fmt.Errorf("%w\nnothing was written; --force applies the patch all the same", err)
+		}
 	}
 	if err := replaceAll(files); err != nil {
 		return err

@@ -41,7 +41,7 @@ type generationsSettings struct {
 
 // Tunes makes the name of a series of tunes stand for the engine with the best values.
 func (s generationsSettings) Tunes() (plan.Tunable, string, bool) {
-	return plan.Tunable{Engine: s.Engine, Choice: s.Tune.Choice, Otherwise: "tune"}, "best", s.Method == "tune"
+	return plan.Tunable{Engine: s.Engine, Choice: s.Tune.Choice, Otherwise: "tune", Gated: true}, "best", s.Method == "tune"
 }
 
 type generationsTune struct {

@@ -54,6 +54,7 @@ func declareLoss(d *plan.Declaration) error {
 			}
 		}
 		d.Fail(trainingData(d, s.Data, "positions"))
+		readWholePositions(d)
 	}
 	d.Output("result", "loss/loss.json")
 	d.SetRecipe(loss.Recipe.With(d.Section(), s.Params))

@@ -41,15 +41,20 @@ var Positions = call.Target{
 
 func declarePositions(d *plan.Declaration) error {
 	s := positionsTable.Of(d)
-	format := &s.Recipe.Params.Format
-	// Bullet's records are as often called .bin as Stockfish's are.
-	if named := records.ForName(s.File.Output).Spec(); named.Readable() && !named.CommonExtension && !d.Gave("format") {
-		*format = named.Name
-	}
+	s.Recipe.Params.Format = s.format(d)
 	addGames(d, s.Games)
 	s.Recipe.declare(d)
-	s.File.declare(d, "positions", "positions/positions"+format.Spec().Extension())
+	s.File.declare(d, "positions", "positions/positions"+s.Recipe.Params.Format.Spec().Extension())
 	return nil
+}
+
+// format is the one that was given, or else the one that the output's name implies.
+func (s positionsSettings) format(d *plan.Declaration) records.Format {
+	// Bullet's records are as often called .bin as Stockfish's are.
+	if named := records.ForName(s.File.Output).Spec(); named.Readable() && !named.CommonExtension && !d.Gave("format") {
+		return named.Name
+	}
+	return s.Recipe.Params.Format
 }
 
 // declare gives a stage its recipe, and what it relabels with. The caller

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/recipes/tune"
 	"github.com/kingmaker/kingmaker/recipes/tunecheck"
@@ -52,6 +53,7 @@ func declareTune(d *plan.Declaration) error {
 	if err := trainingData(d, s.Data, "positions"); err != nil {
 		return err
 	}
+	readWholePositions(d)
 	addGameSummaries(d)
 	d.SetRecipe(tune.Recipe.With(d.Section(), s.Params))
 	d.Include(d.Sub(d.Stage.Name+":check", func(check *plan.Declaration) error {
@@ -92,6 +94,28 @@ func trainingData(d *plan.Declaration, data []string, usual string) error {
 		d.Input("data", usual)
 	}
 	return nil
+}
+
+// readWholePositions replaces each of the data that positions writes without colours and castling rights,
+// which an evaluation may look at, by the same rows as Marlin records.
+func readWholePositions(d *plan.Declaration) {
+	for i, in := range d.Stage.Inputs {
+		maker := d.Plan.Declared[in.Stage]
+		if in.Role != "data" || maker == nil || maker.Owner != nil || maker.Target == nil || maker.Target.Name != Positions.Name {
+			continue
+		}
+		s := positionsTable.Of(maker)
+		if !s.format(maker).Spec().MoverOnly {
+			continue
+		}
+		d.Stage.Inputs[i].Stage = maker.Sub(in.Stage+":as-marlin", func(whole *plan.Declaration) error {
+			s.Recipe.Params.Format = records.Marlin
+			addGames(whole, s.Games)
+			s.Recipe.declare(whole)
+			whole.StoredOutput("positions")
+			return nil
+		})
+	}
 }
 
 // addGameSummaries adds those of the games that the data were made from, which tell whether engines played them.

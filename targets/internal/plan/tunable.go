@@ -14,6 +14,8 @@ type Tunable struct {
 	Choice params.Choice `key:",inline"`
 	// Otherwise names a target whose choice applies if this one makes none.
 	Otherwise string
+	// Gated means that the target plays its own matches, and has a result only if they pass.
+	Gated bool
 }
 
 // A Tuner is the settings of a target that tunes. Having this method is what
