@@ -154,7 +154,7 @@ func (n *node) fail(ctx context.Context) {
 	switch {
 	case ctx.Err() != nil:
 		n.outcome.Error = "interrupted"
-		if kept := (keptScratch{}); errors.As(n.err, &kept) {
+		if kept := (keptWorkDir{}); errors.As(n.err, &kept) {
 			n.session.observer.Notice(n.stage.Name, kept.note)
 		}
 	case n.walk.mayRetry && !n.lookOnly && (changed || errors.Is(n.err, store.ErrDamaged)):

@@ -13,8 +13,6 @@ import (
 // largestPinned is the size up to which an input is read from the store, so that another run may replace its file.
 const largestPinned = 16 << 20
 
-func stageClaim(name string) store.Claim { return store.Claim{Name: "stage " + name} }
-
 // outputClaim is made by the workspace's own name for a path, since machines may mount it in different places.
 func (w *Workspace) outputClaim(path string, shared bool) store.Claim {
 	return store.Claim{Name: "file " + w.label(w.Abs(path)), Shared: shared}
@@ -23,7 +21,7 @@ func (w *Workspace) outputClaim(path string, shared bool) store.Claim {
 // lock waits until no other run builds this stage, uses its outputs or writes its inputs.
 func (n *node) lock(ctx context.Context) (release func(), waited bool, err error) {
 	w := n.session.workspace
-	claims := []store.Claim{stageClaim(n.stage.Name)}
+	claims := []store.Claim{store.StageClaim(n.stage.Name)}
 	for _, out := range n.stage.Outputs {
 		if out.Path != "" {
 			claims = append(claims, w.outputClaim(out.Path, false))

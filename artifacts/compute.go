@@ -42,14 +42,14 @@ func (n *node) runJob(ctx context.Context, draft *manifest.Manifest, replacing b
 	result, err := j.run(ctx)
 	n.outcome.Findings, n.outcome.Shards = j.findings, j.shards
 	if err != nil {
-		return j.keepScratch(err)
+		return j.keepWorkDir(err)
 	}
 	// The result is stored first, so that a crash from here on costs no computing.
 	n.result = result
 	if !n.stage.Volatile {
 		name := store.Name(store.Stages, result.Manifest.Key)
 		if err := n.session.store.PutRecord(name, result); err != nil {
-			return j.keepScratch(err)
+			return j.keepWorkDir(err)
 		}
 		if n.stage.Recipe.Traits.UserProgram {
 			_ = n.session.store.WriteFile(watchedName(draft)) // The store has just taken a larger file.

@@ -56,7 +56,7 @@ func (j *job) wrote(size int) {
 	j.copies.written += int64(size)
 }
 
-// pastCopying reports whether the outputs have grown too big for a copy, so that dropCopies would remove what is stored now.
+// pastCopying reports whether the outputs have grown too big for a copy, so that what is stored from now on would be garbage.
 func (j *job) pastCopying() bool {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
@@ -77,6 +77,8 @@ func (j *job) settleCopies(result *stageResult) error {
 	return nil
 }
 
+// dropCopies forgets the copy of the outputs, and the shards that only served it.
+// Their objects are left to gc, which alone can tell whether another result shares them.
 func (j *job) dropCopies(result *stageResult) {
 	for _, out := range result.Manifest.Outputs {
 		if out.Path != "" {
@@ -88,16 +90,10 @@ func (j *job) dropCopies(result *stageResult) {
 	for _, object := range result.objects() {
 		needed[object] = true
 	}
-	var objects []digest.Digest
 	for _, key := range j.copies.shards {
 		if shard := j.session.shardResult(key); shard != nil && !needed[shard.Out.Digest] {
-			dropped[key], objects = true, append(objects, shard.objects()...)
+			dropped[key] = true
 			j.session.store.Remove(store.Name(store.Shards, key))
-		}
-	}
-	for _, object := range objects {
-		if !needed[object] {
-			j.session.store.Remove(store.Name(store.Objects, object))
 		}
 	}
 	result.Shards = slices.DeleteFunc(result.Shards, func(key digest.Digest) bool { return dropped[key] })

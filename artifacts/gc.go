@@ -85,7 +85,7 @@ func (w *Workspace) Collect(ctx context.Context, limits Limits) (Collection, err
 	result.Needed = c.size
 	c.keepWithin(limits)
 	err = c.remove(ctx, &result)
-	c.removeWork(runs, &result)
+	c.removeWork(&result)
 	result.Kept = c.size
 	return result, errors.Join(err, ctx.Err())
 }
@@ -135,14 +135,14 @@ func (c *collector) remove(ctx context.Context, result *Collection) error {
 }
 
 // removeWork removes the folders of users' programs, but for those of runs that are going on.
-func (c *collector) removeWork(runs map[string]time.Time, result *Collection) {
+func (c *collector) removeWork(result *Collection) {
 	s := c.session.store
-	names := s.List(store.Work)
-	maps.Copy(runs, s.OtherRuns()) // One may have begun since.
-	for _, name := range names {
-		if _, busy := runs[runOfWork(name)]; busy {
+	for _, name := range s.List(store.Work) {
+		release, _ := s.TryHold(store.StageClaim(store.StageOfWork(name)))
+		if release == nil {
 			continue
 		}
+		defer release()
 		_ = fs.WalkDir(os.DirFS(s.Dir), name, func(_ string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
 				if info, err := entry.Info(); err == nil {

@@ -30,6 +30,7 @@ type job struct {
 	manifest *manifest.Manifest
 	memos    *memos
 	scratch  scratchFolders
+	workDir  string
 	share    share
 	adopter  adopter
 	packer   packer
@@ -58,7 +59,7 @@ type shardSource struct {
 
 func (n *node) newJob(draft *manifest.Manifest) *job {
 	j := &job{
-		session: n.session, node: n, manifest: draft, scratch: scratchFolders{store: n.session.store, prefix: n.workPrefix()},
+		session: n.session, node: n, manifest: draft, scratch: scratchFolders{store: n.session.store},
 		share: share{budget: n.session.cores}, copies: copies{limit: n.copyLimit()},
 		adopter: adopter{met: map[string]int{}, adopted: map[digest.Digest]bool{}}, packer: packer{store: n.session.store},
 		memos:   n.session.newMemos(draft.Code.Digest.String(), nil),
@@ -167,6 +168,9 @@ func (j *job) cleanUp() {
 	}
 	removeTemps(j.temps())
 	j.scratch.remove()
+	if j.workDir != "" {
+		_ = store.RemoveAll(j.workDir) // What stays is for gc.
+	}
 }
 
 func (j *job) Inputs(role string) []recipe.File { return j.node.files.Inputs(role) }

@@ -1,46 +1,26 @@
 package artifacts
 
-// This file makes the private folders of recipes, and keeps those in which a user's program failed.
+// This file makes the private folders of recipes, and keeps the one in which a user's program failed for its next attempt.
 
 import (
+	"errors"
 	"fmt"
-	"net/url"
 	"os"
-	"path"
-	"strings"
 	"sync"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 )
 
 // scratchFolders makes folders that are removed together.
 type scratchFolders struct {
 	store *store.Store
-	// prefix, if set, begins the names of folders that outlast a killed run.
-	prefix string
-	mutex  sync.Mutex
-	paths  []string
+	mutex sync.Mutex
+	paths []string
 }
 
-// workPrefix ends in the run's name, by which gc tells a folder that is in use.
-func (n *node) workPrefix() string {
-	if !n.stage.Recipe.Traits.UserProgram {
-		return ""
-	}
-	return url.QueryEscape(n.stage.Name) + "." + n.session.store.Run + "."
-}
-
-func runOfWork(name string) string {
-	rest := strings.TrimSuffix(name, path.Ext(name))
-	return strings.TrimPrefix(path.Ext(rest), ".")
-}
-
-func (s *scratchFolders) add() (dir string, err error) {
-	if s.prefix == "" {
-		dir, err = s.store.Scratch()
-	} else if err = os.MkdirAll(s.store.Path(store.Work), 0o777); err == nil {
-		dir, err = os.MkdirTemp(s.store.Path(store.Work), s.prefix)
-	}
+func (s *scratchFolders) add() (string, error) {
+	dir, err := s.store.Scratch()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.paths = append(s.paths, dir)
@@ -49,33 +29,48 @@ func (s *scratchFolders) add() (dir string, err error) {
 
 func (s *scratchFolders) remove() {
 	for _, dir := range s.paths {
-		_ = store.RemoveAll(dir) // What stays goes with the run's folder, or by gc.
+		_ = store.RemoveAll(dir) // What stays goes with the run's folder.
 	}
 }
 
-// keepScratch leaves the folders of a user's program that failed, and adds to the error where they are.
-func (j *job) keepScratch(err error) error {
-	if j.scratch.prefix == "" || j.session.workspace.aside != "" {
-		return err
-	}
-	var kept []string
-	for _, dir := range j.scratch.paths {
-		if dir != "" && os.Remove(dir) != nil { // An empty one is no loss.
-			kept = append(kept, j.session.workspace.label(dir))
+// WorkDir needs no lock of its own, since a run holds the stage's while it computes.
+func (j *job) WorkDir() (string, error) {
+	j.workDir = j.session.store.Path(store.WorkName(j.node.stage.Name, j.manifest.Key))
+	if j.node.stage.Force {
+		if err := store.RemoveAll(j.workDir); err != nil {
+			return "", err
 		}
 	}
-	j.scratch.paths = nil
-	if len(kept) == 0 {
-		return err
+	if exists(j.workDir) {
+		j.session.observer.Notice(j.node.stage.Name, "going on with the files of its last attempt; --force starts from nothing")
 	}
-	return keptScratch{err, fmt.Sprintf("its files are kept in %s, until `kingmaker gc`", inWords(kept))}
+	return j.workDir, os.MkdirAll(j.workDir, 0o777)
 }
 
-// keptScratch is an error after which a scratch folder stays.
-type keptScratch struct {
+// keepWorkDir leaves the folder of a user's program that failed, and adds to the error where it is.
+func (j *job) keepWorkDir(err error) error {
+	dir := j.workDir
+	j.workDir = ""
+	if dir == "" || j.session.workspace.aside != "" || os.Remove(dir) == nil { // Only an empty one goes.
+		return err
+	}
+	purpose := " for the next attempt"
+	if errors.Is(err, filehash.ErrChanged) {
+		// Its checkpoints come from other bytes than the key stands for, so no attempt may go on from them.
+		changed := dir + ".changed"
+		if moveErr := errors.Join(store.RemoveAll(changed), os.Rename(dir, changed)); moveErr != nil {
+			return errors.Join(err, moveErr)
+		}
+		dir, purpose = changed, ""
+	}
+	return keptWorkDir{err, fmt.Sprintf("its files are kept in %s%s", j.session.workspace.label(dir), purpose)}
+}
+
+// keptWorkDir is an error after which a program's folder stays.
+type keptWorkDir struct {
 	error
 	note string
 }
 
-func (e keptScratch) Error() string { return e.error.Error() + "\n" + e.note }
-func (e keptScratch) Unwrap() error { return e.error }
+func (e keptWorkDir) Error() string { return e.error.Error() + "\n" + e.note }
+func (e keptWorkDir) Unwrap() error { return e.error }

@@ -49,6 +49,9 @@ type Job interface {
 
 	// Scratch makes an empty private folder, which the graph removes.
 	Scratch() (string, error)
+	// WorkDir returns a folder for a user's program, as the last unfinished attempt
+	// with the same key left it, or else empty. The graph removes it when the stage succeeds.
+	WorkDir() (string, error)
 
 	// Saw records what a user's program was seen to read. The result then holds
 	// only while that is unchanged. A later call replaces an earlier one.

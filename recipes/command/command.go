@@ -40,12 +40,18 @@ type Params struct {
 var Recipe = recipe.New("command", run).Having(recipe.Traits{UserProgram: true})
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
-	dir, err := job.Scratch()
+	dir, err := job.WorkDir()
 	if err != nil {
 		return err
 	}
-	if err := layOut(dir, slices.Concat(job.Inputs("input"), job.Inputs("argument")), p.Paths); err != nil {
+	files := slices.Concat(job.Inputs("input"), job.Inputs("argument"))
+	defer removeLargeInputs(dir, files)
+	leftovers, err := layOut(dir, files, p.Paths)
+	if err != nil {
 		return err
+	}
+	if leftovers {
+		job.NotRepeatable("it went on with files that an earlier attempt left")
 	}
 	var inputs []string
 	for _, file := range job.Inputs("input") {

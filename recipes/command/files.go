@@ -18,40 +18,75 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/rawfs"
 )
 
-// linkAbove is the size from which an input is linked. Smaller ones are copied,
-// so that a script cannot reach its undeclared neighbours or spoil the original.
-const linkAbove = 64 << 20
+// unfinishedDir takes what an earlier attempt left of the declared outputs. In
+// their places those would be appended to, or pass for this attempt's.
+const unfinishedDir = ".unfinished"
 
-func layOut(dir string, inputs []recipe.File, outputs []string) error {
+// layOut gives the program its own copy of each input, which is what keeps it from changing the
+// original or reaching its undeclared neighbours. It reports whether an earlier attempt left other files.
+func layOut(dir string, inputs []recipe.File, outputs []string) (leftovers bool, err error) {
 	for _, name := range outputs {
-		if err := os.MkdirAll(filepath.Join(dir, path.Dir(name)), 0o777); err != nil {
-			return err
+		if err := setAside(dir, name); err != nil {
+			return false, err
 		}
 	}
 	for _, file := range inputs {
-		if err := place(filepath.Join(dir, file.Name()), file); err != nil {
-			return err
+		if err := os.RemoveAll(filepath.Join(dir, file.Name())); err != nil {
+			return false, err
 		}
 	}
-	return nil
+	leftovers = hasFiles(dir)
+	for _, name := range outputs {
+		if err := os.MkdirAll(filepath.Join(dir, path.Dir(name)), 0o777); err != nil {
+			return false, err
+		}
+	}
+	for _, file := range inputs {
+		to := filepath.Join(dir, file.Name())
+		if err := filecopy.Like(file, to); err != nil && !errors.Is(err, fs.ErrExist) { // It may be listed twice.
+			return false, err
+		}
+	}
+	return leftovers, nil
 }
 
-func place(to string, file recipe.File) error {
-	if _, err := os.Lstat(to); err == nil {
-		return nil // It was listed twice.
-	}
-	from, err := file.Path()
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o777)); err != nil {
-		return err
-	}
-	if file.Size() > linkAbove && os.Symlink(from, to) == nil {
+func setAside(dir, output string) error {
+	from, to := filepath.Join(dir, output), filepath.Join(dir, unfinishedDir, output)
+	if !hasFiles(from) {
 		return nil
 	}
-	info, err := os.Stat(from)
-	if err != nil {
+	if err := errors.Join(os.RemoveAll(to), os.MkdirAll(filepath.Dir(to), 0o777)); err != nil {
 		return err
 	}
-	return filecopy.To(file, to, info.Mode().Perm()|0o600)
+	return os.Rename(from, to)
+}
+
+// hasFiles reports whether a path is a file, or a folder with one below it that has not been set aside.
+func hasFiles(root string) (found bool) {
+	_ = filepath.WalkDir(root, func(_ string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return nil
+		case entry.Name() == unfinishedDir:
+			return fs.SkipDir
+		case !entry.IsDir():
+			found = true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+// largeInput is the size from which the copy of an input is not worth keeping after a failure.
+const largeInput = 1 << 20
+
+func removeLargeInputs(dir string, inputs []recipe.File) {
+	for _, file := range inputs {
+		if file.Size() >= largeInput {
+			_ = os.Remove(filepath.Join(dir, file.Name())) // The program may have removed it.
+		}
+	}
 }
 
 func collect(job recipe.Job, dir string, outputs []string) error {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/net/trainer"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/recipes/internal/netdata"
@@ -68,16 +69,25 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 
 // train runs the command and returns the file that it wrote.
 func train(ctx context.Context, job recipe.Job, p Params, name string) ([]byte, error) {
-	scratch, err := job.Scratch()
+	copies, err := job.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := job.WorkDir()
 	if err != nil {
 		return nil, err
 	}
 	out, values := filepath.Join(scratch, name), p.values()
 	values["out"], values["scratch"], values["jobs"] = []string{out}, []string{scratch}, []string{strconv.Itoa(job.Jobs())}
 	for _, role := range []string{"data", "validation", "from"} {
-		for _, file := range job.Inputs(role) {
-			path, err := file.Path()
+		for i, file := range job.Inputs(role) {
+			original, err := file.Path()
 			if err != nil {
+				return nil, err
+			}
+			// The trainer gets copies, since some shuffle or trim their data in place.
+			path := filepath.Join(copies, role, strconv.Itoa(i), filepath.Base(original))
+			if err := filecopy.Like(file, path); err != nil {
 				return nil, err
 			}
 			values[role] = append(values[role], path)
@@ -88,7 +98,7 @@ func train(ctx context.Context, job recipe.Job, p Params, name string) ([]byte, 
 		return nil, err
 	}
 	log := &proc.Tail{Show: job.Standing}
-	cmd := runner.Program{Words: words, Dir: p.Dir, Env: runner.Assignments(p.Env), Stdout: log, Stderr: log, Control: p.Control, Private: []string{scratch}}
+	cmd := runner.Program{Words: words, Dir: p.Dir, Env: runner.Assignments(p.Env), Stdout: log, Stderr: log, Control: p.Control, Private: []string{scratch, copies}}
 	seen, err := cmd.Run(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("net.command: %s: %w%s", words[0], err, lastWords(log))

@@ -25,6 +25,23 @@ func Into(dir string, file recipe.File, mode os.FileMode) (string, error) {
 	return path, To(file, path, mode)
 }
 
+// Like copies a file to a path where there is none yet, with its permissions, and makes the folders that lead there.
+// The copy shares the original's blocks on file systems that can, such as XFS and Btrfs.
+func Like(file recipe.File, path string) error {
+	original, err := file.Path()
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(original)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return To(file, path, info.Mode().Perm()|0o600)
+}
+
 // To copies a file to a path where there is none yet.
 func To(file recipe.File, path string, mode os.FileMode) error {
 	from, err := file.Open()
