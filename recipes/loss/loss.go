@@ -78,8 +78,8 @@ func load(ctx context.Context, job recipe.Job, p Params) (data labelled.HeldOut,
 		return data, err
 	}
 	defer func() { _ = set.Close() }()
-	// A share must be at least a run or two.
-	share := float64(max(p.Positions, 2*labelled.RunLength(len(set.Labels)))) / float64(len(set.Labels))
+	const spare = 1000 // A share is whole games, and so only roughly of the size that is asked for.
+	share := float64(p.Positions+spare) / float64(len(set.Labels))
 	data.Part, err = set.Take(set.Share(min(1, share), 0))
 	n := min(len(data.Labels), p.Positions)
 	data.Packed, data.Labels = data.Packed[:n*labelled.PositionSize], data.Labels[:n]

@@ -69,7 +69,12 @@ func (p *Packed) setBoard(n chess.Nibbles) {
 	le.PutUint64(p[16:], n.High)
 }
 
-// board reads them, without the nibbles that no piece uses.
+// Nibbles returns the board of a record that has passed its check. Marlin's records start in the same way.
+func (p *Packed) Nibbles() chess.Nibbles {
+	return chess.Nibbles{Occupied: chess.Bitboard(p.Occupancy()), Low: le.Uint64(p[8:]), High: le.Uint64(p[16:])}
+}
+
+// board reads the first 24 bytes, without the nibbles that no piece uses.
 func (p *Packed) board() (n chess.Nibbles, err error) {
 	n.Occupied = chess.Bitboard(p.Occupancy())
 	count := uint(n.Occupied.Count())

@@ -22,12 +22,11 @@ type Sample struct {
 
 const (
 	sampleSize = 28
-	// longestRun is how many neighbours are read, or held out, together. Positions
-	// of one game share a result, so holding out single ones would flatter the net.
+	// longestRun is how many neighbours are read together.
 	longestRun = 256
 	// windowRuns is how many runs are in memory and shuffled together.
 	windowRuns = 4096
-	// MaxHeldOut bounds the positions that are measured after each epoch.
+	// MaxHeldOut is about the most positions that are measured after each epoch.
 	MaxHeldOut = 1 << 18
 	// MinSamples is the fewest positions that can be split and trained on.
 	MinSamples = 64
@@ -36,6 +35,7 @@ const (
 // A ScratchFile is where a Spool keeps its samples.
 type ScratchFile interface {
 	io.Writer
+	io.WriterAt
 	io.ReaderAt
 }
 
@@ -45,6 +45,7 @@ type Spool struct {
 	file   ScratchFile
 	writer *bufio.Writer
 	count  int64
+	buffer [longestRun * sampleSize]byte
 }
 
 // NewSpool returns a spool that writes to an empty file.
@@ -54,11 +55,27 @@ func NewSpool(file ScratchFile) *Spool {
 
 // Add appends a sample whose board has passed its check.
 func (s *Spool) Add(sample Sample) error {
-	b := binary.LittleEndian.AppendUint64(s.writer.AvailableBuffer(), sample.Board.Occupied)
-	b = append(b, sample.Board.Pieces[:]...)
-	_, err := s.writer.Write(binary.LittleEndian.AppendUint32(b, math.Float32bits(sample.Target)))
+	_, err := s.writer.Write(sample.append(s.writer.AvailableBuffer()))
 	s.count++
 	return err
+}
+
+func (s Sample) append(dst []byte) []byte {
+	dst = append(binary.LittleEndian.AppendUint64(dst, s.Board.Occupied), s.Board.Pieces[:]...)
+	return binary.LittleEndian.AppendUint32(dst, math.Float32bits(s.Target))
+}
+
+// read appends up to n samples, from the one numbered first.
+func (s *Spool) read(samples []Sample, first, n int64) ([]Sample, error) {
+	b := s.buffer[:min(n, s.count-first)*sampleSize]
+	if got, err := s.file.ReadAt(b, first*sampleSize); got < len(b) {
+		return nil, fmt.Errorf("reading positions from a scratch file: %w", err)
+	}
+	for ; len(b) > 0; b = b[sampleSize:] {
+		board := nnue.Board{Occupied: binary.LittleEndian.Uint64(b), Pieces: [16]byte(b[8:])}
+		samples = append(samples, Sample{board, math.Float32frombits(binary.LittleEndian.Uint32(b[24:]))})
+	}
+	return samples, nil
 }
 
 // Len returns how many samples were added.
@@ -76,23 +93,27 @@ type Data struct {
 	runs    []uint32 // those to train on, in a random order
 }
 
-// Split ends the spool and holds out about a share of it, up to MaxHeldOut.
+// Split ends the spool and holds out whole games, about a share of it and up to MaxHeldOut.
 // With a share of 0 the caller sets HeldOut. It needs MinSamples.
 func (s *Spool) Split(share float64, seed uint64) (*Data, error) {
 	if err := s.writer.Flush(); err != nil {
 		return nil, fmt.Errorf("writing positions to a scratch file: %w", err)
 	}
-	d := &Data{spool: s, seed: seed, runSize: min(s.count/MinSamples, longestRun)}
+	d := &Data{spool: s, seed: seed}
+	if share > 0 {
+		var err error
+		d.HeldOut, err = s.holdOut(min(share, MaxHeldOut/float64(s.count)), seed)
+		if err != nil {
+			return nil, err
+		}
+	}
+	d.Positions, d.runSize = s.count, min(max(s.count/MinSamples, 1), longestRun)
 	d.runs = make([]uint32, (s.count+d.runSize-1)/d.runSize)
 	for i := range d.runs {
 		d.runs[i] = uint32(i)
 	}
 	shuffle(d.runs, d.random(forSplit, 0, 0))
-	held := min(int(math.Ceil(share*float64(len(d.runs)))), MaxHeldOut/longestRun)
-	var err error
-	d.HeldOut, err = d.read(nil, d.runs[:held])
-	d.runs, d.Positions = d.runs[held:], s.count-int64(len(d.HeldOut))
-	return d, err
+	return d, nil
 }
 
 // What a stream of random numbers is for.
@@ -125,18 +146,12 @@ func (d *Data) windows(epoch int) [][]uint32 {
 }
 
 // read returns the samples of some runs, reusing the memory of samples.
-func (d *Data) read(samples []Sample, runs []uint32) ([]Sample, error) {
+func (d *Data) read(samples []Sample, runs []uint32) (_ []Sample, err error) {
 	samples = slices.Grow(samples[:0], len(runs)*int(d.runSize))
-	buffer := make([]byte, d.runSize*sampleSize)
 	for _, run := range runs {
-		first := int64(run) * d.runSize
-		b := buffer[:min(d.runSize, d.spool.count-first)*sampleSize]
-		if n, err := d.spool.file.ReadAt(b, first*sampleSize); n < len(b) {
-			return nil, fmt.Errorf("reading positions from a scratch file: %w", err)
-		}
-		for ; len(b) > 0; b = b[sampleSize:] {
-			board := nnue.Board{Occupied: binary.LittleEndian.Uint64(b), Pieces: [16]byte(b[8:])}
-			samples = append(samples, Sample{board, math.Float32frombits(binary.LittleEndian.Uint32(b[24:]))})
+		samples, err = d.spool.read(samples, int64(run)*d.runSize, d.runSize)
+		if err != nil {
+			return nil, err
 		}
 	}
 	return samples, nil

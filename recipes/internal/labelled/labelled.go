@@ -10,6 +10,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/data/heldout"
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/tuning/fit"
@@ -28,9 +30,12 @@ const PositionSize = 32
 type Set struct {
 	// Labels are White's winning chances.
 	Labels []float32
+	// Ranks lie between 0 and 1, in a random order, and are equal for the positions of one game.
+	Ranks []float32
 	// Unscored counts the positions from files with no scores.
 	Unscored int
 	file     *os.File
+	survey   heldout.Survey
 }
 
 const fewest = 100
@@ -53,6 +58,9 @@ func Load(ctx context.Context, job recipe.Job, p Params) (*Set, error) {
 	}
 	if err == nil {
 		err = s.check()
+	}
+	if err == nil {
+		err = s.rank()
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -85,6 +93,7 @@ func (s *Set) read(ctx context.Context, job recipe.Job, p Params, file recipe.Fi
 			zeros++
 		}
 		bare.Position = record.Position
+		s.survey.Add(record.Position.Nibbles(chess.White))
 		packed, scores, s.Labels = marlin.Append(packed, &bare), append(scores, record.Score), append(s.Labels, float32(record.Result)/2)
 		if len(packed) >= 1<<20 {
 			job.Progress("positions read", int64(len(s.Labels)), 0)
@@ -100,10 +109,6 @@ func (s *Set) read(ctx context.Context, job recipe.Job, p Params, file recipe.Fi
 	job.Count("read", int64(read))
 	if read > len(scores) {
 		job.Count("in_check", int64(read-len(scores)))
-	}
-	if in.Format().Spec().MoverOnly && job.Counted("without_castling_rights") == 0 {
-		job.Warn("%s records keep no castling rights, so terms that look at them see none; if the evaluation has such terms, "+
-			`set positions.format = "marlin"`, in.Format())
 	}
 	if in.Format().Spec().MoverOnly {
 		job.Count("without_castling_rights", int64(len(scores)))
@@ -140,41 +145,4 @@ func (s *Set) Packed(first, end int) ([]byte, error) {
 	packed := make([]byte, (end-first)*PositionSize)
 	_, err := s.file.ReadAt(packed, int64(first)*PositionSize)
 	return packed, err
-}
-
-// RunLength is how many neighbouring positions, of so many, to keep together. The positions of one game are alike, and
-// records do not say where a game ends. So shares are taken by runs that span several games.
-func RunLength(positions int) int { return min(max(positions/100, 1), 256) }
-
-// A Share is runs of positions that are spread evenly through a set.
-type Share struct {
-	run, phase int
-	share      float64
-}
-
-// Share returns about that share of the set. The seed chooses among those that there are.
-func (s *Set) Share(share float64, seed int64) Share {
-	return Share{RunLength(len(s.Labels)), int(uint64(seed) % 1009), share}
-}
-
-// Has reports whether a position is in the share.
-func (s Share) Has(position int) bool {
-	run := position/s.run + s.phase
-	return int(float64(run+1)*s.share) > int(float64(run)*s.share)
-}
-
-// Take returns the positions of a share.
-func (s *Set) Take(share Share) (part Part, err error) {
-	for first := 0; first < len(s.Labels); first += share.run {
-		if !share.Has(first) {
-			continue
-		}
-		end := min(first+share.run, len(s.Labels))
-		packed, err := s.Packed(first, end)
-		if err != nil {
-			return part, err
-		}
-		part.Packed, part.Labels = append(part.Packed, packed...), append(part.Labels, s.Labels[first:end]...)
-	}
-	return part, nil
 }

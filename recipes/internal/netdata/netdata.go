@@ -22,14 +22,12 @@ import (
 
 // Params say which net to make, and what it should predict.
 type Params struct {
-	Shape  string `key:"shape" default:"leorik-3.1" oneof:"leorik-3.1 leorik-3.2 shallowguess custom" help:"The engine whose network to make; Squire loads both of Leorik's, and custom is any that command writes."`
-	File   string `key:"file" help:"The name of a custom net's file."`
-	Hidden int    `key:"hidden" default:"640" min:"1" max:"8192" help:"Neurons in the hidden layer."`
-	Scale  int    `key:"scale" default:"400" min:"1" max:"100000" help:"The centipawns in one unit of the net's output, which the engine must multiply by too."`
-	Filter bool   `key:"filter" default:"true" help:"Filter formats of whole games by the preset viri, as their trainers do."`
-	// Choice checks the key against the table of formats, and Format, which was released as a string, holds it.
-	Choice       records.Format `key:"format" default:"auto" oneof:"auto @records rle" hash:"-" help:"The format of the data; auto finds it from each file's content."`
-	Format       string         `key:"format" default:"auto"`
+	Shape        string         `key:"shape" default:"leorik-3.1" oneof:"leorik-3.1 leorik-3.2 shallowguess custom" help:"The engine whose network to make; Squire loads both of Leorik's, and custom is any that command writes."`
+	File         string         `key:"file" help:"The name of a custom net's file."`
+	Hidden       int            `key:"hidden" default:"640" min:"1" max:"8192" help:"Neurons in the hidden layer."`
+	Scale        int            `key:"scale" default:"400" min:"1" max:"100000" help:"The centipawns in one unit of the net's output, which the engine must multiply by too."`
+	Filter       bool           `key:"filter" default:"true" help:"Filter formats of whole games by the preset viri, as their trainers do."`
+	Format       records.Format `key:"format" default:"auto" oneof:"auto @records rle" help:"The format of the data; auto finds it from each file's content."`
 	ResultWeight float64        `key:"result_weight" default:"0.25" min:"0" max:"1" help:"The share of the game's result in what the net should predict; the rest is the score."`
 	HoldOut      float64        `key:"hold_out" default:"0.05" min:"0.0001" max:"0.5" help:"The share of the data that is only measured, unless validation is given."`
 	Seed         int64          `from:"seed"`

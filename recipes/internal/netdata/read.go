@@ -150,7 +150,7 @@ func (r reader) hasScores(file recipe.File) bool {
 // It counts those that it filters out, or that are marked to be skipped.
 func (r reader) records(file recipe.File, filtered *int64) iter.Seq2[*records.Packed, error] {
 	return func(yield func(*records.Packed, error) bool) {
-		in, err := records.Open(file, records.Format(r.Format))
+		in, err := records.Open(file, r.Format)
 		if err != nil {
 			yield(nil, err)
 			return

@@ -1,0 +1,63 @@
+package trainer
+
+// This file takes the held-out games out of a spool.
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/data/heldout"
+)
+
+// holdOut returns a share of the games, and closes the gaps that they leave in the file.
+func (s *Spool) holdOut(share float64, seed uint64) (held []Sample, err error) {
+	var survey heldout.Survey
+	if err := s.each(func(_ int64, sample Sample) { survey.Add(sample.nibbles()) }); err != nil {
+		return nil, err
+	}
+	ranking := survey.Ranking(seed)
+	// Writing never overtakes reading, and Flush reports any error.
+	kept := bufio.NewWriterSize(io.NewOffsetWriter(s.file, 0), 1<<20)
+	err = s.each(func(row int64, sample Sample) {
+		if float64(ranking.Rank(row, sample.nibbles())) < share {
+			held = append(held, sample)
+		} else {
+			_, _ = kept.Write(sample.append(kept.AvailableBuffer()))
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := kept.Flush(); err != nil {
+		return nil, fmt.Errorf("writing positions to a scratch file: %w", err)
+	}
+	s.count -= int64(len(held))
+	if len(held) == 0 || s.count == 0 {
+		return nil, errors.New("the positions are too few or too alike to hold some out: give more games, raise hold_out, or name validation data")
+	}
+	return held, nil
+}
+
+// each passes on every sample in order.
+func (s *Spool) each(visit func(row int64, sample Sample)) (err error) {
+	var run []Sample
+	for first := int64(0); first < s.count; first += longestRun {
+		run, err = s.read(run[:0], first, longestRun)
+		if err != nil {
+			return err
+		}
+		for i, sample := range run {
+			visit(first+int64(i), sample)
+		}
+	}
+	return nil
+}
+
+func (s Sample) nibbles() chess.Nibbles {
+	pieces := s.Board.Pieces[:]
+	return chess.Nibbles{Occupied: chess.Bitboard(s.Board.Occupied), Low: binary.LittleEndian.Uint64(pieces), High: binary.LittleEndian.Uint64(pieces[8:])}
+}

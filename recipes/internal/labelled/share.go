@@ -1,0 +1,90 @@
+// This file takes a share of a set, by whole games.
+
+package labelled
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/internal/data/heldout"
+	"github.com/kingmaker/kingmaker/internal/data/records"
+)
+
+// blockSize is how many positions are read from the scratch file at once.
+const blockSize = 1 << 15
+
+// each passes on every packed position, with its index.
+func (s *Set) each(visit func(position int, packed []byte)) error {
+	for first := 0; first < len(s.Labels); first += blockSize {
+		block, err := s.Packed(first, min(first+blockSize, len(s.Labels)))
+		if err != nil {
+			return err
+		}
+		for i := range len(block) / PositionSize {
+			visit(first+i, block[i*PositionSize:][:PositionSize])
+		}
+	}
+	return nil
+}
+
+// rank fills Ranks, once every position has been surveyed.
+func (s *Set) rank() error {
+	ranking := s.survey.Ranking(0)
+	s.Ranks = make([]float32, len(s.Labels))
+	err := s.each(func(position int, packed []byte) {
+		s.Ranks[position] = ranking.Rank(int64(position), (*records.Packed)(packed).Nibbles())
+	})
+	s.survey = heldout.Survey{}
+	return err
+}
+
+// A Share is the games whose ranks lie in a range, which may wrap round from 1 to 0.
+type Share struct {
+	ranks        []float32
+	start, width float64
+}
+
+// Share returns about that share of the set, and at least one game. The seed chooses among those that there are.
+func (s *Set) Share(share float64, seed int64) Share {
+	const goldenRatio = 0x9e3779b97f4a7c15
+	wanted := Share{ranks: s.Ranks, start: float64(uint64(seed)*goldenRatio>>40) / (1 << 24)}
+	nearest := 0
+	for position := range s.Ranks {
+		if wanted.offset(position) < wanted.offset(nearest) {
+			nearest = position
+		}
+	}
+	return Share{s.Ranks, float64(s.Ranks[nearest]), share}
+}
+
+// offset is how far a position's rank lies beyond the start of the range.
+func (s Share) offset(position int) float64 {
+	offset := float64(s.ranks[position]) - s.start
+	return offset - math.Floor(offset)
+}
+
+// Has reports whether a position is in the share.
+func (s Share) Has(position int) bool { return s.offset(position) < s.width }
+
+// Take returns the positions of a share, game after game, so that errors can be estimated from runs of them.
+func (s *Set) Take(share Share) (part Part, _ error) {
+	type taken struct {
+		position int
+		packed   [PositionSize]byte
+	}
+	var all []taken
+	err := s.each(func(position int, packed []byte) {
+		if share.Has(position) {
+			all = append(all, taken{position, [PositionSize]byte(packed)})
+		}
+	})
+	slices.SortFunc(all, func(a, b taken) int {
+		return cmp.Or(cmp.Compare(s.Ranks[a.position], s.Ranks[b.position]), bytes.Compare(a.packed[:], b.packed[:]), a.position-b.position)
+	})
+	for _, t := range all {
+		part.Packed, part.Labels = append(part.Packed, t.packed[:]...), append(part.Labels, s.Labels[t.position])
+	}
+	return part, err
+}
