@@ -55,9 +55,7 @@ type task struct {
 	// key is the shard's own. It differs from that of work while a stored result must be neither used nor overwritten.
 	key  digest.Digest
 	work shardWork
-	// sampleOf is other code's result, which this one has to equal.
-	sampleOf *shardResult
-	done     chan struct{}
+	done chan struct{}
 	// returned means that a cluster has given it back unfinished, and attempts how often with nothing else done.
 	returned bool
 	attempts int
@@ -224,15 +222,55 @@ func (b *batch) find(t *task) (found bool, err error) {
 	return stored != nil && b.reuse(t, stored), nil
 }
 
+// reuse finishes a task with a stored result, unless the recipe refuses that. The task then
+// has to run under another key, so that the stored result stays until it is replaced.
+func (b *batch) reuse(t *task, stored *shardResult) bool {
+	for !b.stands(t, stored) {
+		t.work.Refused = stored.Out.Digest
+		t.work.Key = digest.OfString(fmt.Sprint("in place of ", t.work.Key))
+		stored = b.job.node.walk.storedShard(t.work.Key) // An interrupted run may have left one.
+		if stored == nil {
+			return false
+		}
+	}
+	t.computed = false
+	b.finish(t, stored, nil)
+	return true
+}
+
+func (b *batch) stands(t *task, stored *shardResult) bool {
+	if b.EngineTime == nil || b.EngineTime.Stands == nil {
+		return true
+	}
+	return b.EngineTime.Stands(recipe.Result{Index: t.index, Task: t.Task, Out: stored.Out, Side: stored.Side})
+}
+
+// refile moves a result that replaces a stored one to the task's own key.
+func (b *batch) refile(t *task) error {
+	s, name := b.job.session, store.Name(store.Shards, t.key)
+	moved := *t.result
+	moved.Work.Key, moved.Work.Refused = t.key, digest.Digest{}
+	if err := s.store.PutRecord(name, moved); err != nil {
+		return err
+	}
+	s.store.Remove(store.Name(store.Shards, t.work.Key))
+	if t.work.Refused != (digest.Digest{}) {
+		s.spoil(name)
+	}
+	return nil
+}
+
 func (b *batch) deliver(t *task, each func(recipe.Result) error) error {
 	if t.err != nil {
 		return t.err
 	}
-	if err := b.review(t); err != nil {
-		return err
+	if t.work.Key != t.key {
+		if err := b.refile(t); err != nil {
+			return err
+		}
 	}
 	j, result := b.job, t.result
-	if b.EngineTime != nil && t.sampleOf == nil {
+	if b.EngineTime != nil {
 		j.packer.add(t.key, result)
 	}
 	for _, count := range result.Counts {

@@ -4,7 +4,6 @@ package artifacts
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
@@ -25,18 +24,11 @@ func (n *node) compute(ctx context.Context, draft *manifest.Manifest) error {
 	}
 	n.began = time.Now()
 	n.session.observer.Started(n.stage.Name, n.outcome.Reason)
-	for replacing := n.stage.Force; ; replacing = true {
-		err := n.runJob(ctx, draft, replacing)
-		if !errors.Is(err, errSampleDiffers) {
-			return err
-		}
-		n.session.observer.Notice(n.stage.Name, errSampleDiffers.Error()+", so they are all done again")
-		n.outcome.Reason += "; " + errSampleDiffers.Error()
-	}
+	return n.runJob(ctx, draft)
 }
 
-// runJob runs the recipe once. With replacing, the next push overwrites what the shared cache has of the result.
-func (n *node) runJob(ctx context.Context, draft *manifest.Manifest, replacing bool) error {
+// runJob runs the recipe once. If it is forced, the next push overwrites what the shared cache has of the result.
+func (n *node) runJob(ctx context.Context, draft *manifest.Manifest) error {
 	j := n.newJob(draft)
 	defer j.cleanUp()
 	result, err := j.run(ctx)
@@ -55,7 +47,7 @@ func (n *node) runJob(ctx context.Context, draft *manifest.Manifest, replacing b
 			_ = n.session.store.WriteFile(watchedName(draft)) // The store has just taken a larger file.
 		}
 		n.session.store.Remove(store.Name(store.Checkpoints, draft.Key))
-		if replacing {
+		if n.stage.Force {
 			n.session.spoil(name)
 		}
 	}

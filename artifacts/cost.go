@@ -41,7 +41,7 @@ func (n *node) ask(ctx context.Context) error {
 }
 
 // askingExecutor asks before it passes on a shard that takes the place of one
-// in the last build. Only by then is it known that neither the store nor a sample will save it.
+// in the last build. Only by then is it known that the store will not save it.
 type askingExecutor struct{ next executor }
 
 func (e askingExecutor) ahead() int { return e.next.ahead() }
@@ -54,7 +54,7 @@ func (e askingExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
 	defer close(allowed)
 	var err error
 	for t := range tasks {
-		if n := b.job.node; err == nil && t.sampleOf == nil && t.index < n.outcome.Previous.Shards {
+		if n := b.job.node; err == nil && t.index < n.outcome.Previous.Shards {
 			err = n.ask(ctx)
 		}
 		if err != nil {

@@ -32,7 +32,6 @@ type job struct {
 	scratch  scratchFolders
 	workDir  string
 	share    share
-	adopter  adopter
 	packer   packer
 	// replay, if not nil, lists the shards that stand for the tasks, whatever those are.
 	replay []digest.Digest
@@ -61,7 +60,7 @@ func (n *node) newJob(draft *manifest.Manifest) *job {
 	j := &job{
 		session: n.session, node: n, manifest: draft, scratch: scratchFolders{store: n.session.store},
 		share: share{budget: n.session.cores}, copies: copies{limit: n.copyLimit()},
-		adopter: adopter{met: map[string]int{}, adopted: map[digest.Digest]bool{}}, packer: packer{store: n.session.store},
+		packer:  packer{store: n.session.store},
 		memos:   n.session.newMemos(draft.Code.Digest.String(), nil),
 		sources: map[digest.Digest]shardSource{}, held: map[digest.Digest][]byte{},
 	}
@@ -77,9 +76,6 @@ func (j *job) run(ctx context.Context) (*stageResult, error) {
 	}
 	err := guarded(func() error { return j.node.stage.Recipe.Run(ctx, j) })
 	j.share.drop()
-	if errors.Is(err, errSampleDiffers) {
-		return nil, err // What it has remembered came from the results that are now refused.
-	}
 	// A changing input explains any failure, and spoils whatever was learnt from it.
 	if changed := j.node.files.unchanged(); changed != nil {
 		return nil, changed
@@ -89,9 +85,6 @@ func (j *job) run(ctx context.Context) (*stageResult, error) {
 	}
 	if saveErr := j.memos.save(); err == nil {
 		err = errors.Join(ctx.Err(), saveErr, j.failedChecks())
-	}
-	if err == nil {
-		err = j.adopt()
 	}
 	if err != nil {
 		return nil, err

@@ -128,6 +128,9 @@ func (w *worker) call(ctx context.Context, work shardWork, shard *recipe.Shard) 
 		}
 		shard.Inputs = append(shard.Inputs, data)
 	}
+	if work.Refused != (digest.Digest{}) {
+		shard.Refused, _ = w.store.Object(work.Refused, nil) // Without it, the shard does all of its work again.
+	}
 	return guarded(func() error { return run(ctx, shard, work.Args) })
 }
 

@@ -56,10 +56,12 @@ type shardWork struct {
 	Inputs  []recipe.Blob      `json:"inputs,omitempty"`
 	Uses    []string           `json:"uses,omitempty"`
 	Pack    compression.Format `json:"pack,omitempty"`
-	// Only engine time has these: the code and version that it stands for, and the first file that it uses.
+	// Only engine time has these: the code and version that ran it, and the first file that it uses.
 	Code      digest.Digest `json:"code,omitzero"`
 	Kingmaker string        `json:"kingmaker,omitempty"`
 	Engine    digest.Digest `json:"engine,omitzero"`
+	// Refused names the Out of a stored result that no longer stands, and that this work replaces.
+	Refused digest.Digest `json:"refused,omitzero"`
 }
 
 // A shardResult is what a shardWork gave.
@@ -71,8 +73,6 @@ type shardResult struct {
 	Counts []recipe.Count `json:"counts,omitempty"`
 	// Topics holds the answers that its worker used or gave.
 	Topics []digest.Digest `json:"topics,omitempty"`
-	// Adopted is set if other code computed it.
-	Adopted *origin `json:"adopted,omitempty"`
 	// Node is the cluster node that did it, if any, and Seconds how long it took.
 	Node    string  `json:"node,omitempty"`
 	Seconds float64 `json:"seconds,omitempty"`

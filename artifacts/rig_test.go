@@ -21,6 +21,7 @@ type listParams struct {
 	Shards     int
 	EngineTime bool
 	Revision   int
+	Refuse     string // the Out of a stored result that does not stand
 	Timed      bool
 	Cores      int
 }
@@ -42,7 +43,10 @@ var listRecipe = recipe.Sharded("list", func(ctx context.Context, job recipe.Job
 		}
 	}}
 	if p.EngineTime {
-		batch.EngineTime = &recipe.EngineTime{Revision: p.Revision}
+		batch.EngineTime = &recipe.EngineTime{Version: p.Revision, Stands: func(stored recipe.Result) bool {
+			out, err := job.Load(stored.Out)
+			return err == nil && string(out) != p.Refuse
+		}}
 	}
 	if p.Timed {
 		job.NotRepeatable("it is timed")

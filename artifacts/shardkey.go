@@ -20,13 +20,29 @@ func (j *job) newBatch(source recipe.Batch) *batch {
 	return b
 }
 
-func (b *batch) scopeWith(used inputFiles) string {
-	c := b.job.manifest.Code
-	behaviour := c.Digest.String()
-	if b.EngineTime != nil {
-		behaviour = fmt.Sprint("revision ", b.EngineTime.Revision)
+// funcID returns the ID of the batch's shard function.
+func (b *batch) funcID() string {
+	if b.EngineTime != nil && b.EngineTime.Service != "" {
+		return string(b.EngineTime.Service)
 	}
-	return fmt.Sprintf("shard %s %s\npack %q\n%s", c.Package, behaviour, b.Pack, used.describeAlone())
+	return b.job.manifest.Code.Package
+}
+
+// scopeWith returns the part of a key that names the code and the files. Roles count
+// by their order and not by their names, which differ from one recipe to another.
+func (b *batch) scopeWith(used inputFiles) string {
+	behaviour := b.job.manifest.Code.Digest.String()
+	if b.EngineTime != nil {
+		behaviour = fmt.Sprint("revision ", b.EngineTime.Version)
+	}
+	text := fmt.Appendf(nil, "shard %s %s\npack %q\n", b.funcID(), behaviour, b.Pack)
+	for i, f := range used {
+		if i > 0 && f.Role != used[i-1].Role {
+			text = append(text, "next role\n"...)
+		}
+		text = fmt.Appendf(text, "file %q %s\n", f.Input.Name, f.Content())
+	}
+	return string(text)
 }
 
 func (b *batch) usedBy(t recipe.Task) inputFiles {
@@ -53,7 +69,7 @@ func (b *batch) keyOf(t recipe.Task) digest.Digest {
 
 func (b *batch) workOf(t recipe.Task, key digest.Digest) (work shardWork, err error) {
 	c := b.job.manifest.Code
-	work = shardWork{Key: key, Package: c.Package, Inputs: t.Inputs, Uses: b.Uses, Pack: b.Pack}
+	work = shardWork{Key: key, Package: b.funcID(), Inputs: t.Inputs, Uses: b.Uses, Pack: b.Pack}
 	if b.EngineTime != nil {
 		work.Code, work.Kingmaker = c.Digest, code.Version()
 		if used := b.usedBy(t); len(used) > 0 {

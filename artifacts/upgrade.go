@@ -94,7 +94,7 @@ const upgradedPrefix = store.Verdicts + "/upgraded-"
 
 // upgrade hands the recipe each of the first release's builds that this batch has not taken over yet.
 func (b *batch) upgrade(ctx context.Context) error {
-	if b.EngineTime == nil || b.EngineTime.Upgrade == nil || b.EngineTime.Revision != 0 {
+	if b.EngineTime == nil || b.EngineTime.Upgrade == nil || b.EngineTime.Version != 0 {
 		return nil
 	}
 	if b.job.replay != nil || b.job.node.stage.Force || b.job.session.workspace.aside != "" {

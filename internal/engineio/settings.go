@@ -20,6 +20,10 @@ const (
 	Xboard = "xboard"
 )
 
+// DialogueVersion is in the keys of all stored answers and games. Raise it only when
+// a change to what engines are told, or to how their replies are read, makes those wrong.
+const DialogueVersion = 0
+
 // When to start a new process, for engines that remember earlier searches.
 const (
 	RestartEachPosition = "position"
@@ -46,7 +50,7 @@ type Settings struct {
 	Name string `hash:"label" json:"name"`
 	// Role is the stage's input that holds the binary and then the engine's
 	// files, each named by its path under Home.
-	Role     string            `json:"role"`
+	Role     string            `hash:"label" json:"role"`
 	Protocol string            `json:"protocol,omitempty"`
 	Args     []string          `json:"args,omitempty"`
 	Env      map[string]string `json:"env,omitempty"`

@@ -3,25 +3,41 @@ package recipe
 // This file is how a recipe keeps engine time from one release to the next.
 
 import (
+	"context"
 	"encoding/json"
 
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
-// EngineTime takes the recipe's code out of the keys of a batch's shards. Results that
-// other code stored are adopted if a sample of them comes out the same again.
+// EngineTime takes the recipe's code out of the keys of a batch's shards, which are then
+// keyed by the engine's files, the task, and Version.
 //
-// So a shard's Out, which the sample compares, should hold the engine's answers and nothing
-// else: names, formats and compression are applied as the results are used. A field that is added
-// to a task's Args must have the old behaviour as its zero value.
+// So a shard's Out must hold the engine's answers and nothing that the code works out from them,
+// unless Stands checks that. Names, formats and compression are applied as the results are used.
+// A field that is added to a task's Args must have the old behaviour as its zero value.
 type EngineTime struct {
-	// Revision enters the keys. A sample can miss a rare difference, so a change that knowingly
-	// corrects results raises it, for all settings or for those that it affects.
-	Revision int
+	// Service, if set, does the tasks in place of the recipe's own shard function.
+	Service Service
+	// Version is that of the dialogue with the engine. Raising it has every task done again.
+	Version int
+	// Stands, if set, is shown each stored result before it is used, and reports whether the present
+	// code would have made the same of the engine's answers. If not, the task is done again.
+	// It is called on several goroutines.
+	Stands func(Result) bool
 	// Upgrade, if set, takes over what the first release stored, whose keys held its code.
-	// It is called once for each of that release's builds, and only at Revision 0.
+	// It is called once for each of that release's builds, and only at Version 0.
 	Upgrade func(FirstRelease) error
+}
+
+// A Service is a shard function that several recipes use, and whose results they share.
+type Service string
+
+// NewService is Sharded for a Service. Its name is in keys, and must be unique.
+func NewService[A any](name string, shard func(context.Context, *Shard, A) error) Service {
+	id := "service " + name
+	shardFuncs[id] = decoding(shard)
+	return Service(id)
 }
 
 // A StoredShard is a result of an earlier build. The Data of its blobs is nil.

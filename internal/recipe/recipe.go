@@ -90,14 +90,19 @@ func New[P any](name string, run func(context.Context, Job, P) error) Recipe[P] 
 // every task must be an A, and survive a round trip through JSON.
 func Sharded[P, A any](name string, run func(context.Context, Job, P) error, shard func(context.Context, *Shard, A) error) Recipe[P] {
 	r := New(name, run)
-	shardFuncs[r.id] = func(ctx context.Context, s *Shard, encoded []byte) error {
+	shardFuncs[r.id] = decoding(shard)
+	return r
+}
+
+// decoding returns a shard function that takes its arguments as JSON.
+func decoding[A any](shard func(context.Context, *Shard, A) error) ShardFunc {
+	return func(ctx context.Context, s *Shard, encoded []byte) error {
 		var args A
 		if err := json.Unmarshal(encoded, &args); err != nil {
 			return fmt.Errorf("reading a shard's arguments: %w", err)
 		}
 		return shard(ctx, s, args)
 	}
-	return r
 }
 
 // With gives the recipe its parameters. section is the configuration table that

@@ -80,6 +80,8 @@ type Shard struct {
 	Worker
 	// Inputs holds the bytes of the task's inputs, which must not be changed or kept.
 	Inputs [][]byte
+	// Refused is the Out of a stored result that EngineTime.Stands refused, or nil. The shard may keep the parts that stand.
+	Refused []byte
 	// Out is the main product. It starts empty, with room to append to.
 	Out []byte
 	// Side is an optional small product that can be read without loading Out.

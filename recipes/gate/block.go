@@ -53,7 +53,7 @@ func block(m *elo.Match, p Params) string {
 
 // conditions gives the limit, and the candidate's threads and hash where they were set.
 func conditions(p Params) string {
-	text := limitText(p.Limit)
+	text := limitText(p.Conditions.Limit)
 	for _, shown := range [][2]string{{"Threads", ""}, {"Hash", "MB"}} {
 		for name, value := range p.Candidate.Options {
 			if strings.EqualFold(name, shown[0]) {

@@ -4,7 +4,6 @@ package gate
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -16,39 +15,25 @@ import (
 
 // Params are the settings of a match.
 type Params struct {
-	Seed            uint64            `from:"seed"`
-	Candidate       engineio.Settings `from:"candidate" hash:"+timeouts"` // running out of time forfeits a game
-	Baseline        engineio.Settings `from:"baseline" hash:"+timeouts"`
-	Pairs           int               `key:"pairs" default:"200" min:"1" help:"How many openings to play with both colours; with an SPRT, the most to play."`
-	Limit           engineio.Limit    `key:",inline"`
-	TimeMargin      int               `key:"time_margin" default:"50" min:"0" max:"1000" help:"By how many milliseconds an engine may overstep its clock."`
-	Openings        string            `key:"openings" default:"standard" oneof:"standard chess960 dfrc" help:"The start positions, when there is no book."`
-	RandomPlies     *int              `key:"random_plies" min:"0" max:"200" help:"How many random legal moves end each opening: by default 8, or none with a book."`
-	MaxOpeningScore int               `key:"max_opening_score" min:"0" help:"Draw another opening if the baseline sees a lead of more centipawns; 0 takes any."`
-	Adjudication    play.Adjudication `key:",inline"`
-	SPRT            elo.SPRT          `key:"sprt"`
-	Bench           bool              `key:"bench" default:"true" help:"Run each engine with the argument bench, and record its node count."`
+	Seed       uint64            `from:"seed"`
+	Candidate  engineio.Settings `from:"candidate" hash:"+timeouts"` // running out of time forfeits a game
+	Baseline   engineio.Settings `from:"baseline" hash:"+timeouts"`
+	Pairs      int               `key:"pairs" default:"200" min:"1" help:"How many openings to play with both colours; with an SPRT, the most to play."`
+	Conditions play.Conditions   `key:",inline"`
+	SPRT       elo.SPRT          `key:"sprt"`
+	Bench      bool              `key:"bench" default:"true" help:"Run each engine with the argument bench, and record its node count."`
 	// Block asks for the output "block", the result as text to paste.
 	Block bool `from:"block"`
 }
 
 // Recipe reads both engines' files and the optional inputs "book" and "syzygy". It writes the
 // outputs "games" and "result", an elo.Match. A lost match is a result, not an error.
-var Recipe = recipe.Sharded("gate", run, playPair)
-
-// task returns what all pairs have in common.
-func (p Params) task(hasBook bool) task {
-	c := play.Conditions{
-		Limit: p.Limit, TimeMargin: p.TimeMargin, Variant: p.Openings, RandomPlies: p.RandomPlies, MaxOpeningScore: p.MaxOpeningScore, Adjudication: p.Adjudication,
-	}
-	return task{Seed: p.Seed, Candidate: p.Candidate, Baseline: p.Baseline, Openings: c.Openings(hasBook), Rules: c.Rules()}
-}
+var Recipe = recipe.New("gate", run)
 
 // Check refuses settings that contradict each other, or the use of a book.
-func (p Params) Check(hasBook bool) error { return p.task(hasBook).Openings.Check(hasBook) }
+func (p Params) Check(hasBook bool) error { return p.Conditions.Openings(hasBook).Check(hasBook) }
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
-	shared := p.task(len(job.Inputs("book")) > 0)
 	book, err := play.ReadBook(job, p.Seed, p.Pairs)
 	if err != nil {
 		return err
@@ -56,43 +41,39 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err := tablebase.Check(job); err != nil {
 		return err
 	}
+	limit := p.Conditions.Limit
+	match := p.Conditions.Match(p.Seed, play.Side{Engine: p.Candidate, Limit: limit}, play.Side{Engine: p.Baseline, Limit: limit}, book)
 	same := engineio.Same(job, p.Candidate, p.Baseline)
 	if same {
 		job.Warn("%s and %s are the same engine with the same settings, so the match can show no gain", p.Candidate.Name, p.Baseline.Name)
 	}
-	s := scorer{job: job, rules: shared.Rules, test: p.SPRT, played: map[uint64]bool{}, ends: map[play.End]int{}, match: elo.Match{
-		Version: elo.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name, Limit: shared.Rules.Limit.String(),
+	s := scorer{job: job, pairs: &match, test: p.SPRT, played: map[uint64]bool{}, ends: map[play.End]int{}, match: elo.Match{
+		Version: elo.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name, Limit: limit.String(),
 	}}
 	if p.Bench {
 		if s.match.Bench, err = signatures(ctx, job, p); err != nil {
 			return err
 		}
 	}
-	if b := s.match.Bench; b != nil && b.Alike() && !same && !p.Limit.Timed() {
+	if b := s.match.Bench; b != nil && b.Alike() && !same && !limit.Timed() {
 		job.Warn("%s and %s have the same bench, %d nodes: set gate.clock to measure a change in speed", p.Candidate.Name, p.Baseline.Name, b.Candidate)
 	}
 	for _, engine := range []engineio.Settings{p.Candidate, p.Baseline} {
-		if reason := engine.Unrepeatable(shared.Rules.Limit); reason != "" {
+		if reason := engine.Unrepeatable(limit); reason != "" {
 			job.NotRepeatable(reason)
 			s.played = nil
 			break
 		}
 	}
 	pairs := p.Pairs
-	if len(book) > 0 && len(book) < pairs && shared.Openings.RandomPlies == 0 && s.played != nil {
+	if len(book) > 0 && len(book) < pairs && match.Openings.RandomPlies == 0 && s.played != nil {
 		job.Warn("the book has only %d openings, so %d pairs were not played: use a larger book, or set random_plies", len(book), pairs-len(book))
 		pairs = len(book)
 	}
 	if s.games, err = job.Create("games"); err != nil {
 		return err
 	}
-	batch := recipe.Batch{
-		Tasks: shared.tasks(book, pairs), Unit: "pairs", Total: int64(pairs), Uses: tablebase.Uses(job),
-		EngineTime: &recipe.EngineTime{Revision: play.Revision, Upgrade: recipe.ConvertShards(job, upgrade)},
-	}
-	p.Candidate.RunIn(&batch, job.Jobs(), p.Limit)
-	p.Baseline.RunIn(&batch, job.Jobs(), p.Limit)
-	if err := job.Map(ctx, batch, s.add); err != nil {
+	if err := match.Play(ctx, job, play.Round{Last: pairs, Total: pairs}, s.add); err != nil {
 		return err
 	}
 	if same && (s.match.Passed || s.match.Wins != s.match.Losses) { // On a clock, or with an engine that is not repeatable, luck can do it.
@@ -110,7 +91,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 type scorer struct {
 	job   recipe.Job
 	games recipe.Output
-	rules play.Rules
+	pairs *play.Match
 	test  elo.SPRT
 	match elo.Match
 
@@ -121,31 +102,27 @@ type scorer struct {
 	ends    map[play.End]int
 }
 
-func (s *scorer) add(result recipe.Result) error {
-	var pair outcome
-	if err := jsonfile.Load(s.job, result.Side, &pair); err != nil {
-		return fmt.Errorf("reading the result of pair %d: %w", result.Index+1, err)
-	}
+func (s *scorer) add(pair play.Pair) error {
 	if s.played[pair.Opening] {
 		s.repeats++
 		return nil
 	} else if s.played != nil {
 		s.played[pair.Opening] = true
 	}
-	if err := s.write(result); err != nil {
+	if err := s.write(pair); err != nil {
 		return err
 	}
 	for _, game := range pair.Games {
-		s.noteForfeit(game, result.Index+1)
+		s.noteForfeit(game, pair.Number)
 		s.ends[game.End]++
 	}
 	s.match.Add(pair.Games[0].Halves, pair.Games[1].Halves, s.test)
 	s.job.Standing(s.match.Standing())
 	if s.match.Elo != nil {
-		s.job.Reading("Elo", *s.match.Elo, result.Index+1, "pairs")
+		s.job.Reading("Elo", *s.match.Elo, pair.Number, "pairs")
 	}
 	if s.match.SPRT != nil {
-		s.job.Reading("LLR", s.match.SPRT.LLR, result.Index+1, "pairs")
+		s.job.Reading("LLR", s.match.SPRT.LLR, pair.Number, "pairs")
 	}
 	if s.match.Decided() {
 		return recipe.Stop
@@ -154,28 +131,18 @@ func (s *scorer) add(result recipe.Result) error {
 }
 
 // write adds a pair's games to the PGN, under today's names.
-func (s *scorer) write(result recipe.Result) error {
-	transcript, err := s.job.Load(result.Out)
+func (s *scorer) write(pair play.Pair) error {
+	text, err := s.pairs.AppendPGN(nil, s.job, pair, "Gate")
 	if err != nil {
 		return err
 	}
-	games, err := play.ReadTranscript(transcript, s.rules)
-	if err != nil {
-		return err
-	}
-	var text []byte
-	white, black := s.match.Candidate, s.match.Baseline
-	for i, game := range games {
-		game.Name(white, black)
-		text, white, black = game.AppendPGN(text, "Gate", fmt.Sprintf("%d.%d", result.Index+1, i+1)), black, white
-	}
-	s.games.AddRows(int64(len(games)))
+	s.games.AddRows(int64(len(pair.Games)))
 	_, err = s.games.Write(text)
 	return err
 }
 
 // noteForfeit counts a forfeit, and shows each engine's first.
-func (s *scorer) noteForfeit(game gameOutcome, pair int) {
+func (s *scorer) noteForfeit(game play.Outcome, pair int) {
 	if game.Fault == "" {
 		return
 	}

@@ -7,11 +7,12 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/results/elo"
 	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
 
 // An engine that runs out of time forfeits, so a match that was lost that way
 // must not be restored once the engine is given longer.
-func TestTimeoutsEnterTheKeysOfAMatchAndItsPairs(t *testing.T) {
+func TestTimeoutsEnterTheKeyOfAMatch(t *testing.T) {
 	for name, c := range map[string]struct {
 		change func(*Params)
 		counts bool
@@ -22,16 +23,14 @@ func TestTimeoutsEnterTheKeysOfAMatchAndItsPairs(t *testing.T) {
 	} {
 		var before, after Params
 		c.change(&after)
-		for key, values := range map[string][2]any{"match": {before, after}, "pair": {before.task(false), after.task(false)}} {
-			if differ := !maps.Equal(settings.Flatten("", values[0]), settings.Flatten("", values[1])); differ != c.counts {
-				t.Errorf("%s changes the key of a %s: %t, want %t", name, key, differ, c.counts)
-			}
+		if differ := !maps.Equal(settings.Flatten("", before), settings.Flatten("", after)); differ != c.counts {
+			t.Errorf("%s changes the key of a match: %t, want %t", name, differ, c.counts)
 		}
 	}
 }
 
 func TestTheBlockIsOpenBenchs(t *testing.T) {
-	p := Params{Limit: engineio.Limit{Clock: "8+0.08"}, SPRT: elo.SPRT{Elo1: 5, Alpha: 0.05, Beta: 0.1, Model: "normalised"}}
+	p := Params{Conditions: play.Conditions{Limit: engineio.Limit{Clock: "8+0.08"}}, SPRT: elo.SPRT{Elo1: 5, Alpha: 0.05, Beta: 0.1, Model: "normalised"}}
 	p.Candidate.Options = map[string]string{"hash": "16", "Threads": "1", "Other": "2"}
 	m := &elo.Match{Pairs: elo.Pairs{34, 54, 63, 64, 74}, Wins: 212, Draws: 244, Losses: 122}
 	m.Add(2, 2, p.SPRT)

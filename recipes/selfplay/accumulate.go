@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
@@ -45,10 +46,10 @@ func gamesIn(last []recipe.StoredShard) int {
 }
 
 // transcript also reads a shard of the first release, which holds PGN.
-func (e earlierShard) transcript(job recipe.Job, rules play.Rules) ([]byte, error) {
+func (e earlierShard) transcript(job recipe.Job, limit engineio.Limit) ([]byte, error) {
 	made, err := e.stored.Load(job)
 	if err == nil && bytes.HasPrefix(made.Out, []byte("[Event ")) {
-		return play.TranscriptOfPGN(made.Out, rules)
+		return play.TranscriptOfPGN(made.Out, limit)
 	}
 	return made.Out, err
 }

@@ -4,10 +4,12 @@ package selfplay
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/data/records"
@@ -31,9 +33,6 @@ type Params struct {
 	Accumulate      bool              `key:"accumulate" help:"Keep the games already played when the engine changes; the present engine plays only those that raising games adds."`
 	// Format is one that stores whole games. It is PGN if empty.
 	Format records.Format
-
-	// Deprecated: RandomPlies cannot hold a list, and is not read. Set Plies.
-	RandomPlies int `hash:"-"`
 }
 
 // Recipe reads the engine's files and the optional inputs "book" and "syzygy", and writes the output "games".
@@ -59,6 +58,7 @@ func (p Params) Check(hasBook bool) error {
 type task struct {
 	Seed     uint64
 	Engine   engineio.Settings
+	Limit    engineio.Limit
 	Openings play.Openings
 	Rules    play.Rules
 	First    int            // the number of the first game, from 1
@@ -87,9 +87,10 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	shared := task{
 		Seed:     p.Seed,
 		Engine:   p.Engine,
+		Limit:    p.Limit,
 		Openings: p.openings(),
 		// Nobody is wronged by a slow move here, and a loss on time would be a false label.
-		Rules: play.Rules{Limit: p.Limit, Adjudication: p.Adjudication, Temperature: p.Temperature, TimeMargin: math.MaxInt64},
+		Rules: play.Rules{Adjudication: p.Adjudication, Temperature: p.Temperature, TimeMargin: math.MaxInt64},
 	}
 	var last []recipe.StoredShard
 	if p.Accumulate {
@@ -102,21 +103,32 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err = errors.Join(err, tablebase.Check(job)); err != nil {
 		return err
 	}
-	if reason := p.Engine.Unrepeatable(shared.Rules.Limit); reason != "" {
+	if reason := p.Engine.Unrepeatable(p.Limit); reason != "" {
 		job.NotRepeatable(reason)
 	} else if variety := shared.Openings.Variety(book); p.Temperature.Plies == 0 && p.Openings != genfens && variety < p.Games {
 		job.Warn("there are only about %d openings for %d games, so games will repeat: raise random_plies or temperature_plies", variety, p.Games)
 	}
-	w := writer{job: job, params: p, rules: shared.Rules, earlier: earlierShards(shared, last, book)}
+	w := writer{job: job, params: p, earlier: earlierShards(shared, last, book)}
 	if w.out, err = job.Create("games"); err != nil {
 		return err
 	}
 	if p.Format.Spec().Readable() {
 		w.records = newRecordWriter(job, w.out, p.Format)
 	}
+	tables, err := tablebase.Load(job)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tables.Close() }() // They were only read.
+	stands := func(stored recipe.Result) bool {
+		t := stored.Task.Args.(task)
+		t.Rules.Tables = tables
+		transcript, err := job.Load(stored.Out)
+		return err == nil && !slices.Contains(t.standingGames(transcript), nil)
+	}
 	batch := recipe.Batch{
 		Tasks: shared.tasks(book, p.Games, w.earlier), Unit: "games", Total: int64(p.Games),
-		EngineTime: &recipe.EngineTime{Revision: play.Revision, Upgrade: recipe.ConvertShards(job, upgrade)},
+		EngineTime: &recipe.EngineTime{Version: engineio.DialogueVersion, Stands: stands, Upgrade: recipe.ConvertShards(job, upgrade)},
 	}
 	p.Engine.RunIn(&batch, job.Jobs(), p.Limit)
 	batch.Uses = tablebase.Uses(job, append(batch.Uses, uses...)...)
@@ -173,9 +185,51 @@ func (t task) tasks(book play.Book, games int, earlier map[int]earlierShard) ite
 
 func upgrade(t *task, made *recipe.Shard) (err error) {
 	made.Counts = nil
-	made.Out, err = play.TranscriptOfPGN(made.Out, t.Rules)
+	made.Out, err = play.TranscriptOfPGN(made.Out, t.Limit)
 	return err
 }
+
+// UnmarshalJSON also reads a task whose limit is among its rules.
+func (t *task) UnmarshalJSON(data []byte) error {
+	type plain task
+	var old struct {
+		Rules struct{ Limit engineio.Limit }
+	}
+	err := errors.Join(json.Unmarshal(data, (*plain)(t)), json.Unmarshal(data, &old))
+	t.Limit = t.Limit.Or(old.Rules.Limit)
+	return err
+}
+
+// standingGames returns the task's stored games, with nil for each that would now go otherwise.
+func (t task) standingGames(transcript []byte) []*play.Game {
+	standing := make([]*play.Game, len(t.Lines))
+	games, err := play.ReadTranscript(transcript)
+	if err != nil || len(games) != len(standing) {
+		return standing
+	}
+	side := play.Side{Engine: t.Engine, Limit: t.Limit}
+	for i, game := range games {
+		number, line := t.First+i, t.Lines[i]
+		if t.Openings.Variant == genfens {
+			line = play.Opening{FEN: game.Opening().FEN} // It is one of the engine's answers.
+		}
+		game.Seat(side, side)
+		if game.Stands(t.openingsOf(number), line, t.random(number), t.Rules) {
+			standing[i] = game
+		}
+	}
+	return standing
+}
+
+// openingsOf says how the game of that number makes its opening.
+func (t task) openingsOf(number int) play.Openings {
+	if len(t.Plies) > 0 {
+		t.Openings.RandomPlies = t.Plies[(number-1)%len(t.Plies)]
+	}
+	return t.Openings
+}
+
+func (t task) random(number int) *rand.Rand { return play.Random("selfplay", t.Seed, number) }
 
 func playGames(ctx context.Context, s *recipe.Shard, t task) error {
 	session, err := engineio.Open(s, t.Engine)
@@ -185,9 +239,13 @@ func playGames(ctx context.Context, s *recipe.Shard, t task) error {
 	if t.Rules.Tables, err = tablebase.Open(s); err != nil {
 		return err
 	}
-	player := play.Player{Name: t.Engine.Name, Engine: session}
-	for i, line := range t.Lines {
-		number := t.First + i
+	player := play.Player{Engine: session, Limit: t.Limit}
+	for i, kept := range t.standingGames(s.Refused) {
+		if kept != nil {
+			s.Out = kept.AppendTranscript(s.Out)
+			continue
+		}
+		number, line := t.First+i, t.Lines[i]
 		if t.Openings.Variant == genfens {
 			if line, err = generated(ctx, s, session, t.Seed, number); err != nil {
 				return err
@@ -210,11 +268,8 @@ func playGames(ctx context.Context, s *recipe.Shard, t task) error {
 }
 
 func (t task) play(ctx context.Context, player play.Player, number int, line play.Opening) (*play.Game, error) {
-	if len(t.Plies) > 0 {
-		t.Openings.RandomPlies = t.Plies[(number-1)%len(t.Plies)]
-	}
-	random := play.Random("selfplay", t.Seed, number)
-	opening, err := t.Openings.Draw(ctx, line, random, player, t.Rules.Limit)
+	random := t.random(number)
+	opening, err := t.openingsOf(number).Draw(ctx, line, random, player)
 	if err != nil {
 		return nil, err
 	}
@@ -222,5 +277,8 @@ func (t task) play(ctx context.Context, player play.Player, number int, line pla
 	if err != nil {
 		return nil, err
 	}
-	return game, game.Fault
+	if game.Fault != nil {
+		return nil, fmt.Errorf("engine %s, %w", t.Engine.Name, game.Fault)
+	}
+	return game, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
@@ -15,7 +16,6 @@ var resultCounts = [...]string{chess.WhiteWins: "white_wins", chess.Draw: "draws
 type writer struct {
 	job     recipe.Job
 	params  Params
-	rules   play.Rules
 	out     recipe.Output
 	earlier map[int]earlierShard
 	records *recordWriter // nil for PGN
@@ -34,12 +34,12 @@ func (w *writer) add(result recipe.Result) error {
 	transcript, err := w.job.Load(result.Out)
 	if old, kept := w.earlier[w.written+1]; kept && result.Reused {
 		name, engine, w.mixed = old.name, old.stored.Engine, true
-		transcript, err = old.transcript(w.job, w.rules)
+		transcript, err = old.transcript(w.job, w.params.Limit)
 	}
 	if err != nil {
 		return err
 	}
-	games, err := play.ReadTranscript(transcript, w.rules)
+	games, err := play.ReadTranscript(transcript)
 	if err != nil {
 		return err
 	}
@@ -47,8 +47,9 @@ func (w *writer) add(result recipe.Result) error {
 	if w.params.Accumulate {
 		w.job.Credit(int64(w.written+1), int64(w.written+len(games)), name, engine)
 	}
+	side := play.Side{Engine: engineio.Settings{Name: name}, Limit: w.params.Limit}
 	for _, game := range games {
-		game.Name(name, name)
+		game.Seat(side, side)
 		if err := w.write(game); err != nil {
 			return err
 		}

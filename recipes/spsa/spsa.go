@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/results/spsaresult"
@@ -30,7 +31,7 @@ type Params struct {
 
 // Recipe reads the inputs "parameters" and the engine's, and optionally "book" and "syzygy". It
 // writes "result", a spsaresult.Result, and the outputs that give the engine its new values.
-var Recipe = recipe.Sharded("spsa", run, playPair)
+var Recipe = recipe.New("spsa", run)
 
 const (
 	mostHistory   = 1_000_000 // numbers in the result
@@ -40,15 +41,13 @@ const (
 // A tuner is a tune under way. It keeps no checkpoint: each pair is stored under the values that
 // played it, so a run that starts again finds its way back through them, on a clock too.
 type tuner struct {
-	job        recipe.Job
-	p          Params
-	run        *spsa.Run
-	book       play.Book
-	shared     task
-	set        *params.Set
-	parameters recipe.Blob // what the shards need of the set
-	result     spsaresult.Result
-	step       spsaresult.Step // since the last that was recorded
+	job    recipe.Job
+	p      Params
+	run    *spsa.Run
+	match  play.Match
+	set    *params.Set
+	result spsaresult.Result
+	step   spsaresult.Step // since the last that was recorded
 	// decisive counts the iterations that one side won.
 	decisive int
 }
@@ -84,7 +83,6 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 
 func newTuner(job recipe.Job, p Params, set *params.Set, variables []spsa.Variable) (t *tuner, err error) {
 	t = &tuner{job: job, p: p, set: set, run: spsa.New(variables, p.Iterations)}
-	t.shared = task{Seed: p.Seed, Engine: p.Engine, Openings: p.Conditions.Openings(len(job.Inputs("book")) > 0), Rules: p.Conditions.Rules()}
 	t.result = spsaresult.Result{
 		Version: spsaresult.Version, Engine: p.Engine.Settings.Name, Limit: p.Conditions.Limit.String(), Iterations: p.Iterations, Pairs: p.Pairs,
 	}
@@ -94,7 +92,6 @@ func newTuner(job recipe.Job, p Params, set *params.Set, variables []spsa.Variab
 		})
 	}
 	bare, err := json.Marshal(set.Bare())
-	t.parameters = recipe.Inline(bare)
 	if err != nil {
 		return nil, err
 	}
@@ -103,10 +100,14 @@ func newTuner(job recipe.Job, p Params, set *params.Set, variables []spsa.Variab
 	}
 	job.Count("parameters", int64(len(variables)))
 	job.Count("iterations", int64(p.Iterations))
-	if t.book, err = play.ReadBook(job, p.Seed, int(min(int64(p.Iterations)*int64(p.Pairs), mostBookLines))); err != nil {
+	book, err := play.ReadBook(job, p.Seed, int(min(int64(p.Iterations)*int64(p.Pairs), mostBookLines)))
+	if err != nil {
 		return nil, err
 	}
-	if variety := t.shared.Openings.Variety(t.book); variety < p.Pairs {
+	side := play.Side{Engine: p.Engine.Settings, File: p.Engine.File, Limit: p.Conditions.Limit}
+	t.match = p.Conditions.Match(p.Seed, side, side, book)
+	t.match.Purpose, t.match.Parameters = "spsa", []recipe.Blob{recipe.Inline(bare)}
+	if variety := t.match.Openings.Variety(book); variety < p.Pairs {
 		job.Warn("there are only %d openings for the %d pairs of an iteration: use a larger book, or set random_plies", variety, p.Pairs)
 	}
 	return t, tablebase.Check(job)
@@ -115,31 +116,22 @@ func newTuner(job recipe.Job, p Params, set *params.Set, variables []spsa.Variab
 // iterate plays the match of iteration k, from 1, and learns from it.
 func (t *tuner) iterate(ctx context.Context, k int) error {
 	trial := t.run.Next(play.Random("spsa values", t.p.Seed, k))
-	pair, played, lead := t.shared, (k-1)*t.p.Pairs, 0
-	pair.Sides = [2][]float64{trial.Plus, trial.Minus}
-	batch := recipe.Batch{
-		Tasks: pair.tasks(t.parameters, t.book, played, t.p.Pairs), Uses: tablebase.Uses(t.job),
-		Unit: "pairs", Done: int64(played), Total: int64(t.p.Iterations) * int64(t.p.Pairs),
-		EngineTime: &recipe.EngineTime{Revision: play.Revision},
-	}
-	t.p.Engine.Settings.RunIn(&batch, t.job.Jobs(), t.p.Conditions.Limit)
+	t.match.Sides[0].Values, t.match.Sides[1].Values = trial.Plus, trial.Minus
 	t.job.Standing(t.standing(k))
 	for i, p := range t.result.Parameters {
 		t.job.Reading(p.Name, t.run.Theta[i], k-1, "iterations")
 	}
-	err := t.job.Map(ctx, batch, func(result recipe.Result) error {
-		var games outcome
-		if err := jsonfile.Load(t.job, result.Side, &games); err != nil {
-			return err
-		}
-		for _, game := range games {
+	played, lead := (k-1)*t.p.Pairs, 0
+	round := play.Round{After: played, Last: played + t.p.Pairs, Done: played, Total: t.p.Iterations * t.p.Pairs}
+	err := t.match.Play(ctx, t.job, round, func(pair play.Pair) error {
+		for _, game := range pair.Games {
 			lead += game.Halves - 1
 			t.tally(game, k)
 		}
 		return nil
 	})
 	if err != nil {
-		return fmt.Errorf("iteration %d: %w", k, err)
+		return fmt.Errorf("iteration %d: playing with %s against itself with %s: %w", k, t.describe(trial.Plus), t.describe(trial.Minus), err)
 	}
 	t.run.Learn(trial, lead)
 	if lead != 0 {
@@ -156,15 +148,31 @@ func (t *tuner) standing(k int) string {
 	return text
 }
 
-func (t *tuner) tally(game gameOutcome, k int) {
+func (t *tuner) tally(game play.Outcome, k int) {
+	t.job.Count("games", 1)
 	*[]*int{&t.step.Losses, &t.step.Draws, &t.step.Wins}[game.Halves]++
 	if game.Fault == "" {
 		return
 	}
+	t.job.Count(string(game.End), 1)
 	t.result.Forfeits++
 	if t.result.Forfeits == 1 {
-		t.job.Warn("a game of iteration %d was forfeited by engine %s %s", k, t.result.Engine, game.Fault)
+		loser := t.match.Sides[game.Halves/2]
+		t.job.Warn("a game of iteration %d was forfeited by engine %s with %s, %s", k, t.result.Engine, t.describe(loser.Values), game.Fault)
 	}
+}
+
+// describe names a side's first values, since they may be why it failed.
+func (t *tuner) describe(values []float64) string {
+	const listed = 6
+	var parts []string
+	for i, p := range t.set.Parameters[:min(len(values), listed)] {
+		parts = append(parts, p.Name()+"="+p.Format(values[i]))
+	}
+	if len(values) > listed {
+		parts = append(parts, "...")
+	}
+	return strings.Join(parts, " ")
 }
 
 func (t *tuner) record(k int) {

@@ -19,9 +19,9 @@ const (
 	mostPauses  = 5
 )
 
-// PlayMatchGame is Play for a game whose forfeits count. It plays the game again after
+// playMatchGame is Play for a game whose forfeits count. It plays the game again after
 // what may be an accident, and adds each such game to the count "replayed_games".
-func PlayMatchGame(ctx context.Context, white, black Player, opening Opening, rules Rules, count func(name string, n int64)) (*Game, error) {
+func playMatchGame(ctx context.Context, white, black Player, opening Opening, rules Rules, count func(name string, n int64)) (*Game, error) {
 	for crashes, kills, pauses := 0, 0, 0; ; count("replayed_games", 1) {
 		began := time.Now()
 		game, err := Play(ctx, white, black, opening, rules, nil)
@@ -32,7 +32,7 @@ func PlayMatchGame(ctx context.Context, white, black Player, opening Opening, ru
 			kills++
 		case game.End == Crash:
 			crashes++
-		case (game.End == Timeout || rules.Limit.Clock != "") && proc.PausedSince(began):
+		case (game.End == Timeout || white.Limit.Clock != "" || black.Limit.Clock != "") && proc.PausedSince(began):
 			pauses++
 		default:
 			return game, nil

@@ -3,6 +3,7 @@ package play
 // This file chooses where games begin.
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -37,6 +38,10 @@ func (o Opening) replay() (start chess.Position, end *chess.Game, err error) {
 		end.Play(move)
 	}
 	return start, end, nil
+}
+
+func (o Opening) equal(other Opening) bool {
+	return cmp.Or(o.FEN, chess.StartFEN) == cmp.Or(other.FEN, chess.StartFEN) && slices.Equal(o.Moves, other.Moves)
 }
 
 // Hash is equal for openings that reach the same position.
@@ -91,7 +96,22 @@ const maxAttempts = 500
 // Draw adds random plies to a book's line, or to a start position if there is no
 // book, until it has an opening that is not over and that the judge scores
 // within the bound.
-func (o Openings) Draw(ctx context.Context, line Opening, random *rand.Rand, judge Engine, limit engineio.Limit) (Opening, error) {
+func (o Openings) Draw(ctx context.Context, line Opening, random *rand.Rand, judge Player) (Opening, error) {
+	return o.draw(line, random, func(start *chess.Position, opening Opening) (bool, error) {
+		return o.fair(ctx, start, opening.Moves, judge)
+	})
+}
+
+// mayDraw reports whether Draw could have given the opening. If there is a bound on
+// scores, it is taken on trust that the judge turned down those before it.
+func (o Openings) mayDraw(line Opening, random *rand.Rand, opening Opening) bool {
+	drawn, err := o.draw(line, random, func(_ *chess.Position, next Opening) (bool, error) {
+		return o.MaxScore == 0 || next.equal(opening), nil
+	})
+	return err == nil && drawn.equal(opening)
+}
+
+func (o Openings) draw(line Opening, random *rand.Rand, accept func(start *chess.Position, opening Opening) (bool, error)) (Opening, error) {
 	for range maxAttempts {
 		opening := Opening{o.startFEN(line, random), slices.Clone(line.Moves)}
 		start, end, err := opening.replay()
@@ -107,7 +127,7 @@ func (o Openings) Draw(ctx context.Context, line Opening, random *rand.Rand, jud
 		if end.Ending() != chess.NotEnded {
 			continue
 		}
-		if fair, err := o.fair(ctx, &start, opening.Moves, judge, limit); fair || err != nil {
+		if accepted, err := accept(&start, opening); accepted || err != nil {
 			return opening, err
 		}
 	}
@@ -131,10 +151,11 @@ func (o Openings) startFEN(line Opening, random *rand.Rand) string {
 // judgeMillis stands in for a clock, of which an opening should not use a move's share.
 const judgeMillis = 20
 
-func (o Openings) fair(ctx context.Context, start *chess.Position, moves []chess.Move, judge Engine, limit engineio.Limit) (bool, error) {
+func (o Openings) fair(ctx context.Context, start *chess.Position, moves []chess.Move, judge Player) (bool, error) {
 	if o.MaxScore == 0 {
 		return true, nil
 	}
+	limit := judge.Limit
 	if limit.Clock != "" {
 		limit = engineio.Limit{Movetime: judgeMillis}
 	}

@@ -80,8 +80,8 @@ func (g *Game) appendTags(dst []byte, start *chess.Position, event, round string
 	tag("Site", "?")
 	tag("Date", "????.??.??")
 	tag("Round", round)
-	tag("White", g.players[chess.White].Name)
-	tag("Black", g.players[chess.Black].Name)
+	tag("White", g.names[chess.White])
+	tag("Black", g.names[chess.Black])
 	tag("Result", g.Result.String())
 	if start.NeedsChess960() {
 		tag("Variant", "Chess960")
@@ -90,7 +90,12 @@ func (g *Game) appendTags(dst []byte, start *chess.Position, event, round string
 		tag("SetUp", "1")
 		tag("FEN", fen)
 	}
-	tag("TimeControl", g.rules.Limit.Clock)
+	if white, black := g.players[chess.White].Limit.Clock, g.players[chess.Black].Limit.Clock; white == black {
+		tag("TimeControl", white)
+	} else {
+		tag("WhiteTimeControl", white)
+		tag("BlackTimeControl", black)
+	}
 	tag("Termination", g.ending().termination)
 	return dst
 }
@@ -98,7 +103,7 @@ func (g *Game) appendTags(dst []byte, start *chess.Position, event, round string
 func (g *Game) comment(ply int) string {
 	comment := "book"
 	if searched := ply - len(g.opening.Moves); searched >= 0 {
-		comment = describe(g.searches[searched], g.rules.Limit.Timed())
+		comment = describe(g.searches[searched], g.timed())
 	}
 	if ply < len(g.moves)-1 {
 		return comment

@@ -20,15 +20,14 @@ type Engine interface {
 	Play(ctx context.Context, turn engineio.Turn) (engineio.Result, error)
 }
 
-// A Player is an engine under the name that the PGN gives it.
+// A Player is an engine with the limit of its searches.
 type Player struct {
-	Name string
 	Engine
+	Limit engineio.Limit
 }
 
 // Rules say how a game is played and when it ends.
 type Rules struct {
-	Limit        engineio.Limit
 	Adjudication Adjudication
 	Temperature  Temperature
 	// TimeMargin is how far an engine may overstep its clock without losing.
@@ -57,6 +56,9 @@ const (
 	Timeout         End = "timeouts"
 )
 
+// IsForfeit reports whether the loser broke down, broke the rules or ran out of time.
+func (e End) IsForfeit() bool { return e == IllegalMove || e == Crash || e == Timeout }
+
 var endOnBoard = [...]End{
 	chess.Checkmate:            Checkmate,
 	chess.Stalemate:            Stalemate,
@@ -73,6 +75,7 @@ type Game struct {
 	Fault error
 
 	players  [2]Player // by colour
+	names    [2]string
 	rules    Rules
 	opening  Opening
 	board    *chess.Game
@@ -94,12 +97,13 @@ func Play(ctx context.Context, white, black Player, opening Opening, rules Rules
 	}
 	g := &Game{players: [2]Player{white, black}, rules: rules, opening: opening, board: board}
 	g.moves = append(g.moves, opening.Moves...)
-	base, _ := rules.Limit.Times()
-	g.clocks = [2]time.Duration{base, base}
+	for side, player := range g.players {
+		g.clocks[side], _ = player.Limit.Times()
+	}
 
-	err = white.NewGame(ctx, &start, rules.Limit)
+	err = white.NewGame(ctx, &start, white.Limit)
 	if err == nil && black != white {
-		err = black.NewGame(ctx, &start, rules.Limit)
+		err = black.NewGame(ctx, &start, black.Limit)
 	}
 	for err == nil && g.End == "" {
 		err = g.judge()
@@ -142,6 +146,8 @@ func (g *Game) takeTurn(ctx context.Context, random *rand.Rand) error {
 		return ctx.Err()
 	}
 	if err == nil {
+		// Clocks run on times as they are stored, so that refereeing the game again gives the same end.
+		search.Elapsed = search.Elapsed.Round(time.Millisecond)
 		err = g.runClock(search.Elapsed)
 	}
 	switch {
@@ -156,24 +162,23 @@ func (g *Game) takeTurn(ctx context.Context, random *rand.Rand) error {
 	case search.Resigned:
 		g.End, g.Result = Resignation, chess.WinFor(g.board.Turn().Other())
 	default:
-		move := search.Move
 		if warm {
-			move = g.rules.Temperature.choose(search, random)
+			search.Move = g.rules.Temperature.choose(search, random)
 		}
-		g.board.Play(move)
-		g.moves, g.searches = append(g.moves, move), append(g.searches, search)
+		g.board.Play(search.Move)
+		g.moves, g.searches = append(g.moves, search.Move), append(g.searches, search)
 	}
 	return nil
 }
 
 func (g *Game) runClock(spent time.Duration) error {
-	base, increment := g.rules.Limit.Times()
+	base, increment := g.players[g.board.Turn()].Limit.Times()
 	if base == 0 {
 		return nil
 	}
 	clock := &g.clocks[g.board.Turn()]
 	if spent-*clock > g.rules.TimeMargin {
-		return fmt.Errorf("%w: it took %s with %s left", engineio.ErrTimeout, spent.Round(time.Millisecond), clock.Round(time.Millisecond))
+		return fmt.Errorf("%w: it took %s with %s left", engineio.ErrTimeout, spent, clock.Round(time.Millisecond))
 	}
 	// To the session, a clock at zero would be a full one.
 	*clock = max(*clock-spent, time.Millisecond) + increment
@@ -183,9 +188,10 @@ func (g *Game) runClock(spent time.Duration) error {
 func (g *Game) forfeit(end End, cause error) {
 	mover := g.board.Turn()
 	g.End, g.Result = end, chess.WinFor(mover.Other())
-	g.Fault = fmt.Errorf("engine %s, at %s: %w", g.players[mover].Name, g.board.FEN(), cause)
+	g.Fault = fmt.Errorf("at %s: %w", g.board.FEN(), cause)
 }
 
-// Revision is that of the games which Play gives, for recipe.EngineTime. Raise it when a change
-// corrects games that have been stored; TestGamesAreAsStored fails on any change to them.
-const Revision = 0
+// timed reports whether either side's searches are limited by time.
+func (g *Game) timed() bool {
+	return g.players[chess.White].Limit.Timed() || g.players[chess.Black].Limit.Timed()
+}

@@ -26,6 +26,7 @@ type script struct {
 	moves   string
 	err     error
 	elapsed time.Duration
+	limit   engineio.Limit
 	start   chess.Position
 	turns   []engineio.Turn
 }
@@ -54,10 +55,11 @@ func (s *script) Play(_ context.Context, turn engineio.Turn) (engineio.Result, e
 
 func (s *script) run(t *testing.T, opening Opening, rules Rules) *Game {
 	t.Helper()
-	game, err := Play(t.Context(), Player{"A", s}, Player{`B "2"` + "\n", s}, opening, rules, nil)
+	game, err := Play(t.Context(), Player{s, s.limit}, Player{s, s.limit}, opening, rules, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
+	game.names = [2]string{"A", `B "2"` + "\n"}
 	return game
 }
 
@@ -100,8 +102,8 @@ func TestEnds(t *testing.T) {
 }
 
 func TestClocks(t *testing.T) {
-	s := script{moves: "a3 a6 b3 b6 c3 c6 d3 d6", elapsed: 500 * time.Millisecond}
-	game := s.run(t, Opening{}, Rules{Limit: engineio.Limit{Clock: "1.25+0.1"}, TimeMargin: 50 * time.Millisecond})
+	s := script{moves: "a3 a6 b3 b6 c3 c6 d3 d6", elapsed: 500 * time.Millisecond, limit: engineio.Limit{Clock: "1.25+0.1"}}
+	game := s.run(t, Opening{}, Rules{TimeMargin: 50 * time.Millisecond})
 	if want := [2]time.Duration{450 * time.Millisecond, 850 * time.Millisecond}; s.turns[3].Clocks != want {
 		t.Errorf("the clocks are %v, want %v", s.turns[3].Clocks, want)
 	}
@@ -117,7 +119,7 @@ func TestClocks(t *testing.T) {
 func TestAnInterruptedGameIsNoForfeit(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	player := Player{"A", &script{err: engineio.ErrCrashed}}
+	player := Player{Engine: &script{err: engineio.ErrCrashed}}
 	if _, err := Play(ctx, player, player, Opening{}, Rules{}, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
@@ -125,7 +127,7 @@ func TestAnInterruptedGameIsNoForfeit(t *testing.T) {
 
 func TestPGN(t *testing.T) {
 	s := script{moves: "f3 e5:29 g4:M-1 Qh4:M1"}
-	game := s.run(t, Opening{Moves: []chess.Move{chess.MakeMove(13, 21)}}, Rules{Limit: engineio.Limit{Depth: 7}})
+	game := s.run(t, Opening{Moves: []chess.Move{chess.MakeMove(13, 21)}}, Rules{})
 	text := string(game.AppendPGN(nil, "Test", "3"))
 	want := `[Result "0-1"]
 
@@ -159,7 +161,7 @@ func TestOpeningsRespectTheBoundOnTheirScore(t *testing.T) {
 	limit := engineio.Limit{Depth: 2}
 	largest := func(openings Openings) (largest int) {
 		for n := range 20 {
-			opening, err := openings.Draw(t.Context(), Opening{}, Random("test", 1, n), judge, limit)
+			opening, err := openings.Draw(t.Context(), Opening{}, Random("test", 1, n), Player{judge, limit})
 			if err != nil || len(opening.Moves) != openings.RandomPlies {
 				t.Fatal(opening, err)
 			}

@@ -47,7 +47,7 @@ func (g *Game) AppendTranscript(dst []byte) []byte {
 		number(uint64(len(text)))
 		dst = append(dst, text...)
 	}
-	timed := g.rules.Limit.Timed()
+	timed := g.timed()
 	number(uint64(slices.Index(storedResults, g.Result)) | bit(timed)*hasTimes)
 	number(uint64(len(g.opening.Moves)))
 	number(uint64(len(g.searches)))
@@ -82,13 +82,13 @@ func bit(set bool) uint64 {
 	return 0
 }
 
-// ReadTranscript returns games that were played under the rules. They have no names until they are given some.
-func ReadTranscript(data []byte, rules Rules) (games []*Game, _ error) {
+// ReadTranscript returns games whose sides are yet to be given, by Game.Seat.
+func ReadTranscript(data []byte) (games []*Game, _ error) {
 	if len(data) == 0 || data[0] != transcriptVersion {
 		return nil, errTranscript
 	}
 	for r := (transcriptReader{rest: data[1:]}); len(r.rest) > 0; {
-		g := r.game(rules)
+		g := r.game()
 		if r.damaged {
 			return nil, errTranscript
 		}
@@ -101,9 +101,11 @@ func ReadTranscript(data []byte, rules Rules) (games []*Game, _ error) {
 	return games, nil
 }
 
-// Name gives the players the names that the PGN shows.
-func (g *Game) Name(white, black string) {
-	g.players[chess.White].Name, g.players[chess.Black].Name = white, black
+// Seat says who played a stored game, and with what limits.
+func (g *Game) Seat(white, black Side) {
+	for colour, side := range []Side{white, black} {
+		g.names[colour], g.players[colour].Limit = side.Engine.Name, side.Limit
+	}
 }
 
 type transcriptReader struct {
@@ -135,8 +137,8 @@ func (r *transcriptReader) bytes(n int) (data []byte) {
 	return data
 }
 
-func (r *transcriptReader) game(rules Rules) *Game {
-	g := &Game{rules: rules}
+func (r *transcriptReader) game() *Game {
+	g := &Game{}
 	g.opening.FEN = string(r.bytes(r.count()))
 	g.End = End(r.bytes(r.count()))
 	flags, booked, searched := r.number(), r.count(), r.count()

@@ -62,19 +62,19 @@ func variedGames(t *testing.T) (games []*Game) {
 	}
 	adjudication := Adjudication{WinScore: 250, WinMoves: 2, DrawScore: 20, DrawMoves: 2, DrawAfter: 30}
 	for n := range 360 {
-		rules := Rules{Limit: engineio.Limit{Nodes: 1}}
+		rules, limit := Rules{}, engineio.Limit{Nodes: 1}
 		switch n % 4 {
 		case 1:
 			rules.Adjudication = adjudication
 		case 2:
 			rules.Temperature = Temperature{Plies: 6, Lines: 3, Margin: 30}
 		case 3:
-			rules.Limit, rules.TimeMargin = engineio.Limit{Clock: "4+0.02"}, 10*time.Millisecond
+			limit, rules.TimeMargin = engineio.Limit{Clock: "4+0.02"}, 10*time.Millisecond
 		}
 		random := Random("varied", 1, n)
-		player := Player{"whim", &whimsical{Rand: random}}
+		player := Player{&whimsical{Rand: random}, limit}
 		openings := Openings{Variant: []string{"standard", "chess960", "dfrc"}[n%3], RandomPlies: n % 7}
-		opening, err := openings.Draw(t.Context(), Opening{}, random, player, rules.Limit)
+		opening, err := openings.Draw(t.Context(), Opening{}, random, player)
 		var game *Game
 		if err == nil {
 			game, err = Play(t.Context(), player, player, opening, rules, random)
@@ -82,15 +82,17 @@ func variedGames(t *testing.T) (games []*Game) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if !game.Stands(openings, Opening{}, Random("varied", 1, n), rules) {
+			t.Fatalf("the referee refuses a game that was just played:\n%s", game.AppendPGN(nil, "", ""))
+		}
 		games = append(games, game)
 	}
 	return games
 }
 
-// Stored games are adopted on a small sample, which can miss a rare difference. This cannot.
+// The referee cannot see a change to the form of a transcript, or to how a temperature chooses. This can.
 func TestGamesAreAsStored(t *testing.T) {
-	// A change that corrects games raises Revision, and adds its digest here. No other may touch this list.
-	digests := []string{"917e10454eb2b4dc66ffb6a60a6936a6"}
+	const want = "917e10454eb2b4dc66ffb6a60a6936a6"
 	var transcript, text []byte
 	ends := map[End]bool{}
 	for _, game := range variedGames(t) {
@@ -104,26 +106,26 @@ func TestGamesAreAsStored(t *testing.T) {
 	if !bytes.Contains(text, []byte(" O-O-O ")) || !bytes.Contains(text, []byte("=N")) {
 		t.Error("no game has long castling, or none an underpromotion")
 	}
-	if got := digest.Of(transcript).String(); got != digests[Revision] {
-		t.Errorf("the games have changed, to %s; if that is meant, raise Revision", got)
+	if got := digest.Of(transcript).String(); got != want {
+		t.Errorf("the games have changed, to %s; unless the referee refuses just the stored games that differ, raise engineio.DialogueVersion", got)
 	}
 }
 
 func TestTranscriptsLoseNothing(t *testing.T) {
 	for _, game := range variedGames(t) {
 		transcript, want := game.AppendTranscript(nil), game.AppendPGN(nil, "Event", "1")
-		read, err := ReadTranscript(transcript, game.rules)
+		read, err := ReadTranscript(transcript)
 		if err != nil || len(read) != 1 {
 			t.Fatal(err, len(read))
 		}
-		read[0].Name("whim", "whim")
+		read[0].players = game.players
 		if !bytes.Equal(read[0].AppendPGN(nil, "Event", "1"), want) {
 			t.Fatalf("this game\n%s\ncomes back as\n%s", want, read[0].AppendPGN(nil, "Event", "1"))
 		}
-		if upgraded, err := TranscriptOfPGN(want, game.rules); err != nil || !bytes.Equal(upgraded, transcript) {
+		if upgraded, err := TranscriptOfPGN(want, game.players[0].Limit); err != nil || !bytes.Equal(upgraded, transcript) {
 			t.Fatalf("this game gives another transcript as PGN (%v):\n%s", err, want)
 		}
-		if _, err := ReadTranscript(transcript[:len(transcript)-1], game.rules); !errors.Is(err, errTranscript) {
+		if _, err := ReadTranscript(transcript[:len(transcript)-1]); !errors.Is(err, errTranscript) {
 			t.Fatalf("cut short, it gives %v", err)
 		}
 	}
@@ -132,7 +134,7 @@ func TestTranscriptsLoseNothing(t *testing.T) {
 func FuzzTranscript(f *testing.F) {
 	f.Add([]byte("\x01\x00\x07crashes\x01\x01\x01\x0c\x07\x34\x09\x05\x1d"))
 	f.Fuzz(func(_ *testing.T, data []byte) {
-		games, _ := ReadTranscript(data, Rules{})
+		games, _ := ReadTranscript(data)
 		for _, game := range games {
 			game.AppendPGN(nil, "", "")
 		}

@@ -4,6 +4,7 @@ package play
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"math"
 	"regexp"
@@ -13,16 +14,17 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
 var errNotOurPGN = errors.New("these are not games as the first release stored them")
 
-// TranscriptOfPGN converts games that were played under the rules.
-func TranscriptOfPGN(text []byte, rules Rules) (transcript []byte, _ error) {
+// TranscriptOfPGN converts games that were played with that limit.
+func TranscriptOfPGN(text []byte, limit engineio.Limit) (transcript []byte, _ error) {
 	parts := strings.Split(string(text), "\n\n")
 	for n := 0; 2*n+1 < len(parts); n++ {
 		tags, moves := parts[2*n], parts[2*n+1]
-		g := &Game{rules: rules}
+		g := &Game{players: [2]Player{{Limit: limit}, {Limit: limit}}}
 		if _, rest, found := strings.Cut(tags, "\n[FEN \""); found {
 			g.opening.FEN, _, _ = strings.Cut(rest, `"`)
 		}
@@ -98,4 +100,29 @@ func readComment(comment string, search *engineio.Result) {
 			search.Score = engineio.Score{Known: true, Mate: true, Value: int(math.Ceil(number / 2))}
 		}
 	}
+}
+
+// upgrade takes over the pairs of a gate.
+func (m *Match) upgrade(job recipe.Job, first recipe.FirstRelease) error {
+	for _, old := range first.Shards() {
+		var t pairTask
+		var was struct {
+			Candidate, Baseline engineio.Settings
+			Rules               struct{ Limit engineio.Limit }
+		}
+		made, err := old.Load(job)
+		if err != nil || json.Unmarshal(old.Args, &t) != nil || json.Unmarshal(old.Args, &was) != nil {
+			continue
+		}
+		t.Purpose = m.Purpose
+		t.Sides = [2]Side{{Engine: was.Candidate, Limit: was.Rules.Limit}, {Engine: was.Baseline, Limit: was.Rules.Limit}}
+		made.Out, err = TranscriptOfPGN(made.Out, was.Rules.Limit)
+		if err != nil {
+			continue
+		}
+		if err := first.Keep(t.task(job), made); err != nil {
+			return err
+		}
+	}
+	return nil
 }

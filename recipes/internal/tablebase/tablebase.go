@@ -25,7 +25,7 @@ func Uses(job recipe.Files, roles ...string) []string {
 
 // Check fails on a table that could not be probed, and warns of the gaps in the set.
 func Check(job recipe.Job) error {
-	tables, err := open(job)
+	tables, err := Load(job)
 	if err != nil {
 		return err
 	}
@@ -43,14 +43,15 @@ func Open(w recipe.Worker) (*syzygy.Tables, error) {
 	if len(w.Files().Inputs(Role)) == 0 {
 		return nil, nil
 	}
-	kept, err := w.Keep(Role, func() (io.Closer, error) { return open(w.Files()) })
+	kept, err := w.Keep(Role, func() (io.Closer, error) { return Load(w.Files()) })
 	if err != nil {
 		return nil, err
 	}
 	return kept.(*syzygy.Tables), nil
 }
 
-func open(inputs recipe.Files) (*syzygy.Tables, error) {
+// Load opens the tables outside a shard. The caller closes them.
+func Load(inputs recipe.Files) (*syzygy.Tables, error) {
 	var files []syzygy.File
 	for _, input := range inputs.Inputs(Role) {
 		location, err := input.Path()

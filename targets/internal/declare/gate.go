@@ -49,8 +49,8 @@ func declareGate(d *plan.Declaration) error {
 	if err := s.Params.Check(len(s.Book) > 0); err != nil {
 		return d.TableError(err)
 	}
-	s.Params.Limit = s.Params.Limit.Or(plan.UsualLimit)
-	candidate.Limit, baseline.Limit = s.Params.Limit, s.Params.Limit
+	s.Params.Conditions.Limit = s.Params.Conditions.Limit.Or(plan.UsualLimit)
+	candidate.Limit, baseline.Limit = s.Params.Conditions.Limit, s.Params.Conditions.Limit
 	s.Params.Candidate, s.Params.Baseline = engineconfig.AddBoth(d, candidate, baseline)
 	d.Input("book", s.Book...)
 	addSyzygy(d, s.Syzygy...)

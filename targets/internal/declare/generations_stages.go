@@ -91,7 +91,7 @@ func (s *series) declareGeneration(n int) {
 func (s *series) addPlayer(n int) {
 	use := engineconfig.Use{Name: s.Engine}
 	if n == 0 { // Self-play comes first and tries its own limit, but the gate comes only after it and the training.
-		use.Limit = s.Gate.Params.Limit.Or(plan.UsualLimit)
+		use.Limit = s.Gate.Params.Conditions.Limit.Or(plan.UsualLimit)
 	}
 	if n > 0 {
 		s.method.equip(&use, n)
@@ -165,7 +165,7 @@ func (s *series) declareGate(n int) {
 		candidate := s.players[n].join(d.Stage, "candidate")
 		s.withChampion(d, n, "baseline", func(baseline engineio.Settings) recipe.Bound {
 			p := s.Gate.Params
-			p.Seed, p.Candidate, p.Baseline, p.Limit = s.seed(n), candidate, baseline, p.Limit.Or(plan.UsualLimit)
+			p.Seed, p.Candidate, p.Baseline, p.Conditions.Limit = s.seed(n), candidate, baseline, p.Conditions.Limit.Or(plan.UsualLimit)
 			return gate.Recipe.With(d.Section(), p)
 		})
 	})

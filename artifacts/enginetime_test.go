@@ -3,7 +3,6 @@ package artifacts
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -12,62 +11,45 @@ import (
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
-func TestOtherCodeIsAdoptedOnASample(t *testing.T) {
-	r, p := newRig(t), listParams{Shards: 1000, EngineTime: true}
-	old := r.build(r.list("games", p, oldCode), Built, 1000)
-	o := r.build(r.list("games", p, newCode), Built, 10)
-	if want := (manifest.Adoption{Kingmaker: old.Manifest.Kingmaker, Code: old.Manifest.Code.Digest, Shards: 1000, Sampled: 10}); len(o.Adopted) != 1 || o.Adopted[0] != want {
-		t.Errorf("it adopted %+v, want %+v", o.Adopted, want)
-	}
+func TestEngineTimeOutlivesItsCode(t *testing.T) {
+	r, p := newRig(t), listParams{Shards: 30, EngineTime: true}
+	r.build(r.list("games", p, oldCode), Built, 30)
+	r.build(r.list("games", p, newCode), Built, 0)
 	p.Shards++
-	o = r.build(r.list("games", p, newCode), Built, 1)
-	if o.Adopted[0].Sampled != 10 {
-		t.Errorf("a later build records %+v", o.Adopted)
-	}
+	r.build(r.list("games", p, newCode), Built, 1)
 }
 
-func TestWhatIsNotEngineTimeIsNotAdopted(t *testing.T) {
+func TestOtherShardsDoNotOutliveTheirCode(t *testing.T) {
 	r, p := newRig(t), listParams{Shards: 5}
 	r.build(r.list("rows", p, oldCode), Built, 5)
 	r.build(r.list("rows", p, newCode), Built, 5)
 }
 
-func TestWhatCannotBeRepeatedIsAdoptedAsItIs(t *testing.T) {
-	r, p := newRig(t), listParams{Shards: 5, EngineTime: true, Timed: true}
-	r.build(r.list("games", p, oldCode), Built, 5)
-	r.build(r.list("games", p, newCode), Built, 0)
-}
-
-func TestARevisionAdoptsNothing(t *testing.T) {
+func TestANewDialogueRedoesEverything(t *testing.T) {
 	r, p := newRig(t), listParams{Shards: 5, EngineTime: true}
 	r.build(r.list("games", p, oldCode), Built, 5)
 	p.Revision++
 	r.build(r.list("games", p, newCode), Built, 5)
 }
 
-// Only the second shard differs, so a second sample of what a failed build left would pass.
-func TestADifferentSampleRefusesAllForGood(t *testing.T) {
-	r, p := newRig(t), listParams{Shards: 30, EngineTime: true}
-	r.workspace.Jobs = 1
-	r.build(r.list("games", p, oldCode), Built, 30)
-	broken, redone := true, map[int]bool{}
-	r.shard = func(n int) (string, error) {
-		if n == 10 && broken {
-			return "", errors.New("a power cut")
-		}
-		redone[n] = true
-		if n == 2 {
-			return "corrected", nil
-		}
-		return fmt.Sprint("game ", n), nil
-	}
-	if o := r.try(r.list("games", p, newCode)); o.State != Failed || !strings.Contains(o.Reason, "came out differently") {
+func TestOnlyARefusedResultIsRedone(t *testing.T) {
+	r, p := newRig(t), listParams{Shards: 40, EngineTime: true}
+	r.build(r.list("games", p, oldCode), Built, 40)
+	p.Refuse = "game 23\n"
+	r.shard = func(int) (string, error) { return "", errors.New("a power cut") }
+	if o := r.try(r.list("games", p, newCode)); o.State != Failed {
 		t.Fatalf("it is %s: %s", o.State, o.Reason)
 	}
-	broken = false
-	if o := r.try(r.list("games", p, newCode)); o.State != Built || len(redone) != 30 || len(o.Adopted) > 0 || !strings.Contains(r.read("out/games"), "corrected") {
-		t.Errorf("it is %s after doing %d shards again, and adopted %v", o.State, len(redone), o.Adopted)
+	// The refused result stays until there is a better one.
+	r.build(r.list("others", listParams{Shards: 39, EngineTime: true}, newCode), Built, 0)
+
+	r.shard = func(int) (string, error) { return "corrected", nil }
+	r.build(r.list("games", p, newCode), Built, 1)
+	if got := r.read("out/games"); !strings.Contains(got, "game 22\ncorrected\ngame 24\n") {
+		t.Errorf("it wrote %q", got)
 	}
+	p.Shards--
+	r.build(r.list("games", p, newCode), Built, 0)
 }
 
 func TestSmallResultsArePacked(t *testing.T) {
@@ -130,7 +112,7 @@ func TestHoursAreRedoneOnlyWithConsent(t *testing.T) {
 		}
 	}
 	step(oldCode, Needed, Built, 3, 0)
-	step(newCode, Needed, Built, 2, 0) // A sample is no loss,
+	step(newCode, Needed, Built, 0, 0) // Other code is no loss,
 	p.Shards++
 	step(newCode, Wanted, Built, 1, 0) // and nor are more games.
 	p.Revision++

@@ -1,0 +1,53 @@
+package play
+
+// This file referees stored games again, with no engine. Kingmaker's code is not in
+// their keys, so this is what keeps a change to the rules from leaving wrong games behind.
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+)
+
+// Opening returns where the game began.
+func (g *Game) Opening() Opening { return g.opening }
+
+// Stands reports whether a stored game would go just so if it were played now and the engines gave the
+// same answers: from the opening that Draw makes of the line, to the same end at the same move.
+func (g *Game) Stands(openings Openings, line Opening, random *rand.Rand, rules Rules) bool {
+	if !openings.mayDraw(line, random, g.opening) {
+		return false
+	}
+	white, black := g.players[chess.White], g.players[chess.Black]
+	white.Engine, black.Engine = recording{g}, recording{g}
+	rules.Temperature = Temperature{} // Only the move that it chose is stored.
+	again, err := Play(context.Background(), white, black, g.opening, rules, nil)
+	return err == nil && again.End == g.End && again.Result == g.Result && again.Plies() == g.Plies()
+}
+
+// A recording is an Engine that answers as the engines of a stored game did.
+type recording struct{ game *Game }
+
+var errNotRecorded = errors.New("the stored game ended before this move")
+
+func (recording) NewGame(context.Context, *chess.Position, engineio.Limit) error { return nil }
+
+func (r recording) Play(_ context.Context, turn engineio.Turn) (engineio.Result, error) {
+	if searched := len(turn.Moves) - len(r.game.opening.Moves); searched < len(r.game.searches) {
+		return r.game.searches[searched], nil
+	}
+	switch r.game.End {
+	case Resignation:
+		return engineio.Result{Resigned: true}, nil
+	case IllegalMove:
+		return engineio.Result{}, engineio.ErrIllegalMove
+	case Crash:
+		return engineio.Result{}, engineio.ErrCrashed
+	case Timeout:
+		return engineio.Result{}, engineio.ErrTimeout
+	}
+	return engineio.Result{}, errNotRecorded
+}
