@@ -152,13 +152,22 @@ func pathOf(declared []manifest.Declared, name string) (string, bool) {
 		}
 		file, inside := strings.CutPrefix(name, out.Name+"/")
 		if out.Folder && inside && filepath.IsLocal(file) && !strings.HasSuffix(file, manifest.Suffix) {
-			if out.Path == "" {
+			if out.Path == "" || path.Base(file) == recipe.EmptyFolder {
 				return "", true
 			}
 			return path.Join(out.Path, file), true
 		}
 	}
 	return "", false
+}
+
+// emptyFolderPath returns the path that an output would have, if it stands for an empty folder, and otherwise "".
+func emptyFolderPath(declared []manifest.Declared, name string) string {
+	if path.Base(name) != recipe.EmptyFolder {
+		return ""
+	}
+	folder, _ := pathOf(declared, path.Dir(name))
+	return path.Join(folder, recipe.EmptyFolder)
 }
 
 // A Resolver gives a stage's Resolve function what only the build knows.

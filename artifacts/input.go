@@ -117,7 +117,11 @@ func (n *node) openOutputs(ctx context.Context, in Input, previous *manifest.Man
 	var files inputFiles
 	for _, out := range made.Outputs {
 		inner, inFolder := strings.CutPrefix(out.Name, in.Output+"/")
-		if !inFolder && out.Name != in.Output || in.Glob != "" && !doublestar.MatchUnvalidated(in.Glob, out.Path) {
+		if !inFolder && out.Name != in.Output {
+			continue
+		}
+		emptyFolder := emptyFolderPath(made.Declared, out.Name)
+		if emptyFolder != "" && in.Name == "" || in.Glob != "" && !doublestar.MatchUnvalidated(in.Glob, cmp.Or(emptyFolder, out.Path)) {
 			continue
 		}
 		f := &inputFile{store: n.session.store, executable: out.Executable}
@@ -125,7 +129,9 @@ func (n *node) openOutputs(ctx context.Context, in Input, previous *manifest.Man
 		if inFolder && in.Name != "" {
 			f.Input.Name = path.Join(in.Name, inner)
 		}
-		if err := f.locate(ctx, maker, out); err != nil {
+		if emptyFolder != "" {
+			f.data = []byte{}
+		} else if err := f.locate(ctx, maker, out); err != nil {
 			return nil, err
 		}
 		files = append(files, f)

@@ -229,6 +229,13 @@ func (n *node) writeManifests(m *manifest.Manifest) error {
 	if err != nil {
 		return err
 	}
+	for _, out := range m.Outputs {
+		if mark := emptyFolderPath(m.Declared, out.Name); mark != "" {
+			if err := os.MkdirAll(filepath.Dir(n.session.workspace.outputPath(mark)), 0o777); err != nil {
+				return err
+			}
+		}
+	}
 	for _, out := range n.stage.Outputs {
 		if out.Path == "" {
 			continue

@@ -6,6 +6,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
+	"github.com/kingmaker/kingmaker/recipes/internal/placeholder"
 )
 
 // Params describes the work. The stage's inputs have these roles: "input" and
@@ -55,7 +57,9 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	var inputs []string
 	for _, file := range job.Inputs("input") {
-		inputs = append(inputs, file.Name())
+		if !isEmptyFolder(file) {
+			inputs = append(inputs, file.Name())
+		}
 	}
 	if p.Func != nil {
 		err = p.Func(ctx, dir, inputs, p.Paths, job)
@@ -70,19 +74,14 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 }
 
 func execute(ctx context.Context, job recipe.Job, dir string, inputs []string, p Params) error {
-	var args []string
-	for _, arg := range p.Cmd {
-		words, err := p.expand(arg, inputs)
-		if err != nil {
-			return err
-		}
-		args = append(args, words...)
+	args, err := p.placeholders(inputs).Fill(p.Cmd)
+	if err != nil {
+		return err
 	}
 	if len(args) == 0 {
 		return errors.New("cmd names no program")
 	}
 	cmd := runner.Program{Words: args, Dir: dir, Control: p.Control, Private: []string{dir}}
-	var err error
 	if programs := job.Inputs("program"); len(programs) > 0 {
 		if cmd.Words[0], err = programs[0].Path(); err != nil {
 			return err
@@ -101,37 +100,40 @@ func execute(ctx context.Context, job recipe.Job, dir string, inputs []string, p
 	return nil
 }
 
-var placeholder = regexp.MustCompile(`\{(inputs?|outputs?)(?:\.(\d+))?\}|\{params\.([^{}]*)\}`)
+var placeholderPattern = regexp.MustCompile(`\{(inputs?|outputs?)(?:\.(\d+))?\}|\{params\.([^{}]*)\}`)
 
-// expand fills in one argument. Only {inputs} and {outputs} on their own become several.
-// Other braces are left alone, and so is whatever the values hold.
-func (p Params) expand(arg string, inputs []string) (words []string, err error) {
-	lists := map[string][]string{"input": inputs, "inputs": inputs, "output": p.Paths, "outputs": p.Paths}
-	if arg == "{inputs}" || arg == "{outputs}" {
-		return lists[strings.Trim(arg, "{}")], nil
+// placeholders gives the stage's files and params. Only {inputs} and {outputs} stand for several.
+func (p Params) placeholders(inputs []string) placeholder.Set {
+	values := func(name string, alone bool) ([]string, error) {
+		parts := placeholderPattern.FindStringSubmatch(name)
+		kind, number, param := parts[1], parts[2], parts[3]
+		if kind == "" {
+			value, known := p.Params[param]
+			if !known {
+				return nil, fmt.Errorf("%s is not one of the stage's params", name)
+			}
+			return []string{value}, nil
+		}
+		files := slices.Clone(p.Paths)
+		if strings.HasPrefix(kind, "input") {
+			files = slices.Clone(inputs)
+		}
+		for i, file := range files {
+			files[i] = placeholder.Path(file)
+		}
+		if strings.HasSuffix(kind, "s") && number == "" {
+			if !alone {
+				return nil, fmt.Errorf(`%s has to be a whole argument; to use it in a script, write ["sh", "-c", '… "$@" …', "sh", "%[1]s"]`, name)
+			}
+			return files, nil
+		}
+		place, _ := strconv.Atoi(cmp.Or(number, "1")) // One that is too large names no file.
+		if place < 1 || place > len(files) {
+			return nil, fmt.Errorf("%s names no file: the stage has %d, counted from 1", name, len(files))
+		}
+		return files[place-1 : place], nil
 	}
-	word := placeholder.ReplaceAllStringFunc(arg, func(match string) string {
-		parts := placeholder.FindStringSubmatch(match)
-		list, place := lists[parts[1]], 1
-		if parts[2] != "" {
-			place, _ = strconv.Atoi(parts[2])
-		}
-		value, known := p.Params[parts[3]]
-		switch {
-		case parts[1] == "" && known:
-			return value
-		case parts[1] == "":
-			err = fmt.Errorf("%s is not one of the stage's params", match)
-		case strings.HasSuffix(parts[1], "s") && parts[2] == "":
-			err = fmt.Errorf(`%s has to be a whole argument; to use it in a script, write ["sh", "-c", '… "$@" …', "sh", "%[1]s"]`, match)
-		case place < 1 || place > len(list):
-			err = fmt.Errorf("%s names no file: the stage has %d, counted from 1", match, len(list))
-		default:
-			return list[place-1]
-		}
-		return ""
-	})
-	return []string{word}, err
+	return placeholder.Set{Pattern: placeholderPattern, Values: values}
 }
 
 func (p Params) environment(inputs []string) ([]string, error) {
@@ -140,7 +142,7 @@ func (p Params) environment(inputs []string) ([]string, error) {
 		env = append(env, "PARAM_"+strings.ToUpper(name)+"="+p.Params[name])
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Env)) {
-		words, err := p.expand(p.Env[name], inputs)
+		words, err := p.placeholders(inputs).Fill([]string{p.Env[name]})
 		if err != nil {
 			return nil, err
 		}

@@ -43,12 +43,19 @@ func layOut(dir string, inputs []recipe.File, outputs []string) (leftovers bool,
 	}
 	for _, file := range inputs {
 		to := filepath.Join(dir, file.Name())
-		if err := filecopy.Like(file, to); err != nil && !errors.Is(err, fs.ErrExist) { // It may be listed twice.
+		if isEmptyFolder(file) {
+			err = os.MkdirAll(filepath.Dir(to), 0o777)
+		} else {
+			err = filecopy.Like(file, to)
+		}
+		if err != nil && !errors.Is(err, fs.ErrExist) { // It may be listed twice.
 			return false, err
 		}
 	}
 	return leftovers, nil
 }
+
+func isEmptyFolder(file recipe.File) bool { return path.Base(file.Name()) == recipe.EmptyFolder }
 
 func setAside(dir, output string) error {
 	from, to := filepath.Join(dir, output), filepath.Join(dir, unfinishedDir, output)
@@ -102,8 +109,11 @@ func collect(job recipe.Job, dir string, outputs []string) error {
 			err = keep(job, dir, name)
 		default:
 			err = fs.WalkDir(rawfs.Dir(dir), name, func(file string, entry fs.DirEntry, err error) error {
-				if err != nil || entry.IsDir() {
+				switch {
+				case err != nil || file == name:
 					return err
+				case entry.IsDir():
+					return keepIfEmpty(job, dir, file)
 				}
 				return keep(job, dir, file)
 			})
@@ -113,6 +123,14 @@ func collect(job recipe.Job, dir string, outputs []string) error {
 		}
 	}
 	return nil
+}
+
+func keepIfEmpty(job recipe.Job, dir, folder string) error {
+	entries, err := os.ReadDir(filepath.Join(dir, folder))
+	if err == nil && len(entries) == 0 {
+		_, err = job.Create(path.Join(folder, recipe.EmptyFolder))
+	}
+	return err
 }
 
 func keep(job recipe.Job, dir, name string) error {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
@@ -115,8 +116,18 @@ func (a *assembly) addRejection(file *fileSummary, line int, row string) error {
 	}
 	a.rejected.AddRows(1)
 	a.summary.add(file, tally{Rejected: 1})
-	_, err = fmt.Fprintf(a.rejected, "%s\t%d\t%s\t%d\n", withinCell.Replace(file.Name), line+r.line, r.cause, line+r.gameLine)
+	_, err = fmt.Fprintf(a.rejected, "%s\t%d\t%s\t%d\n", textCell(file.Name), line+r.line, r.cause, line+r.gameLine)
 	return err
+}
+
+// textCell returns text in a form that a spreadsheet shows as it is. A leading apostrophe
+// keeps it from being taken for a formula, or for a quoted cell that may hold one.
+func textCell(text string) string {
+	text = withinCell.Replace(text)
+	if strings.IndexAny(strings.TrimSpace(text), `=+-@"`) == 0 {
+		return "'" + text
+	}
+	return text
 }
 
 // addNotes takes one part's notes from the start of rest. line is where the part begins in its file.

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/recipes/internal/placeholder"
 )
 
 // values returns every placeholder, with the words of those known before the run.
@@ -27,7 +29,9 @@ func (p Params) Validate() error {
 		return nil
 	}
 	values := p.values()
-	values["data"], values["validation"], values["from"] = []string{""}, []string{""}, []string{""}
+	for _, path := range []string{"data", "validation", "from", "out", "scratch", "jobs"} {
+		values[path] = []string{path}
+	}
 	if _, err := expand(p.Command, values); err != nil {
 		return err
 	}
@@ -37,29 +41,18 @@ func (p Params) Validate() error {
 	return nil
 }
 
-// placeholder also matches a shell's ${name}, so that it can be left alone.
-var placeholder = regexp.MustCompile(`\$?\{[a-z_]+\}`)
+var placeholderPattern = regexp.MustCompile(`\{[a-z_]+\}`)
 
 // expand fills in the placeholders. One that is a whole word becomes a word for each file.
-func expand(command []string, values map[string][]string) (words []string, err error) {
-	for i, word := range command {
-		if list, ok := values[strings.Trim(word, "{}")]; ok && i > 0 && placeholder.FindString(word) == word {
-			words = append(words, list...)
-			continue
+func expand(command []string, values map[string][]string) ([]string, error) {
+	return placeholder.Set{Pattern: placeholderPattern, Values: func(name string, alone bool) ([]string, error) {
+		list, known := values[strings.Trim(name, "{}")]
+		switch {
+		case !known:
+			return nil, fmt.Errorf("the command has %s, which is none of {%s}", name, strings.Join(slices.Sorted(maps.Keys(values)), "}, {"))
+		case len(list) != 1 && (!alone || name == command[0]):
+			return nil, fmt.Errorf("%s stands for %d files, so it must be a word of its own in net.command", name, len(list))
 		}
-		words = append(words, placeholder.ReplaceAllStringFunc(word, func(match string) string {
-			list, known := values[strings.Trim(match, "{}")]
-			switch {
-			case match[0] == '$':
-			case !known:
-				err = fmt.Errorf("the command has %s, which is none of {%s}", match, strings.Join(slices.Sorted(maps.Keys(values)), "}, {"))
-			case len(list) != 1:
-				err = fmt.Errorf("%s stands for %d files, so it must be a word of its own in net.command", match, len(list))
-			default:
-				return list[0]
-			}
-			return match
-		}))
-	}
-	return words, err
+		return list, nil
+	}}.Fill(command)
 }
