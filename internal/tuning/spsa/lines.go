@@ -3,16 +3,14 @@
 package spsa
 
 import (
-	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/data/csvtable"
 )
 
 // The types that a line may state.
@@ -36,41 +34,21 @@ type Line struct {
 var columns = []string{"name", "type", "value", "min", "max", "c_end", "r_end"}
 
 // ParseLine reads one line.
-func ParseLine(text string) (Line, error) {
-	cells, err := splitRow(text, separatorOf(text))
-	if err != nil {
-		return Line{}, err
-	}
-	return parseCells(cells)
-}
+func ParseLine(text string) (Line, error) { return parseCells(splitRow(text)) }
 
-// separatorOf returns what divides a line's cells. Spreadsheets write tabs or semicolons, and may then have decimal commas.
-func separatorOf(row string) rune {
-	const fewestSeparators = 5
-	for _, separator := range "\t;" {
-		cells, _ := splitRow(row, separator)
-		if len(cells) > fewestSeparators && !strings.HasSuffix(cells[0], ",") { // Tabs after commas only line up the columns.
-			return separator
-		}
-	}
-	return ','
-}
-
-// splitRow returns the cells of a row without surrounding space, and without the empty cells at its end.
-func splitRow(row string, separator rune) ([]string, error) {
-	reader := csv.NewReader(strings.NewReader(row))
-	reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = separator, true, separator != '\t'
-	cells, err := reader.Read()
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	for i := range cells {
-		cells[i] = strings.TrimSpace(cells[i])
+// splitRow returns the cells of a row, without the empty ones at its end. Each row is split by itself,
+// since a table need have no header, and lines from several places are often pasted together.
+func splitRow(row string) []string {
+	// With any other separator, such as a decimal comma or a tab that lines columns up, the right one is left in the first cell.
+	split, ok := csvtable.ParseHeader([]byte(row), func(h csvtable.Header) bool { return len(h.Names) > 1 && !strings.ContainsAny(h.Names[0], ",;\t") })
+	cells := split.Names
+	if !ok {
+		cells = []string{strings.TrimSpace(row)}
 	}
 	for len(cells) > 0 && cells[len(cells)-1] == "" {
 		cells = cells[:len(cells)-1]
 	}
-	return cells, nil
+	return cells
 }
 
 func parseCells(cells []string) (l Line, err error) {
@@ -141,7 +119,7 @@ func ParseFile(name, text string) ([]Line, error) {
 		if strings.Trim(row, " \t,;\"") == "" || strings.HasPrefix(strings.TrimLeft(row, " \t\""), "#") {
 			continue
 		}
-		cells, err := splitRow(row, separatorOf(row))
+		cells := splitRow(row)
 		if found := headerOf(cells); found != nil {
 			order = found
 			if len(lines) == 0 {
@@ -149,10 +127,7 @@ func ParseFile(name, text string) ([]Line, error) {
 			}
 			continue
 		}
-		var line Line
-		if err == nil {
-			line, err = parseCells(order.arrange(cells))
-		}
+		line, err := parseCells(order.arrange(cells))
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s:%d: %w", name, i+1, err))
 			continue
@@ -170,22 +145,17 @@ var lineEnd = regexp.MustCompile(`\r*\n|\r`)
 // A header gives the place in a row of each of the columns, or -1. A nil one leaves rows as they are.
 type header []int
 
-// otherTitles are those that the columns also go by, in OpenBench's pages and Fishtest's.
-var otherTitles = map[string]string{
-	"parameter": "name", "param": "name", "option": "name", "data_type": "type", "datatype": "type",
-	"start": "value", "default": "value", "minimum": "min", "maximum": "max", "cend": "c_end", "rend": "r_end",
+// titles holds what each of the columns is called, by OpenBench, Fishtest or a person.
+var titles = [][]string{
+	{"name", "parameter", "param", "option"}, {"type", "datatype"}, {"value", "start", "default"},
+	{"min", "minimum"}, {"max", "maximum"}, {"cend"}, {"rend"},
 }
 
 // headerOf returns nil for a row that is no header.
 func headerOf(cells []string) header {
-	titles := make([]string, len(cells))
-	for i, cell := range cells {
-		title := strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(cell))
-		titles[i] = cmp.Or(otherTitles[title], title)
-	}
 	var places header
-	for _, column := range columns {
-		place := slices.Index(titles, column)
+	for i, column := range columns {
+		place := csvtable.Header{Names: cells}.Find(titles[i]...)
 		if optional := column == "type" || column == "value"; place < 0 && !optional {
 			return nil
 		}
