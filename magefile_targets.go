@@ -242,13 +242,13 @@ func Tool(name, arguments, args, jobs, set, pgn, seed, executor *string, filterI
 	runNext("name", "arguments")
 }
 
-// Put the values that a tune found into the engine's sources.
+// Put a tune's values into the engine's sources, once they have passed the gate or with --force.
 func Apply(target, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
 	runLast("target")
 }
 
 // Print a network's evaluation of positions, as its engine would compute it.
-func Evalnet(net, fen, file, args, shape, hidden, scale, engine, tolerance, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Evalnet(net, fen, file, args, shape, hidden, scale, qa, qb, engine, tolerance, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
 	runNext("net", "fen", "file")
 }
 

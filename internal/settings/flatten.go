@@ -18,7 +18,8 @@ import (
 
 // Flatten returns every exported field of params as JSON under a dotted name.
 // A field counts whether or not it is tagged, so that none can be forgotten;
-// only the tag hash leaves one out. Secrets, and the values of secretNames, are hidden.
+// only the tag hash leaves one out. With hash:"omitdefault" it is left out while it has its default, so that
+// a new key does not make a stored result stale. Secrets, and the values of secretNames, are hidden.
 func Flatten(table string, params any, secretNames ...string) map[string]string {
 	return flat{table: table, secret: secretNames}.of(params)
 }
@@ -81,6 +82,7 @@ func (f flat) addStruct(table string, v reflect.Value) {
 		switch name, leftOut := strings.CutPrefix(field.Tag.Get("hash"), "-"); {
 		case leftOut && (name == "" || name != f.asked), f.shard && name == "label":
 		case f.shard && isEmpty(v.Field(i)):
+		case name == "omitdefault" && (isEmpty(v.Field(i)) || fmt.Sprint(v.Field(i)) == field.Tag.Get("default")):
 		case isInline(field) && (field.IsExported() || field.Anonymous):
 			f.addStruct(table, v.Field(i))
 		case !field.IsExported():

@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	hiddenUnit = 255 // what 1.0 becomes in the hidden layer
-	outputUnit = 64  // and in an output weight
 	// Bullet fills its files to a multiple of alignment bytes by repeating padding.
 	alignment = 64
 	padding   = "bullet"
@@ -75,18 +73,20 @@ func (n *leorikNet) Eval(b *Board) int {
 	n.shape.Encode(b, &in)
 	sums := make([]int32, n.shape.Hidden)
 	var total int64
+	qa, qb := n.shape.qa(), n.shape.qb()
 	for view := range 2 {
 		n.sum(sums, in.Active[view][:in.Count])
 		for i, w := range n.outputs[(2*int(in.Output)+view)*len(sums):][:len(sums)] {
-			a := int64(min(max(sums[i], 0), hiddenUnit))
+			a := min(int64(max(sums[i], 0)), qa)
 			total += a * a * int64(w)
 		}
 	}
-	return int((total/hiddenUnit + int64(n.outputBiases[in.Output])) * n.shape.scale() / (hiddenUnit * outputUnit))
+	return int((total/qa + int64(n.outputBiases[in.Output])) * n.shape.scale() / (qa * qb))
 }
 
 func (n *leorikNet) Weights() *Weights {
-	return &Weights{n.shape, floats(n.features, 1.0/hiddenUnit), floats(n.biases, 1.0/hiddenUnit), floats(n.outputs, 1.0/outputUnit), floats(n.outputBiases, 1.0/(hiddenUnit*outputUnit))}
+	qa, qb := float32(n.shape.qa()), float32(n.shape.qb())
+	return &Weights{n.shape, floats(n.features, 1/qa), floats(n.biases, 1/qa), floats(n.outputs, 1/qb), floats(n.outputBiases, 1/(qa*qb))}
 }
 
 func (w *Weights) leorikFile() []byte {
@@ -96,10 +96,11 @@ func (w *Weights) leorikFile() []byte {
 			file = binary.LittleEndian.AppendUint16(file, uint16(quantise(weight, unit)))
 		}
 	}
-	put(w.Features, hiddenUnit)
-	put(w.Biases, hiddenUnit)
-	put(w.Outputs, outputUnit)
-	put(w.OutputBiases, hiddenUnit*outputUnit)
+	qa, qb := float64(w.Shape.qa()), float64(w.Shape.qb())
+	put(w.Features, qa)
+	put(w.Biases, qa)
+	put(w.Outputs, qb)
+	put(w.OutputBiases, qa*qb)
 	for i := 0; len(file)%alignment != 0; i++ {
 		file = append(file, padding[i%len(padding)])
 	}

@@ -31,8 +31,8 @@ func Parse(s Shape, file []byte) (Net, error) {
 	return parseLeorik(s, file)
 }
 
-// MaxWeight is the largest weight that Leorik's file can hold in every place:
-// an output bias of 2.01 would overflow its int16.
+// MaxWeight is the largest weight that Leorik's file can hold in every place with
+// the usual factors: an output bias of 2.01 would overflow its int16.
 const MaxWeight = 1.98
 
 // Weights is a network in floating point. File needs that no weight be beyond MaxWeight.
@@ -57,10 +57,13 @@ func (s Shape) StoredOutput(weight float32) float32 {
 	if s.Family == ShallowGuess {
 		return weight
 	}
-	return float32(quantise(weight, outputUnit)) / outputUnit
+	return float32(quantise(weight, float64(s.qb()))) / float32(s.qb())
 }
 
-func quantise(weight float32, unit float64) int16 { return int16(math.Round(float64(weight) * unit)) }
+// quantise saturates, which only an output bias can need, and only with factors above the usual ones.
+func quantise(weight float32, unit float64) int16 {
+	return int16(min(max(math.Round(float64(weight)*unit), math.MinInt16), math.MaxInt16))
+}
 
 func floats(integers []int16, step float32) []float32 {
 	values := make([]float32, len(integers))

@@ -132,6 +132,20 @@ func TestLeorikFileIsRoundedAndPadded(t *testing.T) {
 	}
 }
 
+// One neuron is at 0.5 and has the output weight 1 in the mover's view, and the output bias is 0.25: 0.5 × 400 centipawns in all.
+func TestOtherQuantisationFactors(t *testing.T) {
+	shape, _ := Named("leorik-3.1", 1)
+	shape.QA, shape.QB = 180, 128
+	w := Weights{shape, make([]float32, PieceSquares), []float32{0.5}, []float32{1, 0}, []float32{0.25}}
+	if got, want := w.File()[2*PieceSquares:][:8], []byte("\x5a\x00\x80\x00\x00\x00\x80\x16"); !slices.Equal(got, want) {
+		t.Errorf("the file ends %q, want %q", got, want)
+	}
+	net, err := Parse(shape, w.File())
+	if err != nil || net.Eval(boardOf(t, fens[2])) != 200 {
+		t.Errorf("the net does not evaluate to 200: %v", err)
+	}
+}
+
 func TestBoardOfFeatures(t *testing.T) {
 	got, err := BoardOfFeatures([]uint16{27, 333, 425, 630, 754})
 	if want := boardOf(t, fens[2]); err != nil || got != *want {

@@ -30,6 +30,8 @@ const (
 	MaxHidden = 8192
 	// UsualScale is that of Leorik and Squire.
 	UsualScale = 400
+	// UsualQA and UsualQB are the quantisation factors of Leorik, Squire and Bullet's examples.
+	UsualQA, UsualQB = 255, 64
 )
 
 // A Shape is everything about a network but its weights.
@@ -42,6 +44,9 @@ type Shape struct {
 	Mirrored bool
 	// Scale is the centipawns in one unit of Leorik's output, or 0 for the usual 400. No file stores it.
 	Scale int `json:",omitempty"`
+	// QA and QB are what 1.0 is quantised to in the hidden layer and in an output weight, or 0 for the usual ones. No file stores them either.
+	QA int `json:",omitempty"`
+	QB int `json:",omitempty"`
 	// File is the name of a custom net.
 	File string `json:",omitempty"`
 }
@@ -143,5 +148,8 @@ func (s Shape) Centipawns() float64 {
 	}
 	return float64(s.scale())
 }
+
+func (s Shape) qa() int64 { return int64(cmp.Or(s.QA, UsualQA)) }
+func (s Shape) qb() int64 { return int64(cmp.Or(s.QB, UsualQB)) }
 
 func (s Shape) scale() int64 { return int64(cmp.Or(s.Scale, UsualScale)) }

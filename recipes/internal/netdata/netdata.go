@@ -26,6 +26,8 @@ type Params struct {
 	File         string         `key:"file" help:"The name of a custom net's file."`
 	Hidden       int            `key:"hidden" default:"640" min:"1" max:"8192" help:"Neurons in the hidden layer."`
 	Scale        int            `key:"scale" default:"400" min:"1" max:"100000" help:"The centipawns in one unit of the net's output, which the engine must multiply by too."`
+	QA           int            `key:"qa" default:"255" min:"1" max:"1024" hash:"omitdefault" help:"What 1.0 is quantised to in the hidden layer, which must be the engine's QA."`
+	QB           int            `key:"qb" default:"64" min:"1" max:"1024" hash:"omitdefault" help:"What 1.0 is quantised to in the output weights, which must be the engine's QB."`
 	Filter       bool           `key:"filter" default:"true" help:"Filter formats of whole games by the preset viri, as their trainers do."`
 	Format       records.Format `key:"format" default:"auto" oneof:"auto @records rle" help:"The format of the data; auto finds it from each file's content."`
 	ResultWeight float64        `key:"result_weight" default:"0.25" min:"0" max:"1" help:"The share of the game's result in what the net should predict; the rest is the score."`
@@ -48,8 +50,14 @@ func (p Params) NetShape() (nnue.Shape, error) {
 	if p.Scale != nnue.UsualScale {
 		shape.Scale = p.Scale
 	}
-	if shape.Scale != 0 && shape.Family == nnue.ShallowGuess {
-		return shape, errors.New("ShallowGuess has a scale of its own; leave scale out")
+	if p.QA != nnue.UsualQA {
+		shape.QA = p.QA
+	}
+	if p.QB != nnue.UsualQB {
+		shape.QB = p.QB
+	}
+	if shape.Scale+shape.QA+shape.QB != 0 && shape.Family == nnue.ShallowGuess {
+		return shape, errors.New("ShallowGuess has a scale and a quantisation of its own; leave scale, qa and qb out")
 	}
 	return shape, err
 }

@@ -30,6 +30,8 @@ var EvalNet = call.Command{
 		{Name: "shape", Help: "read the net as this `ENGINE` does, whatever its name: leorik-3.1, leorik-3.2 or shallowguess"},
 		{Name: "hidden", Help: "take the hidden layer to have `N` neurons, whatever the net's name"},
 		{Name: "scale", Help: "take one unit of the net's output to be `N` centipawns (400)"},
+		{Name: "qa", Help: "take 1.0 to be quantised to `N` in the hidden layer (255)"},
+		{Name: "qb", Help: "take 1.0 to be quantised to `N` in the output weights (64)"},
 		{Name: "engine", Help: "compare this `ENGINE`'s evaluations with the net's, and fail if they differ"},
 		{Name: "tolerance", Help: "let them differ by `N` centipawns (0)"},
 	},
@@ -144,6 +146,8 @@ func netFile(ctx context.Context, c *call.Call, p *plan.Plan, ref string) (file 
 func shapeOfNet(c *call.Call, d *plan.Declaration, net artifacts.Input) (nnue.Shape, error) {
 	hidden, hiddenErr := numberFlag(c, "hidden", 1, nnue.MaxHidden)
 	scale, scaleErr := numberFlag(c, "scale", 1, 100000)
+	qa, qaErr := numberFlag(c, "qa", 1, 1024)
+	qb, qbErr := numberFlag(c, "qb", 1, 1024)
 	shape, err := declare.NetShape(d, net)
 	if shape.Family == nnue.Custom {
 		err = errors.New("only its own engine can evaluate a net of a custom shape")
@@ -151,20 +155,21 @@ func shapeOfNet(c *call.Call, d *plan.Declaration, net artifacts.Input) (nnue.Sh
 			return shape, call.Usage(err)
 		}
 	}
-	if hiddenErr != nil || scaleErr != nil {
-		return shape, cmp.Or(hiddenErr, scaleErr)
+	if flagErr := cmp.Or(hiddenErr, scaleErr, qaErr, qbErr); flagErr != nil {
+		return shape, flagErr
 	} else if hidden == 0 && err != nil {
 		return shape, call.Usagef("%w; rename it, or give --hidden and --shape", err)
 	}
 	shape.Hidden, scale = cmp.Or(hidden, shape.Hidden), cmp.Or(scale, shape.Scale)
+	qa, qb = cmp.Or(qa, shape.QA), cmp.Or(qb, shape.QB)
 	if name := c.Flag("shape"); name != "" || err != nil {
 		if shape, err = nnue.Named(cmp.Or(name, "leorik-3.1"), shape.Hidden); err != nil {
 			return shape, call.Usage(err)
 		}
 	}
-	shape.Scale = scale
-	if scale != 0 && shape.Family == nnue.ShallowGuess {
-		return shape, call.Usagef("ShallowGuess has a scale of its own; leave --scale out")
+	shape.Scale, shape.QA, shape.QB = scale, qa, qb
+	if scale+qa+qb != 0 && shape.Family == nnue.ShallowGuess {
+		return shape, call.Usagef("ShallowGuess has a scale and a quantisation of its own; leave --scale, --qa and --qb out")
 	}
 	return shape, nil
 }
