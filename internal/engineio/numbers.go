@@ -3,9 +3,7 @@
 package engineio
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"regexp"
@@ -74,12 +72,8 @@ func TunedValues(files []recipe.File) (map[string]string, error) {
 		if !strings.HasPrefix(file.Name(), TunedOptions) {
 			continue
 		}
-		r, err := file.Open()
+		text, err := contentOf(file)
 		if err != nil {
-			return nil, err
-		}
-		text, err := io.ReadAll(r)
-		if err = errors.Join(err, r.Close()); err != nil {
 			return nil, err
 		}
 		for line := range strings.Lines(string(text)) {

@@ -34,6 +34,9 @@ type Trial struct {
 	Limit Limit
 	// Inexact, if set, is why the stage fails with an engine that has no quiescence score.
 	Inexact error
+	// Net, if set, is one that its scores must follow. TrustFiles is the user's trust_files, which skips that and the checks of its other files.
+	Net        *KnownNet
+	TrustFiles bool
 }
 
 // Probe returns the trial as the graph takes it.
@@ -42,6 +45,12 @@ func (t Trial) Probe(ignore, secret []string) *recipe.Probe {
 	question := fmt.Sprint(s.Fingerprint(), s.Dump.Setup, s.Dump.Request, s.Eval.Setup, s.Eval.Request, t.Dump, t.Eval, t.Unwatched, runner.SearchPaths())
 	if t.NeverSearches {
 		question += " never searches"
+	}
+	if t.checksFiles() {
+		question += " checks files"
+		if t.Net != nil {
+			question += " and follows " + t.Net.Shape
+		}
 	}
 	probe := &recipe.Probe{Question: question, Ignore: ignore, Secret: secret, Run: t.run}
 	if t.Limit != (Limit{}) || t.Inexact != nil {
@@ -54,7 +63,7 @@ func (t Trial) Probe(ignore, secret []string) *recipe.Probe {
 func (t Trial) check(ctx context.Context, files []recipe.File, scratch func() (string, error)) error {
 	s := New(t.Settings, ownFiles(files), scratch)
 	defer s.stop(quitGrace)
-	if err := s.start(ctx); errors.Is(err, errNoOption) {
+	if err := s.start(ctx); errors.Is(err, errNoOption) || errors.Is(err, errBadValue) {
 		return err
 	} else if err != nil {
 		return nil
@@ -80,6 +89,9 @@ type ownFiles []recipe.File
 func (f ownFiles) Inputs(string) []recipe.File { return f }
 
 func (t Trial) run(ctx context.Context, files []recipe.File, scratch func() (string, error)) (found recipe.Probed, _ error) {
+	if err := t.checkFiles(ctx, files, scratch); err != nil {
+		return found, err
+	}
 	s := New(t.Settings, ownFiles(files), scratch)
 	var watched []*runner.Running
 	s.starter = func(cmd *exec.Cmd) (*proc.Process, error) {

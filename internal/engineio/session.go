@@ -253,7 +253,9 @@ func (s *Session) setOptions() error {
 		if !ok {
 			return fmt.Errorf("%w %q%s", errNoOption, name, suggest.Hint(name, listed))
 		}
-		s.protocol.setOption(exact, s.home.expand(s.settings.Options[name]))
+		if err := s.setOption(exact, s.settings.Options[name]); err != nil {
+			return err
+		}
 	}
 	return s.setTunedOptions()
 }

@@ -45,6 +45,8 @@ type Settings struct {
 	Startup    []string          `key:"startup" help:"Lines to send once it has started."`
 	Files      []givenFile       `key:"files" help:"Files to give it, each with from (a file or target) or text, and with to (a path) or option."`
 
+	TrustFiles bool `key:"trust_files" help:"Do not check that it reads the files that its options name, and that its scores follow its net."`
+
 	Timeout       float64 `key:"timeout" default:"30" min:"0.001" max:"1000000" help:"How many seconds it may take to answer anything but a search."`
 	SearchTimeout float64 `key:"search_timeout" default:"600" min:"0.001" max:"1000000" help:"How many seconds a search by nodes or depth may take."`
 	MaxProcesses  int     `key:"max_processes" min:"0" help:"How many copies may run at once: by default the jobs divided by its Threads."`
