@@ -159,8 +159,24 @@ func (c *Call) showResults(p *plan.Plan, outcomes []artifacts.Outcome) error {
 			errs = append(errs, t.Verdict(c, outcome))
 		}
 	}
+	c.printLeftOut(p.LeftOut)
 	c.printSteps(next)
 	return errors.Join(errs...)
+}
+
+// printLeftOut gives each reason once, with all of its targets.
+func (c *Call) printLeftOut(leftOut []plan.LeftOut) {
+	var reasons []string
+	targets := map[string][]string{}
+	for _, l := range leftOut {
+		if targets[l.Reason] == nil {
+			reasons = append(reasons, l.Reason)
+		}
+		targets[l.Reason] = append(targets[l.Reason], l.Target)
+	}
+	for _, reason := range reasons {
+		_, _ = fmt.Fprintf(c.Stderr, "left out  %s: %s\n", strings.Join(targets[reason], ", "), terminal.Clean(reason))
+	}
 }
 
 func OutcomeOf(outcomes []artifacts.Outcome, stage string) artifacts.Outcome {

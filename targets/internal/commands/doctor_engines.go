@@ -48,7 +48,7 @@ func (d *diagnosis) checkEngine(ctx context.Context, c *call.Call, name string) 
 	// The study's engine is tried in the build that the study would use.
 	use, label := engineconfig.Use{Name: name, Key: "engine", Dump: true, Eval: true}, "engine "+name
 	study, chosen := declare.KingTable.Named(p.Config, "")
-	if study.Engine == name {
+	if study.Engine == name || study.Engine == "" && name == engineconfig.Squire {
 		use.Variant, use.Flags = "dump", study.EngineFlags
 	}
 	if _, err := engineconfig.Find(p, name); err != nil {

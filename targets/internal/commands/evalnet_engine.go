@@ -72,9 +72,12 @@ func askEngine(ctx context.Context, c *call.Call, use engineconfig.Use, evals []
 	if err != nil {
 		return false, err
 	}
+	if use.Name, err = engineconfig.OrOwn(p, use.Name); err != nil {
+		return false, call.Usage(err)
+	}
 	engine, err := engineconfig.Find(p, use.Name)
 	if name, _, ok := strings.Cut(use.Name, "@"); ok && err != nil {
-		engine, err = engineconfig.Find(p, cmp.Or(name, engineconfig.Squire))
+		engine, err = engineconfig.Find(p, name)
 	}
 	if err != nil {
 		return false, call.Usage(err)

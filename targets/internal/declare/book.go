@@ -32,7 +32,7 @@ import (
 
 type bookSettings struct {
 	Input   string            `key:"input" help:"The book: a PGN or EPD file, or a target."`
-	Engines []bookEngine      `key:"engines" help:"The engines, each a name or a table of name and nodes, depth or movetime; by default Squire."`
+	Engines []bookEngine      `key:"engines" help:"The engines, each a name or a table of name and nodes, depth or movetime; by default the workspace's own."`
 	Limit   engineio.Limit    `key:",inline"`
 	Search  booksearch.Params `key:",inline"`
 	Filter  book.Params       `key:",inline"`
@@ -179,7 +179,12 @@ func bookFormat(d *plan.Declaration, input artifacts.Input) string {
 
 func bookEngines(d *plan.Declaration, s bookSettings) (list []booksearch.Engine) {
 	if len(s.Engines) == 0 {
-		s.Engines = []bookEngine{{Name: engineconfig.Squire}}
+		own, err := engineconfig.Own(d.Plan)
+		if err != nil {
+			d.Fail(d.KeyError("engines", err))
+			return nil
+		}
+		s.Engines = []bookEngine{{Name: own}}
 	}
 	listed := map[string]int{}
 	for _, e := range s.Engines {

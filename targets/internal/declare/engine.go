@@ -59,7 +59,7 @@ func declareEngine(d *plan.Declaration) error {
 // includeEngines stands for each configured source tree, or else Squire, and for those of their variants that the king study uses.
 func includeEngines(d *plan.Declaration) {
 	names := slices.DeleteFunc(d.Plan.Config.Instances(engineconfig.Table), func(name string) bool { return engineconfig.IsReadyMade(d.Plan, name) })
-	if len(names) == 0 && !engineconfig.IsReadyMade(d.Plan, engineconfig.Squire) {
+	if len(names) == 0 && engineconfig.IsSquire(d.Plan, "") && !engineconfig.IsReadyMade(d.Plan, engineconfig.Squire) {
 		names = []string{engineconfig.Squire}
 	}
 	var studied []string

@@ -16,8 +16,8 @@ import (
 )
 
 type fengenSettings struct {
-	Games  string        `key:"games" help:"The set of games to read; by default the one in [games]."`
-	Engine string        `key:"engine" default:"squire" help:"The engine that gives the static and quiescence scores."`
+	Games  string        `key:"games" help:"The set of games to read; by default the workspace's."`
+	Engine string        `key:"engine" help:"The engine that gives the static and quiescence scores; by default the workspace's own."`
 	Output string        `key:"output" help:"A folder of your own for the parts, in place of out/fengen."`
 	Params fengen.Params `key:",inline"`
 }
@@ -37,7 +37,7 @@ var Fengen = call.Target{
 		{Name: "ignore", Kind: call.ListFlag, Key: "fengen.ignore", Help: "drop the positions after moves by these `PLAYERS`"},
 		{Name: "engine", Key: "fengen.engine", Help: "take the static scores from the engine of this `NAME`"},
 	},
-	Prepare: prepareFengen, Declare: declareFengen, InAll: plan.Always,
+	Prepare: prepareFengen, Declare: declareFengen, InAll: fengenInAll,
 }
 
 func prepareFengen(c *call.Call) error {
@@ -55,7 +55,7 @@ var errNoFengenLimit = errors.New("has no evalqs, so a search of depth 1 stands 
 
 func declareFengen(d *plan.Declaration) error {
 	s := fengenTable.Of(d)
-	addGames(d, s.Games)
+	addScoredGames(d, s.Games)
 	filter, use := &s.Params.Filter, engineconfig.Use{Name: s.Engine, Eval: true}
 	if filter.Limit == nil {
 		use.Inexact = errNoFengenLimit

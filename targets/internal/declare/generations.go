@@ -28,7 +28,7 @@ import (
 type generationsSettings struct {
 	Count  int    `key:"count" default:"3" min:"1" max:"999" help:"How many generations to make. Raising it computes only the new ones."`
 	Method string `key:"method" default:"net" oneof:"net tune" help:"What each generation makes of its games: a network, or new values for the engine's constants."`
-	Engine string `key:"engine" help:"The engine that plays, and that is given each result. The default is squire for nets, and for tunes as in [tune]."`
+	Engine string `key:"engine" help:"The engine that plays, and that is given each result. The default is the workspace's own, and for tunes as in [tune]."`
 	Start  string `key:"start" default:"engine" oneof:"engine material" help:"What plays until a generation passes: the engine as it is, or with its option MaterialOnly, in which case tuning starts from 0."`
 	Window int    `key:"window" default:"3" min:"1" help:"How many of the latest generations' games each one learns from."`
 
@@ -71,7 +71,7 @@ var Generations = call.Target{
 	Flags: []call.Flag{
 		{Name: "count", Key: "generations.count", Help: "make `N` generations (3)"},
 		{Name: "method", Key: "generations.method", Help: "learn by this `METHOD`: net or tune"},
-		{Name: "engine", Key: "generations.engine", Help: "play with this `ENGINE` (squire)"},
+		{Name: "engine", Key: "generations.engine", Help: "play with this `ENGINE`"},
 		{Name: "start", Key: "generations.start", Help: "play the first games with this `EVALUATION`: engine or material"},
 	},
 	Declare: declareGenerations, InAll: plan.Configured, Show: showGenerations,

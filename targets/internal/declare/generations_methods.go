@@ -3,7 +3,6 @@ package declare
 // This file holds the ways in which a generation learns from its games.
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -34,7 +33,9 @@ type seriesMethod interface {
 type netMethod struct{ *series }
 
 func (s netMethod) prepare() (err error) {
-	s.Engine = cmp.Or(s.Engine, engineconfig.Squire)
+	if s.Engine, err = engineconfig.OrOwn(s.top.Plan, s.Engine); err != nil {
+		return s.top.KeyError("engine", err)
+	}
 	if s.shape, err = s.Net.shape(); err != nil {
 		return s.top.KeyError("net.shape", err)
 	}

@@ -20,8 +20,8 @@ import (
 )
 
 type kingSettings struct {
-	Games       string   `key:"games" help:"The set of games to mine; by default the one in [games]."`
-	Engine      string   `key:"engine" default:"squire" help:"The engine whose dump gives the features."`
+	Games       string   `key:"games" help:"The set of games to mine; by default the workspace's."`
+	Engine      string   `key:"engine" help:"The engine whose dump gives the features; by default the workspace's own."`
 	EngineFlags []string `key:"engine_flags" default:"KING_DEFECT_DUMP=1" help:"Build flags that turn the dump on, added to the engine's own."`
 
 	MergedFile   string `key:"merged" help:"A CSV file, or another study's target, to use in place of merged."`
@@ -68,10 +68,7 @@ var Merged = call.Target{
 	Summary: "Mine the games for kings about to be mated, and for sound kings from draws",
 	Example: "kingmaker merged --plies-before 6",
 	Declare: declareMerged,
-	InAll: func(d *plan.Declaration) bool {
-		s := KingTable.Of(d)
-		return s.MergedFile+s.FeaturesFile+s.MatchedFile == ""
-	},
+	InAll:   studyInAll(func(s kingSettings) string { return s.MergedFile + s.FeaturesFile + s.MatchedFile }),
 }
 
 // Features is the target features.
@@ -80,10 +77,7 @@ var Features = call.Target{
 	Summary: "Add the engine's king-safety terms to each mined king",
 	Example: "kingmaker features --engine mine",
 	Declare: declareFeatures,
-	InAll: func(d *plan.Declaration) bool {
-		s := KingTable.Of(d)
-		return s.FeaturesFile+s.MatchedFile == ""
-	},
+	InAll:   studyInAll(func(s kingSettings) string { return s.FeaturesFile + s.MatchedFile }),
 }
 
 // Matched is the target matched.
@@ -92,7 +86,7 @@ var Matched = call.Target{
 	Summary: "Pair each mated king with a sound one that faces the same army",
 	Example: "kingmaker matched --set king.max_radius=1",
 	Declare: declareMatched,
-	InAll:   func(d *plan.Declaration) bool { return KingTable.Of(d).MatchedFile == "" },
+	InAll:   studyInAll(func(s kingSettings) string { return s.MatchedFile }),
 }
 
 // Model is the target model.
@@ -100,7 +94,8 @@ var Model = call.Target{
 	Name: "model", Aliases: []string{"model.json"}, Table: KingTable, Flags: dumpFlags,
 	Summary: "Rank the engine's king defects by how well they foretell mate",
 	Example: "kingmaker model --pgn 'twic/*.pgn'",
-	Declare: declareModel, InAll: plan.Always, Show: showModel, Brief: briefModel,
+	Declare: declareModel, Show: showModel, Brief: briefModel,
+	InAll: studyInAll(func(kingSettings) string { return "" }),
 }
 
 func declareMerged(d *plan.Declaration) error {
@@ -110,7 +105,8 @@ func declareMerged(d *plan.Declaration) error {
 		use := engineconfig.Use{Name: r.Engine, Key: "resigned.engine", Limit: r.Limit.Or(resignedLimit)}
 		s.Merged.Engine, s.Merged.Limit = new(engineconfig.Add(d, use)), &use.Limit
 	}
-	name, _, _ := strings.Cut(s.Engine, "@")
+	name, _ := engineconfig.OrOwn(d.Plan, s.Engine)
+	name, _, _ = strings.Cut(name, "@")
 	if dumper, err := engineconfig.Find(d.Plan, name); err == nil && dumper.Dump.WantsMoves() { // A wrong name is for features to report.
 		s.Merged.Mining.Moves = true
 	}

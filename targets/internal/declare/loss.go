@@ -18,7 +18,7 @@ import (
 
 type lossSettings struct {
 	Sides  engineconfig.Sides `key:",inline"`
-	Data   []string           `key:"data" help:"The labelled positions. The default is what a tuned candidate held out, or else tune's data, or else positions."`
+	Data   []string           `key:"data" help:"The labelled positions. The default is what a tuned candidate held out, or else as for tune."`
 	Params loss.Params        `key:",inline"`
 }
 
@@ -53,7 +53,11 @@ func declareLoss(d *plan.Declaration) error {
 				s.Params.Labels = tuned.Params.Labels
 			}
 		}
-		d.Fail(trainingData(d, s.Data, "positions"))
+		labeller := baseline.Name // Its games stay the same while the candidate is edited.
+		if baseline.Revision != "" {
+			labeller += "@" + baseline.Revision
+		}
+		d.Fail(trainingData(d, s.Data, labeller))
 		readWholePositions(d)
 	}
 	d.Output("result", "loss/loss.json")

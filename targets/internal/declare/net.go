@@ -20,7 +20,7 @@ import (
 )
 
 type netSettings struct {
-	Data []string   `key:"data" help:"The targets, files, folders or globs to train on: by default positions, or training for the shape shallowguess."`
+	Data []string   `key:"data" help:"The targets, files, folders or globs to train on: by default positions or the engine's self-play, or training for the shape shallowguess."`
 	Net  netTrainer `key:",inline"`
 }
 
@@ -56,11 +56,10 @@ func declareNet(d *plan.Declaration) error {
 	if err != nil {
 		return d.KeyError("shape", err)
 	}
-	usual := "positions"
-	if shape.Family == nnue.ShallowGuess {
-		usual = "training"
+	if shape.Family == nnue.ShallowGuess && !d.Gave("data") {
+		s.Data = []string{"training"}
 	}
-	if err := trainingData(d, s.Data, usual); err != nil {
+	if err := trainingData(d, s.Data, ""); err != nil {
 		return err
 	}
 	d.Output("net", "net/"+shape.FileName())

@@ -12,7 +12,7 @@ import (
 )
 
 type positionsSettings struct {
-	Games  string          `key:"games" help:"The named set of games to read, in place of [games]."`
+	Games  string          `key:"games" help:"The named set of games to read, in place of the workspace's."`
 	Recipe positionsRecipe `key:",inline"`
 	File   recordFile      `key:",inline"`
 }
@@ -42,10 +42,22 @@ var Positions = call.Target{
 func declarePositions(d *plan.Declaration) error {
 	s := positionsTable.Of(d)
 	s.Recipe.Params.Format = s.format(d)
-	addGames(d, s.Games)
+	s.addGames(d)
 	s.Recipe.declare(d)
 	s.File.declare(d, "positions", "positions/positions"+s.Recipe.Params.Format.Spec().Extension())
 	return nil
+}
+
+func (s positionsSettings) addGames(d *plan.Declaration) {
+	if s.rescores() {
+		addGames(d, s.Games)
+	} else {
+		addScoredGames(d, s.Games)
+	}
+}
+
+func (s positionsSettings) rescores() bool {
+	return s.Recipe.Params.Rescore.Engine != "" || s.Recipe.Params.Rescore.Net != ""
 }
 
 // format is the one that was given, or else the one that the output's name implies.

@@ -72,7 +72,7 @@ var Static = textTarget(call.Target{
 
 // Training is the target training.
 var Training = textTarget(call.Target{
-	Name: "training", Flags: validationFlags, Declare: declareTraining, InAll: plan.Always,
+	Name: "training", Flags: validationFlags, Declare: declareTraining, InAll: hasGames,
 	Summary: "Write the quiet positions as ShallowGuess's run-length training text",
 	Example: "kingmaker training --pgn 'twic/*.pgn' --compress zst",
 })

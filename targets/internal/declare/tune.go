@@ -18,7 +18,7 @@ import (
 
 type tuneSettings struct {
 	What   plan.Tunable `key:",inline"`
-	Data   []string     `key:"data" help:"The targets, files, folders or globs of labelled positions: by default positions."`
+	Data   []string     `key:"data" help:"The targets, files, folders or globs of labelled positions: by default positions, or the engine's self-play if the workspace names no games."`
 	Params tune.Params  `key:",inline"`
 }
 
@@ -50,7 +50,7 @@ func declareTune(d *plan.Declaration) error {
 	if d.Err != nil {
 		return d.Err
 	}
-	if err := trainingData(d, s.Data, "positions"); err != nil {
+	if err := trainingData(d, s.Data, s.What.Engine); err != nil {
 		return err
 	}
 	readWholePositions(d)
@@ -84,14 +84,14 @@ func setTune(d *plan.Declaration, owner string, what *plan.Tunable, p *tune.Para
 	}
 }
 
-// trainingData adds the key data as an input, or else the usual target.
-func trainingData(d *plan.Declaration, data []string, usual string) error {
+// trainingData adds the key data as an input, or else the positions that suit the engine.
+func trainingData(d *plan.Declaration, data []string, engine string) error {
 	if len(data) > 0 {
 		d.Input("data", data...)
 	} else if d.Gave("data") {
 		return d.KeyError("data", errors.New("the list is empty; name some targets or files, or leave the key out"))
 	} else {
-		d.Input("data", usual)
+		d.Input("data", labelledPositions(d, engine))
 	}
 	return nil
 }
@@ -110,7 +110,7 @@ func readWholePositions(d *plan.Declaration) {
 		}
 		d.Stage.Inputs[i].Stage = maker.Sub(in.Stage+":as-marlin", func(whole *plan.Declaration) error {
 			s.Recipe.Params.Format = records.Marlin
-			addGames(whole, s.Games)
+			s.addGames(whole)
 			s.Recipe.declare(whole)
 			whole.StoredOutput("positions")
 			return nil

@@ -17,7 +17,7 @@ import (
 
 // Sides are the keys that name a candidate and its baseline. A table inlines them.
 type Sides struct {
-	Candidate        string            `key:"candidate" help:"The engine on trial. The default is the one that the workspace builds from a folder, or else squire."`
+	Candidate        string            `key:"candidate" help:"The engine on trial. The default is the workspace's own."`
 	Baseline         string            `key:"baseline" help:"Another engine, or a git revision of the candidate. The default is HEAD, or the candidate itself if either side has options."`
 	CandidateOptions map[string]string `key:"candidate_options" help:"Engine options for the candidate alone."`
 	BaselineOptions  map[string]string `key:"baseline_options" help:"Engine options for the baseline alone."`
@@ -25,11 +25,9 @@ type Sides struct {
 
 // ChooseSides applies the defaults, and returns what to pass to AddBoth.
 func ChooseSides(d *plan.Declaration, s Sides) (candidate, baseline Use, err error) {
-	candidate = Use{Name: s.Candidate, Options: s.CandidateOptions}
-	if candidate.Name == "" {
-		if candidate.Name, err = Own(d.Plan); err != nil {
-			return candidate, baseline, d.KeyError("candidate", err)
-		}
+	candidate = Use{Options: s.CandidateOptions}
+	if candidate.Name, err = s.candidate(d.Plan); err != nil {
+		return candidate, baseline, d.KeyError("candidate", err)
 	}
 	name := candidate.Name
 	if before, _, ok := strings.Cut(name, "@"); ok && !d.Plan.Exists(name) {
@@ -53,6 +51,18 @@ func ChooseSides(d *plan.Declaration, s Sides) (candidate, baseline Use, err err
 		err = d.KeyError("baseline", err)
 	}
 	return candidate, baseline, err
+}
+
+func (s Sides) candidate(p *plan.Plan) (string, error) {
+	if s.Candidate != "" {
+		return OrOwn(p, s.Candidate)
+	}
+	own, err := ownAgainst(p, s.Baseline)
+	onlyAnOpponent := own == s.Baseline && own != Squire && IsReadyMade(p, own) && len(s.CandidateOptions)+len(s.BaselineOptions) == 0
+	if err == nil && onlyAnOpponent {
+		err = fmt.Errorf("name the engine that is to meet %s", own)
+	}
+	return own, err
 }
 
 // namedBaseline tells an engine from a revision of the candidate. A table's name comes first,
@@ -100,17 +110,6 @@ func earlierSelf(d *plan.Declaration, candidate string, e Engine) (Use, error) {
 
 func committed(d *plan.Declaration, e Engine, revision string) bool {
 	return inGit(d.Plan, e) && sourcetree.Tree{Dir: d.Plan.Workspace.Abs(e.Dir)}.Has(context.Background(), revision)
-}
-
-// Own returns the engine that the user is working on.
-func Own(p *plan.Plan) (string, error) {
-	built := slices.DeleteFunc(p.Config.Instances(Table), func(name string) bool {
-		return p.Config.Where("engines", name, "dir") == "" || p.Config.Origin(Table, name) != name
-	})
-	if len(built) > 1 {
-		return "", fmt.Errorf("say which engine is on trial: %s", strings.Join(built, " or "))
-	}
-	return append(built, "squire")[0], nil
 }
 
 // AddBoth adds two engines as the inputs "candidate" and "baseline", under names that tell them apart.

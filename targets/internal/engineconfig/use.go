@@ -18,7 +18,7 @@ import (
 
 // A Use says which engine a stage wants, and in what form.
 type Use struct {
-	// Name is an [engines.NAME], by default Squire, or else an EngineBattle file or a program. NAME@REVISION sets Revision.
+	// Name is an [engines.NAME], by default the workspace's own, or else an EngineBattle file or a program. NAME@REVISION sets Revision.
 	Name string
 	// Role is that of the inputs, by default "engine". Key is the setting that errors blame, by default the role.
 	Role, Key string
@@ -56,9 +56,14 @@ type Use struct {
 
 // Add adds an engine's binary and files to the stage's inputs, and returns how to run it.
 func Add(d *plan.Declaration, use Use) engineio.Settings {
-	use.Role, use.Name = cmp.Or(use.Role, "engine"), cmp.Or(use.Name, Squire)
+	use.Role = cmp.Or(use.Role, "engine")
+	var err error
+	if use.Name, err = OrOwn(d.Plan, use.Name); err != nil {
+		d.Fail(d.KeyError(cmp.Or(use.Key, use.Role), err))
+		return engineio.Settings{Role: use.Role}
+	}
 	if name, revision, ok := strings.Cut(use.Name, "@"); ok && !strings.ContainsAny(name, `/\`) && !d.Plan.Exists(use.Name) {
-		use.Name, use.Revision = cmp.Or(name, Squire), revision
+		use.Name, use.Revision = name, revision
 	}
 	e, err := FindRevision(d.Plan, use.Name, use.Revision)
 	if err != nil {

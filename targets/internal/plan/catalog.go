@@ -22,9 +22,6 @@ type Artifact struct {
 	AnyInstance bool
 }
 
-// Always is the InAll of an artifact that `all` builds unasked.
-func Always(*Declaration) bool { return true }
-
 // Configured reports whether the user gave any key of the instance's table.
 func Configured(d *Declaration) bool { return d.Plan.Config.Sets(d.Target.Table, d.Instance) }
 

@@ -22,6 +22,7 @@ const ConfigName = "kingmaker.toml"
 
 type rootSettings struct {
 	Seed    int64    `key:"seed" default:"1" min:"0" help:"Every random choice follows from this number and the content that it is about."`
+	Engine  string   `key:"engine" help:"The engine of every target that names none: by default the only one that is built from a folder, or the only one, or squire."`
 	Targets []string `key:"targets" help:"What the target all builds, in place of the usual ones and whatever else is configured."`
 	Frozen  []string `key:"frozen" help:"Stages that keep their present outputs whatever changes; later stages go on from them."`
 	Secret  []string `key:"secret" help:"Variables, options and flags whose values every manifest hides, beyond those with names such as TOKEN."`
@@ -105,7 +106,8 @@ func LoadConfig(w *artifacts.Workspace, catalog *Catalog, overrides []Override) 
 	tables := c.TableNames()
 	rootKeys := RootKeys()
 	for _, name := range c.tree.Keys() {
-		if c.tables[name] == nil && !slices.Contains(rootKeys, name) {
+		isKey := slices.Contains(rootKeys, name) && (!c.tree.Get(name).IsTable() || catalog.Named(name) == nil)
+		if c.tables[name] == nil && !isKey {
 			return nil, fmt.Errorf("%s: unknown key %q%s", c.Where(name), name, c.rootHint(catalog.Named(name), name, append(tables, rootKeys...)))
 		}
 	}

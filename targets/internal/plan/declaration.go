@@ -30,6 +30,7 @@ type Declaration struct {
 	Last bool
 
 	included []string
+	lacks    string
 	Err      error
 }
 
@@ -37,6 +38,12 @@ func (d *Declaration) Fail(err error) {
 	if d.Err == nil {
 		d.Err = err
 	}
+}
+
+// LeaveOut is the answer of an InAll whose target lacks something. The user is told the reason.
+func (d *Declaration) LeaveOut(reason string) bool {
+	d.lacks = reason
+	return false
 }
 
 // Section returns the name of the instance's table, such as "training" or "training.twic".

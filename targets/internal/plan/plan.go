@@ -28,6 +28,8 @@ type Plan struct {
 	Goals []Goal
 	// Engines names those that the stages run.
 	Engines []string
+	// LeftOut holds the usual targets that `all` went without.
+	LeftOut []LeftOut
 	// Force computes the goals again, whatever is stored.
 	Force bool
 	// whole is what outline returns, and is its own. It is complete once everything has been called.
@@ -35,6 +37,10 @@ type Plan struct {
 	complete bool
 }
 
+// LeftOut is a target that `all` cannot build, with what it lacks.
+type LeftOut struct{ Target, Reason string }
+
+// A Goal is a stage that was asked for.
 type Goal struct {
 	Stage string
 	// Target is nil for a user's own stage.
@@ -86,7 +92,9 @@ func (p *Plan) Want(word string, named bool) error {
 const AllTarget = "all"
 
 func (p *Plan) wantAll() error {
-	for _, word := range p.AllTargets() {
+	var names []string
+	names, p.LeftOut = p.allTargets()
+	for _, word := range names {
 		if word == AllTarget {
 			return fmt.Errorf("%s: targets cannot list all, which it defines", p.Config.Where("targets"))
 		}
@@ -101,18 +109,26 @@ func (p *Plan) wantAll() error {
 
 // AllTargets lists what `all` stands for.
 func (p *Plan) AllTargets() []string {
+	names, _ := p.allTargets()
+	return names
+}
+
+// allTargets also lists the usual targets that `all` has to go without.
+func (p *Plan) allTargets() (names []string, leftOut []LeftOut) {
 	if len(p.Config.Targets) > 0 {
-		return p.Config.Targets
+		return p.Config.Targets, nil
 	}
-	var names []string
 	for _, a := range p.Catalog.Artifacts {
 		for _, instance := range p.InstancesOf(a) {
-			if a.InAll != nil && a.InAll(&Declaration{Plan: p, Target: a, Instance: instance}) {
+			d := &Declaration{Plan: p, Target: a, Instance: instance}
+			if a.InAll != nil && a.InAll(d) {
 				names = append(names, Qualified(a.Name, instance))
+			} else if d.lacks != "" {
+				leftOut = append(leftOut, LeftOut{Qualified(a.Name, instance), d.lacks})
 			}
 		}
 	}
-	return append(names, p.OwnStages()...)
+	return append(names, p.OwnStages()...), leftOut
 }
 
 func (p *Plan) InstancesOf(a *Artifact) []string {

@@ -10,7 +10,7 @@ import (
 
 // Tunable is the keys that say whose numbers to tune, and which. A table inlines it.
 type Tunable struct {
-	Engine string        `key:"engine" help:"The engine to tune. The default is the one that the workspace builds from a folder, or else squire."`
+	Engine string        `key:"engine" help:"The engine to tune. The default is the workspace's own."`
 	Choice params.Choice `key:",inline"`
 	// Otherwise names a target whose choice applies if this one makes none.
 	Otherwise string

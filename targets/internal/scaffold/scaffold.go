@@ -18,9 +18,12 @@ func Config(pgn []string, e Engine) string {
 	var text strings.Builder
 	line := func(format string, args ...any) { _, _ = fmt.Fprintf(&text, format+"\n", args...) }
 	line("# `kingmaker config` lists every key, with its default and meaning.\nseed = 1\n\n[games]")
-	if len(pgn) > 0 {
+	switch {
+	case len(pgn) > 0:
 		line("pgn = %s", toml(pgn))
-	} else {
+	case e.Build != nil && !e.Dumps:
+		line("# The engine's own games. Name PGN files here to use those, as in [\"games/*.pgn\"].\npgn = \"selfplay\"")
+	default:
 		line("# Until this names your games, the bundled sample is read.\n# pgn = [\"games/*.pgn\"]")
 	}
 	line("# filter = \"WhiteElo>=2400;BlackElo>=2400\"\n\n[engines.%s]\ndir = %s", e.Name, toml(e.Dir))
@@ -40,11 +43,8 @@ func Config(pgn []string, e Engine) string {
 	case strings.HasSuffix(e.Build[0], "make"):
 		line("# flags = [\"CFLAGS=-O3\"]")
 	}
-	line("\n[king]")
 	if e.Dumps {
-		line("engine = %s", toml(e.Name))
-	} else {
-		line("# The study uses Squire until your engine can print its king-safety terms: see docs/engines.md.\n# engine = %s", toml(e.Name))
+		line("\n[king]\nengine = %s", toml(e.Name))
 	}
 	return text.String()
 }
