@@ -23,7 +23,7 @@ var layers = strings.Fields(`
 // unaware lists, for a layer, the lower ones that it must not reach even through others.
 var unaware = map[string][]string{
 	"artifacts":          {"internal/sample", "internal/tuning", "internal/net", "internal/results", "internal/engineio", "internal/data", "internal/chess"},
-	"artifacts/internal": {"manifest", "internal/chess", "internal/recipe"},
+	"artifacts/internal": {"internal/chess"},
 	"manifest":           {"internal/chess", "internal/recipe"},
 	"recipes":            {"artifacts"},
 	"recipes/internal":   {"artifacts"},

@@ -140,6 +140,9 @@ func (n *node) visit(ctx context.Context) {
 			n.fail(ctx)
 		}
 	}
+	if m := n.outcome.Manifest; m != nil {
+		n.session.store.Use(store.Name(store.Stages, m.Key)) // For gc, being found fresh is a use too.
+	}
 	n.outcome.Seconds = time.Since(n.began).Round(time.Millisecond).Seconds()
 	if n.earlier != nil && (n.outcome.State == Fresh || n.outcome.State == Failed && n.earlier.State == Failed) {
 		n.outcome = *n.earlier // The user has been told, and the work was done in this build.

@@ -20,8 +20,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/remote"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
@@ -136,7 +138,7 @@ func (n *node) fetchStage(ctx context.Context, draft *manifest.Manifest) *stageR
 		n.session.observer.Notice(n.stage.Name, "the shared cache's result holds a program, which is fetched only with cache.engines = true")
 		return nil
 	}
-	objects := result.objects()
+	objects := result.Objects()
 	if len(objects) > transfers {
 		n.session.observer.Started(n.stage.Name, "fetching from the shared cache")
 	}
@@ -169,7 +171,7 @@ func (n *node) readEntry(data []byte, draft *manifest.Manifest, result *stageRes
 		return fmt.Errorf("it names %q, which is outside the workspace", outside)
 	}
 	for _, out := range m.Outputs {
-		if path, ok := pathOf(draft.Declared, out.Name); !ok || path != "" && within(n.session.workspace.Abs(path), n.session.workspace.storeDir()) {
+		if path, ok := workspace.PathOf(out.Name, draft.Declared...); !ok || path != "" && within(n.session.workspace.Abs(path), n.session.workspace.storeDir()) {
 			return fmt.Errorf("the stage has no output %q", out.Name)
 		}
 	}
@@ -243,7 +245,7 @@ func inParallel[T any](items []T, act func(T)) {
 func (s *session) addsUp(result *stageResult) bool {
 	return !slices.ContainsFunc(result.Manifest.Outputs, func(out manifest.Output) bool {
 		sum := digest.NewWriter()
-		size, err := io.Copy(sum, &pieceReader{store: s.store, pieces: result.Pieces[out.Name]})
+		size, err := io.Copy(sum, record.NewReader(s.store, result.Pieces[out.Name]))
 		return err != nil || size != out.Size || sum.Sum() != out.Digest
 	})
 }

@@ -152,7 +152,7 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 		for _, key := range result.Shards {
 			if shard := p.session.wholeShard(key); shard != nil {
 				p.overwrite[store.Name(store.Shards, key)] = p.overwrite[store.Name(store.Shards, key)] || replace
-				addRecord(&shards, upload{name: store.Name(store.Shards, key), objects: shard.objects()})
+				addRecord(&shards, upload{name: store.Name(store.Shards, key), objects: shard.Objects()})
 			}
 		}
 		for _, id := range result.Topics {
@@ -166,12 +166,12 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 
 // objectsOf lists all that restoring a result reads. The zero digest stands for a shard that is lost.
 func (p *push) objectsOf(result *stageResult) []digest.Digest {
-	objects := result.objects()
+	objects := result.Objects()
 	for _, key := range result.Shards {
 		if !result.FromShards {
 			break
 		} else if shard := p.session.shardResult(key); shard != nil {
-			objects = append(objects, shard.objects()...)
+			objects = append(objects, shard.Objects()...)
 		} else {
 			objects = append(objects, digest.Digest{})
 		}

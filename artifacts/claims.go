@@ -7,16 +7,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 )
 
 // largestPinned is the size up to which an input is read from the store, so that another run may replace its file.
 const largestPinned = 16 << 20
-
-// outputClaim is made by the workspace's own name for a path, since machines may mount it in different places.
-func (w *Workspace) outputClaim(path string, shared bool) store.Claim {
-	return store.Claim{Name: "file " + w.label(w.Abs(path)), Shared: shared}
-}
 
 // lock waits until no other run builds this stage, uses its outputs or writes its inputs.
 func (n *node) lock(ctx context.Context) (release func(), waited bool, err error) {
@@ -24,13 +20,13 @@ func (n *node) lock(ctx context.Context) (release func(), waited bool, err error
 	claims := []store.Claim{store.StageClaim(n.stage.Name)}
 	for _, out := range n.stage.Outputs {
 		if out.Path != "" {
-			claims = append(claims, w.outputClaim(out.Path, false))
+			claims = append(claims, w.paths().OutputClaim(out.Path, false))
 		}
 	}
 	results := map[string]*stageResult{}
 	for _, f := range n.files {
 		if f.madeAt != "" && !n.pin(f, results) {
-			claims = append(claims, w.outputClaim(f.madeAt, true))
+			claims = append(claims, w.paths().OutputClaim(f.madeAt, true))
 		}
 	}
 	release, err = n.session.store.Hold(ctx, claims, func(claim store.Claim, holder string) {
@@ -57,7 +53,7 @@ func (n *node) pin(f *inputFile, results map[string]*stageResult) bool {
 		return false
 	}
 	for _, out := range result.Manifest.Outputs {
-		if out.Digest == f.File.Digest && n.walk.present(pieceObjects(result.Pieces[out.Name])) {
+		if out.Digest == f.File.Digest && n.walk.present(record.PieceObjects(result.Pieces[out.Name])) {
 			f.onDisk, f.pieces = "", result.Pieces[out.Name]
 			return true
 		}

@@ -87,7 +87,7 @@ func (j *job) dropCopies(result *stageResult) {
 		}
 	}
 	needed, dropped := map[digest.Digest]bool{}, map[digest.Digest]bool{}
-	for _, object := range result.objects() {
+	for _, object := range result.Objects() {
 		needed[object] = true
 	}
 	for _, key := range j.copies.shards {

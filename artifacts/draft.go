@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/code"
@@ -144,29 +145,12 @@ func (n *node) adoptUnknown(ctx context.Context, m, previous *manifest.Manifest)
 	}
 }
 
-// pathOf returns where the output of that name goes, and whether the declarations allow the name.
-func pathOf(declared []manifest.Declared, name string) (string, bool) {
-	for _, out := range declared {
-		if !out.Folder && out.Name == name {
-			return out.Path, true
-		}
-		file, inside := strings.CutPrefix(name, out.Name+"/")
-		if out.Folder && inside && filepath.IsLocal(file) && !strings.HasSuffix(file, manifest.Suffix) {
-			if out.Path == "" || path.Base(file) == recipe.EmptyFolder {
-				return "", true
-			}
-			return path.Join(out.Path, file), true
-		}
-	}
-	return "", false
-}
-
 // emptyFolderPath returns the path that an output would have, if it stands for an empty folder, and otherwise "".
 func emptyFolderPath(declared []manifest.Declared, name string) string {
 	if path.Base(name) != recipe.EmptyFolder {
 		return ""
 	}
-	folder, _ := pathOf(declared, path.Dir(name))
+	folder, _ := workspace.PathOf(path.Dir(name), declared...)
 	return path.Join(folder, recipe.EmptyFolder)
 }
 

@@ -65,7 +65,7 @@ func TestSmallResultsArePacked(t *testing.T) {
 	}
 
 	// gc takes out of a pack what is not needed.
-	if freed, err := r.workspace.Collect(t.Context(), Limits{Size: 0, Age: -1}); err != nil || freed.RemovedFiles < 200 {
+	if freed, err := r.workspace.Collect(t.Context(), Limits{Size: 0, Age: -1, EngineTime: true}); err != nil || freed.RemovedFiles < 200 {
 		t.Fatal(freed, err)
 	}
 	p.Shards = 510

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -93,7 +94,7 @@ func outputsOf(m *manifest.Manifest, known []Output) (outputs []Output) {
 func (n *node) lostOutput(ctx context.Context, m *manifest.Manifest) string {
 	for _, out := range m.Outputs {
 		switch {
-		case out.Path == "" && (n.result == nil || !n.walk.present(pieceObjects(n.result.Pieces[out.Name]))):
+		case out.Path == "" && (n.result == nil || !n.walk.present(record.PieceObjects(n.result.Pieces[out.Name]))):
 			return "the store lacks its results"
 		case out.Path != "" && !n.session.holds(ctx, out):
 			return out.Path + " is missing or was modified"

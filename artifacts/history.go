@@ -7,53 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"net/url"
-	"path"
 	"slices"
-	"strconv"
-	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
-	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
 // A PastBuild is one time that a stage's outputs were put in place.
-type PastBuild struct {
-	// Number counts the stage's builds from 1.
-	Number   int                `json:"number"`
-	Time     time.Time          `json:"time"`
-	State    State              `json:"state"`
-	Manifest *manifest.Manifest `json:"manifest"`
-}
+type PastBuild = record.Build
 
-func historyFolder(stage string) string { return store.History + "/" + url.QueryEscape(stage) }
-
-// history yields a stage's builds, latest first.
-func (s *session) history(stage string) iter.Seq[PastBuild] {
-	return s.historyIn(historyFolder(stage))
-}
-
-func (s *session) historyIn(folder string) iter.Seq[PastBuild] {
-	return func(yield func(PastBuild) bool) {
-		for _, name := range slices.Backward(s.store.List(folder)) {
-			var build PastBuild
-			if s.store.Record(name, &build) && build.Manifest != nil && !yield(build) {
-				return
-			}
-		}
-	}
-}
-
-func (s *session) addHistory(state State, m *manifest.Manifest) error {
-	// Numbers, unlike times, keep their order when the clock is set back.
-	build := PastBuild{Number: 1, Time: time.Now().UTC().Truncate(time.Second), State: state, Manifest: m}
-	if names := s.store.List(historyFolder(m.Stage)); len(names) > 0 {
-		last, _ := strconv.Atoi(path.Base(names[len(names)-1]))
-		build.Number = max(last, len(names)) + 1
-	}
-	return s.store.PutRecord(fmt.Sprintf("%s/%08d", historyFolder(m.Stage), build.Number), build)
-}
+func (s *session) history(stage string) iter.Seq[PastBuild] { return record.History(s.store, stage) }
 
 // History returns a stage's builds, latest first.
 func (w *Workspace) History(stage string) []PastBuild {
@@ -85,16 +49,7 @@ func (w *Workspace) ReadObject(sum manifest.Digest) ([]byte, error) {
 
 // Maker returns the manifest of a stored build that made an input's content, or nil.
 func (w *Workspace) Maker(in manifest.Input) *manifest.Manifest {
-	s := w.newSession(true)
-	for build := range s.history(in.Stage) {
-		if slices.ContainsFunc(build.Manifest.Outputs, func(out manifest.Output) bool { return out.Content() == in.Content() }) {
-			return build.Manifest
-		}
-	}
-	if result := s.stageResult(in.Key); result != nil {
-		return result.Manifest
-	}
-	return nil
+	return record.Maker(w.newSession(true).store, in)
 }
 
 // ReadInput returns the bytes of an input that a stage made, if the store holds them.
@@ -107,7 +62,7 @@ func (w *Workspace) ReadInput(in manifest.Input) ([]byte, error) {
 }
 
 func (s *session) storedInput(in manifest.Input) (*inputFile, error) {
-	if maker := s.workspace.Maker(in); maker != nil {
+	if maker := record.Maker(s.store, in); maker != nil {
 		if result := s.stageResult(maker.Key); result != nil {
 			for _, out := range result.Manifest.Outputs {
 				if out.Content() == in.Content() {

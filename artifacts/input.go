@@ -22,7 +22,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -155,7 +157,7 @@ func (f *inputFile) locate(ctx context.Context, maker *node, out manifest.Output
 	}
 	f.onDisk = maker.session.workspace.outputPath(out.Path)
 	for _, declared := range maker.outcome.Manifest.Declared {
-		if _, ours := pathOf([]manifest.Declared{declared}, out.Name); ours {
+		if _, ours := workspace.PathOf(out.Name, declared); ours {
 			f.madeAt = declared.Path
 		}
 	}
@@ -266,7 +268,7 @@ func (f *inputFile) Open() (io.ReadCloser, error) {
 	case f.Embedded:
 		return io.NopCloser(bytes.NewReader(f.data)), nil
 	}
-	return io.NopCloser(&pieceReader{store: f.store, pieces: f.pieces}), nil
+	return io.NopCloser(record.NewReader(f.store, f.pieces)), nil
 }
 
 func (f *inputFile) read() ([]byte, error) {

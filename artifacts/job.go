@@ -15,7 +15,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -120,13 +122,13 @@ func (j *job) collect() (*stageResult, error) {
 	m := *j.manifest
 	m.Outputs = nil
 	result := &stageResult{
-		Version: resultVersion, Manifest: &m, Pieces: map[string][]piece{}, Refers: j.refers,
+		Version: record.StageVersion, Manifest: &m, Pieces: map[string][]piece{}, Refers: j.refers,
 		Shards: j.shardKeys, Topics: j.memos.book.ids(), Private: j.node.stage.Private,
 	}
 	for _, declared := range m.Declared {
 		before := len(m.Outputs)
 		for _, out := range j.outputs {
-			if _, ours := pathOf([]manifest.Declared{declared}, out.Name); !ours {
+			if _, ours := workspace.PathOf(out.Name, declared); !ours {
 				continue
 			}
 			if err := out.Close(); err != nil {
@@ -140,7 +142,9 @@ func (j *job) collect() (*stageResult, error) {
 	}
 	m.Findings, m.Shards, m.RanOn = j.findings, j.shards.Total, j.nodesUsed()
 	m.Started, m.Seconds = j.node.began.UTC().Truncate(time.Millisecond), time.Since(j.node.began).Round(time.Millisecond).Seconds()
-	m.EngineSeconds = math.Round(j.engineSeconds*1000) / 1000
+	m.EngineSeconds = math.Ceil(j.engineSeconds*1000) / 1000
+	traits := j.node.stage.Recipe.Traits
+	m.Training = traits.Training || traits.UserProgram && m.Seconds >= manifest.LongRunSeconds
 	return result, j.settleCopies(result)
 }
 
@@ -170,7 +174,7 @@ func (j *job) Inputs(role string) []recipe.File { return j.node.files.Inputs(rol
 func (j *job) Scratch() (string, error)         { return j.scratch.add() }
 
 func (j *job) Create(name string) (_ recipe.Output, err error) {
-	path, declared := pathOf(j.manifest.Declared, name)
+	path, declared := workspace.PathOf(name, j.manifest.Declared...)
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	if !declared || slices.ContainsFunc(j.outputs, func(out *output) bool { return out.Name == name }) {
@@ -310,7 +314,7 @@ func (j *job) LastShards() (shards []recipe.StoredShard) {
 				if i := slices.IndexFunc(last.Inputs, func(in manifest.Input) bool { return slices.Contains(shard.Work.Uses, in.Role) }); i >= 0 && result.Version == 0 {
 					shard.Work.Engine = last.Inputs[i].Content()
 				}
-				shards = append(shards, shard.stored())
+				shards = append(shards, shard.Stored())
 			}
 		}
 	}

@@ -13,7 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -257,7 +259,7 @@ func (n *node) storedPart(key manifest.Digest, current **manifest.Manifest) (fla
 	} else if n.result = n.session.stageResult(key); n.result != nil {
 		// Looking for every object that they refer to would slow each run. A gap is found when it is read.
 		for _, out := range n.result.Manifest.Outputs {
-			if out.Path == "" && !n.walk.present(pieceObjects(n.result.Pieces[out.Name])) {
+			if out.Path == "" && !n.walk.present(record.PieceObjects(n.result.Pieces[out.Name])) {
 				n.result = nil
 				break
 			}
@@ -296,11 +298,11 @@ func samePlaces(a, b *manifest.Manifest) bool {
 func withResults(draft, made *manifest.Manifest) *manifest.Manifest {
 	m := *draft
 	m.Kingmaker, m.Findings, m.RanOn, m.Started, m.Seconds = made.Kingmaker, made.Findings, made.RanOn, made.Started, made.Seconds
-	m.Shards, m.EngineSeconds, m.Outputs = made.Shards, made.EngineSeconds, nil
+	m.Shards, m.EngineSeconds, m.Training, m.Outputs = made.Shards, made.EngineSeconds, made.Training, nil
 	m.Observed = cmp.Or(made.Observed, draft.Observed)
 	// Paths come from the declaration alone, so a stored result cannot send a file elsewhere.
 	for _, out := range made.Outputs {
-		if path, ok := pathOf(draft.Declared, out.Name); ok {
+		if path, ok := workspace.PathOf(out.Name, draft.Declared...); ok {
 			out.Path = path
 			m.Outputs = append(m.Outputs, out)
 		}

@@ -152,7 +152,7 @@ func (o *output) appendShard(result recipe.Result, start, end int) error {
 	if last := len(o.pieces) - 1; last >= 0 && o.pieces[last].Object == result.Out.Digest && o.pieces[last].End == start {
 		o.pieces[last].End = end
 	} else {
-		o.pieces = append(o.pieces, piece{result.Out.Digest, start, end, source.key})
+		o.pieces = append(o.pieces, piece{Object: result.Out.Digest, Start: start, End: end, Shard: source.key})
 	}
 	return o.file.write(data[start:end])
 }

@@ -23,7 +23,7 @@ func (p *packer) add(key digest.Digest, result *shardResult) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.names = append(p.names, store.Name(store.Shards, key))
-	for _, object := range result.objects() {
+	for _, object := range result.Objects() {
 		p.names = append(p.names, store.Name(store.Objects, object))
 	}
 	p.shards++

@@ -13,8 +13,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/collect"
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -39,31 +42,39 @@ func (n *node) publish(ctx context.Context, state State, m *manifest.Manifest, t
 		}
 		changed = append(changed, out)
 	}
-	if err := n.session.addHistory(state, m); err != nil {
-		return err
-	}
 	dropped := ours.dropped(m)
 	obsolete := append(ours.obsolete(m), dropped...)
+	replaced := slices.Clone(obsolete)
+	for _, out := range changed {
+		replaced = append(replaced, out.Path)
+	}
+	precious, err := ours.precious(ctx, replaced, m)
+	if err != nil {
+		return err
+	}
+	if err := record.AddBuild(n.session.store, string(state), m); err != nil {
+		return err
+	}
 	if len(changed)+len(obsolete) > 0 {
 		if err := n.removeManifests(); err != nil {
 			return err
 		}
 	}
 	for _, path := range dropped {
-		if err := removeIfThere(n.session.workspace.outputPath(path + manifest.Suffix)); err != nil {
+		if err := workspace.Remove(n.session.workspace.outputPath(path + manifest.Suffix)); err != nil {
 			return err
 		}
 	}
 	for _, path := range obsolete {
-		if err := n.clear(ctx, path, ours); err != nil {
+		if err := n.moveAside(path, precious[path]); err != nil {
 			return err
 		}
-		if err := removeIfThere(n.session.workspace.outputPath(path)); err != nil {
+		if err := workspace.Remove(n.session.workspace.outputPath(path)); err != nil {
 			return err
 		}
 	}
 	for _, out := range changed {
-		if err := n.clear(ctx, out.Path, ours); err != nil {
+		if err := n.moveAside(out.Path, precious[out.Path]); err != nil {
 			return err
 		}
 		if err := n.install(temps[out.Name], out); err != nil {
@@ -101,20 +112,55 @@ func (n *node) ownFiles() *ownFiles {
 	return ours
 }
 
-// includes reports whether Kingmaker wrote that content to that path.
-func (o *ownFiles) includes(path string, sum manifest.Digest) bool {
+// writer returns the manifest of the build that wrote what stands at a path, or nil.
+func (o *ownFiles) writer(ctx context.Context, path string) *manifest.Manifest {
+	s := o.node.session
+	entry, err := s.hashes.Hash(ctx, s.workspace.outputPath(path))
+	if err != nil {
+		return nil
+	}
 	lists := func(m *manifest.Manifest) bool {
-		return slices.ContainsFunc(m.Outputs, func(out manifest.Output) bool { return out.Path == path && out.Digest == sum })
+		return slices.ContainsFunc(m.Outputs, func(out manifest.Output) bool { return out.Path == path && out.Digest == entry.Digest })
 	}
-	if slices.ContainsFunc(o.beside, lists) {
-		return true
+	if i := slices.IndexFunc(o.beside, lists); i >= 0 {
+		return o.beside[i]
 	}
-	for build := range o.node.session.history(o.node.stage.Name) {
+	for build := range s.history(o.node.stage.Name) {
 		if lists(build.Manifest) {
-			return true
+			return build.Manifest
 		}
 	}
-	return false
+	return nil
+}
+
+// precious says, for each of the paths where m must not simply replace what stands there, why not.
+func (o *ownFiles) precious(ctx context.Context, paths []string, m *manifest.Manifest) (map[string]string, error) {
+	reasons := map[string]string{}
+	secured := map[manifest.Digest]bool{}
+	if o.node.stage.Force {
+		secured[m.Key] = true // The user asked for just that result to be replaced.
+	}
+	for _, path := range paths {
+		if !exists(o.node.session.workspace.outputPath(path)) {
+			continue
+		}
+		old := o.writer(ctx, path)
+		if old == nil {
+			reasons[path] = "was edited, or is not Kingmaker's"
+			continue
+		}
+		if _, known := secured[old.Key]; !known {
+			ok, err := collect.Secure(ctx, o.node.session.dir(), old)
+			if err != nil {
+				return nil, err
+			}
+			secured[old.Key] = ok
+		}
+		if !secured[old.Key] {
+			reasons[path] = "is costly to make again, and the store could not give it back"
+		}
+	}
+	return reasons, nil
 }
 
 // obsolete lists the files that earlier builds left in m's folders and m does not make.
@@ -135,7 +181,7 @@ func (o *ownFiles) obsolete(m *manifest.Manifest) []string {
 	var paths []string
 	for _, old := range earlier {
 		for _, out := range old.Outputs {
-			if path, _ := pathOf(m.Declared, out.Name); path == out.Path && !listed[path] && exists(o.node.session.workspace.outputPath(path)) {
+			if path, _ := workspace.PathOf(out.Name, m.Declared...); path == out.Path && !listed[path] && exists(o.node.session.workspace.outputPath(path)) {
 				listed[path] = true
 				paths = append(paths, path)
 			}
@@ -162,18 +208,15 @@ func (o *ownFiles) dropped(m *manifest.Manifest) (paths []string) {
 	return paths
 }
 
-// clear moves aside whatever stands at an output's path, unless Kingmaker wrote it.
-func (n *node) clear(ctx context.Context, path string, ours *ownFiles) error {
+// moveAside keeps what stands at an output's path, if there is a reason to.
+func (n *node) moveAside(path, reason string) error {
 	from := n.session.workspace.outputPath(path)
 	info, err := os.Lstat(from)
-	if err != nil {
+	if err != nil || reason == "" {
 		return nil // Nothing is there; any other trouble shows when the output is written.
 	}
 	if info.IsDir() {
 		return fmt.Errorf("%s is a folder, where a file has to go; move it away", path)
-	}
-	if entry, err := n.session.hashes.Hash(ctx, from); err == nil && ours.includes(path, entry.Digest) {
-		return nil
 	}
 	if !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0 {
 		return fmt.Errorf("%s is a device or pipe, and an output has to be a file; name another", path)
@@ -190,7 +233,7 @@ func (n *node) clear(ctx context.Context, path string, ours *ownFiles) error {
 			return err
 		}
 	}
-	n.session.observer.Notice(n.stage.Name, fmt.Sprintf("%s was edited, or is not Kingmaker's, so it was moved aside to %s", path, n.session.workspace.label(to)))
+	n.session.observer.Notice(n.stage.Name, fmt.Sprintf("%s %s, so it was moved aside to %s", path, reason, n.session.workspace.label(to)))
 	return nil
 }
 
@@ -209,17 +252,10 @@ func (n *node) install(temp string, out manifest.Output) error {
 func (n *node) removeManifests() error {
 	for _, out := range n.stage.Outputs {
 		if out.Path != "" {
-			if err := removeIfThere(n.session.workspace.outputPath(out.ManifestPath())); err != nil {
+			if err := workspace.Remove(n.session.workspace.outputPath(out.ManifestPath())); err != nil {
 				return err
 			}
 		}
-	}
-	return nil
-}
-
-func removeIfThere(path string) error {
-	if err := busyfile.Remove(path); err != nil && exists(path) {
-		return err
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -86,7 +87,7 @@ func (r *Replayer) linesBefore(piece int) int64 {
 }
 
 func (r *Replayer) pieceText(p piece) ([]byte, error) {
-	data, err := (&pieceReader{store: r.session.store, pieces: []piece{p}}).next()
+	data, err := record.NewReader(r.session.store, []piece{p}).Next()
 	if err != nil {
 		return nil, err
 	}

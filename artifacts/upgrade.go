@@ -156,7 +156,7 @@ func (f *firstRelease) Shards() (shards []recipe.StoredShard) {
 	var inputs []digest.Digest
 	for _, key := range f.result.Shards {
 		if result := n.session.wholeShard(key); result != nil && slices.Equal(result.Work.Uses, b.Uses) {
-			shards = append(shards, result.stored())
+			shards = append(shards, result.Stored())
 			if len(result.Work.Inputs) > 0 {
 				inputs = append(inputs, result.Work.Inputs[0].Digest)
 			}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -34,7 +35,7 @@ func (n *node) adoptProgram(ctx context.Context, draft *manifest.Manifest) *stag
 			continue
 		}
 		result := *old
-		result.Version, result.Manifest = resultVersion, withResults(draft, old.Manifest)
+		result.Version, result.Manifest = record.StageVersion, withResults(draft, old.Manifest)
 		observed := manifest.Observed{Unseen: []string{notObserved}}
 		if draft.Observed != nil {
 			observed.Variables = draft.Observed.Variables

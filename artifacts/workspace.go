@@ -5,17 +5,17 @@ package artifacts
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"runtime"
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
 // StoreName is the folder of a workspace that holds its store.
-const StoreName = ".kingmaker"
+const StoreName = workspace.StoreName
 
 // hashesName is the record that holds the cache of file digests.
 const hashesName = "hashes"
@@ -43,32 +43,14 @@ type Workspace struct {
 	aside string
 }
 
+func (w *Workspace) paths() workspace.Paths { return workspace.Paths{Root: w.Root, Aside: w.aside} }
+
 // Abs returns the absolute form of a path that is relative to the workspace.
-func (w *Workspace) Abs(path string) string {
-	path = filepath.FromSlash(path)
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(w.Root, path)
-}
+func (w *Workspace) Abs(path string) string { return w.paths().Abs(path) }
 
-// label returns an absolute path as messages and manifests give it.
-func (w *Workspace) label(path string) string {
-	if inside, err := filepath.Rel(w.Root, path); err == nil && filepath.IsLocal(inside) {
-		path = inside
-	}
-	return filepath.ToSlash(path)
-}
-
-// outputPath returns where an output or manifest is written.
-func (w *Workspace) outputPath(path string) string {
-	if w.aside == "" {
-		return w.Abs(path)
-	}
-	return filepath.Join(w.aside, "out", w.Abs(path)[len(filepath.VolumeName(w.Abs(path))):])
-}
-
-func (w *Workspace) storeDir() string { return filepath.Join(cmp.Or(w.aside, w.Root), StoreName) }
+func (w *Workspace) label(path string) string      { return w.paths().Label(path) }
+func (w *Workspace) outputPath(path string) string { return w.paths().OutputPath(path) }
+func (w *Workspace) storeDir() string              { return w.paths().StoreDir() }
 
 // A session is a workspace that is open for reading, or for writing beside other runs.
 type session struct {
@@ -90,6 +72,7 @@ func (w *Workspace) newSession(readOnly bool) *session {
 		workspace: w,
 		store:     &store.Store{Dir: w.storeDir(), ReadOnly: readOnly},
 		observer:  w.Observer,
+		leave:     func() {},
 		cores:     newBudget(cmp.Or(w.Jobs, runtime.GOMAXPROCS(0))),
 	}
 	if s.observer == nil || readOnly {
@@ -117,9 +100,7 @@ func (w *Workspace) inspect() (*session, error) {
 func (w *Workspace) join(ctx context.Context) (_ *session, err error) {
 	s := w.newSession(false)
 	s.ctx = ctx
-	s.leave, err = s.store.Join(ctx, w.Command, func(holder string) {
-		s.observer.Notice("", "waiting for "+holder+", which is working in this workspace")
-	})
+	s.leave, err = s.store.Join(ctx, w.Command)
 	if err != nil {
 		return nil, err
 	}
@@ -139,8 +120,10 @@ func (s *session) close() {
 	s.leave()
 }
 
-// holds reports whether an output is in place with the content that a manifest states.
+func (s *session) dir() *workspace.Dir {
+	return &workspace.Dir{Paths: s.workspace.paths(), Store: s.store, Hashes: s.hashes}
+}
+
 func (s *session) holds(ctx context.Context, out manifest.Output) bool {
-	entry, err := s.hashes.Hash(ctx, s.workspace.outputPath(out.Path))
-	return err == nil && entry.Digest == out.Digest
+	return s.dir().Holds(ctx, out)
 }

@@ -47,7 +47,12 @@ type Manifest struct {
 	Seconds float64   `json:"seconds"`
 	// EngineSeconds adds up the time of the shards that are engine time, whenever they were computed.
 	EngineSeconds float64 `json:"engine_seconds,omitempty"`
+	// Training marks a trained net, or a user's program that ran for LongRunSeconds or more. Plain gc keeps those.
+	Training bool `json:"training,omitempty"`
 }
+
+// LongRunSeconds is how long a user's program has to run for its result to be kept like a training.
+const LongRunSeconds = 60
 
 // Findings are what a stage learnt while it ran.
 type Findings struct {

@@ -43,6 +43,8 @@ type Traits struct {
 	// UserProgram means that a user's program shapes the outputs. None of Kingmaker's code is
 	// then in the key, and the scratch folders of a run that fails are kept.
 	UserProgram bool
+	// Training means that the result is a trained net, which gc keeps unless it is told otherwise.
+	Training bool
 	// HashedLate names a role whose large new files need not be hashed before the recipe starts; see Unhashed.
 	// No key is known until then, so the recipe must keep no checkpoint, and no batch or memo may use that role.
 	HashedLate string

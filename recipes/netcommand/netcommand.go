@@ -35,7 +35,7 @@ type Params struct {
 }
 
 // Recipe runs the command.
-var Recipe = recipe.New("netcommand", run).Having(recipe.Traits{UserProgram: true})
+var Recipe = recipe.New("netcommand", run).Having(recipe.Traits{UserProgram: true, Training: true})
 
 // sampled is how many positions are read to judge the net. The data may be far
 // larger than the built-in trainer would take on.

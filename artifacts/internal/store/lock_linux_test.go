@@ -12,7 +12,7 @@ import (
 // NFS refuses an exclusive lock on a descriptor that cannot write, and a shared one on a descriptor that cannot read.
 func TestLocksAreOpenForReadingAndWriting(t *testing.T) {
 	s := &Store{Dir: t.TempDir()}
-	leave, err := s.Join(t.Context(), "test", nil)
+	leave, err := s.Join(t.Context(), "test")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func TestLocksAreOpenForReadingAndWriting(t *testing.T) {
 		}
 		locks++
 	}
-	if locks != 4 {
+	if locks != 3 {
 		t.Errorf("%d locks are held", locks)
 	}
 }

@@ -4,7 +4,10 @@ package store
 // one in a pack, and a later pack over an earlier one, so writing never has to edit a pack.
 
 import (
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -84,21 +87,27 @@ func (s *Store) findPacked(name string, refresh bool) (packedFile, bool) {
 	return file, ok
 }
 
-// readPacked returns a packed file as it would lie on disk.
-func (s *Store) readPacked(name string) ([]byte, bool) {
+// readPacked returns a packed file as it would lie on disk, or nil if no pack has it.
+func (s *Store) readPacked(name string) ([]byte, error) {
 	for _, again := range []bool{false, true} { // Another run may have moved it to a new pack.
 		found, ok := s.findPacked(name, again)
 		if !ok {
 			break
 		}
-		if file, err := busyfile.Open(s.Path(found.pack.name)); err == nil {
-			sealed := make([]byte, found.size)
-			ok = readAt(file, sealed, found.offset)
-			_ = file.Close()
-			return sealed, ok
+		file, err := busyfile.Open(s.Path(found.pack.name))
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return nil, err
 		}
+		sealed := make([]byte, found.size)
+		_, err = file.ReadAt(sealed, found.offset)
+		if errors.Is(err, io.EOF) {
+			err = nil // The pack has been cut short, which the file's own check will show.
+		}
+		return sealed, errors.Join(err, file.Close())
 	}
-	return nil, false
+	return nil, nil
 }
 
 func (s *Store) forgetPacked(name string) {
@@ -176,16 +185,23 @@ type PackedFile struct {
 	Used time.Time
 }
 
-// PackedFiles lists what the packs hold.
-func (s *Store) PackedFiles() (files []PackedFile) {
+// PackedFiles lists what the packs hold. It fails if any cannot be read.
+func (s *Store) PackedFiles() (files []PackedFile, _ error) {
+	if _, err := s.Entries(Packs); err != nil {
+		return nil, err
+	}
 	for _, p := range s.newRepacker(time.Time{}).old {
-		if info, err := os.Stat(s.Path(p.name)); err == nil {
-			for _, entry := range p.entries {
-				files = append(files, PackedFile{entry.name(), entry.size + int64(rowSize), info.ModTime()})
-			}
+		info, err := os.Lstat(s.Path(p.name))
+		if errors.Is(err, fs.ErrNotExist) {
+			return s.PackedFiles() // Another run has just moved its files to a new pack.
+		} else if err != nil || len(p.entries) == 0 {
+			return nil, fmt.Errorf("%s cannot be read, is damaged, or %w", s.Path(p.name), ErrTooNew)
+		}
+		for _, entry := range p.entries {
+			files = append(files, PackedFile{entry.name(), entry.size + int64(rowSize), info.ModTime()})
 		}
 	}
-	return files
+	return files, nil
 }
 
 // Prune rewrites the packs that were last used before a time, without the files that keep refuses.
@@ -204,7 +220,7 @@ func (s *Store) Prune(before time.Time, keep func(name string) bool) error {
 			continue
 		}
 		r := s.newRepacker(info.ModTime())
-		if len(p.entries) == 0 || slices.ContainsFunc(p.entries, func(e packEntry) bool { return !keep(e.name()) || !r.counts(p, e) }) {
+		if slices.ContainsFunc(p.entries, func(e packEntry) bool { return !keep(e.name()) || !r.counts(p, e) }) {
 			r.absorb(p, keep)
 		}
 		if err := r.finish(); err != nil {

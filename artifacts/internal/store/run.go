@@ -15,30 +15,23 @@ import (
 const runSuffix = ".lock"
 
 // Join makes the store ready for this process to write, and removes what killed runs left.
-// command is how others will be told of it. It waits only for a run of the first release,
-// which locks the whole workspace.
-func (s *Store) Join(ctx context.Context, command string, waiting func(holder string)) (leave func(), err error) {
+// command is how others will be told of it.
+func (s *Store) Join(ctx context.Context, command string) (leave func(), err error) {
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
 	host, _ := os.Hostname()
 	s.holder, s.Run = fmt.Sprintf("process %d on %s (%s)", os.Getpid(), host, command), randomName()
-	unlockStore, err := s.await(ctx, s.Path("lock"), true, waiting)
-	if err != nil {
-		return nil, err
-	}
 	s.sweep()
 	// The lock comes before the folder, so a folder without one is nobody's.
 	s.TempDir = s.Path(Temp + "/" + s.Run)
 	unlockRun, err := s.await(ctx, s.TempDir+runSuffix, false, func(string) {})
 	if err != nil {
-		unlockStore()
 		return nil, err
 	}
 	leave = func() {
 		_ = RemoveAll(s.TempDir) // What stays is swept by the next run.
 		unlockRun()
-		unlockStore()
 	}
 	if err := s.label(); err != nil {
 		leave()

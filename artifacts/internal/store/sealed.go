@@ -5,12 +5,14 @@ package store
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 )
 
 // Unseal returns the content of a file of that name, and whether it passed its check.
@@ -25,14 +27,45 @@ func Unseal(name string, sealed []byte) ([]byte, bool) {
 
 // Sealed returns a file as it lies on disk, after checking it.
 func (s *Store) Sealed(name string) ([]byte, error) {
-	sealed, err := busyfile.ReadFile(s.Path(name))
-	if errors.Is(err, fs.ErrNotExist) {
-		sealed, _ = s.readPacked(name)
-	} else if err != nil {
+	sealed, err := s.unchecked(name)
+	if err != nil {
 		return nil, err
 	}
 	if _, ok := Unseal(name, sealed); !ok {
 		return nil, s.discard(name)
 	}
 	return sealed, nil
+}
+
+// unchecked returns nothing for a file that is missing.
+func (s *Store) unchecked(name string) ([]byte, error) {
+	sealed, err := busyfile.ReadFile(s.Path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return s.readPacked(name)
+	}
+	return sealed, err
+}
+
+// Examine is Record for a caller that must not mistake trouble for absence. It changes nothing,
+// and its error is ErrDamaged only for a file that is missing or fails its check.
+func (s *Store) Examine(name string, record any) error {
+	sealed, err := s.unchecked(name)
+	if err != nil {
+		return err
+	}
+	data, ok := Unseal(name, sealed)
+	switch {
+	case !ok && !isLater(sealed, magic):
+		return fmt.Errorf("%w: %s fails its check", ErrDamaged, name)
+	case !ok || rawjson.Unmarshal(data, record) != nil:
+		return fmt.Errorf("%s %w", s.Path(name), ErrTooNew)
+	}
+	return nil
+}
+
+// isLater reports whether a file begins as one of ours does, but for a somewhat higher version in the magic's last byte.
+func isLater(file []byte, magic string) bool {
+	const highestPlausible = 31
+	last := len(magic) - 1
+	return len(file) > last && string(file[:last]) == magic[:last] && file[last] > magic[last] && file[last] <= highestPlausible
 }

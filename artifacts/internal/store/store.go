@@ -27,6 +27,9 @@ const Version = 1
 // ErrDamaged means that something which the store should hold is missing or corrupt.
 var ErrDamaged = errors.New("the store is damaged")
 
+// ErrTooNew follows the name of a file that a later release wrote.
+var ErrTooNew = errors.New("is from a later release of Kingmaker")
+
 // The folders of a store.
 const (
 	Objects     = "objects"     // content, named by its digest
@@ -112,13 +115,22 @@ func (s *Store) Has(name string) bool {
 	return packed
 }
 
-// List returns the names of the files in a folder of the store, in order.
-func (s *Store) List(folder string) []string {
-	entries, _ := os.ReadDir(s.Path(folder)) // A missing folder is an empty one.
+// Entries returns the names of the files in a folder of the store, in order. A missing folder is an empty one.
+func (s *Store) Entries(folder string) ([]string, error) {
+	entries, err := os.ReadDir(s.Path(folder))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
 	names := make([]string, len(entries))
 	for i, entry := range entries {
 		names[i] = folder + "/" + entry.Name()
 	}
+	return names, err
+}
+
+// List is Entries for a caller that can make again whatever it does not find.
+func (s *Store) List(folder string) []string {
+	names, _ := s.Entries(folder)
 	return names
 }
 
@@ -241,8 +253,10 @@ func (s *Store) Read(name string, buffer []byte) ([]byte, error) {
 func (s *Store) read(name string, buffer []byte) ([]byte, digest.Digest, error) {
 	file, err := busyfile.Open(s.Path(name))
 	if errors.Is(err, fs.ErrNotExist) {
-		sealed, packed := s.readPacked(name)
-		if !packed {
+		sealed, err := s.readPacked(name)
+		if err != nil {
+			return nil, digest.Digest{}, err
+		} else if sealed == nil {
 			return nil, digest.Digest{}, fmt.Errorf("%w: %s is missing", ErrDamaged, name)
 		}
 		data, sum, ok := unseal(bytes.NewReader(sealed), int64(len(sealed)), buffer)
@@ -298,6 +312,21 @@ func (s *Store) Object(sum digest.Digest, buffer []byte) ([]byte, error) {
 		return nil, s.discard(Name(Objects, sum))
 	}
 	return data, err
+}
+
+// CheckObjects reports whether all the objects are there and sound. It reads
+// every one, even after a gap, so that all damaged ones are removed in one go.
+func (s *Store) CheckObjects(objects []digest.Digest) bool {
+	all := true
+	var buffer []byte
+	for _, object := range objects {
+		if data, err := s.Object(object, buffer); err == nil {
+			buffer = data
+		} else {
+			all = false
+		}
+	}
+	return all
 }
 
 // PutRecord stores a value as JSON.

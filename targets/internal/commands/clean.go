@@ -63,11 +63,7 @@ func clean(ctx context.Context, c *call.Call) error {
 		}
 		return wanted && !isFrozen
 	}
-	var result artifacts.Cleaning
-	_, err = c.Observed(func(w *artifacts.Workspace) (_ []artifacts.Outcome, err error) {
-		result, err = w.Clean(ctx, chosen, c.On("dry-run"))
-		return nil, err
-	})
+	result, err := c.Workspace.Clean(ctx, chosen, c.On("dry-run"))
 	if err != nil {
 		return err
 	}
@@ -85,6 +81,9 @@ func clean(ctx context.Context, c *call.Call) error {
 		}
 		for _, file := range result.Busy {
 			c.Printf("left %s, which another run is using\n", terminal.Clean(file))
+		}
+		for _, file := range result.Irreplaceable {
+			c.Printf("left %s, which is costly to make again and which the store could not give back\n", terminal.Clean(file))
 		}
 		for _, stage := range keptFrozen {
 			c.Printf("left the outputs of %s, which is frozen\n", terminal.Clean(stage))

@@ -3,7 +3,10 @@ package commands
 // This file frees space in the store.
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -18,11 +21,13 @@ import (
 
 // GC is the command gc.
 var GC = call.Command{
-	Name: "gc", Summary: "Remove old results from the store, but none that the current outputs need",
+	Name: "gc", Summary: "Remove old results that are cheap to make again from the store",
 	Example: "kingmaker gc --max-size 20GB --dry-run", Run: collect,
 	Flags: []call.Flag{
-		{Name: "max-size", Help: "shrink the store to this `SIZE`, such as 20GB; 0 keeps only what is needed"},
+		{Name: "max-size", Help: "shrink the store to this `SIZE`, such as 20GB; 0 removes all that may go"},
 		{Name: "max-age", Help: "remove what has not been used for this `TIME`, such as 7d or 12h; 30d if no limit is given"},
+		{Name: "engine-time", Kind: call.SwitchFlag, Help: "apply the limits to games, searches and what cannot be repeated too"},
+		{Name: "trainings", Kind: call.SwitchFlag, Help: "apply the limits to nets, long runs of your own stages and their checkpoints too"},
 		dryRunFlag,
 	},
 }
@@ -33,7 +38,7 @@ const (
 )
 
 func gcLimits(c *call.Call) (artifacts.Limits, error) {
-	limits := artifacts.Limits{Size: -1, Age: -1, DryRun: c.On("dry-run")}
+	limits := artifacts.Limits{Size: -1, Age: -1, EngineTime: c.On("engine-time"), Trainings: c.On("trainings"), DryRun: c.On("dry-run")}
 	if c.Flags["max-size"] != nil {
 		size, err := humanize.ParseBytes(c.Flag("max-size"))
 		if err != nil {
@@ -66,27 +71,67 @@ func collect(ctx context.Context, c *call.Call) error {
 	if err != nil {
 		return err
 	}
-	var result artifacts.Collection
-	_, err = c.Observed(func(w *artifacts.Workspace) (_ []artifacts.Outcome, err error) {
-		result, err = w.Collect(ctx, limits)
-		return nil, err
-	})
+	limits.Confirm = func(work artifacts.CostlyWork) error { return confirmLoss(ctx, c, work) }
+	result, err := c.Workspace.Collect(ctx, limits)
 	if err != nil {
 		return err
 	}
 	return c.Emit(struct {
 		artifacts.Collection
 		DryRun bool `json:"dry_run"`
-	}{result, limits.DryRun}, func() {
+	}{result, limits.DryRun}, func() { printCollection(c, limits, result) })
+}
+
+// confirmLoss says what is about to go before it does, and asks if there is somebody to answer.
+func confirmLoss(ctx context.Context, c *call.Call, work artifacts.CostlyWork) error {
+	_, _ = fmt.Fprintf(c.Stderr, "this removes %s\n", describeWork(work))
+	if c.On("yes") || !terminal.CanAsk(c.Stderr) {
+		return nil
+	}
+	_, _ = fmt.Fprint(c.Stderr, "Go on? [y/N] ")
+	if !terminal.Agrees(ctx) {
+		return errors.New("nothing was removed")
+	}
+	return nil
+}
+
+func printCollection(c *call.Call, limits artifacts.Limits, result artifacts.Collection) {
+	if limits.DryRun {
 		for _, held := range result.Stages {
-			if limits.DryRun {
-				c.Printf("%9s  %s\n", terminal.Bytes(held.Bytes), terminal.Clean(held.Stage))
-			}
+			c.Printf("%9s  %s\n", terminal.Bytes(held.Bytes), terminal.Clean(held.Stage))
 		}
-		c.Printf("%s %s in %s, leaving %s; the current outputs need %s\n", removedWord(c),
-			terminal.Bytes(result.Removed), terminal.Plural(result.RemovedFiles, "file"), terminal.Bytes(result.Kept), terminal.Bytes(result.Needed))
-		if spare := result.Kept - result.Needed; spare >= 1<<20 && limits.Size < 0 {
-			c.Printf("--max-size 0 would free %s more\n", terminal.Bytes(spare))
-		}
-	})
+	}
+	c.Printf("%s %s in %s, leaving %s; the current outputs need %s\n", removedWord(c),
+		terminal.Bytes(result.Removed), terminal.Plural(result.RemovedFiles, "file"), terminal.Bytes(result.Kept), terminal.Bytes(result.Needed))
+	if limits.DryRun && result.RemovedWork != (artifacts.CostlyWork{}) {
+		c.Printf("that includes %s\n", describeWork(result.RemovedWork))
+	}
+	if result.SparedWork != (artifacts.CostlyWork{}) {
+		c.Printf("kept %s from earlier builds, in %s; only --engine-time and --trainings remove those\n",
+			describeWork(result.SparedWork), terminal.Bytes(result.SparedWork.Bytes))
+	}
+	if spare := result.Kept - result.Needed - result.SparedWork.Bytes; spare >= 1<<20 && limits.Size < 0 {
+		c.Printf("--max-size 0 would free %s more\n", terminal.Bytes(spare))
+	}
+}
+
+func describeWork(work artifacts.CostlyWork) string {
+	var parts []string
+	if work.EngineSeconds > 0 {
+		parts = append(parts, hours(work.EngineSeconds)+" of engine time")
+	}
+	if work.TrainingSeconds > 0 {
+		parts = append(parts, hours(work.TrainingSeconds)+" of training")
+	}
+	if work.Unfinished > 0 {
+		parts = append(parts, "the checkpoints of "+terminal.Plural(work.Unfinished, "unfinished run"))
+	}
+	return cmp.Or(strings.Join(parts, " and "), "results that cannot be repeated")
+}
+
+func hours(seconds float64) string {
+	if seconds < time.Hour.Seconds() {
+		return terminal.Duration(time.Duration(seconds * float64(time.Second)))
+	}
+	return fmt.Sprintf("%.1f hours", seconds/time.Hour.Seconds())
 }

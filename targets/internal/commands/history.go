@@ -64,7 +64,7 @@ func showLog(_ context.Context, c *call.Call) error {
 		builds := c.Workspace.History(stage)
 		for i, build := range builds {
 			m := build.Manifest
-			entry := logEntry{stage, build.Number, build.Time, build.State, m.Key, []manifest.Change{}, m.Findings, m.Outputs, m.Seconds}
+			entry := logEntry{stage, build.Number, build.Time, artifacts.State(build.State), m.Key, []manifest.Change{}, m.Findings, m.Outputs, m.Seconds}
 			if i+1 < len(builds) {
 				entry.Changes = explain.RootChanges(c.Workspace, builds[i+1].Manifest, m)
 			}

@@ -67,7 +67,7 @@ func (s *server) stage(r *http.Request) (stageView, error) {
 	}
 	history := w.History(name)
 	for i, build := range history[:min(len(history), mostBuilds)] {
-		past := pastBuild{Number: build.Number, Time: build.Time, State: string(build.State), Took: call.Seconds(build.Manifest.Seconds)}
+		past := pastBuild{Number: build.Number, Time: build.Time, State: build.State, Took: call.Seconds(build.Manifest.Seconds)}
 		if i+1 < len(history) {
 			past.After = explain.Differences(w, history[i+1].Manifest, build.Manifest)
 		}

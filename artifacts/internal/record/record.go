@@ -1,0 +1,135 @@
+// Package record is the format of what the store keeps about stages, shards and past builds.
+package record
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// A Stage says how to put a stage's outputs together from stored objects.
+type Stage struct {
+	// Version is 0 for the first release, whose keys for engine time and for users' programs held its code.
+	Version  int                `json:"version,omitempty"`
+	Manifest *manifest.Manifest `json:"manifest"`
+	Pieces   map[string][]Piece `json:"pieces"`
+	// Refers lists objects that the outputs name.
+	Refers []digest.Digest `json:"refers,omitempty"`
+	// Shards and Topics are not needed to restore the outputs, but to update them cheaply.
+	Shards  []digest.Digest `json:"shards,omitempty"`
+	Topics  []digest.Digest `json:"topics,omitempty"`
+	Private bool            `json:"private,omitempty"`
+	// Uncopied means that only outputs with no path have pieces. The files in place are the only copies of the rest.
+	Uncopied bool `json:"uncopied,omitempty"`
+	// FromShards means that the recipe can write those from Shards alone.
+	FromShards bool `json:"from_shards,omitempty"`
+}
+
+// StageVersion is the version of the Stage records that this release writes.
+const StageVersion = 2
+
+// A Piece is a run of an object's bytes.
+type Piece struct {
+	Object digest.Digest `json:"object"`
+	Start  int           `json:"start,omitempty"`
+	End    int           `json:"end"`
+	// Shard is the key of the shard whose product the object is, if any.
+	Shard digest.Digest `json:"shard,omitzero"`
+}
+
+// A Work describes a shard so fully that any machine with the same code and inputs can do it.
+type Work struct {
+	Key     digest.Digest      `json:"key"`
+	Package string             `json:"package"`
+	Args    json.RawMessage    `json:"args"`
+	Inputs  []recipe.Blob      `json:"inputs,omitempty"`
+	Uses    []string           `json:"uses,omitempty"`
+	Pack    compression.Format `json:"pack,omitempty"`
+	// Only engine time has these: the code and version that ran it, and the first file that it uses.
+	Code      digest.Digest `json:"code,omitzero"`
+	Kingmaker string        `json:"kingmaker,omitempty"`
+	Engine    digest.Digest `json:"engine,omitzero"`
+	// Refused names the Out of a stored result that no longer stands, and that this work replaces.
+	Refused digest.Digest `json:"refused,omitzero"`
+}
+
+// A Shard is what a Work gave.
+type Shard struct {
+	Work   Work           `json:"work"`
+	Out    recipe.Blob    `json:"out"`
+	Side   recipe.Blob    `json:"side"`
+	Rows   int64          `json:"rows"`
+	Counts []recipe.Count `json:"counts,omitempty"`
+	// Topics holds the answers that its worker used or gave.
+	Topics []digest.Digest `json:"topics,omitempty"`
+	// Node is the cluster node that did it, if any, and Seconds how long it took.
+	Node    string  `json:"node,omitempty"`
+	Seconds float64 `json:"seconds,omitempty"`
+}
+
+// PieceObjects lists the objects that the pieces lie in.
+func PieceObjects(pieces []Piece) []digest.Digest {
+	objects := make([]digest.Digest, len(pieces))
+	for i, p := range pieces {
+		objects[i] = p.Object
+	}
+	return objects
+}
+
+// Objects lists what the outputs need, some perhaps twice.
+func (r *Stage) Objects() []digest.Digest {
+	objects := slices.Clone(r.Refers)
+	for _, name := range slices.Sorted(maps.Keys(r.Pieces)) {
+		objects = append(objects, PieceObjects(r.Pieces[name])...)
+	}
+	return objects
+}
+
+// IsEngineTime reports whether the shard holds an engine's games or answers.
+func (r *Shard) IsEngineTime() bool { return r.Work.Code != digest.Digest{} }
+
+// Objects lists its two products.
+func (r *Shard) Objects() []digest.Digest { return []digest.Digest{r.Out.Digest, r.Side.Digest} }
+
+// Stored returns the shard as recipes see it.
+func (r *Shard) Stored() recipe.StoredShard {
+	return recipe.StoredShard{
+		Key: r.Work.Key, Args: r.Work.Args, Engine: r.Work.Engine, Inputs: r.Work.Inputs, Pack: r.Work.Pack,
+		Out: r.Out, Side: r.Side, Rows: r.Rows, Counts: r.Counts,
+	}
+}
+
+// LoadStage returns the record under a key, whether or not its objects are there, or nil.
+func LoadStage(s *store.Store, key digest.Digest) *Stage {
+	var result Stage
+	if !s.Record(store.Name(store.Stages, key), &result) || result.Manifest == nil || result.Manifest.Key != key || result.Version > StageVersion {
+		return nil
+	}
+	return &result
+}
+
+// LoadShard returns the record under a key, whether or not its objects are there, or nil.
+func LoadShard(s *store.Store, key digest.Digest) *Shard {
+	var result Shard
+	if !s.Record(store.Name(store.Shards, key), &result) || result.Work.Key != key {
+		return nil
+	}
+	return &result
+}
+
+// WholeShard returns a shard's result if its objects are there, or nil.
+func WholeShard(s *store.Store, key digest.Digest) *Shard {
+	if result := LoadShard(s, key); result != nil && s.HasObject(result.Out.Digest) && s.HasObject(result.Side.Digest) {
+		return result
+	}
+	return nil
+}
+
+// TopicFolder returns the folder of the store that holds the answers on a topic.
+func TopicFolder(id digest.Digest) string { return store.Answers + "/" + id.String() }

@@ -1,0 +1,111 @@
+// Package workspace knows where a workspace's files lie, and whether they are as a manifest says.
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+// StoreName is the folder of a workspace that holds its store.
+const StoreName = ".kingmaker"
+
+// Paths turns the paths of declarations and manifests into those of files, and back.
+type Paths struct {
+	// Root is an absolute path.
+	Root string
+	// Aside, if set, is a folder that takes the place of the store and of every output.
+	Aside string
+}
+
+// Abs returns the absolute form of a path that is relative to the workspace.
+func (p Paths) Abs(path string) string {
+	path = filepath.FromSlash(path)
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(p.Root, path)
+}
+
+// Label returns an absolute path as messages and manifests give it.
+func (p Paths) Label(path string) string {
+	if inside, err := filepath.Rel(p.Root, path); err == nil && filepath.IsLocal(inside) {
+		path = inside
+	}
+	return filepath.ToSlash(path)
+}
+
+// OutputPath returns where an output or manifest is written.
+func (p Paths) OutputPath(path string) string {
+	path = p.Abs(path)
+	if p.Aside == "" {
+		return path
+	}
+	return filepath.Join(p.Aside, "out", path[len(filepath.VolumeName(path)):])
+}
+
+// StoreDir returns the store's folder.
+func (p Paths) StoreDir() string { return filepath.Join(cmp.Or(p.Aside, p.Root), StoreName) }
+
+// OutputClaim goes by the workspace's own name for a path, since machines may mount it in different places.
+func (p Paths) OutputClaim(path string, shared bool) store.Claim {
+	return store.Claim{Name: "file " + p.Label(p.Abs(path)), Shared: shared}
+}
+
+// A Dir is a workspace that is open.
+type Dir struct {
+	Paths
+	Store  *store.Store
+	Hashes *filehash.Cache
+}
+
+// Holds reports whether an output is in place with the content that a manifest states.
+func (d *Dir) Holds(ctx context.Context, out manifest.Output) bool {
+	entry, err := d.Hashes.Hash(ctx, d.OutputPath(out.Path))
+	return err == nil && entry.Digest == out.Digest
+}
+
+// PathOf returns where the output of that name goes, and whether the declarations allow the name.
+func PathOf(name string, declared ...manifest.Declared) (string, bool) {
+	for _, out := range declared {
+		if !out.Folder && out.Name == name {
+			return out.Path, true
+		}
+		file, inside := strings.CutPrefix(name, out.Name+"/")
+		if out.Folder && inside && filepath.IsLocal(file) && !strings.HasSuffix(file, manifest.Suffix) {
+			if out.Path == "" || path.Base(file) == recipe.EmptyFolder {
+				return "", true
+			}
+			return path.Join(out.Path, file), true
+		}
+	}
+	return "", false
+}
+
+// Exists reports whether anything, even a broken link, stands at a path.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Within reports whether a path is dir or lies below it.
+func Within(path, dir string) bool {
+	return strings.HasPrefix(path+string(filepath.Separator), dir+string(filepath.Separator))
+}
+
+// Remove deletes a file, unless it is gone already.
+func Remove(path string) error {
+	if err := busyfile.Remove(path); err != nil && Exists(path) {
+		return err
+	}
+	return nil
+}
