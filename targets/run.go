@@ -18,6 +18,7 @@ import (
 	_ "github.com/kingmaker/kingmaker/internal" // For code digests.
 	"github.com/kingmaker/kingmaker/internal/sys/mageargs"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	_ "github.com/kingmaker/kingmaker/recipes" // For code digests.
 	userprogram "github.com/kingmaker/kingmaker/recipes/command"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
@@ -37,6 +38,11 @@ func run(ctx context.Context, program string, args []string, stages []Stage) err
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal then ends the process at once.
+	// Reading stops throughout the process, so it must not follow the caller's context.
+	signalled, unwatch := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer unwatch()
+	defer unpack.StopOn(signalled)()
+	context.AfterFunc(signalled, unwatch)
 	c := &call.Call{Stdout: os.Stdout, Stderr: os.Stderr, Out: os.Stdout, Registry: everyTarget, Program: program}
 	c.Mage = len(args) > 0 && args[0] == mageargs.Mark
 	if c.Mage {

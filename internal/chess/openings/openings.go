@@ -84,7 +84,8 @@ func isBare(head []byte) bool {
 func readBareLines(text *bufio.Reader, yield func(Line, error) bool) {
 	var reader pgn.Reader
 	lines := bufio.NewScanner(text)
-	for number := 1; lines.Scan(); number++ {
+	number := 1
+	for ; lines.Scan(); number++ {
 		reader.Reset(lines.Bytes(), number)
 		for game := range reader.Games() {
 			if !yield(fromPGN(game), nil) {
@@ -93,7 +94,7 @@ func readBareLines(text *bufio.Reader, yield func(Line, error) bool) {
 		}
 	}
 	if err := lines.Err(); err != nil {
-		yield(Line{}, err)
+		yield(Line{}, unpack.LineError(err, int64(number), bufio.MaxScanTokenSize))
 	}
 }
 

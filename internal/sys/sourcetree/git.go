@@ -6,6 +6,7 @@ package sourcetree
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,8 +52,11 @@ func (t Tree) List(ctx context.Context, cache toolchain.Cache) (l Listing, err e
 		return cache.Remember(fmt.Sprint(args, state, question), compute)
 	}
 	known, err := ask("", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	if errors.Is(err, ErrDistrusted) {
+		return l, err
+	}
 	if err != nil || known == "" {
-		return l, ctx.Err() // git is missing, distrusts the repository, or ignores this whole folder
+		return l, ctx.Err() // git is missing, or ignores this whole folder
 	}
 	if len(t.Sources) == 0 {
 		l.Files = onlyListed(l.Files, known)
@@ -139,11 +144,28 @@ func (t Tree) gitState(files []File) (state string, inGit bool) {
 	return sum.Sum().String(), true
 }
 
+// ErrDistrusted means that git will not read a repository, since another user owns it.
+var ErrDistrusted = errors.New("git refuses the repository, since another user owns it")
+
+// ofAnotherRepository lists the variables with which git tells a hook where its repository is. They would override the tree's own.
+var ofAnotherRepository = strings.Fields(`GIT_DIR GIT_WORK_TREE GIT_IMPLICIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_PREFIX
+	GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_QUARANTINE_PATH GIT_SHALLOW_FILE GIT_GRAFT_FILE GIT_NAMESPACE`)
+
+// remedy matches the command that git advises for a repository that it distrusts, which is the same in every language.
+var remedy = regexp.MustCompile(`git config --global --add safe\.directory .*`)
+
 func (t Tree) git(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
 	cmd := exec.Command("git", append([]string{"--no-optional-locks"}, args...)...) // the tree is the user's
 	var stdout, stderr bytes.Buffer
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = t.Dir, stdin, &stdout, &stderr
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(ofAnotherRepository, name)
+	})
 	if err := proc.Run(ctx, cmd); err != nil {
+		if command := remedy.Find(stderr.Bytes()); command != nil {
+			return "", fmt.Errorf("%w; if you trust it, run `%s`", ErrDistrusted, bytes.TrimSpace(command))
+		}
 		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return stdout.String(), nil

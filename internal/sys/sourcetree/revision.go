@@ -20,6 +20,14 @@ import (
 // Has reports whether git has the tree's folder at that revision.
 func (t Tree) Has(ctx context.Context, revision string) bool { return t.HasFile(ctx, revision, "") }
 
+// CheckTrust returns ErrDistrusted if that is why git has no revision of the tree.
+func (t Tree) CheckTrust(ctx context.Context) error {
+	if _, err := t.git(ctx, nil, "rev-parse", "--git-dir"); errors.Is(err, ErrDistrusted) {
+		return err
+	}
+	return nil
+}
+
 // HasFile reports whether git has a file of the tree at that revision.
 func (t Tree) HasFile(ctx context.Context, revision, name string) bool {
 	_, err := t.git(ctx, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+":./"+name)
@@ -66,6 +74,9 @@ type revisionReader struct {
 // working tree: what git cannot supply is an error.
 func (t Tree) At(ctx context.Context, revision string) (l Listing, err error) {
 	answer, err := t.git(ctx, nil, "rev-parse", "--git-common-dir", "--show-toplevel", "--show-prefix", "--verify", "--end-of-options", revision+"^{commit}")
+	if errors.Is(err, ErrDistrusted) {
+		return l, err
+	}
 	lines := strings.Split(answer, "\n")
 	if err != nil || len(lines) < 4 {
 		return l, fmt.Errorf("%w (%w)", errNoRevision, err)

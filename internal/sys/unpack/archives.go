@@ -13,6 +13,7 @@ import (
 	"hash"
 	"hash/crc32"
 	"io"
+	"os"
 	"path"
 
 	"github.com/bodgit/sevenzip"
@@ -28,6 +29,11 @@ func (w walker) walkArchive(format string) error {
 	if err != nil {
 		return err
 	}
+	info, err := os.Stat(name)
+	if err != nil {
+		return err
+	}
+	w.budget.packed.Store(info.Size())
 	if format == "zip" {
 		return w.walkZip(name)
 	}

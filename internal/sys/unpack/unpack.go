@@ -7,6 +7,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/bzip2"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -72,8 +73,8 @@ func Members(source Source) iter.Seq2[Member, error] {
 			return
 		}
 		defer func() { _ = file.Close() }()
-		w := walker{source, yield}
-		if err := w.walk(file, "", 0); err != nil && !errors.Is(err, errStopped) {
+		w := walker{source, yield, new(budget)}
+		if err := w.walk(packedReader{file, w.budget}, "", 0); err != nil && !errors.Is(err, errStopped) {
 			yield(Member{}, describe(source.Name(), err))
 		}
 	}
@@ -82,6 +83,7 @@ func Members(source Source) iter.Seq2[Member, error] {
 type walker struct {
 	source Source
 	yield  func(Member, error) bool
+	budget *budget
 }
 
 // buffers cost more to make than a small file does to read.
@@ -102,7 +104,7 @@ func (w walker) walk(r io.Reader, inner string, layer int) error {
 	}
 	switch format := recognise(head); format {
 	case "":
-		if !w.yield(Member{namedReader{buffered, w.source.Name() + inner}, inner}, nil) {
+		if !w.yield(Member{memberReader{buffered, w.source.Name() + inner, w.budget}, inner}, nil) {
 			return errStopped
 		}
 		return nil
@@ -202,7 +204,7 @@ func (r refusal) Error() string { return string(r) + ": unpack it first" }
 
 // describe adds the file's name to an error, and a remedy to a decoder's.
 func describe(name string, err error) error {
-	if errors.As(err, new(refusal)) || errors.As(err, new(*fs.PathError)) {
+	if errors.Is(err, context.Canceled) || errors.Is(err, errBlank) || errors.As(err, new(refusal)) || errors.As(err, new(*fs.PathError)) {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	// The decoders of xz and 7z have no error value for a filter or method that they lack.
@@ -212,13 +214,18 @@ func describe(name string, err error) error {
 	return fmt.Errorf("%s is truncated or corrupt (%w): fetch or pack it again", name, err)
 }
 
-type namedReader struct {
+// A memberReader is what every reader of a user's file reads from.
+type memberReader struct {
 	io.Reader
-	name string
+	name   string
+	budget *budget
 }
 
-func (r namedReader) Read(p []byte) (int, error) {
+func (r memberReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
+	if refused := r.budget.spend(p[:n]); refused != nil {
+		err = refused
+	}
 	if err != nil && err != io.EOF {
 		err = describe(r.name, err)
 	}

@@ -93,7 +93,7 @@ func readRLE(text io.Reader, name string, add emit) error {
 		}
 	}
 	if err := lines.Err(); err != nil {
-		return fmt.Errorf("%s:%d: %w", name, number, err)
+		return fmt.Errorf("%s: %w", name, unpack.LineError(err, int64(number), bufio.MaxScanTokenSize))
 	}
 	return nil
 }

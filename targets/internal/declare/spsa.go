@@ -129,7 +129,11 @@ func readText(file string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := io.ReadAll(reader)
+	const largest = 16 << 20
+	text, err := io.ReadAll(io.LimitReader(reader, largest+1))
+	if len(text) > largest {
+		err = fmt.Errorf("%s holds more than %d MiB, so it is no list of parameters", file, largest>>20)
+	}
 	return unpack.String(text), errors.Join(err, reader.Close())
 }
 

@@ -109,7 +109,17 @@ func earlierSelf(d *plan.Declaration, candidate string, e Engine) (Use, error) {
 }
 
 func committed(d *plan.Declaration, e Engine, revision string) bool {
-	return inGit(d.Plan, e) && sourcetree.Tree{Dir: d.Plan.Workspace.Abs(e.Dir)}.Has(context.Background(), revision)
+	if !inGit(d.Plan, e) {
+		return false
+	}
+	tree := sourcetree.Tree{Dir: d.Plan.Workspace.Abs(e.Dir)}
+	if tree.Has(context.Background(), revision) {
+		return true
+	}
+	if err := tree.CheckTrust(context.Background()); err != nil {
+		d.Fail(keyError(d.Plan, e.name, "dir", err))
+	}
+	return false
 }
 
 // AddBoth adds two engines as the inputs "candidate" and "baseline", under names that tell them apart.

@@ -215,7 +215,7 @@ func (c *Config) Entries() []settings.Entry {
 			if !given {
 				value = t.fresh()
 			}
-			described := settings.Describe(t.Section(instance), reflect.ValueOf(value).Elem().Interface())
+			described := settings.Describe(t.Section(instance), reflect.ValueOf(value).Elem().Interface(), c.Secret...)
 			showLimits(t.limit, described)
 			entries = append(entries, described...)
 			if !t.single && instance == first {

@@ -29,7 +29,8 @@ func eachLine(ctx context.Context, file string, visit func(number int64, line []
 	defer func() { _ = text.Close() }()
 	lines := bufio.NewScanner(text)
 	lines.Buffer(make([]byte, 256<<10), longestLine)
-	for number := int64(1); lines.Scan(); number++ {
+	number := int64(1)
+	for ; lines.Scan(); number++ {
 		if number == 1 && bytes.IndexByte(lines.Bytes(), 0) >= 0 {
 			return fmt.Errorf("%s %w", file, errBinary)
 		}
@@ -37,7 +38,7 @@ func eachLine(ctx context.Context, file string, visit func(number int64, line []
 			break
 		}
 	}
-	return errors.Join(lines.Err(), ctx.Err())
+	return errors.Join(unpack.LineError(lines.Err(), number, longestLine), ctx.Err())
 }
 
 // fenOf returns the FEN that a row begins with, or nil.
