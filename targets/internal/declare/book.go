@@ -5,7 +5,6 @@ package declare
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,14 +12,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/chess/openings"
 	"github.com/kingmaker/kingmaker/internal/engineio"
-	"github.com/kingmaker/kingmaker/internal/results/bookresult"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
-	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/recipes/book"
@@ -28,6 +24,7 @@ import (
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
+	"github.com/kingmaker/kingmaker/targets/internal/show"
 )
 
 type bookSettings struct {
@@ -81,7 +78,7 @@ var Book = call.Target{
 		{Name: "output", Key: "book.output", Help: "write BookEvals/ in this `DIR`"},
 	},
 	Declare: func(d *plan.Declaration) error { return declareBook(d, false) }, InAll: plan.Configured,
-	Prepare: prepareBook, Show: showBook, Interrupted: savePartialBook,
+	Prepare: prepareBook, Show: finishBook, Interrupted: savePartialBook,
 }
 
 func prepareBook(c *call.Call) error {
@@ -223,7 +220,7 @@ func savePartialBook(ctx context.Context, c *call.Call, instance string) error {
 		return err
 	}
 	if outcome := call.OutcomeOf(outcomes, name); outcome.Manifest != nil {
-		return printBook(c, outcome)
+		return show.Book(c, outcome)
 	}
 	return call.Failures(outcomes)
 }
@@ -243,7 +240,8 @@ func wasSearching(ctx context.Context, c *call.Call, target string) (bool, error
 	return search.State == artifacts.Stale && len(search.WaitsFor) == 0, err
 }
 
-func showBook(c *call.Call, o artifacts.Outcome) error {
+// finishBook removes what an interrupted run left, and prints the result.
+func finishBook(c *call.Call, o artifacts.Outcome) error {
 	finished := o.Manifest.Outputs[0].Path
 	partial := c.Workspace.Abs(strings.TrimSuffix(finished, path.Ext(finished)) + plan.PartialMark + path.Ext(finished))
 	if m, err := manifest.Read(partial + plan.ManifestSuffix); err == nil && len(m.Outputs) > 0 {
@@ -252,36 +250,5 @@ func showBook(c *call.Call, o artifacts.Outcome) error {
 			_, _ = os.Remove(partial), os.Remove(partial+plan.ManifestSuffix)
 		}
 	}
-	return printBook(c, o)
-}
-
-func printBook(c *call.Call, o artifacts.Outcome) error {
-	text, err := c.Workspace.ReadStored(o.Manifest, "summary")
-	if err != nil {
-		return err
-	}
-	var s bookresult.Summary
-	if err := json.Unmarshal(text, &s); err != nil {
-		return err
-	}
-	number := func(n int) string { return terminal.Number(int64(n)) }
-	row := func(label, text string) { c.Printf("  %-11s %s\n", label, terminal.Clean(text)) }
-	c.Printf("%s: %s of %s positions passed (%.1f%%)\n", terminal.Clean(s.Book), number(s.Passed), number(s.Analysed), 100*float64(s.Passed)/float64(max(1, s.Analysed)))
-	var failed, limits []string
-	for _, failure := range s.Failed {
-		failed = append(failed, number(failure.N)+" "+strings.Replace(failure.Reason, "_", " ", 1))
-	}
-	for _, engine := range s.Engines {
-		limits = append(limits, engine.Name+" at "+engine.Limit)
-	}
-	row("failed", strings.Join(failed, ", "))
-	row("engines", strings.Join(limits, ", "))
-	row("thresholds", fmt.Sprintf("min_eval %d (%s), max_eval %d, max_diff %d", s.MinEval, s.MinRule, s.MaxEval, s.MaxDiff))
-	if s.Analysed < s.Positions {
-		row("not done", number(s.Positions-s.Analysed)+" positions, which the next run searches")
-	} else if builds := c.Workspace.History(o.Name + ":search"); len(builds) > 0 {
-		row("searched in", terminal.Duration(time.Duration(builds[0].Manifest.Seconds*float64(time.Second))))
-	}
-	row("written to", o.Manifest.Outputs[0].Path)
-	return nil
+	return show.Book(c, o)
 }

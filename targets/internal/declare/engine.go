@@ -7,28 +7,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
-	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
+	"github.com/kingmaker/kingmaker/targets/internal/show"
 )
 
 // Engine is the target engine.
 var Engine = call.Target{
-	Name: "engine", Table: engineconfig.Table, AnyInstance: true, Declare: declareEngine, Show: showEngine,
+	Name: "engine", Table: engineconfig.Table, AnyInstance: true, Declare: declareEngine, Show: show.Engine,
 	Summary: "Build the engines from their sources, with the variants that the king study uses",
 	Example: "kingmaker engine --set engines.squire.flags=CFLAGS=-march=native",
 	InAll:   func(d *plan.Declaration) bool { return d.Instance == "" },
-}
-
-// showEngine points out a program that has files, since the bare one beside its folder may not run.
-func showEngine(c *call.Call, o artifacts.Outcome) error {
-	if strings.HasSuffix(o.Name, engineconfig.InstallPart) {
-		c.Printf("To run it with its files: cd %s && ./%s\n", o.Manifest.Declared[0].Path, terminal.Clean(o.Manifest.Inputs[0].Name))
-	}
-	return nil
 }
 
 func declareEngine(d *plan.Declaration) error {

@@ -17,6 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
+	"github.com/kingmaker/kingmaker/targets/internal/show"
 )
 
 type kingSettings struct {
@@ -94,7 +95,7 @@ var Model = call.Target{
 	Name: "model", Aliases: []string{"model.json"}, Table: KingTable, Flags: dumpFlags,
 	Summary: "Rank the engine's king defects by how well they foretell mate",
 	Example: "kingmaker model --pgn 'twic/*.pgn'",
-	Declare: declareModel, Show: showModel, Brief: briefModel,
+	Declare: declareModel, Show: show.Model, Brief: show.ModelBrief,
 	InAll: studyInAll(func(kingSettings) string { return "" }),
 }
 

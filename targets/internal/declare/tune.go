@@ -14,6 +14,7 @@ import (
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
+	"github.com/kingmaker/kingmaker/targets/internal/show"
 )
 
 type tuneSettings struct {
@@ -38,7 +39,7 @@ var Tune = call.Target{
 		{Name: "tables", Kind: call.ListFlag, Key: "tune.tables", Help: "tune these `CONSTANTS`, each as FILE:NAME with globs"},
 		{Name: "data", Kind: call.ListFlag, Key: "tune.data", Help: "fit to these targets, `FILES`, folders or globs"},
 	},
-	Instead: listConstants, Declare: declareTune, InAll: plan.Configured, Show: showTune,
+	Instead: listConstants, Declare: declareTune, InAll: plan.Configured, Show: show.Tune,
 }
 
 // heldOutOutput is the positions that a tune was judged on.

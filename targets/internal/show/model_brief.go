@@ -1,4 +1,4 @@
-package declare
+package show
 
 // This file sums up the model at the end of `all`.
 
@@ -8,6 +8,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
+	"github.com/kingmaker/kingmaker/internal/sample"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 )
@@ -15,7 +16,8 @@ import (
 // briefRows is the number of rows up to which hints are added to the findings.
 const briefRows = 3
 
-func briefModel(c *call.Call, o artifacts.Outcome) ([]call.Step, error) {
+// ModelBrief prints the findings alone, and returns what to run next.
+func ModelBrief(c *call.Call, o artifacts.Outcome) ([]call.Step, error) {
 	m, err := openModel(c, o)
 	if err != nil {
 		return nil, err
@@ -70,12 +72,9 @@ func printFindings(c *call.Call, features []kingmodel.Feature) {
 
 // studiesSample reports whether a model's stage reads the bundled games, which --pgn would replace.
 func studiesSample(c *call.Call, stage string) bool {
-	cfg, err := c.Config()
-	if err != nil {
+	p, err := c.Plan(stage)
+	if err != nil || p.Declared["games"] == nil {
 		return false
 	}
-	_, instance := c.Registry.Target(stage)
-	study, _ := KingTable.Named(cfg, instance)
-	games, _ := GamesTable.Named(cfg, "")
-	return len(games.PGN) == 0 && study.Games+study.MergedFile+study.FeaturesFile+study.MatchedFile == ""
+	return slices.ContainsFunc(p.Declared["games"].Stage.Inputs, func(in artifacts.Input) bool { return in.Name == sample.Name })
 }

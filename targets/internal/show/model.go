@@ -1,4 +1,4 @@
-package declare
+package show
 
 // This file prints the model's coefficient table.
 
@@ -38,7 +38,8 @@ func openModel(c *call.Call, o artifacts.Outcome) (*kingmodel.Model, error) {
 	return m, nil
 }
 
-func showModel(c *call.Call, o artifacts.Outcome) error {
+// Model prints every coefficient, and how to read them.
+func Model(c *call.Call, o artifacts.Outcome) error {
 	m, err := openModel(c, o)
 	if err != nil {
 		return err
