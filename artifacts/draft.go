@@ -132,7 +132,7 @@ func (n *node) adoptUnknown(ctx context.Context, m, previous *manifest.Manifest)
 			return false
 		}
 		*m = trial
-		n.session.observer.Notice(n.stage.Name, n.stage.UnknownNote)
+		n.notice(n.stage.UnknownNote)
 		return true
 	}
 	if previous != nil && adopt(previous) {
@@ -203,7 +203,7 @@ func (r *Resolver) Remember(question string, compute func() (string, error)) (st
 
 // Warn tells the user something at once.
 func (r *Resolver) Warn(format string, args ...any) {
-	r.node.session.observer.Notice(r.node.stage.Name, fmt.Sprintf(format, args...))
+	r.node.notice(fmt.Sprintf(format, args...))
 }
 
 // finished returns the node of a stage that has been visited, or nil.

@@ -13,33 +13,25 @@ import (
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
-// isFrozen is false for a stage that has never been built, which has nothing to keep.
-func (n *node) isFrozen() bool {
-	if !n.stage.Frozen || n.session.workspace.aside != "" {
-		return false
-	}
-	return n.readManifests() == nil && n.previous() != nil
-}
-
-// spareUnwanted marks the stages that only frozen ones need. They are looked at, to say what has changed, and not built.
-func (w *walk) spareUnwanted() {
-	frozen := map[string]bool{}
+// findFrozen finds the stages that are frozen and have a build to keep, and those that
+// only they need. The latter are looked at, to say what has changed, and not built.
+func (w *walk) findFrozen() {
+	w.frozen, w.spared = map[string]bool{}, map[string]bool{}
 	for name, n := range w.nodes {
-		n.frozen = n.isFrozen()
-		if n.frozen {
-			frozen[name] = true
+		if n.stage.Frozen && w.session.workspace.aside == "" && n.readManifests() == nil && n.previous() != nil {
+			w.frozen[name] = true
 		}
 	}
-	if len(frozen) == 0 {
+	if len(w.frozen) == 0 {
 		return
 	}
 	needed, wanted := map[string]bool{}, map[string]bool{}
 	for _, stage := range slices.Backward(w.graph.stages) {
-		n := w.nodes[stage.Name]
 		isWanted := wanted[stage.Name] || stage.Asked != Needed || !needed[stage.Name]
-		n.spared, n.lookOnly = !isWanted, n.lookOnly || !isWanted
+		w.spared[stage.Name] = !isWanted
 		for _, name := range stage.Needs() {
-			needed[name], wanted[name] = true, wanted[name] || isWanted && !n.frozen
+			needed[name] = true
+			wanted[name] = wanted[name] || isWanted && !w.frozen[stage.Name]
 		}
 	}
 }
@@ -59,14 +51,14 @@ func (n *node) keepFrozen(ctx context.Context) error {
 		n.outcome.Reason = "it was made with " + inWords(n.outcome.WaitsFor) + ", which is not up to date"
 	}
 	n.outcome.WaitsFor, n.result = nil, n.session.stageResult(kept.Key)
-	// It goes on being what it was, in the places where it was.
+	// Keep the last build's output paths.
 	stage := *n.stage
 	stage.Outputs = outputsOf(kept, n.stage.Outputs)
 	n.stage = &stage
 	lost := n.lostOutput(ctx, kept)
 	switch {
 	case lost == "":
-	case n.lookOnly:
+	case n.lookOnly():
 		n.outcome.State, n.outcome.Reason = Stale, "it is frozen, but "+lost
 		return nil
 	default:

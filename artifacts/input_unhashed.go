@@ -19,7 +19,7 @@ const leastUnhashed = 1 << 20
 // surelyNew reports whether no result can have the key that a file of this size will give. Until
 // completeDraft, that key is made with an empty digest, and so finds nothing.
 func (n *node) surelyNew(role string, size int64) bool {
-	if role == "" || role != n.stage.Recipe.Traits.HashedLate || size < leastUnhashed || n.lookOnly || n.frozen || n.session.workspace.aside != "" || n.session.sharing() {
+	if role == "" || role != n.stage.Recipe.Traits.HashedLate || size < leastUnhashed || n.lookOnly() || n.isFrozen() || n.session.workspace.aside != "" || n.session.sharing() {
 		return false
 	}
 	return !n.knownSizes()[size]

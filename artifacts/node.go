@@ -21,11 +21,30 @@ import (
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
+// A nodeState says how far a walk has got with a stage, and what a visit may do to it.
+type nodeState int
+
+const (
+	// pending stages are to be brought up to date.
+	pending nodeState = iota
+	// held stages may be found fresh. Otherwise they are deferred, until the programs that they lead to have been tried.
+	held
+	// blocked stages may be found fresh. Otherwise they fail, since all that they lead to is refused.
+	blocked
+	// refused stages fail at once, since a program of theirs did not pass its precheck.
+	refused
+	// deferred stages are left for another visit: they were held, an input changed, the store was damaged, or they need such a stage.
+	deferred
+	// settled stages have their outcome.
+	settled
+)
+
 // A node is a stage within one walk. Others may read it once done is closed.
 type node struct {
 	session *session
 	walk    *walk
 	stage   *Stage
+	state   nodeState
 	done    chan struct{}
 	began   time.Time
 
@@ -41,38 +60,49 @@ type node struct {
 	unrepeatable string
 	// result is set when the outputs are known to be in the store.
 	result *stageResult
-	err    error
-	// deferred means that the stage is left to the next walk.
-	deferred bool
-	// earlier is what the walk before made of the stage.
-	earlier *Outcome
-	// frozen means that the stage stays as it is, spared that only frozen ones need it, and lookOnly that it is not to be built.
-	frozen, spared, lookOnly bool
+	// err is why it failed, or has to if it is refused. blockedBy is the refused stage that a blocked one leads to.
+	err       error
+	blockedBy string
 	// agreed means that the user lets it be done again.
 	agreed bool
-	early  early
+}
+
+func (n *node) isFrozen() bool { return n.walk.frozen[n.stage.Name] }
+
+// lookOnly reports whether the stage is only to be examined, and not built.
+func (n *node) lookOnly() bool { return n.session.store.ReadOnly || n.walk.spared[n.stage.Name] }
+
+// notice tells the user something that examining the stage found, once, however often it is examined.
+func (n *node) notice(text string) {
+	if _, told := n.session.told.LoadOrStore([2]string{n.stage.Name, text}, true); !told && n.walk.earlier[n.stage.Name] == nil {
+		n.session.observer.Notice(n.stage.Name, text)
+	}
 }
 
 // update looks at the stage without any lock, since most are fresh, and takes one only to change something.
 func (n *node) update(ctx context.Context) error {
-	if n.frozen {
+	if n.isFrozen() {
 		return n.keepFrozen(ctx)
 	}
 	declared := n.stage
 	for {
-		n.stage, n.result, n.outcome = declared, nil, Outcome{Name: declared.Name, Spared: n.spared}
+		n.stage, n.result, n.outcome = declared, nil, Outcome{Name: declared.Name, Spared: n.walk.spared[declared.Name]}
 		draft, current, err := n.examine(ctx)
 		switch {
 		case err != nil:
 			return err
-		case n.lookOnly:
+		case n.lookOnly():
 			n.report(ctx, draft, current)
 			return nil
 		case current != nil && samePlaces(withResults(draft, current), current):
 			n.settle(Fresh, current)
 			return nil
-		}
-		if current == nil && n.giveWay(ctx) {
+		case current == nil && n.state == held:
+			n.state, n.outcome.State = deferred, Failed
+			return nil
+		case current == nil && n.state == blocked:
+			n.outcome.State, n.outcome.WaitsFor = Failed, []string{n.blockedBy}
+			n.outcome.Reason = "not started, since " + n.blockedBy + " cannot run"
 			return nil
 		}
 		release, waited, err := n.lock(ctx)
@@ -117,7 +147,7 @@ func (n *node) examine(ctx context.Context) (draft, current *manifest.Manifest, 
 }
 
 // forced is false once an earlier walk of this build has done it.
-func (n *node) forced() bool { return n.stage.Force && n.earlier == nil }
+func (n *node) forced() bool { return n.stage.Force && n.walk.earlier[n.stage.Name] == nil }
 
 // report settles a stage that is only looked at.
 func (n *node) report(ctx context.Context, draft, current *manifest.Manifest) {

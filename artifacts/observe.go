@@ -118,7 +118,7 @@ func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) 
 			}
 			tried[trial.Key] = true
 			result := n.restorable(ctx, &trial)
-			if result == nil && !n.lookOnly {
+			if result == nil && !n.lookOnly() {
 				result = n.fetchStage(ctx, &trial)
 			}
 			if result != nil {
@@ -129,7 +129,7 @@ func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) 
 		return nil
 	}
 	result := try()
-	if result == nil && !n.lookOnly && n.fetchLists(ctx, id) {
+	if result == nil && !n.lookOnly() && n.fetchLists(ctx, id) {
 		result = try()
 	}
 	return result

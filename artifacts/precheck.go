@@ -1,58 +1,79 @@
 package artifacts
 
-// This file fails a stage whose program cannot do its work, before the stages that only lead to it have done theirs.
-
 import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 )
+
+// This file fails a stage whose program cannot do its work, before the stages that only lead to it have done theirs.
 
 // A precheck is the Check of one program among a stage's inputs.
 type precheck struct {
-	stage   string
+	stage   *Stage
 	program Input
 	// inputs are all those of the program's role.
 	inputs []Input
-	// leading names the stages that wait for its verdict. Only they are sure to be visited before the stage, which then reports it.
-	leading map[string]bool
-	once    sync.Once
-	err     error
 }
 
-// A goal is a stage that the user asked for, with all that it cannot do without.
-type goal struct {
-	name   string
-	needs  map[string]bool
-	checks []*precheck
+// precheck looks at the stages that lead to programs, without starting any, and then tries
+// the programs that have work ahead of them. Those that are there go first. Then those that
+// need nothing but their sources are built and tried, one at a time.
+func (w *walk) precheck(ctx context.Context) {
+	checks := w.prechecks()
+	var needs []string
+	for _, c := range checks {
+		needs = append(needs, c.stage.Needs()...)
+	}
+	leading := w.upstream(needs, nil)
+	stages := slices.DeleteFunc(slices.Clone(w.graph.stages), func(stage *Stage) bool { return !leading[stage.Name] })
+	for _, stage := range stages {
+		w.nodes[stage.Name].state = held
+	}
+	w.visit(ctx, stages)
+	for _, mayBuild := range []bool{false, true} {
+		for _, c := range checks {
+			program := w.graph.byName[c.program.Stage]
+			if mayBuild && program != nil && len(program.Needs()) == 0 && w.nodes[program.Name].state == deferred {
+				w.visit(ctx, []*Stage{program})
+			}
+			if !w.isDue(c) {
+				continue
+			}
+			if err := w.nodes[c.stage.Name].try(ctx, c); err != nil {
+				w.reset(c.stage, refused).err = err
+				w.blockLeading(c.stage)
+			}
+		}
+	}
 }
 
-// prechecks is a walk's part in this.
-type prechecks struct {
-	once  sync.Once
-	goals []goal
-	// first lists the programs that are built before other work, in that order.
-	first []string
+func (w *walk) prechecks() (checks []precheck) {
+	for _, stage := range w.graph.stages {
+		for _, in := range stage.Inputs {
+			if in.Probe != nil && in.Probe.Check != nil && !w.frozen[stage.Name] && !w.spared[stage.Name] {
+				inputs := slices.DeleteFunc(slices.Clone(stage.Inputs), func(other Input) bool { return other.Role != in.Role })
+				checks = append(checks, precheck{stage, in, inputs})
+			}
+		}
+	}
+	return checks
 }
 
-// early is a node's part in this.
-type early struct {
-	// stale is closed once the stage is known to have work to do.
-	stale   chan struct{}
-	refusal atomic.Pointer[error]
+// isDue reports whether a program is there to be tried, and its stage waits for work that would be in vain if it failed.
+func (w *walk) isDue(c precheck) bool {
+	isDeferred := func(name string) bool { return w.nodes[name].state == deferred }
+	isLacking := func(in Input) bool { return in.Stage != "" && w.nodes[in.Stage].outcome.Manifest == nil }
+	return w.nodes[c.stage.Name].state != refused && slices.ContainsFunc(c.stage.Needs(), isDeferred) && !slices.ContainsFunc(c.inputs, isLacking)
 }
 
-// upstream returns the named stages and all that they need, apart from what is behind those that stop accepts.
-func (w *walk) upstream(stop func(*node) bool, names ...string) map[string]bool {
+// upstream returns the named stages and all that they need, apart from what lies behind those in stop.
+func (w *walk) upstream(names []string, stop map[string]bool) map[string]bool {
 	found := map[string]bool{}
-	for len(names) > 0 {
-		name := names[0]
-		names = names[1:]
-		if name != "" && !found[name] {
+	for i := 0; i < len(names); i++ {
+		if name := names[i]; !found[name] {
 			found[name] = true
-			if !stop(w.nodes[name]) {
+			if !stop[name] {
 				names = append(names, w.graph.byName[name].Needs()...)
 			}
 		}
@@ -60,136 +81,54 @@ func (w *walk) upstream(stop func(*node) bool, names ...string) map[string]bool 
 	return found
 }
 
-func (w *walk) planPrechecks() {
-	var checks []*precheck
-	isFrozen := func(n *node) bool { return n.frozen }
-	for _, stage := range w.graph.stages {
-		for _, in := range stage.Inputs {
-			if in.Probe != nil && in.Probe.Check != nil && !w.nodes[stage.Name].frozen {
-				inputs := slices.DeleteFunc(slices.Clone(stage.Inputs), func(other Input) bool { return other.Role != in.Role })
-				leading := w.upstream(isFrozen, stage.Needs()...)
-				checks = append(checks, &precheck{stage: stage.Name, program: in, inputs: inputs, leading: leading})
-				if in.Stage != "" && len(w.graph.byName[in.Stage].Needs()) == 0 && !slices.Contains(w.prechecks.first, in.Stage) {
-					w.prechecks.first = append(w.prechecks.first, in.Stage)
-				}
-			}
+// blockLeading blocks the stages before a refused one, but for those that the user asked for, or that lead to a target that can run.
+func (w *walk) blockLeading(stage *Stage) {
+	doomed := map[string]bool{}
+	for _, other := range w.graph.stages {
+		needsDoomed := slices.ContainsFunc(other.Needs(), func(name string) bool { return doomed[name] })
+		doomed[other.Name] = w.nodes[other.Name].state == refused || needsDoomed && !w.frozen[other.Name]
+	}
+	var goals []string
+	for _, other := range w.graph.stages {
+		// A target's parts, such as generations:1:selfplay, are asked for only for its sake.
+		isPart := slices.ContainsFunc(w.graph.stages, func(whole *Stage) bool {
+			return doomed[whole.Name] && strings.HasPrefix(other.Name, whole.Name+":") && w.upstream(whole.Needs(), w.frozen)[other.Name]
+		})
+		if other.Asked != Needed && !doomed[other.Name] && !isPart {
+			goals = append(goals, other.Name)
 		}
 	}
-	parts := map[string]bool{} // A target's own parts are asked for only for its sake.
-	for _, stage := range slices.Backward(w.graph.stages) {
-		if len(checks) == 0 || stage.Asked == Needed || parts[stage.Name] {
-			continue
+	wanted := w.upstream(goals, w.frozen)
+	for name := range w.upstream(stage.Needs(), w.frozen) {
+		if !wanted[name] && w.nodes[name].state == deferred {
+			w.reset(w.graph.byName[name], blocked).blockedBy = stage.Name
 		}
-		g := goal{name: stage.Name, needs: w.upstream(isFrozen, stage.Name)}
-		for name := range g.needs {
-			parts[name] = parts[name] || strings.HasPrefix(name, stage.Name+":")
-		}
-		g.checks = slices.DeleteFunc(slices.Clone(checks), func(c *precheck) bool { return !g.needs[c.stage] })
-		w.prechecks.goals = append(w.prechecks.goals, g)
 	}
 }
 
-// inVain returns a refused stage if each goal that needs this one needs such a stage too, and otherwise "".
-// It may wait for other stages, so the caller must hold no lock.
-func (n *node) inVain(ctx context.Context) (refused string) {
-	if !isClosed(n.early.stale) {
-		close(n.early.stale)
-	}
-	w := n.walk
-	w.prechecks.once.Do(w.planPrechecks)
-	var served []goal
-	for _, g := range w.prechecks.goals {
-		if g.needs[n.stage.Name] {
-			served = append(served, g)
-			if len(g.checks) == 0 || g.name == n.stage.Name {
-				return ""
-			}
-		}
-	}
-	for _, g := range served {
-		i := slices.IndexFunc(g.checks, func(c *precheck) bool { return c.leading[n.stage.Name] && n.mayRun(c) && n.runCheck(ctx, c) != nil })
-		if i < 0 {
-			return ""
-		}
-		refused = g.checks[i].stage
-	}
-	return refused
-}
-
-// mayRun reports whether the program is there to be tried. It waits for one that is built first, and for any other only to be found fresh.
-func (n *node) mayRun(c *precheck) bool {
-	w := n.walk
-	rank := func(name string) int { return slices.Index(append(slices.Clip(w.prechecks.first), name), name) }
-	var others []string
+// try runs a precheck. Trouble with the program's files is left for the stage to report.
+func (n *node) try(ctx context.Context, c precheck) error {
+	var files inputFiles
+	defer func() { files.removeSpills() }()
 	for _, in := range c.inputs {
-		if in.Stage == "" || rank(in.Stage) >= rank(n.stage.Name) {
-			others = append(others, in.Stage)
-		} else if <-w.nodes[in.Stage].done; w.nodes[in.Stage].outcome.Manifest == nil {
-			return false
+		some, err := n.openInput(ctx, in, nil)
+		if err != nil {
+			return nil
 		}
+		files = append(files, some...)
 	}
-	// In this order none is waited for unless all that it needs is fresh, and so none that waits for this one.
-	needed := w.upstream(func(*node) bool { return false }, others...)
-	for _, stage := range w.graph.stages {
-		if other := w.nodes[stage.Name]; needed[stage.Name] {
-			select {
-			case <-other.early.stale:
-			case <-other.done:
-			}
-			if isClosed(other.early.stale) || !other.outcome.State.Current() {
-				return false
-			}
-		}
+	// A pass is remembered, since the stage may have all of its answers and never start the program.
+	id := topicID("precheck 1", c.program.Probe.Question, files.describeAlone())
+	if len(recall[bool](n.session, id)) > 0 {
+		return nil
 	}
-	return true
-}
-
-func isClosed(signal chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
+	scratch := scratchFolders{store: n.session.store}
+	defer scratch.remove()
+	err := c.program.Probe.Check(ctx, files.Inputs(c.program.Role), scratch.add)
+	if ctx.Err() != nil {
+		return nil
+	} else if err == nil {
+		_ = remember(n.session, id, true) // Forgetting is always allowed.
 	}
-}
-
-func (n *node) runCheck(ctx context.Context, c *precheck) error {
-	c.once.Do(func() {
-		var files inputFiles
-		defer func() { files.removeSpills() }()
-		for _, in := range c.inputs {
-			some, err := n.openInput(ctx, in, nil)
-			files = append(files, some...)
-			if err != nil {
-				return // The stage reports it.
-			}
-		}
-		// A pass is remembered, since the stage may have all of its answers and never start the program.
-		id := topicID("precheck 1", c.program.Probe.Question, files.describeAlone())
-		if len(recall[bool](n.session, id)) > 0 {
-			return
-		}
-		scratch := scratchFolders{store: n.session.store}
-		defer scratch.remove()
-		switch err := c.program.Probe.Check(ctx, files.Inputs(c.program.Role), scratch.add); {
-		case ctx.Err() != nil:
-		case err == nil:
-			_ = remember(n.session, id, true) // Forgetting is always allowed.
-		default:
-			c.err = err
-			n.walk.nodes[c.stage].early.refusal.Store(&err)
-		}
-	})
-	return c.err
-}
-
-// giveWay settles a stage that is not worth starting, and reports whether it is one.
-func (n *node) giveWay(ctx context.Context) bool {
-	refused := n.inVain(ctx)
-	if refused == "" {
-		return false
-	}
-	n.outcome.State, n.outcome.WaitsFor = Failed, []string{refused}
-	n.outcome.Reason = "not started, since " + refused + " cannot run"
-	return true
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
@@ -60,6 +61,8 @@ type session struct {
 	observer  Observer
 	cores     budget
 	leave     func()
+	// told holds the notices that are given only once.
+	told sync.Map
 
 	// ctx is the command's, for work that all stages share. Only a session that writes has one.
 	ctx     context.Context
