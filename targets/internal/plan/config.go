@@ -168,7 +168,8 @@ func (c *Config) decodeTable(t *tableInfo, node *settings.Node) error {
 
 // splitInstances tells the named instances under a table from its own keys, which it returns as the instance "".
 func (t *tableInfo) splitInstances(node *settings.Node) (map[string]*settings.Node, error) {
-	keys := append(settings.KeysOf(t.fresh()), extendsKey, sweepKey)
+	// A table under a key that cannot hold one, such as [tune.file], is an instance.
+	keys := append(settings.TableKeysOf(t.fresh()), sweepKey)
 	tables := map[string]*settings.Node{}
 	for _, name := range node.Keys() {
 		child := node.Get(name)
