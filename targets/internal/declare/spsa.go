@@ -8,11 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/kingmaker/kingmaker/artifacts"
-	"github.com/kingmaker/kingmaker/internal/results/spsaresult"
-	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/internal/tuning/spsa"
@@ -20,6 +16,7 @@ import (
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
+	"github.com/kingmaker/kingmaker/targets/internal/show"
 )
 
 type spsaSettings struct {
@@ -49,7 +46,7 @@ var SPSA = call.Target{
 		{Name: "pairs", Key: "spsa.pairs", Help: "play `N` openings with both colours in each iteration"},
 	}, playFlags("spsa")),
 	Prepare: func(c *call.Call) error { return replaceLimit(c, "spsa") },
-	Declare: declareSPSA, InAll: plan.Configured, Show: showSPSA,
+	Declare: declareSPSA, InAll: plan.Configured, Show: show.SPSA,
 }
 
 func declareSPSA(d *plan.Declaration) (err error) {
@@ -135,32 +132,4 @@ func readText(file string) (string, error) {
 		err = fmt.Errorf("%s holds more than %d MiB, so it is no list of parameters", file, largest>>20)
 	}
 	return unpack.String(text), errors.Join(err, reader.Close())
-}
-
-func showSPSA(c *call.Call, o artifacts.Outcome) error {
-	const mostRows = 30
-	var r spsaresult.Result
-	if err := readResult(c, o, &r); err != nil {
-		return err
-	}
-	c.Printf("\n%s: %s games of %s at %s\n\n", o.Name, terminal.Number(int64(r.Games())), terminal.Clean(r.Engine), r.Limit)
-	shown, width := r.MostMoved(mostRows), len("parameter")
-	for _, p := range shown {
-		width = max(width, utf8.RuneCountInString(p.Name))
-	}
-	const row = "%-*s  %10v  %10v  %10s"
-	c.Printf(row+"\n", width, "parameter", "before", "after", "chance")
-	for _, p := range shown {
-		line := fmt.Sprintf(row, width, terminal.Clean(p.Name), p.Before, p.After, fmt.Sprintf("± %.3g", p.StdError))
-		if r.Clear(p) {
-			line = terminal.Paint(c.Out, terminal.Green, line+"  beyond chance")
-		}
-		c.Printf("%s\n", line)
-	}
-	if more := len(r.Parameters) - len(shown); more > 0 {
-		c.Printf("and %d that moved less\n", more)
-	}
-	c.Printf("\nChance is how far a value with no effect would typically have wandered.\n")
-	c.Printf("Only a match shows a gain: %s\n", c.Spell("gate", strings.Fields(fmt.Sprint("--candidate ", o.Name, " --", r.Limit))...))
-	return nil
 }

@@ -52,10 +52,10 @@ func (p *Plan) outputsOf(d *Declaration) (made []Made) {
 
 // usualOutputs lists those under out/. Unless asked for by name, a target counts only if `all` builds it or it has been built.
 func (p *Plan) usualOutputs(byName bool) (made []Made) {
-	if p.whole == p {
+	if p.isOutline {
 		return nil
 	}
-	for _, d := range p.everything().Order {
+	for _, d := range p.outline().everything().Order {
 		if d.Target == nil {
 			continue
 		}
@@ -70,7 +70,7 @@ func (p *Plan) usualOutputs(byName bool) (made []Made) {
 
 // placedOutputs lists those that the user has sent out of out/. It declares only such targets, which keeps most runs quick.
 func (p *Plan) placedOutputs() (made []Made) {
-	if p.whole == p {
+	if p.isOutline {
 		return nil
 	}
 	for _, a := range p.Catalog.Artifacts {
@@ -194,7 +194,7 @@ func (d *Declaration) expand(ref string) (inputs []artifacts.Input, _ error) {
 	case len(inputs) > 0 && (err == nil || isNoMatch(err)):
 		slices.SortStableFunc(inputs, func(a, b artifacts.Input) int { return cmp.Compare(d.PlaceOf(a), d.PlaceOf(b)) })
 		return inputs, nil
-	case p.whole == p && ref != "":
+	case p.isOutline && ref != "":
 		return []artifacts.Input{{Path: name}}, nil // Some stage may yet write it.
 	}
 	return nil, cmp.Or(err, noMatch(ref))
@@ -223,7 +223,7 @@ func (d *Declaration) inputOf(m Made, glob string) artifacts.Input {
 // madeAt lists the outputs that a glob below a folder can match.
 func (d *Declaration) madeAt(base, glob string) []Made {
 	p := d.Plan
-	if p.whole == p {
+	if p.isOutline {
 		return nil
 	}
 	made := append(p.ownOutputs(), p.placedOutputs()...)
@@ -242,7 +242,7 @@ func (d *Declaration) madeAt(base, glob string) []Made {
 // MadeIn lists what stages write into a folder of sources, apart from out/, and declares those that come first. reads tells the stages that read it.
 func (d *Declaration) MadeIn(dir string, counts func(file string) bool, reads func(stage string) bool) []Made {
 	p := d.Plan
-	if p.whole == p {
+	if p.isOutline {
 		return nil
 	}
 	made := slices.DeleteFunc(append(p.ownOutputs(), p.placedOutputs()...), func(m Made) bool {

@@ -49,7 +49,7 @@ func (p *Plan) overwrites(d *Declaration, m Made) string {
 		for _, name := range p.OwnStages() {
 			_, _ = p.outline().Need(name) // One that is wrong reads nothing.
 		}
-		readers = slices.Concat(readers, p.Order, p.everything().Order)
+		readers = slices.Concat(readers, p.Order, p.outline().everything().Order)
 	}
 	for _, reader := range readers {
 		for _, in := range reader.Stage.Inputs {

@@ -32,9 +32,9 @@ type Plan struct {
 	LeftOut []LeftOut
 	// Force computes the goals again, whatever is stored.
 	Force bool
-	// whole is what outline returns, and is its own. It is complete once everything has been called.
-	whole    *Plan
-	complete bool
+	// outlined is made when it is first needed, and isOutline marks the plan inside one.
+	outlined  *outline
+	isOutline bool
 }
 
 // LeftOut is a target that `all` cannot build, with what it lacks.
@@ -187,7 +187,7 @@ func (p *Plan) findPart(name string) *Declaration {
 		prefix = prefix[:strings.LastIndex(prefix, ":")]
 		owners = append(owners, prefix)
 	}
-	if part := p.everything().Declared[name]; part != nil {
+	if part := p.outline().everything().Declared[name]; part != nil {
 		for ; part.Owner != nil; part = part.Owner {
 			owners = append(owners, part.Owner.Stage.Name)
 		}
@@ -218,28 +218,4 @@ func (p *Plan) Add(d *Declaration, name string, declare func(*Declaration) error
 		p.Order = append(p.Order, d)
 	}
 	return d.Err
-}
-
-// outline returns a plan that is for looking up, not for building. It links no path or glob
-// to a built-in target, which would need it to know every target already.
-func (p *Plan) outline() *Plan {
-	if p.whole == nil {
-		p.whole = p.Blank()
-		p.whole.whole = p.whole
-	}
-	return p.whole
-}
-
-// everything returns the outline with every target that can be declared.
-func (p *Plan) everything() *Plan {
-	if p.outline().complete {
-		return p.whole
-	}
-	p.whole.complete = true
-	for _, name := range p.TargetNames() {
-		if name != AllTarget && p.OwnStage(name) == nil {
-			_ = p.whole.Want(name, false) // A target that is not set up has no stages.
-		}
-	}
-	return p.whole
 }

@@ -1,5 +1,0 @@
-package declare
-
-import "github.com/kingmaker/kingmaker/targets/internal/show"
-
-var readResult = show.ReadResult
