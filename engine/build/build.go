@@ -143,6 +143,9 @@ func (a *attempt) build(ctx context.Context) error {
 	if net, ok := a.p.relativeNet(); ok && !slices.Contains(a.added, net) {
 		a.added = append(a.added, net)
 	}
+	if err := a.findStanding(ctx); err != nil {
+		return err
+	}
 	for count, again := 1, true; again; count++ {
 		if count > mostAttempts {
 			return fmt.Errorf("after %d attempts the build still asks for more of the files that git ignores, such as %s; list them in sources",
@@ -156,6 +159,7 @@ func (a *attempt) build(ctx context.Context) error {
 		}
 		again = a.reviseAdded(count == 1)
 		again = a.reviseProducts() || again
+		again = again || a.reviseRepository()
 	}
 	if err := cmp.Or(a.failure(), a.checkNetExists()); err != nil {
 		return err

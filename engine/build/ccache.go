@@ -59,8 +59,8 @@ var (
 	cSource = regexp.MustCompile(`\.(c|cc|cpp|cxx)$`)
 	// preprocessed matches the files that reach a compiler through its preprocessor.
 	preprocessed = regexp.MustCompile(`\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl)$`)
-	// hiddenRead matches the ways to have the assembler read a file that ccache overlooks. It knows the usual forms of .incbin.
-	hiddenRead = regexp.MustCompile(`\.inc(bin(\\|\t|  )|lude(\s|\\t)*\\?")`)
+	// hiddenRead matches the ways to have the compiler or assembler read a file that ccache overlooks. It knows the usual forms of .incbin.
+	hiddenRead = regexp.MustCompile(`#[ \t]*embed[ \t\\]*["<A-Z_]|__has_embed|\.inc(bin(\\|\t|  )|lude(\s|\\t)*\\?")`)
 )
 
 // findCcache returns "" unless the build can gain by it and the user has left ccache's settings to Kingmaker.
@@ -87,8 +87,9 @@ func (p Params) findCcache(sources []recipe.File) string {
 	return program
 }
 
+// hidesRead also looks into scripts and makefiles, which may write the line into a source.
 func hidesRead(file recipe.File) bool {
-	if !preprocessed.MatchString(file.Name()) && !strings.EqualFold(path.Ext(file.Name()), ".s") {
+	if !preprocessed.MatchString(file.Name()) && !strings.EqualFold(path.Ext(file.Name()), ".s") && !runner.HasScriptName(file.Name()) {
 		return false
 	}
 	source, err := file.Open()

@@ -3,6 +3,7 @@
 package build
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -57,6 +58,20 @@ func (a *attempt) environment() []string {
 		if toolchain.IsAssignment(flag) {
 			env = append(env, flag)
 		}
+	}
+	return append(env, a.cargoFolders()...)
+}
+
+// cargoFolders keeps cargo's work in the private copy, whatever the user's own settings say. In a folder that
+// outlasted the copy, every source would look older than its object, and no edit would be compiled.
+func (a *attempt) cargoFolders() []string {
+	env := []string{"CARGO_BUILD_BUILD_DIR=" + a.path("target")}
+	own := slices.ContainsFunc([]string{".cargo/config", ".cargo/config.toml"}, func(name string) bool {
+		text, _ := os.ReadFile(a.path(name)) // Most trees have none.
+		return bytes.Contains(text, []byte("target-dir"))
+	})
+	if !own && isFile(a.path("Cargo.toml")) {
+		env = append(env, "CARGO_BUILD_TARGET_DIR="+a.path("target"))
 	}
 	return env
 }

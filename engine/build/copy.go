@@ -36,6 +36,9 @@ type attempt struct {
 	// kept and dropped name sources that are products of the build: see products.go.
 	kept, dropped []string
 	keepAll       bool
+	// standing names the targets that make is to leave alone, and inRepository gives the copy an empty .git: see standing.go.
+	standing     []string
+	inRepository bool
 	// added names what is copied from the user's tree although it is no source: see lacking.go.
 	added   []string
 	addedAt map[string]time.Time
@@ -81,5 +84,5 @@ func (a *attempt) layOut() error {
 		a.job.Warn("each build copies %d MB from %s, the largest file being %s; list what it does not need in exclude",
 			size>>20, a.p.Dir, largest.Name())
 	}
-	return errors.Join(a.copyAdded(), a.writeRemake())
+	return errors.Join(a.copyAdded(), a.dateStanding(), a.writeRepository(), a.writeRemake())
 }

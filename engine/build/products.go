@@ -1,6 +1,6 @@
 // Sources that are products of an earlier build, such as a generated header that
 // a hand-run make left behind. Times are in no key, so none can vouch for such a
-// file, and make is made to redo whatever it has a rule for.
+// file, and make is made to redo whatever it has a rule with prerequisites for.
 
 package build
 
@@ -57,7 +57,7 @@ func (a *attempt) writeRemake() error {
 		return nil
 	}
 	stamp, date, beforeMake43 := filepath.ToSlash(filepath.Join(a.folder.dir, "stamp")), epoch.Add(time.Hour), ""
-	if strings.HasSuffix(a.p.program(), "make") && a.p.program() != "cmake" && len(a.kept)+len(a.job.Inputs("files")) == 0 {
+	if strings.HasSuffix(a.p.program(), "make") && a.p.program() != "cmake" && len(a.kept)+len(a.standing)+len(a.job.Inputs("files")) == 0 {
 		beforeMake43 = "-B"
 	}
 	suffixes := strings.Fields(".c .cc .cpp .h .s .S .o .obj .lo .d .a")
