@@ -111,7 +111,9 @@ func (b *batch) executor() executor {
 }
 
 func (j *job) Stored(source recipe.Batch, t recipe.Task) bool {
-	return !j.node.stage.Force && j.node.walk.storedShard(j.newBatch(source).keyOf(t)) != nil
+	b := j.newBatch(source)
+	_, stored := b.lookUp(t, b.keyOf(t), j.node.walk.storedShard)
+	return !j.node.stage.Force && stored != nil
 }
 
 func (j *job) Map(ctx context.Context, source recipe.Batch, each func(recipe.Result) error) error {
@@ -198,7 +200,8 @@ func (b *batch) draw(ctx context.Context, ordered, unstored chan<- *task) error 
 // find finishes a task from the store, or else makes it ready to run.
 func (b *batch) find(t *task) (found bool, err error) {
 	walk := b.job.node.walk
-	t.key = b.keyOf(t.Task)
+	var stored *shardResult
+	t.key, stored = b.lookUp(t.Task, b.keyOf(t.Task), walk.storedShard)
 	if t.Reuse == t.key && b.job.replay == nil {
 		t.Reuse = digest.Digest{}
 	} else if t.Reuse != (digest.Digest{}) {
@@ -218,7 +221,6 @@ func (b *batch) find(t *task) (found bool, err error) {
 		t.work.Key = digest.OfString(fmt.Sprint(b.forced, t.index))
 		return false, nil
 	}
-	stored := walk.storedShard(t.key)
 	return stored != nil && b.reuse(t, stored), nil
 }
 
@@ -227,8 +229,9 @@ func (b *batch) find(t *task) (found bool, err error) {
 func (b *batch) reuse(t *task, stored *shardResult) bool {
 	for !b.stands(t, stored) {
 		t.work.Refused = stored.Out.Digest
-		t.work.Key = digest.OfString(fmt.Sprint("in place of ", t.work.Key))
-		stored = b.job.node.walk.storedShard(t.work.Key) // An interrupted run may have left one.
+		b.usedBy(t.Task).engines().Add(stored.Reads) // Its replacement may keep a part of it.
+		replacement := digest.OfString(fmt.Sprint("in place of ", t.work.Key))
+		t.work.Key, stored = b.lookUp(t.Task, replacement, b.job.node.walk.storedShard) // An interrupted run may have left one.
 		if stored == nil {
 			return false
 		}
@@ -275,6 +278,9 @@ func (b *batch) deliver(t *task, each func(recipe.Result) error) error {
 	}
 	for _, count := range result.Counts {
 		j.Count(count.Name, count.N)
+	}
+	if t.Reuse == (digest.Digest{}) {
+		b.usedBy(t.Task).engines().Add(result.Reads)
 	}
 	j.memos.book.mention(result.Topics)
 	j.mutex.Lock()

@@ -334,9 +334,11 @@ func (e fetchingExecutor) run(ctx context.Context, b *batch, tasks <-chan *task)
 		group.Go(func() {
 			if t.work.Key != t.key { // It is being done again on purpose.
 				r.fetched <- nil
-			} else {
-				r.fetched <- b.job.node.fetchShard(ctx, t.key)
+				return
 			}
+			key, result := b.lookUp(t.Task, t.key, func(key digest.Digest) *shardResult { return b.job.node.fetchShard(ctx, key) })
+			t.key, t.work.Key = key, key
+			r.fetched <- result
 		})
 	}
 }

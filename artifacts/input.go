@@ -22,6 +22,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
+	"github.com/kingmaker/kingmaker/artifacts/internal/observed"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
@@ -46,6 +47,9 @@ type inputFile struct {
 	hashLate      *filehash.Cache
 	hashing       sync.Mutex
 	beganUnhashed bool
+
+	// engine is set for a program with a Probe, and gathers what its processes open.
+	engine *observed.Engine
 
 	executable bool
 	spill      sync.Once

@@ -182,8 +182,9 @@ func (w *worker) compute(ctx context.Context, work shardWork, out *[]byte) (*sha
 	}
 	return &shardResult{
 		Work: work, Rows: shard.Rows, Counts: shard.Counts, Topics: w.memos.ids(), Seconds: time.Since(began).Seconds(),
-		Out:  recipe.Blob{Digest: digest.Of(*out), Size: int64(len(*out))},
-		Side: recipe.Inline(bytes.Clone(shard.Side)),
+		Out:   recipe.Blob{Digest: digest.Of(*out), Size: int64(len(*out))},
+		Side:  recipe.Inline(bytes.Clone(shard.Side)),
+		Reads: w.used.with(work.Uses...).engines().Reads(),
 	}, nil
 }
 

@@ -5,12 +5,14 @@ package artifacts
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/observed"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
@@ -27,36 +29,56 @@ type answerBook struct {
 	// forget starts every topic empty, and removes what it held.
 	forget bool
 	mutex  sync.Mutex
-	// topics has nil for one that is mentioned and has not been read.
-	topics map[digest.Digest]*topic
+	// topics has false for one that is mentioned and has not been read.
+	topics map[digest.Digest]bool
+	views  map[topicView]*topic
+}
+
+// A topicView is a topic as one engine sees it. Two copies of a program have the same topics, but may open different files.
+type topicView struct {
+	id     digest.Digest
+	engine *observed.Engine
+}
+
+func viewOf(id digest.Digest, engines observed.Engines) topicView {
+	if len(engines) == 0 {
+		return topicView{id: id}
+	}
+	return topicView{id, engines[0]}
 }
 
 type topic struct {
-	folder  string
+	folder string
+	// engines gave the answers, which hold only while the files that those opened are unchanged.
+	engines observed.Engines
 	mutex   sync.RWMutex
 	answers map[digest.Digest]string
 }
 
 func topicFolder(id digest.Digest) string { return store.Answers + "/" + id.String() }
 
-func (b *answerBook) topic(id digest.Digest) *topic {
+func (b *answerBook) topic(id digest.Digest, engines observed.Engines) *topic {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if b.topics[id] == nil {
-		t := &topic{folder: topicFolder(id), answers: map[digest.Digest]string{}}
-		if b.forget {
-			for _, name := range b.store.List(t.folder) {
-				b.store.Remove(name)
-			}
-		} else {
-			if b.fetch != nil {
-				b.fetch(t.folder)
-			}
-			t.load(b.store)
-		}
-		b.topics[id] = t
+	view := viewOf(id, engines)
+	if b.views[view] != nil {
+		return b.views[view]
 	}
-	return b.topics[id]
+	t := &topic{folder: topicFolder(id), engines: engines, answers: map[digest.Digest]string{}}
+	switch {
+	case b.topics[id]: // Another view has seen to it.
+	case b.forget:
+		for _, name := range b.store.List(t.folder) {
+			b.store.Remove(name)
+		}
+	case b.fetch != nil:
+		b.fetch(t.folder)
+	}
+	if !b.forget {
+		t.load(b.store)
+	}
+	b.topics[id], b.views[view] = true, t
+	return t
 }
 
 // mention adds the topics of a shard that was done elsewhere or earlier, so that they stay with the stage's result.
@@ -65,7 +87,7 @@ func (b *answerBook) mention(ids []digest.Digest) {
 	defer b.mutex.Unlock()
 	for _, id := range ids {
 		if _, known := b.topics[id]; !known {
-			b.topics[id] = nil
+			b.topics[id] = false
 		}
 	}
 }
@@ -87,21 +109,57 @@ func appendAnswer(segment []byte, question digest.Digest, answer string) []byte 
 	return append(binary.AppendUvarint(append(segment, question[:]...), uint64(len(answer))), answer...)
 }
 
+// readsMark stands in the place of a question. Its answer is the observed.Reads of those that follow, or empty for none.
+var readsMark = digest.OfString("what the engines had opened")
+
+// accepts reports whether the answers after a readsMark still hold.
+func (t *topic) accepts(text string) bool {
+	var reads observed.Reads
+	if text != "" && json.Unmarshal([]byte(text), &reads) != nil {
+		return false
+	}
+	_, holds := t.engines.Check(reads)
+	if holds {
+		t.engines.Add(reads)
+	}
+	return holds
+}
+
+// withReads returns new answers as a segment.
+func (t *topic) withReads(answers []byte) []byte {
+	reads := t.engines.Reads()
+	if reads == nil {
+		return answers
+	}
+	text, _ := json.Marshal(reads) // It holds only text and digests.
+	return append(appendAnswer(nil, readsMark, string(text)), answers...)
+}
+
 func (t *topic) load(s *store.Store) {
 	names := s.List(t.folder)
 	var merged []byte
+	accepted := map[string]bool{}
 	for _, name := range names {
 		segment, _ := s.Read(name, nil) // A damaged segment is forgotten.
+		holds := true
 		for rest, idSize := segment, len(digest.Digest{}); len(rest) > idSize; {
 			size, n := binary.Uvarint(rest[idSize:])
 			if n <= 0 || size > uint64(len(rest)-idSize-n) {
 				break
 			}
-			t.answers[digest.Digest(rest)] = string(rest[idSize+n:][:size])
+			question, answer := digest.Digest(rest), string(rest[idSize+n:][:size])
+			if question == readsMark {
+				if _, checked := accepted[answer]; !checked {
+					accepted[answer] = t.accepts(answer)
+				}
+				holds = accepted[answer]
+			} else if holds {
+				t.answers[question] = answer
+			}
 			rest = rest[idSize+n+int(size):]
 		}
 		if len(names) > mostSegments {
-			merged = append(merged, segment...)
+			merged = append(appendAnswer(merged, readsMark, ""), segment...)
 		}
 	}
 	if len(merged) > 0 && t.write(s, merged) == nil {
@@ -127,11 +185,11 @@ type memos struct {
 	// scope is the code and files that the answers depend on.
 	scope  string
 	mutex  sync.Mutex
-	opened map[digest.Digest]*memo
+	opened map[topicView]*memo
 }
 
 func (s *session) newAnswerBook() *answerBook {
-	return &answerBook{store: s.store, topics: map[digest.Digest]*topic{}}
+	return &answerBook{store: s.store, topics: map[digest.Digest]bool{}, views: map[topicView]*topic{}}
 }
 
 // newMemos opens a view. With a nil book it has one of its own.
@@ -139,7 +197,7 @@ func (s *session) newMemos(scope string, book *answerBook) *memos {
 	if book == nil {
 		book = s.newAnswerBook()
 	}
-	return &memos{book: book, scope: scope, opened: map[digest.Digest]*memo{}}
+	return &memos{book: book, scope: scope, opened: map[topicView]*memo{}}
 }
 
 func topicID(scope, name, files string) digest.Digest {
@@ -148,18 +206,24 @@ func topicID(scope, name, files string) digest.Digest {
 
 func (m *memos) open(name string, uses ...*inputFile) *memo {
 	id := topicID(m.scope, name, inputFiles(uses).describeAlone())
+	engines := inputFiles(uses).engines()
+	view := viewOf(id, engines)
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if m.opened[id] == nil {
-		m.opened[id] = &memo{topic: m.book.topic(id)}
+	if m.opened[view] == nil {
+		m.opened[view] = &memo{topic: m.book.topic(id, engines)}
 	}
-	return m.opened[id]
+	return m.opened[view]
 }
 
 func (m *memos) ids() []digest.Digest {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	return sortedDigests(m.opened)
+	ids := map[digest.Digest]bool{}
+	for view := range m.opened {
+		ids[view.id] = true
+	}
+	return sortedDigests(ids)
 }
 
 func (m *memos) save() error {
@@ -172,7 +236,7 @@ func (m *memos) save() error {
 		opened.unsaved = nil
 		opened.mutex.Unlock()
 		if len(segment) > 0 {
-			errs = append(errs, opened.write(m.book.store, segment))
+			errs = append(errs, opened.write(m.book.store, opened.withReads(segment)))
 		}
 	}
 	return errors.Join(errs...)

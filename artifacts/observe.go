@@ -7,11 +7,14 @@ package artifacts
 // what those files hold now, completes a key, under which there may be a result.
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/observed"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
@@ -20,22 +23,28 @@ import (
 
 // observe adds to the node's files and to its draft what nobody declared. It supposes that a program would read what it read last time.
 func (n *node) observe(ctx context.Context, draft, previous *manifest.Manifest) error {
-	if n.stage.Watch != nil {
-		if previous != nil && previous.Observed != nil {
-			draft.Observed = n.lookAgain(ctx, previous.Observed)
-		} else if variables := n.variables(nil); len(variables) > 0 {
-			draft.Observed = &manifest.Observed{Variables: variables}
-		}
-	}
 	for _, in := range n.stage.Inputs {
 		if in.Probe == nil {
 			continue
 		}
-		if err := n.addProbed(ctx, probe{*in.Probe, in.Role}, draft, previous); err != nil {
+		if err := n.addEngine(ctx, probe{*in.Probe, in.Role}, previous); err != nil {
 			return err
 		}
 	}
+	if !n.runsPrograms() {
+		return nil
+	}
+	if previous != nil && previous.Observed != nil {
+		draft.Observed = n.lookAgain(ctx, previous.Observed)
+	} else if variables := n.variables(nil); len(variables) > 0 {
+		draft.Observed = &manifest.Observed{Variables: variables}
+	}
 	return nil
+}
+
+// runsPrograms reports whether the stage's result depends on what some program is seen to read.
+func (n *node) runsPrograms() bool {
+	return n.stage.Watch != nil || slices.ContainsFunc(n.stage.Inputs, func(in Input) bool { return in.Probe != nil })
 }
 
 // secret lists the names that the user wants hidden, of the stage and of its engines.
@@ -52,6 +61,9 @@ func (s *Stage) secret() []string {
 // variables returns those that are keyed, in a form that stays the same if the workspace moves.
 // An interpreter's search path is not, for a run that was seen whole and without that interpreter.
 func (n *node) variables(seen *manifest.Observed) map[string]string {
+	if n.stage.Watch == nil {
+		return nil
+	}
 	variables := maps.Clone(n.stage.Watch.Variables)
 	for _, name := range n.stage.Watch.Unasked {
 		program := runner.Interpreter(name)
@@ -71,15 +83,42 @@ func (n *node) variables(seen *manifest.Observed) map[string]string {
 	return variables
 }
 
-func (n *node) looker() looker {
-	return looker{session: n.session, ignore: n.stage.Watch.Ignore, inTree: n.stage.Watch.InTree}
+func (s *session) newChecker(ignore []string) observed.Checker {
+	return observed.Checker{Root: s.workspace.Root, Hashes: s.hashes, Ignore: ignore}
+}
+
+// checker is for all the stage's programs together.
+func (n *node) checker() observed.Checker {
+	c := n.session.newChecker(nil)
+	if watch := n.stage.Watch; watch != nil {
+		c.Ignore, c.InTree = watch.Ignore, watch.InTree
+	}
+	for _, engine := range n.files.engines() {
+		c.Ignore, c.Locations = slices.Concat(c.Ignore, engine.Ignore), append(c.Locations, engine.Locations...)
+	}
+	return c
+}
+
+// scope tells a program's declared files, and the stage's outputs, from those that it finds.
+func (n *node) scope(declared inputFiles) observed.Scope {
+	w := n.session.workspace
+	scope := observed.Scope{Root: w.Root, Own: []string{filepath.Join(w.Root, StoreName), w.storeDir()}}
+	for _, f := range declared {
+		scope.Declare(f.File.Path, f.onDisk)
+	}
+	for _, out := range n.stage.Outputs {
+		if out.Path != "" {
+			scope.Own = append(scope.Own, w.Abs(out.Path), w.Abs(out.ManifestPath()))
+		}
+	}
+	return scope
 }
 
 // lookAgain returns what a run would be seen to depend on now, if it went as the old one did.
 func (n *node) lookAgain(ctx context.Context, old *manifest.Observed) *manifest.Observed {
-	now := n.looker().again(ctx, old)
+	now := n.checker().Recheck(ctx, old)
 	// Asking to see less spoils no result, but asking to see more does.
-	now.Variables, now.Off = n.variables(old), old.Off && n.stage.Watch.Off
+	now.Variables, now.Off = n.variables(old), old.Off && n.stage.Watch != nil && n.stage.Watch.Off
 	return now
 }
 
@@ -104,7 +143,7 @@ func listsTopic(m *manifest.Manifest) digest.Digest {
 
 // observedOtherwise looks for the result of a run that read other files than the last one did. If it finds one, it changes the draft to match.
 func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) *stageResult {
-	if n.stage.Watch == nil {
+	if !n.runsPrograms() {
 		return nil
 	}
 	id, tried := listsTopic(draft), map[digest.Digest]bool{draft.Key: true}
@@ -145,31 +184,37 @@ func (j *job) Saw(seen runner.Seen) {
 // addObserved completes a new result, and its key.
 func (j *job) addObserved(ctx context.Context, result *stageResult) error {
 	n, m := j.node, result.Manifest
-	if m.NotRepeatable == "" {
-		m.NotRepeatable = n.unrepeatable
-	}
 	defer func() { j.findings = m.Findings }()
-	if n.stage.Watch == nil || j.seen == nil {
+	switch engines := n.files.engines(); {
+	case j.seen != nil && n.stage.Watch != nil:
+		m.Observed = n.checker().Record(ctx, n.scope(n.files).Undeclared(*j.seen))
+		m.Observed.Variables, m.Observed.Off = n.variables(m.Observed), n.stage.Watch.Off
+	case len(engines) > 0:
+		m.Observed = engines.Observed()
+		m.NotRepeatable = cmp.Or(m.NotRepeatable, n.unrepeatable, rewrittenFile(m.Observed))
+	default:
 		return nil
 	}
-	m.Observed = n.looker().record(ctx, n.undeclared(*j.seen, n.files))
-	m.Observed.Variables, m.Observed.Off = n.variables(m.Observed), n.stage.Watch.Off
 	m.Key = m.ComputeKey()
 	n.outcome.Key, result.Private = m.Key, result.Private || m.Observed.CPU != ""
-	if len(m.Observed.Unseen) > 0 && !m.Observed.Off {
+	if len(m.Observed.Unseen) > 0 && !m.Observed.Off && j.seen != nil {
 		m.Warnings = append(m.Warnings, unseenWarning(m.Observed.Unseen))
 	}
 	for _, file := range m.Observed.Files {
-		if file.Digest == changedMeanwhile {
+		if file.Digest == observed.ChangedMeanwhile {
 			m.Warnings = append(m.Warnings, file.Path+" changed while the program ran, so this result is stale already; if that file does not matter, list it in ignore")
 		}
 	}
 	if err := ctx.Err(); err != nil {
 		return err // Files that were not hashed would pass for absent.
 	}
+	list := bareList(*m.Observed)
+	if j.seen == nil && len(list.Files)+len(list.Absent)+len(list.Ignore) == 0 {
+		return nil // Most engines open nothing after their trial, and the empty list is always tried.
+	}
 	id := listsTopic(m)
 	result.Topics = append(result.Topics, id)
-	return remember(j.session, id, bareList(*m.Observed))
+	return remember(j.session, id, list)
 }
 
 func unseenWarning(unseen []string) string {
@@ -198,7 +243,7 @@ func remember(s *session, id digest.Digest, value any) error {
 
 // recall returns the values that were remembered under a topic.
 func recall[T any](s *session, id digest.Digest) (values []T) {
-	answers := s.newAnswerBook().topic(id).answers
+	answers := s.newAnswerBook().topic(id, nil).answers
 	for _, question := range sortedDigests(answers) {
 		var value T
 		if rawjson.Unmarshal([]byte(answers[question]), &value) == nil {

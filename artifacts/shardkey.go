@@ -67,9 +67,28 @@ func (b *batch) keyOf(t recipe.Task) digest.Digest {
 	return digest.Of(text)
 }
 
+// lookUp returns a task's result, or nil, and the key that it belongs under. A result whose engine has opened a file that
+// is now different stays where it is, for the file may change back. It leads to the key for the file's present content.
+func (b *batch) lookUp(t recipe.Task, key digest.Digest, get func(digest.Digest) *shardResult) (digest.Digest, *shardResult) {
+	for {
+		stored := get(key)
+		if stored == nil {
+			return key, nil
+		}
+		now, holds := b.usedBy(t).engines().Check(stored.Reads)
+		if holds {
+			return key, stored
+		}
+		key = digest.OfString(fmt.Sprint(key, " with ", now))
+	}
+}
+
 func (b *batch) workOf(t recipe.Task, key digest.Digest) (work shardWork, err error) {
 	c := b.job.manifest.Code
 	work = shardWork{Key: key, Package: b.funcID(), Inputs: t.Inputs, Uses: b.Uses, Pack: b.Pack}
+	if t.Uses != nil {
+		work.Uses = t.Uses
+	}
 	if b.EngineTime != nil {
 		work.Code, work.Kingmaker = c.Digest, code.Version()
 		if used := b.usedBy(t); len(used) > 0 {

@@ -22,6 +22,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
+	"github.com/kingmaker/kingmaker/artifacts/internal/observed"
 	"github.com/kingmaker/kingmaker/artifacts/internal/slurm"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/sys/code"
@@ -53,10 +54,11 @@ type order struct {
 // An orderedFile is an inputFile that can travel.
 type orderedFile struct {
 	manifest.Input
-	OnDisk     string  `json:"on_disk,omitempty"`
-	Data       []byte  `json:"data,omitempty"`
-	Pieces     []piece `json:"pieces,omitempty"`
-	Executable bool    `json:"executable,omitempty"`
+	OnDisk     string          `json:"on_disk,omitempty"`
+	Data       []byte          `json:"data,omitempty"`
+	Pieces     []piece         `json:"pieces,omitempty"`
+	Executable bool            `json:"executable,omitempty"`
+	Engine     *observed.Setup `json:"engine,omitempty"`
 }
 
 // A fault is an error that a worker met. It implements error.
@@ -93,7 +95,11 @@ func (b *batch) newOrder() order {
 		if f.Embedded && data != nil { // It may be text from the configuration.
 			data = []byte(secret.Hide("", string(data), j.node.stage.secret()...))
 		}
-		o.Files = append(o.Files, orderedFile{f.Input, f.onDisk, data, f.pieces, f.executable})
+		file := orderedFile{Input: f.Input, OnDisk: f.onDisk, Data: data, Pieces: f.pieces, Executable: f.executable}
+		if f.engine != nil {
+			file.Engine = &f.engine.Setup
+		}
+		o.Files = append(o.Files, file)
 	}
 	return o
 }
@@ -170,6 +176,9 @@ func (o *order) openFiles(ctx context.Context, s *store.Store) (inputFiles, erro
 			if err != nil {
 				return nil, fmt.Errorf("%w; keep the file where every node sees it", err)
 			}
+		}
+		if given.Engine != nil {
+			f.engine = observed.NewEngine(ctx, *given.Engine, hashes)
 		}
 		files = append(files, f)
 	}

@@ -173,7 +173,7 @@ func (f *firstRelease) Memo(topic string, uses ...string) recipe.Memo {
 	id := topicID(f.result.Manifest.Code.Digest.String(), topic, asFirstRelease(j.manifest.Inputs, uses))
 	book := j.session.newAnswerBook()
 	book.fetch = j.fetchTopic
-	return &memo{topic: book.topic(id)}
+	return &memo{topic: book.topic(id, nil)}
 }
 
 func (f *firstRelease) Keep(task recipe.Task, made recipe.Shard) error {

@@ -33,7 +33,7 @@ type Observed struct {
 // An ObservedFile is a path that a program opened, ran, listed or looked at.
 type ObservedFile struct {
 	Path string `json:"path"`
-	// By says what Digest is of, if not of the content: size, presence, link, names, modules, sizes, program or tree.
+	// By says what Digest is of, if not of the content: size, presence, link, names, modules, sizes, program, tree, location or rewritten.
 	By string `json:"by,omitempty"`
 	// Digest is zero if nothing was there.
 	Digest Digest `json:"digest,omitzero"`
@@ -110,6 +110,8 @@ func (p observedPart) change(old, now string) Change {
 		c.Kind = KindParam
 	case runner.Names, runner.Modules, runner.Sizes:
 		c.Name = "the list of files in " + p.name
+	case runner.Location:
+		c.Name = "the engine's file in " + p.name
 	case runner.OnPath:
 		c.Name = p.name + " on PATH"
 	}

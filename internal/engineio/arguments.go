@@ -4,6 +4,7 @@ package engineio
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/exec"
 	"time"
@@ -23,14 +24,15 @@ const (
 // runOnArguments runs an engine with its input open and empty, since a search that polls its input stops at
 // any line, and at the end of input too. An engine that ignores its arguments, or goes on to read commands
 // after them, is sent quit once it has come to rest.
-func runOnArguments(ctx context.Context, cmd *exec.Cmd) error {
+func (s *Session) runOnArguments(ctx context.Context, stdout, stderr io.Writer, args ...string) error {
 	theirInput, ourInput, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	defer closeFiles(theirInput, ourInput)
-	cmd.Stdin = theirInput
-	process, err := proc.Start(cmd)
+	process, err := s.startProcess(func(cmd *exec.Cmd) {
+		cmd.Args, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(cmd.Args, args...), theirInput, stdout, stderr
+	})
 	if err != nil {
 		return err
 	}

@@ -22,10 +22,8 @@ import (
 // GenFens runs `ENGINE "genfens N seed S book PATH" quit` in a process of its own, and returns
 // the openings in which a game can be played. book is an EPD file to start from, or nil.
 func (s *Session) GenFens(ctx context.Context, n int, seed uint32, book recipe.File) (openings []chess.Position, err error) {
-	if s.home.dir == "" {
-		if s.home, err = s.furnish(); err != nil {
-			return nil, err
-		}
+	if err := s.furnish(); err != nil {
+		return nil, err
 	}
 	name := "None"
 	if book != nil {
@@ -37,11 +35,10 @@ func (s *Session) GenFens(ctx context.Context, n int, seed uint32, book recipe.F
 	}
 	request := fmt.Sprintf("genfens %d seed %d book %s", n, seed, name)
 	var output bytes.Buffer
-	log, cmd := &proc.Tail{}, s.home.command(s.settings)
-	cmd.Args, cmd.Stdout, cmd.Stderr = append(cmd.Args, request, "quit"), io.MultiWriter(&output, log), log
+	log := &proc.Tail{}
 	patient, cancel := context.WithTimeout(ctx, s.settings.searchTimeout())
 	defer cancel()
-	err = runOnArguments(patient, cmd)
+	err = s.runOnArguments(patient, io.MultiWriter(&output, log), log, request, "quit")
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err == nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
+	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
@@ -23,11 +24,35 @@ type home struct {
 	paths       *strings.Replacer
 	// keepsState means that its trial found it to need a new process for each game.
 	keepsState bool
+	// watched is told of each process. It is nil for a binary that is no input of a stage.
+	watched recipe.WatchedFile
+	scripts []runner.Script
 }
 
-// furnish puts the engine's files in dir. The binary runs where it is if it can,
+// furnish makes the session's home, unless it has one.
+func (s *Session) furnish() error {
+	if s.home.dir != "" {
+		return nil
+	}
+	if err := secret.Check(s.settings.Fingerprint()); err != nil {
+		return err
+	}
+	dir, err := s.scratch()
+	if err != nil {
+		return err
+	}
+	h, err := newHome(dir, s.files.Inputs(s.settings.Role))
+	if err != nil {
+		return err
+	}
+	h.scripts = runner.FindScripts(dir, h.program(s.settings).Words)
+	s.home = h
+	return nil
+}
+
+// newHome puts the engine's files in dir. The binary runs where it is if it can,
 // since it may need libraries or data that are installed beside it.
-func furnish(dir string, inputs []recipe.File) (h home, err error) {
+func newHome(dir string, inputs []recipe.File) (h home, err error) {
 	if len(inputs) == 0 {
 		return h, errors.New("the stage has no engine among its inputs")
 	}
@@ -55,7 +80,9 @@ func furnish(dir string, inputs []recipe.File) (h home, err error) {
 			return h, err
 		}
 	}
-	return home{dir, path, strings.NewReplacer(append(paths, Home, dir)...), h.keepsState}, nil
+	h.dir, h.binary, h.paths = dir, path, strings.NewReplacer(append(paths, Home, dir)...)
+	h.watched, _ = binary.(recipe.WatchedFile)
+	return h, nil
 }
 
 // Placed returns an engine's binary, and then the files that it must be given, by their names under Home.
@@ -98,7 +125,10 @@ func (h home) expand(text string) string { return h.paths.Replace(secret.Reveal(
 
 // program gives the engine the search paths of libraries unkeyed, since its trial finds the libraries themselves.
 func (h home) program(s Settings) runner.Program {
-	p := runner.Program{Words: []string{h.binary}, Dir: h.dir, Private: []string{h.dir}, Control: runner.Control{Passed: runner.SearchPaths()}}
+	p := runner.Program{
+		Words: []string{h.binary}, Dir: h.dir, Private: []string{h.dir}, ManyProcesses: true,
+		Control: runner.Control{Unwatched: s.Unwatched, Passed: runner.SearchPaths(), Scripts: h.scripts},
+	}
 	expanded := func(texts []string) (all []string) {
 		for _, text := range texts {
 			all = append(all, h.expand(text))
@@ -110,4 +140,20 @@ func (h home) program(s Settings) runner.Program {
 	return p
 }
 
-func (h home) command(s Settings) *exec.Cmd { return h.program(s).Command() }
+// startProcess starts the engine under watch. prepare gives the command its streams, and any more arguments.
+func (s *Session) startProcess(prepare func(*exec.Cmd)) (*proc.Process, error) {
+	program := s.home.program(s.settings)
+	program.SkipNamed = !s.onTrial
+	cmd := program.Command()
+	prepare(cmd)
+	running, err := program.Start(cmd)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.onTrial:
+		s.tried = append(s.tried, running)
+	case s.home.watched != nil:
+		s.home.watched.Watch(running)
+	}
+	return running.Process, nil
+}

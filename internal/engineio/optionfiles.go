@@ -6,7 +6,6 @@ import (
 	"context"
 	"maps"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -16,7 +15,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
-	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
@@ -66,26 +64,17 @@ func (t Trial) checksFiles() bool {
 // checkOptionFiles watches the engine start and search, to see what it makes of each option that may name a file.
 func (t Trial) checkOptionFiles(ctx context.Context, files []recipe.File, scratch func() (string, error)) error {
 	s := New(t.Settings, ownFiles(files), scratch)
-	var watchers []*observe.Watcher
-	if !t.Unwatched {
-		s.starter = func(cmd *exec.Cmd) (*proc.Process, error) {
-			process, watcher, err := observe.Start(cmd, observe.Everything)
-			if err == nil {
-				watchers = append(watchers, watcher)
-			}
-			return process, err
-		}
-	}
+	s.onTrial = true
 	about, err := s.About(ctx)
 	if err != nil && s.protocol != nil {
 		about = *s.protocol.about() // It may have stopped for want of the file.
 	}
 	searched := err == nil && !t.NeverSearches && s.searchOpeningAndEnding(ctx)
 	_ = s.Close()
-	watched := len(watchers) > 0
+	watched := len(s.tried) > 0
 	var accesses []observe.Access
-	for _, watcher := range watchers {
-		trace := watcher.Finish()
+	for _, running := range s.tried {
+		trace := running.Trace()
 		watched = watched && trace.Refused == "" && len(trace.Unseen) == 0
 		accesses = append(accesses, trace.Accesses...)
 	}

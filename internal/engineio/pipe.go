@@ -61,7 +61,7 @@ type pipe struct {
 	grievance string
 }
 
-func startPipe(cmd *exec.Cmd, start func(*exec.Cmd) (*proc.Process, error)) (*pipe, error) {
+func (s *Session) startPipe() (*pipe, error) {
 	theirInput, ourInput, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -78,9 +78,11 @@ func startPipe(cmd *exec.Cmd, start func(*exec.Cmd) (*proc.Process, error)) (*pi
 		input: make(chan string, 256), output: make(chan string, 4), closed: make(chan struct{}),
 		files: []*os.File{ourInput, ourOutput}, timer: time.NewTimer(time.Hour),
 	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirInput, theirOutput, &p.stderr
-	cmd.WaitDelay = 200 * time.Millisecond // a crashed engine's children may hold its streams open
-	if p.process, err = start(cmd); err != nil {
+	p.process, err = s.startProcess(func(cmd *exec.Cmd) {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = theirInput, theirOutput, &p.stderr
+		cmd.WaitDelay = 200 * time.Millisecond // A crashed engine's children may hold its streams open.
+	})
+	if err != nil {
 		closeFiles(p.files...)
 		return nil, err
 	}

@@ -7,14 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
@@ -24,8 +22,6 @@ const keepsState = "memory of earlier searches"
 // A Trial says how to try an engine.
 type Trial struct {
 	Settings Settings
-	// Unwatched is the user's observe = false.
-	Unwatched bool
 	// Dump and Eval say that the stage holds those dialogues in place of searching.
 	Dump, Eval bool
 	// NeverSearches says that it asks for no search, even of an engine with no quiescence score.
@@ -42,7 +38,7 @@ type Trial struct {
 // Probe returns the trial as the graph takes it.
 func (t Trial) Probe(ignore, secret []string) *recipe.Probe {
 	s := t.Settings
-	question := fmt.Sprint(s.Fingerprint(), s.Dump.Setup, s.Dump.Request, s.Eval.Setup, s.Eval.Request, t.Dump, t.Eval, t.Unwatched, runner.SearchPaths())
+	question := fmt.Sprint(s.Fingerprint(), s.Dump.Setup, s.Dump.Request, s.Eval.Setup, s.Eval.Request, t.Dump, t.Eval, s.Unwatched, runner.SearchPaths())
 	if t.NeverSearches {
 		question += " never searches"
 	}
@@ -93,17 +89,7 @@ func (t Trial) run(ctx context.Context, files []recipe.File, scratch func() (str
 		return found, err
 	}
 	s := New(t.Settings, ownFiles(files), scratch)
-	var watched []*runner.Running
-	s.starter = func(cmd *exec.Cmd) (*proc.Process, error) {
-		program := s.home.program(s.settings)
-		program.Unwatched, program.Scripts = t.Unwatched, runner.FindScripts(s.home.dir, program.Words)
-		running, err := program.Start(cmd)
-		if err != nil {
-			return nil, err
-		}
-		watched = append(watched, running)
-		return running.Process, nil
-	}
+	s.onTrial = true
 	found.Failed = s.start(ctx) != nil
 	if !found.Failed {
 		switch t.exercise(ctx, s) {
@@ -114,10 +100,10 @@ func (t Trial) run(ctx context.Context, files []recipe.File, scratch func() (str
 		}
 	}
 	_ = s.Close()
-	for _, running := range watched {
+	for _, running := range s.tried {
 		found.Seen.Join(running.Seen())
 	}
-	if len(watched) > 0 {
+	if len(s.tried) > 0 {
 		addFolders(&found.Seen, s.home.program(s.settings))
 	}
 	if found.Failed {

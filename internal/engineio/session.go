@@ -9,14 +9,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os/exec"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
-	"github.com/kingmaker/kingmaker/internal/sys/secret"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
@@ -28,7 +27,9 @@ type Session struct {
 	scratch  func() (string, error)
 	memos    func(topic string) recipe.Memo // nil if nothing is remembered
 
-	starter func(*exec.Cmd) (*proc.Process, error)
+	// onTrial keeps each process in tried. Otherwise they are reported to the graph.
+	onTrial bool
+	tried   []*runner.Running
 
 	home     home
 	pipe     *pipe // nil while no process runs
@@ -102,7 +103,7 @@ func Open(w recipe.Worker, settings Settings) (*Session, error) {
 
 // New returns a session outside any shard, which remembers nothing and must be closed.
 func New(settings Settings, files recipe.Files, scratch func() (string, error)) *Session {
-	return &Session{settings: settings, files: files, scratch: scratch, starter: proc.Start, speaks: settings.Protocol, obeys: map[string]bool{}}
+	return &Session{settings: settings, files: files, scratch: scratch, speaks: settings.Protocol, obeys: map[string]bool{}}
 }
 
 // Close stops the engine.
@@ -194,12 +195,10 @@ func (s *Session) tryXboard(ctx context.Context, failure error) error {
 }
 
 func (s *Session) launch(ctx context.Context) (err error) {
-	if s.home.dir == "" {
-		if s.home, err = s.furnish(); err != nil {
-			return err
-		}
+	if err := s.furnish(); err != nil {
+		return err
 	}
-	if s.pipe, err = startPipe(s.home.command(s.settings), s.starter); err != nil {
+	if s.pipe, err = s.startPipe(); err != nil {
 		return fmt.Errorf("it cannot be run: %w", err)
 	}
 	s.protocol = &uci{pipe: s.pipe}
@@ -224,17 +223,6 @@ func (s *Session) launch(ctx context.Context) (err error) {
 
 // startTimeout does not shrink with a short time-out, since loading a network may be slow.
 func (s *Session) startTimeout() time.Duration { return max(s.settings.replyTimeout(), 10*time.Second) }
-
-func (s *Session) furnish() (home, error) {
-	if err := secret.Check(s.settings.Fingerprint()); err != nil {
-		return home{}, err
-	}
-	dir, err := s.scratch()
-	if err != nil {
-		return home{}, err
-	}
-	return furnish(dir, s.files.Inputs(s.settings.Role))
-}
 
 func (s *Session) setOptions() error {
 	listed := s.protocol.about().Options

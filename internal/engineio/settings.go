@@ -70,6 +70,9 @@ type Settings struct {
 	SearchTimeout float64 `hash:"-timeouts" json:"search_timeout,omitempty"`
 	MaxProcesses  int     `hash:"-" json:"max_processes,omitempty"`
 
+	// Unwatched is the user's observe = false.
+	Unwatched bool `hash:"-" json:"unwatched,omitempty"`
+
 	// MayScoreZero accepts an engine that scores every position 0, unless it complains of its network.
 	MayScoreZero bool `hash:"-" json:"may_score_zero,omitempty"`
 

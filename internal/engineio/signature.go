@@ -30,17 +30,14 @@ func Signature(ctx context.Context, settings Settings, files recipe.Files, scrat
 		return strconv.ParseInt(answer, 10, 64)
 	}
 	s := New(settings, files, scratch)
-	home, err := s.furnish()
-	if err != nil {
+	if err := s.furnish(); err != nil {
 		return 0, s.errorf("%w", err)
 	}
 	var output proc.Tail
-	cmd := home.command(settings)
-	cmd.Args, cmd.Stdout, cmd.Stderr = append(cmd.Args, "bench"), &output, &output
 	timeout := min(benchTimeout, settings.searchTimeout())
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	switch err := runOnArguments(limited, cmd); {
+	switch err := s.runOnArguments(limited, &output, &output, "bench"); {
 	case ctx.Err() != nil:
 		return 0, ctx.Err()
 	case errors.Is(err, context.DeadlineExceeded):

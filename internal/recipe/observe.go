@@ -19,8 +19,8 @@ type Watch struct {
 	InTree func(name string) string
 }
 
-// A Probe finds what a program among a stage's inputs reads, by trying it once. The
-// content of those files joins its role, and so enters every key that the program is in.
+// A Probe tries a program among a stage's inputs. The files that it reads in that trial join its role,
+// and so enter every key that the program is in. Those that it opens later are stored with its results: see WatchedFile.
 type Probe struct {
 	// Question holds all that decides what Run finds, apart from the role's files.
 	Question string
@@ -30,6 +30,12 @@ type Probe struct {
 	Run func(ctx context.Context, files []File, scratch func() (string, error)) (Probed, error)
 	// Check, which may be nil, fails if the stage is sure to. It is asked before other stages do work that only leads to this one.
 	Check func(ctx context.Context, files []File, scratch func() (string, error)) error
+}
+
+// A WatchedFile is an input that has a Probe. Whoever starts it hands each process to Watch. What those
+// processes open is then stored with every shard and answer that uses the file, and with the stage's result.
+type WatchedFile interface {
+	Watch(process *runner.Running)
 }
 
 // ObservedDir holds the names of the inputs that a probe adds.

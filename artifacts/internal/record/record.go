@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/observed"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
@@ -66,6 +67,8 @@ type Shard struct {
 	Side   recipe.Blob    `json:"side"`
 	Rows   int64          `json:"rows"`
 	Counts []recipe.Count `json:"counts,omitempty"`
+	// Reads holds the files that its engines had opened beyond those in its key. It stands only while they are unchanged.
+	Reads observed.Reads `json:"reads,omitempty"`
 	// Topics holds the answers that its worker used or gave.
 	Topics []digest.Digest `json:"topics,omitempty"`
 	// Node is the cluster node that did it, if any, and Seconds how long it took.

@@ -26,12 +26,13 @@ const (
 	links // likewise
 	connects
 	detaches // leaves its process group
-	handles  // sets what SIGCHLD does
+	handles  // sets what a signal does
+	remounts // may give paths another meaning than they have for us
 	bypasses // may open files with no system call
 )
 
-// A call says which arguments of a system call hold what, counted from 1. With no folder, a path is relative to the working one.
-type call struct {
+// A signature says which arguments of a system call hold what, counted from 1. With no folder, a path is relative to the working one.
+type signature struct {
 	does                action
 	folder, path, flags int
 	toFolder, toPath    int
@@ -42,8 +43,8 @@ type call struct {
 }
 
 // calls holds those of every architecture, and olderCalls those that arm64 never had.
-var calls = func() map[int32]call {
-	all := map[int32]call{
+var calls = func() map[int32]signature {
+	all := map[int32]signature{
 		unix.SYS_OPENAT:         {does: opens, folder: 1, path: 2, flags: 3},
 		unix.SYS_OPENAT2:        {does: opens, folder: 1, path: 2, flags: 3, indirect: true},
 		unix.SYS_EXECVE:         {does: runs, path: 1},
@@ -67,6 +68,11 @@ var calls = func() map[int32]call {
 		unix.SYS_SETSID:         {does: detaches},
 		unix.SYS_SETPGID:        {does: detaches},
 		unix.SYS_RT_SIGACTION:   {does: handles},
+		unix.SYS_MOUNT:          {does: remounts},
+		unix.SYS_MOVE_MOUNT:     {does: remounts},
+		unix.SYS_PIVOT_ROOT:     {does: remounts},
+		unix.SYS_CHROOT:         {does: remounts},
+		unix.SYS_SETNS:          {does: remounts},
 		unix.SYS_IO_URING_SETUP: {does: bypasses},
 	}
 	maps.Copy(all, olderCalls)
@@ -103,7 +109,11 @@ func filter(detail Detail) []unix.SockFilter {
 		} else if c.room > 0 && detail == NoRealpath {
 			verdict = []unix.SockFilter{{Code: load, K: argsAt + 8*uint32(c.room-1)}, {Code: ifEqual, K: realpathRoom, Jf: 1}, allow, report}
 		} else if c.does == handles {
-			verdict = []unix.SockFilter{{Code: load, K: argsAt}, {Code: ifEqual, K: uint32(unix.SIGCHLD), Jf: 1}, report, allow}
+			verdict = []unix.SockFilter{{Code: load, K: argsAt}}
+			for i, signal := range routineSignals {
+				verdict = append(verdict, unix.SockFilter{Code: ifEqual, K: uint32(signal), Jt: uint8(len(routineSignals) - i)})
+			}
+			verdict = append(verdict, allow, report)
 		}
 		program = append(append(program, unix.SockFilter{Code: ifEqual, K: uint32(number), Jf: uint8(len(verdict))}), verdict...)
 	}

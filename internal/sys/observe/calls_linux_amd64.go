@@ -4,7 +4,7 @@ import "golang.org/x/sys/unix"
 
 const nativeArch = unix.AUDIT_ARCH_X86_64
 
-var olderCalls = map[int32]call{
+var olderCalls = map[int32]signature{
 	unix.SYS_OPEN:     {does: opens, path: 1, flags: 2},
 	unix.SYS_CREAT:    {does: opens, path: 1},
 	unix.SYS_STAT:     {does: looks, path: 1},

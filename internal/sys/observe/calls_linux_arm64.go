@@ -4,4 +4,4 @@ import "golang.org/x/sys/unix"
 
 const nativeArch = unix.AUDIT_ARCH_AARCH64
 
-var olderCalls map[int32]call
+var olderCalls map[int32]signature

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"sync"
 	"syscall"
 	"unsafe"
@@ -69,10 +70,8 @@ func installFilter(detail Detail) (listener int, _ syscall.Errno) {
 }
 
 var unsupported = sync.OnceValue(func() string {
-	var system unix.Utsname
 	var major, minor int
-	_ = unix.Uname(&system) // It cannot fail.
-	_, _ = fmt.Sscanf(unix.ByteSliceToString(system.Release[:]), "%d.%d", &major, &minor)
+	_, _ = fmt.Sscanf(kernelRelease(), "%d.%d", &major, &minor)
 	if major < 5 || major == 5 && minor < 8 {
 		return fmt.Sprintf("watching programs needs Linux 5.8, and this is %d.%d", major, minor)
 	}
@@ -82,7 +81,22 @@ var unsupported = sync.OnceValue(func() string {
 	return ""
 })
 
-func start(cmd *exec.Cmd, detail Detail) (*proc.Process, *Watcher, error) {
+func kernelRelease() string {
+	var system unix.Utsname
+	_ = unix.Uname(&system) // It cannot fail.
+	return unix.ByteSliceToString(system.Release[:])
+}
+
+// listenerTaken explains that this process is already under a filter with a listener, of which Linux allows one.
+func listenerTaken(release string) Unwatched {
+	if strings.Contains(release, "WSL2") {
+		return "WSL2's mirrored networking takes the one seccomp listener that Linux allows; " +
+			"set networkingMode=NAT under [wsl2] in .wslconfig and run `wsl --shutdown`"
+	}
+	return "Kingmaker is itself being watched, and watchers cannot nest"
+}
+
+func start(cmd *exec.Cmd, detail Detail) (*proc.Process, Watcher, error) {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, nil, err
@@ -95,20 +109,20 @@ func start(cmd *exec.Cmd, detail Detail) (*proc.Process, *Watcher, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	w, failure := &Watcher{}, syscall.Errno(0)
+	var w Watcher
+	var failure syscall.Errno
 	switch errno, listener, ok := receive(ours); {
 	case !ok:
 		failure = unix.ECHILD
 	case errno == unix.EBUSY:
-		w.refused = "Kingmaker is itself being watched, and watchers cannot nest"
+		w = listenerTaken(kernelRelease())
 	case errno != 0:
-		w.refused = "the system refuses a seccomp listener: " + errno.Error()
+		w = Unwatched("the system refuses a seccomp listener: " + errno.Error())
 	case listener < 0:
 		failure = unix.EMFILE
 	default:
-		if w.finish, err = listen(listener); err != nil {
-			errors.As(err, &failure)
-		}
+		w, err = listen(listener, process)
+		errors.As(err, &failure)
 	}
 	if failure == 0 {
 		failure, _, _ = receive(ours) // A successful exec closes the socket.
@@ -116,7 +130,6 @@ func start(cmd *exec.Cmd, detail Detail) (*proc.Process, *Watcher, error) {
 	if failure != 0 {
 		process.Kill()
 		_ = process.Wait()
-		w.Finish()
 		return nil, nil, &os.PathError{Op: "fork/exec", Path: program, Err: failure}
 	}
 	return process, w, nil

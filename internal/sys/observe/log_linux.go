@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,13 +22,32 @@ type fileLog struct {
 	entries map[string]*entry
 	// replaced holds the entries of what once stood at a path.
 	replaced []*entry
-	// made and written hold real paths. What is made owes nothing to what stood there before.
-	made, written map[string]bool
-	realFolders   map[string]string
+	// made, written and writable hold real paths. What is made owes nothing to what stood there before.
+	made, written, writable map[string]bool
+	realFolders             map[string]string
+	// attempts are the changes that have been asked for, and may yet fail.
+	attempts []attempt
 	// looks holds what each thread has just looked at, and importing the threads that are finding Python's modules.
 	looks     map[uint32]repeatedLook
 	importing map[uint32]bool
-	trace     Trace
+	unseen    []string
+	setuid    string
+}
+
+// An attempt is a call that would change what stands at a path. A call is reported before
+// it runs, and its result never is, so only the path itself can show that it succeeded.
+type attempt struct {
+	thread    uint32
+	place     string
+	before    inodeState
+	succeeded func()
+}
+
+// An inodeState is zero where nothing stands. It does not follow a link.
+type inodeState struct {
+	inode   uint64
+	size    int64
+	changed unix.Timespec
 }
 
 type entry struct {
@@ -52,8 +72,8 @@ type stamp struct {
 
 func newFileLog() *fileLog {
 	return &fileLog{
-		entries: map[string]*entry{}, made: map[string]bool{}, written: map[string]bool{}, realFolders: map[string]string{},
-		looks: map[uint32]repeatedLook{}, importing: map[uint32]bool{},
+		entries: map[string]*entry{}, made: map[string]bool{}, written: map[string]bool{}, writable: map[string]bool{},
+		realFolders: map[string]string{}, looks: map[uint32]repeatedLook{}, importing: map[uint32]bool{},
 	}
 }
 
@@ -75,6 +95,30 @@ func stampOf(path string) (s stamp, isLink bool) {
 		s.kind = Folder
 	}
 	return s, isLink
+}
+
+func inodeStateOf(path string) inodeState {
+	var info unix.Stat_t
+	if unix.Lstat(path, &info) != nil {
+		return inodeState{}
+	}
+	return inodeState{info.Ino, info.Size, info.Ctim}
+}
+
+func (f *fileLog) try(thread uint32, place string, succeeded func()) {
+	f.attempts = append(f.attempts, attempt{thread, place, inodeStateOf(place), succeeded})
+}
+
+// settle notes the attempts that have succeeded. One has failed if its thread has ended, or is the caller of a new call.
+func (f *fileLog) settle(caller uint32) {
+	f.attempts = slices.DeleteFunc(f.attempts, func(a attempt) bool {
+		over := a.thread == caller || unix.Kill(int(a.thread), 0) == unix.ESRCH
+		if inodeStateOf(a.place) == a.before {
+			return over
+		}
+		a.succeeded()
+		return true
+	})
 }
 
 // clean returns "" for the kernel's own files. It resolves ".." as the kernel does, after the links before it.
@@ -146,8 +190,8 @@ func linkEnd(link string) string {
 
 func (f *fileLog) miss(what string) {
 	const most = 5
-	if len(f.trace.Unseen) < most && !slices.Contains(f.trace.Unseen, what) {
-		f.trace.Unseen = append(f.trace.Unseen, what)
+	if len(f.unseen) < most && !slices.Contains(f.unseen, what) {
+		f.unseen = append(f.unseen, what)
 	}
 }
 
@@ -162,18 +206,32 @@ func (f *fileLog) look(thread uint32, path string) {
 	}
 }
 
-func (f *fileLog) open(path string, flags uint64) {
+// compiledModule matches a file in Python's cache, and captures the folder and the name of its module.
+var compiledModule = regexp.MustCompile(`^(.*)/__pycache__/([^./]+)\.[^/]*pyc$`)
+
+func (f *fileLog) open(thread uint32, path string, flags uint64) *entry {
 	e, mode := f.entry(path), flags&unix.O_ACCMODE
+	made := func() { f.made[e.Real], f.written[e.Real] = true, true }
 	switch {
 	case flags&unix.O_PATH != 0:
-	case flags&unix.O_TRUNC != 0 && e.Kind != Absent, flags&unix.O_CREAT != 0 && e.Kind == Absent:
-		f.made[e.Real], f.written[e.Real] = true, true
+	case flags&unix.O_TRUNC != 0 && e.Kind != Absent:
+		f.try(thread, e.Real, made)
+	case flags&unix.O_CREAT != 0 && e.Kind == Absent:
+		f.attempts = append(f.attempts, attempt{thread: thread, place: e.Real, succeeded: made})
+	case e.Kind == Absent && mode != unix.O_RDONLY:
+	case mode == unix.O_WRONLY:
+		f.written[e.Real] = true
 	default:
-		e.Read = e.Read || mode != unix.O_WRONLY && !f.made[e.Real]
-		if mode != unix.O_RDONLY && e.Kind != Absent {
-			f.written[e.Real] = true
+		e.Read = e.Read || !f.made[e.Real]
+		f.writable[e.Real] = f.writable[e.Real] || mode == unix.O_RDWR
+	}
+	// Python has only looked at the module, but reads it in this form.
+	if strings.HasSuffix(path, ".pyc") {
+		if source := f.entries[compiledModule.ReplaceAllString(path, "$1/$2.py")]; source != nil && source != e {
+			source.Read = source.Read || !f.made[source.Real]
 		}
 	}
+	return e
 }
 
 // enter notes each step to a folder. Later paths are relative to the folder itself, and so lack the links that led there.
@@ -185,10 +243,10 @@ func (f *fileLog) enter(path string) {
 
 // openFolder tells Python's search for modules from a listing by the script. The search looks at
 // the folder several times over first, and comes back after one look if the folder has changed.
-func (f *fileLog) openFolder(thread uint32, path string, program func() string) {
+func (f *fileLog) openFolder(thread uint32, path string, executable func() string) {
 	f.enter(path)
 	delete(f.importing, thread)
-	if last := f.looks[thread]; last.path == path && strings.HasPrefix(program(), "python") {
+	if last := f.looks[thread]; last.path == path && strings.HasPrefix(filepath.Base(executable()), "python") {
 		e := f.entry(path)
 		if now, _ := stampOf(path); last.times > 2 || e.imported != (stamp{}) && e.imported != now {
 			f.importing[thread], e.imported = true, now
@@ -217,7 +275,7 @@ func (f *fileLog) run(path string) {
 	}
 	e.ran = true
 	if info.Mode&unix.S_ISUID != 0 && int(info.Uid) != os.Geteuid() {
-		f.trace.Setuid = path
+		f.setuid = path
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -233,9 +291,9 @@ func (f *fileLog) run(path string) {
 	}
 }
 
-func (f *fileLog) create(path string) {
-	if now, isLink := stampOf(path); now.kind == Absent && !isLink {
-		f.replace(path)
+func (f *fileLog) create(thread uint32, path string) {
+	if place := f.place(path); inodeStateOf(place) == (inodeState{}) {
+		f.try(thread, place, func() { f.replace(path) })
 	}
 }
 
@@ -254,35 +312,38 @@ func (f *fileLog) replace(path string) {
 	}
 }
 
-func (f *fileLog) change(path string) {
-	if now, isLink := stampOf(path); now.kind != Absent || isLink {
-		f.written[f.place(path)] = true
-	}
+func (f *fileLog) change(thread uint32, path string) {
+	place := f.place(path)
+	f.try(thread, place, func() { f.written[place] = true })
 }
 
-func (f *fileLog) move(from, to string, removes bool) {
-	f.open(from, unix.O_RDONLY)
-	if removes {
-		f.change(from)
-		f.replace(to)
-	} else {
-		f.create(to)
-	}
+func (f *fileLog) move(thread uint32, from, to string) {
+	f.open(thread, from, unix.O_RDONLY)
+	f.change(thread, from)
+	f.try(thread, f.place(to), func() { f.replace(to) })
 }
 
-func (f *fileLog) finish() Trace {
-	for _, e := range slices.AppendSeq(f.replaced, maps.Values(f.entries)) {
-		e.Written = f.written[e.Real] || e.Kind == Absent && f.made[e.Real]
-		if !e.Written && !e.Own {
+func (f *fileLog) link(thread uint32, from, to string) {
+	f.open(thread, from, unix.O_RDONLY)
+	f.create(thread, to)
+}
+
+// trace returns what has been done so far. The log can go on afterwards.
+func (f *fileLog) trace() Trace {
+	f.settle(0)
+	trace := Trace{Unseen: slices.Clone(f.unseen), Setuid: f.setuid}
+	for _, e := range slices.AppendSeq(slices.Clone(f.replaced), maps.Values(f.entries)) {
+		access := e.Access
+		access.Written, access.Writable = f.written[e.Real] || e.Kind == Absent && f.made[e.Real], f.writable[e.Real]
+		if !access.Written && !e.Own {
 			now, _ := stampOf(e.Real)
-			if e.Kind == Absent && now.kind != Absent && f.madeAbove(e.Real) {
-				e.Written = true // It came with a folder that the program moved into place.
-			} else {
-				e.Changed = now.kind != e.Kind || e.Kind == File && now != e.first
-			}
+			changed := now.kind != e.Kind || e.Kind == File && now != e.first
+			// What was absent may have come with a folder that the program moved into place.
+			access.Written = changed && (access.Writable || e.Kind == Absent && f.madeAbove(e.Real))
+			access.Changed = changed && !access.Written
 		}
-		f.trace.Accesses = append(f.trace.Accesses, e.Access)
+		trace.Accesses = append(trace.Accesses, access)
 	}
-	slices.SortFunc(f.trace.Accesses, func(a, b Access) int { return strings.Compare(a.Path, b.Path) })
-	return f.trace
+	slices.SortStableFunc(trace.Accesses, func(a, b Access) int { return strings.Compare(a.Path, b.Path) })
+	return trace
 }

@@ -32,12 +32,14 @@ type Access struct {
 	Read bool
 	// Listed means that a folder's names were read, and Imported that Python read them to find modules.
 	Listed, Imported bool
-	// Written means that the program changed, made or removed it.
-	Written bool
+	// Written means that the program changed, made or removed it. Writable means only that it opened it so that it could.
+	Written, Writable bool
 	// Own means that the program had made it, or a folder above it, before it first named it.
 	Own bool
 	// Changed means that something else changed it while the program ran.
 	Changed bool
+	// Loaders are the programs that opened it, if it is a shared library.
+	Loaders []string
 }
 
 // A Trace is what a program did.
@@ -52,12 +54,22 @@ type Trace struct {
 	Setuid string
 }
 
-// A Watcher follows one program.
-type Watcher struct {
-	// finish is nil for a program that is not watched.
-	finish  func() Trace
-	refused string
+// A Watcher follows one program until it ends. It is safe for concurrent use.
+type Watcher interface {
+	// Trace returns what the program has done so far.
+	Trace() Trace
+	// Calls counts its calls that matter to the trace. While the count stands still, it has named no file.
+	Calls() int64
 }
+
+// Unwatched is the Watcher of a program that is not watched, and says why it is not.
+type Unwatched string
+
+// Trace holds only the reason.
+func (u Unwatched) Trace() Trace { return Trace{Refused: string(u)} }
+
+// Calls is always zero.
+func (Unwatched) Calls() int64 { return 0 }
 
 // A Detail says how much is reported.
 type Detail string
@@ -70,21 +82,13 @@ const (
 )
 
 // Start starts cmd as proc.Start does. If it cannot be watched, it runs all the same.
-func Start(cmd *exec.Cmd, detail Detail) (*proc.Process, *Watcher, error) {
+// If it can, the daemons that it starts end with it.
+func Start(cmd *exec.Cmd, detail Detail) (*proc.Process, Watcher, error) {
 	if why := unsupported(); why != "" || cmd.Err != nil {
 		process, err := proc.Start(cmd)
-		return process, &Watcher{refused: why}, err
+		return process, Unwatched(why), err
 	}
 	return start(cmd, detail)
-}
-
-// Finish must be called once, after the program has ended. It kills any daemon
-// that the program left, since none could open a file from now on.
-func (w *Watcher) Finish() Trace {
-	if w.finish == nil {
-		return Trace{Refused: w.refused}
-	}
-	return w.finish()
 }
 
 // Refusal says why programs cannot be watched here, or is empty. It finds out by trying.
@@ -97,7 +101,7 @@ func Refusal() string {
 		return err.Error()
 	}
 	_ = process.Wait() // Only the trace matters.
-	trace := w.Finish()
+	trace := w.Trace()
 	if len(trace.Unseen) > 0 {
 		return trace.Unseen[0]
 	}

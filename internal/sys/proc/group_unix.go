@@ -10,13 +10,15 @@ import (
 	"os/exec"
 	"os/signal"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
 	"time"
 )
 
-type group struct{ id int }
+// A group holds the id of the child's own process group, and then those that its descendants have made.
+type group struct{ ids []int }
 
 func startGroup(cmd *exec.Cmd) (*group, error) {
 	if cmd.SysProcAttr == nil {
@@ -30,13 +32,48 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	if err := <-started; err != nil {
 		return nil, err
 	}
-	g := &group{cmd.Process.Pid}
-	watchdog.set(g.id, true)
-	return g, nil
+	watchdog.set(cmd.Process.Pid, true)
+	return &group{[]int{cmd.Process.Pid}}, nil
 }
 
-func (g *group) kill()    { _ = syscall.Kill(-g.id, syscall.SIGKILL) }
-func (g *group) release() { watchdog.set(g.id, false) }
+func (g *group) kill() {
+	for _, id := range g.ids {
+		_ = syscall.Kill(-id, syscall.SIGKILL)
+	}
+}
+
+func (g *group) release() {
+	for _, id := range g.ids {
+		watchdog.set(id, false)
+	}
+}
+
+// AddGroup makes the group that a descendant is about to lead, as a daemon does, end with the child's own.
+func (p *Process) AddGroup(leader int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.group != nil && !slices.Contains(p.group.ids, leader) {
+		p.group.ids = append(p.group.ids, leader)
+		watchdog.set(leader, true)
+		p.forgetWhenGone(leader)
+	}
+}
+
+// forgetWhenGone drops an added group soon after its end, long before its id can have passed to a stranger.
+func (p *Process) forgetWhenGone(id int) {
+	time.AfterFunc(beatInterval, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		switch {
+		case p.group == nil:
+		case syscall.Kill(id, 0) == nil || syscall.Kill(-id, 0) == nil:
+			p.forgetWhenGone(id)
+		default:
+			p.group.ids = slices.DeleteFunc(p.group.ids, func(other int) bool { return other == id })
+			watchdog.set(id, false)
+		}
+	})
+}
 
 func notifyResumed(to chan<- os.Signal) { signal.Notify(to, syscall.SIGCONT) }
 

@@ -43,6 +43,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 
 func (p *Process) reap(cmd *exec.Cmd) {
 	defer close(p.done)
+	awaitExit(cmd.Process.Pid)
 	if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
 		p.err = err
 	}
@@ -64,6 +65,16 @@ func (p *Process) Kill() {
 
 // Done is closed once the child has been reaped.
 func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Ended reports whether the child has been reaped.
+func (p *Process) Ended() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
+}
 
 // Wait waits for the child and returns what exec.Cmd.Wait did. It may be called
 // any number of times.

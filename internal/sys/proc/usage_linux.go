@@ -12,7 +12,7 @@ import (
 
 func (g *group) usage() (Usage, bool) {
 	var u Usage
-	found := u.add(g.id)
+	found := u.add(g.ids[0])
 	return u, found
 }
 

@@ -80,7 +80,7 @@ func (p Program) literalPaths() (paths []string) {
 func (p Program) NamedFolders() []string {
 	return slices.DeleteFunc(Program{Words: p.Words, Told: p.Told}.literalPaths(), func(path string) bool {
 		info, err := os.Stat(path)
-		return err != nil || !info.IsDir() || isSharedFolder(path) || withinAny(path, p.Private) || Within(p.Dir, path)
+		return err != nil || !info.IsDir() || isSharedFolder(path) || WithinAny(path, p.Private) || Within(p.Dir, path)
 	})
 }
 

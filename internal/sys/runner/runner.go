@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os/exec"
 
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
@@ -30,6 +31,11 @@ type Program struct {
 	Told []string
 	// Compiles makes the system's headers, libraries and utilities count.
 	Compiles bool
+	// ManyProcesses marks a program, such as an engine, that is started many times for one result.
+	// Each process meets the logs of the others, and those are no input.
+	ManyProcesses bool
+	// SkipNamed spares listing the files that are named, which count if it cannot be watched.
+	SkipNamed bool
 }
 
 // Control is what a declaration has settled about a run. The graph keys it, so recipes leave it out of their keys.
@@ -54,18 +60,21 @@ func (p Program) Command() *exec.Cmd {
 // NotWanted is why a program was not watched if the user said so.
 const NotWanted = "observe is false"
 
-// A Running is a program that is being watched.
+// A Running is a program that has been started. It is safe for concurrent use.
 type Running struct {
 	*proc.Process
-	sorter  *sorter
-	named   []namedFile
-	watcher *observe.Watcher // nil if the user wants none
+	watcher observe.Watcher
+	// sorter holds what was known before the start, and is copied for each conclusion.
+	sorter *sorter
+	named  []namedFile
 }
 
 // Start starts cmd, which is the program's Command with any changes to its streams.
 func (p Program) Start(cmd *exec.Cmd) (r *Running, err error) {
-	r = &Running{sorter: p.newSorter()}
-	r.named = r.sorter.named()
+	r = &Running{sorter: p.newSorter(), watcher: observe.Unwatched(NotWanted)}
+	if !p.SkipNamed {
+		r.named = r.sorter.named()
+	}
 	switch {
 	case p.Unwatched:
 		r.Process, err = proc.Start(cmd)
@@ -78,14 +87,17 @@ func (p Program) Start(cmd *exec.Cmd) (r *Running, err error) {
 	return r, err
 }
 
-// Seen waits for the program to end, and says what it depended on. It must be called once.
+// Calls counts the program's calls that named a file. While the count stands still, Seen finds no new file.
+func (r *Running) Calls() int64 { return r.watcher.Calls() }
+
+// Trace returns all that the program has done so far, whether it counts or not.
+func (r *Running) Trace() observe.Trace { return r.watcher.Trace() }
+
+// Seen says what the program has depended on so far.
 func (r *Running) Seen() Seen {
-	<-r.Done()
-	trace := observe.Trace{Refused: NotWanted}
-	if r.watcher != nil {
-		trace = r.watcher.Finish()
-	}
-	return r.sorter.conclude(trace, r.named)
+	s := *r.sorter
+	s.files = maps.Clone(s.files)
+	return s.conclude(r.Trace(), r.named)
 }
 
 // Run waits for the program. If ctx ends first, it kills the program and returns the context's error.
@@ -98,8 +110,9 @@ func (p Program) Run(ctx context.Context) (Seen, error) {
 		return Seen{}, err
 	}
 	defer context.AfterFunc(ctx, running.Kill)()
+	err = running.Wait()
 	seen := running.Seen()
-	switch err = running.Wait(); {
+	switch {
 	case err != nil && ctx.Err() != nil:
 		err = ctx.Err()
 	case err != nil && seen.setuid != "":

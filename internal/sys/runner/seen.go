@@ -30,6 +30,13 @@ const (
 	Names   By = "names"
 	Modules By = "modules"
 	Sizes   By = "sizes"
+	// OwnNames are those in a folder where an engine keeps files of its own, such as logs. They
+	// are no input, but when they change the engine may have another file to read.
+	OwnNames By = "own names"
+	// Rewritten marks a file that an engine reads and then writes to. It cannot hold still, so nothing of it counts.
+	Rewritten By = "rewritten"
+	// Location is the folder of an engine's program or named file, which decides what the engine finds beside it.
+	Location By = "location"
 	// OnPath is the content of the program that PATH leads to. Its path is just its name.
 	OnPath By = "program"
 	// InTree is the content of a file that the user's source tree has and the list of sources lacks. Its path is within the tree.
@@ -42,8 +49,8 @@ type File struct {
 	By   By
 	// System marks one that is worth recording but not keying.
 	System bool
-	// Rewritten means that the program read it and then wrote to it, and Changed that something else did.
-	Rewritten, Changed bool
+	// Writable means that the program opened it for writing too, Rewritten that it did write to it, and Changed that something else did.
+	Writable, Rewritten, Changed bool
 }
 
 // Seen is what one run depended on.
@@ -54,6 +61,8 @@ type Seen struct {
 	Unseen []string
 	// Literal lists the absolute paths that were spelt out, and so stay where they are if the workspace moves.
 	Literal []string
+	// Created lists the paths that it made where there was nothing.
+	Created []string
 	// Inside is what happened in the private folders.
 	Inside []observe.Access
 	// Watched is false if nothing at all was seen.
@@ -72,6 +81,8 @@ type sorter struct {
 	files           map[fileID]File
 	seen            Seen
 	tooLarge        []string
+	// ownFolders are those in which a program of many processes writes.
+	ownFolders map[string]bool
 }
 
 type fileID struct {
@@ -90,6 +101,12 @@ func (p Program) newSorter() *sorter {
 
 func (s *sorter) conclude(trace observe.Trace, named []namedFile) Seen {
 	s.seen.Unseen, s.seen.Watched, s.seen.setuid = trace.Unseen, trace.Refused == "", trace.Setuid
+	s.ownFolders = map[string]bool{}
+	for _, access := range trace.Accesses {
+		if access.Written && s.program.ManyProcesses {
+			s.ownFolders[filepath.Dir(access.Real)] = true
+		}
+	}
 	for _, access := range trace.Accesses {
 		s.sort(access)
 	}
@@ -137,13 +154,14 @@ func (s *Seen) WroteIn(dir string) bool {
 	return slices.ContainsFunc(s.written, func(path string) bool { return Within(path, dir) })
 }
 
-func withinAny(path string, dirs []string) bool {
+// WithinAny reports whether a clean path is one of dirs, or lies below one.
+func WithinAny(path string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) })
 }
 
 func (s *sorter) leavesOut(path string) bool {
 	// Removable disks are mounted below /run/media.
-	return withinAny(path, s.private) || withinAny(path, s.caches) || machineState.MatchString(path) && !Within(path, "/run/media")
+	return WithinAny(path, s.private) || WithinAny(path, s.caches) || machineState.MatchString(path) && !Within(path, "/run/media")
 }
 
 func (s *sorter) add(file File) {
@@ -154,20 +172,23 @@ func (s *sorter) add(file File) {
 }
 
 func (s *sorter) sort(a observe.Access) {
-	if withinAny(a.Real, s.private) {
+	if WithinAny(a.Real, s.private) {
 		s.seen.Inside = append(s.seen.Inside, a)
 		return
 	}
 	if a.Written {
 		s.seen.written = append(s.seen.written, a.Path)
 	}
-	if withinAny(a.Path, s.private) || s.throughOwnLink(a) {
+	if a.Written && a.Kind == observe.Absent {
+		s.seen.Created = append(s.seen.Created, a.Path)
+	}
+	if WithinAny(a.Path, s.private) || s.throughOwnLink(a) {
 		a.Path = a.Real
 	}
 	if a.Own || a.Written && (!a.Read || a.Kind != observe.File) || s.leavesOut(a.Path) || s.leavesOut(a.Real) {
 		return
 	}
-	file := File{Path: a.Path, System: !s.program.Compiles && isSystem(a.Real), Rewritten: a.Written, Changed: a.Changed}
+	file := File{Path: a.Path, System: !s.program.Compiles && isSystem(a.Real) && !isOwnLibrary(a), Writable: a.Writable, Rewritten: a.Written, Changed: a.Changed}
 	add := func(by By) {
 		file.By = by
 		s.add(file)
@@ -175,17 +196,22 @@ func (s *sorter) sort(a observe.Access) {
 	switch {
 	case a.Kind == observe.Absent && !file.System:
 		add(Absence)
+	case a.Kind == observe.File && a.Written && s.program.ManyProcesses:
+		add(Rewritten)
 	case a.Kind == observe.File && a.Read:
 		add(byRead(a.Real))
-	case a.Kind == observe.File:
-		// Make, ccache and Python each take a look at a file for proof that their own copy of it is good.
+	case a.Kind == observe.File && !s.ownFolders[filepath.Dir(a.Real)]:
+		// Make and ccache take a look at a file for proof that their own copy of it is good.
 		if info, err := os.Stat(a.Real); err == nil {
 			add(byLook(a.Real, info.Size()))
 		}
 	case a.Kind == observe.Folder && !isSharedFolder(a.Path) && !isSystem(a.Real):
-		if a.Listed {
+		switch {
+		case a.Listed && s.ownFolders[a.Real]:
+			add(OwnNames)
+		case a.Listed:
 			add(Names)
-		} else if a.Imported {
+		case a.Imported:
 			add(Modules)
 		}
 		if target, _ := os.Readlink(a.Path); target != "" {
@@ -274,7 +300,7 @@ func (s *sorter) foldFolders() {
 		}
 	}
 	for id := range s.files {
-		if id.by == Names || id.by == Modules {
+		if id.by == Names || id.by == OwnNames || id.by == Modules {
 			mark(id.path)
 		} else if id.by != Absence && id.by != OnPath {
 			mark(filepath.Dir(id.path))

@@ -79,7 +79,7 @@ func (s *supply) running() (engineio.Settings, []artifacts.Input) {
 	e := s.e
 	t := engineio.Settings{
 		Name: e.label, Role: s.use.Role, Protocol: e.Protocol, Restart: e.Restart, ScoreSide: e.ScoreSide,
-		Timeout: e.Timeout, SearchTimeout: e.SearchTimeout, MaxProcesses: e.MaxProcesses,
+		Timeout: e.Timeout, SearchTimeout: e.SearchTimeout, MaxProcesses: e.MaxProcesses, Unwatched: !e.Watching.Observe,
 		MayScoreZero: e.ZeroScores || s.use.onlyMoves || s.isLearning(),
 	}
 	if s.use.Revision != "" {

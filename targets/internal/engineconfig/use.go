@@ -81,7 +81,7 @@ func Add(d *plan.Declaration, use Use) engineio.Settings {
 	settings, files := newSupply(d, e, use).running()
 	files = append(files, e.besideInputs(binary.Stage, use.Role)...)
 	trial := engineio.Trial{
-		Settings: settings, Unwatched: !e.Watching.Observe, Dump: use.Dump, Eval: use.Eval, NeverSearches: use.NeverSearches,
+		Settings: settings, Dump: use.Dump, Eval: use.Eval, NeverSearches: use.NeverSearches,
 		Limit: use.Limit, Inexact: use.Inexact,
 	}
 	binary.Probe = trial.Probe(e.Watching.Ignore, e.Watching.Secret)

@@ -1,7 +1,9 @@
 package artifacts
 
-// This file makes what an engine reads a part of that engine. A trial run is
-// watched once, and is remembered for as long as all that it depended on holds.
+// This file makes what an engine reads a part of that engine.
+//
+// What it reads in a short trial enters every key, by name and content. A trial is remembered for as long as all
+// that it depended on holds. What any of its processes opens beyond that is stored with the results: see observed.Engine.
 
 import (
 	"cmp"
@@ -15,6 +17,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/observed"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -30,44 +33,49 @@ type probe struct {
 
 // A probeRecord is what a trial run found.
 type probeRecord struct {
-	Observed      manifest.Observed `json:"observed"`
-	Traits        []string          `json:"traits,omitempty"`
-	NotRepeatable string            `json:"not_repeatable,omitempty"`
+	observed.Trial
+	Traits        []string `json:"traits,omitempty"`
+	NotRepeatable string   `json:"not_repeatable,omitempty"`
 }
 
 // probing lets the stages that use one engine share one trial.
 var probing singleflight.Group
 
-// addProbed adds a probe's findings to the node's files. The draft gets what is recorded and not keyed.
-func (n *node) addProbed(ctx context.Context, probe probe, draft, previous *manifest.Manifest) error {
-	l := looker{session: n.session, ignore: probe.Ignore}
-	record, err := n.findProbed(ctx, probe, l, previous != nil)
+// addEngine adds a trial's findings to the node's files, and has the program watched from then on.
+func (n *node) addEngine(ctx context.Context, probe probe, previous *manifest.Manifest) error {
+	declared, checker := n.files.with(probe.role), n.session.newChecker(probe.Ignore)
+	record, err := n.findTrial(ctx, probe, checker, previous != nil)
 	if err != nil {
 		return err
-	} else if record == nil {
-		n.files = append(n.files, n.probedBefore(ctx, probe.role, previous)...)
-		return nil
 	}
-	draft.Observed, n.unrepeatable = cmp.Or(draft.Observed, &manifest.Observed{}), cmp.Or(n.unrepeatable, record.NotRepeatable)
-	for _, what := range record.Observed.Unseen {
-		if !slices.Contains(draft.Observed.Unseen, what) {
-			draft.Observed.Unseen = append(draft.Observed.Unseen, what)
+	setup := observed.Setup{Scope: n.scope(declared), Ignore: probe.Ignore}
+	for _, f := range declared {
+		if folder := path.Dir(f.File.Path); f.Stage == "" && !f.Embedded && !slices.Contains(setup.Locations, folder) {
+			setup.Locations = append(setup.Locations, folder)
 		}
 	}
+	if record == nil {
+		n.files = append(n.files, n.probedBefore(ctx, probe.role, previous)...)
+	} else {
+		setup.Trial, n.unrepeatable = record.Trial, cmp.Or(n.unrepeatable, record.NotRepeatable)
+		err = n.addTried(ctx, probe.role, record, checker)
+	}
+	declared[0].engine = observed.NewEngine(ctx, setup, n.session.hashes)
+	return err
+}
+
+// addTried adds the inputs that a trial found.
+func (n *node) addTried(ctx context.Context, role string, record *probeRecord, checker observed.Checker) error {
 	var inputs []Input
 	for _, trait := range record.Traits {
 		inputs = append(inputs, Input{Name: trait, Path: trait, Data: []byte(trait)})
 	}
 	for _, file := range record.Observed.Files {
 		switch by := runner.By(file.By); {
-		case file.System:
-			if !slices.Contains(draft.Observed.Files, file) {
-				draft.Observed.Files = append(draft.Observed.Files, file)
-			}
-		case file.Digest == digest.Digest{} || file.Digest == present:
+		case file.System || file.Digest == digest.Digest{} || file.Digest == observed.Present:
 		case by == runner.Content || by == runner.OnPath:
 			if filepath.IsAbs(file.Path) || by == runner.OnPath || strings.HasPrefix(file.Path, "~/") {
-				file.Path = l.locate(file)
+				file.Path = checker.Locate(file)
 			}
 			inputs = append(inputs, Input{Name: path.Base(filepath.ToSlash(file.Path)), Path: file.Path})
 		case by == runner.Names || by == runner.Sizes:
@@ -78,7 +86,7 @@ func (n *node) addProbed(ctx context.Context, probe probe, draft, previous *mani
 	}
 	slices.SortStableFunc(inputs, func(a, b Input) int { return cmp.Compare(a.Name, b.Name) })
 	for _, in := range inputs {
-		in.Role, in.Name = probe.role, path.Join(recipe.ObservedDir, in.Name)
+		in.Role, in.Name = role, path.Join(recipe.ObservedDir, in.Name)
 		files, err := n.openFile(ctx, in)
 		if err != nil {
 			return err
@@ -88,10 +96,10 @@ func (n *node) addProbed(ctx context.Context, probe probe, draft, previous *mani
 	return nil
 }
 
-// findProbed returns nil if the program is not there to be tried, or if Status has no need to start it.
-func (n *node) findProbed(ctx context.Context, probe probe, l looker, builtBefore bool) (*probeRecord, error) {
+// findTrial returns nil if the program is not there to be tried, or if Status has no need to start it.
+func (n *node) findTrial(ctx context.Context, probe probe, checker observed.Checker, builtBefore bool) (*probeRecord, error) {
 	s, files := n.session, n.files.with(probe.role)
-	question, inPlace := fmt.Sprintf("probe 1 %q %q\n", probe.Question, probe.Ignore), true
+	question, inPlace := fmt.Sprintf("probe 2 %q %q\n", probe.Question, probe.Ignore), true
 	for _, f := range files {
 		if f.Stage != "" && n.walk.nodes[f.Stage].outcome.Manifest == nil {
 			return nil, nil
@@ -103,14 +111,14 @@ func (n *node) findProbed(ctx context.Context, probe probe, l looker, builtBefor
 	id := digest.OfString(question)
 	found, err, _ := probing.Do(fmt.Sprintf("%p %s", s, id), func() (any, error) {
 		for _, record := range recall[probeRecord](s, id) {
-			if now := l.again(ctx, &record.Observed); slices.Equal(now.Files, record.Observed.Files) {
+			if observed.Same(&record.Observed, checker.Recheck(ctx, &record.Observed)) {
 				return &record, nil
 			}
 		}
 		if s.store.ReadOnly && (!inPlace || !builtBefore) {
 			return (*probeRecord)(nil), nil
 		}
-		return n.runProbe(ctx, probe, l, id)
+		return n.runTrial(ctx, probe, checker, id)
 	})
 	if err != nil {
 		return nil, err
@@ -118,7 +126,7 @@ func (n *node) findProbed(ctx context.Context, probe probe, l looker, builtBefor
 	return found.(*probeRecord), nil
 }
 
-func (n *node) runProbe(ctx context.Context, probe probe, l looker, id digest.Digest) (*probeRecord, error) {
+func (n *node) runTrial(ctx context.Context, probe probe, checker observed.Checker, id digest.Digest) (*probeRecord, error) {
 	s := n.session
 	scratch := scratchFolders{store: s.store}
 	if s.store.ReadOnly {
@@ -133,16 +141,8 @@ func (n *node) runProbe(ctx context.Context, probe probe, l looker, id digest.Di
 	if err != nil {
 		return nil, err
 	}
-	record := &probeRecord{Traits: probed.Traits, NotRepeatable: probed.NotRepeatable}
-	seen := n.undeclared(probed.Seen, n.files.with(probe.role))
-	// A file that every process rewrites cannot hold still for a stage, so it cannot be an input.
-	seen.Files = slices.DeleteFunc(seen.Files, func(file runner.File) bool {
-		if file.Rewritten && !l.ignores(file.Path) {
-			record.NotRepeatable = "an engine reads and rewrites " + file.Path
-		}
-		return file.Rewritten
-	})
-	record.Observed = *l.record(ctx, seen)
+	seen := n.scope(n.files.with(probe.role)).Undeclared(probed.Seen)
+	record := &probeRecord{Trial: observed.NewTrial(ctx, checker, seen), Traits: probed.Traits, NotRepeatable: probed.NotRepeatable}
 	if ctx.Err() != nil || probed.Failed {
 		return record, ctx.Err()
 	}
@@ -168,4 +168,31 @@ func (n *node) probedBefore(ctx context.Context, role string, previous *manifest
 		}
 	}
 	return files
+}
+
+// rewrittenFile says why an engine that learns into a file is not repeatable, or is empty.
+func rewrittenFile(o *manifest.Observed) string {
+	for _, file := range o.Files {
+		if runner.By(file.By) == runner.Rewritten {
+			return "an engine reads and rewrites " + file.Path
+		}
+	}
+	return ""
+}
+
+// Watch implements recipe.WatchedFile.
+func (f *inputFile) Watch(process *runner.Running) {
+	if f.engine != nil {
+		f.engine.Watch(process)
+	}
+}
+
+// engines returns those among the files, in order.
+func (files inputFiles) engines() (engines observed.Engines) {
+	for _, f := range files {
+		if f.engine != nil {
+			engines = append(engines, f.engine)
+		}
+	}
+	return engines
 }
