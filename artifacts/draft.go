@@ -39,6 +39,7 @@ func (n *node) draft(ctx context.Context, previous *manifest.Manifest) (*manifes
 	}
 	m := &manifest.Manifest{
 		Version: manifest.Version, Stage: n.stage.Name, Kingmaker: code.Version(), Engine: n.stage.Engine,
+		Target: n.stage.Target, Flags: n.stage.Flags,
 		Section: n.stage.Recipe.Section, Params: map[string]manifest.Value{}, Inputs: []manifest.Input{},
 	}
 	for name, value := range settings.Flatten(m.Section, n.stage.Recipe.Params, n.stage.secret()...) {

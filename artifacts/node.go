@@ -318,7 +318,8 @@ func relocated(draft, current *manifest.Manifest) *manifest.Manifest {
 }
 
 func samePlaces(a, b *manifest.Manifest) bool {
-	return a.Stage == b.Stage && slices.Equal(a.Declared, b.Declared) && maps.Equal(a.Params, b.Params) &&
+	return a.Stage == b.Stage && manifest.SameFlags(a.Flags, b.Flags) &&
+		slices.Equal(a.Declared, b.Declared) && maps.Equal(a.Params, b.Params) &&
 		slices.EqualFunc(a.Inputs, b.Inputs, func(x, y manifest.Input) bool {
 			return x.Path == y.Path && x.Stage == y.Stage && x.Imported == y.Imported
 		})

@@ -261,7 +261,11 @@ func (n *node) removeManifests() error {
 }
 
 func (n *node) writeManifests(m *manifest.Manifest) error {
-	text, err := m.Encode()
+	written := *m
+	if m.Config == nil && n.stage.Config != nil {
+		written.Config = n.stage.Config()
+	}
+	text, err := written.Encode()
 	if err != nil {
 		return err
 	}

@@ -44,6 +44,11 @@ type Stage struct {
 	// Engine is copied into the manifest.
 	Engine *manifest.Engine
 
+	// Target, Flags and Config are copied into the manifest. Config, which may be nil, is called only when one is written.
+	Target string
+	Flags  []manifest.Flag
+	Config func() []string
+
 	// Asked says how the user came to want the stage.
 	Asked Asked
 	// Force computes it again, and replaces whatever was stored or remembered of it.

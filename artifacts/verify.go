@@ -26,31 +26,37 @@ type Comparison struct {
 	Reason  string `json:"reason,omitempty"`
 }
 
+// Aside calls use with a workspace like this one that has an empty store, and that writes every output to
+// a scratch folder. use may add to that folder, and may give the workspace another Root to read from.
+func (w *Workspace) Aside(ctx context.Context, use func(scratch string, apart *Workspace) error) error {
+	apart := *w
+	s, err := w.join(ctx)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		// Someone else's workspace, or an archived one, can be checked too.
+		apart.aside, err = os.MkdirTemp("", "kingmaker-aside-")
+	} else if err == nil {
+		defer s.close()
+		apart.aside, err = s.store.Scratch()
+	}
+	if err != nil {
+		return err
+	}
+	defer func() { _ = store.RemoveAll(apart.aside) }() // The next run removes what stays.
+	return use(apart.aside, &apart)
+}
+
 // Verify builds the graph with an empty store in a scratch folder, and compares
 // the outputs with those in the workspace, which it leaves as they are.
 func (w *Workspace) Verify(ctx context.Context, g *Graph) ([]Outcome, []Comparison, error) {
-	s, err := w.join(ctx)
-	scratch := func() (string, error) { return s.store.Scratch() }
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
-		// Someone else's workspace, or an archived one, can be verified too.
-		s, err = w.inspect()
-		scratch = func() (string, error) { return os.MkdirTemp("", "kingmaker-verify-") }
-	} else if err == nil {
-		defer s.close()
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	before, err := w.Status(ctx, g)
-	if err != nil {
-		return nil, nil, err
-	}
-	apart := *w
-	if apart.aside, err = scratch(); err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = store.RemoveAll(apart.aside) }() // The next run removes what stays.
-	outcomes, err := apart.Build(ctx, g)
+	var before, outcomes []Outcome
+	err := w.Aside(ctx, func(_ string, apart *Workspace) (err error) {
+		before, err = w.Status(ctx, g)
+		if err != nil {
+			return err
+		}
+		outcomes, err = apart.Build(ctx, g)
+		return err
+	})
 	if err != nil {
 		return outcomes, nil, err
 	}
@@ -65,7 +71,7 @@ func (w *Workspace) Verify(ctx context.Context, g *Graph) ([]Outcome, []Comparis
 				excuses[stage.Name] = "it reads " + needed + ", which came out differently"
 			}
 		}
-		found := s.compareStage(ctx, made, before[i], excuses[stage.Name])
+		found := w.compareStage(ctx, made, before[i], excuses[stage.Name])
 		excuses[stage.Name] = ""
 		if slices.ContainsFunc(found, func(c Comparison) bool { return c.Excused }) {
 			excuses[stage.Name] = "differs"
@@ -75,7 +81,7 @@ func (w *Workspace) Verify(ctx context.Context, g *Graph) ([]Outcome, []Comparis
 	return outcomes, comparisons, ctx.Err()
 }
 
-func (s *session) compareStage(ctx context.Context, made *manifest.Manifest, before Outcome, excuse string) (found []Comparison) {
+func (w *Workspace) compareStage(ctx context.Context, made *manifest.Manifest, before Outcome, excuse string) (found []Comparison) {
 	if made.NotRepeatable != "" {
 		excuse = "not repeatable: " + made.NotRepeatable
 	}
@@ -84,7 +90,7 @@ func (s *session) compareStage(ctx context.Context, made *manifest.Manifest, bef
 			continue // The stages that read it show any difference.
 		}
 		c := Comparison{Stage: made.Stage, Path: out.Path}
-		sum, err := digest.OfFile(ctx, s.workspace.Abs(out.Path))
+		sum, err := digest.OfFile(ctx, w.Abs(out.Path))
 		recorded, isRecorded := manifest.Output{}, false
 		if before.State == Fresh {
 			recorded, isRecorded = before.Manifest.Output(out.Name)

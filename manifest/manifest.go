@@ -28,6 +28,12 @@ type Manifest struct {
 	Key       Digest `json:"key"`
 	Kingmaker string `json:"kingmaker"`
 
+	// Target, Flags and Config say how the stage was asked for, and are in no key. Target is what it is a part of, or
+	// else its own name. Config holds the tables of kingmaker.toml behind it, as lines of TOML.
+	Target string   `json:"target,omitempty"`
+	Flags  []Flag   `json:"flags,omitempty"`
+	Config []string `json:"config,omitempty"`
+
 	Outputs  []Output   `json:"outputs"`
 	Declared []Declared `json:"declared"`
 	Inputs   []Input    `json:"inputs"`

@@ -20,6 +20,11 @@ func ownAgainst(p *plan.Plan, opponent string) (string, error) {
 		return p.Config.Engine, nil
 	}
 	names := p.Config.Instances(Table)
+	// A table that extends another is a variant of that engine.
+	written := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return p.Config.Origin(Table, name) != name })
+	if len(written) > 0 {
+		names = written
+	}
 	built := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		s, _ := Table.Named(p.Config, name)
 		return s.Dir == ""

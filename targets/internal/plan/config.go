@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/settings"
@@ -34,8 +35,11 @@ func RootKeys() []string { return settings.KeysOf(&rootSettings{}) }
 // A Config is the checked content of kingmaker.toml and the overrides.
 type Config struct {
 	rootSettings
-	tables map[string]*tableInfo
-	edits  []Override
+	// text and overrides are what it was made from.
+	text      []byte
+	overrides []Override
+	tables    map[string]*tableInfo
+	edits     []Override
 	// typed holds the values that the command line gave.
 	typed  []string
 	copies map[tableKey]copySettings
@@ -44,8 +48,15 @@ type Config struct {
 	values map[tableKey]any
 	// sweeps lists the instances of each table that has a sweep.
 	sweeps map[tableKey][]string
-	// origins holds what Origin returns.
-	origins map[tableKey]string
+	// parents holds the instance that each one extends, or whose sweep made it.
+	parents map[tableKey]string
+	// secretNames returns the names that any table calls secret.
+	secretNames func() []string
+
+	// read gathers the tables that the declaration in progress looks at, if there is one.
+	read tableSet
+	// onlyFiles, if it is not nil, holds the only files that globs and folders stand for.
+	onlyFiles map[string]bool
 }
 
 // An Override is a key set on the command line.
@@ -71,7 +82,11 @@ func (c *Config) Instances(t AnyTable) []string {
 
 // Sets reports whether the user gave the table of that instance.
 func (c *Config) Sets(t AnyTable, instance string) bool {
-	return t != nil && c.values[tableKey{t.Name(), instance}] != nil
+	if t == nil {
+		return false
+	}
+	c.noteRead(tableKey{t.Name(), instance})
+	return c.values[tableKey{t.Name(), instance}] != nil
 }
 
 // Where returns the file and line, or the flag, that gave a key. It is "" if the user gave none.
@@ -84,17 +99,23 @@ func (c *Config) Where(path ...string) string {
 
 // LoadConfig reads and checks the workspace's configuration.
 func LoadConfig(w *artifacts.Workspace, catalog *Catalog, overrides []Override) (*Config, error) {
-	c := &Config{
-		tables: catalog.tables(), tree: settings.NewTable(ConfigName), values: map[tableKey]any{}, copies: map[tableKey]copySettings{},
-		sweeps: map[tableKey][]string{}, origins: map[tableKey]string{},
-	}
 	text, err := os.ReadFile(w.Abs(ConfigName))
-	if err == nil {
-		c.tree, err = settings.Parse(ConfigName, text)
-	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	return parseConfig(text, catalog, overrides)
+}
+
+func parseConfig(text []byte, catalog *Catalog, overrides []Override) (*Config, error) {
+	tree, err := settings.Parse(ConfigName, text)
+	if err != nil {
+		return nil, err
+	}
+	c := &Config{
+		text: text, overrides: overrides, tables: catalog.tables(), tree: tree,
+		values: map[tableKey]any{}, copies: map[tableKey]copySettings{}, sweeps: map[tableKey][]string{}, parents: map[tableKey]string{},
+	}
+	c.secretNames = sync.OnceValue(c.findSecretNames)
 	for _, o := range overrides {
 		c.typed = append(c.typed, o.Values...)
 		if o.edit != nil {
@@ -212,13 +233,8 @@ func (c *Config) Entries() []settings.Entry {
 			first = "NAME"
 		}
 		for _, instance := range append([]string{first}, c.Instances(t)...) {
-			value, given := c.values[tableKey{name, instance}]
-			if !given {
-				value = t.fresh()
-			}
-			described := settings.Describe(t.Section(instance), reflect.ValueOf(value).Elem().Interface(), c.Secret...)
-			showLimits(t.limit, described)
-			entries = append(entries, described...)
+			c.noteRead(tableKey{name, instance})
+			entries = append(entries, c.describe(tableKey{name, instance})...)
 			if !t.single && instance == first {
 				entries = append(entries, settings.Describe(t.Section(instance), inheritanceSettings{})...)
 			}
@@ -228,4 +244,26 @@ func (c *Config) Entries() []settings.Entry {
 		}
 	}
 	return entries
+}
+
+// describe lists the keys of one table.
+func (c *Config) describe(key tableKey) []settings.Entry {
+	t := c.tables[key.table]
+	value, given := c.values[key]
+	if !given {
+		value = t.fresh()
+	}
+	entries := settings.Describe(t.Section(key.instance), reflect.ValueOf(value).Elem().Interface(), c.Secret...)
+	showLimits(t.limit, entries)
+	return entries
+}
+
+// Texts lists every value that the user gave.
+func (c *Config) Texts() []string {
+	var all []string
+	c.tree.Rewrite(nil, func(_, texts []string) []string {
+		all = append(all, texts...)
+		return texts
+	})
+	return all
 }

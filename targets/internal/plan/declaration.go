@@ -9,6 +9,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 )
 
 // A Declaration is one stage being described. Its methods keep the first error,
@@ -29,9 +30,29 @@ type Declaration struct {
 	// Last makes the stage wait for the rest of any build that it is part of.
 	Last bool
 
+	// Engines lists those that the stage runs.
+	Engines []EngineUse
+
 	included []string
-	lacks    string
-	Err      error
+	// read holds the tables that declaring it looked at.
+	read tableSet
+	// forbidden marks what Plan.Forbid made.
+	forbidden bool
+	lacks     string
+	Err       error
+}
+
+// An EngineUse is an engine as one stage runs it.
+type EngineUse struct {
+	// Name is that of its table or its program. Variant says what else it is given: a tune, a net or options.
+	Role, Name, Variant string
+	// Build is the stage that builds it. It is empty for a ready-made program.
+	Build, Revision string
+	// Dir is the folder of its sources, as it was configured, and Tree says which files there count. Dir is empty for the bundled Squire.
+	Dir  string
+	Tree sourcetree.Tree
+	// Squire marks that engine, and a copy of it.
+	Squire bool
 }
 
 func (d *Declaration) Fail(err error) {

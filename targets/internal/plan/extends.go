@@ -42,14 +42,14 @@ type family struct {
 type variant struct {
 	keys *settings.Node
 	axes []axis
-	// origin is the instance at the start of its chain of extends.
-	origin string
+	// parent is the instance that it extends, or nil.
+	parent *string
 }
 
 // resolve applies extends and reads sweep. chain lists the instances that are waiting for this one.
 func (f family) resolve(instance string, chain []string) (variant, error) {
 	node := f.written[instance]
-	v := variant{origin: instance}
+	var v variant
 	if extends := node.Get(extendsKey); extends != nil {
 		chain = append(chain, instance)
 		parent, err := f.parent(extends, chain)
@@ -60,6 +60,7 @@ func (f family) resolve(instance string, chain []string) (variant, error) {
 		if err != nil {
 			return v, err
 		}
+		v.parent = &parent
 	}
 	own := node.Without([]string{extendsKey, sweepKey})
 	axes, err := readSweep(node.Get(sweepKey), f.table.Section(instance)+"."+sweepKey, nil)
@@ -142,8 +143,8 @@ func (f family) whyUnknown(name, child string) string {
 
 // Origin returns the instance that one was made from by extends and sweep, or else the instance itself.
 func (c *Config) Origin(t AnyTable, instance string) string {
-	if origin, derived := c.origins[tableKey{t.Name(), instance}]; derived {
-		return origin
+	if parent, derived := c.parents[tableKey{t.Name(), instance}]; derived {
+		return c.Origin(t, parent)
 	}
 	return instance
 }

@@ -111,6 +111,9 @@ func (p *Plan) Matches(pattern, base, glob string) ([]string, error) {
 	var files []string
 	folder := rawfs.Dir(p.Workspace.Abs(base))
 	add := func(name string, _ fs.DirEntry) error {
+		if only := p.Config.onlyFiles; only != nil && !only[path.Join(base, name)] {
+			return nil
+		}
 		if !isHidden(name, glob) && !strings.HasSuffix(name, ManifestSuffix) && !strings.Contains(path.Base(name), PartialMark+".") {
 			files = append(files, path.Join(base, name))
 		}
@@ -126,6 +129,14 @@ func (p *Plan) Matches(pattern, base, glob string) ([]string, error) {
 	}
 	slices.Sort(files)
 	return slices.Compact(files), nil
+}
+
+// LimitGlobs makes globs and folders stand for no files but these, as they did when a result was made.
+func (p *Plan) LimitGlobs(files []string) {
+	p.Config.onlyFiles = map[string]bool{}
+	for _, file := range files {
+		p.Config.onlyFiles[file] = true
+	}
 }
 
 // PartialMark is in the name of a file that an interrupted run wrote.

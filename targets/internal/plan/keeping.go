@@ -123,6 +123,7 @@ func (p *Plan) markStages() error {
 		}
 	}
 	for _, d := range p.Order {
+		d.noteInvocation()
 		s := d.Stage
 		s.Frozen, s.Copy, s.Asked = slices.Contains(frozen, s.Name), d.copyChoice(), artifacts.Needed
 		if d.Within(named) {

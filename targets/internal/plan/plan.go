@@ -51,18 +51,18 @@ type Goal struct {
 
 // New returns a plan with nothing declared.
 func New(w *artifacts.Workspace, catalog *Catalog, cfg *Config, goStages []GoStage) (*Plan, error) {
-	p := &Plan{Catalog: catalog, goStages: goStages, Config: cfg, Workspace: w, Declared: map[string]*Declaration{}}
+	p := &Plan{Catalog: catalog, goStages: goStages, Config: cfg.forPlan(), Workspace: w, Declared: map[string]*Declaration{}}
 	return p, p.checkOwnStages()
 }
 
 // Blank returns a plan of the same workspace with nothing declared.
 func (p *Plan) Blank() *Plan {
-	return &Plan{Catalog: p.Catalog, goStages: p.goStages, Config: p.Config, Workspace: p.Workspace, Declared: map[string]*Declaration{}}
+	return &Plan{Catalog: p.Catalog, goStages: p.goStages, Config: p.Config.forPlan(), Workspace: p.Workspace, Declared: map[string]*Declaration{}}
 }
 
 // Forbid makes declaring the stage, or anything that needs it, fail with err.
 func (p *Plan) Forbid(stage string, err error) {
-	p.Declared[stage] = &Declaration{Stage: &artifacts.Stage{}, Err: err}
+	p.Declared[stage] = &Declaration{Stage: &artifacts.Stage{}, Err: err, forbidden: true}
 }
 
 // Want makes a goal of a target, stage or all. named says that the user asked for it by its own name.
@@ -211,7 +211,7 @@ func (p *Plan) unknown(word string) error {
 // Add runs a declaration under a name.
 func (p *Plan) Add(d *Declaration, name string, declare func(*Declaration) error) error {
 	d.Stage, p.Declared[name] = &artifacts.Stage{Name: name, Secret: slices.Clone(p.Config.Secret)}, d
-	if err := declare(d); d.Err == nil {
+	if err := p.declareNoting(d, declare); d.Err == nil {
 		d.Err = err
 	}
 	if d.Err == nil {

@@ -147,7 +147,9 @@ func (c *Config) expand(f family) (map[string]*settings.Node, error) {
 			return nil, err
 		}
 		tables[instance] = v.keys
-		c.origins[tableKey{f.table.name, instance}] = v.origin
+		if v.parent != nil {
+			c.parents[tableKey{f.table.name, instance}] = *v.parent
+		}
 		if len(v.axes) > 0 {
 			if err := c.expandSweep(f, instance, v, tables); err != nil {
 				return nil, err
@@ -179,7 +181,7 @@ func (c *Config) expandSweep(f family, instance string, v variant, tables map[st
 		}
 		tables[name] = keys
 		c.sweeps[sweep] = append(c.sweeps[sweep], name)
-		c.origins[tableKey{f.table.name, name}] = v.origin
+		c.parents[tableKey{f.table.name, name}] = instance
 	}
 	return nil
 }

@@ -72,6 +72,7 @@ func (t *Table[T]) Of(d *Declaration) T {
 // Named returns an instance's settings, with fields tagged from:"seed" filled
 // in. If the user gave no such table it returns the defaults, and false.
 func (t *Table[T]) Named(c *Config, instance string) (T, bool) {
+	c.noteRead(tableKey{t.name, instance})
 	pointer, given := c.values[tableKey{t.name, instance}]
 	if !given {
 		pointer = t.defaults()
