@@ -36,6 +36,7 @@ require (
 	github.com/pierrec/lz4/v4 v4.2.0 // indirect
 	github.com/spf13/afero v1.15.0 // indirect
 	github.com/stangelandcl/ppmd v0.1.1 // indirect
+	github.com/valyala/fastjson v1.6.10 // indirect
 	go4.org v0.0.0-20260112195520-a5071408f32f // indirect
 )
 

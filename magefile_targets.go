@@ -307,8 +307,8 @@ func Clean(target, args, jobs, set, pgn, seed, executor *string, dryRun, json, f
 	runLast("target")
 }
 
-// Remove old results from the store, but none that the current outputs need.
-func Gc(maxSize, maxAge, jobs, set, pgn, seed, executor *string, dryRun, json, force, yes *bool) {
+// Remove old results that are cheap to make again from the store.
+func Gc(maxSize, maxAge, jobs, set, pgn, seed, executor *string, engineTime, trainings, dryRun, json, force, yes *bool) {
 	runLast()
 }
 

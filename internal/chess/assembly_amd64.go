@@ -20,6 +20,9 @@ func scatterBMI2(occupied Bitboard, low, high uint64, bit *planes)
 //go:noescape
 func spreadAVX2(bit *planes, board *[64]Piece)
 
+//go:noescape
+func planesAVX2(board *[64]Piece, bit *planes)
+
 // playBMI does what playPortable does, without a branch that depends on the piece.
 //
 //go:noescape

@@ -34,6 +34,12 @@ func TestNibblesHoldTheBoard(t *testing.T) {
 		var bit planes
 		n.scatterPortable(&bit)
 		bit[1], bit[2] = bit[1]|^n.Occupied, bit[2]|^n.Occupied
+		var quick, portable planes
+		quick.gather(&p.board)
+		portable.gatherPortable(&p.board)
+		if quick != bit || portable != bit {
+			t.Fatalf("%s has the planes %x, or portably %x; want %x", p.FEN(), quick, portable, bit)
+		}
 		bit.spreadPortable(&got.board)
 		if got != want {
 			t.Fatalf("%s comes back portably as %s", p.FEN(), got.FEN())

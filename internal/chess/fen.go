@@ -18,9 +18,27 @@ type Text interface{ ~string | ~[]byte }
 // ParseFEN reads a FEN of four to six fields, with X-FEN or Shredder castling.
 // A position that cannot occur gives one of the errors of Setup.Position.
 func ParseFEN[T Text](fen T) (Position, error) {
-	var fields [7]T
+	var p Position
+	if err := parseFEN(&p, fen); err != nil {
+		return Position{}, err
+	}
+	return p, nil
+}
+
+// SetFEN is ParseFEN in place. After an error the position must not be used.
+func (p *Position) SetFEN(fen []byte) error { return parseFEN(p, fen) }
+
+func parseFEN[T Text](p *Position, fen T) error {
+	s := emptySetup
+	i := 0
+	for i < len(fen) && fen[i] <= ' ' {
+		i++
+	}
+	size, wellFormed := readBoard(&s, fen[i:])
+	board := fen[i : i+size]
+	var fields [6]T // those after the board
 	n := 0
-	for i := 0; i < len(fen) && n < len(fields); i++ {
+	for i += size + 1; i < len(fen) && n < len(fields); i++ {
 		begin := i
 		for i < len(fen) && fen[i] > ' ' {
 			i++
@@ -30,24 +48,23 @@ func ParseFEN[T Text](fen T) (Position, error) {
 			n++
 		}
 	}
-	if n < 4 || n > 6 {
-		return Position{}, errors.New("a FEN has four to six fields")
+	if n < 3 || n > 5 {
+		return errors.New("a FEN has four to six fields")
 	}
-	s := EmptySetup()
-	if err := parseBoard(&s, fields[0]); err != nil {
-		return Position{}, err
+	if !wellFormed {
+		return boardFault(board)
 	}
-	if err := parseState(&s, fields[1], fields[2], fields[3]); err != nil {
-		return Position{}, err
+	if err := parseState(&s, fields[0], fields[1], fields[2]); err != nil {
+		return err
 	}
-	for i, counter := range []*int{&s.HalfmoveClock, &s.FullmoveNumber}[:n-4] {
-		value, ok := parseCounter(fields[4+i])
+	for i, counter := range []*int{&s.HalfmoveClock, &s.FullmoveNumber}[:n-3] {
+		value, ok := parseCounter(fields[3+i])
 		if !ok {
-			return Position{}, fmt.Errorf("the move counter %.20q is not a number", string(fields[4+i]))
+			return fmt.Errorf("the move counter %.20q is not a number", string(fields[3+i]))
 		}
 		*counter = value
 	}
-	return s.Position()
+	return p.Set(&s)
 }
 
 var errBoardShape = errors.New("the board does not have 8 ranks of 8 squares")
@@ -55,27 +72,50 @@ var errBoardShape = errors.New("the board does not have 8 ranks of 8 squares")
 // pieceOfLetter holds a piece plus one, so that zero means none.
 var pieceOfLetter = [256]Piece{'P': 1, 'N': 2, 'B': 3, 'R': 4, 'Q': 5, 'K': 6, 'p': 9, 'n': 10, 'b': 11, 'r': 12, 'q': 13, 'k': 14}
 
-func parseBoard[T Text](s *Setup, text T) error {
-	file, rank := 0, 7
-	for i := range len(text) {
-		switch c := text[i]; {
-		case isRank(c):
-			file += int(c - '0')
-		case c == '/' && file == 8 && rank > 0:
-			file, rank = 0, rank-1
-		case c == '/' || file >= 8:
-			return errBoardShape
-		case pieceOfLetter[c] == 0:
-			return fmt.Errorf("%q is not a piece", c)
+// A boardStep is what one character of a FEN's board does.
+type boardStep struct {
+	piece   Piece
+	squares uint8 // that it covers; more than the board has, if it does not belong there
+	slash   uint16
+}
+
+var boardSteps = func() (steps [256]boardStep) {
+	for c := range steps {
+		switch step := &steps[c]; {
+		case pieceOfLetter[c] != 0:
+			*step = boardStep{piece: pieceOfLetter[c] - 1, squares: 1}
+		case isRank(byte(c)):
+			*step = boardStep{piece: NoPiece, squares: uint8(c - '0')}
+		case c == '/':
+			*step = boardStep{piece: NoPiece, slash: 1}
 		default:
-			s.Board[MakeSquare(file, rank)] = pieceOfLetter[c] - 1
-			file++
+			*step = boardStep{piece: NoPiece, squares: 65}
 		}
 	}
-	if file != 8 || rank != 0 {
-		return errBoardShape
+	return steps
+}()
+
+// readBoard reads the first field of a FEN, and returns its length. Pieces, digits and slashes
+// come in no order that a processor could predict, so all take the same steps and the shape is judged at the end.
+func readBoard[T Text](s *Setup, text T) (size int, wellFormed bool) {
+	var squares, slashes, slashPlaces uint64
+	for ; size < len(text) && text[size] > ' '; size++ {
+		step := boardSteps[text[size]]
+		s.Board[squares&63^56] = step.piece
+		slashes += uint64(step.slash)
+		slashPlaces |= uint64(step.slash) << (squares & 63)
+		squares += uint64(step.squares)
 	}
-	return nil
+	return size, squares == 64 && slashes == 7 && slashPlaces == uint64(FileA&^Rank1)
+}
+
+func boardFault[T Text](board T) error {
+	for i := range len(board) {
+		if boardSteps[board[i]].squares > 8 {
+			return fmt.Errorf("%q is not a piece", board[i])
+		}
+	}
+	return errBoardShape
 }
 
 func parseState[T Text](s *Setup, turn, castling, enPassant T) error {

@@ -49,18 +49,46 @@ func (p *Position) SetNibbles(n Nibbles, turn Color, enPassant Square, halfmove,
 	}
 	castling := bit[1] & bit[2]
 	bit[0], bit[2] = bit[0]|castling, bit[2]&^castling
-	p.byKind[Pawn], p.byKind[Knight] = n.Occupied&^(bit[0]|bit[1]|bit[2]), bit[0]&^(bit[1]|bit[2])
+	p.setPlanes(n.Occupied, &bit)
+	return p.complete(turn, castling, enPassant, halfmove, fullmove)
+}
+
+// setPlanes sets the pieces from planes that are empty outside the occupied squares, and which it changes.
+func (p *Position) setPlanes(occupied Bitboard, bit *planes) {
+	p.byKind[Pawn], p.byKind[Knight] = occupied&^(bit[0]|bit[1]|bit[2]), bit[0]&^(bit[1]|bit[2])
 	p.byKind[Bishop], p.byKind[Rook] = bit[1]&^bit[0], bit[1]&bit[0]
 	p.byKind[Queen], p.byKind[King] = bit[2]&^bit[0], bit[2]&bit[0]
-	p.byColor[White], p.byColor[Black] = n.Occupied&^bit[3], bit[3]
+	p.byColor[White], p.byColor[Black] = occupied&^bit[3], bit[3]
 
-	bit[1], bit[2] = bit[1]|^n.Occupied, bit[2]|^n.Occupied // NoPiece has these two bits.
+	bit[1], bit[2] = bit[1]|^occupied, bit[2]|^occupied // NoPiece has these two bits.
 	if quickBits {
-		spreadAVX2(&bit, &p.board)
+		spreadAVX2(bit, &p.board)
 	} else {
 		bit.spreadPortable(&p.board)
 	}
-	return p.complete(turn, castling, enPassant, halfmove, fullmove)
+}
+
+// gather sets the planes from a board.
+func (bit *planes) gather(board *[64]Piece) {
+	if quickBits {
+		planesAVX2(board, bit)
+	} else {
+		bit.gatherPortable(board)
+	}
+}
+
+func (bit *planes) gatherPortable(board *[64]Piece) {
+	*bit = planes{}
+	for first := 0; first < 64; first += 8 {
+		var rank Bitboard
+		for file, piece := range board[first : first+8] {
+			rank |= Bitboard(piece) << (8 * file)
+		}
+		for i := range bit {
+			// The product collects the lowest bit of each byte.
+			bit[i] |= rank >> i & FileA * 0x0102040810204080 >> 56 << first
+		}
+	}
 }
 
 func (n Nibbles) scatterPortable(bit *planes) {

@@ -113,3 +113,26 @@ TEXT ·spreadAVX2(SB), NOSPLIT, $0-16
 	VMOVDQU      Y1, 32(DI)
 	VZEROUPPER
 	RET
+
+// PLANE moves one bit of every square to the top of its byte, where VPMOVMSKB collects it.
+#define PLANE(shift, offset) \
+	VPSLLW    $shift, Y0, Y2; \
+	VPSLLW    $shift, Y1, Y3; \
+	VPMOVMSKB Y2, AX;         \
+	VPMOVMSKB Y3, BX;         \
+	SHLQ      $32, BX;        \
+	ORQ       BX, AX;         \
+	MOVQ      AX, offset(DI)
+
+// func planesAVX2(board *[64]Piece, bit *planes)
+TEXT ·planesAVX2(SB), NOSPLIT, $0-16
+	MOVQ    board+0(FP), SI
+	MOVQ    bit+8(FP), DI
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	PLANE(7, 0)
+	PLANE(6, 8)
+	PLANE(5, 16)
+	PLANE(4, 24)
+	VZEROUPPER
+	RET

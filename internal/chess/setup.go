@@ -35,6 +35,8 @@ func EmptySetup() Setup {
 	return s
 }
 
+var emptySetup = EmptySetup()
+
 // Setup returns the position in a form that can be changed.
 func (p *Position) Setup() Setup {
 	return Setup{p.board, p.turn, p.castling, p.enPassant, int(p.halfmove), int(p.fullmove)}
@@ -44,16 +46,19 @@ func (p *Position) Setup() Setup {
 // pieces rule out are dropped, since many programs write them carelessly.
 func (s *Setup) Position() (Position, error) {
 	var p Position
-	for square, piece := range s.Board {
-		p.board[square] = NoPiece
-		if piece.Kind() < NoKind {
-			p.put(Square(square), piece&15)
-		}
-	}
-	if err := p.complete(s.Turn, s.CastlingRooks, s.EnPassant, s.HalfmoveClock, s.FullmoveNumber); err != nil {
+	if err := p.Set(s); err != nil {
 		return Position{}, err
 	}
 	return p, nil
+}
+
+// Set is Setup.Position in place. After an error the position must not be used.
+func (p *Position) Set(s *Setup) error {
+	var bit planes
+	bit.gather(&s.Board)
+	occupied := ^(bit[1] & bit[2]) // No kind of piece has both these bits.
+	p.setPlanes(occupied, &planes{bit[0] & occupied, bit[1] & occupied, bit[2] & occupied, bit[3] & occupied})
+	return p.complete(s.Turn, s.CastlingRooks, s.EnPassant, s.HalfmoveClock, s.FullmoveNumber)
 }
 
 // complete sets all but the pieces, and checks the whole.

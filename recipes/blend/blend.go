@@ -16,7 +16,7 @@ import (
 type Params struct {
 	dataset.Mix
 	Parts   int       `key:"parts" default:"2" min:"1" max:"10000" help:"How many files to write."`
-	Weights []float64 `key:"weights" min:"0" help:"The share of the rows that each entry of data gives, such as [3, 1]."`
+	Weights []float64 `key:"weights" min:"0" help:"The share of the positions that each entry of data gives, such as [3, 1]."`
 	Rows    int64     `key:"rows" min:"0" help:"How many rows to write in all, drawn at random; 0 means as many as the weights allow."`
 	// Names has each weight's entry of data, for messages.
 	Names  []string `hash:"-"`

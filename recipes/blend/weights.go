@@ -1,4 +1,4 @@
-// This file draws a share of the rows from each input.
+// This file draws a share of the positions from each input.
 
 package blend
 
@@ -16,9 +16,13 @@ import (
 
 // A source is one entry of data, or all of them where there are no weights.
 type source struct {
-	name         string
-	share        *big.Rat
-	rows, wanted int64
+	name            string
+	share           *big.Rat
+	rows, positions int64
+	// left and wanted count what is still to come and to be taken, in the unit of the draw.
+	left, wanted int64
+	// taken and unused count rows.
+	taken, unused int64
 }
 
 // sampler reads the input once to count it, and returns what chooses among the rows as they are read again.
@@ -26,35 +30,80 @@ func (p Params) sampler(ctx context.Context, job recipe.Job) (*dataset.Sample, e
 	sources, files, sourceOf := p.sources(job)
 	set := dataset.Of(job, p.Layout)
 	set.Files = files
+	wholeGames := false
 	err := set.Each(ctx, func([]byte) error {
-		sourceOf[set.File].rows++
+		s, positions := sourceOf[set.File], set.Positions()
+		s.rows++
+		s.positions += positions
+		wholeGames = wholeGames || positions != 1
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := apportion(sources, p.Rows); err != nil {
+	// Where rows are games, the shares are still of positions. They are drawn as such, unless a number of rows is asked for.
+	unit, byPositions := "rows", wholeGames && p.Rows == 0
+	for _, s := range sources {
+		s.left = s.rows
+		if byPositions {
+			unit, s.left = "positions", s.positions
+		}
+	}
+	if wholeGames && !byPositions {
+		shareOutGames(sources)
+	}
+	if err := apportion(sources, p.Rows, unit); err != nil {
 		return nil, err
 	}
-	var unused int64
-	for i, s := range sources {
-		unused += s.rows - s.wanted
+	return &dataset.Sample{Files: files, Take: drawer(job, sources, sourceOf, p.Seed, byPositions)}, nil
+}
+
+// shareOutGames turns shares of the positions into shares of the games, by each source's mean length.
+func shareOutGames(sources []*source) {
+	sum := new(big.Rat)
+	for _, s := range sources {
+		if s.positions > 0 {
+			s.share.Mul(s.share, big.NewRat(s.rows, s.positions))
+		}
+		sum.Add(sum, s.share)
+	}
+	for _, s := range sources {
+		s.share.Quo(s.share, sum)
+	}
+}
+
+// drawer takes each row with the chance of wanted in left. That gives exactly so
+// many rows, and any choice of them alike, or so many positions to within a game.
+func drawer(job recipe.Job, sources, sourceOf []*source, seed uint64, byPositions bool) func(file int, positions int64) bool {
+	random := rand.New(rand.NewPCG(seed, 1))
+	for i := range sources {
 		if len(sources) > 1 {
-			job.Count(fmt.Sprint("from_input_", i+1), s.wanted)
+			job.Count(fmt.Sprint("from_input_", i+1), 0)
 		}
 	}
-	job.Count("unused", unused)
-	// Taking each row with the chance of wanted in remaining gives exactly that many, and any choice of them alike.
-	random := rand.New(rand.NewPCG(p.Seed, 1))
-	return &dataset.Sample{Files: files, Take: func(file int) bool {
-		s := sourceOf[file]
-		taken := s.wanted > 0 && random.Int64N(s.rows) < s.wanted
+	job.Count("unused", 0)
+	return func(file int, positions int64) bool {
+		s, size := sourceOf[file], int64(1)
+		if byPositions {
+			size = positions
+		}
+		taken := s.wanted > 0 && random.Int64N(s.left) < s.wanted
+		s.left -= size
 		s.rows--
 		if taken {
-			s.wanted--
+			s.wanted -= size
+			s.taken++
+		} else {
+			s.unused++
+		}
+		if s.rows == 0 {
+			job.Count("unused", s.unused)
+			if len(sources) > 1 {
+				job.Count(fmt.Sprint("from_input_", slices.Index(sources, s)+1), s.taken)
+			}
 		}
 		return taken
-	}}, nil
+	}
 }
 
 // sources also returns the input files, and the source of each.
@@ -82,7 +131,7 @@ func (p Params) sources(job recipe.Job) (sources []*source, files []recipe.File,
 
 // apportion divides the total, or for 0 the largest that the sources allow. Rows that
 // are left over by rounding down go to the sources that lost most by it.
-func apportion(sources []*source, total int64) error {
+func apportion(sources []*source, total int64, unit string) error {
 	floor := func(r *big.Rat) *big.Int { return new(big.Int).Quo(r.Num(), r.Denom()) }
 	var scarcest *source
 	var most *big.Int
@@ -90,11 +139,11 @@ func apportion(sources []*source, total int64) error {
 		if s.share.Sign() == 0 {
 			continue
 		}
-		if n := floor(new(big.Rat).Quo(big.NewRat(s.rows, 1), s.share)); most == nil || n.Cmp(most) < 0 {
+		if n := floor(new(big.Rat).Quo(big.NewRat(s.left, 1), s.share)); most == nil || n.Cmp(most) < 0 {
 			scarcest, most = s, n
 		}
 	}
-	if total == 0 && scarcest.rows == 0 {
+	if total == 0 && scarcest.left == 0 {
 		return fmt.Errorf("%s has no rows to give its share", scarcest.name)
 	} else if total == 0 {
 		total = most.Int64()
@@ -109,8 +158,8 @@ func apportion(sources []*source, total int64) error {
 		s.wanted++
 	}
 	for _, s := range sources {
-		if s.wanted > s.rows {
-			return fmt.Errorf("%s has %d rows, too few for its share of %d; set rows to at most %d, or change the weights", s.name, s.rows, s.wanted, most)
+		if s.wanted > s.left {
+			return fmt.Errorf("%s has %d %s, too few for its share of %d; set rows to at most %d, or change the weights", s.name, s.left, unit, s.wanted, most)
 		}
 	}
 	return nil

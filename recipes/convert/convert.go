@@ -18,8 +18,9 @@ import (
 
 // Params are the settings of a conversion.
 type Params struct {
-	From        records.Format     `key:"from" default:"auto" oneof:"auto @records" help:"The format to read; auto goes by the content."`
-	Format      records.Format     `key:"format" default:"auto" oneof:"auto @records pgn" help:"The format to write; auto goes by the output's extension."`
+	From        records.Format     `key:"from" default:"auto" oneof:"auto @readable" help:"The format to read; auto goes by the content."`
+	Sides       records.Sides      `key:",inline"`
+	Format      records.Format     `key:"format" default:"auto" oneof:"auto @records scores pgn" help:"The format to write; auto goes by the output's extension."`
 	Rules       posfilter.Rules    `key:",inline"`
 	Rescore     relabel.Rescore    `key:"rescore"`
 	Labels      relabel.Labels     `key:",inline"`
@@ -82,7 +83,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 // eachChunk passes on each chunk of the input, with its index. If each returns recipe.Stop, it ends without error.
 func (c *conversion) eachChunk(ctx context.Context, each func(int, records.Chunk) error) error {
 	i := -1
-	err := dataset.SalvageChunks(ctx, c.job, c.From, c.salvage, func(chunk records.Chunk) error {
+	err := dataset.SalvageChunks(ctx, c.job, c.From, c.Sides, c.salvage, func(chunk records.Chunk) error {
 		if err := c.check(chunk.Format.Spec()); err != nil {
 			return fmt.Errorf("%s: %w", chunk.File, err)
 		}
@@ -111,6 +112,8 @@ func (c *conversion) salvage(err error) error {
 // check refuses what needs facts that the input's format does not keep.
 func (c *conversion) check(from *records.Spec) error {
 	switch to, rules := c.Format.Spec(), c.Rules.Over("none"); {
+	case !from.Scores && to.NoResults && c.Engine == nil && c.Labels.NetShape == nil:
+		return fmt.Errorf("%s has no scores, which are all that the format %s stores; name an engine in rescore.engine", from, to)
 	case from.Moves:
 	case to.NeedsMoves:
 		return fmt.Errorf(`%s stores whole games, which %s records have lost; make it from games, with positions.format = "viri"`, to, from.Name)
@@ -127,7 +130,7 @@ func (c *conversion) warn() {
 		c.job.Warn("Texel's format has no scores, so %d records were given a score of 0", n)
 	}
 	if n := c.job.Counted("written_without_move"); n > 0 {
-		c.job.Warn("the input has no moves, so %d records were written with none, and a trainer cannot tell which are captures", n)
+		c.job.Warn("the input has no moves, so a trainer cannot tell in which of these %d positions a capture was played", n)
 	}
 	if n := c.job.Counted("damaged"); n > 0 {
 		c.job.Warn("damage was left out in %d places; `kingmaker stats` on the input tells where", n)

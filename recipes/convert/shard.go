@@ -4,6 +4,7 @@ package convert
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/kingmaker/kingmaker/internal/data/posfilter"
@@ -45,12 +46,21 @@ func shard(ctx context.Context, s *recipe.Shard, a args) error {
 	}
 	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), labeller: labeller, thins: a.Pass.Rules.Thins(), scores: relabel.OpenScores(s.Inputs[1:], a.Skip)}
 	defer w.filter.Finish()
-	from, to, write := a.Chunk.Format.Spec(), a.Pass.Format.Spec(), w.writePositions
-	if to.WholeGames {
-		write = w.writeGame
-	}
 	a.Chunk.Data = s.Inputs[0]
-	damaged, err := eachGame(a.Chunk, a.SkipDamaged, write)
+	reader := a.Chunk.Reader()
+	from, to := a.Chunk.Format.Spec(), a.Pass.Format.Spec()
+	next, write := reader.NextBatch, w.writePositions
+	if to.WholeGames {
+		next, write = reader.NextGame, w.writeGame
+	}
+	damaged, err := eachOf(next, a.SkipDamaged, func(game []records.Record, row []byte) error {
+		for i := 0; from.IsText && i < len(game); i++ {
+			if err := to.CheckResult(&game[i]); err != nil {
+				return fmt.Errorf("%s: %w", a.Chunk.File, err)
+			}
+		}
+		return write(game, row)
+	})
 	labeller.Finish(s)
 	if a.SkipDamaged {
 		s.Count("damaged", damaged)
@@ -66,8 +76,13 @@ func shard(ctx context.Context, s *recipe.Shard, a args) error {
 
 // eachGame passes on a chunk's games, or its single positions where it has no moves.
 func eachGame(chunk records.Chunk, skipDamaged bool, each func(game []records.Record, row []byte) error) (damaged int64, err error) {
-	for r := chunk.Reader(); ; {
-		switch game, row, err := r.NextGame(); {
+	return eachOf(chunk.Reader().NextGame, skipDamaged, each)
+}
+
+// eachOf passes on all that next gives, which is a Reader's NextGame or NextBatch.
+func eachOf(next func() ([]records.Record, []byte, error), skipDamaged bool, each func([]records.Record, []byte) error) (damaged int64, err error) {
+	for {
+		switch game, row, err := next(); {
 		case err == io.EOF:
 			return damaged, nil
 		case err != nil && skipDamaged:

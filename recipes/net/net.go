@@ -31,7 +31,7 @@ type Params struct {
 // Its key holds the trainer's own arithmetic, and not the readers of its data, Go or the libraries.
 var Recipe = recipe.New("net", run).Having(recipe.Traits{
 	Training: true,
-	Code:     []string{"recipes/net", "recipes/internal/netdata", "internal/net/trainer", "internal/net/nnue", "internal/data/heldout"},
+	Code:     []string{"recipes/net", "recipes/internal/netdata", "recipes/internal/labels", "internal/net/trainer", "internal/net/nnue", "internal/data/heldout"},
 })
 
 // tolerableError is the mean error in centipawns beyond which quantising gets a warning.

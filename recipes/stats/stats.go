@@ -19,7 +19,8 @@ import (
 
 // Params are the settings of a report.
 type Params struct {
-	Format    records.Format `key:"format" default:"auto" oneof:"auto @records" help:"The format to read; auto goes by the content."`
+	Format    records.Format `key:"format" default:"auto" oneof:"auto @readable" help:"The format to read; auto goes by the content."`
+	Sides     records.Sides  `key:",inline"`
 	ExactUpTo int            `key:"exact_up_to" default:"4000000" min:"1000" help:"Count unique positions exactly up to this many, and estimate beyond."`
 }
 
@@ -55,7 +56,7 @@ func tallyInputs(ctx context.Context, job recipe.Job, p Params) (*tally, error) 
 	group.SetLimit(job.Jobs())
 	total := &tally{unique: sample{limit: p.ExactUpTo}}
 	parts := sync.Pool{New: func() any { return new(part) }}
-	err := dataset.Chunks(ctx, job, p.Format, func(chunk records.Chunk) error {
+	err := dataset.Chunks(ctx, job, p.Format, p.Sides, func(chunk records.Chunk) error {
 		index := next
 		next++
 		group.Go(func() error {

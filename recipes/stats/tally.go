@@ -18,7 +18,7 @@ const listedFaults = 10
 type sums struct {
 	whiteToMove, inCheck, mates, agree, disagree int64
 
-	results [3]int64
+	results [records.NoResult + 1]int64
 	pieces  [33]int64
 	kings   [2][64]int64
 	scores  [2*records.MaxCentipawns + 1]int64
@@ -67,6 +67,9 @@ func (s *sums) addScore(score int16, result records.Result) {
 		s.mates++
 	} else {
 		s.scores[int(score)+records.MaxCentipawns]++
+	}
+	if result > records.Win {
+		return
 	}
 	lean := int64(score) * (int64(result) - int64(records.Draw))
 	s.agree += min(max(lean, 0), 1)
@@ -127,7 +130,10 @@ func (t *tally) finish() *recordstats.Report {
 	s := &t.sums
 	report.Unique, report.UniqueExact = min(int64(t.unique.count)<<t.unique.level, report.Rows), t.unique.level == 0
 	report.WhiteToMove, report.InCheck, report.Pieces, report.Kings = s.whiteToMove, s.inCheck, s.pieces, s.kings
-	report.Results = recordstats.Results{Wins: s.results[records.Win], Draws: s.results[records.Draw], Losses: s.results[records.Loss]}
+	report.Results = recordstats.Results{
+		Wins: s.results[records.Win], Draws: s.results[records.Draw], Losses: s.results[records.Loss],
+		Fractions: s.results[records.Fraction], None: s.results[records.NoResult],
+	}
 	report.Scores = recordstats.Scores{Mates: s.mates, Agree: s.agree, Disagree: s.disagree}
 	for _, n := range &s.scores {
 		report.Scores.Count += n

@@ -92,7 +92,7 @@ func (s *Filter) Admit(r, leaf *records.Record, source uint64) *records.Record {
 	if leaf.Position.Occupied() == r.Position.Occupied() {
 		return r
 	}
-	leaf.Score, leaf.Result = r.Score, r.Result // It has no move, for the one played is not the leaf's.
+	leaf.TakeLabels(r) // It has no move, for the one played is not the leaf's.
 	if !s.admitBoard(&leaf.Position) || !leaf.Position.HasMoves() && !s.drop(gameOver) {
 		return nil
 	}
@@ -147,6 +147,7 @@ func (s *Filter) Accept(r *records.Record) bool {
 		return s.drop(mateScore)
 	case max(score, -score) > *rules.MaxScore:
 		return s.drop(largeScore)
+	case r.Result > records.Win: // There is no winner for the score to contradict.
 	case score > *rules.MaxContradiction && r.Result != records.Win, -score > *rules.MaxContradiction && r.Result != records.Loss:
 		return s.drop(contradicted)
 	}
@@ -172,7 +173,7 @@ func (s *Filter) Write(r *records.Record) bool {
 // WriteSkipped appends a record that is marked to be skipped, and reports whether it did. That is
 // only where the format can mark it and nothing is filtered, so that it still keeps a game whole.
 func (s *Filter) WriteSkipped(r *records.Record) bool {
-	wanted := r.Skip && s.unfiltered && s.format.MarksSkips
+	wanted := r.Skip && r.Result <= records.Win && s.unfiltered && s.format.MarksSkips
 	if wanted {
 		s.append(r)
 	}
@@ -212,9 +213,15 @@ func (s *Filter) WriteGame(game []records.Record, row []byte, index int) {
 	}
 	kept := int64(0)
 	for i := range game {
-		if r := &game[i]; !r.Skip && r.Move == chess.NoMove && s.format.NeedsMoves {
+		r := &game[i]
+		if r.Move == chess.NoMove {
+			row = nil // The format's writer has to deal with it.
+		}
+		switch {
+		case r.Skip:
+		case r.Move == chess.NoMove && (s.format.NeedsMoves || !r.Position.HasMoves()):
 			s.drop(noMove)
-		} else if !r.Skip {
+		default:
 			kept++
 		}
 	}

@@ -216,6 +216,12 @@ func choices(pos *chess.Position, from chess.Square) (squares, castlings chess.B
 }
 
 func appendChain(dst []byte, game []Record) []byte {
+	// Trainers look at each record's move, and fail on one that is not legal. A position that lacks its move is a chain by itself.
+	if game[0].Move == chess.NoMove {
+		game = []Record{game[0]}
+		game[0].Move = anyMove(&game[0].Position)
+		game[0].Skip = game[0].Skip || game[0].Move == chess.NoMove
+	}
 	dst = be.AppendUint16(game[0].appendStem(dst), uint16(len(game)-1))
 	before := func(set chess.Bitboard, s chess.Square) int { return (set & (s.Bit() - 1)).Count() }
 	var held uint64 // bits that are not yet a whole byte, at the low end

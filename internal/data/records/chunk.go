@@ -3,6 +3,7 @@
 package records
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"iter"
@@ -14,12 +15,13 @@ type Chunk struct {
 	File   string `hash:"-"`
 	Start  Place  `hash:"-"`
 	Format Format
+	Flip   Flip   `json:",omitzero"`
 	Data   []byte `json:"-"`
 }
 
 // Reader reads the chunk, and places errors in the file that it was cut from.
 func (c Chunk) Reader() *Reader {
-	return &Reader{name: c.File, spec: c.Format.Spec(), end: c.Start, window: c.Data, err: io.EOF}
+	return &Reader{name: c.File, spec: c.Format.Spec(), flip: c.Flip, end: c.Start, window: c.Data, err: io.EOF}
 }
 
 // usualChunk is 65,536 positions of 32 bytes.
@@ -29,7 +31,7 @@ const usualChunk = 2 << 20
 func (r *Reader) Chunks() iter.Seq2[Chunk, error] {
 	size := cmp.Or(r.spec.codec.chunkBytes, usualChunk)
 	return func(yield func(Chunk, error) bool) {
-		chunk, last := Chunk{r.name, r.end, r.spec.Name, nil}, 0
+		chunk, last := Chunk{File: r.name, Start: r.end, Format: r.spec.Name, Flip: r.flip}, 0
 		for {
 			start := r.end
 			// A truncated row goes into the chunk too, whose reader will report it in its turn.
@@ -56,6 +58,9 @@ func (r *Reader) Chunks() iter.Seq2[Chunk, error] {
 					chunk.Data = append(chunk.Data, r.take(n)...)
 					last = len(chunk.Data) - each
 				}
+			} else if r.spec.codec.lines {
+				room := r.window[:min(len(r.window), max(size-len(chunk.Data), 0))]
+				chunk.Data = append(chunk.Data, r.take(bytes.LastIndexByte(room, '\n')+1)...)
 			}
 		}
 	}

@@ -23,6 +23,9 @@ const (
 	Sfbin   Format = "sfbin"
 	Plain   Format = "plain"
 	PGN     Format = "pgn"
+	Scores  Format = "scores"
+	CChess  Format = "cchess"
+	Lichess Format = "lichess"
 )
 
 // A Spec says what a format stores, and how.
@@ -30,12 +33,15 @@ type Spec struct {
 	Name Format
 	// Title is how a sentence names it, where Name will not do.
 	Title string
-	// Extensions are those that ask for the format. Its files get the first.
+	// Extensions are those that ask for the format. Its files get the first. One that is only read has none.
 	Extensions []string
 	// CommonExtension says that files of other formats often have its extension too.
 	CommonExtension bool
 
 	Scores           bool // stores a score
+	NoResults        bool // stores no result
+	Fractions        bool // can be written with a result that is no win, draw or loss
+	OpenSides        bool // its labels are White's by custom only
 	Moves            bool // stores the move played
 	WholeGames       bool // a row is a game, and not a position
 	MoverOnly        bool // stores only what the mover sees: no colours, rights or move number
@@ -52,21 +58,26 @@ var specs = []*Spec{
 	{Name: Bullet, Extensions: []string{"bullet"}, Scores: true, MoverOnly: true, codec: bulletCodec},
 	{Name: Marlin, Extensions: []string{"marlin"}, Scores: true, codec: marlinCodec},
 	{Name: Viri, Title: "viriformat", Extensions: []string{"viri", "vf"}, Scores: true, Moves: true, WholeGames: true, NeedsMoves: true, codec: viriCodec},
-	{Name: Text, Extensions: []string{"text", "txt"}, Scores: true, IsText: true, codec: textCodec},
-	{Name: Texel, Title: "Texel's format", Extensions: []string{"texel"}, IsText: true, codec: texelCodec},
+	{Name: Text, Extensions: []string{"text", "txt"}, Scores: true, IsText: true, OpenSides: true, codec: textCodec},
+	{Name: Texel, Title: "Texel's format", Extensions: []string{"texel"}, IsText: true, Fractions: true, OpenSides: true, codec: texelCodec},
 	{Name: Binpack, Extensions: []string{"binpack"}, Scores: true, Moves: true, WholeGames: true, MarksSkips: true, StandardCastling: true, codec: binpackCodec},
 	{Name: Sfbin, Extensions: []string{"bin", "sfbin"}, CommonExtension: true, Scores: true, Moves: true, MarksSkips: true, StandardCastling: true, codec: sfbinCodec},
 	{Name: Plain, Extensions: []string{"plain"}, Scores: true, Moves: true, IsText: true, MarksSkips: true, StandardCastling: true, codec: plainCodec},
 	{Name: PGN, Title: "PGN", Extensions: []string{"pgn"}, Scores: true, Moves: true, WholeGames: true, IsText: true, MarksSkips: true, NeedsMoves: true, codec: pgnCodec},
+	{Name: Scores, Extensions: []string{"scores"}, Scores: true, NoResults: true, IsText: true, OpenSides: true, codec: scoresCodec},
+	{Name: CChess, Title: "c-chess-cli's samples", Scores: true, IsText: true, codec: cchessCodec},
+	{Name: Lichess, Title: "Lichess's evaluations", Scores: true, NoResults: true, IsText: true, codec: lichessCodec},
 }
 
 // A codec reads and writes one format. It has either parse and append or, for
-// whole games, decodeGame and appendGame. One that is only written lacks the first.
+// whole games, decodeGame and appendGame. One that is only written lacks the first, and one that is only read the second.
 type codec struct {
 	// A unit is what can be cut from a stream without decoding it, which is usually a row.
 	// It has size bytes, or else length finds its end, and gives 0 if data does not reach it.
 	size   int
 	length func(data []byte) int
+	// lines says that each unit is one line.
+	lines bool
 	// longest bounds a unit, if windowSize is too small for one.
 	longest int
 	// openEnded hands the codec what is left at the end of a file. Otherwise that is a truncated unit.
@@ -76,7 +87,7 @@ type codec struct {
 
 	parse  func(r *Record, row []byte) error
 	append func(r *Record, dst []byte) []byte
-	// filler tells the lines, other than blank ones, that hold no record and are no fault.
+	// filler tells the lines that hold no record and are no fault.
 	filler func(line []byte) bool
 	// check is a quicker and less thorough test of a row than parse, if there is one.
 	check func(row []byte) error
@@ -96,6 +107,8 @@ type codec struct {
 	// may tell that a valid row is more likely another format's.
 	mend    func(head []byte) []byte
 	foreign func(row []byte) bool
+	// surveyed leaves the format to surveyText, as a valid row or two say too little.
+	surveyed bool
 }
 
 // Spec returns the format's row of the table. What is no format, such as Auto, stores nothing.
@@ -108,11 +121,11 @@ func (f Format) Spec() *Spec {
 	return &Spec{Name: f}
 }
 
-// Choices lists the formats of a set, for a key's tag oneof: "@records" is all that
-// can be read, "@games" those that store whole games, and "@binary" those that are not text.
+// Choices lists the formats of a set, for a key's tag oneof: "@readable" is all that can be read, "@records" those that
+// games can be made into and read back from, "@games" those that store whole games, and "@binary" those that are not text.
 func (Format) Choices(set string) (names []string) {
 	for _, s := range specs {
-		if set == "records" && s.Readable() || set == "games" && s.WholeGames || set == "binary" && !s.IsText {
+		if set == "readable" && s.Readable() || set == "records" && s.HoldsGames() || set == "games" && s.WholeGames || set == "binary" && !s.IsText {
 			names = append(names, string(s.Name))
 		}
 	}
@@ -125,7 +138,7 @@ func List(set string, others ...string) string {
 	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
 }
 
-// FileNames returns the name that a file with this stem has in each format that can be read.
+// FileNames returns the name that a file with this stem has in each format of the set "records".
 func FileNames(stem string) (names []string) {
 	for _, name := range Auto.Choices("records") {
 		names = append(names, stem+Format(name).Spec().Extension())
@@ -149,6 +162,9 @@ func (s *Spec) Extension() string { return "." + s.Extensions[0] }
 
 // Readable reports whether Open takes the format.
 func (s *Spec) Readable() bool { return s.codec.parse != nil || s.codec.decodeGame != nil }
+
+// HoldsGames reports whether the positions and results of games can be written in the format and read back.
+func (s *Spec) HoldsGames() bool { return s.Readable() && len(s.Extensions) > 0 && !s.NoResults }
 
 func (s *Spec) String() string {
 	if s.Title != "" {

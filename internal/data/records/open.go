@@ -5,6 +5,7 @@ package records
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -23,6 +24,8 @@ type Stream struct {
 	// Format is that of the first records, or Auto if there seem to be none in a usual form.
 	Format Format
 	Head   []byte // the first few kilobytes
+	// Sides may be set before Records is called.
+	Sides Sides
 }
 
 // Sniff opens a file, which may be compressed, and looks at its start.
@@ -57,15 +60,19 @@ func peek(name string, open func() (io.ReadCloser, error)) (*Stream, error) {
 		_ = file.Close()
 		return nil, err
 	}
-	return &Stream{r, file, name, detect(head), slices.Clone(head)}, nil
+	return &Stream{Reader: r, Closer: file, Name: name, Format: detect(head), Head: slices.Clone(head)}, nil
 }
 
 // Open reads the records of a file, which may be compressed.
-func Open(source unpack.Source, format Format) (*Reader, error) {
+func Open(source unpack.Source, format Format) (*Reader, error) { return Sides{}.Open(source, format) }
+
+// Open is the function Open with the sides that a user has stated.
+func (s Sides) Open(source unpack.Source, format Format) (*Reader, error) {
 	stream, err := Sniff(source)
 	if err != nil {
 		return nil, err
 	}
+	stream.Sides = s
 	r, err := stream.Records(format)
 	if err != nil {
 		_ = stream.Close()
@@ -74,40 +81,69 @@ func Open(source unpack.Source, format Format) (*Reader, error) {
 }
 
 // Records reads the stream in the given format, or in its own for Auto.
-func (s *Stream) Records(format Format) (*Reader, error) {
-	name, source := s.Name, io.Reader(s.Reader)
-	found, text := s.Format, survey{}
-	if found == Auto || found.Spec().IsText {
+func (s *Stream) Records(asked Format) (*Reader, error) {
+	var text survey
+	if s.Format == Auto || s.Format.Spec().IsText {
 		text = surveyText(s.Head)
-		if text.format != Auto {
-			found = text.format
-		}
 	}
+	format, err := s.choose(asked, text)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{name: s.Name, spec: format.Spec(), source: s.Reader, closer: s.Closer, buffer: make([]byte, windowSize)}
+	if !r.spec.IsText {
+		return r, nil
+	}
+	r.source = unpack.Text(r.source)
+	if text.header != nil && format != CChess {
+		r.source = newTableReader(r.source, *text.header)
+	}
+	// The first window is the sample for what a few lines cannot show.
+	r.fill()
+	sample := r.window
+	if r.err == nil {
+		sample = sample[:bytes.LastIndexByte(sample, '\n')+1]
+	}
+	if asked == Auto && format == CChess {
+		format, err = cchessOrText(sample)
+		r.spec = format.Spec()
+	}
+	if err == nil && r.spec.OpenSides {
+		ce := 2*text.ce > text.both+text.scores
+		r.flip, err = s.Sides.flip(Chunk{Format: format, Data: sample}, ce)
+		r.note = s.Sides.note(r.flip, ce)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s:1: %w", s.Name, err)
+	}
+	return r, nil
+}
+
+const noRecords = `this text has no records, whose lines are "FEN | score | result", "FEN [result]" or "FEN | score"`
+
+var errNoLabel = errors.New("no result or score follows the FEN")
+
+// choose returns the format to read, or says why there is none.
+func (s *Stream) choose(asked Format, text survey) (Format, error) {
 	switch {
-	case text.columns != nil && text.columns.result < 0:
-		return nil, fmt.Errorf("%s:%d: the header names no column for the game's result, such as result, outcome or wdl", name, text.columns.line)
-	case format == Auto && found != Auto:
-		format = found
-	case format == Auto && len(s.Head) == 0:
-		format = Text // Any format would do for no records.
-	case format == Auto && text.fault != nil:
-		return nil, fmt.Errorf(`%s:%d: this text has no records, whose lines are "FEN | score | result" or "FEN [result]": %w`, name, text.faultLine, text.fault)
-	case format == Auto && text.isPGN:
-		return nil, fmt.Errorf("%s:1: this text has no records, for it is PGN; `kingmaker positions --pgn FILE` makes records of games", name)
-	case format == Auto && bytes.IndexByte(s.Head, 0) < 0:
-		return nil, fmt.Errorf(`%s:1: this text has no records, whose lines are "FEN | score | result" or "FEN [result]"`, name)
-	case format == Auto:
-		return nil, fmt.Errorf("%s: offset 0: no %s record starts here; name the format to learn what is wrong", name, List("records"))
-	case s.Format != Auto && s.Format != format && covered(s.Head, s.Format.Spec()) > covered(s.Head, format.Spec()):
-		return nil, fmt.Errorf("%s: offset 0: these are %s records, not %s", name, s.Format, format)
+	case asked != Auto && s.Format != Auto && s.Format != asked && asked != Scores && covered(s.Head, s.Format.Spec()) > covered(s.Head, asked.Spec()):
+		return Auto, fmt.Errorf("%s: offset 0: these are %s records, not %s", s.Name, s.Format, asked)
+	case asked != Auto:
+		return asked, nil
+	case text.format != Auto && text.format != "":
+		return text.format, nil
+	case s.Format != Auto:
+		return s.Format, nil
+	case len(s.Head) == 0:
+		return Text, nil // Any format would do for no records.
+	case text.fault != nil:
+		return Auto, fmt.Errorf("%s:%d: %s: %w", s.Name, text.faultLine, noRecords, text.fault)
+	case text.isPGN:
+		return Auto, fmt.Errorf("%s:1: this text has no records, for it is PGN; `kingmaker positions --pgn FILE` makes records of games", s.Name)
+	case bytes.IndexByte(s.Head, 0) < 0:
+		return Auto, fmt.Errorf("%s:1: %s", s.Name, noRecords)
 	}
-	if format.Spec().IsText {
-		source = unpack.Text(source)
-		if text.columns != nil {
-			source = text.columns.rewrite(source)
-		}
-	}
-	return &Reader{name: name, spec: format.Spec(), source: source, closer: s.Closer, buffer: make([]byte, windowSize)}, nil
+	return Auto, fmt.Errorf("%s: offset 0: no %s record starts here; name the format to learn what is wrong", s.Name, List("records"))
 }
 
 var byteOrderMark = []byte("\ufeff")
@@ -129,6 +165,9 @@ func detect(head []byte) Format {
 
 // covered counts the bytes of head that are part of valid records.
 func covered(head []byte, s *Spec) (n int) {
+	if s.codec.surveyed {
+		return 0
+	}
 	if s.codec.mend != nil {
 		head = s.codec.mend(head)
 	} else if s.IsText {

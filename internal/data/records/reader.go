@@ -70,6 +70,8 @@ type Reader struct {
 	unit   []byte // the last one cut
 	end    Place  // of that unit
 	cursor cursor
+	flip   Flip
+	note   string
 
 	game    []Record // the storage of pending
 	pending []Record // decoded, and not yet given out
@@ -80,6 +82,16 @@ type Reader struct {
 
 // Format returns the format being read.
 func (r *Reader) Format() Format { return r.spec.Name }
+
+// Flip returns which labels are turned round as they are read.
+func (r *Reader) Flip() Flip { return r.flip }
+
+// Tell passes on what the user should know of how the file is read, if there is anything.
+func (r *Reader) Tell(warn func(format string, args ...any)) {
+	if r.note != "" {
+		warn("%s: %s", r.name, r.note)
+	}
+}
 
 // Next reads the next position, and passes over those that are marked to be skipped.
 func (r *Reader) Next(record *Record) error {
@@ -93,7 +105,7 @@ func (r *Reader) Next(record *Record) error {
 	return err
 }
 
-// Skipped returns how many positions Next and NextPacked have passed over.
+// Skipped returns how many positions Next and NextExample have passed over.
 func (r *Reader) Skipped() int64 { return r.skipped }
 
 func (r *Reader) nextAny(record *Record) error {
@@ -112,13 +124,21 @@ func (r *Reader) nextAny(record *Record) error {
 	return nil
 }
 
-// NextPacked reads the next position as a Bullet record. From a Bullet file it
+// An Example is a record as a network takes it, from the mover's side.
+type Example struct {
+	// Packed has the board and the score. Its result is not to be used.
+	Packed    Packed
+	Points    float32
+	HasResult bool
+}
+
+// NextExample reads the next position. From a Bullet file it
 // checks the layout but not the chess, which makes it many times faster than Next.
-func (r *Reader) NextPacked(p *Packed) error {
+func (r *Reader) NextExample(e *Example) error {
 	if r.spec.Name != Bullet {
 		err := r.Next(&r.record)
 		if err == nil {
-			p.set(&r.record)
+			e.Set(&r.record)
 		}
 		return err
 	}
@@ -126,8 +146,18 @@ func (r *Reader) NextPacked(p *Packed) error {
 	if err != nil {
 		return err
 	}
-	*p = Packed(row)
-	return r.fault(p.check())
+	e.Packed = Packed(row)
+	e.Points, e.HasResult = float32(e.Packed.Result())/2, true
+	return r.fault(e.Packed.check())
+}
+
+// Set makes an example of a record.
+func (e *Example) Set(r *Record) {
+	e.Packed.set(r)
+	e.Points, e.HasResult = r.Points()
+	if r.Position.Turn() == chess.Black {
+		e.Points = 1 - e.Points
+	}
 }
 
 // NextRow returns the checked bytes of the next record, or of the next game
@@ -142,12 +172,25 @@ func (r *Reader) NextRow() (row []byte, err error) {
 	case r.spec.codec.check == nil:
 		row, err = r.parseRow(&r.record)
 	default:
-		row, err = r.cut()
+		row, err = r.cutRow()
 		if err == nil {
 			err = r.fault(r.spec.codec.check(row))
 		}
 	}
 	return row, err
+}
+
+// RowPositions returns how many positions for training the row that NextRow last gave holds.
+func (r *Reader) RowPositions() (n int64) {
+	if !r.spec.WholeGames {
+		return 1
+	}
+	for i := range r.game {
+		if !r.game[i].Skip {
+			n++
+		}
+	}
+	return n
 }
 
 // NextGame returns the next positions that follow from each other, with those to be skipped, and their row
@@ -177,15 +220,49 @@ func (r *Reader) NextGame() (game []Record, row []byte, err error) {
 	return nil, nil, err
 }
 
-func (r *Reader) parseRow(record *Record) ([]byte, error) {
+// NextBatch is NextGame for a caller to whom it does not matter where games end, which spares finding that out.
+func (r *Reader) NextBatch() (batch []Record, row []byte, err error) {
+	if r.spec.WholeGames {
+		return r.decodeGame()
+	}
+	const size = 64
+	r.game, err = slices.Grow(r.game[:0], size)[:size], r.failure
+	r.failure = nil
+	n := 0
+	for ; n < size && err == nil; n++ {
+		_, err = r.parseRow(&r.game[n])
+	}
+	if err != nil && n <= 1 {
+		return nil, nil, err
+	} else if err != nil {
+		r.failure = err
+		n--
+	}
+	return r.game[:n], nil, nil
+}
+
+// cutRow is cut, but passes over the lines that hold no record.
+func (r *Reader) cutRow() ([]byte, error) {
+	if r.hasRow() {
+		return r.takeRow(), nil
+	}
 	row, err := r.cut()
-	for err == nil && r.spec.IsText && (len(bytes.TrimSpace(row)) == 0 || r.spec.codec.filler != nil && r.spec.codec.filler(row)) {
+	for err == nil && r.spec.IsText && r.spec.codec.filler(row) {
 		row, err = r.cut()
 	}
+	return row, err
+}
+
+func (r *Reader) parseRow(record *Record) ([]byte, error) {
+	row, err := r.cutRow()
 	if err != nil {
 		return nil, err
 	}
-	return row, r.fault(r.spec.codec.parse(record, row))
+	err = r.spec.codec.parse(record, row)
+	if r.flip != (Flip{}) {
+		r.flip.apply(record)
+	}
+	return row, r.fault(err)
 }
 
 func (r *Reader) decodeGame() (game []Record, row []byte, err error) {
@@ -231,6 +308,14 @@ func lines(text []byte) int64 {
 // cut returns the next unit, without checking what it holds. It gives blank lines too.
 func (r *Reader) cut() ([]byte, error) {
 	codec := &r.spec.codec
+	if codec.lines {
+		if n := lineLength(r.window); n > 0 {
+			r.unit, r.window = r.window[:n], r.window[n:]
+			r.end.Offset += int64(n)
+			r.end.Line++
+			return r.unit, nil
+		}
+	}
 	for longest := max(codec.longest, windowSize); ; {
 		n := codec.size
 		if n == 0 {

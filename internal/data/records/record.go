@@ -1,13 +1,18 @@
 // Package records reads and writes the formats in which network trainers take
 // labelled positions: Bullet's, Marlin's, viriformat, Stockfish's, and text.
+// It also reads the tables and databases in which evaluations are published.
 //
 // The formats are other people's and have no version, so every record
 // is checked as it is read, and a file's format is found from its content.
 package records
 
-import "github.com/kingmaker/kingmaker/internal/chess"
+import (
+	"math"
 
-// A Result is a side's share of a game in half points.
+	"github.com/kingmaker/kingmaker/internal/chess"
+)
+
+// A Result is a side's share of a game: in half points, up to Win.
 type Result uint8
 
 // The results.
@@ -15,6 +20,10 @@ const (
 	Loss Result = iota
 	Draw
 	Win
+	// Fraction is any other share, which Record.Points gives. Only text can hold one.
+	Fraction
+	// NoResult is that of a position that has only a score.
+	NoResult
 )
 
 // A Record is a labelled position. Score and Result are White's.
@@ -33,12 +42,34 @@ type Record struct {
 	// which need not fit the move number, and a score of -32768 for Black is one too many for White.
 	overflow  bool
 	plyOffset int32
+
+	fraction float32
+}
+
+// Points returns White's share of the game, from 0 to 1, if the record has a result.
+func (r *Record) Points() (points float32, known bool) {
+	if r.Result == Fraction {
+		return r.fraction, true
+	}
+	return float32(r.Result) / 2, r.Result != NoResult
+}
+
+func (r *Record) setPoints(points float32) {
+	r.Result, r.fraction = Fraction, points
+	if points == 0 || points == 0.5 || points == 1 {
+		r.Result, r.fraction = Result(2*points), 0
+	}
+}
+
+// TakeLabels gives the record another's score and result.
+func (r *Record) TakeLabels(from *Record) {
+	r.Score, r.Result, r.fraction = from.Score, from.Result, from.fraction
 }
 
 // setLabels sets all but the position, for a format that stores no more than this.
 func (r *Record) setLabels(score int16, result Result) {
 	r.Score, r.Result, r.Move = score, result, chess.NoMove
-	r.Skip, r.overflow, r.plyOffset = false, false, 0
+	r.Skip, r.overflow, r.plyOffset, r.fraction = false, false, 0, 0
 }
 
 // Ply returns how many half-moves came before the position.
@@ -73,6 +104,18 @@ func Centipawns(score int) int16 { return int16(min(max(score, -MaxCentipawns), 
 func MateIn(plies int, winner chess.Color) int16 {
 	return int16(mateNow-min(max(plies, 0), farthestMate)) * (1 - 2*int16(winner))
 }
+
+// MateInMoves is MateIn for a count of the winner's moves, as engines give it.
+func MateInMoves(moves int, winner, mover chess.Color) int16 {
+	plies := 2 * min(moves, farthestMate)
+	if winner == mover {
+		plies--
+	}
+	return MateIn(plies, winner)
+}
+
+// negated gives a score from the other side.
+func negated(score int16) int16 { return -max(score, -math.MaxInt16) }
 
 // IsMate reports whether a stored score is a mate.
 func IsMate(score int16) bool { return score > MaxCentipawns || score < -MaxCentipawns }

@@ -177,9 +177,9 @@ func TestEachFormatRoundTrips(t *testing.T) {
 		r := must(Open(file(data), format))
 		defer func() { _ = r.Close() }()
 		for _, record := range want {
-			var p Packed
-			if err := r.NextPacked(&p); err != nil || !bytes.Equal(p[:], Bullet.Spec().Append(nil, &record)) {
-				t.Fatalf("%s was packed as %x: %v", record.Position.FEN(), p, err)
+			var p Example
+			if err := r.NextExample(&p); err != nil || !bytes.Equal(p.Packed[:], Bullet.Spec().Append(nil, &record)) {
+				t.Fatalf("%s was packed as %x: %v", record.Position.FEN(), p.Packed, err)
 			}
 		}
 	})
@@ -281,7 +281,7 @@ func FuzzReader(f *testing.F) {
 	})
 }
 
-func BenchmarkNextPacked(b *testing.B) {
+func BenchmarkNextExample(b *testing.B) {
 	viri := bytes.Repeat(must(hex.DecodeString(upstreamGames()[0][3])), 5000)
 	all := must(readAll(viri, Viri))
 	for _, format := range formats {
@@ -292,7 +292,7 @@ func BenchmarkNextPacked(b *testing.B) {
 		b.Run(string(format), func(b *testing.B) {
 			for b.Loop() {
 				r := must(Open(file(data), format))
-				for p := new(Packed); r.NextPacked(p) == nil; {
+				for p := new(Example); r.NextExample(p) == nil; {
 				}
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(all)), "ns/record")

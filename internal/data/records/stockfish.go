@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"strconv"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
@@ -32,7 +33,7 @@ func (r *Record) setMoverScore(score int16) {
 func (r *Record) moverScore() int16 {
 	score := r.Score
 	if r.Position.Turn() == chess.Black {
-		score = -max(score, -math.MaxInt16)
+		score = negated(score)
 	}
 	switch {
 	case r.Skip:
@@ -156,20 +157,48 @@ func (r *Record) appendSfbin(dst []byte) []byte {
 	return append(le.AppendUint16(dst, uint16(r.Ply())), byte(r.moverResult()), 0xff)
 }
 
-func (r *Record) parseSfbin(row []byte) (err error) {
+// readBoard reads the kings' squares, and then from a8 to h1 a 0 for each other square that is empty, or a 1 and its piece.
+func (b *lowBits) readBoard(board *[64]chess.Piece) error {
+	white, black := b.read(6), b.read(6)
+	if white == black {
+		return chess.ErrKings
+	}
+	board[white&63], board[black&63] = chess.MakePiece(chess.White, chess.King), chess.MakePiece(chess.Black, chess.King)
+	const otherSquares = 62
+	firstKing, secondKing := min(white^56, black^56), max(white^56, black^56)
+	at, passed := b.at, uint(0)
+	// Each step takes a run of empty squares and a piece, so that there is no branch on the board.
+	for {
+		const longestRun = 48
+		word := le.Uint64(b.data[at/8:]) >> (at % 8)
+		run := uint(bits.TrailingZeros64(word | 1<<longestRun))
+		if passed+run >= otherSquares {
+			b.at = at + otherSquares - passed
+			return nil
+		}
+		passed += run
+		if run == longestRun {
+			at += run
+			continue
+		}
+		piece := chess.Piece(word >> (run + 1) & 15)
+		if piece.Kind() >= chess.King {
+			return errPieceCode
+		}
+		square := passed + (firstKing-passed-1)>>63
+		square += (secondKing - square - 1) >> 63
+		board[square&63^56] = piece
+		at, passed = at+run+5, passed+1
+	}
+}
+
+func (r *Record) parseSfbin(row []byte) error {
 	var b lowBits
 	copy(b.data[:], row[:sfbinBoardBits/8])
 	s := emptySetup
 	s.Turn = chess.Color(b.read(1))
-	s.Board[b.read(6)&63] = chess.MakePiece(chess.White, chess.King)
-	s.Board[b.read(6)&63] = chess.MakePiece(chess.Black, chess.King)
-	for i := range chess.NoSquare {
-		if square := &s.Board[i^56]; *square == chess.NoPiece && b.read(1) == 1 {
-			*square = chess.Piece(b.read(4))
-			if square.Kind() >= chess.King {
-				return errPieceCode
-			}
-		}
+	if err := b.readBoard(&s.Board); err != nil {
+		return err
 	}
 	for _, rook := range sfbinRights {
 		s.CastlingRooks |= chess.Bitboard(b.read(1)) << rook
@@ -179,7 +208,7 @@ func (r *Record) parseSfbin(row []byte) (err error) {
 	}
 	s.HalfmoveClock, s.FullmoveNumber = int(b.read(6)), int(b.read(16))
 	s.HalfmoveClock |= int(b.read(1)) << 6
-	if r.Position, err = s.Position(); err != nil {
+	if err := r.Position.Set(&s); err != nil {
 		return err
 	}
 	r.setMoverScore(int16(le.Uint16(row[32:])))
@@ -191,7 +220,9 @@ func (r *Record) parseSfbin(row []byte) (err error) {
 	return r.setMove(sfbinTypes[move>>14], move>>6, move, move>>12)
 }
 
-var plainCodec = codec{length: plainLength, openEnded: true, parse: (*Record).parsePlain, append: (*Record).appendPlain}
+var plainCodec = codec{length: plainLength, openEnded: true, parse: (*Record).parsePlain, append: (*Record).appendPlain, filler: isBlank}
+
+func isBlank(row []byte) bool { return len(bytes.TrimSpace(row)) == 0 }
 
 // plainNoMove is what Stockfish makes of a move of all zeros.
 const plainNoMove = "a1a1"

@@ -135,7 +135,7 @@ func TestRandomGamesGoThroughStockfishFormats(t *testing.T) {
 			// Only what standard chess lacks may be lost.
 			want.Position.DropChess960Castling()
 			if !want.Position.IsLegal(want.Move) {
-				want.Move, rows = chess.NoMove, rows+2
+				want.Move, rows = anyMove(&want.Position), rows+2 // It has been through binpack.
 			}
 			if a, b := got[i].appendPlain(nil), want.appendPlain(nil); !bytes.Equal(a, b) || got[i].Score != want.Score {
 				t.Fatalf("position %d was read as\n%sand not\n%s", i, a, b)

@@ -4,6 +4,7 @@ package records
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"iter"
 
@@ -17,6 +18,18 @@ func (s *Spec) Append(dst []byte, r *Record) []byte { return s.codec.append(r, d
 // AppendGame appends one of Runs as a row, in a format that stores whole games.
 func (s *Spec) AppendGame(dst []byte, game []Record) []byte { return s.codec.appendGame(dst, game) }
 
+// CheckResult refuses a record whose result the format cannot store. None is ever made up or rounded.
+func (s *Spec) CheckResult(r *Record) error {
+	switch {
+	case r.Result <= Win || r.Skip || s.NoResults || r.Result == Fraction && s.Fractions:
+		return nil
+	case r.Result == Fraction:
+		return fmt.Errorf("%s stores only wins, draws and losses, and %s has the result %v; write texel, or give the file to tune or net as it is",
+			s, r.Position.FEN(), r.fraction)
+	}
+	return fmt.Errorf("%s needs the result of a game, and these positions have only scores; write the format scores, or give the file to tune or net as it is", s)
+}
+
 // Fit takes from a record the castling rights that the format cannot store, and
 // its move if that uses one. It reports which of the two it took.
 func (s *Spec) Fit(r *Record) (rights, move bool) {
@@ -29,6 +42,21 @@ func (s *Spec) Fit(r *Record) (rights, move bool) {
 		r.Move = chess.NoMove
 	}
 	return true, move
+}
+
+// anyMove returns a legal move, a quiet one if there is any so that trainers' filters keep the position, or else NoMove.
+func anyMove(p *chess.Position) chess.Move {
+	var room [256]chess.Move
+	moves := p.AppendMoves(room[:0])
+	for _, move := range moves {
+		if !p.IsCapture(move) && !move.IsPromotion() && !move.IsCastling() {
+			return move
+		}
+	}
+	if len(moves) == 0 {
+		return chess.NoMove
+	}
+	return moves[0]
 }
 
 // Runs cuts a game, which has been through Fit, into the rows that the format needs for it, and gives

@@ -35,6 +35,9 @@ type Results struct {
 	Wins   int64 `json:"wins"`
 	Draws  int64 `json:"draws"`
 	Losses int64 `json:"losses"`
+	// Fractions counts results such as 0.55, and None the positions that have only a score.
+	Fractions int64 `json:"fractions,omitempty"`
+	None      int64 `json:"none,omitempty"`
 }
 
 // Scores describes the centipawn scores, of which mates are not part.

@@ -22,7 +22,7 @@ const lines records.Format = "lines"
 
 // A Layout says how files are cut into rows.
 type Layout struct {
-	Format records.Format `key:"format" default:"auto" oneof:"auto lines @records" help:"What a row is; auto goes by the content."`
+	Format records.Format `key:"format" default:"auto" oneof:"auto lines @readable" help:"What a row is; auto goes by the content."`
 	Header *bool          `key:"header" help:"Whether a file's first line names its columns; by default, that of a .csv or .tsv file does."`
 }
 
@@ -36,6 +36,8 @@ type Set struct {
 	File   int
 	job    recipe.Job
 	format records.Format // of the first file that had rows
+	// reader is that of the file in hand, or nil for lines.
+	reader *records.Reader
 }
 
 // Of returns the job's dataset.
@@ -58,8 +60,16 @@ func (s *Set) Each(ctx context.Context, each func(row []byte) error) error {
 		if format == lines {
 			return s.eachLine(stream, each)
 		}
-		return eachRecord(stream, format, each)
+		return s.eachRecord(stream, format, each)
 	})
+}
+
+// Positions returns how many positions the row in hand holds. That is 1, unless it is a whole game.
+func (s *Set) Positions() int64 {
+	if s.reader == nil {
+		return 1
+	}
+	return s.reader.RowPositions()
 }
 
 func (s *Set) hasHeader() bool { return s.Header != nil && *s.Header }
@@ -85,8 +95,13 @@ func (s *Set) formatOf(stream *records.Stream) (records.Format, error) {
 	return format, nil
 }
 
-func eachRecord(stream *records.Stream, format records.Format, each func([]byte) error) error {
+func (s *Set) eachRecord(stream *records.Stream, format records.Format, each func([]byte) error) error {
 	r, err := stream.Records(format)
+	if err == nil && s.reader != nil && s.reader.Flip() != r.Flip() {
+		return fmt.Errorf("the labels of %s are not from the same side as those of the file before it, White's or the mover's; "+
+			"`kingmaker convert` makes them all White's", stream.Name)
+	}
+	s.reader = r
 	isText := format.Spec().IsText
 	for err == nil {
 		var row []byte
@@ -103,7 +118,7 @@ func eachRecord(stream *records.Stream, format records.Format, each func([]byte)
 }
 
 func ended(line []byte) []byte {
-	if bytes.HasSuffix(line, []byte("\n")) {
+	if len(line) > 0 && line[len(line)-1] == '\n' {
 		return line
 	}
 	return append(bytes.Clone(line), '\n')
@@ -124,7 +139,7 @@ func (s *Set) eachLine(stream *records.Stream, each func([]byte) error) error {
 		switch {
 		case s.mayBeCSV() && bytes.Count(line, []byte(`"`))%2 == 1:
 			return fmt.Errorf(`%s:%d: a quoted field runs past the end of the line, so the row would be torn apart; set format = "lines" if that is no field`, stream.Name, n)
-		case n > 1 || !s.hasHeader():
+		case n > 1 || !s.hasHeader() || records.HasBoard(line):
 			if err := each(line); err != nil {
 				return err
 			}

@@ -90,8 +90,8 @@ func (m Mix) Shuffle(ctx context.Context, job recipe.Job, parts int, name func(i
 // A Sample is some of the rows of some files.
 type Sample struct {
 	Files []recipe.File
-	// Take is asked of each row in turn, with the index of its file.
-	Take func(file int) bool
+	// Take is asked of each row in turn, with the index of its file and the number of its positions.
+	Take func(file int, positions int64) bool
 }
 
 // ShuffleSome is Shuffle of a sample, or of all rows if that is nil.
@@ -102,7 +102,7 @@ func ShuffleSome(ctx context.Context, job recipe.Job, m Mix, sample *Sample, par
 	if sample != nil {
 		set.Files = sample.Files
 		add = func(row []byte) error {
-			if !sample.Take(set.File) {
+			if !sample.Take(set.File, set.Positions()) {
 				return nil
 			}
 			return deck.Add(row)

@@ -39,17 +39,19 @@ func streams(ctx context.Context, job recipe.Job, files []recipe.File, each func
 }
 
 // Chunks passes on the records of each input in pieces that can be read side by side.
-func Chunks(ctx context.Context, job recipe.Job, format records.Format, each func(records.Chunk) error) error {
-	return SalvageChunks(ctx, job, format, func(err error) error { return err }, each)
+func Chunks(ctx context.Context, job recipe.Job, format records.Format, sides records.Sides, each func(records.Chunk) error) error {
+	return SalvageChunks(ctx, job, format, sides, func(err error) error { return err }, each)
 }
 
 // SalvageChunks is Chunks, but goes on to the next file if lost returns nil for damage that ends one.
-func SalvageChunks(ctx context.Context, job recipe.Job, format records.Format, lost func(error) error, each func(records.Chunk) error) error {
+func SalvageChunks(ctx context.Context, job recipe.Job, format records.Format, sides records.Sides, lost func(error) error, each func(records.Chunk) error) error {
 	return streams(ctx, job, job.Inputs(Role), func(stream *records.Stream) error {
+		stream.Sides = sides
 		r, err := stream.Records(format)
 		if err != nil {
 			return err
 		}
+		r.Tell(job.Warn)
 		for chunk, err := range r.Chunks() {
 			if err == nil {
 				err = each(chunk)

@@ -15,12 +15,14 @@ import (
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/tuning/fit"
+	"github.com/kingmaker/kingmaker/recipes/internal/labels"
 )
 
 // Params say how records become labels.
 type Params struct {
-	Format       records.Format `key:"format" default:"auto" oneof:"auto @records" help:"The format of the data; auto finds it from each file's content."`
-	ResultWeight float64        `key:"result_weight" default:"0" min:"0" max:"1" help:"The share of the game's result in a label; the rest is the score. A file with no scores is labelled by results alone."`
+	Format       records.Format `key:"format" default:"auto" oneof:"auto @readable" help:"The format of the data; auto finds it from each file's content."`
+	Sides        records.Sides  `key:",inline"`
+	ResultWeight float64        `key:"result_weight" default:"0" min:"0" max:"1" help:"The share of the game's result in a label; the rest is the score. A position that has only one of the two is labelled by that."`
 }
 
 // PositionSize is that of a packed position: a Marlin record with no score or result, so that new labels need no new probes.
@@ -32,7 +34,7 @@ type Set struct {
 	Labels []float32
 	// Ranks lie between 0 and 1, in a random order, and are equal for the positions of one game.
 	Ranks []float32
-	// Unscored counts the positions from files with no scores.
+	// Unscored counts the positions that have no score.
 	Unscored int
 	file     *os.File
 	survey   heldout.Survey
@@ -72,16 +74,18 @@ func Load(ctx context.Context, job recipe.Job, p Params) (*Set, error) {
 func (s *Set) Close() error { return s.file.Close() }
 
 func (s *Set) read(ctx context.Context, job recipe.Job, p Params, file recipe.File) error {
-	in, err := records.Open(file, p.Format)
+	in, err := p.Sides.Open(file, p.Format)
 	if err != nil {
 		return fmt.Errorf("%w\nthe data must be positions with labels, which are scores or games' results; `kingmaker positions` makes them from games", err)
 	}
 	defer func() { _ = in.Close() }()
+	in.Tell(job.Warn)
 	var (
 		record, bare records.Record
 		packed       []byte
 		scores       []int16
-		read, zeros  int
+		read         int
+		census       labels.Census
 	)
 	first, marlin := len(s.Labels), records.Marlin.Spec()
 	for err = in.Next(&record); err == nil; err = in.Next(&record) {
@@ -89,12 +93,11 @@ func (s *Set) read(ctx context.Context, job recipe.Job, p Params, file recipe.Fi
 		if record.Position.InCheck() {
 			continue
 		}
-		if record.Score == 0 {
-			zeros++
-		}
+		points, hasResult := record.Points()
+		census.Add(record.Score, points, hasResult)
 		bare.Position = record.Position
 		s.survey.Add(record.Position.Nibbles(chess.White))
-		packed, scores, s.Labels = marlin.Append(packed, &bare), append(scores, record.Score), append(s.Labels, float32(record.Result)/2)
+		packed, scores, s.Labels = marlin.Append(packed, &bare), append(scores, record.Score), append(s.Labels, points)
 		if len(packed) >= 1<<20 {
 			job.Progress("positions read", int64(len(s.Labels)), 0)
 			if _, err := s.file.Write(packed); err != nil || ctx.Err() != nil {
@@ -113,18 +116,17 @@ func (s *Set) read(ctx context.Context, job recipe.Job, p Params, file recipe.Fi
 	if in.Format().Spec().MoverOnly {
 		job.Count("without_castling_rights", int64(len(scores)))
 	}
-	switch {
-	case zeros == len(scores):
-		job.Count("labelled_by_result_alone", int64(zeros))
-		s.Unscored += zeros
-	case zeros > len(scores)/2 && p.ResultWeight < 1:
-		job.Warn("%d of %d scores in %s are 0; if that means no score, set result_weight = 1", zeros, len(scores), file.Name())
-		fallthrough
-	default:
-		for i, score := range scores {
-			result := &s.Labels[first+i]
-			*result = float32(float64(p.ResultWeight*float64(*result)) + float64((1-p.ResultWeight)*fit.Chance(float64(score), fit.LabelScale)))
-		}
+	if n := in.Skipped(); n > 0 {
+		job.Count("skipped", n)
+	}
+	mix, err := census.Mix(job, file.Name(), p.ResultWeight)
+	if err != nil {
+		return err
+	}
+	s.Unscored += int(mix.Unscored)
+	for i, score := range scores {
+		label, weight := &s.Labels[first+i], mix.ResultWeight(score, !in.Format().Spec().NoResults)
+		*label = float32(float64(weight*float64(*label)) + float64((1-weight)*fit.Chance(float64(score), fit.LabelScale)))
 	}
 	_, err = s.file.Write(packed)
 	return err

@@ -29,7 +29,8 @@ type Params struct {
 	QA           int            `key:"qa" default:"255" min:"1" max:"1024" hash:"omitdefault" help:"What 1.0 is quantised to in the hidden layer, which must be the engine's QA."`
 	QB           int            `key:"qb" default:"64" min:"1" max:"1024" hash:"omitdefault" help:"What 1.0 is quantised to in the output weights, which must be the engine's QB."`
 	Filter       bool           `key:"filter" default:"true" help:"Filter formats of whole games by the preset viri, as their trainers do."`
-	Format       records.Format `key:"format" default:"auto" oneof:"auto @records rle" help:"The format of the data; auto finds it from each file's content."`
+	Format       records.Format `key:"format" default:"auto" oneof:"auto @readable rle" help:"The format of the data; auto finds it from each file's content."`
+	Sides        records.Sides  `key:",inline"`
 	ResultWeight float64        `key:"result_weight" default:"0.25" min:"0" max:"1" help:"The share of the game's result in what the net should predict; the rest is the score."`
 	HoldOut      float64        `key:"hold_out" default:"0.05" min:"0.0001" max:"0.5" help:"The share of the data that is only measured, unless validation is given."`
 	Seed         int64          `from:"seed"`

@@ -19,6 +19,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/net/trainer"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
+	"github.com/kingmaker/kingmaker/recipes/internal/labels"
 )
 
 type reader struct {
@@ -49,7 +50,7 @@ func (r reader) read(ctx context.Context, role string, limit int64, add emit) er
 		return add(sample)
 	}
 	for _, file := range r.job.Inputs(role) {
-		if err := r.readFile(file, counted); errors.Is(err, errEnough) {
+		if err := r.readFile(ctx, file, limit-n, counted); errors.Is(err, errEnough) {
 			break
 		} else if err != nil {
 			return err
@@ -60,7 +61,7 @@ func (r reader) read(ctx context.Context, role string, limit int64, add emit) er
 
 var startsAsRLE = regexp.MustCompile(`^\x{feff}?\s*[0-9X]*X[0-9X]*,`)
 
-func (r reader) readFile(file recipe.File, add emit) error {
+func (r reader) readFile(ctx context.Context, file recipe.File, limit int64, add emit) error {
 	stream, err := records.Sniff(file)
 	if err != nil {
 		return err
@@ -69,7 +70,7 @@ func (r reader) readFile(file recipe.File, add emit) error {
 	if r.Format == "rle" || r.Format == "auto" && startsAsRLE.Match(stream.Head) {
 		return readRLE(unpack.Text(stream), file.Name(), add)
 	}
-	return r.readRecords(file, add)
+	return r.readRecords(ctx, file, limit, add)
 }
 
 func readRLE(text io.Reader, name string, add emit) error {
@@ -98,59 +99,56 @@ func readRLE(text io.Reader, name string, add emit) error {
 	return nil
 }
 
-func (r reader) readRecords(file recipe.File, add emit) error {
-	weight := r.ResultWeight
-	if weight < 1 && !r.hasScores(file) {
-		weight = 1
+// readRecords reads a file twice, since what a score of 0 means shows only in the whole of it.
+func (r reader) readRecords(ctx context.Context, file recipe.File, limit int64, add emit) error {
+	var census labels.Census
+	var n int64
+	for example, err := range r.records(file, new(int64)) {
+		if err != nil {
+			return err
+		}
+		census.Add(example.Packed.Score(), example.Points, example.HasResult)
+		n++
+		if n >= limit || n%(1<<16) == 0 && ctx.Err() != nil {
+			break
+		}
 	}
-	var n, zeros, filtered int64
+	mix, err := census.Mix(r.job, file.Name(), r.ResultWeight)
+	if err != nil {
+		return err
+	}
+	var filtered int64
 	defer func() {
 		if filtered > 0 {
 			r.job.Count("filtered", filtered)
 		}
 	}()
-	for record, err := range r.records(file, &filtered) {
+	n = 0
+	for example, err := range r.records(file, &filtered) {
 		if err != nil {
 			return err
 		}
 		n++
+		record := &example.Packed
 		board := nnue.Board{Occupied: record.Occupancy(), Pieces: [16]byte(record[8:])}
 		if err := board.Check(); err != nil {
 			return fmt.Errorf("%s: record %d: %w", file.Name(), n, err)
 		}
-		if record.Score() == 0 {
-			zeros++
-		}
 		// The conversions forbid a fused multiply-add, which only some processors have.
-		target := float64(weight*float64(record.Result())/2) + float64((1-weight)*trainer.Sigmoid(float64(record.Score())/r.centipawns))
+		weight := mix.ResultWeight(record.Score(), example.HasResult)
+		target := float64(weight*float64(example.Points)) + float64((1-weight)*trainer.Sigmoid(float64(record.Score())/r.centipawns))
 		if err := add(trainer.Sample{Board: board, Target: float32(target)}); err != nil {
 			return err
 		}
 	}
-	if weight != r.ResultWeight && n > 0 {
-		r.job.Count("labelled_by_result_alone", n)
-	} else if weight < 1 && zeros > n/2 {
-		r.job.Warn("%d of %d scores in %s are 0; if that means no score, set net.result_weight = 1", zeros, n, file.Name())
-	}
 	return nil
-}
-
-// hasScores reports whether any score is not 0. Games without comments give
-// records whose scores are all 0, and a blend would teach that all is level.
-func (r reader) hasScores(file recipe.File) bool {
-	for record, err := range r.records(file, new(int64)) {
-		if err != nil || record.Score() != 0 {
-			return true // reading it again reports the error
-		}
-	}
-	return false
 }
 
 // records yields a file's records in one reused buffer, and stops after an error.
 // It counts those that it filters out, or that are marked to be skipped.
-func (r reader) records(file recipe.File, filtered *int64) iter.Seq2[*records.Packed, error] {
-	return func(yield func(*records.Packed, error) bool) {
-		in, err := records.Open(file, r.Format)
+func (r reader) records(file recipe.File, filtered *int64) iter.Seq2[*records.Example, error] {
+	return func(yield func(*records.Example, error) bool) {
+		in, err := r.Sides.Open(file, r.Format)
 		if err != nil {
 			yield(nil, err)
 			return
@@ -159,11 +157,12 @@ func (r reader) records(file recipe.File, filtered *int64) iter.Seq2[*records.Pa
 			*filtered += in.Skipped()
 			_ = in.Close()
 		}()
-		next := in.NextPacked
+		in.Tell(r.job.Warn)
+		next := in.NextExample
 		if r.Filter && in.Format().Spec().WholeGames {
 			next = quietOnly(in, filtered)
 		}
-		for record := new(records.Packed); ; {
+		for record := new(records.Example); ; {
 			if err := next(record); err == io.EOF || !yield(record, err) || err != nil {
 				return
 			}
@@ -172,16 +171,16 @@ func (r reader) records(file recipe.File, filtered *int64) iter.Seq2[*records.Pa
 }
 
 // quietOnly reads as the trainers of whole games do, since no one has filtered those.
-func quietOnly(in *records.Reader, filtered *int64) func(*records.Packed) error {
-	filter, packer := posfilter.New(nil, posfilter.NewPass(posfilter.Rules{}.Over("viri"), records.Bullet, 0)), records.Bullet.Spec()
+func quietOnly(in *records.Reader, filtered *int64) func(*records.Example) error {
+	filter := posfilter.New(nil, posfilter.NewPass(posfilter.Rules{}.Over("viri"), records.Bullet, 0))
 	var record records.Record
-	return func(packed *records.Packed) error {
+	return func(example *records.Example) error {
 		for ; ; *filtered++ {
 			if err := in.Next(&record); err != nil {
 				return err
 			}
 			if filter.Admit(&record, nil, 0) != nil && filter.Accept(&record) {
-				packer.Append(packed[:0], &record)
+				example.Set(&record)
 				return nil
 			}
 		}

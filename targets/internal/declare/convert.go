@@ -29,7 +29,7 @@ var Convert = call.Target{
 	Summary: "Rewrite training records in another format, and filter or relabel them if asked",
 	Example: "kingmaker convert data.txt data.bullet\nkingmaker convert 'games/*.vf' --format bullet --preset viri",
 	Flags: recordFlags("convert", append([]call.Flag{
-		{Name: "format", Help: "write this `FORMAT`: " + records.List("records", "pgn") + "; by default that of OUT's extension"},
+		{Name: "format", Help: "write this `FORMAT`: " + records.List("records", "scores", "pgn") + "; by default that of OUT's extension"},
 		{Name: "from", Help: "read this `FORMAT`; by default it is found from the content"},
 		recordPresetFlag, recordOutputFlag, recordCompressFlag,
 	}, relabelFlags...)...),
@@ -58,7 +58,7 @@ func declareConvert(d *plan.Declaration) error {
 		p.Format = records.ForName(s.File.Output)
 	}
 	if p.Format == records.Auto {
-		return d.KeyError("format", errors.New("say what to write, with --format or the output's extension: "+records.List("records", "pgn")))
+		return d.KeyError("format", errors.New("say what to write, with --format or the output's extension: "+records.List("records", "scores", "pgn")))
 	}
 	p.Rules = recordRules(d, p.Rules, s.Preset, p.Format)
 	dataInput(d, d.Input, s.Data)

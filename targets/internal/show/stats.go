@@ -62,7 +62,15 @@ func statsText(r *recordstats.Report) string {
 		line("turn", "%s White, %s Black", share(r.WhiteToMove), share(r.Rows-r.WhiteToMove))
 	}
 	line("in check", "%s", share(r.InCheck))
-	line("results", "%s won, %s drawn and %s lost by %s", share(r.Results.Wins), share(r.Results.Draws), share(r.Results.Losses), first)
+	if r.Results.None < r.Rows {
+		line("results", "%s won, %s drawn and %s lost by %s", share(r.Results.Wins), share(r.Results.Draws), share(r.Results.Losses), first)
+	}
+	if r.Results.Fractions > 0 {
+		line("", "%s are fractions, such as 0.55", share(r.Results.Fractions))
+	}
+	if r.Results.None > 0 {
+		line("no result", "%s have only a score", share(r.Results.None))
+	}
 	if s := r.Scores; s.Count+s.Mates > 0 {
 		line("scores", "mean %.1f for %s, mean size %.1f, %s mates", s.Mean, first, s.MeanAbs, terminal.Number(s.Mates))
 		line("", "least %d, 5%% %d, 25%% %d, median %d, 75%% %d, 95%% %d, most %d", s.Min, s.P5, s.P25, s.Median, s.P75, s.P95, s.Max)

@@ -85,7 +85,13 @@ func previewRecords(file string) (rows []previewRow) {
 	}
 	defer func() { _ = reader.Close() }()
 	for record := new(records.Record); len(rows) < previewBoards && reader.Next(record) == nil; {
-		rows = append(rows, previewRow{record.Position.FEN(), fmt.Sprintf("%s | %d | %.1f", record.Position.FEN(), record.Score, float64(record.Result)/2)})
+		text := fmt.Sprintf("%s | %d", record.Position.FEN(), record.Score)
+		if points, known := record.Points(); record.Result == records.Fraction {
+			text += fmt.Sprintf(" | %v", points)
+		} else if known {
+			text += fmt.Sprintf(" | %.1f", points)
+		}
+		rows = append(rows, previewRow{record.Position.FEN(), text})
 	}
 	return rows
 }

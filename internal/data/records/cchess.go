@@ -1,0 +1,72 @@
+// This file reads the samples of c-chess-cli: "FEN,score,result", both the mover's, with 0 for a loss, 1 for a draw and 2 for a win.
+
+package records
+
+import (
+	"bytes"
+	"errors"
+	"math"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+)
+
+var cchessCodec = lineCodec(codec{parse: (*Record).parseCChess, surveyed: true})
+
+var errCChessShape = errors.New(`expected "FEN,score,result", with a whole score and a result of 0, 1 or 2`)
+
+// cutCChess reads a line's labels, and returns its FEN.
+func cutCChess(line []byte) (fen []byte, score int16, result Result, ok bool) {
+	line = trimBlanks(line)
+	first, last := bytes.IndexByte(line, ','), len(line)-2
+	if first < 0 || first >= last || line[last] != ',' {
+		return nil, 0, 0, false
+	}
+	score, ok = parseInt16(line[first+1 : last])
+	result = Result(line[last+1] - '0')
+	return line[:first], score, result, ok && result <= Win
+}
+
+func (r *Record) parseCChess(line []byte) error {
+	fen, score, result, ok := cutCChess(line)
+	if !ok {
+		return errCChessShape
+	}
+	if err := r.parseFEN(trimPadding(fen)); err != nil {
+		return err
+	}
+	// Mates count moves from the ends of the range.
+	const longestMate = 1024
+	switch mover := r.Position.Turn(); {
+	case score > math.MaxInt16-longestMate:
+		score = MateInMoves(math.MaxInt16-int(score), mover, mover)
+	case score < math.MinInt16+longestMate:
+		score = MateInMoves(int(score)-math.MinInt16, mover.Other(), mover)
+	case mover == chess.Black:
+		score = -score
+	}
+	r.setLabels(score, result)
+	if r.Position.Turn() == chess.Black {
+		r.Result = Win - result
+	}
+	return nil
+}
+
+var errCChessOrText = errors.New(`a result of 1 is a draw in c-chess-cli's samples and White's win elsewhere, and no 2 or 0.5 shows ` +
+	`which these are; name the format, cchess or text`)
+
+// cchessOrText settles the format of lines that are "FEN,score,result" with no header.
+func cchessOrText(sample []byte) (Format, error) {
+	for line := range bytes.Lines(sample) {
+		if isFiller(line) {
+			continue
+		}
+		_, _, result, ok := cutCChess(line)
+		if ok && result == Win {
+			return CChess, nil
+		}
+		if !ok && new(Record).parseText(line) == nil {
+			return Text, nil
+		}
+	}
+	return Auto, errCChessOrText
+}
