@@ -15,7 +15,7 @@ import (
 // layers lists the groups of packages from the top. A package belongs to the longest entry that its folder starts with.
 var layers = strings.Fields(`
 	targets targets/internal/cli targets/internal/commands targets/internal/declare targets/internal/scaffold targets/internal/show targets/internal/call
-	targets/internal/engineconfig targets/internal/plan targets/internal
+	targets/internal/record targets/internal/engineconfig targets/internal/plan targets/internal
 	recipes recipes/internal engine artifacts artifacts/internal internal/lineage manifest
 	internal internal/sample internal/tuning internal/net internal/results internal/engineio internal/data
 	internal/chess internal/recipe internal/settings internal/sys`)

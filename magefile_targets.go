@@ -11,9 +11,9 @@
 //	Rework datasets:         blend convert shuffle split stats tool
 //	Tune and train:          generations net spsa tune apply evalnet
 //	Judge a change:          gate loss suite
-//	See the results:         report serve log diff trace
-//	Check what is built:     status why graph audit verify attest
-//	Tend the store:          clean gc push
+//	See the results:         report serve results log diff trace
+//	Check what is built:     status why graph audit verify reproduce attest
+//	Tend the store:          restore clean gc push
 //	About Kingmaker:         help completion version bench release
 //
 // Flags follow their target, as in "go tool mage all -pgn='twic/*.pgn' -jobs=8". -set= takes a
@@ -68,276 +68,291 @@ var Aliases = map[string]any{
 }
 
 // Read PGN once: check every move, filter, and drop duplicates.
-func Games(jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Games(jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Build the engines from their sources, with the variants that the king study uses.
-func Engine(jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Engine(jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Mine the games for kings about to be mated, and for sound kings from draws.
-func Merged(pliesBefore, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Merged(pliesBefore, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Add the engine's king-safety terms to each mined king.
-func Features(engine, pliesBefore, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Features(engine, pliesBefore, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Pair each mated king with a sound one that faces the same army.
-func Matched(engine, pliesBefore, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Matched(engine, pliesBefore, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Rank the engine's king defects by how well they foretell mate.
-func Model(engine, pliesBefore, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Model(engine, pliesBefore, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Write the quiet positions of the games as EPD, with scores and outcomes.
-func Fengen(input, output, limit, threads, ignore, engine, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Fengen(input, output, limit, threads, ignore, engine, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Write the quiet positions as ShallowGuess's run-length training text.
-func Training(games, output, compress, skip, max, count, drawRatio, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Training(games, output, compress, skip, max, count, drawRatio, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Shuffle lines or records together into files of equal size.
-func Blend(input, args, parts, rows, output, compress, memoryMb, format, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Blend(input, args, parts, rows, output, compress, memoryMb, format, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("input")
 }
 
 // Keep the openings of a book that engines find neither dead drawn nor lost.
-func Book(input, args, engine, nodes, depth, movetime, openings, minEval, maxEval, maxDiff, output, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Book(input, args, engine, nodes, depth, movetime, openings, minEval, maxEval, maxDiff, output, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("input")
 }
 
 // Rewrite training records in another format, and filter or relabel them if asked.
-func Convert(input, args, format, from, preset, output, compress, rescore, nodes, depth, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Convert(input, args, format, from, preset, output, compress, rescore, nodes, depth, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("input")
 }
 
 // List the tags and every position of each game, as pgn-extract -Wfen does.
-func Fens(games, output, compress, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Fens(games, output, compress, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Play a changed engine against its baseline, and say whether to keep the change.
-func Gate(candidate, baseline, pairs, nodes, depth, movetime, clock, book, openings, elo0, elo1, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Gate(candidate, baseline, pairs, nodes, depth, movetime, clock, book, openings, elo0, elo1, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Repeat self-play, training or tuning, and a gated match, each time with the best result so far.
-func Generations(count, method, engine, start, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Generations(count, method, engine, start, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Compare a changed evaluation with its baseline on labelled positions, in seconds.
-func Loss(candidate, baseline, data, positions, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Loss(candidate, baseline, data, positions, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Train a network on the CPU, or with an outside trainer, and quantise it.
-func Net(data, shape, hidden, epochs, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Net(data, shape, hidden, epochs, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Write filtered positions as the records that trainers and tuners read.
-func Positions(format, preset, output, compress, rescore, nodes, depth, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Positions(format, preset, output, compress, rescore, nodes, depth, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Write positions with their result and their place in the game.
-func Preprocessed(games, output, compress, skip, max, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Preprocessed(games, output, compress, skip, max, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Show what the workspace has built as one web page.
-func Report(title, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Report(title, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Have an engine play itself, and save the games with their scores.
-func Selfplay(engine, games, format, output, nodes, depth, movetime, clock, book, openings, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Selfplay(engine, games, format, output, nodes, depth, movetime, clock, book, openings, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Shuffle lines or records, however many, into one file.
-func Shuffle(input, args, output, compress, memoryMb, format, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Shuffle(input, args, output, compress, memoryMb, format, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("input")
 }
 
 // Cut lines or records, in order, into files of so many rows.
-func Split(input, args, rows, output, compress, format, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Split(input, args, rows, output, compress, format, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("input")
 }
 
 // Tune the numbers that only games can judge, such as search margins.
-func Spsa(engine, tables, options, params, iterations, pairs, nodes, depth, movetime, clock, book, openings, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Spsa(engine, tables, options, params, iterations, pairs, nodes, depth, movetime, clock, book, openings, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Write the quiet positions as FENs, each with a label.
-func Static(games, output, compress, skip, max, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Static(games, output, compress, skip, max, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Describe training records, and find the invalid ones.
-func Stats(path, args, format, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Stats(path, args, format, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("path")
 }
 
 // Run test suites on a changed engine and its baseline, and list the positions gained and lost.
-func Suite(input, args, candidate, baseline, nodes, depth, movetime, positions, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Suite(input, args, candidate, baseline, nodes, depth, movetime, positions, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("input")
 }
 
 // Fit the constants of a hand-written evaluation to labelled positions, and write a patch.
-func Tune(engine, tables, data, jobs, set, pgn, seed, executor *string, list, json, force, yes *bool) {
+func Tune(engine, tables, data, jobs, set, pgn, seed, executor, note *string, list, json, force, yes *bool) {
 	runNext()
 }
 
 // Set whole games aside from training, and write their rows.
-func Validation(games, output, compress, skip, max, count, drawRatio, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Validation(games, output, compress, skip, max, count, drawRatio, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Write a first kingmaker.toml for your engine, or for a copy of Squire to edit.
-func Init(dir, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Init(dir, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runLast("dir")
 }
 
 // Check the inputs, the compilers and each engine, and say what each engine can do.
-func Doctor(engine, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Doctor(engine, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("engine")
 }
 
 // Print every key with its value, default and meaning.
-func Config(table, key, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Config(table, key, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("table", "key")
 }
 
 // Build the king study, the filtered EPDs, the training text and whatever else is configured.
-func All(target, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func All(target, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("target")
 }
 
 // Build targets by name, which is how Mage reaches named instances and your own stages.
-func Build(target, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Build(target, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("target")
 }
 
 // Build, and build again whenever a source, input or setting changes.
-func Watch(target, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Watch(target, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("target")
 }
 
 // Run one of ShallowGuess's data tools, with its own arguments, as a cached stage.
-func Tool(name, arguments, args, jobs, set, pgn, seed, executor *string, filterIfMissingTag, json, force, yes *bool) {
+func Tool(name, arguments, args, jobs, set, pgn, seed, executor, note *string, filterIfMissingTag, json, force, yes *bool) {
 	runNext("name", "arguments")
 }
 
 // Put a tune's values into the engine's sources, once they have passed the gate or with --force.
-func Apply(target, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Apply(target, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runLast("target")
 }
 
 // Print a network's evaluation of positions, as its engine would compute it.
-func Evalnet(net, fen, file, args, shape, hidden, scale, qa, qb, engine, tolerance, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Evalnet(net, fen, file, args, shape, hidden, scale, qa, qb, engine, tolerance, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("net", "fen", "file")
 }
 
 // Show the workspace in a browser, where it can be built and books can be evaluated.
-func Serve(port, allow, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Serve(port, allow, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
+// List every match, tune, net and study in experiments/, newest first.
+func Results(target, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
+	runNext("target")
+}
+
 // List a target's earlier builds, and why each was made.
-func Log(target, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Log(target, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("target")
 }
 
 // Show what differs between two builds, by default the last two.
-func Diff(target, from, to, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Diff(target, from, to, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("target", "from", "to")
 }
 
 // Name the source file, line, players and ply behind a row of a text dataset.
-func Trace(file, path, line, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Trace(file, path, line, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("file", "path", "line")
 }
 
 // Say which stages are fresh, frozen, stale or restorable, why, and at what cost.
-func Status(target, args, jobs, set, pgn, seed, executor *string, check, json, force, yes *bool) {
+func Status(target, args, jobs, set, pgn, seed, executor, note *string, check, json, force, yes *bool) {
 	runNext("target")
 }
 
 // Show the chain of causes that makes a target stale.
-func Why(target, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Why(target, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("target")
 }
 
 // Print the graph of stages as text, DOT or Mermaid.
-func Graph(target, args, format, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Graph(target, args, format, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("target")
 }
 
 // Rehash outputs and their sources, and name each that is modified, missing, stale or stray.
-func Audit(path, args, jobs, set, pgn, seed, executor *string, deep, json, force, yes *bool) {
+func Audit(path, args, jobs, set, pgn, seed, executor, note *string, deep, json, force, yes *bool) {
 	runNext("path")
 }
 
 // Compute a target again from nothing, aside, and compare the bytes.
-func Verify(target, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Verify(target, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("target")
 }
 
+// Build an earlier result again from its record or manifest, aside, and compare the bytes.
+func Reproduce(id, file, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
+	runNext("id", "file")
+}
+
 // Print an output's chain as an in-toto statement with SLSA provenance.
-func Attest(path, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Attest(path, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("path")
 }
 
+// Put an earlier result's files back, from the store or the shared cache.
+func Restore(id, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
+	runNext("id")
+}
+
 // Remove outputs that Kingmaker wrote; the store can restore them.
-func Clean(target, args, jobs, set, pgn, seed, executor *string, dryRun, json, force, yes *bool) {
+func Clean(target, args, jobs, set, pgn, seed, executor, note *string, dryRun, json, force, yes *bool) {
 	runLast("target")
 }
 
 // Remove old results that are cheap to make again from the store.
-func Gc(maxSize, maxAge, jobs, set, pgn, seed, executor *string, engineTime, trainings, dryRun, json, force, yes *bool) {
+func Gc(maxSize, maxAge, jobs, set, pgn, seed, executor, note *string, engineTime, trainings, dryRun, json, force, yes *bool) {
 	runLast()
 }
 
 // Upload what the shared cache lacks, of every stored result or of the targets' present ones.
-func Push(target, args, remote, jobs, set, pgn, seed, executor *string, verify, json, force, yes *bool) {
+func Push(target, args, remote, jobs, set, pgn, seed, executor, note *string, verify, json, force, yes *bool) {
 	runLast("target")
 }
 
 // List the targets, or describe one.
-func Help(target, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Help(target, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("target")
 }
 
 // Print a script that completes targets, flags and keys in a shell.
-func Completion(shell, args, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Completion(shell, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("shell")
 }
 
 // Print Kingmaker's version.
-func Version(jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Version(jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // Measure Kingmaker beside pgn-extract, notnil/chess, DVC and Snakemake, on any games.
-func Bench(args, only, against, runs, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Bench(args, only, against, runs, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }
 
 // In a checkout, build archives of Kingmaker for Linux, macOS, FreeBSD and Windows.
-func Release(platforms, output, jobs, set, pgn, seed, executor *string, json, force, yes *bool) {
+func Release(platforms, output, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }

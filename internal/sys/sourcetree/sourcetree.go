@@ -36,8 +36,9 @@ type File struct {
 }
 
 var (
-	// products could make a build stale, so not even Sources brings them in.
-	products = regexp.MustCompile(`\.(o|obj|gch|pch|gcda|gcno|profraw)$|(^|/)(CMakeCache\.txt$|CMakeFiles/|\.?zig-cache/|\.git(/|$)|\.kingmaker/)`)
+	// products could make a build stale, so not even Sources brings them in. Records of results are among them.
+	products = regexp.MustCompile(`\.(o|obj|gch|pch|gcda|gcno|profraw)$|(^|/)(CMakeCache\.txt$|CMakeFiles/|\.?zig-cache/|\.git(/|$)|\.kingmaker/)|` +
+		`(^|/)experiments/\.?\d{4}-\d\d-\d\d-[^/]+\.json$`)
 	// clutter changes often and is no part of a build, unless Sources says that it is.
 	clutter = regexp.MustCompile(`(?i)\.(log|(pgn|epd|binpack)(\.(zst|gz|bz2|zip|partial))?|manifest\.json|sw[a-p])$|~$|^out/|(^|/)zig-out/|` +
 		`(^|/)(kingmaker\.toml|\.DS_Store|\.?#[^/]*)$`)

@@ -24,6 +24,7 @@ var CommonFlags = []call.Flag{
 	{Name: "pgn", Kind: call.ListFlag, Key: "games.pgn", Help: "read the games from these `FILES`, folders or globs"},
 	{Name: "seed", Key: "seed", Help: "seed every random choice with `N`"},
 	{Name: "executor", Key: "executor.kind", Help: "run shards on this `KIND` of executor: local or slurm"},
+	{Name: "note", Help: "say in the record of the result what was being tried, as `TEXT`"},
 	{Name: "force", Kind: call.SwitchFlag, Help: "compute the named targets again, and replace what is stored or remembered of them"},
 	{Name: "yes", Kind: call.SwitchFlag, Help: "do not ask before redoing more than an hour of engine time"},
 	{Name: "help", Kind: call.SwitchFlag, Help: "describe the target (also -h)"},

@@ -22,15 +22,12 @@ func showWhy(ctx context.Context, c *call.Call) error {
 	if err := c.WantArgs(1, 1); err != nil {
 		return err
 	}
-	p, outcomes, err := askedStatus(ctx, c)
+	status, err := statusAsBuilt(ctx, c)
 	if err != nil {
 		return err
 	}
-	var goals []string
-	for _, g := range p.Goals {
-		goals = append(goals, g.Stage)
-	}
-	causes, visited := explain.Causes(c.Workspace, outcomes, goals...)
+	outcomes := status.outcomes
+	causes, visited := explain.Causes(c.Workspace, outcomes, status.goals...)
 	return c.Emit(struct {
 		Target string              `json:"target"`
 		Causes []explain.Cause     `json:"causes"`

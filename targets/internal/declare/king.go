@@ -95,7 +95,7 @@ var Model = call.Target{
 	Name: "model", Aliases: []string{"model.json"}, Table: KingTable, Flags: dumpFlags,
 	Summary: "Rank the engine's king defects by how well they foretell mate",
 	Example: "kingmaker model --pgn 'twic/*.pgn'",
-	Declare: declareModel, Show: show.Model, Brief: show.ModelBrief,
+	Declare: declareModel, Show: show.Model, Brief: show.ModelBrief, Headline: show.ModelHeadline,
 	InAll: studyInAll(func(kingSettings) string { return "" }),
 }
 

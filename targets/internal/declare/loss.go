@@ -30,7 +30,7 @@ var Loss = call.Target{
 		call.Flag{Name: "data", Kind: call.ListFlag, Key: "loss.data", Help: "compare on these targets, `FILES`, folders or globs"},
 		call.Flag{Name: "positions", Key: "loss.positions", Help: "use at most `N` positions (200000)"},
 	),
-	Declare: declareLoss, InAll: plan.Configured, Show: show.Loss,
+	Declare: declareLoss, InAll: plan.Configured, Show: show.Loss, Headline: show.LossHeadline,
 }
 
 func declareLoss(d *plan.Declaration) error {

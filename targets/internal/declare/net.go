@@ -17,6 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/netcommand"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
+	"github.com/kingmaker/kingmaker/targets/internal/show"
 )
 
 type netSettings struct {
@@ -47,7 +48,7 @@ var Net = call.Target{
 		{Name: "hidden", Key: "net.hidden", Help: "give the hidden layer `N` neurons"},
 		{Name: "epochs", Key: "net.epochs", Help: "pass over the positions `N` times"},
 	},
-	Declare: declareNet, InAll: plan.Configured,
+	Declare: declareNet, InAll: plan.Configured, Headline: show.NetHeadline,
 }
 
 func declareNet(d *plan.Declaration) error {

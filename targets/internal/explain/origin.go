@@ -15,6 +15,8 @@ type Tracer struct {
 	Workspace *artifacts.Workspace
 	// InPlace has the manifests of the present outputs, by stage. They stand in where the store is gone.
 	InPlace map[string]*manifest.Manifest
+	// Whole keeps the inputs and parameters of the builds that are in place, too.
+	Whole bool
 
 	histories map[string][]artifacts.PastBuild
 }
@@ -64,6 +66,9 @@ func (t *Tracer) follow(m *manifest.Manifest, o *lineage.Origin, seen map[visit]
 func (t *Tracer) build(m *manifest.Manifest) lineage.Build {
 	if !sameBuild(m, t.InPlace[m.Stage]) {
 		return lineage.Build{Manifest: m, Replaced: true}
+	}
+	if t.Whole {
+		return lineage.Build{Manifest: m}
 	}
 	brief := *m
 	brief.Inputs, brief.Params, brief.Code.Parts, brief.Observed = nil, nil, nil, nil

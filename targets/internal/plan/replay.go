@@ -86,6 +86,15 @@ func (p *Plan) Replay(w *artifacts.Workspace, config []string, flags []manifest.
 	return New(w, p.Catalog, cfg, p.goStages)
 }
 
+// Unconfigured returns the plan that the workspace would have without its kingmaker.toml.
+func Unconfigured(w *artifacts.Workspace, catalog *Catalog, overrides []Override, goStages []GoStage) (*Plan, error) {
+	cfg, err := parseConfig(nil, catalog, overrides)
+	if err != nil {
+		return nil, err
+	}
+	return New(w, catalog, cfg, goStages)
+}
+
 // A Judgement is the state of a stage under the flags that it was built with.
 type Judgement struct {
 	artifacts.Outcome

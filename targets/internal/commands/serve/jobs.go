@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -32,19 +30,7 @@ func (s *server) words(target string, rest ...string) []string {
 	return append(words, rest...)
 }
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
-
-// commandLine writes words so that a POSIX shell reads them back.
-func commandLine(words []string) string {
-	line := "kingmaker"
-	for _, word := range words {
-		if !plainWord.MatchString(word) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-		line += " " + word
-	}
-	return line
-}
+func commandLine(words []string) string { return call.CommandLine(words...) }
 
 func (s *server) execute(ctx context.Context, words []string, stdout, stderr io.Writer) error {
 	return s.dispatch(ctx, &call.Call{Registry: s.origin.Registry, GoStages: s.origin.GoStages, Out: stdout, Stdout: stdout, Stderr: stderr}, words)

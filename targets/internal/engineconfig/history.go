@@ -1,0 +1,37 @@
+package engineconfig
+
+// This file says which engine a stage ran, for the record of its result.
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
+)
+
+// describeUse describes an engine as a stage uses it. build is the stage that builds it, if one does.
+func describeUse(d *plan.Declaration, e Engine, use Use, build string) plan.EngineUse {
+	described := plan.EngineUse{Role: use.Role, Name: e.name, Build: build, Revision: use.Revision, Dir: e.Dir, Squire: path.Base(e.Binary) == Squire}
+	if e.Dir != "" {
+		b := sourceBuild{Engine: e, workspace: d.Plan.Workspace}
+		b.params.Binary = plan.CleanPath(e.Binary)
+		described.Tree = b.tree()
+	}
+	var variants []string
+	for _, t := range e.tunings {
+		if !t.probe {
+			variants = append(variants, t.stage)
+		}
+	}
+	if use.Net != "" {
+		variants = append(variants, d.Plan.Portable(use.Net))
+	}
+	if len(use.Options) > 0 {
+		options := secret.HideMap(use.Options, slices.Concat(e.Watching.Secret, d.Stage.Secret)...)
+		variants = append(variants, strings.Trim(optionsLabel(options), " ()"))
+	}
+	described.Variant = strings.Join(variants, ", ")
+	return described
+}
