@@ -5,17 +5,17 @@ package engineio
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 )
 
-// A Limit ends a search. One field is set; a declaration supplies its default with Or.
+// A Limit ends a search. One kind is set; a declaration supplies its default with Or.
 type Limit struct {
-	Nodes    int64  `key:"nodes" min:"0" json:"nodes,omitempty" help:"Search this many nodes a move."`
-	Depth    int    `key:"depth" min:"0" json:"depth,omitempty" help:"Search this many plies deep."`
-	Movetime int    `key:"movetime" min:"0" json:"movetime,omitempty" help:"Search this many milliseconds a move."`
-	Clock    string `key:"clock" json:"clock,omitempty" help:"Play on a clock, in seconds with an increment, such as 10+0.1."`
+	Nodes     int64  `key:"nodes" min:"0" json:"nodes,omitempty" help:"Search this many nodes a move."`
+	SoftNodes int64  `key:"soft_nodes" min:"0" json:"soft_nodes,omitempty" help:"Stop at the first depth that is finished after this many nodes; nodes is then the hard limit."`
+	Depth     int    `key:"depth" min:"0" json:"depth,omitempty" help:"Search this many plies deep."`
+	Movetime  int    `key:"movetime" min:"0" json:"movetime,omitempty" help:"Search this many milliseconds a move."`
+	Clock     string `key:"clock" json:"clock,omitempty" help:"Play on a clock: seconds and an increment, such as 10+0.1, 1:30+1, or 40/10 for 40 moves."`
 }
 
 // Or returns l, or fallback if l sets nothing.
@@ -28,11 +28,14 @@ func (l Limit) Or(fallback Limit) Limit {
 
 // Validate refuses two limits at once, which engines combine in different ways.
 func (l Limit) Validate() error {
+	if l.SoftNodes > 0 && l.Nodes <= l.SoftNodes {
+		return fmt.Errorf("soft_nodes = %d needs a larger nodes as its hard limit", l.SoftNodes)
+	}
 	if parts := l.parts(); len(parts) > 1 {
 		return fmt.Errorf("a search takes one limit, not %s: set the others to 0", strings.Join(parts, " and "))
 	}
-	if base, _ := l.Times(); l.Clock != "" && base == 0 {
-		return fmt.Errorf(`clock %q is not seconds with an optional increment, such as "10+0.1"`, l.Clock)
+	if l.Clock != "" && l.TimeControl() == (TimeControl{}) {
+		return fmt.Errorf(`clock %q is not seconds with an optional increment, such as "10+0.1", "1:30+1" or, for 40 moves, "40/10+0.1"`, l.Clock)
 	}
 	return nil
 }
@@ -42,22 +45,20 @@ var errNoLimit = errors.New("a search needs a limit: set nodes, depth, movetime 
 // Timed reports whether the answer depends on the speed of the machine.
 func (l Limit) Timed() bool { return l.Movetime > 0 || l.Clock != "" }
 
-// Times returns the clock's starting time and increment, or zeros without a valid clock.
+// Times returns the clock's time and increment, or zeros without a valid clock.
 func (l Limit) Times() (base, increment time.Duration) {
-	const day = 24 * 60 * 60
-	var times [2]float64
-	for i, text := range strings.SplitN(l.Clock, "+", 2) {
-		n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-		if inRange := n >= 0 && n <= day; err != nil || !inRange {
-			return 0, 0
-		}
-		times[i] = n
-	}
-	return seconds(times[0]), seconds(times[1])
+	control := l.TimeControl()
+	return control.Base, control.Increment
 }
 
 // String gives the limit as "depth 8" or "nodes 5000".
-func (l Limit) String() string { return strings.Join(l.parts(), ", ") }
+func (l Limit) String() string {
+	parts := l.parts()
+	if l.SoftNodes > 0 {
+		parts = append(parts, fmt.Sprint("soft_nodes ", l.SoftNodes))
+	}
+	return strings.Join(parts, ", ")
+}
 
 func (l Limit) parts() []string {
 	var parts []string

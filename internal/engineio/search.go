@@ -20,6 +20,10 @@ type Turn struct {
 	// Clocks holds the time left, by colour, under a clock limit. The caller runs
 	// the clocks, from Result.Elapsed. Zero stands for a full clock.
 	Clocks [2]time.Duration
+	// Made counts the moves that the mover has made on its clock.
+	Made int
+	// Opponent is the other side's limit, if that differs from the game's.
+	Opponent Limit
 	// MultiPV above 1 asks for so many Result.Lines.
 	MultiPV int
 }
@@ -61,7 +65,11 @@ func (s *Session) searchAfresh(ctx context.Context, position *chess.Position, li
 	if err := s.NewGame(ctx, position, limit); err != nil {
 		return Result{}, err
 	}
-	return s.Play(ctx, Turn{})
+	result, err := s.Play(ctx, Turn{})
+	if errors.Is(err, errCannotSetUp) {
+		return Result{}, nil // It has no move and no score, so it counts as unanswered.
+	}
+	return result, err
 }
 
 // NewGame begins a game. The session may play either side of it, or both. Its
@@ -134,7 +142,7 @@ func (s *Session) think(ctx context.Context, turn Turn, watch func(string, *thin
 	}
 	for side, left := range turn.Clocks {
 		if left == 0 {
-			turn.Clocks[side], _ = g.limit.Times()
+			turn.Clocks[side] = g.limit.TimeControl().Start()
 		}
 	}
 	began := time.Now()

@@ -103,13 +103,25 @@ func (u *uci) search(g *game, turn Turn) (reader, error) {
 		}
 		position = move.AppendUCI(append(position, ' '), g.chess960)
 	}
-	limit := g.limit.String()
-	if _, increment := g.limit.Times(); g.limit.Clock != "" {
-		limit = fmt.Sprintf("wtime %d btime %d winc %[3]d binc %[3]d", max(1, turn.Clocks[chess.White].Milliseconds()),
-			max(1, turn.Clocks[chess.Black].Milliseconds()), increment.Milliseconds())
+	u.pipe.send(string(position), "go "+goLimits(g, turn))
+	return &uciReader{pipe: u.pipe, softNodes: g.limit.SoftNodes, ranks: max(1, turn.MultiPV)}, nil
+}
+
+func goLimits(g *game, turn Turn) string {
+	if g.limit.Clock == "" {
+		return strings.Join(g.limit.parts(), " ")
 	}
-	u.pipe.send(string(position), "go "+limit)
-	return &uciReader{}, nil
+	own := g.limit.TimeControl()
+	increments := [2]time.Duration{own.Increment, own.Increment}
+	if turn.Opponent.Clock != "" {
+		increments[g.now.Turn().Other()] = turn.Opponent.TimeControl().Increment
+	}
+	text := fmt.Sprintf("wtime %d btime %d winc %d binc %d", max(1, turn.Clocks[chess.White].Milliseconds()),
+		max(1, turn.Clocks[chess.Black].Milliseconds()), increments[chess.White].Milliseconds(), increments[chess.Black].Milliseconds())
+	if own.Moves > 0 {
+		text += fmt.Sprint(" movestogo ", own.MovesToGo(turn.Made))
+	}
+	return text
 }
 
 // fenStyle names castling rooks by file in Chess960, which leaves no doubt which is meant.
@@ -120,11 +132,21 @@ func fenStyle(chess960 bool) chess.FENStyle {
 	return 0
 }
 
-type uciReader struct{ thinking }
+type uciReader struct {
+	thinking
+	// UCI has no soft limit, so the reader ends the search once softNodes have passed and all
+	// ranks of a depth have come. What the engine says after that depends on timing, and is ignored.
+	pipe      *pipe
+	softNodes int64
+	ranks     int
+	stopped   bool
+}
 
 func (r *uciReader) read(line string) bool {
 	switch words := strings.Fields(line); {
 	case len(words) == 0:
+	case r.stopped:
+		return words[0] == "bestmove"
 	case words[0] == "info":
 		r.info(words[1:])
 	case words[0] == "bestmove":
@@ -157,6 +179,10 @@ func (r *uciReader) info(words []string) {
 	}
 	if line.score.Known {
 		r.record(rank, line)
+	}
+	if r.softNodes > 0 && r.nodes >= r.softNodes && rank == r.ranks && line.score.Known && !line.bound && r.lines[1].move != "" {
+		r.stopped, r.move = true, r.lines[1].move
+		r.pipe.send("stop")
 	}
 }
 

@@ -150,6 +150,9 @@ func (x *xboard) newGame(g *game) error {
 	if g.limit.Nodes > 0 && x.features["nps"] == "0" {
 		return errors.New("it has no nodes limit (feature nps=0), so choose another kind")
 	}
+	if g.limit.SoftNodes > 0 {
+		return errors.New("soft_nodes needs an engine that speaks UCI")
+	}
 	if name, ok := findOption(x.said.Options, "Clear Hash"); ok {
 		x.setOption(name, "")
 	}
@@ -161,43 +164,11 @@ func (x *xboard) newGame(g *game) error {
 	switch {
 	case g.start.FEN() == chess.StartFEN:
 	case x.features["setboard"] != "1":
-		x.edit(&g.start)
+		return x.edit(&g.start)
 	default:
 		x.pipe.send(string(g.start.AppendFEN([]byte("setboard "), fenStyle(g.chess960))))
 	}
 	return nil
-}
-
-// edit sets up a position with version 1's command, which has no field for the
-// turn or for en passant: both are reached by making a move.
-func (x *xboard) edit(position *chess.Position) {
-	setup, push := position.Setup(), ""
-	if passed := position.LegalEnPassant(); passed != chess.NoSquare {
-		from, to := passed-8, passed+8
-		if setup.Turn == chess.White {
-			from, to = to, from
-		}
-		setup.Board[from], setup.Board[to], setup.Turn = setup.Board[to], chess.NoPiece, setup.Turn.Other()
-		push = x.usermove(from.String() + to.String())
-	}
-	var lines []string
-	if setup.Turn == chess.Black {
-		lines = append(lines, x.usermove("a2a3"))
-	}
-	lines = append(lines, "edit", "#")
-	for _, side := range []chess.Color{chess.White, chess.Black} {
-		for square, piece := range setup.Board {
-			if piece != chess.NoPiece && piece.Color() == side {
-				lines = append(lines, strings.ToUpper(string(piece.Letter()))+chess.Square(square).String())
-			}
-		}
-		lines = append(lines, "c")
-	}
-	lines[len(lines)-1] = "."
-	if push != "" {
-		lines = append(lines, push)
-	}
-	x.pipe.send(lines...)
 }
 
 func (x *xboard) usermove(text string) string {
@@ -249,18 +220,26 @@ func (x *xboard) search(g *game, turn Turn) (reader, error) {
 const noHurry = 10000
 
 func limitCommands(limit Limit) []string {
-	switch base, increment := limit.Times(); {
+	switch {
 	case limit.Nodes > 0:
 		return []string{fmt.Sprint("nps ", limit.Nodes), "st 1"}
 	case limit.Depth > 0:
 		return []string{fmt.Sprint("st ", noHurry), fmt.Sprint("sd ", limit.Depth)}
+	case limit.Movetime > 0 && limit.Movetime%1000 == 0:
+		return []string{fmt.Sprint("st ", limit.Movetime/1000)}
 	case limit.Movetime > 0:
-		// Most engines read whole seconds here, and take the rest from `time`.
-		return []string{fmt.Sprint("st ", (limit.Movetime+999)/1000)}
-	default:
-		whole := int(max(1, base.Seconds()))
-		return []string{fmt.Sprintf("level 0 %d:%02d %g", whole/60, whole%60, increment.Seconds())}
+		// `st` takes whole seconds. A control of one move leaves it to `time`, which has hundredths.
+		return []string{levelCommand(1, time.Duration(limit.Movetime)*time.Millisecond, 0)}
 	}
+	// A control of so many moves is given as sudden death. The engine would count the opening's moves
+	// towards it, and then spend time that it has not been given yet.
+	control := limit.TimeControl()
+	return []string{levelCommand(0, control.Start(), control.Increment)}
+}
+
+func levelCommand(moves int, base, increment time.Duration) string {
+	whole := int(max(1, base.Seconds()))
+	return fmt.Sprintf("level %d %d:%02d %g", moves, whole/60, whole%60, increment.Seconds())
 }
 
 func clockCommands(g *game, turn Turn) []string {

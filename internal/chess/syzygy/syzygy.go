@@ -98,19 +98,19 @@ func (t *Tables) Missing() (names []string) {
 	return names
 }
 
-// Result returns how a game ends from a position under the fifty-move rule, or NoResult
-// if no table holds it. The tables cannot tell how much of the clock a win needs, so
-// a win counts unless the clock has already run out.
-func (t *Tables) Result(p *chess.Position) (chess.Result, error) {
-	switch value, ok, err := t.Probe(p); {
+// Result returns how a game ends from a position under the fifty-move rule, or NoResult if no table holds it.
+// A win is certain only with the halfmove clock at 0: the tables cannot tell how much of the clock it needs, so it may be a draw.
+func (t *Tables) Result(p *chess.Position) (result chess.Result, certain bool, _ error) {
+	value, ok, err := t.Probe(p)
+	switch {
 	case !ok:
-		return chess.NoResult, err
+		return chess.NoResult, false, err
 	case value > Loss && value < Win, p.HalfmoveClock() >= 100 && p.HasMoves():
-		return chess.Draw, nil
+		return chess.Draw, true, nil
 	case value == Win:
-		return chess.WinFor(p.Turn()), nil
+		return chess.WinFor(p.Turn()), p.HalfmoveClock() == 0, nil
 	}
-	return chess.WinFor(p.Turn().Other()), nil
+	return chess.WinFor(p.Turn().Other()), p.HalfmoveClock() == 0, nil
 }
 
 // Probe returns a position's value, if a table holds it. None holds one with a right to castle.

@@ -60,7 +60,7 @@ func TestKnownEndings(t *testing.T) {
 		"8/8/8/3k4/8/8/8/n3K3 w - - 0 1":       chess.Draw,
 		"8/8/8/3k4/8/8/2q5/4K3 b - - 99 10000": chess.BlackWins,
 	} {
-		if got, err := tables.Result(new(must(chess.ParseFEN(fen)))); got != want || err != nil {
+		if got, _, err := tables.Result(new(must(chess.ParseFEN(fen)))); got != want || err != nil {
 			t.Errorf("%s: got %s, %v; want %s", fen, got, err, want)
 		}
 	}
@@ -162,7 +162,9 @@ func TestOwnTablesEqualThePublishedOnes(t *testing.T) {
 	own, published, random := open(t, "testdata"), open(t, testkit.Data(t, "syzygy")), rand.New(rand.NewPCG(3, 3))
 	for _, m := range endings(3) {
 		for range 4000 {
-			if p := randomPosition(random, m); must(own.Result(&p)) != must(published.Result(&p)) {
+			p := randomPosition(random, m)
+			ours, _, err := own.Result(&p)
+			if theirs, _, theirErr := published.Result(&p); ours != theirs || err != nil || theirErr != nil {
 				t.Fatalf("they differ on %s", p.FEN())
 			}
 		}
@@ -232,7 +234,7 @@ func BenchmarkProbe(b *testing.B) {
 		positions = append(positions, randomPosition(random, m))
 	}
 	for i := 0; b.Loop(); i++ {
-		must(tables.Result(&positions[i%len(positions)]))
+		_, _, _ = tables.Result(&positions[i%len(positions)])
 	}
 }
 
@@ -240,7 +242,8 @@ func TestAWinThatTakesTooLongIsADraw(t *testing.T) {
 	tables := open(t, testkit.Data(t, "syzygy"))
 	for fen, want := range map[string]WDL{"4B1k1/8/6K1/n7/8/4N3/8/8 w - -": CursedWin, "8/8/7n/8/1N4b1/1k6/8/K7 w - -": BlessedLoss} {
 		p := must(chess.ParseFEN(fen))
-		if value, _, err := tables.Probe(&p); value != want || must(tables.Result(&p)) != chess.Draw {
+		result, certain, _ := tables.Result(&p)
+		if value, _, err := tables.Probe(&p); value != want || result != chess.Draw || !certain {
 			t.Errorf("%s has the value %d, %v", fen, value, err)
 		}
 	}

@@ -34,6 +34,8 @@ func playMatchGame(ctx context.Context, white, black Player, opening Opening, ru
 			crashes++
 		case (game.End == Timeout || white.Limit.Clock != "" || black.Limit.Clock != "") && proc.PausedSince(began):
 			pauses++
+		case game.End == Timeout && (white.Limit.Movetime > 0 || black.Limit.Movetime > 0):
+			crashes++ // An engine uses all of a movetime, so any hitch of the machine's would lose it the game.
 		default:
 			return game, nil
 		}

@@ -90,7 +90,7 @@ func (g *Game) appendTags(dst []byte, start *chess.Position, event, round string
 		tag("SetUp", "1")
 		tag("FEN", fen)
 	}
-	if white, black := g.players[chess.White].Limit.Clock, g.players[chess.Black].Limit.Clock; white == black {
+	if white, black := timeControl(g.players[chess.White].Limit), timeControl(g.players[chess.Black].Limit); white == black {
 		tag("TimeControl", white)
 	} else {
 		tag("WhiteTimeControl", white)
@@ -98,6 +98,14 @@ func (g *Game) appendTags(dst []byte, start *chess.Position, event, round string
 	}
 	tag("Termination", g.ending().termination)
 	return dst
+}
+
+// timeControl returns a clock as it was written, unless PGN has no such form.
+func timeControl(limit engineio.Limit) string {
+	if strings.ContainsAny(limit.Clock, ":s") {
+		return limit.TimeControl().String()
+	}
+	return limit.Clock
 }
 
 func (g *Game) comment(ply int) string {

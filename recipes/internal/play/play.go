@@ -30,8 +30,9 @@ type Player struct {
 type Rules struct {
 	Adjudication Adjudication
 	Temperature  Temperature
-	// TimeMargin is how far an engine may overstep its clock without losing.
-	TimeMargin time.Duration
+	// TimeMargin is how far an engine may overstep its clock or its movetime without losing.
+	// It is in no key, since the referee can tell which stored games it bears on.
+	TimeMargin time.Duration `hash:"-"`
 	// Tables, unless nil, end a game at a position that they hold. A shard gets them from tablebase.Open.
 	Tables *syzygy.Tables `json:"-" hash:"-"`
 }
@@ -98,7 +99,7 @@ func Play(ctx context.Context, white, black Player, opening Opening, rules Rules
 	g := &Game{players: [2]Player{white, black}, rules: rules, opening: opening, board: board}
 	g.moves = append(g.moves, opening.Moves...)
 	for side, player := range g.players {
-		g.clocks[side], _ = player.Limit.Times()
+		g.clocks[side] = player.Limit.TimeControl().Start()
 	}
 
 	err = white.NewGame(ctx, &start, white.Limit)
@@ -123,10 +124,12 @@ func (g *Game) judge() (err error) {
 		g.End, g.Result = endOnBoard[ending], ending.Result(g.board.Turn())
 		return nil
 	}
-	switch g.Result, err = g.rules.Tables.Result(&g.board.Position); g.Result {
-	case chess.NoResult:
+	var certain bool
+	g.Result, certain, err = g.rules.Tables.Result(&g.board.Position)
+	switch {
+	case !certain:
 		g.End, g.Result = g.rules.Adjudication.judge(g.searches, &g.board.Position)
-	case chess.Draw:
+	case g.Result == chess.Draw:
 		g.End = TablebaseDraw
 	default:
 		g.End = TablebaseWin
@@ -135,7 +138,7 @@ func (g *Game) judge() (err error) {
 }
 
 func (g *Game) takeTurn(ctx context.Context, random *rand.Rand) error {
-	turn := engineio.Turn{Moves: g.moves, Clocks: g.clocks}
+	turn := engineio.Turn{Moves: g.moves, Clocks: g.clocks, Made: len(g.searches) / 2, Opponent: g.players[g.board.Turn().Other()].Limit}
 	warm := len(g.searches) < g.rules.Temperature.Plies
 	if warm {
 		turn.MultiPV = g.rules.Temperature.Lines
@@ -171,17 +174,24 @@ func (g *Game) takeTurn(ctx context.Context, random *rand.Rand) error {
 	return nil
 }
 
+// runClock charges the mover for a search, and fails if that took too long.
 func (g *Game) runClock(spent time.Duration) error {
-	base, increment := g.players[g.board.Turn()].Limit.Times()
-	if base == 0 {
+	limit, clock := g.players[g.board.Turn()].Limit, &g.clocks[g.board.Turn()]
+	if !limit.Timed() {
 		return nil
 	}
-	clock := &g.clocks[g.board.Turn()]
+	if limit.Movetime > 0 {
+		*clock = time.Duration(limit.Movetime) * time.Millisecond
+	}
 	if spent-*clock > g.rules.TimeMargin {
 		return fmt.Errorf("%w: it took %s with %s left", engineio.ErrTimeout, spent, clock.Round(time.Millisecond))
 	}
 	// To the session, a clock at zero would be a full one.
-	*clock = max(*clock-spent, time.Millisecond) + increment
+	control := limit.TimeControl()
+	*clock = max(*clock-spent, time.Millisecond) + control.Increment
+	if control.MovesToGo(len(g.searches)/2) == 1 {
+		*clock += control.Base
+	}
 	return nil
 }
 

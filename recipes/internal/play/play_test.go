@@ -65,6 +65,8 @@ func (s *script) run(t *testing.T, opening Opening, rules Rules) *Game {
 
 func TestEnds(t *testing.T) {
 	judged := Rules{Adjudication: Adjudication{WinScore: 500, WinMoves: 2, DrawScore: 10, DrawMoves: 1, DrawAfter: 2}}
+	level := Rules{Adjudication: Adjudication{DrawScore: 10, DrawMoves: 2}}
+	patient := Rules{TimeMargin: 50 * time.Millisecond}
 	for _, c := range []struct {
 		fen    string
 		script script
@@ -86,7 +88,12 @@ func TestEnds(t *testing.T) {
 		{"", script{moves: "a3:600 a6:-600 b3:500 b6:M-9 c3"}, judged, AdjudicatedWin, chess.WhiteWins, 4},
 		{"", script{moves: "a3:0 a6:600 b3:-600 b6:600 c3:-600 c6"}, judged, AdjudicatedWin, chess.BlackWins, 5},
 		{"", script{moves: "a3:600 a6:600 b3:600 b6:600 c3:600"}, judged, Resignation, chess.WhiteWins, 5}, // they disagree
-		{"", script{moves: "a3:0 a6:0 b3:10 b6:-10 c3"}, judged, AdjudicatedDraw, chess.Draw, 4},
+		{"", script{moves: "a3:0 a6:0 b3:10 Nf6:-10 c3"}, judged, AdjudicatedDraw, chess.Draw, 4},
+		// The count for a draw starts again at a pawn move or a capture, and includes that move.
+		{"", script{moves: "Nf3:0 Nf6:0 e4:0 Nc6:0 Nc3:0 Nb4:0 Nb5:0"}, level, AdjudicatedDraw, chess.Draw, 6},
+		{"", script{moves: "e4:0 Nf6:0 Nf3:0 Nxe4:0 Nc3:0 Nc6:0 Nb5:0 Nb4:0"}, level, AdjudicatedDraw, chess.Draw, 7},
+		{"", script{moves: "a3 a6 b3 b6 c3"}, Rules{Adjudication: Adjudication{MaxMoves: 2}}, AdjudicatedDraw, chess.Draw, 4},
+		{"", script{moves: "e4 e5", elapsed: 70 * time.Millisecond, limit: engineio.Limit{Movetime: 20}}, patient, Resignation, chess.BlackWins, 2},
 		{"", script{moves: "a3 a6 b3 b6 c3"}, judged, Resignation, chess.WhiteWins, 5}, // no score is not a level one
 	} {
 		game := c.script.run(t, Opening{FEN: c.fen}, c.rules)
@@ -112,6 +119,24 @@ func TestClocks(t *testing.T) {
 		t.Errorf("%s, %s after %d plies", game.End, game.Result, game.Plies())
 	}
 	if text := string(game.AppendPGN(nil, "Test", "1")); !strings.Contains(text, "{0.500s, White loses on time}") {
+		t.Error(text)
+	}
+}
+
+func TestAnOverrunMovetimeLoses(t *testing.T) {
+	s := script{moves: "e4 e5", elapsed: 71 * time.Millisecond, limit: engineio.Limit{Movetime: 20}}
+	if game := s.run(t, Opening{}, Rules{TimeMargin: 50 * time.Millisecond}); game.End != Timeout || game.Result != chess.BlackWins {
+		t.Errorf("%s, %s", game.End, game.Result)
+	}
+}
+
+func TestEachControlOfMovesBringsMoreTime(t *testing.T) {
+	s := script{moves: "a3 a6 b3 b6 c3 c6", elapsed: 400 * time.Millisecond, limit: engineio.Limit{Clock: "2/0:01"}}
+	game := s.run(t, Opening{}, Rules{})
+	if want := [2]time.Duration{1200 * time.Millisecond, 600 * time.Millisecond}; s.turns[3].Clocks != want || s.turns[3].Made != 1 || game.End != Resignation {
+		t.Errorf("Black's second turn is %+v, and the game is among the %s", s.turns[3], game.End)
+	}
+	if text := string(game.AppendPGN(nil, "Test", "1")); !strings.Contains(text, `[TimeControl "2/1"]`) {
 		t.Error(text)
 	}
 }

@@ -14,8 +14,9 @@ type Adjudication struct {
 	WinScore  int `key:"win_score" min:"0" help:"Adjudicate a win when both sides see a lead of this many centipawns; 0 plays on to mate."`
 	WinMoves  int `key:"win_moves" default:"4" min:"1" help:"For how many moves in a row each side must see that lead."`
 	DrawScore int `key:"draw_score" min:"0" help:"Adjudicate a draw when both sides' scores are within this many centipawns of level; 0 plays on."`
-	DrawMoves int `key:"draw_moves" default:"8" min:"1" help:"For how many moves in a row each side's score must be that level."`
+	DrawMoves int `key:"draw_moves" default:"8" min:"1" help:"For how many moves in a row each side's score must be that level. A capture or a pawn move starts the count again."`
 	DrawAfter int `key:"draw_after" default:"40" min:"0" help:"Adjudicate no draw until this move has been played."`
+	MaxMoves  int `key:"max_moves" min:"0" help:"Adjudicate a draw when each side has made this many moves after the opening; 0 plays on."`
 }
 
 // judge looks at the searches that led to the position, and returns no End if play goes on.
@@ -35,12 +36,14 @@ func (a Adjudication) judge(searches []engineio.Result, now *chess.Position) (En
 		}
 		return true
 	}
+	// As in fastchess and cutechess, a capture or a pawn move starts the count for a draw again, as its first move.
+	mayDraw := a.DrawScore > 0 && now.FullmoveNumber() > a.DrawAfter && now.HalfmoveClock()+1 >= 2*a.DrawMoves
 	switch {
 	case a.WinScore > 0 && holds(a.WinMoves, a.WinScore, engineio.MateCentipawns):
 		return AdjudicatedWin, chess.WinFor(now.Turn())
 	case a.WinScore > 0 && holds(a.WinMoves, -engineio.MateCentipawns, -a.WinScore):
 		return AdjudicatedWin, chess.WinFor(now.Turn().Other())
-	case a.DrawScore > 0 && now.FullmoveNumber() > a.DrawAfter && holds(a.DrawMoves, -a.DrawScore, a.DrawScore):
+	case mayDraw && holds(a.DrawMoves, -a.DrawScore, a.DrawScore), a.MaxMoves > 0 && len(searches)/2 >= a.MaxMoves:
 		return AdjudicatedDraw, chess.Draw
 	}
 	return "", chess.NoResult

@@ -92,7 +92,7 @@ func variedGames(t *testing.T) (games []*Game) {
 
 // The referee cannot see a change to the form of a transcript, or to how a temperature chooses. This can.
 func TestGamesAreAsStored(t *testing.T) {
-	const want = "917e10454eb2b4dc66ffb6a60a6936a6"
+	const want = "4a11d407574aa1f5daa5989c0cea7124"
 	var transcript, text []byte
 	ends := map[End]bool{}
 	for _, game := range variedGames(t) {

@@ -126,13 +126,16 @@ func (l *Labeller) CorrectResult(r *records.Record) error {
 	if l.tables == nil {
 		return nil
 	}
-	known, err := l.tables.Result(&r.Position)
-	if known != chess.NoResult {
-		l.inTables++
-		if result := records.Result(known.HalfPoints()); result != r.Result {
-			r.Result = result
-			l.corrected++
-		}
+	known, certain, err := l.tables.Result(&r.Position)
+	if known == chess.NoResult {
+		return err
+	}
+	l.inTables++
+	// A win that the fifty-move rule may cut short is no reason to doubt a draw.
+	mayBeRight := !certain && r.Result == records.Draw
+	if result := records.Result(known.HalfPoints()); result != r.Result && !mayBeRight {
+		r.Result = result
+		l.corrected++
 	}
 	return err
 }

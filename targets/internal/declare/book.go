@@ -85,13 +85,11 @@ func prepareBook(c *call.Call) error {
 	if len(c.Args) == 1 {
 		c.SetOwn("input", c.Args[0])
 	}
-	// A limit that a flag gives replaces every other.
+	if err := replaceLimit(c, "book"); err != nil {
+		return err
+	}
+	// A limit that a flag gives replaces those of single engines too.
 	if slices.ContainsFunc(bookLimitFlags, func(name string) bool { return c.Flag(name) != "" }) {
-		for _, name := range bookLimitFlags {
-			if c.Flag(name) == "" {
-				c.SetOwn(name, "0")
-			}
-		}
 		c.Override(bookTable.Edit(c.Instance(), func(s *bookSettings) {
 			s.Engines = slices.Clone(s.Engines)
 			for i := range s.Engines {

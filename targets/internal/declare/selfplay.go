@@ -20,12 +20,13 @@ import (
 )
 
 type selfplaySettings struct {
-	Engine string          `key:"engine" help:"The engine that plays both sides; by default the workspace's own."`
-	Book   []string        `key:"book" help:"PGN or EPD files, or a target, whose openings the games start from."`
-	Syzygy []string        `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
-	Format records.Format  `key:"format" default:"pgn" oneof:"@games" help:"What to write the games as, unless the output's extension says."`
-	File   recordFile      `key:",inline"`
-	Params selfplay.Params `key:",inline"`
+	Engine  string            `key:"engine" help:"The engine that plays both sides; by default the workspace's own."`
+	Options map[string]string `key:"options" help:"Engine options for these games alone."`
+	Book    []string          `key:"book" help:"PGN or EPD files, or a target, whose openings the games start from."`
+	Syzygy  []string          `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
+	Format  records.Format    `key:"format" default:"pgn" oneof:"@games" help:"What to write the games as, unless the output's extension says."`
+	File    recordFile        `key:",inline"`
+	Params  selfplay.Params   `key:",inline"`
 }
 
 var selfplayTable = plan.NewTable[selfplaySettings]("selfplay")
@@ -67,7 +68,7 @@ func (s selfplaySettings) declare(d *plan.Declaration, nodes int64) error {
 	if s.Params.Openings == "genfens" && d.Gave("random_plies") && slices.ContainsFunc(s.Params.Plies, func(n int) bool { return n > 0 }) {
 		return d.KeyError("random_plies", errors.New("genfens makes whole openings, to which nothing is added; leave this out"))
 	}
-	s.Params.Engine = engineconfig.Add(d, engineconfig.Use{Name: s.Engine, Limit: s.Params.Limit})
+	s.Params.Engine = engineconfig.Add(d, engineconfig.Use{Name: s.Engine, Options: s.Options, Limit: s.Params.Limit})
 	d.Input("book", s.Book...)
 	addSyzygy(d, s.Syzygy...)
 	withLimit(d, s.Engine, s.Params.Limit, nodes, func(limit engineio.Limit) recipe.Bound {
