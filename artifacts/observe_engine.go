@@ -44,9 +44,16 @@ var probing singleflight.Group
 // addEngine adds a trial's findings to the node's files, and has the program watched from then on.
 func (n *node) addEngine(ctx context.Context, probe probe, previous *manifest.Manifest) error {
 	declared, checker := n.files.with(probe.role), n.session.newChecker(probe.Ignore)
-	record, err := n.findTrial(ctx, probe, checker, previous != nil)
-	if err != nil {
-		return err
+	var record *probeRecord
+	var err error
+	// A program that a stale stage has yet to build cannot be tried.
+	if !slices.ContainsFunc(declared, func(f *inputFile) bool { return f.Stage != "" && n.walk.nodes[f.Stage].outcome.Manifest == nil }) {
+		if err := n.addMentioned(ctx, probe, declared[0]); err != nil {
+			return err
+		}
+		if record, err = n.findTrial(ctx, probe, checker, previous != nil); err != nil {
+			return err
+		}
 	}
 	setup := observed.Setup{Scope: n.scope(declared), Ignore: probe.Ignore}
 	for _, f := range declared {
@@ -86,24 +93,29 @@ func (n *node) addTried(ctx context.Context, role string, record *probeRecord, c
 	}
 	slices.SortStableFunc(inputs, func(a, b Input) int { return cmp.Compare(a.Name, b.Name) })
 	for _, in := range inputs {
-		in.Role, in.Name = role, path.Join(recipe.ObservedDir, in.Name)
-		files, err := n.openFile(ctx, in)
-		if err != nil {
+		if err := n.addObservedInput(ctx, role, in); err != nil {
 			return err
 		}
-		files[0].Observed, n.files = true, append(n.files, files[0])
 	}
 	return nil
 }
 
-// findTrial returns nil if the program is not there to be tried, or if Status has no need to start it.
+func (n *node) addObservedInput(ctx context.Context, role string, in Input) error {
+	in.Role, in.Name = role, path.Join(recipe.ObservedDir, in.Name)
+	files, err := n.openFile(ctx, in)
+	if err != nil {
+		return err
+	}
+	files[0].Observed = true
+	n.files = append(n.files, files[0])
+	return nil
+}
+
+// findTrial returns nil if Status has no need to start the program.
 func (n *node) findTrial(ctx context.Context, probe probe, checker observed.Checker, builtBefore bool) (*probeRecord, error) {
 	s, files := n.session, n.files.with(probe.role)
 	question, inPlace := fmt.Sprintf("probe 2 %q %q\n", probe.Question, probe.Ignore), true
 	for _, f := range files {
-		if f.Stage != "" && n.walk.nodes[f.Stage].outcome.Manifest == nil {
-			return nil, nil
-		}
 		// Where a program lies decides which neighbours it has.
 		question += fmt.Sprintf("%q %q %s\n", f.Input.Name, path.Dir(f.File.Path), f.Content())
 		inPlace = inPlace && (f.onDisk != "" || f.Embedded)
@@ -159,7 +171,8 @@ func (n *node) probedBefore(ctx context.Context, role string, previous *manifest
 		return nil
 	}
 	for _, old := range previous.Inputs {
-		if old.Observed && old.Role == role {
+		added := slices.ContainsFunc(n.files, func(f *inputFile) bool { return f.Role == role && f.Input.Name == old.Name })
+		if old.Observed && old.Role == role && !added {
 			if !old.Embedded {
 				entry, _ := n.session.hashes.Hash(ctx, n.session.workspace.Abs(old.Path)) // One that is gone has changed.
 				old.Digest = entry.Digest

@@ -5,6 +5,7 @@ package engineio
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -27,6 +28,8 @@ type home struct {
 	// watched is told of each process. It is nil for a binary that is no input of a stage.
 	watched recipe.WatchedFile
 	scripts []runner.Script
+	// variables are those of ours that the engine gets without its settings asking for them.
+	variables map[string]string
 }
 
 // furnish makes the session's home, unless it has one.
@@ -57,6 +60,9 @@ func newHome(dir string, inputs []recipe.File) (h home, err error) {
 		return h, errors.New("the stage has no engine among its inputs")
 	}
 	h.keepsState = slices.ContainsFunc(inputs, func(file recipe.File) bool { return file.Name() == recipe.ObservedDir+"/"+keepsState })
+	if h.variables, err = variablesIn(inputs); err != nil {
+		return h, err
+	}
 	placed := Placed(inputs)
 	binary, files := placed[0], placed[1:]
 	var paths []string
@@ -83,6 +89,28 @@ func newHome(dir string, inputs []recipe.File) (h home, err error) {
 	h.dir, h.binary, h.paths = dir, path, strings.NewReplacer(append(paths, Home, dir)...)
 	h.watched, _ = binary.(recipe.WatchedFile)
 	return h, nil
+}
+
+// variablesIn returns the variables that the engine's files mention, and the search paths of
+// libraries. The latter are in no key, since the libraries that they lead to are.
+func variablesIn(inputs []recipe.File) (map[string]string, error) {
+	variables := runner.SearchPaths()
+	for _, file := range inputs {
+		name, isVariable := strings.CutPrefix(file.Name(), recipe.ObservedDir+"/"+recipe.VariableMark)
+		if !isVariable {
+			continue
+		}
+		reader, err := file.Open()
+		if err != nil {
+			return nil, err
+		}
+		value, err := io.ReadAll(reader)
+		if err = errors.Join(err, reader.Close(), secret.Check(string(value))); err != nil {
+			return nil, err
+		}
+		variables[name] = secret.Reveal(string(value))
+	}
+	return variables, nil
 }
 
 // Placed returns an engine's binary, and then the files that it must be given, by their names under Home.
@@ -123,11 +151,10 @@ func place(file recipe.File, dir string) (string, error) {
 // expand returns a setting as the engine is to have it, with its secrets and the real paths of its files.
 func (h home) expand(text string) string { return h.paths.Replace(secret.Reveal(text)) }
 
-// program gives the engine the search paths of libraries unkeyed, since its trial finds the libraries themselves.
 func (h home) program(s Settings) runner.Program {
 	p := runner.Program{
 		Words: []string{h.binary}, Dir: h.dir, Private: []string{h.dir}, ManyProcesses: true,
-		Control: runner.Control{Unwatched: s.Unwatched, Passed: runner.SearchPaths(), Scripts: h.scripts},
+		Control: runner.Control{Unwatched: s.Unwatched, Passed: h.variables, Scripts: h.scripts},
 	}
 	expanded := func(texts []string) (all []string) {
 		for _, text := range texts {

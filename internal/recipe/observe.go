@@ -26,6 +26,9 @@ type Probe struct {
 	Question string
 	// Ignore holds globs of files that do not count, and Secret the names of settings that manifests hide.
 	Ignore, Secret []string
+	// Programs are the compiled ones that it may run. They and the program itself get the variables
+	// that their files mention, apart from the Variables that its settings already give it.
+	Programs, Variables []string
 	// Run gets the role's files, and fails only if ctx ends. A program that does not work is for its stage to report.
 	Run func(ctx context.Context, files []File, scratch func() (string, error)) (Probed, error)
 	// Check, which may be nil, fails if the stage is sure to. It is asked before other stages do work that only leads to this one.
@@ -40,6 +43,9 @@ type WatchedFile interface {
 
 // ObservedDir holds the names of the inputs that a probe adds.
 const ObservedDir = ".observed"
+
+// VariableMark starts the name of such an input if it holds the value of a variable.
+const VariableMark = "$"
 
 // Probed is what a probe found.
 type Probed struct {

@@ -3,11 +3,11 @@ package runner
 // This file finds the scripts behind a command before it runs, for the variables and files that they mention.
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -90,15 +90,20 @@ func readScript(path string) (_ string, ok bool) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestScript {
 		return "", false
 	}
+	if !HasScriptName(path) && !bytes.HasPrefix(firstBytes(path), []byte("#!")) {
+		return "", false
+	}
+	text, err := os.ReadFile(path)
+	return string(text), err == nil
+}
+
+// firstBytes returns enough of a file to tell its kind, or nothing if it cannot be read.
+func firstBytes(path string) []byte {
 	file, err := os.Open(path)
 	if err != nil {
-		return "", false
+		return nil
 	}
 	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, 2))
-	if string(start) != "#!" && !HasScriptName(path) {
-		return "", false
-	}
-	rest, err := io.ReadAll(file)
-	return string(slices.Concat(start, rest)), err == nil
+	start, _ := io.ReadAll(io.LimitReader(file, 4))
+	return start
 }

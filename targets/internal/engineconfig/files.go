@@ -128,12 +128,20 @@ func (s *supply) isLearning() bool {
 	return s.use.Net != "" || s.use.Tuned != "" || s.d.Target != nil && isNet(s.d.Target.Name)
 }
 
+// scripts returns those that direct the engine, such as a wrapper.
+func (e Engine) scripts(p *plan.Plan) []runner.Script {
+	return runner.FindScripts(p.Workspace.Root, slices.Concat(e.Args, runner.Assignments(e.Env), []string{e.Path}))
+}
+
+// programs returns the compiled ones that the engine's arguments and scripts name.
+func (e Engine) programs(p *plan.Plan) []string {
+	return runner.FindPrograms(p.Workspace.Root, e.Args, e.scripts(p))
+}
+
 // passed returns those of our variables that the engine's table asks for, or that its scripts mention.
 func (s *supply) passed() map[string]string {
-	words := slices.Concat(s.e.Args, runner.Assignments(s.e.Env))
-	scripts := runner.FindScripts(s.d.Plan.Workspace.Root, append(words, s.e.Path))
 	search := runner.SearchPaths()
-	passed := runner.Wanted(s.e.Watching.PassEnv, s.e.Args, scripts)
+	passed := runner.Wanted(s.e.Watching.PassEnv, s.e.Args, s.e.scripts(s.d.Plan))
 	maps.DeleteFunc(passed, func(name, _ string) bool { return search[name] != "" })
 	for name, value := range passed {
 		passed[name] = runner.Recorded(name, value, s.secretNames()...)

@@ -5,6 +5,7 @@ package engineconfig
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -85,6 +86,7 @@ func Add(d *plan.Declaration, use Use) engineio.Settings {
 		Limit: use.Limit, Inexact: use.Inexact,
 	}
 	binary.Probe = trial.Probe(e.Watching.Ignore, e.Watching.Secret)
+	binary.Probe.Programs, binary.Probe.Variables = e.programs(d.Plan), slices.Collect(maps.Keys(settings.Env))
 	d.Stage.Inputs = append(append(d.Stage.Inputs, binary), e.tunedFiles(d, use.Role, files)...)
 	return settings
 }

@@ -60,8 +60,10 @@ func (d *Declaration) RunsProgram(w Watching, command []string, env map[string]s
 			named = append(named, file)
 		}
 	}
-	d.Stage.Resolve = func(_ context.Context, stage *artifacts.Stage, _ *artifacts.Resolver) error {
-		control := w.Control(words, runner.FindScripts(d.Plan.Workspace.Root, named))
+	d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
+		root := d.Plan.Workspace.Root
+		scripts := runner.FindScripts(root, named)
+		control := w.Control(slices.Concat(words, r.Mentioned(ctx, runner.FindPrograms(root, named, scripts))), scripts)
 		for name := range env {
 			delete(control.Passed, name)
 		}
