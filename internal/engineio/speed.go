@@ -4,7 +4,7 @@ package engineio
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"math"
 	"time"
 
@@ -28,7 +28,7 @@ var speedGames = []string{
 const (
 	speedPlies = 10 // in one round
 	// leastDifference is what two processes of one program can differ by, for where their memory lies.
-	leastDifference = 1.08
+	leastDifference = 1.05
 )
 
 // CompareSpeeds plays rounds of a few plies, in which both engines search every position, one just after the other. So they
@@ -53,7 +53,8 @@ func CompareSpeeds(ctx context.Context, engines [2]*Session, limit Limit, rounds
 		}
 	}
 	if len(logRatios) < (rounds+1)/2 {
-		return Speeds{}, errors.New("the engines' speeds cannot be measured, since they fail in their searches or report no nodes")
+		return Speeds{}, fmt.Errorf("%s and %s cannot be timed, since most of their searches fail; give the match a limit, such as nodes",
+			engines[0].settings.Name, engines[1].settings.Name)
 	}
 	return Speeds{NPS: [2]float64{math.Round(total[0].nps()), math.Round(total[1].nps())}, Ratio: speedRatio(logRatios)}, nil
 }

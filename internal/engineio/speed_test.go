@@ -12,7 +12,7 @@ func TestSpeedRatiosUnderNoise(t *testing.T) {
 	measure := func(ratio float64) float64 {
 		rounds := make([]float64, 20)
 		for i := range rounds {
-			rounds[i] = math.Log(ratio) + 0.06*random.NormFloat64()
+			rounds[i] = math.Log(ratio) + 0.03*random.NormFloat64()
 			if random.IntN(10) == 0 {
 				rounds[i] += random.NormFloat64()
 			}

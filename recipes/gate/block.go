@@ -10,17 +10,18 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/results/elo"
+	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
 
-func writeBlock(job recipe.Job, m *elo.Match, p Params) error {
+func writeBlock(job recipe.Job, m *elo.Match, sides [2]play.Side) error {
 	out, err := job.Create("block")
 	if err == nil {
-		_, err = io.WriteString(out, block(m, p))
+		_, err = io.WriteString(out, block(m, sides))
 	}
 	return err
 }
 
-func block(m *elo.Match, p Params) string {
+func block(m *elo.Match, sides [2]play.Side) string {
 	var text strings.Builder
 	row := func(label, format string, args ...any) {
 		fmt.Fprintf(&text, "%-5s | %s\n", label, fmt.Sprintf(format, args...))
@@ -34,13 +35,13 @@ func block(m *elo.Match, p Params) string {
 		row("Elo", "%.2f +- %.2f (95%%)", *m.Elo, *m.EloError)
 	}
 	if t := m.SPRT; t == nil {
-		row("Conf", "%s", conditions(p))
+		row("Conf", "%s", conditions(sides))
 	} else {
 		model := "" // Readers of such a block take its bounds to be normalised.
 		if t.Model == "logistic" {
 			model = " logistic"
 		}
-		row("SPRT", "%s", conditions(p))
+		row("SPRT", "%s", conditions(sides))
 		row("LLR", "%.2f (%.2f, %.2f) [%.2f, %.2f]%s", t.LLR, t.Lower, t.Upper, t.Elo0, t.Elo1, model)
 	}
 	row("Games", "N: %d W: %d L: %d D: %d", 2*m.Pairs.Total(), m.Wins, m.Losses, m.Draws)
@@ -52,10 +53,13 @@ func block(m *elo.Match, p Params) string {
 }
 
 // conditions gives the limit, and the candidate's threads and hash where they were set.
-func conditions(p Params) string {
-	text := limitText(p.Conditions.Limit)
+func conditions(sides [2]play.Side) string {
+	text := limitText(sides[0].Limit)
+	if sides[1].Limit != sides[0].Limit {
+		text += " vs " + limitText(sides[1].Limit)
+	}
 	for _, shown := range [][2]string{{"Threads", ""}, {"Hash", "MB"}} {
-		for name, value := range p.Candidate.Options {
+		for name, value := range sides[0].Engine.Options {
 			if strings.EqualFold(name, shown[0]) {
 				text += " " + shown[0] + "=" + value + shown[1]
 				break

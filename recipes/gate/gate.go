@@ -4,11 +4,13 @@ package gate
 
 import (
 	"context"
+	"math"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/results/elo"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
+	"github.com/kingmaker/kingmaker/recipes/internal/matchup"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 	"github.com/kingmaker/kingmaker/recipes/internal/tablebase"
 )
@@ -18,186 +20,188 @@ type Params struct {
 	Seed       uint64            `from:"seed"`
 	Candidate  engineio.Settings `from:"candidate" hash:"+timeouts"` // running out of time forfeits a game
 	Baseline   engineio.Settings `from:"baseline" hash:"+timeouts"`
-	Pairs      int               `key:"pairs" default:"200" min:"1" help:"How many openings to play with both colours; with an SPRT, the most to play."`
+	Pairs      int               `key:"pairs" default:"200" min:"1" help:"How many openings to play with both colours. An SPRT plays until it decides, unless this is given."`
 	Conditions play.Conditions   `key:",inline"`
 	SPRT       elo.SPRT          `key:"sprt"`
 	Bench      bool              `key:"bench" default:"true" help:"Run each engine with the argument bench, and record its node count."`
-	// Block asks for the output "block", the result as text to paste.
+	// UntilDecided lets an SPRT go past Pairs.
+	UntilDecided bool `from:"until_decided"`
+	// Odds holds the candidate's and the baseline's own limits, where they have any.
+	Odds [2]engineio.Limit `from:"odds"`
+	// SpeedRatio, if given, stands in for the input "speeds".
+	SpeedRatio []float64 `from:"speed_ratio"`
+	// CheckNets refuses sides whose nets differ and whose scores do not.
+	CheckNets bool `from:"check_nets"`
+	// Block asks for the output "block", the result as text to paste, and for the speeds in any case.
 	Block bool `from:"block"`
 }
 
-// Recipe reads both engines' files and the optional inputs "book" and "syzygy". It writes the
-// outputs "games" and "result", an elo.Match. A lost match is a result, not an error.
+// Recipe reads both engines' files and the optional inputs "book", "syzygy" and "speeds", which gives the sides
+// equal time. It writes the outputs "games" and "result", an elo.Match. A lost match is a result, not an error.
 var Recipe = recipe.New("gate", run)
 
 // Check refuses settings that contradict each other, or the use of a book.
 func (p Params) Check(hasBook bool) error { return p.Conditions.Openings(hasBook).Check(hasBook) }
 
+// mostBookLines bounds the memory of a match with no set length.
+const mostBookLines = 1 << 20
+
+// A gate is a match under way. It takes the pairs in opening order, so that where
+// an SPRT stops does not depend on which pair finished first.
+type gate struct {
+	job     recipe.Job
+	p       Params
+	matchup *matchup.Matchup
+	result  elo.Match
+	games   recipe.Output
+	// same means that the two sides are one engine with one limit.
+	same bool
+}
+
 func run(ctx context.Context, job recipe.Job, p Params) error {
-	book, err := play.ReadBook(job, p.Seed, p.Pairs)
+	g, err := newGate(job, p)
 	if err != nil {
 		return err
 	}
-	if err := tablebase.Check(job); err != nil {
-		return err
-	}
-	limit := p.Conditions.Limit
-	match := p.Conditions.Match(p.Seed, play.Side{Engine: p.Candidate, Limit: limit}, play.Side{Engine: p.Baseline, Limit: limit}, book)
-	same := engineio.Same(job, p.Candidate, p.Baseline)
-	if same {
-		job.Warn("%s and %s are the same engine with the same settings, so the match can show no gain", p.Candidate.Name, p.Baseline.Name)
-	}
-	s := scorer{job: job, pairs: &match, test: p.SPRT, played: map[uint64]bool{}, ends: map[play.End]int{}, match: elo.Match{
-		Version: elo.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name, Limit: limit.String(),
-	}}
-	if p.Bench {
-		if s.match.Bench, err = signatures(ctx, job, p); err != nil {
+	if p.CheckNets {
+		if err := matchup.CheckNets(ctx, job, p.Candidate, p.Baseline); err != nil {
 			return err
 		}
 	}
-	if b := s.match.Bench; b != nil && b.Alike() && !same && !limit.Timed() {
-		job.Warn("%s and %s have the same bench, %d nodes: set gate.clock to measure a change in speed", p.Candidate.Name, p.Baseline.Name, b.Candidate)
-	}
-	for _, engine := range []engineio.Settings{p.Candidate, p.Baseline} {
-		if reason := engine.Unrepeatable(limit); reason != "" {
-			job.NotRepeatable(reason)
-			s.played = nil
-			break
-		}
-	}
-	pairs := p.Pairs
-	if len(book) > 0 && len(book) < pairs && match.Openings.RandomPlies == 0 && s.played != nil {
-		job.Warn("the book has only %d openings, so %d pairs were not played: use a larger book, or set random_plies", len(book), pairs-len(book))
-		pairs = len(book)
-	}
-	if s.games, err = job.Create("games"); err != nil {
+	if err := g.runBenches(ctx); err != nil {
 		return err
 	}
-	if err := match.Play(ctx, job, play.Round{Last: pairs, Total: pairs}, s.add); err != nil {
+	g.games, err = job.Create("games")
+	if err != nil {
 		return err
 	}
-	if same && (s.match.Passed || s.match.Wins != s.match.Losses) { // On a clock, or with an engine that is not repeatable, luck can do it.
-		s.match.Passed, s.match.Worse, s.match.MorePairs = false, false, 0
-		s.match.Reason = "the two sides are the same engine, so any lead is chance"
-	}
-	if err := s.finish(); err != nil || !p.Block {
+	if err := g.matchup.Play(ctx, g.round(), g.add); err != nil {
 		return err
 	}
-	return writeBlock(job, &s.match, p)
+	g.noteSpeeds(ctx)
+	if err := g.finish(); err != nil || !p.Block {
+		return err
+	}
+	return writeBlock(job, &g.result, g.matchup.Sides)
 }
 
-// A scorer takes the pairs in opening order, so that where an SPRT stops does not
-// depend on which pair finished first.
-type scorer struct {
-	job   recipe.Job
-	games recipe.Output
-	pairs *play.Match
-	test  elo.SPRT
-	match elo.Match
-
-	// played holds the openings so far, unless games vary from run to run. One that
-	// comes up again gives the same games, which are no new evidence.
-	played  map[uint64]bool
-	repeats int
-	ends    map[play.End]int
+func newGate(job recipe.Job, p Params) (*gate, error) {
+	lines := p.Pairs
+	if p.UntilDecided {
+		lines = mostBookLines
+	}
+	book, err := play.ReadBook(job, p.Seed, lines)
+	if err != nil {
+		return nil, err
+	}
+	if err := tablebase.Check(job); err != nil {
+		return nil, err
+	}
+	ratios, err := matchup.ReadRatios(job, p.SpeedRatio)
+	if err != nil {
+		return nil, err
+	}
+	g := &gate{job: job, p: p, result: elo.Match{Version: elo.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name}}
+	candidate := play.Side{Engine: p.Candidate, Limit: p.Odds[0].Or(p.Conditions.Limit)}
+	baseline := play.Side{Engine: p.Baseline, Limit: p.Odds[1].Or(p.Conditions.Limit)}
+	if len(ratios) > 0 {
+		candidate, baseline = matchup.EqualTime(p.Candidate, p.Baseline, p.Conditions.Limit, ratios[0])
+		g.result.Speed = &elo.Speed{Ratio: ratios[0], CandidateNodes: candidate.Limit.Nodes, BaselineNodes: baseline.Limit.Nodes}
+	}
+	g.result.Limit = candidate.Limit.String()
+	if candidate.Limit != baseline.Limit {
+		g.result.Limit += " to " + baseline.Limit.String()
+	}
+	g.matchup = matchup.New(job, p.Conditions.Match(p.Seed, candidate, baseline, book))
+	g.same = engineio.Same(job, p.Candidate, p.Baseline) && candidate.Limit == baseline.Limit
+	if g.same {
+		job.Warn("%s and %s are the same engine with the same settings, so the match can show no gain", p.Candidate.Name, p.Baseline.Name)
+	}
+	return g, nil
 }
 
-func (s *scorer) add(pair play.Pair) error {
-	if s.played[pair.Opening] {
-		s.repeats++
+func (g *gate) runBenches(ctx context.Context) (err error) {
+	if !g.p.Bench {
 		return nil
-	} else if s.played != nil {
-		s.played[pair.Opening] = true
 	}
-	if err := s.write(pair); err != nil {
+	g.result.Bench, err = signatures(ctx, g.job, g.p)
+	sides := g.matchup.Sides
+	blindToSpeed := sides[0].Limit == sides[1].Limit && !sides[0].Limit.Timed() && g.result.Speed == nil
+	if b := g.result.Bench; b != nil && b.Alike() && !g.same && blindToSpeed {
+		g.job.Warn("%s and %s have the same bench, %d nodes: set gate.clock, or no limit, to measure a change in speed", g.p.Candidate.Name, g.p.Baseline.Name, b.Candidate)
+	}
+	return err
+}
+
+// round returns the pairs to play, at most.
+func (g *gate) round() play.Round {
+	if g.p.UntilDecided && !g.same {
+		return play.Round{Last: g.matchup.Available(math.MaxInt32)}
+	}
+	pairs := g.matchup.Available(g.p.Pairs)
+	if pairs < g.p.Pairs {
+		g.job.Warn("the book has only %d openings, so %d pairs were not played: use a larger book, or set random_plies", pairs, g.p.Pairs-pairs)
+	}
+	return play.Round{Last: pairs, Total: pairs}
+}
+
+func (g *gate) add(pair play.Pair) error {
+	if err := g.matchup.WritePGN(g.games, pair, "Gate"); err != nil {
 		return err
 	}
-	for _, game := range pair.Games {
-		s.noteForfeit(game, pair.Number)
-		s.ends[game.End]++
+	m := &g.result
+	m.Add(pair.Games[0].Halves, pair.Games[1].Halves, g.p.SPRT)
+	g.job.Standing(m.Standing())
+	if m.Elo != nil {
+		g.job.Reading("Elo", *m.Elo, pair.Number, "pairs")
 	}
-	s.match.Add(pair.Games[0].Halves, pair.Games[1].Halves, s.test)
-	s.job.Standing(s.match.Standing())
-	if s.match.Elo != nil {
-		s.job.Reading("Elo", *s.match.Elo, pair.Number, "pairs")
+	if m.SPRT != nil {
+		g.job.Reading("LLR", m.SPRT.LLR, pair.Number, "pairs")
 	}
-	if s.match.SPRT != nil {
-		s.job.Reading("LLR", s.match.SPRT.LLR, pair.Number, "pairs")
-	}
-	if s.match.Decided() {
+	if m.Decided() {
 		return recipe.Stop
 	}
 	return nil
 }
 
-// write adds a pair's games to the PGN, under today's names.
-func (s *scorer) write(pair play.Pair) error {
-	text, err := s.pairs.AppendPGN(nil, s.job, pair, "Gate")
-	if err != nil {
-		return err
-	}
-	s.games.AddRows(int64(len(pair.Games)))
-	_, err = s.games.Write(text)
-	return err
-}
-
-// noteForfeit counts a forfeit, and shows each engine's first.
-func (s *scorer) noteForfeit(game play.Outcome, pair int) {
-	if game.Fault == "" {
+// noteSpeeds times the sides of a match that did not need it. The figures vary from run to run, and so stay out of the outputs.
+func (g *gate) noteSpeeds(ctx context.Context) {
+	if !g.p.Block || g.result.Speed != nil || engineio.Same(g.job, g.p.Candidate, g.p.Baseline) {
 		return
 	}
-	forfeits, name := &s.match.BaselineForfeits, s.match.Baseline
-	if game.Halves == 0 {
-		forfeits, name = &s.match.CandidateForfeits, s.match.Candidate
-	}
-	if forfeits.Total() == 0 {
-		s.job.Warn("a game of pair %d was forfeited by engine %s, %s", pair, name, game.Fault)
-	}
-	switch game.End {
-	case play.IllegalMove:
-		forfeits.IllegalMoves++
-	case play.Crash:
-		forfeits.Crashes++
-	default:
-		forfeits.Timeouts++
+	speeds, ok := matchup.GlanceAtSpeeds(ctx, g.job, g.matchup.Sides[0], g.matchup.Sides[1], g.result.Pairs.Total())
+	if ok {
+		g.job.Metric("candidate_nps", speeds.NPS[0])
+		g.job.Metric("baseline_nps", speeds.NPS[1])
+		g.job.Metric("speed_ratio", speeds.Ratio)
 	}
 }
 
-func (s *scorer) finish() error {
-	m := &s.match
-	s.count()
-	s.job.Metric("score", m.Score)
+func (g *gate) finish() error {
+	m := &g.result
+	m.CandidateForfeits, m.BaselineForfeits = g.matchup.Forfeits[0], g.matchup.Forfeits[1]
+	if g.same && (m.Passed || m.Wins != m.Losses) { // On a clock, or with an engine that is not repeatable, luck can do it.
+		m.Passed, m.Worse, m.MorePairs = false, false, 0
+		m.Reason = "the two sides are the same engine, so any lead is chance"
+	}
+	g.job.Count("pairs", int64(m.Pairs.Total()))
+	g.job.Count("wins", int64(m.Wins))
+	g.job.Count("draws", int64(m.Draws))
+	g.job.Count("losses", int64(m.Losses))
+	g.matchup.Openings.Report(g.job)
+	g.job.Metric("score", m.Score)
 	if m.Lower95 != nil {
-		s.job.Metric("lower95", *m.Lower95)
+		g.job.Metric("lower95", *m.Lower95)
 	}
 	if m.Elo != nil {
-		s.job.Metric("elo", *m.Elo)
+		g.job.Metric("elo", *m.Elo)
 	}
-	if s.repeats > 0 {
-		s.job.Warn("%d pairs repeated an earlier opening and were left out: raise random_plies, or use a book", s.repeats)
+	switch {
+	case m.SPRT == nil || m.Decided() || g.same:
+	case g.p.UntilDecided:
+		g.job.Warn("the openings ran out after %d pairs, before the SPRT decided: use a larger book, or raise random_plies", m.Pairs.Total())
+	default:
+		g.job.Warn("the SPRT has not decided after %d pairs: raise pairs to go on from here, or leave it out", m.Pairs.Total())
 	}
-	if m.SPRT != nil && !m.Decided() {
-		s.job.Warn("the SPRT has not decided after %d pairs: raise pairs to go on from here", m.Pairs.Total())
-	}
-	return jsonfile.Write(s.job, "result", m, jsonfile.Style{Indented: true})
-}
-
-func (s *scorer) count() {
-	m, a, b := &s.match, s.match.CandidateForfeits, s.match.BaselineForfeits
-	s.job.Count("pairs", int64(m.Pairs.Total()))
-	s.job.Count("wins", int64(m.Wins))
-	s.job.Count("draws", int64(m.Draws))
-	s.job.Count("losses", int64(m.Losses))
-	for _, rare := range []struct {
-		name play.End
-		n    int
-	}{
-		{play.IllegalMove, a.IllegalMoves + b.IllegalMoves}, {play.Crash, a.Crashes + b.Crashes},
-		{play.Timeout, a.Timeouts + b.Timeouts}, {"repeated_openings", s.repeats},
-		{play.TablebaseWin, s.ends[play.TablebaseWin]}, {play.TablebaseDraw, s.ends[play.TablebaseDraw]},
-	} {
-		if rare.n > 0 {
-			s.job.Count(string(rare.name), int64(rare.n))
-		}
-	}
+	return jsonfile.Write(g.job, "result", m, jsonfile.Style{Indented: true})
 }

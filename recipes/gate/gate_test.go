@@ -40,7 +40,7 @@ LLR   | 1.30 (-2.25, 2.89) [0.00, 5.00]
 Games | N: 580 W: 214 L: 122 D: 244
 Penta | [34, 54, 63, 64, 75]
 `
-	if got := block(m, p); got != want {
+	if got := block(m, [2]play.Side{{Engine: p.Candidate, Limit: p.Conditions.Limit}, {Limit: p.Conditions.Limit}}); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }

@@ -31,9 +31,29 @@ type Match struct {
 	MorePairs int     `json:"more_pairs"`
 	SPRT      *Trial  `json:"sprt,omitempty"`
 	Bench     *Bench  `json:"bench,omitempty"`
+	Speed     *Speed  `json:"speed,omitempty"`
 
 	CandidateForfeits Forfeits `json:"candidate_forfeits"`
 	BaselineForfeits  Forfeits `json:"baseline_forfeits"`
+}
+
+// Speed says how the sides were given equal time.
+type Speed struct {
+	// Ratio is the candidate's speed over the baseline's, or 1 if they are within noise.
+	Ratio          float64 `json:"ratio"`
+	CandidateNodes int64   `json:"candidate_nodes"`
+	BaselineNodes  int64   `json:"baseline_nodes"`
+}
+
+// SpeedText puts a candidate's speed over its baseline's into words.
+func SpeedText(ratio float64) string {
+	switch {
+	case ratio < 1:
+		return fmt.Sprintf("the candidate is %.1f times slower", 1/ratio)
+	case ratio > 1:
+		return fmt.Sprintf("the candidate is %.1f times faster", ratio)
+	}
+	return "the two are equally fast, within noise"
 }
 
 // Bench holds the node counts of the sides' own benchmarks, with 0 for one that has none.

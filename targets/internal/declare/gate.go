@@ -1,11 +1,14 @@
 package declare
 
-// This file declares the gated match, and prints its result.
+// This file declares the gated match.
 
 import (
+	"errors"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/recipes/gate"
+	"github.com/kingmaker/kingmaker/recipes/speeds"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -17,6 +20,11 @@ type gateSettings struct {
 	Book   []string           `key:"book" help:"PGN or EPD files, or a target, that give the openings. Without one they are random."`
 	Syzygy []string           `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
 	Params gate.Params        `key:",inline"`
+
+	Timing         equalTime      `key:",inline"`
+	SpeedRatio     []float64      `key:"speed_ratio" help:"The candidate's speed over the baseline's, by which its nodes are scaled, in place of a measurement."`
+	CandidateLimit engineio.Limit `key:"candidate_limit"`
+	BaselineLimit  engineio.Limit `key:"baseline_limit"`
 }
 
 var gateTable = plan.NewTable[gateSettings]("gate")
@@ -25,12 +33,12 @@ var gateTable = plan.NewTable[gateSettings]("gate")
 var Gate = call.Target{
 	Name: "gate", Aliases: []string{"gate.json"}, Table: gateTable,
 	Summary: "Play a changed engine against its baseline, and say whether to keep the change",
-	Example: "kingmaker gate --baseline HEAD --pairs 200 --nodes 5000",
+	Example: "kingmaker gate --baseline HEAD --pairs 200",
 	Flags: slices.Concat(sideFlags("gate"), []call.Flag{
 		{Name: "pairs", Key: "gate.pairs", Help: "play `N` openings with both colours"},
 	}, playFlags("gate"), []call.Flag{
-		{Name: "elo0", Key: "gate.sprt.elo0", Help: "stop early by an SPRT, which rejects a gain of this `ELO`"},
-		{Name: "elo1", Key: "gate.sprt.elo1", Help: "stop early by an SPRT, which accepts a gain of this `ELO`"},
+		{Name: "elo0", Key: "gate.sprt.elo0", Help: "play until an SPRT decides, which rejects a gain of this `ELO`"},
+		{Name: "elo1", Key: "gate.sprt.elo1", Help: "play until an SPRT decides, which accepts a gain of this `ELO`"},
 	}),
 	Prepare: func(c *call.Call) error { return replaceLimit(c, "gate") },
 	Declare: declareGate, InAll: plan.Configured, Show: show.Gate, Verdict: show.GateVerdict,
@@ -45,15 +53,26 @@ func declareGate(d *plan.Declaration) error {
 	if err := s.Params.Check(len(s.Book) > 0); err != nil {
 		return d.TableError(err)
 	}
-	s.Params.Conditions.Limit = s.Params.Conditions.Limit.Or(plan.UsualLimit)
-	candidate.Limit, baseline.Limit = s.Params.Conditions.Limit, s.Params.Conditions.Limit
-	s.Params.Candidate, s.Params.Baseline = engineconfig.AddBoth(d, candidate, baseline)
+	p := &s.Params
+	limit, scaled := s.Timing.limit(d, p.Conditions.Limit)
+	p.Conditions.Limit, p.Odds, p.SpeedRatio = limit, [2]engineio.Limit{s.CandidateLimit, s.BaselineLimit}, s.SpeedRatio
+	hasOdds := p.Odds != [2]engineio.Limit{}
+	if hasOdds && (s.Timing.EqualTime || len(s.SpeedRatio) > 0) {
+		return d.TableError(errors.New("equal_time and speed_ratio cannot go with a limit for one side"))
+	}
+	candidate.Limit, baseline.Limit = p.Odds[0].Or(limit), p.Odds[1].Or(limit)
+	p.Candidate, p.Baseline = engineconfig.AddBoth(d, candidate, baseline)
+	if scaled && !hasOdds || len(s.SpeedRatio) > 0 {
+		addSpeeds(d, s.SpeedRatio, speeds.Params{Engines: []engineio.Settings{p.Candidate, p.Baseline}, Matches: [][2]int{{0, 1}}, Limit: limit})
+	}
+	p.UntilDecided = p.SPRT.On() && !d.Gave("pairs")
+	p.CheckNets = engineconfig.NetsMustDiffer(d.Plan, candidate, baseline)
 	d.Input("book", s.Book...)
 	addSyzygy(d, s.Syzygy...)
 	d.Output("games", "gate/games.pgn")
 	d.Output("result", "gate/gate.json")
 	d.Output("block", "gate/result.txt")
-	s.Params.Block = true
+	p.Block = true
 	d.SetRecipe(gate.Recipe.With(d.Section(), s.Params))
 	return nil
 }

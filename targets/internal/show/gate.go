@@ -53,6 +53,13 @@ func Gate(c *call.Call, o artifacts.Outcome) error {
 	if m.Bench != nil {
 		row("bench", "%s", m.Bench)
 	}
+	ratio, measured := o.Manifest.Metrics["speed_ratio"]
+	if m.Speed != nil {
+		row("speed", "%s; equal time is %d nodes to %d", elo.SpeedText(m.Speed.Ratio), m.Speed.CandidateNodes, m.Speed.BaselineNodes)
+	} else if measured {
+		nps := func(side string) string { return terminal.Number(int64(o.Manifest.Metrics[side+"_nps"])) }
+		row("speed", "%s against %s nodes a second: %s", nps("candidate"), nps("baseline"), elo.SpeedText(ratio))
+	}
 	for i, f := range []elo.Forfeits{m.CandidateForfeits, m.BaselineForfeits} {
 		if f.Total() > 0 {
 			row("forfeits", "by the %s: illegal moves %d, crashes %d, time-outs %d", []string{"candidate", "baseline"}[i], f.IllegalMoves, f.Crashes, f.Timeouts)
@@ -61,6 +68,9 @@ func Gate(c *call.Call, o artifacts.Outcome) error {
 	verdict := terminal.Paint(c.Out, terminal.Red, "not passed")
 	if m.Passed {
 		verdict = terminal.Paint(c.Out, terminal.Green, "passed")
+	}
+	if measured && ratio != 1 {
+		m.Reason += "; " + elo.SpeedText(ratio)
 	}
 	row("verdict", "%s: %s", verdict, m.Reason)
 	return nil
