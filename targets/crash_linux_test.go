@@ -6,15 +6,17 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/testing/testkit"
@@ -181,62 +183,41 @@ func rerunWithOwnMounts(t *testing.T, refusal error) {
 	}
 }
 
-// reading reports whether a process has the file open, and has read some of it and not all.
-func reading(pid int, file string, size int) bool {
-	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
-	for _, link := range links {
-		var position int
-		info, _ := os.ReadFile(strings.Replace(link, "/fd/", "/fdinfo/", 1))
-		_, _ = fmt.Sscanf(string(info), "pos: %d", &position)
-		if target, _ := os.Readlink(link); target == file && position > 0 && position < size {
-			return true
-		}
-	}
-	return false
-}
-
-// An edit that lands while a stage reads the file must be recorded under neither hash.
+// An edit that lands after a stage has looked at the file must be recorded under neither hash.
 func TestInputEditedDuringRun(t *testing.T) {
 	t.Parallel()
-	first, second := gamesText(0, 1500), gamesText(1500, 3000)
-	for range 50 {
-		s := newSpace(t, t.TempDir())
-		s.write("pgn/a.pgn", first)
-		log, err := os.Create(s.path("log"))
-		s.check(err)
-		cmd := s.command("games", "--jobs=1")
-		cmd.Stderr = log
-		s.check(errors.Join(cmd.Start(), log.Close()))
-		s.eventually("the stage began", func() bool { return bytes.Contains(s.read("log"), []byte("building")) })
-		s.check(cmd.Process.Signal(syscall.SIGSTOP))
-		s.eventually("it stopped", func() bool {
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-			return regexp.MustCompile(`State:\s+[TZ]`).Match(status)
-		})
-		caught := reading(cmd.Process.Pid, s.path("pgn/a.pgn"), len(first)/2)
-		if caught {
-			s.write("pgn/a.pgn", second)
-		}
-		s.check(errors.Join(cmd.Process.Signal(syscall.SIGCONT), cmd.Wait()))
-		if !caught {
-			continue
-		}
-		if said := s.read("log"); !bytes.Contains(said, []byte("a.pgn changed while it was being read; starting again")) {
-			t.Fatalf("the edit went unnoticed:\n%s", said)
-		}
-		for _, text := range [][]byte{second, first} {
-			s.write("pgn/a.pgn", text)
-			clean := newSpace(t, t.TempDir())
-			clean.write("pgn/a.pgn", text)
-			s.run("fens")
-			clean.run("fens")
-			if !maps.Equal(s.digests(s.files("out")), clean.digests(clean.files("out"))) {
-				t.Fatal("the outputs are not those of a clean build")
-			}
-		}
-		return
+	first, second := gamesText(0, 100), gamesText(100, 200)
+	s := newSpace(t, t.TempDir())
+	s.write("pgn/a.pgn", first)
+
+	// With its log a full pipe, the run stops where it announces the stage: after taking its key and its lock.
+	log, full, err := os.Pipe()
+	s.check(err)
+	size, err := unix.FcntlInt(full.Fd(), unix.F_GETPIPE_SZ, 0)
+	s.check(err)
+	_, err = full.Write(make([]byte, size))
+	s.check(err)
+	cmd := s.command("games")
+	cmd.Stderr = full
+	s.check(errors.Join(cmd.Start(), full.Close()))
+	s.eventually("the stage was locked", func() bool { return len(s.files(".kingmaker/locks")) > 0 })
+	s.write("pgn/a.pgn", second)
+	said, err := io.ReadAll(log)
+	s.check(errors.Join(err, log.Close(), cmd.Wait()))
+	if !bytes.Contains(said, []byte("a.pgn changed while it was being read; starting again")) {
+		t.Fatalf("the edit went unnoticed:\n%s", said[size:])
 	}
-	t.Fatal("no run was caught reading its input")
+
+	for _, text := range [][]byte{second, first} {
+		s.write("pgn/a.pgn", text)
+		clean := newSpace(t, t.TempDir())
+		clean.write("pgn/a.pgn", text)
+		s.run("fens")
+		clean.run("fens")
+		if !maps.Equal(s.digests(s.files("out")), clean.digests(clean.files("out"))) {
+			t.Fatal("the outputs are not those of a clean build")
+		}
+	}
 }
 
 // A limit on the size of files makes writes fail midway, and needs no special rights.

@@ -3,7 +3,9 @@ package targets_test
 // This file puts a workspace through mishaps, after each of which one more run must give the bytes of a clean build.
 
 import (
+	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -90,6 +92,7 @@ func TestIncrementalEqualsClean(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			h := hazard{space: newSpace(t, t.TempDir()), Rand: rand.New(rand.NewPCG(seed, 0))}
 			events := h.events()
+			events[[]string{"kill", "interrupt", "kill beside another run"}[seed]]() // Chance alone might choose none of them.
 			names := slices.Sorted(maps.Keys(events))
 			for range 5 {
 				h.remember()
@@ -125,6 +128,32 @@ func (h *hazard) some(folder string, act func(name string)) {
 	names := h.files(folder)
 	for _, i := range h.Perm(len(names))[:min(3, len(names))] {
 		act(names[i])
+	}
+}
+
+// stopMidway signals a build as one of its stages begins, and expects an exit status. The
+// stages are forced, and one never ends, so there is always work for the signal to interrupt.
+func (h *hazard) stopMidway(signal os.Signal, status int) {
+	h.Helper()
+	cmd := h.command("games", "training", "fengen", "endless", "--force", "--jobs=4",
+		`--set=stages.endless.cmd=["sleep", "600"]`, `--set=stages.endless.outputs=["out/never"]`)
+	stderr, err := cmd.StderrPipe()
+	h.check(errors.Join(err, cmd.Start()))
+	var said []string
+	left := 2 + h.IntN(3)
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		said = append(said, lines.Text())
+		if !strings.HasPrefix(lines.Text(), "building") {
+			continue
+		}
+		left--
+		if left == 0 {
+			h.check(cmd.Process.Signal(signal))
+		}
+	}
+	_ = cmd.Wait() // The status tells.
+	if got := cmd.ProcessState.ExitCode(); left > 0 || got != status {
+		h.Fatalf("after the signal %v the exit status is %d, want %d:\n%s", signal, got, status, strings.Join(said, "\n"))
 	}
 }
 
@@ -176,10 +205,10 @@ func (h *hazard) events() map[string]func() {
 		"kill beside another run": func() {
 			other := h.command("fengen", "model")
 			h.check(other.Start())
-			h.interrupt(time.Duration(h.IntN(300))*time.Millisecond, os.Kill)
+			h.stopMidway(os.Kill, -1)
 			h.check(other.Wait())
 		},
-		"kill":      func() { h.interrupt(time.Duration(h.IntN(300))*time.Millisecond, os.Kill) },
-		"interrupt": func() { h.interrupt(time.Duration(h.IntN(300))*time.Millisecond, os.Interrupt) },
+		"kill":      func() { h.stopMidway(os.Kill, -1) },
+		"interrupt": func() { h.stopMidway(os.Interrupt, 130) },
 	}
 }
