@@ -20,19 +20,30 @@ type Graph struct {
 // Stages lists the stages, each after all that it needs.
 func (g *Graph) Stages() []*Stage { return g.stages }
 
+// Only returns the graph of the named stages, which must include all that they need.
+func (g *Graph) Only(names []string) *Graph {
+	part := &Graph{byName: map[string]*Stage{}}
+	for _, name := range names {
+		part.byName[name] = g.byName[name]
+	}
+	part.stages = slices.DeleteFunc(slices.Clone(g.stages), func(stage *Stage) bool { return part.byName[stage.Name] == nil })
+	return part
+}
+
 // Needs names the stages that must finish before this one.
 func (s *Stage) Needs() []string {
 	var names []string
 	for _, in := range s.Inputs {
-		names = append(names, in.Stage)
-	}
-	var unique []string
-	for _, name := range append(names, s.After...) {
-		if name != "" && !slices.Contains(unique, name) {
-			unique = append(unique, name)
+		if in.Stage != "" {
+			names = append(names, in.Stage)
 		}
 	}
-	return unique
+	seen := map[string]bool{}
+	return slices.DeleteFunc(append(names, s.After...), func(name string) bool {
+		again := seen[name]
+		seen[name] = true
+		return again
+	})
 }
 
 // NewGraph checks the stages. An input whose path is an output of another becomes a link to that stage.

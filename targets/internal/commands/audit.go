@@ -141,7 +141,7 @@ func newInputs(ctx context.Context, c *call.Call) map[manifest.Digest]string {
 	if err != nil {
 		return news
 	}
-	outcomes, _ := c.Workspace.Status(ctx, graph) // Without them there is no news.
+	outcomes, _ := p.Status(ctx, graph) // Without them there is no news.
 	for _, o := range outcomes {
 		if o.Previous == nil || slices.ContainsFunc(o.Changes, func(change manifest.Change) bool { return change.New == "" && change.Kind != manifest.KindObserved }) {
 			continue
@@ -168,7 +168,7 @@ func frozenStages(ctx context.Context, c *call.Call) func(*manifest.Link) (strin
 	}
 	var outcomes []artifacts.Outcome
 	if graph, err := p.Graph(); err == nil {
-		outcomes, _ = c.Workspace.Status(ctx, graph)
+		outcomes, _ = p.Status(ctx, graph)
 	}
 	return func(l *manifest.Link) (string, bool) {
 		return call.OutcomeOf(outcomes, l.Stage).Reason, slices.Contains(frozen, l.Stage)

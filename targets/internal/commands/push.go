@@ -35,6 +35,9 @@ func push(ctx context.Context, c *call.Call) error {
 		if graph, err = p.Graph(); err != nil {
 			return call.Usage(err)
 		}
+		if err := p.Survey(ctx, graph); err != nil {
+			return err
+		}
 	}
 	var pushed artifacts.Pushed
 	if _, err := c.Observed(func(w *artifacts.Workspace) (_ []artifacts.Outcome, err error) {

@@ -41,7 +41,7 @@ func askedStatus(ctx context.Context, c *call.Call) (*plan.Plan, []artifacts.Out
 	if err != nil {
 		return nil, nil, err
 	}
-	outcomes, err := c.Workspace.Status(ctx, graph)
+	outcomes, err := p.Status(ctx, graph)
 	return p, outcomes, err
 }
 

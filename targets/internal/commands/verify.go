@@ -19,7 +19,10 @@ var Verify = call.Command{
 }
 
 func verify(ctx context.Context, c *call.Call) error {
-	_, graph, err := askedGraph(c)
+	p, graph, err := askedGraph(c)
+	if err == nil {
+		err = p.Survey(ctx, graph)
+	}
 	if err != nil {
 		return err
 	}

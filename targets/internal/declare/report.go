@@ -33,16 +33,12 @@ var Report = call.Target{
 func declareReport(d *plan.Declaration) error {
 	d.Output("report", "report.html")
 	d.SetRecipe(report.Recipe.With(d.Section(), reportTable.Of(d)))
-	d.Last = true
-	// What there is to show is known only once the rest of the build is over.
-	d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, _ *artifacts.Resolver) error {
+	d.Last = func(ctx context.Context) ([]artifacts.Input, error) {
 		survey, err := TakeSurvey(ctx, d.Plan.Blank())
 		if err != nil {
-			return err
+			return nil, err
 		}
-		inputs, err := survey.ReportInputs()
-		stage.Inputs = append(stage.Inputs, inputs...)
-		return err
+		return survey.ReportInputs()
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package plan
 // This file is the vocabulary in which a target describes its stage.
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,8 +28,8 @@ type Declaration struct {
 	OutDir string
 	// FolderSuffix, if it is known, ends the name of each file in a folder of outputs.
 	FolderSuffix string
-	// Last makes the stage wait for the rest of any build that it is part of.
-	Last bool
+	// Last, if set, makes the stage wait for the rest of any build that it is part of, and then gives its inputs.
+	Last func(context.Context) ([]artifacts.Input, error)
 
 	// Engines lists those that the stage runs.
 	Engines []EngineUse
