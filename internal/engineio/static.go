@@ -4,7 +4,6 @@ package engineio
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -16,13 +15,6 @@ type Static struct {
 	Eval, Quiescence int
 	// OK is false if the engine gave no answer, as many do in check.
 	OK bool
-}
-
-// The dialogues that are tried in turn when none is configured.
-var knownEvals = []Dialogue{
-	{Request: []string{"evalqs"}, Reply: "evalqs ", Names: []string{"static", "qs"}},
-	{Request: []string{"eval"}, Reply: `(?:Final|Total) evaluation:?\s+(\S+)`, Unit: "pawns", Side: "white"}, // Stockfish's family
-	{Request: []string{"eval"}, Reply: `Static eval:\s+(\S+)`, Unit: "pawns"},                                // Typhoon
 }
 
 // Approximates reports whether the engine has no quiescence score, so that
@@ -86,36 +78,4 @@ func (d *Dialogue) static(values []value, turn chess.Color) Static {
 		return int(math.Round(min(max(n*scale, math.MinInt32), math.MaxInt32)))
 	}
 	return Static{Eval: centipawns("static"), Quiescence: centipawns("qs"), OK: true}
-}
-
-// chooseEval finds the dialogue that the engine answers, and remembers which.
-func (s *Session) chooseEval(ctx context.Context) (err error) {
-	configured := s.settings.Eval
-	if s.score != nil {
-		return nil
-	}
-	if len(configured.Request) > 0 {
-		s.score, err = s.newAsker("eval", configured)
-		return err
-	}
-	memo := s.memo("eval dialogue", configured)
-	known, _ := memo.Get("reply")
-	for i, d := range knownEvals {
-		// Asking `evalqs` again is quicker than looking its answer up.
-		d.Setup, d.Error, d.Remember = configured.Setup, configured.Error, configured.Remember && i > 0
-		a, err := s.newAsker("eval", d)
-		if err == nil && known == "" {
-			err = a.check(ctx)
-		}
-		if err != nil && !errors.Is(err, ErrNoCommand) {
-			return err
-		}
-		if err == nil && (known == "" || known == d.Reply) {
-			s.score = a
-			memo.Put("reply", d.Reply)
-			return nil
-		}
-	}
-	return s.errorf("%w `evalqs`, nor `eval` in a known form: describe its command for a static score in [engines.%s.eval]",
-		ErrNoCommand, s.settings.Name)
 }

@@ -33,13 +33,18 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	var sides [2]side
 	for i, settings := range []engineio.Settings{p.Candidate, p.Baseline} {
-		err := labelled.CheckNothingLost(job, settings.Name, func(positions recipe.Blob) ([]int32, error) {
-			return evaluate(ctx, job, settings, positions)
+		scoring, err := labelled.FindScoring(ctx, job, settings)
+		if err != nil {
+			return err
+		}
+		engine := scorer{settings, scoring}
+		err = labelled.CheckNothingLost(job, settings.Name, func(positions recipe.Blob) ([]int32, error) {
+			return engine.score(ctx, job, positions)
 		})
 		if err != nil {
 			return err
 		}
-		sides[i].evals, err = evaluate(ctx, job, settings, data.Blobs()...)
+		sides[i].evals, err = engine.score(ctx, job, data.Blobs(scoring)...)
 		if err != nil {
 			return err
 		}
@@ -86,15 +91,16 @@ func load(ctx context.Context, job recipe.Job, p Params) (data labelled.HeldOut,
 	return data, err
 }
 
-func evaluate(ctx context.Context, job recipe.Job, settings engineio.Settings, positions ...recipe.Blob) (evals []int32, _ error) {
-	settings, err := labelled.Ready(ctx, job, settings)
-	if err != nil {
-		return nil, err
-	}
-	settings.Forget = true // A shard is remembered whole, which is far cheaper.
+// A scorer is an engine and the way to ask it. It is the argument of each task.
+type scorer struct {
+	Engine  engineio.Settings
+	Scoring engineio.Scoring
+}
+
+func (s scorer) score(ctx context.Context, job recipe.Job, positions ...recipe.Blob) (evals []int32, _ error) {
 	batch := recipe.Batch{Unit: "positions", Tasks: func(yield func(recipe.Task, error) bool) {
 		for _, blob := range positions {
-			if !yield(recipe.Task{Args: settings, Inputs: []recipe.Blob{blob}, Weight: blob.Size / labelled.PositionSize}, nil) {
+			if !yield(recipe.Task{Args: s, Inputs: []recipe.Blob{blob}, Weight: blob.Size / labelled.PositionSize}, nil) {
 				return
 			}
 		}
@@ -102,8 +108,8 @@ func evaluate(ctx context.Context, job recipe.Job, settings engineio.Settings, p
 	for _, blob := range positions {
 		batch.Total += blob.Size / labelled.PositionSize
 	}
-	settings.RunIn(&batch, job.Jobs(), engineio.Limit{})
-	err = job.Map(ctx, batch, func(result recipe.Result) error {
+	s.Engine.RunIn(&batch, job.Jobs(), engineio.Limit{})
+	err := job.Map(ctx, batch, func(result recipe.Result) error {
 		out, err := job.Load(result.Out)
 		evals = labelled.DecodeEvals(evals, out)
 		return err
@@ -111,16 +117,15 @@ func evaluate(ctx context.Context, job recipe.Job, settings engineio.Settings, p
 	return evals, err
 }
 
-func shard(ctx context.Context, s *recipe.Shard, settings engineio.Settings) error {
+func shard(ctx context.Context, s *recipe.Shard, t scorer) error {
 	positions, err := labelled.Unpack(s.Inputs[0])
 	if err != nil {
 		return err
 	}
-	engine, err := engineio.Open(s, settings)
-	if err != nil {
-		return err
-	}
-	evals, err := engine.Evals(ctx, positions)
-	s.Out = labelled.AppendEvals(s.Out, evals)
+	// A process of its own keeps a search's answers from depending on which shards came before.
+	engine := engineio.New(t.Engine, s.Files(), s.Scratch)
+	defer func() { _ = engine.Close() }()
+	got, err := engine.Scores(ctx, t.Scoring, positions)
+	s.Out = labelled.AppendEvals(s.Out, got.Evals)
 	return err
 }

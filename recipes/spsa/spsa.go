@@ -104,7 +104,11 @@ func newTuner(job recipe.Job, p Params, set *params.Set, variables []spsa.Variab
 	if err != nil {
 		return nil, err
 	}
-	side := play.Side{Engine: p.Engine.Settings, File: p.Engine.File, Limit: p.Conditions.Limit}
+	engine, err := tunable.EngineFor(set, p.Engine)
+	if err != nil {
+		return nil, err
+	}
+	side := play.Side{Engine: engine.Settings, File: engine.File, Rebuild: engine.Rebuild, Limit: p.Conditions.Limit}
 	t.match = p.Conditions.Match(p.Seed, side, side, book)
 	t.match.Purpose, t.match.Parameters = "spsa", []recipe.Blob{recipe.Inline(bare)}
 	if variety := t.match.Openings.Variety(book); variety < p.Pairs {

@@ -6,82 +6,72 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"iter"
-	"strings"
+	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/internal/tuning/probe"
 	"github.com/kingmaker/kingmaker/recipes/internal/labelled"
+	"github.com/kingmaker/kingmaker/recipes/internal/tunable"
 )
 
-const evaluationsCount = "evaluations"
-
 // args describe a task, whose inputs are the parameters, some positions and, with Groups, their scores.
-// It measures, probes, or else scores the positions.
+// It probes, or else scores the positions: then Out has the scores, and Side the leaves of any searches.
 type args struct {
-	Engine params.Engine
-	// Values are nil for the engine as it is.
+	Engine  tunable.Engine
+	Scoring engineio.Scoring
 	Values  []float64
-	Measure []int
 	Groups  []probe.Group
+	// MayFail means that values under which the engine fails, or does not build, are an answer: no scores, or no columns.
+	MayFail bool
 }
 
 func shard(ctx context.Context, s *recipe.Shard, a args) error {
 	set := new(params.Set)
-	if a.Values != nil {
-		if err := json.Unmarshal(s.Inputs[0], set); err != nil {
-			return err
-		}
+	if err := json.Unmarshal(s.Inputs[0], set); err != nil {
+		return err
 	}
 	positions, err := labelled.Unpack(s.Inputs[1])
 	if err != nil {
 		return err
 	}
-	dir, err := s.Scratch()
-	if err != nil {
-		return err
-	}
-	engine := func(values []float64, positions []*chess.Position) ([]int32, error) {
-		session := set.Start(a.Engine, s.Files(), dir, values)
-		defer func() { _ = session.Close() }()
-		return session.Evals(ctx, positions)
-	}
+	engine := tunable.Scorer{Engine: a.Engine, Scoring: a.Scoring, Set: set, Shard: s}.In(ctx)
 	if a.Groups != nil {
-		return probeGroups(s, a, set, engine, positions)
+		return probeGroups(ctx, s, a, set, engine, positions)
 	}
-	evals, err := engine(a.Values, positions)
-	if a.Measure == nil || err != nil {
-		s.Out = labelled.AppendEvals(s.Out, evals)
-		return err
+	got, err := engine(a.Values, positions)
+	if a.excuses(ctx, err) {
+		got.Evals, got.Leaves, err = slices.Repeat([]int32{engineio.NoEval}, len(positions)), positions, nil
 	}
-	var measurements []probe.Measurement
-	for _, parameter := range a.Measure {
-		m := probe.Measure(engine, set, a.Values, parameter, evals)
-		m.Fault = strings.TrimPrefix(m.Fault, "engine "+a.Engine.Settings.Name+": ") // The name is not in the key.
-		measurements = append(measurements, m)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		s.Count(evaluationsCount, m.Evaluations)
+	s.Out = labelled.AppendEvals(s.Out, got.Evals)
+	if a.Scoring.Searches() {
+		s.Side = labelled.Pack(got.Leaves).Data
 	}
-	out, err := json.Marshal(measurements)
-	s.Out = append(s.Out, out...)
 	return err
 }
 
+// excuses reports whether an error is the doing of the task's values, and so one of its answers.
+func (a args) excuses(ctx context.Context, err error) bool {
+	return err != nil && a.MayFail && ctx.Err() == nil && !errors.Is(err, engineio.ErrKilled)
+}
+
 // probeGroups writes for each parameter its number, the length of its column, and the column.
-func probeGroups(s *recipe.Shard, a args, set *params.Set, engine probe.Engine, positions []*chess.Position) error {
+func probeGroups(ctx context.Context, s *recipe.Shard, a args, set *params.Set, engine probe.Engine, positions []*chess.Position) error {
 	base := labelled.DecodeEvals(nil, s.Inputs[2])
 	for _, g := range a.Groups {
-		columns, evaluations, err := g.Probe(engine, a.Values, positions, base)
-		if err != nil {
+		columns, err := g.Probe(engine, a.Values, positions, base)
+		if a.excuses(ctx, err) {
+			s.Count("failed_probes", 1)
+			columns = make([]probe.Column, len(g.Parameters))
+		} else if err != nil {
 			first, last := set.Parameters[g.Parameters[0]], set.Parameters[g.Parameters[len(g.Parameters)-1]]
 			return fmt.Errorf("with the parameters from %s to %s raised: %w\nif one of them is an index or a divisor, add it to fixed", first.Name(), last.Name(), err)
 		}
-		s.Count(evaluationsCount, evaluations)
 		for i, column := range columns {
 			s.Out = append(binary.AppendUvarint(binary.AppendUvarint(s.Out, uint64(g.Parameters[i])), uint64(len(column))), column...)
 		}

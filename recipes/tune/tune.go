@@ -1,7 +1,7 @@
 // Package tune fits an engine's parameters to labelled positions.
 //
-// It reads the roles "parameters" and "data", the engine that takes any values, and the engine
-// as it is. "games" may hold the summaries of the games behind the data, and "start" an earlier
+// It reads the roles "survey", "sources" and "data", and the engine that takes any
+// values. "games" may hold the summaries of the games behind the data, and "start" an earlier
 // result to go on from. It writes "result", "held_out" and the outputs of tunable.Write.
 package tune
 
@@ -16,6 +16,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/results/tuneresult"
 	"github.com/kingmaker/kingmaker/internal/tuning/fit"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
+	"github.com/kingmaker/kingmaker/internal/tuning/probe"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 	"github.com/kingmaker/kingmaker/recipes/internal/labelled"
 	"github.com/kingmaker/kingmaker/recipes/internal/tunable"
@@ -26,11 +27,15 @@ type Params struct {
 	Labels  labelled.Params `key:",inline"`
 	HoldOut float64         `key:"hold_out" default:"0.1" min:"0.02" max:"0.5" help:"The share of the data, up to 200,000 positions, that only judges the fit."`
 	Rounds  int             `key:"rounds" default:"5" min:"1" max:"100" help:"The most rounds of probing and fitting; it stops sooner once a round gains next to nothing."`
+	// These bound the time that probing takes.
+	ProbePositions  int `key:"probe_positions" min:"0" help:"The most positions on which to probe the parameters that are no piece-square tables; 0 sets no limit."`
+	ProbeParameters int `key:"probe_parameters" min:"0" help:"The most such parameters to tune, each of which may take a build; the commonest terms go first, and 0 sets no limit."`
 	// FromZero starts every parameter from 0, unless there is an input "start".
-	FromZero bool              `from:"from_zero"`
-	Engine   params.Engine     `from:"engine"`
-	Plain    engineio.Settings `from:"plain"`
-	Seed     int64             `from:"seed"`
+	FromZero bool          `from:"from_zero"`
+	Engine   params.Engine `from:"engine"`
+	// Name is that of the engine as it is.
+	Name string `from:"name"`
+	Seed int64  `from:"seed"`
 }
 
 // Recipe tunes.
@@ -41,33 +46,38 @@ const mostHeldOut = 200_000
 // A tuner is one run.
 type tuner struct {
 	*prober
-	p       Params
-	data    *labelled.Set
-	share   labelled.Share
-	heldOut labelled.HeldOut
-	// start is where the pull leads. values are the best so far, whose scores heldOut has.
+	p            Params
+	survey       *probe.Survey
+	set          *params.Set
+	data         *labelled.Set
+	heldOutShare labelled.Share
+	heldOut      labelled.HeldOut
+	// start is where the regularisation leads. values are the best so far, whose scores heldOut has.
 	start, values []float64
 	result        tuneresult.Tune
 }
 
-func run(ctx context.Context, job recipe.Job, p Params) error {
-	set, err := tunable.Load(job)
+func run(ctx context.Context, job recipe.Job, p Params) (err error) {
+	t := &tuner{prober: &prober{}, p: p, result: tuneresult.Tune{Version: tuneresult.Version, Engine: p.Name}}
+	if err := jsonfile.Read(job.Inputs("survey")[0], &t.survey); err != nil {
+		return err
+	}
+	t.set, t.mayFail = t.survey.Set, t.survey.Set.Found
+	if n := len(t.set.Parameters); n > fit.MostParameters {
+		return fmt.Errorf("%d parameters are too many; tune at most %d at once", n, fit.MostParameters)
+	}
+	t.result.Parameters = make([]tuneresult.Parameter, len(t.set.Parameters))
+	job.Count("parameters", int64(len(t.set.Parameters)))
+	t.data, err = labelled.Load(ctx, job, p.Labels)
 	if err != nil {
 		return err
 	}
-	if n := len(set.Parameters); n > fit.MostParameters {
-		return fmt.Errorf("%d parameters are too many; tune at most %d at once", n, fit.MostParameters)
-	}
-	job.Count("parameters", int64(len(set.Parameters)))
-	t := &tuner{p: p, result: tuneresult.Tune{Version: tuneresult.Version, Engine: p.Plain.Name}}
-	if t.data, err = labelled.Load(ctx, job, p.Labels); err != nil {
-		return err
-	}
 	defer func() { _ = t.data.Close() }()
-	if t.prober, err = newProber(ctx, job, set, p, t.data); err != nil {
+	t.scorer, err = newScorer(job, t.survey, p)
+	if err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{t.begin, t.checkNothingLost, t.rounds, t.checkNothingLost, t.write} {
+	for _, step := range []func(context.Context) error{t.prepare, t.begin, t.checkNothingLost, t.rounds, t.checkNothingLost, t.write} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -75,49 +85,49 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	return nil
 }
 
-// begin holds positions out, checks that the engine can be trusted, and finds the starting values and the scale.
-func (t *tuner) begin(ctx context.Context) (err error) {
-	t.share = t.data.Share(min(t.p.HoldOut, mostHeldOut/float64(len(t.data.Labels))), t.p.Seed)
-	if t.heldOut.Part, err = t.data.Take(t.share); err != nil {
-		return err
-	}
-	plain, err := t.evaluate(ctx, nil, t.heldOut.Blobs())
+// prepare finds the starting values, plans the probing, and holds positions out.
+func (t *tuner) prepare(context.Context) (err error) {
+	t.start, err = t.startingValues()
 	if err != nil {
 		return err
 	}
-	if t.heldOut.Evals, err = t.evaluate(ctx, t.set.Values(), t.heldOut.Blobs()); err != nil {
-		return err
-	}
-	if where := t.heldOut.Disagreement(t.heldOut.Evals, plain); where != "" {
-		cause := "its evaluation may be random, or setting a value may do more than that"
-		if t.set.Kind == params.Tables {
-			cause = "something may be worked out from a table before the table is set, or its evaluation may be random"
-		}
-		return fmt.Errorf("given its own values, %s does not evaluate as it does untouched: %s; %s", t.p.Plain.Name, where, cause)
-	}
-	if !slices.ContainsFunc(plain, func(eval int32) bool { return eval != engineio.NoEval }) {
-		return fmt.Errorf("%s gave no static score for any of %d positions; check [engines.%[1]s.eval]", t.p.Plain.Name, len(plain))
-	}
-	evals, err := t.evaluateAll(ctx, t.set.Values())
+	t.values, t.plan = t.start, t.survey.Plan(t.start, t.p.ProbeParameters)
+	t.share = probedShare(t.plan, len(t.data.Labels), t.p.ProbePositions)
+	probed, explained := t.plan.Counts()
+	t.job.Count("probed", int64(probed))
+	t.job.Count("explained", int64(explained))
+	t.chunks, err = cut(t.job.Memo("chunks", t.p.Engine.Settings.Role), t.data)
 	if err != nil {
 		return err
 	}
-	t.heldOut.Scale = fit.Scale(evals, t.data.Labels)
-	if t.start, err = t.startingValues(); err != nil {
+	t.heldOutShare = t.data.Share(min(t.p.HoldOut, mostHeldOut/float64(len(t.data.Labels))), t.p.Seed)
+	t.heldOut.Part, err = t.data.Take(t.heldOutShare)
+	return err
+}
+
+// begin finds the scale and the loss to beat. The scale is that of the evaluation which the tune starts from, unless that is all zeros.
+func (t *tuner) begin(ctx context.Context) error {
+	values := t.start
+	if t.p.FromZero {
+		values = t.set.Values()
+	}
+	all, err := t.scoreAll(ctx, values, t.chunks)
+	if err != nil {
 		return err
 	}
-	t.values = t.start
-	if !slices.Equal(t.start, t.set.Values()) {
-		t.heldOut.Evals, err = t.evaluate(ctx, t.start, t.heldOut.Blobs())
+	if !slices.ContainsFunc(all.evals, func(eval int32) bool { return eval != engineio.NoEval }) {
+		return fmt.Errorf("%s gave no score for any of %d positions; check [engines.%[1]s.eval]", t.p.Name, len(all.evals))
 	}
+	t.heldOut.Scale = fit.Scale(all.evals, t.data.Labels)
+	t.heldOut.Evals, err = t.score(ctx, t.start, false, t.heldOut.Blobs(t.scoring)...)
 	t.result.LossBefore = t.loss(t.heldOut.Evals)
 	return err
 }
 
 // checkNothingLost runs after the fit too, since a weight that was 0 hid what it depends on.
 func (t *tuner) checkNothingLost(ctx context.Context) error {
-	return labelled.CheckNothingLost(t.job, t.p.Plain.Name, func(positions recipe.Blob) ([]int32, error) {
-		return t.evaluate(ctx, t.values, []recipe.Blob{positions})
+	return labelled.CheckNothingLost(t.job, t.p.Name, func(positions recipe.Blob) ([]int32, error) {
+		return t.score(ctx, t.values, false, positions)
 	})
 }
 
@@ -143,7 +153,7 @@ func (t *tuner) startingValues() ([]float64, error) {
 			values[i] = p.After
 		}
 	}
-	return values, nil
+	return t.set.Written(values), nil
 }
 
 // unscored returns the share of the data from games with no scores. The games tell better than the records, which may have lost or gained them.
@@ -164,7 +174,7 @@ func (t *tuner) unscored() (float64, error) {
 
 func (t *tuner) write(context.Context) (err error) {
 	r, job := &t.result, t.job
-	r.Scale, r.LossAfter, r.Evaluations = t.heldOut.Scale, t.loss(t.heldOut.Evals), job.Counted(evaluationsCount)
+	r.Scale, r.LossAfter, r.Evaluations = t.heldOut.Scale, t.loss(t.heldOut.Evals), job.Counted(tunable.EvaluationsCount)
 	tuneresult.Shorten(&r.LossBefore, &r.LossAfter)
 	for i := range r.Rounds {
 		tuneresult.Shorten(&r.Rounds[i].Predicted, &r.Rounds[i].Loss)
@@ -172,6 +182,9 @@ func (t *tuner) write(context.Context) (err error) {
 	var changed, unmoved int64
 	for i, change := range tunable.Changes(t.set, t.values) {
 		change.Before = t.start[i]
+		if tie := t.set.Parameters[i].Tie; tie != nil {
+			r.Parameters[i] = r.Parameters[tie.Leader]
+		}
 		r.Parameters[i].Change = change
 		if change.After != change.Before {
 			changed++
@@ -180,9 +193,14 @@ func (t *tuner) write(context.Context) (err error) {
 			unmoved++
 		}
 	}
+	for _, eval := range t.heldOut.Evals {
+		if eval != engineio.NoEval {
+			r.HeldOut++
+		}
+	}
 	job.Count("positions", r.Positions)
 	job.Count("held_out", r.HeldOut)
-	if silent := int64(len(t.data.Labels)) - r.Positions - r.HeldOut; silent > 0 {
+	if silent := int64(len(t.data.Labels)) - r.Positions - r.HeldOut; silent > 0 && t.share == 1 {
 		job.Count("no_static_score", silent)
 	}
 	job.Count("changed", changed)

@@ -75,11 +75,28 @@ type Round struct {
 	Round int `json:"round"` // from 1
 	// Probed is how many parameters had to be probed.
 	Probed int `json:"probed"`
-	// Leeway is how many centipawns the pull toward the starting values expected a parameter to move.
-	Leeway float64 `json:"leeway"`
+	// PriorStdDev is how many centipawns the regularisation expected a parameter to move.
+	PriorStdDev float64 `json:"leeway"`
 	// Predicted is the held-out loss that the fit expected, and Loss the one that the engine then gave.
 	Predicted float64 `json:"predicted"`
 	Loss      float64 `json:"loss"`
+}
+
+// Weights is out/tune/weights.json: what a trial of each table showed.
+type Weights struct {
+	Version int `json:"version"`
+	// Scoring says how the engine was asked.
+	Scoring string   `json:"scoring"`
+	Tables  []Weight `json:"tables"`
+}
+
+// A Weight is a table that was tried. Note says what sort of weight it is, or why it is none.
+type Weight struct {
+	File   string `json:"file,omitempty"`
+	Name   string `json:"name"`
+	Size   int    `json:"size"`
+	Weight bool   `json:"weight"`
+	Note   string `json:"note,omitempty"`
 }
 
 // PeoplesGames is the warning for a tune that FromPeople.

@@ -6,25 +6,18 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/tuning/lexer"
 )
 
-// A File is a source, named by its path in the tree.
-type File struct {
-	Name, Text string
-}
-
-var extensions = []string{".c", ".h", ".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tpp", ".tcc"}
-
-// IsSource reports whether a file's name is one that compilers take for C or C++.
-func IsSource(name string) bool { return slices.Contains(extensions, strings.ToLower(path.Ext(name))) }
-
-// A Constant is a scalar, array, struct, enumerator or macro whose value has integer literals.
+// A Constant is a scalar, array, struct, enumerator or macro whose value has numbers in it.
 // Definitions of one name in one file, as under #if and #else, make one constant.
 type Constant struct {
 	File, Name string
 	Line       int
-	Literals   []Literal
+	Literals   []lexer.Literal
+	// Ranged means that it is declared by a line such as SEARCH_PARAM(name, 40, 0, 100).
+	Ranged bool
 
 	definitions []*definition
 }
@@ -36,14 +29,14 @@ type Program struct {
 
 	files    []*source
 	included map[string]bool // by base name
-	aliases  map[string]tokens
+	aliases  map[string]lexer.Tokens
 	// byName has the definitions of each name, and users those whose values mention it.
 	byName, users map[string][]*definition
 }
 
 // Parse reads the files. What it cannot make sense of, it passes over.
-func Parse(files []File) *Program {
-	p := &Program{included: map[string]bool{}, aliases: map[string]tokens{}, byName: map[string][]*definition{}, users: map[string][]*definition{}}
+func Parse(files []lexer.File) *Program {
+	p := &Program{included: map[string]bool{}, aliases: map[string]lexer.Tokens{}, byName: map[string][]*definition{}, users: map[string][]*definition{}}
 	for _, file := range files {
 		p.files = append(p.files, &source{File: file})
 	}
@@ -66,21 +59,21 @@ func Parse(files []File) *Program {
 }
 
 func (p *Program) index(file *source) {
-	slices.SortStableFunc(file.definitions, func(a, b *definition) int { return a.name.start - b.name.start })
+	slices.SortStableFunc(file.definitions, func(a, b *definition) int { return a.name.Start - b.name.Start })
 	constants := map[string]*Constant{}
 	for _, d := range file.definitions {
-		p.byName[d.name.text] = append(p.byName[d.name.text], d)
+		p.byName[d.name.Text] = append(p.byName[d.name.Text], d)
 		for _, t := range d.value {
-			if users := p.users[t.text]; t.kind == word && (len(users) == 0 || users[len(users)-1] != d) {
-				p.users[t.text] = append(users, d)
+			if users := p.users[t.Text]; t.Kind == lexer.Word && (len(users) == 0 || users[len(users)-1] != d) {
+				p.users[t.Text] = append(users, d)
 			}
 		}
 		if len(d.literals) == 0 {
 			continue
 		}
-		c := constants[d.name.text]
+		c := constants[d.name.Text]
 		if c == nil {
-			c = &Constant{File: file.Name, Name: d.name.text, Line: d.name.line}
+			c = &Constant{File: file.Name, Name: d.name.Text, Line: d.name.Line, Ranged: d.kind == ranged}
 			constants[c.Name], p.Constants = c, append(p.Constants, c)
 		}
 		c.Literals, c.definitions = append(c.Literals, d.literals...), append(c.definitions, d)
@@ -93,20 +86,39 @@ func (p *Program) Rigidity(c *Constant) string {
 	for _, d := range p.dependents(c.definitions) {
 		subject := "it"
 		if !slices.Contains(c.definitions, d) {
-			subject = d.name.text + ", which follows from it,"
+			subject = d.name.Text + ", which follows from it,"
 		}
 		if d.rigid != "" {
-			return fmt.Sprintf("%s is %s at %s:%d", subject, d.rigid, d.file.Name, d.name.line)
+			return fmt.Sprintf("%s is %s at %s:%d", subject, d.rigid, d.file.Name, d.name.Line)
 		}
 		for _, file := range p.files {
 			for _, demand := range file.demands {
 				if uses := p.reads(file, demand.code, d); len(uses) > 0 {
-					return fmt.Sprintf("%s is used %s at %s:%d", subject, demand.as, file.Name, uses[0].line)
+					return fmt.Sprintf("%s is used %s at %s:%d", subject, demand.as, file.Name, uses[0].Line)
 				}
 			}
 		}
 	}
 	return ""
+}
+
+// Mentioned returns the constants that a line of a file defines or depends on, as a compiler's error there would.
+func (p *Program) Mentioned(file string, line int) (found []*Constant) {
+	words := map[string]bool{}
+	for _, source := range p.files {
+		for _, t := range source.code {
+			if source.Name == file && t.Line == line {
+				words[t.Text] = true
+			}
+		}
+	}
+	for _, c := range p.Constants {
+		defines := c.File == file && slices.ContainsFunc(c.definitions, func(d *definition) bool { return d.name.Line <= line && line <= d.value.At(len(d.value)-1).Line })
+		if defines || slices.ContainsFunc(p.dependents(c.definitions), func(d *definition) bool { return words[d.name.Text] }) {
+			found = append(found, c)
+		}
+	}
+	return found
 }
 
 // dependents returns the roots, and then every definition whose value follows from theirs when compiling.
@@ -116,7 +128,7 @@ func (p *Program) dependents(roots []*definition) []*definition {
 		seen[d] = true
 	}
 	for i := 0; i < len(all); i++ {
-		for _, user := range p.users[all[i].name.text] {
+		for _, user := range p.users[all[i].name.Text] {
 			if !seen[user] && !user.isWorkedOut() && len(p.reads(user.file, user.value, all[i])) > 0 {
 				seen[user], all = true, append(all, user)
 			}
@@ -127,22 +139,22 @@ func (p *Program) dependents(roots []*definition) []*definition {
 
 // isWorkedOut reports whether a variable gets its value each time its function runs or its object is made.
 func (d *definition) isWorkedOut() bool {
-	return d.kind == variable && d.statement.scope != inFile && !d.statement.specifiers.has("static", "constexpr")
+	return d.kind == variable && d.statement.scope != inFile && !d.statement.specifiers.Has("static", "constexpr")
 }
 
 // reads returns the places where code in a file takes the value of d, and not just its address or size.
-func (p *Program) reads(file *source, code tokens, d *definition) (uses tokens) {
+func (p *Program) reads(file *source, code lexer.Tokens, d *definition) (uses lexer.Tokens) {
 	for i, t := range code {
-		if t.text != d.name.text {
+		if t.Text != d.name.Text {
 			continue
 		}
-		before, after := code.at(i-1), code.at(i+1)
+		before, after := code.At(i-1), code.At(i+1)
 		switch {
-		case before.is(".", "->", "sizeof"), before.is("(") && code.at(i-2).is("sizeof", "size"):
-		case before.is("&") && code.at(i-2).is("", "{", ",", "="):
-		case after.is(".") && code.at(i+2).is("size"):
-		case d.kind == function && !after.is("(", "<"):
-		case d.isArray() && !after.is("[") && code.at(0).is("{") && !code.inside(0).has(";") && before.is("{", ",", "="):
+		case before.Is(".", "->", "sizeof"), before.Is("(") && code.At(i-2).Is("sizeof", "size"):
+		case before.Is("&") && code.At(i-2).Is("", "{", ",", "="):
+		case after.Is(".") && code.At(i+2).Is("size"):
+		case d.kind == function && !after.Is("(", "<"):
+		case d.isArray() && !after.Is("[") && code.At(0).Is("{") && !code.Inside(0).Has(";") && before.Is("{", ",", "="):
 		case p.sees(file, t, d):
 			uses = append(uses, t)
 		}
@@ -151,10 +163,10 @@ func (p *Program) reads(file *source, code tokens, d *definition) (uses tokens) 
 }
 
 // sees reports whether a name in a file may stand for d.
-func (p *Program) sees(file *source, name token, d *definition) bool {
-	switch namesakes := p.byName[name.text]; {
+func (p *Program) sees(file *source, name lexer.Token, d *definition) bool {
+	switch namesakes := p.byName[name.Text]; {
 	case d.body != nil:
-		return file == d.file && name.start > d.name.start && name.start < d.body[len(d.body)-1].start
+		return file == d.file && name.Start > d.name.Start && name.Start < d.body[len(d.body)-1].Start
 	case file == d.file:
 		return true
 	case slices.ContainsFunc(namesakes, func(o *definition) bool { return o.file == file && o.body == nil && o.value != nil }):
@@ -169,14 +181,33 @@ func (p *Program) externs(d *definition) (found []*definition) {
 	if d.kind != variable || d.statement.scope != inFile {
 		return nil
 	}
-	private := d.statement.specifiers.has("static")
-	for _, other := range p.byName[d.name.text] {
+	private := d.statement.specifiers.Has("static")
+	for _, other := range p.byName[d.name.Text] {
 		if other == d || other.kind != variable || other.value != nil {
 			continue
 		}
-		if other.file == d.file && other.statement.scope == inFile || !private && other.statement.specifiers.has("extern") {
+		if other.file == d.file && other.statement.scope == inFile || !private && other.statement.specifiers.Has("extern") {
 			found = append(found, other)
 		}
 	}
 	return found
+}
+
+// rangeOf returns what a type can hold. It follows typedefs, of which it knows those that were read before.
+func (p *Program) rangeOf(specifiers lexer.Tokens, depth int) lexer.Range {
+	r := lexer.AnyInteger
+	if specifiers.Has("{") {
+		return r
+	}
+	for _, t := range specifiers {
+		if narrow, ok := lexer.C.Integers[t.Text]; ok {
+			r = narrow
+		} else if alias, ok := p.aliases[t.Text]; ok && depth < 8 {
+			r = p.rangeOf(alias, depth+1)
+		}
+	}
+	if specifiers.Has("unsigned") && r.Min < 0 {
+		r = lexer.Range{Min: 0, Max: min(r.Max*2+1, lexer.AnyInteger.Max)}
+	}
+	return r
 }

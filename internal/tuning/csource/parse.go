@@ -6,6 +6,8 @@ package csource
 import (
 	"path"
 	"slices"
+
+	"github.com/kingmaker/kingmaker/internal/tuning/lexer"
 )
 
 type scope uint8
@@ -23,14 +25,15 @@ const (
 	enumerator
 	macro
 	function // only a constexpr one, or a macro with parameters
+	ranged   // a variable that a macro declares, given its name, value and range
 )
 
 // A statement holds one or more definitions.
 type statement struct {
 	scope scope
 	// specifiers are the words that its definitions share, such as "static const int".
-	specifiers  tokens
-	semicolon   token
+	specifiers  lexer.Tokens
+	semicolon   lexer.Token
 	definitions []*definition
 }
 
@@ -38,31 +41,33 @@ type statement struct {
 type definition struct {
 	kind       definitionKind
 	file       *source
-	name       token
-	value      tokens
+	name       lexer.Token
+	value      lexer.Tokens
 	statement  *statement
-	declarator tokens
+	declarator lexer.Tokens
 	// body is the function that it is local to.
-	body tokens
+	body lexer.Tokens
 	// enum is the name of an enumerator's type, if that has one.
 	enum string
+	// declaredBy is the macro that declares a ranged one.
+	declaredBy string
 	// rigid says what it is, if that alone means that it has to be known when compiling.
 	rigid    string
-	literals []Literal
+	literals []lexer.Literal
 }
 
-func (d *definition) isArray() bool   { return d.declarator.has("[") }
-func (d *definition) isPointer() bool { return d.declarator.has("*") }
+func (d *definition) isArray() bool   { return d.declarator.Has("[") }
+func (d *definition) isPointer() bool { return d.declarator.Has("*") }
 
 // A demand is code that has to be known when compiling.
 type demand struct {
-	code tokens
+	code lexer.Tokens
 	as   string
 }
 
 type source struct {
-	File
-	code        tokens
+	lexer.File
+	code        lexer.Tokens
 	definitions []*definition
 	demands     []demand
 }
@@ -70,7 +75,7 @@ type source struct {
 type parser struct {
 	*Program
 	file *source
-	body tokens
+	body lexer.Tokens
 }
 
 func (p *parser) define(d *definition) {
@@ -81,52 +86,68 @@ func (p *parser) define(d *definition) {
 	}
 }
 
-func (p *parser) demand(code tokens, as string) {
+func (p *parser) demand(code lexer.Tokens, as string) {
 	p.file.demands = append(p.file.demands, demand{code, as})
 }
 
-func (p *parser) directive(ts tokens) {
-	switch name := ts.at(1); {
-	case ts.at(0).is("if", "elif"):
-		var tested tokens
+func (p *parser) directive(ts lexer.Tokens) {
+	switch name := ts.At(1); {
+	case ts.At(0).Is("if", "elif"):
+		var tested lexer.Tokens
 		for i, t := range ts {
-			if !ts.at(i-1).is("defined") && (!ts.at(i-1).is("(") || !ts.at(i-2).is("defined")) {
+			if !ts.At(i-1).Is("defined") && (!ts.At(i-1).Is("(") || !ts.At(i-2).Is("defined")) {
 				tested = append(tested, t)
 			}
 		}
 		p.demand(tested, "in an #if")
-	case ts.at(0).is("include") && len(ts) > 1:
-		quotedName := p.file.Text[name.start:ts[len(ts)-1].end()]
+	case ts.At(0).Is("include") && len(ts) > 1:
+		quotedName := p.file.Text[name.Start:ts[len(ts)-1].End()]
 		p.included[path.Base(quotedName[1:max(1, len(quotedName)-1)])] = true
-	case !ts.at(0).is("define") || name.kind != word:
-	case ts.at(2).is("(") && ts[2].start == name.end():
-		p.define(&definition{kind: function, name: name, value: ts[ts.next(2):]})
+	case !ts.At(0).Is("define") || name.Kind != lexer.Word:
+	case ts.At(2).Is("(") && ts[2].Start == name.End():
+		p.define(&definition{kind: function, name: name, value: ts[ts.Next(2):]})
 	default:
 		d := &definition{kind: macro, name: name, value: ts[2:]}
-		if d.value.pair() && !d.value.has(";", "=", "__attribute__", "alignas", "__declspec") {
-			d.literals = literalsOf(d.value, anyInteger)
+		if d.value.Pair() && !d.value.Has(";", "=", "__attribute__", "alignas", "__declspec") {
+			d.literals = lexer.C.Literals(d.value, lexer.AnyInteger)
 		}
 		p.define(d)
 	}
 }
 
 // scope reads the statements of a file, class or function.
-func (p *parser) scope(ts tokens, in scope) {
+func (p *parser) scope(ts lexer.Tokens, in scope) {
 	for len(ts) > 0 {
 		switch first := ts[0]; {
-		case first.is("case") && ts.has(":"):
-			p.demand(ts[:ts.find(":")], "as a case label")
-			ts = ts[ts.find(":")+1:]
-		case first.kind == word && ts.at(1).is(":") && !first.is("enum", "struct", "class"):
+		case first.Is("case") && ts.Has(":"):
+			p.demand(ts[:ts.Find(":")], "as a case label")
+			ts = ts[ts.Find(":")+1:]
+		case first.Kind == lexer.Word && ts.At(1).Is(":") && !first.Is("enum", "struct", "class"):
 			ts = ts[2:]
-		case first.is("template") && ts.afterAngles(1) > 1:
-			ts = ts[ts.afterAngles(1):]
-		case first.kind == word && !first.is(attributes...) && ts.at(1).is("(") && ts.at(ts.next(1)).is(openers...):
-			ts = ts[ts.next(1):] // a macro that needs no semicolon
+		case first.Is("template") && ts.AfterAngles(1) > 1:
+			ts = ts[ts.AfterAngles(1):]
+		case in == inFile && p.rangedParameter(ts):
+			ts = ts[ts.Next(1):]
+		case first.Kind == lexer.Word && !first.Is(attributes...) && ts.At(1).Is("(") && ts.At(ts.Next(1)).Is(openers...):
+			ts = ts[ts.Next(1):] // a macro that needs no semicolon
 		default:
 			ts = ts[p.statement(ts, in):]
 		}
 	}
+}
+
+// rangedParameter reads a line such as SEARCH_PARAM(name, 40, 0, 100), if the tokens start with one.
+func (p *parser) rangedParameter(ts lexer.Tokens) bool {
+	if ts[0].Kind != lexer.Word || !ts.At(1).Is("(") || ts.At(2).Kind != lexer.Word || !ts.At(3).Is(",") || ts[1].Span < 4 {
+		return false
+	}
+	arguments := ts.Inside(1)[2:]
+	literal, ok := lexer.C.Ranged(arguments)
+	if ok {
+		value := arguments[:arguments.Find(",")]
+		p.define(&definition{kind: ranged, name: ts[2], value: value, declaredBy: ts[0].Text, literals: []lexer.Literal{literal}})
+	}
+	return ok
 }
 
 var (
@@ -136,64 +157,64 @@ var (
 )
 
 // statement reads the first statement, and returns its length.
-func (p *parser) statement(ts tokens, in scope) int {
+func (p *parser) statement(ts lexer.Tokens, in scope) int {
 	s := &statement{scope: in}
 	assigns, call, typed := false, -1, false
 	for i := 0; i < len(ts); {
 		switch t, head := ts[i], ts[:i]; {
-		case t.is(";"):
+		case t.Is(";"):
 			s.semicolon = t
 			p.declarators(s, head)
 			return i + 1
 		case assigns:
-		case ts.afterAngles(i) > i:
-			i = ts.afterAngles(i)
+		case ts.AfterAngles(i) > i:
+			i = ts.AfterAngles(i)
 			continue
-		case t.is("=") && !ts.at(i-1).is("operator"):
+		case t.Is("=") && !ts.At(i-1).Is("operator"):
 			assigns = true
-		case t.is("(") && call < 0 && !ts.at(i-1).is(attributes...):
-			call, assigns = i, constructs(ts, i) && head.has("const", "constexpr") && !head.has("if")
-		case !t.is("{") || typed:
-		case head.has("namespace") || ts.at(i-1).kind == quoted:
-			p.scope(ts.inside(i), inFile)
-			return ts.next(i)
-		case call < 0 && head.has("enum"):
+		case t.Is("(") && call < 0 && !ts.At(i-1).Is(attributes...):
+			call, assigns = i, constructs(ts, i) && head.Has("const", "constexpr") && !head.Has("if")
+		case !t.Is("{") || typed:
+		case head.Has("namespace") || ts.At(i-1).Kind == lexer.Quoted:
+			p.scope(ts.Inside(i), inFile)
+			return ts.Next(i)
+		case call < 0 && head.Has("enum"):
 			typed = true
-			p.enumerators(s, head, ts.inside(i))
-		case call < 0 && head.has("struct", "class", "union"):
+			p.enumerators(s, head, ts.Inside(i))
+		case call < 0 && head.Has("struct", "class", "union"):
 			typed = true
-			p.scope(ts.inside(i), inClass)
-		case call < 0 && i > 1 && !ts[0].is(",", "else") && (ts[i-1].kind == word || ts[i-1].is("]")):
+			p.scope(ts.Inside(i), inClass)
+		case call < 0 && i > 1 && !ts[0].Is(",", "else") && (ts[i-1].Kind == lexer.Word || ts[i-1].Is("]")):
 			assigns = true
 		default:
-			p.block(head, call, ts[i:ts.next(i)], in)
-			return ts.next(i)
+			p.block(head, call, ts[i:ts.Next(i)], in)
+			return ts.Next(i)
 		}
-		i = ts.next(i)
+		i = ts.Next(i)
 	}
 	return len(ts)
 }
 
 // block reads the braces of a function, or of a statement in one.
-func (p *parser) block(head tokens, call int, braces tokens, in scope) {
+func (p *parser) block(head lexer.Tokens, call int, braces lexer.Tokens, in scope) {
 	inner := *p
 	if in != inFunction {
 		inner.body = braces
-		if call > 0 && head.has("constexpr", "consteval") {
+		if call > 0 && head.Has("constexpr", "consteval") {
 			p.define(&definition{kind: function, name: head[call-1], value: braces, statement: &statement{specifiers: head}})
 		}
 	}
-	inner.scope(braces.inside(0), inFunction)
+	inner.scope(braces.Inside(0), inFunction)
 }
 
-func (p *parser) enumerators(s *statement, head, body tokens) {
+func (p *parser) enumerators(s *statement, head, body lexer.Tokens) {
 	var enum string
-	if name := head.at(head.find("enum") + 1); name.kind == word {
-		enum = name.text
+	if name := head.At(head.Find("enum") + 1); name.Kind == lexer.Word {
+		enum = name.Text
 	}
 	var previous *definition
 	for _, item := range split(body) {
-		equals := item.find("=")
+		equals := item.Find("=")
 		if equals < 0 {
 			if previous != nil && len(item) > 0 { // It numbers those after it, and is no weight.
 				previous.literals, previous.rigid = nil, "the start of a count of enumerators"
@@ -202,8 +223,8 @@ func (p *parser) enumerators(s *statement, head, body tokens) {
 			continue
 		}
 		value := item[equals+1:]
-		previous = &definition{kind: enumerator, name: item[0], value: value, statement: s, enum: enum, literals: literalsOf(value, anyInteger)}
-		if head.has("class", "struct") {
+		previous = &definition{kind: enumerator, name: item[0], value: value, statement: s, enum: enum, literals: lexer.C.Literals(value, lexer.AnyInteger)}
+		if head.Has("class", "struct") {
 			previous.rigid = "a member of an enum class"
 		}
 		p.define(previous)
@@ -211,10 +232,10 @@ func (p *parser) enumerators(s *statement, head, body tokens) {
 }
 
 // split cuts at the commas that lie outside brackets and template arguments.
-func split(ts tokens) (parts []tokens) {
+func split(ts lexer.Tokens) (parts []lexer.Tokens) {
 	start := 0
-	for i := 0; i < len(ts); i = max(ts.next(i), ts.afterAngles(i)) {
-		if ts[i].is(",") {
+	for i := 0; i < len(ts); i = max(ts.Next(i), ts.AfterAngles(i)) {
+		if ts[i].Is(",") {
 			parts, start = append(parts, ts[start:i]), i+1
 		}
 	}
@@ -222,11 +243,11 @@ func split(ts tokens) (parts []tokens) {
 }
 
 // declarators reads a statement that may declare variables.
-func (p *parser) declarators(s *statement, ts tokens) {
-	if ts.at(0).is("using") && ts.at(2).is("=") {
-		p.aliases[ts[1].text] = ts[3:]
+func (p *parser) declarators(s *statement, ts lexer.Tokens) {
+	if ts.At(0).Is("using") && ts.At(2).Is("=") {
+		p.aliases[ts[1].Text] = ts[3:]
 	}
-	if ts.at(0).is("using", "return", "namespace", "friend") {
+	if ts.At(0).Is("using", "return", "namespace", "friend") {
 		return
 	}
 	for n, part := range split(ts) {
@@ -236,23 +257,23 @@ func (p *parser) declarators(s *statement, ts tokens) {
 				return
 			}
 			s.specifiers = part[:name]
-			if star := s.specifiers.find("*"); star >= 0 {
+			if star := s.specifiers.Find("*"); star >= 0 {
 				s.specifiers = part[:star]
 			}
 			declarator = declarator[len(s.specifiers):]
 		}
-		if name < 0 || s.scope == inFunction && !s.specifiers.has("const", "constexpr", "static", "extern") {
+		if name < 0 || s.scope == inFunction && !s.specifiers.Has("const", "constexpr", "static", "extern") {
 			continue
 		}
 		p.sizes(part[:len(part)-len(value)])
 		d := &definition{name: part[name], value: value, statement: s, declarator: declarator}
 		switch {
-		case s.specifiers.has("typedef"):
-			p.aliases[d.name.text] = s.specifiers
+		case s.specifiers.Has("typedef"):
+			p.aliases[d.name.Text] = s.specifiers
 			continue
 		case d.isPointer():
 		case s.scope != inFunction || isData(value):
-			d.literals = literalsOf(value, p.rangeOf(s.specifiers, 0))
+			d.literals = lexer.C.Literals(value, p.rangeOf(s.specifiers, 0))
 		}
 		p.designators(value)
 		p.define(d)
@@ -260,26 +281,26 @@ func (p *parser) declarators(s *statement, ts tokens) {
 }
 
 // dissect finds the name in one declarator, or gives -1, and cuts it from its initialiser.
-func dissect(part tokens) (name int, declarator, value tokens) {
+func dissect(part lexer.Tokens) (name int, declarator, value lexer.Tokens) {
 	name = -1
 	sized := false
-	for i := 0; i < len(part); i = max(part.next(i), part.afterAngles(i)) {
+	for i := 0; i < len(part); i = max(part.Next(i), part.AfterAngles(i)) {
 		switch t := part[i]; {
-		case t.is("="):
+		case t.Is("="):
 			return name, part[:i], part[i+1:]
-		case t.is("{") && name >= 0 && part.next(i) == len(part):
-			if part[:i].has("struct", "class", "union", "enum") {
+		case t.Is("{") && name >= 0 && part.Next(i) == len(part):
+			if part[:i].Has("struct", "class", "union", "enum") {
 				return -1, nil, nil
 			}
 			return name, part[:i], part[i:]
-		case t.is("(") && !part.at(i-1).is(attributes...) && !sized:
+		case t.Is("(") && !part.At(i-1).Is(attributes...) && !sized:
 			if constructs(part, i) {
 				return name, part[:i], part[i:]
 			}
 			return -1, nil, nil
-		case t.is("[") && !part.at(i+1).is("["):
+		case t.Is("[") && !part.At(i+1).Is("["):
 			sized = true
-		case t.kind == word && !sized && !t.is(attributes...):
+		case t.Kind == lexer.Word && !sized && !t.Is(attributes...):
 			name = i
 		}
 	}
@@ -287,35 +308,37 @@ func dissect(part tokens) (name int, declarator, value tokens) {
 }
 
 // constructs tells the parenthesis of `Score bonus(1, 2)` from that of a function's parameters.
-func constructs(ts tokens, i int) bool { return ts.at(i+1).kind == number || ts.at(i+1).is("-") }
+func constructs(ts lexer.Tokens, i int) bool {
+	return ts.At(i+1).Kind == lexer.Number || ts.At(i+1).Is("-")
+}
 
-func (p *parser) sizes(head tokens) {
-	for i := 0; i < len(head); i = max(head.next(i), head.afterAngles(i)) {
-		if head[i].is("[") {
-			p.demand(head.inside(i), "as an array's size")
-		} else if end := head.afterAngles(i); end > i {
+func (p *parser) sizes(head lexer.Tokens) {
+	for i := 0; i < len(head); i = max(head.Next(i), head.AfterAngles(i)) {
+		if head[i].Is("[") {
+			p.demand(head.Inside(i), "as an array's size")
+		} else if end := head.AfterAngles(i); end > i {
 			p.demand(head[i:end], "as a template's argument")
 		}
 	}
 }
 
-func (p *parser) designators(value tokens) {
+func (p *parser) designators(value lexer.Tokens) {
 	for i, t := range value {
-		if t.is("[") && value.at(i-1).is("{", ",") && value.at(value.next(i)).is("=", "[", ".") {
-			p.demand(value.inside(i), "as a designator")
+		if t.Is("[") && value.At(i-1).Is("{", ",") && value.At(value.Next(i)).Is("=", "[", ".") {
+			p.demand(value.Inside(i), "as a designator")
 		}
 	}
 }
 
 // isData tells a local table or weight from a value that the function works out.
-func isData(value tokens) bool {
-	if value.at(0).is("{") {
+func isData(value lexer.Tokens) bool {
+	if value.At(0).Is("{") {
 		return true
 	}
 	for i, t := range value {
-		if t.kind == word && !value.at(i+1).is("(", "{", "::") || t.is("?", "[") {
+		if t.Kind == lexer.Word && !value.At(i+1).Is("(", "{", "::") || t.Is("?", "[") {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(value, func(t token) bool { return t.is(".", "->") })
+	return !slices.ContainsFunc(value, func(t lexer.Token) bool { return t.Is(".", "->") })
 }

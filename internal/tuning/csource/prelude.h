@@ -42,9 +42,15 @@ static int kingmaker_number(const char **text) {
 }
 __attribute__((constructor(89), noinline)) static void kingmaker_load(void) {
     const char *text = kingmaker_getenv("KINGMAKER_VALUES");
+#if KINGMAKER_COUNT > 5000
+    char next[] = "KINGMAKER_VALUESA";
+#endif
     while (text && *text) {
         int index = kingmaker_number(&text), value = kingmaker_number(&text);
         if (index >= 0 && index < KINGMAKER_COUNT) kingmaker_values[index] = value, kingmaker_given[index] = 1;
+#if KINGMAKER_COUNT > 5000
+        if (!*text) ++next[sizeof next - 2], text = kingmaker_getenv(next);
+#endif
     }
     kingmaker_loaded = 1;
 }

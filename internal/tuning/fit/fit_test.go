@@ -16,7 +16,7 @@ func solve(t *testing.T, seed uint64, games int, truth []float64, change func(r 
 	random := rand.New(rand.NewPCG(seed, 0))
 	columns, last := make([]probe.Column, len(truth)), make([]int, len(truth))
 	var evals []int32
-	var labels []float32
+	var labels, ranks []float32
 	for range games {
 		base := int32(100 * random.NormFloat64())
 		best := float64(base)
@@ -27,6 +27,7 @@ func solve(t *testing.T, seed uint64, games int, truth []float64, change func(r 
 			}
 			best += truth[j] * float64(c)
 		}
+		ranks = append(ranks, slices.Repeat([]float32{random.Float32()}, perGame)...)
 		evals = append(evals, slices.Repeat([]int32{base}, perGame)...)
 		labels = append(labels, slices.Repeat([]float32{float32(label(random, fit.Chance(best, fit.LabelScale)))}, perGame)...)
 	}
@@ -35,7 +36,8 @@ func solve(t *testing.T, seed uint64, games int, truth []float64, change func(r 
 		t.Fatal(err)
 	}
 	t.Cleanup(matrix.Close)
-	if err := matrix.Add(evals, labels, columns, func(i int) bool { return i/64%5 == 0 }); err != nil {
+	rows := fit.Positions{Evals: evals, Labels: labels, Ranks: ranks, IsHeldOut: func(i int) bool { return ranks[i] < 0.2 }}
+	if err := matrix.Add(rows, columns); err != nil {
 		t.Fatal(err)
 	}
 	f, err := fit.Solve(t.Context(), fit.Problem{Matrix: matrix, Scale: fit.LabelScale, Start: make([]float64, len(truth))})
@@ -70,7 +72,7 @@ func TestStandardErrorsAllowForSharedResults(t *testing.T) {
 func TestNoiseIsNotFitted(t *testing.T) {
 	f := solve(t, 1, 2000, make([]float64, 60), anyChange, byResults)
 	if most := max(slices.Max(f.Steps), -slices.Min(f.Steps)); most > 0.3 {
-		t.Errorf("a weight with no effect moved %g steps, with the leeway %g", most, f.Leeway)
+		t.Errorf("a weight with no effect moved %g steps, with a prior of %g", most, f.PriorStdDev)
 	}
 }
 

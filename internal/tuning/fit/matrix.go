@@ -11,14 +11,17 @@ import (
 	"github.com/kingmaker/kingmaker/internal/tuning/probe"
 )
 
-// MostParameters keeps the four square matrices of a fit under a gigabyte.
-const MostParameters = 5000
+// MostParameters is as many as a row's entries can number.
+const MostParameters = math.MaxUint16
+
+// clusters is into how many the games are dealt.
+const clusters = 64
 
 var le = binary.LittleEndian
 
-// A row is its number of entries, its score and its label, and then for each entry a parameter and its change.
+// A row is its number of entries, its score, its label and its cluster, and then for each entry a parameter and its change.
 const (
-	headerSize = 2 + 4 + 4
+	headerSize = 2 + 4 + 4 + 1
 	entrySize  = 2 + 2
 	blockSize  = 1 << 20
 )
@@ -31,9 +34,9 @@ type rows struct {
 	n      int64
 }
 
-func (r *rows) add(eval int32, label float32, entries []byte) error {
+func (r *rows) add(eval int32, label float32, cluster byte, entries []byte) error {
 	r.tail = le.AppendUint32(le.AppendUint32(le.AppendUint16(r.tail, uint16(len(entries)/entrySize)), uint32(eval)), math.Float32bits(label))
-	r.tail, r.n = append(r.tail, entries...), r.n+1
+	r.tail, r.n = append(append(r.tail, cluster), entries...), r.n+1
 	if len(r.tail) < blockSize {
 		return nil
 	}
@@ -42,16 +45,28 @@ func (r *rows) add(eval int32, label float32, entries []byte) error {
 	return err
 }
 
+// A row is one position.
+type row struct {
+	eval, label float64
+	cluster     int
+	entries     []byte
+}
+
+// dot returns how much so many steps of each parameter change a row's score.
+func dot(entries []byte, steps []float64) (sum float64) {
+	for ; len(entries) >= entrySize; entries = entries[entrySize:] {
+		sum += steps[le.Uint16(entries)] * float64(int16(le.Uint16(entries[2:])))
+	}
+	return sum
+}
+
 // each passes on every row in order, with its score as it would be if each parameter were raised by so many steps.
-func (r *rows) each(steps []float64, use func(eval, label float64, entries []byte)) error {
+func (r *rows) each(steps []float64, use func(row)) error {
 	read := func(block []byte) {
 		for len(block) > 0 {
 			end := headerSize + entrySize*int(le.Uint16(block))
-			eval, entries := float64(int32(le.Uint32(block[2:]))), block[headerSize:end]
-			for rest := entries; len(rest) >= entrySize; rest = rest[entrySize:] {
-				eval += steps[le.Uint16(rest)] * float64(int16(le.Uint16(rest[2:])))
-			}
-			use(eval, float64(math.Float32frombits(le.Uint32(block[6:]))), entries)
+			eval, label, entries := int32(le.Uint32(block[2:])), math.Float32frombits(le.Uint32(block[6:])), block[headerSize:end]
+			use(row{float64(eval) + dot(entries, steps), float64(label), int(block[10]), entries})
 			block = block[end:]
 		}
 	}
@@ -93,8 +108,18 @@ func (m *Matrix) Close() {
 	}
 }
 
-// Add appends some positions, given their scores, their labels and a column for each parameter. It uses up the columns.
-func (m *Matrix) Add(evals []int32, labels []float32, columns []probe.Column, isHeldOut func(position int) bool) error {
+// Positions are some rows of the data.
+type Positions struct {
+	Evals  []int32
+	Labels []float32
+	// Ranks lie from 0 to 1, and are equal for the positions of one game.
+	Ranks     []float32
+	IsHeldOut func(position int) bool
+}
+
+// Add appends those of some positions that have a score, given a column for each parameter. It uses up the columns.
+func (m *Matrix) Add(p Positions, columns []probe.Column) error {
+	evals := p.Evals
 	last := make([]int, len(columns))
 	for first := 0; first < len(evals); first += len(m.entries) {
 		end := min(first+len(m.entries), len(evals))
@@ -105,18 +130,22 @@ func (m *Matrix) Add(evals []int32, labels []float32, columns []probe.Column, is
 				if at+gap >= end {
 					break
 				}
-				column, at, moved, squares = rest, at+gap, moved+1, squares+int(change)*int(change)
+				column, at = rest, at+gap
+				if evals[at] == engineio.NoEval {
+					continue
+				}
+				moved, squares = moved+1, squares+int(change)*int(change)
 				m.entries[at-first] = le.AppendUint32(m.entries[at-first], uint32(j)|uint32(uint16(change))<<16)
 			}
 			columns[j], last[j], m.Moved[j], m.squares[j] = column, at, m.Moved[j]+moved, m.squares[j]+float64(squares)
 		}
 		for i := first; i < end; i++ {
 			to := &m.fitted
-			if isHeldOut(i) {
+			if p.IsHeldOut(i) {
 				to = &m.heldOut
 			}
 			if evals[i] != engineio.NoEval {
-				if err := to.add(evals[i], labels[i], m.entries[i-first]); err != nil {
+				if err := to.add(evals[i], p.Labels[i], byte(int(p.Ranks[i]*(1<<20))%clusters), m.entries[i-first]); err != nil {
 					return err
 				}
 			}

@@ -16,28 +16,39 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
-	"github.com/kingmaker/kingmaker/internal/tuning/csource"
 )
 
 // A Choice is the keys that say which numbers to tune. A table inlines it.
 type Choice struct {
-	Tables  []string `key:"tables" help:"The C or C++ constants to tune, each as FILE:NAME in the engine's dir; both parts are globs."`
+	Tables  []string `key:"tables" help:"The constants to tune, each as FILE:NAME in the engine's dir; both parts are globs. By default Kingmaker finds them."`
 	Options []string `key:"options" help:"The engine's options to tune, as globs."`
 	File    string   `key:"file" hash:"-" help:"A text file that the engine loads, whose numbers to tune."`
 	Fixed   []string `key:"fixed" help:"What to hold still, each as NAME or NAME[INDEX]; the name is a glob, and the index may be a range such as 0-7."`
+
+	Bounds     []string `key:"bounds" help:"Limits for values, each as NAME = LEAST..MOST, with a name as in fixed; either limit may be left out."`
+	Increasing []string `key:"increasing" help:"The tables, named as in fixed, whose entries tune must keep in rising order."`
+	Decreasing []string `key:"decreasing" help:"The tables, named as in fixed, whose entries tune must keep in falling order."`
 }
 
-// Kind returns which key was given, or "" for none.
+// Kind returns where the parameters are.
 func (c Choice) Kind() Kind {
 	switch {
-	case len(c.Tables) > 0:
-		return Tables
 	case len(c.Options) > 0:
 		return Options
 	case c.File != "":
 		return File
 	}
-	return ""
+	return Tables
+}
+
+// Named reports whether the choice says what to tune, and does not leave that to be found.
+func (c Choice) Named() bool { return c.Kind() != Tables || len(c.Tables) > 0 }
+
+// With returns the choice with the limits of another too.
+func (c Choice) With(limits Choice) Choice {
+	c.Fixed, c.Bounds = slices.Concat(c.Fixed, limits.Fixed), slices.Concat(c.Bounds, limits.Bounds)
+	c.Increasing, c.Decreasing = slices.Concat(c.Increasing, limits.Increasing), slices.Concat(c.Decreasing, limits.Decreasing)
+	return c
 }
 
 // Validate checks what can be known without the engine.
@@ -53,6 +64,11 @@ func (c Choice) Validate() error {
 	for _, entry := range c.Fixed {
 		if _, err := parseEntries(entry); err != nil {
 			return fmt.Errorf("fixed has %w", err)
+		}
+	}
+	for _, entry := range c.Bounds {
+		if _, _, err := parseBounds(entry); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -122,105 +138,6 @@ func (s *Set) Find(name string) ([]int, error) {
 	return found, nil
 }
 
-// fix takes out the parameters that are held still.
-func (s *Set) fix(fixed []string) error {
-	held := make([]bool, len(s.Parameters))
-	var errs []error
-	for _, name := range fixed {
-		found, err := s.Find(name)
-		if err != nil {
-			errs = append(errs, fmt.Errorf("fixed: %w", err))
-		}
-		for _, i := range found {
-			held[i] = true
-		}
-	}
-	var free []Parameter
-	for i, p := range s.Parameters {
-		if !held[i] {
-			free = append(free, p)
-		}
-	}
-	s.Parameters = free
-	if len(free) == 0 {
-		errs = append(errs, errors.New("fixed holds every parameter still, which leaves nothing to tune"))
-	}
-	return errors.Join(errs...)
-}
-
-// FromTables finds the chosen constants. It also returns the sources that the probe build must be given in place of its own.
-func FromTables(c Choice, sources []csource.File) (*Set, []csource.File, error) {
-	program := csource.Parse(sources)
-	chosen, err := chooseConstants(c.Tables, program.Constants, sources)
-	if err != nil {
-		return nil, nil, err
-	}
-	s := &Set{Version: Version, Kind: Tables, Texts: map[string][]byte{}}
-	for _, constant := range chosen {
-		for i, l := range constant.Literals {
-			s.Parameters = append(s.Parameters, Parameter{
-				Table: constant.Name, Index: i, Scalar: len(constant.Literals) == 1, Value: float64(l.Value), Min: float64(l.Min), Max: float64(l.Max),
-				File: constant.File, Line: l.Line, Start: l.Start, End: l.End,
-			})
-		}
-	}
-	if err := s.fix(c.Fixed); err != nil {
-		return nil, nil, err
-	}
-	var errs []error
-	var rigid []string
-	for _, constant := range chosen {
-		if !slices.ContainsFunc(s.Parameters, func(p Parameter) bool { return p.Table == constant.Name && p.File == constant.File }) {
-			continue
-		}
-		if why := program.Rigidity(constant); why != "" {
-			errs = append(errs, fmt.Errorf("%s:%d: %s cannot vary, since %s", constant.File, constant.Line, constant.Name, why))
-			rigid = append(rigid, strconv.Quote(constant.Name))
-		}
-		file := slices.IndexFunc(sources, func(f csource.File) bool { return f.Name == constant.File })
-		s.Texts[constant.File] = []byte(sources[file].Text)
-	}
-	if len(errs) > 0 {
-		return nil, nil, fmt.Errorf("%w\nnarrow tables, or add %s to fixed", errors.Join(errs...), strings.Join(rigid, ", "))
-	}
-	places := make([]csource.Place, len(s.Parameters))
-	for i, p := range s.Parameters {
-		places[i] = csource.Place{File: p.File, Start: p.Start}
-	}
-	return s, program.Probe(places), nil
-}
-
-// chooseConstants keeps the order of the sources, so that the order of the patterns changes nothing.
-func chooseConstants(patterns []string, all []*csource.Constant, sources []csource.File) ([]*csource.Constant, error) {
-	chosen := map[*csource.Constant]bool{}
-	var errs []error
-	for _, pattern := range patterns {
-		file, name := splitTable(pattern)
-		var names, files []string
-		found := false
-		for _, c := range all {
-			names = append(names, c.File+":"+c.Name)
-			if doublestar.MatchUnvalidated(file, c.File) && matches(name, c.Name) {
-				chosen[c], found = true, true
-			}
-		}
-		for _, source := range sources {
-			files = append(files, source.Name)
-		}
-		switch {
-		case found:
-		case !slices.ContainsFunc(files, func(f string) bool { return doublestar.MatchUnvalidated(file, f) }):
-			errs = append(errs, fmt.Errorf("tables: %q matches none of the engine's C or C++ files%s", file, suggest.Hint(file, files)))
-		default:
-			errs = append(errs, fmt.Errorf("tables: %q matches no constant with an integer in it%s", pattern, suggest.Hint(pattern, names)))
-		}
-	}
-	if len(errs) > 0 {
-		return nil, fmt.Errorf("%w\n`kingmaker tune --list` shows the constants", errors.Join(errs...))
-	}
-	return slices.DeleteFunc(slices.Clone(all), func(c *csource.Constant) bool { return !chosen[c] }), nil
-}
-
 // FromOptions finds the chosen options among those that an engine has. configured are the values that it is given, of which later ones win.
 func FromOptions(c Choice, options []engineio.NumberOption, configured ...map[string]string) (*Set, error) {
 	s := &Set{Version: Version, Kind: Options}
@@ -263,7 +180,7 @@ func FromOptions(c Choice, options []engineio.NumberOption, configured ...map[st
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
-	return s, s.fix(c.Fixed)
+	return s, s.constrain(c)
 }
 
 // decimalsOf gives a number with a point at least three places, since 0.5 does not mean that tenths

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -31,20 +30,15 @@ type Session struct {
 }
 
 // Start returns a session with an engine that has these values, each rounded to one that its parameter can have.
-// It works in a new folder under dir, which Close removes, so that a worker can start any number of them.
+// If the set is Rebuilt, the files must be those of a build with these values. It works in a new folder under dir, which Close removes.
 func (s *Set) Start(e Engine, files recipe.Files, dir string, values []float64) *Session {
 	settings := e.Settings
 	switch s.Kind {
 	case Tables:
-		var changed []string
-		for i, p := range s.Parameters {
-			if p.Round(values[i]) != p.Value {
-				changed = append(changed, fmt.Sprintf("%d=%s", i, p.Format(values[i])))
-			}
+		if !s.Rebuilt {
+			settings.Env = s.variables(values)
+			maps.Copy(settings.Env, e.Settings.Env)
 		}
-		settings.Env = map[string]string{}
-		maps.Copy(settings.Env, e.Settings.Env)
-		settings.Env[csource.ValuesVariable] = strings.Join(changed, ",")
 	case Options:
 		files = withFile{files, memoryFile{engineio.TunedOptions, []byte(s.Lines(values))}}
 	case File:
@@ -58,15 +52,26 @@ func (s *Set) Start(e Engine, files recipe.Files, dir string, values []float64) 
 	return session
 }
 
-// Bare returns what Start needs of the set. For tables it has no text, so that it stays the same when a comment changes.
+// variables returns the environment from which a probe build reads the values.
+func (s *Set) variables(values []float64) map[string]string {
+	var changed []string
+	for i, value := range s.Written(values) {
+		if p := s.Parameters[i]; value != p.Value {
+			changed = append(changed, fmt.Sprintf("%d=%.0f", i+p.Skipped, value/p.Unit()))
+		}
+	}
+	return csource.Variables(changed)
+}
+
+// Bare returns what Start needs of the set. For a probe build it has no text, so that it stays the same when a comment changes.
 func (s *Set) Bare() *Set {
-	if s.Kind != Tables {
+	if s.Kind != Tables || s.Rebuilt {
 		return s
 	}
 	bare := &Set{Version: s.Version, Kind: s.Kind, Parameters: slices.Clone(s.Parameters)}
 	for i := range bare.Parameters {
 		p := &bare.Parameters[i]
-		p.File, p.Line, p.Start, p.End = "", 0, 0, 0
+		p.File, p.Line, p.Start, p.End, p.Row, p.Size = "", 0, 0, 0, 0, 0
 	}
 	return bare
 }
@@ -89,6 +94,9 @@ func (w withFile) Inputs(role string) []recipe.File {
 	files := slices.DeleteFunc(slices.Clone(w.Files.Inputs(role)), func(f recipe.File) bool { return f.Name() == w.file.name })
 	return append(files, w.file)
 }
+
+// MemoryFile returns an input that holds some data.
+func MemoryFile(name string, data []byte) recipe.File { return memoryFile{name, data} }
 
 type memoryFile struct {
 	name string

@@ -81,7 +81,7 @@ func FromFile(c Choice, name string, text []byte) (*Set, error) {
 	for i, p := range s.Parameters {
 		s.Parameters[i].Scalar = sizes[p.Table] == 1
 	}
-	return s, s.fix(c.Fixed)
+	return s, s.constrain(c)
 }
 
 // tableName returns the last name in a key, or "" if it has none. Where a number stands

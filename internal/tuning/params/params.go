@@ -4,7 +4,9 @@
 package params
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"strconv"
 )
@@ -36,11 +38,30 @@ type Parameter struct {
 	// Scalar marks the only number of its table.
 	Scalar bool `json:"scalar,omitempty"`
 
+	// Ranged means that Min and Max were declared beside it, as the range to tune it in.
+	Ranged bool `json:"ranged,omitempty"`
+	// Order is 1 if it must not be less than the entry before it, and -1 if not greater.
+	Order int `json:"order,omitempty"`
+	// Tie, if set, makes it follow another, which is its counterpart for the other colour.
+	Tie *Tie `json:"tie,omitempty"`
+	// Skipped counts the numbers before it that the probe build reads and the set no longer has.
+	Skipped int `json:"skipped,omitempty"`
+
+	// Row is as in lexer.Literal. Size counts the numbers of a constant, fixed ones too.
+	Row  int `json:"row,omitempty"`
+	Size int `json:"size,omitempty"`
+
 	// These place it in a text. An option has none of them.
 	File  string `json:"file,omitempty"`
 	Line  int    `json:"line,omitempty"`
 	Start int    `json:"start,omitempty"`
 	End   int    `json:"end,omitempty"`
+}
+
+// A Tie gives a parameter the change of its leader, times Sign.
+type Tie struct {
+	Leader int     `json:"leader"`
+	Sign   float64 `json:"sign"`
 }
 
 // Name is what the configuration calls it: "TEMPO" or "VALUE[3]".
@@ -72,6 +93,63 @@ type Set struct {
 	Parameters []Parameter `json:"parameters"`
 	// Texts holds the files that they stand in, by name.
 	Texts map[string][]byte `json:"texts,omitempty"`
+	// Originals holds those of them that were written otherwise, with a table of zeros in shorthand.
+	Originals map[string][]byte `json:"originals,omitempty"`
+	// Found means that nobody named the tables, so that one which gives trouble may be left out.
+	Found bool `json:"found,omitempty"`
+	// Rebuilt means that each list of values takes a build of the patched sources, which Build describes.
+	// Otherwise the tables' probe build reads its values as it starts.
+	Rebuilt bool            `json:"rebuilt,omitempty"`
+	Build   json.RawMessage `json:"build,omitempty"`
+}
+
+// Written returns the values as they are written: rounded, and with each tied parameter following its leader.
+func (s *Set) Written(values []float64) []float64 {
+	written := make([]float64, len(values))
+	for i, p := range s.Parameters {
+		written[i] = p.Round(values[i])
+		if p.Tie != nil {
+			leader := s.Parameters[p.Tie.Leader]
+			written[i] = p.Round(p.Value + p.Tie.Sign*(leader.Round(values[p.Tie.Leader])-leader.Value))
+		}
+	}
+	return written
+}
+
+// Join ties a follower to a leader, whose range it narrows to what both can have.
+func (s *Set) Join(follower int, tie Tie) {
+	f, leader := &s.Parameters[follower], &s.Parameters[tie.Leader]
+	f.Tie = &tie
+	low, high := tie.Sign*(f.Min-f.Value), tie.Sign*(f.Max-f.Value)
+	leader.Min, leader.Max = max(leader.Min, leader.Value+min(low, high)), min(leader.Max, leader.Value+max(low, high))
+}
+
+// Keep takes out the other parameters and their texts. A tied parameter must stay or go with its leader.
+func (s *Set) Keep(wanted func(Parameter) bool) {
+	var kept []Parameter
+	places, files := make([]int, len(s.Parameters)), map[string]bool{}
+	for i, p := range s.Parameters {
+		if wanted(p) {
+			p.Skipped += i - len(kept)
+			places[i], files[p.File] = len(kept), true
+			kept = append(kept, p)
+		}
+	}
+	for i, p := range kept {
+		if p.Tie != nil {
+			kept[i].Tie = &Tie{places[p.Tie.Leader], p.Tie.Sign}
+		}
+	}
+	s.Parameters = kept
+	maps.DeleteFunc(s.Texts, func(name string, _ []byte) bool { return !files[name] })
+	maps.DeleteFunc(s.Originals, func(name string, _ []byte) bool { return !files[name] })
+}
+
+// Renumber makes the set one for a probe build that reads just these parameters.
+func (s *Set) Renumber() {
+	for i := range s.Parameters {
+		s.Parameters[i].Skipped = 0
+	}
 }
 
 // Values returns those that the parameters have now.

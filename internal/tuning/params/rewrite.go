@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/tuning/lexer"
 	"github.com/kingmaker/kingmaker/internal/tuning/patch"
 )
 
@@ -15,16 +16,24 @@ import (
 func (s *Set) Patch(values []float64) string {
 	var all string
 	for _, name := range slices.Sorted(maps.Keys(s.Texts)) {
-		all += patch.Diff(name, string(s.Texts[name]), s.Text(name, values))
+		all += patch.Diff(name, s.original(name), s.Text(name, values))
 	}
 	return all
+}
+
+func (s *Set) original(name string) string {
+	if text, ok := s.Originals[name]; ok {
+		return string(text)
+	}
+	return string(s.Texts[name])
 }
 
 // Lines returns a line "name, value" for each parameter, as OpenBench takes and gives them.
 func (s *Set) Lines(values []float64) string {
 	var lines strings.Builder
-	for i, p := range s.Parameters {
-		fmt.Fprintf(&lines, "%s, %s\n", p.Name(), p.Format(values[i]))
+	for i, value := range s.Written(values) {
+		p := s.Parameters[i]
+		fmt.Fprintf(&lines, "%s, %s\n", p.Name(), p.Format(value))
 	}
 	return lines.String()
 }
@@ -36,7 +45,22 @@ type change struct {
 }
 
 // Text returns one of the Texts with these values in it.
+// A table of zeros keeps its shorthand unless its line changes.
 func (s *Set) Text(name string, values []float64) string {
+	text := s.rewritten(name, s.Written(values))
+	if s.Originals[name] == nil {
+		return text
+	}
+	lines, before, original := strings.SplitAfter(text, "\n"), strings.SplitAfter(string(s.Texts[name]), "\n"), strings.SplitAfter(s.original(name), "\n")
+	for i := range lines {
+		if lines[i] == before[i] {
+			lines[i] = original[i]
+		}
+	}
+	return strings.Join(lines, "")
+}
+
+func (s *Set) rewritten(name string, values []float64) string {
 	text := string(s.Texts[name])
 	var changes []change
 	tables := map[string][]Parameter{}
@@ -92,7 +116,7 @@ func inStyle(old string, p Parameter, value float64) string {
 	if size := int64(max(p.Round(value), -p.Round(value))); strings.HasPrefix(strings.ToLower(body), "0x") {
 		digits = fmt.Sprintf("%s%X", body[:2], size)
 	}
-	return sign + digits + body[len(strings.TrimRight(body, "uUlL")):]
+	return sign + digits + lexer.Suffix(body)
 }
 
 // respace takes spaces from the end of out, leaving at least gap, or adds some, to cancel the excess. It returns what is left of that.

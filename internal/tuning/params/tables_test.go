@@ -11,7 +11,9 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/testing/testkit"
+	"github.com/kingmaker/kingmaker/internal/tuning/constants"
 	"github.com/kingmaker/kingmaker/internal/tuning/csource"
+	"github.com/kingmaker/kingmaker/internal/tuning/lexer"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 )
 
@@ -22,18 +24,18 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func sourcesIn(t *testing.T, folder, newline string) (files []csource.File) {
+func sourcesIn(t *testing.T, folder, newline string) (files []lexer.File) {
 	entries, err := os.ReadDir(filepath.Join("testdata", folder))
 	check(t, err)
 	for _, entry := range entries {
 		text, err := os.ReadFile(filepath.Join("testdata", folder, entry.Name()))
 		check(t, err)
-		files = append(files, csource.File{Name: entry.Name(), Text: strings.ReplaceAll(string(text), "\n", newline)})
+		files = append(files, lexer.File{Name: entry.Name(), Text: strings.ReplaceAll(string(text), "\n", newline)})
 	}
 	return files
 }
 
-func write(t *testing.T, dir string, files []csource.File) {
+func write(t *testing.T, dir string, files []lexer.File) {
 	for _, f := range files {
 		check(t, os.WriteFile(filepath.Join(dir, f.Name), []byte(f.Text), 0o666))
 	}
@@ -81,14 +83,14 @@ func TestTheProbeBuildComputesWhatThePatchedSourceDoes(t *testing.T) {
 			testkit.Program(t, c.build[0])
 			testkit.Program(t, "patch")
 			sources, build := sourcesIn(t, c.folder, c.newline), slices.Concat(c.build[:1], strict, c.build[1:])
-			set, probe, err := params.FromTables(params.Choice{Tables: []string{"*:*"}}, sources)
+			set, err := params.FromTables(params.Choice{Tables: []string{"*:*"}}, params.Evaluation, sources)
 			check(t, err)
 			if got := describe(set); got != c.want {
 				t.Fatalf("found\n%s, want\n%s", got, c.want)
 			}
 			plainDir, probeDir := t.TempDir(), t.TempDir()
 			write(t, plainDir, sources)
-			write(t, probeDir, slices.Concat(sources, probe))
+			write(t, probeDir, slices.Concat(sources, set.ProbeSources(constants.Parse(sources))))
 			run(t, plainDir, "", "", build...)
 			run(t, probeDir, "", "", build...)
 			plain := run(t, plainDir, "", "", "./program")
@@ -102,7 +104,7 @@ func TestTheProbeBuildComputesWhatThePatchedSourceDoes(t *testing.T) {
 				if p.Table == "NAMED" || p.Table == "FIRST" {
 					values[i] = -5
 				}
-				one := fmt.Sprintf("%d=%s,", i, p.Format(values[i]))
+				one := fmt.Sprintf("%d=%.0f,", i, values[i]/p.Unit())
 				if moves := run(t, probeDir, "", one, "./program") != plain; moves == slices.Contains(c.unused, p.Name()) {
 					t.Errorf("whether %s moves the probe build is %v", p.Name(), moves)
 				}
@@ -130,7 +132,7 @@ func TestAConstantThatCannotVaryIsNamedWithItsLine(t *testing.T) {
 		"#define N 4\nenum { A = N, B };":                           "A, which follows from it, is the start of a count of enumerators at a.c:2",
 		"#define N 4\n#if defined(N)\n#endif\nint x = a[N];":        "",
 	} {
-		_, _, err := params.FromTables(params.Choice{Tables: []string{"a.c:N"}}, []csource.File{{Name: "a.c", Text: source}})
+		_, err := params.FromTables(params.Choice{Tables: []string{"a.c:N"}}, params.Evaluation, []lexer.File{{Name: "a.c", Text: source}})
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", source, err, want)
 		}
@@ -138,19 +140,19 @@ func TestAConstantThatCannotVaryIsNamedWithItsLine(t *testing.T) {
 }
 
 func TestChoosingAndFixing(t *testing.T) {
-	sources := []csource.File{{Name: "src/a.c", Text: "typedef unsigned char u8;\nconst u8 A[] = {1, 2, 3, 4};\n#define N 2\nint B[N] = {5, 6};"}}
+	sources := []lexer.File{{Name: "src/a.c", Text: "typedef unsigned char u8;\nconst u8 A[] = {1, 2, 3, 4};\n#define N 2\nint B[N] = {5, 6};"}}
 	for _, c := range []struct {
 		tables, fixed []string
 		want          string
 	}{
 		{[]string{"src/*.c:[AB]"}, []string{"A[1-2]", "src/a.c:B[0]"}, "A[0] 0..255, A[3] 0..255, B[1]"},
 		{[]string{"*"}, []string{"N", "A"}, "B[0]"},
-		{[]string{"a.c:A"}, nil, `"a.c" matches none of the engine's C or C++ files; did you mean "src/a.c"?`},
+		{[]string{"a.c:A"}, nil, `"a.c" matches none of the engine's sources; did you mean "src/a.c"?`},
 		{[]string{"src/a.c:AA"}, nil, `did you mean "src/a.c:A"?`},
 		{[]string{"A"}, []string{"A[4]"}, `fixed: "A[4]" is not among the parameters`},
 		{[]string{"A"}, []string{"*"}, "nothing to tune"},
 	} {
-		set, _, err := params.FromTables(params.Choice{Tables: c.tables, Fixed: c.fixed}, sources)
+		set, err := params.FromTables(params.Choice{Tables: c.tables, Fixed: c.fixed}, params.Evaluation, sources)
 		got := fmt.Sprint(err)
 		if err == nil {
 			var names []string
@@ -178,7 +180,7 @@ func TestColumnsAreKept(t *testing.T) {
 		{"int T[] = {\n1, // a\n2, // b\n3,   // c\n};", []float64{1, 2, -30}, "int T[] = {\n1, // a\n2, // b\n-30, // c\n};"},
 		{"int T[] = {X-1, 0x0A, +2, 3u, 010};", []float64{-4, 255, 5, -1, 8}, "int T[] = {X- -4, 0xFF, +5, 0u, 010};"},
 	} {
-		set, _, err := params.FromTables(params.Choice{Tables: []string{"T"}}, []csource.File{{Name: "a.c", Text: c.before}})
+		set, err := params.FromTables(params.Choice{Tables: []string{"T"}}, params.Evaluation, []lexer.File{{Name: "a.c", Text: c.before}})
 		check(t, err)
 		if got := set.Text("a.c", c.values); got != c.after {
 			t.Errorf("got\n%s, want\n%s", got, c.after)
@@ -215,7 +217,7 @@ func FuzzAnySourceIsRead(f *testing.F) {
 		f.Add(string(text))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		set, _, err := params.FromTables(params.Choice{Tables: []string{"*"}}, []csource.File{{Name: "a.c", Text: text}})
+		set, err := params.FromTables(params.Choice{Tables: []string{"*"}}, params.Evaluation, []lexer.File{{Name: "a.c", Text: text}})
 		if err != nil {
 			return
 		}

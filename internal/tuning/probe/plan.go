@@ -1,136 +1,190 @@
-// Forming the groups, and the order of questions within each.
+// From what the tables' trials found to the groups that are probed.
 
 package probe
 
 import (
+	"cmp"
 	"math"
-	"math/bits"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 )
 
+// SurveyVersion is the format of a Survey as JSON.
+const SurveyVersion = 1
+
+// A Survey is the parameters of a tune, with what is known of them before any data are seen.
+type Survey struct {
+	Version int
+	Set     *params.Set
+	Scoring engineio.Scoring
+	// Findings has one for each of the set's Tables.
+	Findings []Finding
+	// Trials counts the lists of values that the survey tried.
+	Trials int64
+}
+
+// A Plan says how each parameter's effect on a position is learnt.
+type Plan struct {
+	// Steps has the change that each parameter's column is for. It is 0 for one that stays still or follows another.
+	Steps []float64
+	// Curved marks the parameters whose columns hold only for a few steps, and Explained those that take no probing.
+	Curved, Explained []bool
+	Groups            []Group
+	// Evaluations is about how many the groups take for each position.
+	Evaluations float64
+
+	squares []placed
+}
+
 const (
-	largestGroup = 128
+	largestGroup = 64
 	// These bound how many of a group's parameters move the average position. Raising more
 	// at once would measure each too far from the present values, and let their effects cancel.
-	straightCrowd, curvedCrowd = 2.5, 0.4
+	linearCrowd, curvedCrowd = 2.5, 0.5
 )
 
-// Plan returns groups for the measured parameters, leaving out those that are held still. It first
-// corrects the measurements of parameters that the sample hardly shows, from their tables.
-func Plan(set *params.Set, values []float64, measurements []Measurement) (groups []Group) {
-	inherit(set, values, measurements)
-	for _, curved := range []bool{false, true} {
-		most := straightCrowd
-		if curved {
-			most = curvedCrowd
+// Plan returns the plan for probing around some values. If most is above 0, no more parameters
+// than that are probed: those of the tables that move the most positions for their size.
+func (s *Survey) Plan(values []float64, most int) *Plan {
+	n := len(s.Set.Parameters)
+	p := &Plan{Steps: make([]float64, n), Curved: make([]bool, n), Explained: make([]bool, n)}
+	tables := s.Set.Tables()
+	free := make([][]int, len(tables))
+	var probed []int
+	for t, table := range tables {
+		free[t] = slices.DeleteFunc(table.Members(), func(i int) bool {
+			return s.Set.Parameters[i].Tie != nil || s.Set.Parameters[i].Min == s.Set.Parameters[i].Max
+		})
+		if len(s.Findings[t].Squares) > 0 {
+			p.place(s.Set, table, s.Findings[t].Squares)
+		} else if len(free[t]) > 0 && s.Findings[t].Effect != Fatal {
+			probed = append(probed, t)
 		}
-		var members []Measurement
-		crowd := 0.0
-		for _, m := range measurements {
-			if m.Curved != curved || m.Step == 0 {
+	}
+	if most > 0 {
+		worth := func(t int) float64 { return s.Findings[t].Share / math.Sqrt(float64(len(free[t]))) }
+		slices.SortStableFunc(probed, func(a, b int) int { return cmp.Compare(worth(b), worth(a)) })
+		probed = slices.DeleteFunc(probed, func(t int) bool {
+			fits := len(free[t]) <= most
+			if fits {
+				most -= len(free[t])
+			}
+			return !fits
+		})
+		slices.Sort(probed)
+	}
+	for _, settled := range []bool{true, false} {
+		g := grouper{plan: p, settled: settled}
+		for _, t := range probed {
+			if f := s.Findings[t]; (f.Effect == Linear) == settled {
+				g.addTable(s.Set, values, free[t], f)
+			}
+		}
+		g.close()
+	}
+	return p
+}
+
+// place gives the entries that a table's Squares use their steps. A follower's squares count toward its leader.
+func (p *Plan) place(set *params.Set, table params.Table, all []Squares) {
+	const effect = 64
+	largest := 0.0
+	for _, s := range all {
+		largest = max(largest, s.largest())
+	}
+	for _, s := range all {
+		at := placed{Squares: s}
+		for square, index := range s.Indexes {
+			at.parameters[square] = -1
+			if index < 0 || table.Entries[index] < 0 {
 				continue
 			}
-			moved, _ := effect(m.Changes)
-			share := float64(moved) / float64(len(m.Changes))
-			if len(members) == largestGroup || len(members) > 0 && (crowd+share > most || cancels(members, m)) {
-				groups, members, crowd = append(groups, groupOf(members)), nil, 0
+			i, sign := table.Entries[index], 1.0
+			if tie := set.Parameters[i].Tie; tie != nil {
+				i, sign = tie.Leader, tie.Sign
 			}
-			members, crowd = append(members, m), crowd+share
+			if p.Steps[i] == 0 {
+				p.Steps[i], p.Explained[i] = effect/largest, true
+			}
+			at.parameters[square], at.steps[square] = i, sign*p.Steps[i]
 		}
-		if len(members) > 0 {
-			groups = append(groups, groupOf(members))
-		}
+		p.squares = append(p.squares, at)
 	}
-	return groups
 }
 
-// inherit makes a seldom seen entry curved if most of its table's well seen ones are, with their median step.
-func inherit(set *params.Set, values []float64, measurements []Measurement) {
-	type table struct{ file, name string }
-	curvedSteps, seen := map[table][]float64{}, map[table]int{}
-	tableOf := func(m Measurement) table {
-		return table{set.Parameters[m.Parameter].File, set.Parameters[m.Parameter].Table}
+// A grouper fills groups with consecutive parameters.
+type grouper struct {
+	plan    *Plan
+	settled bool
+	group   Group
+	// shares has that of the positions which each member of the group is thought to move.
+	shares []float64
+	crowd  float64
+}
+
+func (g *grouper) addTable(set *params.Set, values []float64, members []int, f Finding) {
+	curved, most := f.Effect == Curved || f.Effect == Erratic, linearCrowd
+	if curved {
+		most = curvedCrowd
 	}
-	for _, m := range measurements {
-		if moved, _ := effect(m.Changes); moved < enough {
+	// A table that moves nearly every position does so with several entries.
+	share := min(1, -2*math.Log(1-min(max(f.Share, 0.01), 0.95))/float64(len(members)))
+	for _, i := range members {
+		// Neighbours get unequal steps, or a white piece on one square and a black piece on another would cancel.
+		const variety, stride = 41, 17
+		p := set.Parameters[i]
+		step := f.Step * (0.75 + float64(i*stride%variety)/variety)
+		step = withinRange(p, values[i], float64(max(1, math.Round(step/p.Unit()))*p.Unit()))
+		if step == 0 {
 			continue
 		}
-		seen[tableOf(m)]++
-		if m.Curved {
-			curvedSteps[tableOf(m)] = append(curvedSteps[tableOf(m)], math.Abs(m.Step))
+		if len(g.shares) == largestGroup || g.crowd+share > most {
+			g.close()
 		}
-	}
-	for i, m := range measurements {
-		steps := curvedSteps[tableOf(m)]
-		if moved, _ := effect(m.Changes); moved < enough && !m.Curved && m.Step != 0 && 2*len(steps) > seen[tableOf(m)] {
-			slices.Sort(steps)
-			measurements[i].Curved, measurements[i].Step = true, bounded(set.Parameters[m.Parameter], values[m.Parameter], steps[len(steps)/2])
-		}
+		g.plan.Steps[i], g.plan.Curved[i] = step, curved
+		g.group.Parameters, g.group.Steps = append(g.group.Parameters, i), append(g.group.Steps, step)
+		g.shares, g.crowd = append(g.shares, share), g.crowd+share
 	}
 }
 
-// cancels reports whether the next parameter would undo a run of those before it in many of the positions that it moves.
-func cancels(members []Measurement, next Measurement) bool {
-	moved, hidden := 0, 0
-	for position, sum := range next.Changes {
-		if sum == 0 {
-			continue
-		}
-		moved++
-		for _, m := range slices.Backward(members) {
-			sum += m.Changes[position]
-			if sum == 0 {
-				hidden++
-				break
-			}
-		}
+func (g *grouper) close() {
+	if len(g.shares) > 0 {
+		g.group.Settled = g.settled
+		g.plan.Evaluations += 1 + g.split(0, len(g.shares))
+		g.plan.Groups = append(g.plan.Groups, g.group)
 	}
-	return hidden >= 3 && 10*hidden > moved
+	g.group, g.shares, g.crowd = Group{}, nil, 0
 }
 
-// groupOf finds the splits that would have needed the fewest evaluations on the sample.
-func groupOf(members []Measurement) (g Group) {
-	n, words := len(members), (len(members[0].Changes)+63)/64
-	moved := make([][]uint64, n)
-	for i, m := range members {
-		g.Parameters, g.Steps, moved[i] = append(g.Parameters, m.Parameter), append(g.Steps, m.Step), make([]uint64, words)
-		for position, change := range m.Changes {
-			if change != 0 {
-				moved[i][position/64] |= 1 << (position % 64)
-			}
+// split cuts a range where each part moves as many positions as the other, and returns the evaluations that it will take for each position.
+func (g *grouper) split(from, to int) float64 {
+	if to-from < 2 {
+		return 0
+	}
+	total := 0.0
+	for _, share := range g.shares[from:to] {
+		total += share
+	}
+	middle := from + 1
+	for sum := g.shares[from]; middle < to-1 && sum+g.shares[middle]/2 < total/2; middle++ {
+		sum += g.shares[middle]
+	}
+	g.group.Splits = append(g.group.Splits, middle)
+	return 1 - math.Exp(-total) + g.split(from, middle) + g.split(middle, to)
+}
+
+// Counts returns how many parameters are probed, and how many explained.
+func (p *Plan) Counts() (probed, explained int) {
+	for i, step := range p.Steps {
+		if p.Explained[i] {
+			explained++
+		} else if step != 0 {
+			probed++
 		}
 	}
-	// cost[from][to] is for that range of members, and best[from][to] its split.
-	cost, best := make([][]int, n), make([][]int, n)
-	for from := n - 1; from >= 0; from-- {
-		cost[from], best[from] = make([]int, n+1), make([]int, n+1)
-		union := slices.Clone(moved[from])
-		for to := from + 2; to <= n; to++ {
-			asked := to - from // A quarter of a position for each member allows for those that the sample missed.
-			for w := range union {
-				union[w] |= moved[to-1][w]
-				asked += 4 * bits.OnesCount64(union[w])
-			}
-			cost[from][to] = math.MaxInt
-			for middle := from + 1; middle < to; middle++ {
-				if c := asked + cost[from][middle] + cost[middle][to]; c < cost[from][to] {
-					cost[from][to], best[from][to] = c, middle
-				}
-			}
-		}
-	}
-	var walk func(from, to int)
-	walk = func(from, to int) {
-		if to-from > 1 {
-			g.Splits = append(g.Splits, best[from][to])
-			walk(from, best[from][to])
-			walk(best[from][to], to)
-		}
-	}
-	walk(0, n)
-	return g
+	return probed, explained
 }
 
 // Drifted reports whether a group's effect on the sample has changed by more than rounding, so that its columns are out of date.

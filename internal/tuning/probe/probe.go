@@ -15,8 +15,8 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 )
 
-// An Engine scores positions under some values, in centipawns for White or as engineio.NoEval.
-type Engine func(values []float64, positions []*chess.Position) ([]int32, error)
+// An Engine scores positions under some values.
+type Engine func(values []float64, positions []*chess.Position) (engineio.Scores, error)
 
 // A Group is parameters that are probed together.
 type Group struct {
@@ -25,6 +25,8 @@ type Group struct {
 	Steps []float64
 	// Splits are the prefixes to ask about, in the order of a walk that takes a range and then its two parts.
 	Splits []int
+	// Settled means that the members' effects do not depend on the values, so that their columns hold for good.
+	Settled bool `json:"-" hash:"-"`
 }
 
 // Raised returns the values with the group's first n parameters raised.
@@ -57,15 +59,14 @@ type pending struct{ index, low, high int32 }
 
 type search struct {
 	Group
-	engine      Engine
-	values      []float64
-	positions   []*chess.Position
-	columns     []Column
-	evaluations int64
+	engine    Engine
+	values    []float64
+	positions []*chess.Position
+	columns   []Column
 }
 
-// Probe returns a column for each parameter, and how many evaluations that took. base has the scores under values.
-func (g Group) Probe(engine Engine, values []float64, positions []*chess.Position, base []int32) ([]Column, int64, error) {
+// Probe returns a column for each parameter. base has the scores under values.
+func (g Group) Probe(engine Engine, values []float64, positions []*chess.Position, base []int32) ([]Column, error) {
 	s := &search{Group: g, engine: engine, values: values, positions: positions, columns: make([]Column, len(g.Parameters))}
 	var all []pending
 	for i, eval := range base {
@@ -73,11 +74,14 @@ func (g Group) Probe(engine Engine, values []float64, positions []*chess.Positio
 			all = append(all, pending{int32(i), eval, eval})
 		}
 	}
+	if len(all) == 0 {
+		return s.columns, nil
+	}
 	moved, _, err := s.ask(len(g.Parameters), all)
 	if err == nil {
 		err = s.divide(0, len(g.Parameters), g.Splits, moved)
 	}
-	return s.columns, s.evaluations, err
+	return s.columns, err
 }
 
 // ask returns the positions that move before a prefix, and those that move after it.
@@ -86,9 +90,8 @@ func (s *search) ask(prefix int, open []pending) (before, after []pending, _ err
 	for i, p := range open {
 		positions[i] = s.positions[p.index]
 	}
-	evals, err := s.engine(s.Raised(s.values, prefix), positions)
-	s.evaluations += int64(len(open))
-	for i, eval := range evals {
+	got, err := s.engine(s.Raised(s.values, prefix), positions)
+	for i, eval := range got.Evals {
 		p := open[i]
 		if eval != p.low && eval != engineio.NoEval {
 			before = append(before, pending{p.index, p.low, eval})

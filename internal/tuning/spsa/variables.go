@@ -46,6 +46,7 @@ func Variables(set *params.Set, lines []Line, rEnd float64, warn func(format str
 		switch p := &set.Parameters[i]; {
 		case v.Min >= v.Max && len(errs) == 0:
 			return nil, fmt.Errorf("%s can only be %g, so there is nothing to tune: add it to fixed", p.Name(), v.Start)
+		case set.Kind == params.Tables: // A probe build has been compiled for their places.
 		case v.Integer:
 			p.Decimals = 0
 		default: // Enough to write a hundredth of a perturbation.
@@ -55,8 +56,12 @@ func Variables(set *params.Set, lines []Line, rEnd float64, warn func(format str
 	return variables, errors.Join(errs...)
 }
 
-// usualRange runs from 0 to twice the value, which keeps its sign. An option's own range serves unless it is only there to allow anything.
+// usualRange runs from 0 to twice the value, which keeps its sign. A declared range serves, and
+// so does an option's own unless it is only there to allow anything.
 func usualRange(set *params.Set, p params.Parameter) (low, high float64) {
+	if p.Ranged {
+		return p.Min, p.Max
+	}
 	low, high = min(2*p.Value, 0), max(2*p.Value, 0)
 	if p.Value == 0 {
 		high = 1
@@ -108,7 +113,7 @@ func (l Line) variable(kind params.Kind, p params.Parameter, alone bool, warn fu
 		warn("%s starts from %g, as %s:%d has it, and not from the %g in params", p.Name(), p.Value, p.File, p.Line, *l.Value)
 	}
 	switch {
-	case !v.Integer && (kind == params.Tables || kind == params.Options && p.Decimals == 0 && p.Max < math.MaxInt32):
+	case !v.Integer && p.Decimals == 0 && (kind == params.Tables || kind == params.Options && p.Max < math.MaxInt32):
 		return v, fmt.Errorf("%s is an integer to the engine, so its type must be int", p.Name())
 	case v.Start < p.Min || v.Start > p.Max:
 		return v, fmt.Errorf("%s starts from %g, but the engine allows only %g to %g", p.Name(), v.Start, p.Min, p.Max)

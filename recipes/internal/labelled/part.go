@@ -21,9 +21,17 @@ type Part struct {
 	Labels []float32
 }
 
+// BatchSize returns how many positions one shard should score, of at most so many.
+func BatchSize(scoring engineio.Scoring, most int) int {
+	if scoring.Searches() {
+		return min(most, 1<<11)
+	}
+	return most
+}
+
 // Blobs cuts the positions into shards' inputs.
-func (p Part) Blobs() (blobs []recipe.Blob) {
-	for packed := range slices.Chunk(p.Packed, PositionSize<<15) {
+func (p Part) Blobs(scoring engineio.Scoring) (blobs []recipe.Blob) {
+	for packed := range slices.Chunk(p.Packed, PositionSize*BatchSize(scoring, 1<<15)) {
 		blobs = append(blobs, recipe.Inline(packed))
 	}
 	return blobs
@@ -42,12 +50,11 @@ func Unpack(packed []byte) ([]*chess.Position, error) {
 	return pointers, nil
 }
 
-// Ready returns the settings with the dialogue for static scores that the engine answers, or an error if there is none.
-func Ready(ctx context.Context, job recipe.Job, settings engineio.Settings) (_ engineio.Settings, err error) {
+// FindScoring returns how the engine is to score positions, or an error if there is no way.
+func FindScoring(ctx context.Context, job recipe.Job, settings engineio.Settings) (engineio.Scoring, error) {
 	engine := engineio.New(settings, job, job.Scratch)
 	defer func() { _ = engine.Close() }()
-	settings.Eval, err = engine.EvalDialogue(ctx)
-	return settings, err
+	return engine.FindScoring(ctx)
 }
 
 // AppendEvals encodes scores as a shard's output.
@@ -66,8 +73,9 @@ func DecodeEvals(evals []int32, out []byte) []int32 {
 	return evals
 }
 
-// Disagreement describes where two lists of scores first differ, or is empty if they do not.
-func (p Part) Disagreement(a, b []int32) string {
+// Disagreement describes where two lists of scores first differ, or is empty if they do not. A few
+// searches may, since what an engine has searched before, or a clock, can change its answer.
+func (p Part) Disagreement(a, b []int32, scoring engineio.Scoring) string {
 	first, n := 0, 0
 	for i := range slices.Backward(a) {
 		if a[i] != b[i] {
@@ -75,7 +83,7 @@ func (p Part) Disagreement(a, b []int32) string {
 		}
 	}
 	position, err := Unpack(p.Packed[first*PositionSize:][:PositionSize])
-	if n == 0 || err != nil {
+	if n == 0 || scoring.Searches() && 20*n < len(a) || err != nil {
 		return ""
 	}
 	return fmt.Sprintf("%d of %d positions differ, such as %s, with %d against %d", n, len(a), position[0].FEN(), a[first], b[first])

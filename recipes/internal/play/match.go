@@ -7,10 +7,12 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/kingmaker/kingmaker/engine/build"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 	"github.com/kingmaker/kingmaker/recipes/internal/tablebase"
+	"github.com/kingmaker/kingmaker/recipes/internal/tunable"
 )
 
 // A Side is one of the two engines of a match, with its own limit.
@@ -21,6 +23,8 @@ type Side struct {
 	// Values, if any, are what the engine is given for the match's Parameters. File is as in params.Engine.
 	Values []float64 `json:",omitempty"`
 	File   string    `json:",omitempty"`
+	// Rebuild is as in tunable.Engine.
+	Rebuild *build.Rebuild `json:",omitempty"`
 }
 
 // A Match is a series of pairs: two games from one opening, in which the sides take White in turn.
@@ -118,6 +122,9 @@ func (m *Match) roles(job recipe.Files) []string {
 	roles := []string{m.Sides[0].Engine.Role}
 	if second := m.Sides[1].Engine.Role; second != roles[0] {
 		roles = append(roles, second)
+	}
+	if m.Sides[0].Rebuild != nil {
+		roles = append(roles, tunable.SourcesRole)
 	}
 	return tablebase.Uses(job, roles...)
 }

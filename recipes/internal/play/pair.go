@@ -11,6 +11,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 	"github.com/kingmaker/kingmaker/recipes/internal/tablebase"
+	"github.com/kingmaker/kingmaker/recipes/internal/tunable"
 )
 
 // A pairTask is one pair. Its Out is the transcript of the games, and its Side is a Pair.
@@ -73,7 +74,7 @@ func (t pairTask) timeoutsOfLoser(game Outcome) [2]float64 {
 func playPair(ctx context.Context, s *recipe.Shard, t pairTask) (err error) {
 	var players [2]Player
 	for i, side := range t.Sides {
-		engine, stop, err := side.open(s)
+		engine, stop, err := side.open(ctx, s)
 		if err != nil {
 			return err
 		}
@@ -124,7 +125,7 @@ func (t pairTask) outcomeOf(game *Game, white int) Outcome {
 }
 
 // open returns the side's engine, and a function to call when the pair is over.
-func (side Side) open(s *recipe.Shard) (_ Engine, stop func(), _ error) {
+func (side Side) open(ctx context.Context, s *recipe.Shard) (_ Engine, stop func(), _ error) {
 	if len(side.Values) == 0 {
 		session, err := engineio.Open(s, side.Engine)
 		return session, func() {}, err
@@ -133,12 +134,12 @@ func (side Side) open(s *recipe.Shard) (_ Engine, stop func(), _ error) {
 	if err := json.Unmarshal(s.Inputs[0], set); err != nil {
 		return nil, nil, err
 	}
-	dir, err := s.Scratch()
+	// Each pair has processes of its own, as many engines remember something of earlier games,
+	// and which those were would depend on the job count.
+	engine := tunable.Engine{Engine: params.Engine{Settings: side.Engine, File: side.File}, Rebuild: side.Rebuild}
+	session, err := engine.Start(ctx, s, set, side.Values)
 	if err != nil {
 		return nil, nil, err
 	}
-	// Each pair has processes of its own, as many engines remember something of earlier games,
-	// and which those were would depend on the job count.
-	session := set.Start(params.Engine{Settings: side.Engine, File: side.File}, s.Files(), dir, side.Values)
 	return session, func() { _ = session.Close() }, nil // The games stand, and the worker removes the folder.
 }

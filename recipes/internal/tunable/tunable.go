@@ -2,12 +2,14 @@
 package tunable
 
 import (
+	"errors"
 	"io"
 	"maps"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/results/tuneresult"
+	"github.com/kingmaker/kingmaker/internal/tuning/lexer"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
@@ -19,6 +21,31 @@ const Role = "parameters"
 func Load(files recipe.Files) (*params.Set, error) {
 	set := new(params.Set)
 	return set, jsonfile.Read(files.Inputs(Role)[0], set)
+}
+
+// ReadSources reads those of the files that are in a known language.
+func ReadSources(files []recipe.File) (sources []lexer.File, _ error) {
+	for _, file := range files {
+		if lexer.LanguageOf(file.Name()) == nil {
+			continue
+		}
+		text, err := Read(file)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, lexer.File{Name: file.Name(), Text: string(text)})
+	}
+	return sources, nil
+}
+
+// Read returns a file's content.
+func Read(file recipe.File) ([]byte, error) {
+	r, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	text, err := io.ReadAll(r)
+	return text, errors.Join(err, r.Close())
 }
 
 // Write writes the outputs that give the engine these values: the patch or the options' lines, and the changed files.
@@ -47,9 +74,9 @@ func Write(job recipe.Job, set *params.Set, values []float64) error {
 
 // Changes describes each parameter with its new value.
 func Changes(set *params.Set, values []float64) []tuneresult.Change {
-	changes := make([]tuneresult.Change, len(values))
+	changes, written := make([]tuneresult.Change, len(values)), set.Written(values)
 	for i, p := range set.Parameters {
-		changes[i] = tuneresult.Change{Table: p.Table, Index: p.Index, File: p.File, Line: p.Line, Before: p.Value, After: p.Round(values[i])}
+		changes[i] = tuneresult.Change{Table: p.Table, Index: p.Index, File: p.File, Line: p.Line, Before: p.Value, After: written[i]}
 	}
 	return changes
 }

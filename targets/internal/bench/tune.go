@@ -41,7 +41,9 @@ func Fit(ctx context.Context, dir string, positions int) error {
 	random := rand.New(rand.NewPCG(1, 1))
 	truth, columns := make([]float64, fitParameters), make([]probe.Column, fitParameters)
 	base, best := make([]int32, chunk), make([]float64, chunk)
+	ranks := make([]float32, chunk)
 	for i := range base {
+		ranks[i] = random.Float32()
 		base[i] = int32(200 * random.NormFloat64())
 		best[i] = float64(base[i])
 	}
@@ -69,7 +71,9 @@ func Fit(ctx context.Context, dir string, positions int) error {
 	heldOutEvery := max(10, positions/200_000)
 	for first := 0; first < positions && err == nil; first += chunk {
 		end := min(first+chunk, positions)
-		err = matrix.Add(evals[first:end], labels[first:end], slices.Clone(columns), func(i int) bool { return (first+i)/256%heldOutEvery == 0 })
+		rows := fit.Positions{Evals: evals[first:end], Labels: labels[first:end], Ranks: ranks}
+		rows.IsHeldOut = func(i int) bool { return (first+i)/256%heldOutEvery == 0 }
+		err = matrix.Add(rows, slices.Clone(columns))
 	}
 	if err != nil {
 		return err

@@ -92,6 +92,7 @@ func (s *tuneMethod) prepare() error {
 		return s.top.KeyError("engine", err)
 	}
 	s.Engine = s.what.Engine
+	declareWeights(s.top, s.top.Stage.Name, s.what, s.top.Target.Name+"/weights.json")
 	if !s.top.Gave("positions.format") {
 		s.Positions.Params.Format = records.Marlin // It keeps the castling rights, which an evaluation may look at.
 	}

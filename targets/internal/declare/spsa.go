@@ -28,7 +28,12 @@ type spsaSettings struct {
 }
 
 // Tunes makes the target's name stand for the tuned engine.
-func (s spsaSettings) Tunes() (what plan.Tunable, part string, ok bool) { return s.What, "", true }
+func (s spsaSettings) Tunes() (what plan.Tunable, part string, ok bool) {
+	if !s.What.Choice.Named() && len(s.Lines) > 0 {
+		s.What.Choice.Options = []string{"*"} // The lines name them.
+	}
+	return s.What, "", true
+}
 
 var spsaTable = plan.NewTable[spsaSettings]("spsa")
 
@@ -55,9 +60,7 @@ func declareSPSA(d *plan.Declaration) (err error) {
 	if p.Lines, err = spsaLines(d, s.Lines); err != nil {
 		return d.KeyError("params", err)
 	}
-	if kind := choice.Kind(); kind == "" && len(p.Lines) == 0 {
-		return d.TableError(errors.New(`say what to tune: tables = ["FILE:NAME"], options = ["NAME"], file = "PATH", or params in OpenBench's form`))
-	} else if kind == "" || kind == params.Options {
+	if choice.Kind() == params.Options || !choice.Named() && len(p.Lines) > 0 {
 		choice.Options = slices.Clone(choice.Options)
 		for _, line := range p.Lines {
 			choice.Options = append(choice.Options, line.Name)
@@ -67,7 +70,7 @@ func declareSPSA(d *plan.Declaration) (err error) {
 		return d.TableError(err)
 	}
 	p.Conditions.Limit = p.Conditions.Limit.Or(plan.UsualLimit)
-	p.Engine = engineconfig.AddTunable(d, d.Stage.Name, s.What, engineconfig.Use{Limit: p.Conditions.Limit})
+	p.Engine = engineconfig.AddTunable(d, d.Stage.Name, s.What, params.Search, engineconfig.Use{Limit: p.Conditions.Limit})
 	d.Input("book", s.Book...)
 	addSyzygy(d, s.Syzygy...)
 	d.Output("result", "spsa/spsa.json")

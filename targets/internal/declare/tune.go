@@ -11,6 +11,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/recipes/tune"
 	"github.com/kingmaker/kingmaker/recipes/tunecheck"
+	"github.com/kingmaker/kingmaker/recipes/weights"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -32,9 +33,9 @@ var tuneTable = plan.NewTable[tuneSettings]("tune")
 var Tune = call.Target{
 	Name: "tune", Aliases: []string{"tune.json", "tune.patch"}, Table: tuneTable,
 	Summary: "Fit the constants of a hand-written evaluation to labelled positions, and write a patch",
-	Example: "kingmaker tune --tables 'eval.c:KING_*,eval.c:VALUE'",
+	Example: "kingmaker tune\nkingmaker tune --tables 'eval.c:KING_*,eval.c:VALUE'",
 	Flags: []call.Flag{
-		{Name: "list", Kind: call.SwitchFlag, Help: "list the constants in the engine's sources, and tune nothing"},
+		{Name: "list", Kind: call.SwitchFlag, Help: "list the engine's weights, and then its other constants, and tune nothing"},
 		{Name: "engine", Key: "tune.engine", Help: "tune this `ENGINE`"},
 		{Name: "tables", Kind: call.ListFlag, Key: "tune.tables", Help: "tune these `CONSTANTS`, each as FILE:NAME with globs"},
 		{Name: "data", Kind: call.ListFlag, Key: "tune.data", Help: "fit to these targets, `FILES`, folders or globs"},
@@ -58,31 +59,51 @@ func declareTune(d *plan.Declaration) error {
 	addGameSummaries(d)
 	d.SetRecipe(tune.Recipe.With(d.Section(), s.Params))
 	d.Include(d.Sub(d.Stage.Name+":check", func(check *plan.Declaration) error {
-		engine := engineconfig.Add(check, engineconfig.Use{Name: s.What.Engine, Tuned: d.Stage.Name, Tunable: s.What, Eval: true, NeverSearches: true})
-		check.StageInput(heldOutOutput, d.Stage.Name, heldOutOutput)
-		check.StoredOutput("loss")
-		check.SetRecipe(tunecheck.Recipe.With(check.Section(), tunecheck.Params{Engine: engine}))
+		setTuneCheck(check, d.Stage.Name, d.Stage.Name, s.What)
 		return nil
 	}))
 	return nil
 }
 
-// setTune gives a stage a tune's engines and outputs, and fills in the engine of what and of p. owner is as for engineconfig.AddTunable.
+// setTune gives a stage a tune's engine and outputs, and fills in the engine of what and of p. owner is as for engineconfig.AddTunable.
 func setTune(d *plan.Declaration, owner string, what *plan.Tunable, p *tune.Params) {
 	d.Output("result", "tune/tune.json")
 	engineconfig.TunedOutputs(d, what.Choice, "tune/tune")
 	d.StoredOutput(heldOutOutput)
-	p.Engine = engineconfig.AddTunable(d, owner, *what, engineconfig.Use{Eval: true, NeverSearches: true})
+	p.Engine = addTunableEngine(d, owner, *what)
 	if d.Err != nil {
 		return
 	}
 	_, err := engineconfig.FindTunable(d.Plan, what)
 	d.Fail(err)
-	if what.Choice.Kind() == params.Tables {
+	p.Name = what.Engine
+	d.StageInput("survey", declareWeights(d, owner, *what, "tune/weights.json"), "survey")
+}
+
+// addTunableEngine adds the engine that takes any values for the weights.
+func addTunableEngine(d *plan.Declaration, owner string, what plan.Tunable) params.Engine {
+	return engineconfig.AddTunable(d, owner, what, params.Evaluation, engineconfig.Use{NeverSearches: true})
+}
+
+// declareWeights declares, once for each owner, the stage that tries the parameters, and returns its name. list is where its findings go.
+func declareWeights(d *plan.Declaration, owner string, what plan.Tunable, list string) string {
+	return d.Sub(owner+":weights", func(d *plan.Declaration) error {
+		p := weights.Params{Engine: addTunableEngine(d, owner, what)}
 		p.Plain = engineconfig.Add(d, engineconfig.Use{Name: what.Engine, Role: "plain", Key: "engine", Eval: true, NeverSearches: true})
-	} else {
-		p.Plain = p.Engine.Settings
-	}
+		d.Output("result", list)
+		d.StoredOutput("survey")
+		d.SetRecipe(weights.Recipe.With(d.Section(), p))
+		return nil
+	})
+}
+
+// setTuneCheck makes d the check that the engine with a tune's patch scores as it did while it was tuned.
+func setTuneCheck(d *plan.Declaration, owner, tuned string, what plan.Tunable) {
+	engine := engineconfig.Add(d, engineconfig.Use{Name: what.Engine, Tuned: tuned, Tunable: what, NeverSearches: true})
+	d.StageInput(heldOutOutput, tuned, heldOutOutput)
+	d.StageInput("survey", owner+":weights", "survey")
+	d.StoredOutput("loss")
+	d.SetRecipe(tunecheck.Recipe.With(d.Section(), tunecheck.Params{Engine: engine}))
 }
 
 // trainingData adds the key data as an input, or else the positions that suit the engine.

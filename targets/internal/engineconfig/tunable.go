@@ -5,7 +5,6 @@ package engineconfig
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -13,11 +12,13 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/engine/build"
+	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
-	"github.com/kingmaker/kingmaker/internal/tuning/csource"
+	"github.com/kingmaker/kingmaker/internal/tuning/lexer"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/recipes/parameters"
+	"github.com/kingmaker/kingmaker/recipes/probebuild"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -34,16 +35,13 @@ func FindTunable(p *plan.Plan, t *plan.Tunable) (e Engine, err error) {
 	return Find(p, t.Engine)
 }
 
-// AddTunable adds the inputs "parameters" and, as use says but for its name, the engine. Stages that give the
+// AddTunable adds the inputs "parameters", "sources" and, as use says but for its name, the engine. Stages that give the
 // same owner share the search for the parameters and the probe build. It is d's name unless there are several.
-func AddTunable(d *plan.Declaration, owner string, t plan.Tunable, use Use) params.Engine {
+func AddTunable(d *plan.Declaration, owner string, t plan.Tunable, purpose params.Purpose, use Use) params.Engine {
 	e, err := FindTunable(d.Plan, &t)
 	switch {
 	case err != nil:
 		d.Fail(d.KeyError("engine", err))
-	case t.Choice.Kind() == "":
-		d.Fail(d.TableError(errors.New(`say what to tune: tables = ["FILE:NAME"], options = ["NAME"] or file = "PATH"; ` +
-			"`kingmaker tune --list` shows the tables")))
 	case t.Choice.Kind() == params.Tables && e.Path != "":
 		d.Fail(d.KeyError("tables", fmt.Errorf("%s is a ready-made program; give its sources as dir, or tune its options or a file", t.Engine)))
 	}
@@ -54,13 +52,40 @@ func AddTunable(d *plan.Declaration, owner string, t plan.Tunable, use Use) para
 	if t.Choice.Kind() == params.File {
 		file = tunedFile(d, e, t)
 	}
-	finder := d.Sub(owner+parametersPart, func(sub *plan.Declaration) error { return declareParameters(sub, e, t, file) })
-	d.StageInput("parameters", finder, "")
+	finder := d.Sub(owner+parametersPart, func(sub *plan.Declaration) error { return declareParameters(sub, e, t, purpose, file) })
 	use.Name, use.onlyMoves = t.Engine, true
-	if t.Choice.Kind() == params.Tables {
-		use.probe, use.Tunable = finder, t
+	if t.Choice.Kind() != params.Tables {
+		d.StageInput("parameters", finder, "")
+		return params.Engine{Settings: Add(d, use), File: file.Name}
 	}
-	return params.Engine{Settings: Add(d, use), File: file.Name}
+	use.probe, use.Tunable = finder, t
+	first := len(d.Stage.Inputs)
+	engine := params.Engine{Settings: Add(d, use)}
+	if d.Err == nil {
+		probe := d.Stage.Inputs[first].Stage
+		d.Stage.Inputs = append(d.Stage.Inputs, artifacts.Input{Role: "parameters", Stage: probe, Output: "parameters"},
+			artifacts.Input{Role: "sources", Name: "sources", Stage: probe, Output: "sources"})
+	}
+	return engine
+}
+
+// declareProbe turns the declaration of an engine's build into that of its probe build, for the parameters that a stage finds.
+func declareProbe(d *plan.Declaration, finder string) {
+	d.StageInput("parameters", finder, "")
+	d.StoredOutput("parameters")
+	d.Stage.Outputs = append(d.Stage.Outputs, artifacts.Output{Name: "sources", Folder: true})
+	asProbe := func(own recipe.Bound) recipe.Bound {
+		return probebuild.Recipe.With(own.Section, probebuild.Params{Build: own.Params.(build.Params), Secret: d.Stage.Secret})
+	}
+	d.SetRecipe(asProbe(d.Stage.Recipe))
+	resolve := d.Stage.Resolve
+	d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
+		if err := resolve(ctx, stage, r); err != nil {
+			return err
+		}
+		stage.Recipe = asProbe(stage.Recipe)
+		return nil
+	}
 }
 
 // tunedFile returns the one of the engine's files that the choice names.
@@ -80,8 +105,8 @@ func tunedFile(d *plan.Declaration, e Engine, t plan.Tunable) artifacts.Input {
 	return artifacts.Input{}
 }
 
-func declareParameters(d *plan.Declaration, e Engine, t plan.Tunable, file artifacts.Input) error {
-	p := parameters.Params{Choice: t.Choice}
+func declareParameters(d *plan.Declaration, e Engine, t plan.Tunable, purpose params.Purpose, file artifacts.Input) error {
+	p := parameters.Params{Choice: t.Choice, Purpose: purpose}
 	d.StoredOutput("parameters")
 	switch e = withTunings(d, e, Use{}); t.Choice.Kind() {
 	case params.Options:
@@ -91,9 +116,8 @@ func declareParameters(d *plan.Declaration, e Engine, t plan.Tunable, file artif
 		file.Role = "file"
 		d.Stage.Inputs = append(d.Stage.Inputs, file)
 	case params.Tables:
-		storedFolder(d)
 		d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
-			sources, err := e.cSources(ctx, d.Plan, r)
+			sources, err := e.sourceInputs(ctx, d.Plan, r)
 			stage.Inputs = append(stage.Inputs, sources...)
 			return err
 		}
@@ -101,10 +125,6 @@ func declareParameters(d *plan.Declaration, e Engine, t plan.Tunable, file artif
 	}
 	d.SetRecipe(parameters.Recipe.With(d.Section(), p))
 	return nil
-}
-
-func storedFolder(d *plan.Declaration) {
-	d.Stage.Outputs = append(d.Stage.Outputs, artifacts.Output{Name: params.TunedFolder, Folder: true})
 }
 
 // TunedOutputs declares what tunable.Write writes. stem, such as "tune/tune", is the path under out/ of
@@ -115,17 +135,17 @@ func TunedOutputs(d *plan.Declaration, c params.Choice, stem string) {
 	} else {
 		d.Output(params.ValuesOutput, stem+".txt")
 	}
-	storedFolder(d)
+	d.Stage.Outputs = append(d.Stage.Outputs, artifacts.Output{Name: params.TunedFolder, Folder: true})
 }
 
-func (e Engine) cSources(ctx context.Context, p *plan.Plan, cache toolchain.Cache) (inputs []artifacts.Input, _ error) {
+func (e Engine) sourceInputs(ctx context.Context, p *plan.Plan, cache toolchain.Cache) (inputs []artifacts.Input, _ error) {
 	dir := cmp.Or(e.Dir, Squire)
 	listing, err := sourceBuild{Engine: e, workspace: p.Workspace, params: build.Params{Binary: plan.CleanPath(e.Binary)}}.list(ctx, cache)
 	if err != nil {
 		return nil, fmt.Errorf("reading the sources in %s: %w", dir, err)
 	}
 	for _, file := range listing.Files {
-		if csource.IsSource(file.Name) {
+		if lexer.LanguageOf(file.Name) != nil {
 			inputs = append(inputs, artifacts.Input{Role: "sources", Name: file.Name, Path: path.Join(dir, file.Name), Data: file.Data})
 		}
 	}
@@ -139,20 +159,20 @@ func (forgetful) Digest(context.Context, string) (digest.Digest, error) { return
 
 func (forgetful) Remember(_ string, compute func() (string, error)) (string, error) { return compute() }
 
-// CSources reads the engine's C and C++ files.
-func (e Engine) CSources(ctx context.Context, p *plan.Plan) ([]csource.File, error) {
-	inputs, err := e.cSources(ctx, p, forgetful{})
+// ReadSources reads the engine's files that are in a known language.
+func (e Engine) ReadSources(ctx context.Context, p *plan.Plan) ([]lexer.File, error) {
+	inputs, err := e.sourceInputs(ctx, p, forgetful{})
 	if err != nil {
 		return nil, err
 	}
-	var files []csource.File
+	var files []lexer.File
 	for _, in := range inputs {
 		if in.Data == nil {
 			if in.Data, err = os.ReadFile(p.Workspace.Abs(in.Path)); err != nil {
 				return nil, err
 			}
 		}
-		files = append(files, csource.File{Name: in.Name, Text: string(in.Data)})
+		files = append(files, lexer.File{Name: in.Name, Text: string(in.Data)})
 	}
 	return files, nil
 }

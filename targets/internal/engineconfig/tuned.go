@@ -4,22 +4,19 @@ package engineconfig
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/engineio"
-	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
-// A tuning is a stage whose output params.TunedFolder holds an engine's changed files.
+// A tuning is a stage whose output params.TunedFolder holds an engine's changed files, or for a probe the one that finds its parameters.
 type tuning struct {
 	plan.Tunable
 	stage string
@@ -104,10 +101,15 @@ func (e Engine) rewrittenBy() string {
 }
 
 // rewriteSources makes a stage that reads the engine's sources take each from the last tuning that has it.
+// A build for a tuner becomes its probe build.
 func (e Engine) rewriteSources(d *plan.Declaration) {
 	rewrites, resolve := e.tuningsOf(params.Tables), d.Stage.Resolve
 	if len(rewrites) == 0 || resolve == nil {
 		return
+	}
+	if last := rewrites[len(rewrites)-1]; last.probe {
+		rewrites = rewrites[:len(rewrites)-1]
+		defer declareProbe(d, last.stage)
 	}
 	for _, t := range rewrites {
 		d.Stage.After = append(d.Stage.After, t.stage)
@@ -124,25 +126,8 @@ func (e Engine) rewriteSources(d *plan.Declaration) {
 				}
 			}
 		}
-		if run := stage.Recipe.Run; rewrites[len(rewrites)-1].probe {
-			stage.Recipe.Run = func(ctx context.Context, job recipe.Job) error { return explainProbe(ctx, run(ctx, job)) }
-		}
 		return nil
 	}
-}
-
-// quotedSource matches a compiler's quotation of a line, which it would take from the wrong place in a rewritten file.
-var quotedSource = regexp.MustCompile(`\n *\d* \|.*`)
-
-func explainProbe(ctx context.Context, err error) error {
-	if err == nil || ctx.Err() != nil {
-		return err
-	}
-	if quotedSource.MatchString(err.Error()) {
-		err = errors.New(quotedSource.ReplaceAllString(err.Error(), ""))
-	}
-	return fmt.Errorf("%w\nThis build makes the chosen constants variable, which needs GCC or Clang. If the engine's own build works, "+
-		"a constant on that line cannot vary: narrow tables, or add it to fixed", err)
 }
 
 // tunedFiles returns the files of a running engine, with those that its tunings change or add.

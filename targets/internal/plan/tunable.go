@@ -48,9 +48,10 @@ func (p *Plan) Tuning(word string) (what Tunable, stage string, ok bool) {
 		return what, "", false
 	}
 	what, part, ok := tuner.Tunes()
-	if what.Choice.Kind() == "" && what.Otherwise != "" {
+	if !what.Choice.Named() && what.Otherwise != "" {
 		other, _, _ := p.Tuning(what.Otherwise)
-		what.Engine, what.Choice = cmp.Or(what.Engine, other.Engine), other.Choice
+		what.Engine = cmp.Or(what.Engine, other.Engine)
+		what.Choice = other.Choice.With(what.Choice)
 	}
 	return what, Qualified(word, part), ok
 }

@@ -68,7 +68,7 @@ static void log_work(long evaluations) {
     FILE *log = getenv("TOY_LOG") ? fopen(getenv("TOY_LOG"), "a") : NULL;
     if (!log) return;
     fprintf(log, "%9ld\n", evaluations);
-    FILE *victim = ftell(log) > 2300 && getenv("TOY_KILL") ? fopen(getenv("TOY_KILL"), "r") : NULL;
+    FILE *victim = ftell(log) > 250 && getenv("TOY_KILL") ? fopen(getenv("TOY_KILL"), "r") : NULL;
     int pid;
     fclose(log);
     if (victim && fscanf(victim, "%d", &pid) == 1 && !remove(getenv("TOY_KILL"))) kill(pid, SIGKILL);
