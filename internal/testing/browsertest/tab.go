@@ -1,44 +1,48 @@
 package browsertest
 
-// This file uses a page as a person would.
+// This file is one window of the browser.
 
 import (
-	"encoding/json"
+	"context"
 	"fmt"
 	"net/url"
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // A Tab fails its test if anything reaches the console, or if it asks any host but loopback for anything.
 type Tab struct {
-	t       testing.TB
-	browser *Browser
-	session string
-	target  string
-	// complaints is guarded by the browser's mutex.
+	t      testing.TB
+	ctx    context.Context
+	cancel func()
+
+	mutex      sync.Mutex
 	complaints []string
 }
 
 // Open shows an address in a new window, which is closed when the test ends.
 func (b *Browser) Open(t testing.TB, address string) *Tab {
 	t.Helper()
-	tab := &Tab{t: t, browser: b}
-	var made struct{ TargetID, SessionID string }
-	tab.check(b.call("", "Target.createTarget", params{"url": "about:blank", "newWindow": true}, &made))
-	tab.check(b.call("", "Target.attachToTarget", params{"targetId": made.TargetID, "flatten": true}, &made))
-	tab.session, tab.target = made.SessionID, made.TargetID
-	b.mutex.Lock()
-	b.tabs[tab.session] = tab
-	b.mutex.Unlock()
+	tab := &Tab{t: t}
+	tab.ctx, tab.cancel = chromedp.NewContext(b.ctx, chromedp.WithNewWindow(true), chromedp.WithListener(tab.hear))
 	t.Cleanup(tab.Close)
-	for _, domain := range []string{"Runtime", "Log", "Network", "Page"} {
-		tab.call(domain+".enable", nil, nil)
-	}
-	tab.call("Emulation.setFocusEmulationEnabled", params{"enabled": true}, nil)
+	tab.check(chromedp.Do(tab.ctx))
+	call(tab, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	call(tab, emulation.SetScrollbarsHidden, emulation.SetScrollbarsHiddenParams{Hidden: true})
 	tab.View(1200, false)
 	tab.Go(address)
 	return tab
@@ -46,28 +50,42 @@ func (b *Browser) Open(t testing.TB, address string) *Tab {
 
 // Close may be called before the test ends.
 func (tab *Tab) Close() {
-	b := tab.browser
-	b.mutex.Lock()
-	complaints := tab.complaints
-	tab.complaints = nil
-	delete(b.tabs, tab.session)
-	b.mutex.Unlock()
-	_ = b.call("", "Target.closeTarget", params{"targetId": tab.target}, nil) // It may be closed already.
+	complaints := tab.Complaints()
+	tab.cancel()
 	for _, complaint := range complaints {
 		tab.t.Errorf("in the browser: %s", complaint)
 	}
 }
 
-func (tab *Tab) hear(m message) {
-	switch m.Method {
-	case "Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded", "Page.javascriptDialogOpening":
-		tab.complaints = append(tab.complaints, string(m.Params))
-	case "Network.requestWillBeSent":
-		var event struct{ Request struct{ URL string } }
-		_ = json.Unmarshal(m.Params, &event)
-		if to, err := url.Parse(event.Request.URL); err != nil || to.Host != "" && to.Hostname() != "127.0.0.1" {
-			tab.complaints = append(tab.complaints, "a request for "+event.Request.URL)
+// Complaints returns what has reached the console so far, which then no longer fails the test.
+func (tab *Tab) Complaints() []string {
+	tab.mutex.Lock()
+	defer tab.mutex.Unlock()
+	complaints := tab.complaints
+	tab.complaints = nil
+	return complaints
+}
+
+func (tab *Tab) hear(event any) {
+	var complaint string
+	switch e := event.(type) {
+	case *runtime.EventExceptionThrown:
+		complaint = fmt.Sprint(e.ExceptionDetails.Text, e.ExceptionDetails.Exception)
+	case *runtime.EventConsoleAPICalled:
+		complaint = "a call of console." + string(e.Type)
+	case *log.EventEntryAdded:
+		complaint = e.Entry.Text + " " + e.Entry.URL
+	case *page.EventJavascriptDialogOpening:
+		complaint = "a dialogue: " + e.Message
+	case *network.EventRequestWillBeSent:
+		if to, err := url.Parse(e.Request.URL); err != nil || to.Host != "" && to.Hostname() != "127.0.0.1" {
+			complaint = "a request for " + e.Request.URL
 		}
+	}
+	if complaint != "" {
+		tab.mutex.Lock()
+		defer tab.mutex.Unlock()
+		tab.complaints = append(tab.complaints, complaint)
 	}
 }
 
@@ -78,39 +96,41 @@ func (tab *Tab) check(err error) {
 	}
 }
 
-func (tab *Tab) call(method string, given params, result any) {
+func run[T any](tab *Tab, action chromedp.Action[T]) (T, error) {
+	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	defer cancel()
+	return chromedp.Run(ctx, action)
+}
+
+func (tab *Tab) do(action chromedp.Action[chromedp.Void]) {
 	tab.t.Helper()
-	tab.check(tab.browser.call(tab.session, method, given, result))
+	_, err := run(tab, action)
+	tab.check(err)
+}
+
+func call[P any](tab *Tab, command cdp.Command[P, cdp.Empty], params P) {
+	tab.t.Helper()
+	_, err := chromedp.Call(tab.ctx, command, params)
+	tab.check(err)
 }
 
 // Go loads an address.
 func (tab *Tab) Go(address string) {
 	tab.t.Helper()
-	tab.Eval("window.left = true")
-	tab.call("Page.navigate", params{"url": address}, nil)
-	tab.Until(`!window.left && document.readyState == "complete"`)
+	tab.do(chromedp.Navigate(address))
 }
 
 // View sets the width and the theme.
 func (tab *Tab) View(width int, dark bool) {
 	tab.t.Helper()
 	theme := map[bool]string{false: "light", true: "dark"}[dark]
-	tab.call("Emulation.setDeviceMetricsOverride", params{"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false}, nil)
-	tab.call("Emulation.setScrollbarsHidden", params{"hidden": true}, nil)
-	tab.call("Emulation.setEmulatedMedia", params{"features": []params{{"name": "prefers-color-scheme", "value": theme}}}, nil)
+	tab.do(chromedp.EmulateViewport(int64(width), 800))
+	call(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}})
 }
 
 func (tab *Tab) evaluate(script string) (string, error) {
-	var answer struct {
-		Result           struct{ Value any }
-		ExceptionDetails json.RawMessage
-	}
-	if err := tab.browser.call(tab.session, "Runtime.evaluate", params{"expression": script, "returnByValue": true, "awaitPromise": true}, &answer); err != nil {
-		return "", err
-	} else if answer.ExceptionDetails != nil {
-		return "", fmt.Errorf("%s: %s", script, answer.ExceptionDetails)
-	}
-	return fmt.Sprint(answer.Result.Value), nil
+	value, err := run(tab, chromedp.Evaluate[any](script, chromedp.EvalAwaitPromise))
+	return fmt.Sprint(value), err
 }
 
 // Eval returns the value of a script as text.
@@ -123,7 +143,7 @@ func (tab *Tab) Eval(script string) string {
 
 func (tab *Tab) await(script string, holds func(string) bool, what string) string {
 	tab.t.Helper()
-	for deadline := time.Now().Add(patience / 2); ; time.Sleep(30 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(30 * time.Millisecond) {
 		value, err := tab.evaluate(script) // It fails while a page is being replaced.
 		if err == nil && holds(value) {
 			return value
@@ -150,12 +170,9 @@ func (tab *Tab) Text(selector, pattern string) []string {
 // Keys presses Tab, Enter, Escape or an arrow for each name.
 func (tab *Tab) Keys(names ...string) {
 	tab.t.Helper()
-	codes := map[string]int{"Tab": 9, "Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowRight": 39}
+	keys := map[string]string{"Tab": kb.Tab, "Enter": kb.Enter, "Escape": kb.Escape, "ArrowLeft": kb.ArrowLeft, "ArrowRight": kb.ArrowRight}
 	for _, name := range names {
-		text := map[string]string{"Enter": "\r"}[name]
-		for _, kind := range []string{"keyDown", "keyUp"} {
-			tab.call("Input.dispatchKeyEvent", params{"type": kind, "key": name, "code": name, "windowsVirtualKeyCode": codes[name], "text": text}, nil)
-		}
+		tab.do(chromedp.KeyEvent(keys[name]))
 	}
 }
 
@@ -184,7 +201,7 @@ func (tab *Tab) Press(selector string, text ...string) {
 func (tab *Tab) Type(selector, text string) {
 	tab.t.Helper()
 	tab.Until(fmt.Sprintf("(e => (e.focus(), e.select(), e == document.activeElement))(document.querySelector(%q))", selector))
-	tab.call("Input.insertText", params{"text": text}, nil)
+	call(tab, input.InsertText, input.InsertTextParams{Text: text})
 }
 
 // Choose picks an option of a list.
@@ -196,18 +213,13 @@ func (tab *Tab) Choose(selector, value string) {
 // Upload gives a file to an input.
 func (tab *Tab) Upload(selector, path string) {
 	tab.t.Helper()
-	var found struct{ Result struct{ ObjectID string } }
-	tab.call("Runtime.evaluate", params{"expression": fmt.Sprintf("document.querySelector(%q)", selector)}, &found)
-	tab.call("DOM.setFileInputFiles", params{"files": []string{path}, "objectId": found.Result.ObjectID}, nil)
+	tab.do(chromedp.SetUploadFiles(chromedp.CSS(selector), []string{path}))
 }
 
 // Picture saves the whole page as a PNG file.
 func (tab *Tab) Picture(path string) {
 	tab.t.Helper()
-	var picture struct{ Data []byte }
-	var size struct{ CSSContentSize params }
-	tab.call("Page.getLayoutMetrics", nil, &size)
-	size.CSSContentSize["scale"] = 1
-	tab.call("Page.captureScreenshot", params{"captureBeyondViewport": true, "clip": size.CSSContentSize}, &picture)
-	tab.check(os.WriteFile(path, picture.Data, 0o666))
+	picture, err := run(tab, chromedp.FullScreenshot(100))
+	tab.check(err)
+	tab.check(os.WriteFile(path, picture, 0o666))
 }
