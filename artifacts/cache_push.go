@@ -14,9 +14,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/migrate"
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/remote"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
 
 // Pushed says what Push did.
@@ -59,6 +62,8 @@ type upload struct {
 	name    string
 	objects []digest.Digest
 	stage   string
+	// clean, if set, is the record to send in place of the store's, which may hold secrets.
+	clean *record.Shard
 }
 
 // Push uploads what the cache lacks of the graph's present results, or with a
@@ -152,7 +157,13 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 		for _, key := range result.Shards {
 			if shard := p.session.wholeShard(key); shard != nil {
 				p.overwrite[store.Name(store.Shards, key)] = p.overwrite[store.Name(store.Shards, key)] || replace
-				addRecord(&shards, upload{name: store.Name(store.Shards, key), objects: shard.Objects()})
+				u := upload{name: store.Name(store.Shards, key), objects: shard.Objects()}
+				if migrate.MayHoldSecrets(result) {
+					shard.Work.Args = migrate.WithoutSecrets(shard.Work.Args, p.session.workspace.Secret)
+					// The cache may have been sent the record as it was.
+					u.clean, p.overwrite[u.name] = shard, p.overwrite[u.name] || secret.HasToken(string(shard.Work.Args))
+				}
+				addRecord(&shards, u)
 			}
 		}
 		for _, id := range result.Topics {
@@ -185,6 +196,9 @@ const damagedHere = "the store has lost part of a result; build it again"
 func (p *push) unfit(result *stageResult) string {
 	if result.Private {
 		return "it suits only this machine"
+	}
+	if migrate.MayHoldSecrets(result) && migrate.ShowsSecrets(result.Manifest, p.session.workspace.Secret) {
+		return "an earlier release recorded the values of secrets or variables with it; build it again, which repeats no game or training"
 	}
 	if outside := strayPath(result.Manifest); outside != "" {
 		return outside + " is outside the workspace"
@@ -269,6 +283,9 @@ func (p *push) sealed(u upload) ([]byte, error) {
 	p.mutex.Unlock()
 	if broken {
 		return nil, store.ErrDamaged
+	}
+	if u.clean != nil {
+		return store.SealRecord(u.clean)
 	}
 	return p.session.store.Sealed(u.name)
 }

@@ -102,6 +102,9 @@ func (j *job) dropCopies(result *stageResult) {
 // restorable returns the stored result under the draft's key if all of its outputs can be put in place, or nil.
 func (n *node) restorable(ctx context.Context, draft *manifest.Manifest) *stageResult {
 	result := n.walk.stored(draft.Key)
+	if result == nil {
+		result = n.rekeySecrets(ctx, draft)
+	}
 	if n.outgrown(result) {
 		return nil
 	}

@@ -146,9 +146,16 @@ func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) 
 	if !n.runsPrograms() {
 		return nil
 	}
-	id, tried := listsTopic(draft), map[digest.Digest]bool{draft.Key: true}
+	ids, tried := []digest.Digest{listsTopic(draft)}, map[digest.Digest]bool{draft.Key: true}
+	if then := n.withEarlierSecrets(draft.Unobserved()); then != nil {
+		ids = append(ids, listsTopic(then))
+	}
 	try := func() *stageResult {
-		for _, list := range append(recall[manifest.Observed](n.session, id), manifest.Observed{}) {
+		var lists []manifest.Observed
+		for _, id := range ids {
+			lists = append(lists, recall[manifest.Observed](n.session, id)...)
+		}
+		for _, list := range append(lists, manifest.Observed{}) {
 			trial := *draft
 			trial.Observed = n.lookAgain(ctx, &list)
 			trial.Key = trial.ComputeKey()
@@ -168,8 +175,10 @@ func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) 
 		return nil
 	}
 	result := try()
-	if result == nil && !n.lookOnly() && n.fetchLists(ctx, id) {
-		result = try()
+	for _, id := range ids {
+		if result == nil && !n.lookOnly() && n.fetchLists(ctx, id) {
+			result = try()
+		}
 	}
 	return result
 }

@@ -35,6 +35,8 @@ type Workspace struct {
 	Slurm *Slurm
 	// Cache, if it names a remote, is asked before anything is computed.
 	Cache Cache
+	// Secret holds every name that the configuration calls secret.
+	Secret []string
 	// MaxCopy is the size above which outputs that are cheap to make again are not stored; nil means DefaultMaxCopy.
 	MaxCopy *int64
 	// Confirm, if not nil, is asked before a stage that was not Named redoes more than an hour of work.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
 
 // A Kind is a sort of thing that a stage depends on.
@@ -107,7 +108,8 @@ func (c Change) String() string {
 		name = "code of " + name
 	}
 	switch {
-	case c.Kind == KindParam:
+	// A token says nothing by itself, and what stands opposite may be the same secret from before it was hidden.
+	case c.Kind == KindParam && secret.HasToken(c.Old) == secret.HasToken(c.New):
 		return fmt.Sprintf("%s: %s -> %s", name, orUnset(c.Old), orUnset(c.New))
 	case c.Old == "":
 		return name + " added"

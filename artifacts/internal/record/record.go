@@ -33,7 +33,7 @@ type Stage struct {
 }
 
 // StageVersion is the version of the Stage records that this release writes.
-const StageVersion = 2
+const StageVersion = 3
 
 // A Piece is a run of an object's bytes.
 type Piece struct {

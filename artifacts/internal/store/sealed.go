@@ -37,6 +37,13 @@ func (s *Store) Sealed(name string) ([]byte, error) {
 	return sealed, nil
 }
 
+// SealRecord returns what Sealed would give after PutRecord.
+func SealRecord(record any) ([]byte, error) {
+	text, err := rawjson.Marshal(record, "")
+	header, body := seal(digest.Of(text), text, true, new([]byte))
+	return append(header, body...), err
+}
+
 // unchecked returns nothing for a file that is missing.
 func (s *Store) unchecked(name string) ([]byte, error) {
 	sealed, err := busyfile.ReadFile(s.Path(name))

@@ -91,6 +91,9 @@ func IsToken(text string) bool {
 	return strings.HasPrefix(text, tokenPrefix) && tokenPattern.FindString(text) == text
 }
 
+// HasToken reports whether text holds a token.
+func HasToken(text string) bool { return tokenPattern.MatchString(text) }
+
 func variableOf(token string) string { return variablePrefix + strings.TrimPrefix(token, tokenPrefix) }
 
 // valueOf also finds what the process that submitted this worker has passed on.
@@ -128,7 +131,7 @@ var ErrUnknown = errors.New("it needs a secret or a variable that is not set her
 // Check returns ErrUnknown unless Reveal can put back every secret in texts.
 func Check(texts ...string) error {
 	for _, text := range texts {
-		if tokenPattern.MatchString(Reveal(text)) {
+		if HasToken(Reveal(text)) {
 			return ErrUnknown
 		}
 	}

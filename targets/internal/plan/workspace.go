@@ -2,7 +2,12 @@ package plan
 
 // This file holds the tables that belong to no target: [executor] and [cache].
 
-import "github.com/kingmaker/kingmaker/artifacts"
+import (
+	"slices"
+
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/settings"
+)
 
 type executorSettings struct {
 	Kind  string          `key:"kind" default:"local" oneof:"local slurm" help:"Where shards run."`
@@ -16,6 +21,10 @@ func (c *Config) ApplyTo(w *artifacts.Workspace) {
 	w.Slurm = nil
 	if s, _ := executorTable.Named(c, ""); s.Kind == "slurm" {
 		w.Slurm = &s.Slurm
+	}
+	w.Secret = slices.Clone(c.Secret)
+	for _, table := range c.values {
+		w.Secret = append(w.Secret, settings.SecretNames(table)...)
 	}
 	w.Cache, _ = cacheTable.Named(c, "")
 	store, _ := storeTable.Named(c, "")
