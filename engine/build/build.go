@@ -27,6 +27,7 @@ import (
 // by its path in the tree, and its output is "binary". Inputs with any other role
 // are files that the build reads where they lie.
 type Params struct {
+	// Build is empty for a script, which needs only to be copied.
 	Build  []string
 	Flags  []string
 	Binary string
@@ -55,6 +56,8 @@ type Params struct {
 	Clean  bool                                                          `hash:"-"`
 	// Missing lists the compilers that were not found.
 	Missing []string `hash:"-"`
+	// Discovered, if set, takes the place of Binary and Beside. It is told which of the build's programs is the engine, and nothing is kept.
+	Discovered func(Found) `hash:"-"`
 	// Probe, if set, tries the new binary before it is accepted. It and the files beside it are the inputs under every role.
 	Probe func(ctx context.Context, binary recipe.Files, scratch func() (string, error)) error `hash:"-"`
 }
@@ -109,19 +112,14 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err := a.build(ctx); err != nil {
 		return err
 	}
-	path, err := p.findBinary(tree)
+	if p.Discovered != nil {
+		_, err := job.Create("binary")
+		return cmp.Or(err, a.discover(ctx))
+	}
+	program, err := p.collect(tree)
 	if err != nil {
 		return err
 	}
-	binary, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	beside, err := p.findBeside(path)
-	if err != nil {
-		return err
-	}
-	program := append(newProgram{{filepath.Base(path), path, binary}}, beside...)
 	if err := checkNetsArrived(job, p, identityOf(program, tree)); err != nil {
 		return err
 	}
@@ -139,6 +137,9 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 }
 
 func (a *attempt) build(ctx context.Context) error {
+	if len(a.p.Build) == 0 {
+		return a.layOut()
+	}
 	a.added = a.addedBefore()
 	if net, ok := a.p.relativeNet(); ok && !slices.Contains(a.added, net) {
 		a.added = append(a.added, net)
@@ -186,6 +187,40 @@ func (a *attempt) readNativeSetting() bool {
 	return survey.CPU() != ""
 }
 
+// collect returns the program that a finished build has left in tree, and the files that go beside it.
+func (p Params) collect(tree string) (newProgram, error) {
+	path, err := p.findBinary(tree)
+	if err != nil {
+		return nil, err
+	}
+	binary, err := readProgram(path)
+	if err != nil {
+		return nil, err
+	}
+	beside, err := p.findBeside(path)
+	return append(newProgram{binary}, beside...), err
+}
+
+// readProgram reads a program. In place of a class it gives a jar, which it writes at the top of the folder of classes.
+func readProgram(path string) (newFile, error) {
+	content, err := os.ReadFile(path)
+	if err != nil || !strings.HasSuffix(path, classSuffix) {
+		return newFile{filepath.Base(path), path, content}, err
+	}
+	root, _, err := splitClass(path, content)
+	if err != nil {
+		return newFile{}, err
+	}
+	jar := newFile{name: ProgramName(filepath.ToSlash(path))}
+	jar.path = filepath.Join(root, jar.name)
+	_ = os.Remove(jar.path) // One from an earlier build in this tree must not be packed.
+	jar.content, err = packClasses(path, content)
+	if err != nil {
+		return newFile{}, err
+	}
+	return jar, os.WriteFile(jar.path, jar.content, 0o644)
+}
+
 func (p Params) findBinary(tree string) (string, error) {
 	for _, name := range []string{p.Binary, p.Binary + ".exe"} {
 		path := filepath.Join(tree, filepath.FromSlash(name))
@@ -207,6 +242,9 @@ func (p Params) findBinary(tree string) (string, error) {
 	hint := "it made no program at all"
 	if len(made) > 0 {
 		hint = "set binary to what it did make: " + strings.Join(made[:min(len(made), 5)], ", ")
+	}
+	if len(p.Build) == 0 {
+		return "", fmt.Errorf("%s is not among the sources in %s, and there is no build to make it", p.Binary, p.Dir)
 	}
 	return "", fmt.Errorf("`%s` did not make %s; %s", p.commandLine(), p.Binary, hint)
 }

@@ -66,7 +66,7 @@ var (
 // findCcache returns "" unless the build can gain by it and the user has left ccache's settings to Kingmaker.
 func (p Params) findCcache(sources []recipe.File) string {
 	program, err := exec.LookPath("ccache")
-	if err != nil || runtime.GOOS == "windows" || p.Digest == nil ||
+	if err != nil || runtime.GOOS == "windows" || p.Digest == nil || len(p.Build) == 0 ||
 		!slices.ContainsFunc(sources, func(file recipe.File) bool { return cSource.MatchString(file.Name()) }) {
 		return ""
 	}

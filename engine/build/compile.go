@@ -22,7 +22,12 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
-func (p Params) program() string { return strings.TrimSuffix(filepath.Base(p.Build[0]), ".exe") }
+func (p Params) program() string {
+	if len(p.Build) == 0 {
+		return ""
+	}
+	return strings.TrimSuffix(filepath.Base(p.Build[0]), ".exe")
+}
 
 // command appends the flags. Cargo and CMake take no NAME=VALUE argument, so
 // they get such a flag through the environment alone.

@@ -19,6 +19,9 @@ import (
 // the build id, which record line numbers and the folder of the build, and that
 // folder wherever __FILE__ put it. Any other kind of file is hashed whole.
 func identity(binary []byte, tree string) digest.Digest {
+	if sum := digest.NewWriter(); describeJar(sum, bytes.NewReader(binary)) == nil {
+		return sum.Sum()
+	}
 	binary = bytes.ReplaceAll(binary, []byte(tree), bytes.Repeat([]byte{'.'}, len(tree)))
 	for _, describe := range []func(io.Writer, *bytes.Reader) error{describeELF, describeMachO, describePE} {
 		if sum := digest.NewWriter(); describe(sum, bytes.NewReader(binary)) == nil {

@@ -77,9 +77,14 @@ func newHome(dir string, inputs []recipe.File) (h home, err error) {
 	if err != nil {
 		return h, err
 	}
-	if _, err := exec.LookPath(path); err != nil || slices.ContainsFunc(files, isBesideBinary) {
+	_, err = exec.LookPath(path)
+	runnable := err == nil
+	if IsInterpreted(binary.Name()) {
+		runnable = filepath.Ext(path) == filepath.Ext(binary.Name())
+	}
+	if !runnable || slices.ContainsFunc(files, isBesideBinary) {
 		path = filepath.Join(dir, filepath.Base(binary.Name()))
-		if runtime.GOOS == "windows" && filepath.Ext(path) != ".exe" {
+		if runtime.GOOS == "windows" && filepath.Ext(path) != ".exe" && !IsInterpreted(path) {
 			path += ".exe"
 		}
 		if err := filecopy.To(binary, path, 0o755); err != nil {
@@ -153,7 +158,7 @@ func (h home) expand(text string) string { return h.paths.Replace(secret.Reveal(
 
 func (h home) program(s Settings) runner.Program {
 	p := runner.Program{
-		Words: []string{h.binary}, Dir: h.dir, Private: []string{h.dir}, ManyProcesses: true,
+		Words: Command(h.binary), Dir: h.dir, Private: []string{h.dir}, ManyProcesses: true,
 		Control: runner.Control{Unwatched: s.Unwatched, Passed: h.variables, Scripts: h.scripts},
 	}
 	expanded := func(texts []string) (all []string) {

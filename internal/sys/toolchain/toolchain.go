@@ -124,7 +124,7 @@ func InstallHint(tool string) string {
 	switch name := filepath.Base(tool); name {
 	case "cargo", "rustc":
 		return "install Rust from https://rustup.rs" + otherwise
-	case "go", "cmake", "meson", "zig", "dotnet":
+	case "go", "cmake", "meson", "zig", "dotnet", "javac", "kotlinc", "mvn", "gradle", "npm":
 		return "install " + name + " and put it on PATH" + otherwise
 	}
 	return "install a C compiler and make (" + cmp.Or(map[string]string{

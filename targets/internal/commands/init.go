@@ -31,6 +31,6 @@ func initialise(ctx context.Context, c *call.Call) error {
 		for _, file := range written.Files {
 			c.Printf("wrote %s\n", file)
 		}
-		c.Printf("\n%s\nCheck it with `kingmaker doctor`, then run `kingmaker all`.\n", written.Config)
+		c.Printf("\n%s\nNext, `kingmaker improve` makes the engine stronger. `kingmaker doctor` shows what it can do.\n", written.Config)
 	})
 }

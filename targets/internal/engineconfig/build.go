@@ -21,6 +21,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
@@ -47,10 +48,12 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) {
 	if runtime.GOOS == "windows" {
 		file += ".exe"
 	}
-	d.OutputAt("binary", path.Join(plan.OutFolder, "engines", file))
+	if e.discovered == nil {
+		d.OutputAt("binary", path.Join(plan.OutFolder, "engines", file))
+	}
 
 	b := sourceBuild{Engine: e, workspace: d.Plan.Workspace, revision: use.Revision, params: build.Params{
-		Build: e.Build, Binary: plan.CleanPath(e.Binary), Dir: cmp.Or(e.Dir, Squire), Env: toolchain.Environment(),
+		Build: e.Build, Binary: plan.CleanPath(e.Binary), Dir: cmp.Or(e.Dir, Squire), Env: toolchain.Environment(), Discovered: e.discovered,
 		Outside: []string{d.Plan.Workspace.Root, d.Plan.Workspace.Abs(e.Dir)},
 	}}
 	b.params.Beside, b.params.BesideGiven = e.beside(), len(e.Beside) > 0
@@ -89,6 +92,15 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) {
 	d.SetRecipe(build.Recipe.With(Table.Section(e.name), b.params))
 }
 
+// DeclareDiscovery makes d a build whose program is not known. It keeps nothing, and tells found which is the engine.
+func DeclareDiscovery(d *plan.Declaration, name, dir string, command, flags []string, found func(build.Found)) {
+	e := Engine{name: name, label: name, discovered: found}
+	settings.Defaults(&e.Settings)
+	e.Dir, e.Build, e.Flags, e.Beside = dir, command, flags, []string{}
+	d.Stage.Outputs = []artifacts.Output{{Name: "binary"}}
+	DeclareBuild(d, e, Use{})
+}
+
 // beside returns the globs of what the build keeps with its binary. That of dotnet is only a launcher.
 func (e Engine) beside() []string {
 	if e.Beside == nil && slices.Contains(strings.Fields(strings.Join(e.Build, " ")), "dotnet") {
@@ -119,7 +131,7 @@ func (b sourceBuild) isMade(name string) bool {
 
 // watch settles the build's variables, and how it gets at files that are no sources.
 func (b sourceBuild) watch(stage *artifacts.Stage, p *build.Params, scripts []runner.Script) {
-	words := append(b.settings(), p.Build[0])
+	words := slices.Concat(b.settings(), p.Build[:min(1, len(p.Build))])
 	outside := slices.DeleteFunc(runner.FindScripts(b.workspace.Abs(b.Dir), words), func(script runner.Script) bool {
 		return runner.Within(script.Path, b.workspace.Abs(b.Dir)) && b.Dir != ""
 	})
@@ -156,7 +168,7 @@ func (b sourceBuild) settings() []string {
 	for _, name := range slices.Sorted(maps.Keys(b.params.Env)) {
 		variables = append(variables, name+"="+b.params.Env[name])
 	}
-	return slices.Concat(variables, b.params.Build[1:], b.params.Flags)
+	return slices.Concat(variables, b.params.Build[min(1, len(b.params.Build)):], b.params.Flags)
 }
 
 func (b sourceBuild) resolve(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
@@ -213,8 +225,11 @@ func (b sourceBuild) resolve(ctx context.Context, stage *artifacts.Stage, r *art
 
 func (b sourceBuild) tree() sourcetree.Tree {
 	tree := sourcetree.Tree{Dir: b.workspace.Abs(b.Dir), Sources: b.Sources, Exclude: b.Exclude}
-	binary := filepath.Join(tree.Dir, b.params.Binary)
-	tree.Skip = []string{binary, binary + ".exe", b.workspace.Abs(plan.OutFolder)}
+	tree.Skip = []string{b.workspace.Abs(plan.OutFolder)}
+	if len(b.Build) > 0 && b.Binary != "" { // A script is its own source.
+		binary := filepath.Join(tree.Dir, b.params.Binary)
+		tree.Skip = append(tree.Skip, binary, binary+".exe")
+	}
 	return tree
 }
 
@@ -233,7 +248,7 @@ func (b sourceBuild) list(ctx context.Context, cache toolchain.Cache) (l sourcet
 // identifyTools fills in the Tools and Missing of p, and returns the compilers' versions.
 func (b sourceBuild) identifyTools(ctx context.Context, cache toolchain.Cache, survey toolchain.Survey, p *build.Params) (versions []string, _ error) {
 	needed, possible := b.Tools, []string(nil)
-	if needed == nil {
+	if needed == nil && len(p.Build) > 0 {
 		needed, possible = survey.Tools()
 	}
 	p.Tools = map[string]string{}

@@ -28,9 +28,9 @@ type Settings struct {
 	Definition string `key:"definition" help:"An EngineBattle JSON file that gives the path, protocol, arguments and options."`
 
 	Dir     string   `key:"dir" help:"The folder of its sources, which Kingmaker copies and never changes."`
-	Build   []string `key:"build" help:"The command that builds it: by default make, or cargo build --release beside a Cargo.toml."`
+	Build   []string `key:"build" help:"The command that builds it: by default make, or cargo build --release beside a Cargo.toml; [] for a script."`
 	Flags   []string `key:"flags" help:"Further arguments of the build; one written NAME=VALUE is also set in its environment."`
-	Binary  string   `key:"binary" help:"The program that the build makes, as a path in dir: by default the engine's name."`
+	Binary  string   `key:"binary" help:"The program that the build makes, as a path in dir: by default the engine's name. It may be a jar, Java's main class, a .NET assembly, or a Python or JavaScript file."`
 	Beside  []string `key:"beside" help:"Globs of the files in binary's folder that it needs in order to run, such as libraries: by default none, or those of a dotnet build."`
 	Sources []string `key:"sources" help:"Globs of the files that the build needs: by default all that git does not ignore."`
 	Exclude []string `key:"exclude" help:"Globs of files and folders that the build does not need."`

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/engine/build"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/engineio/enginebattle"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -34,6 +36,8 @@ type Engine struct {
 	label string
 	// tunings are the stages whose values it has, first to last.
 	tunings []tuning
+	// discovered is set for a build whose program has yet to be found.
+	discovered func(build.Found)
 }
 
 // Find takes the name of a table, or else an EngineBattle file or a program.
@@ -113,6 +117,9 @@ func completeSources(p *plan.Plan, e *Engine) error {
 			e.Build = squireBuild
 		}
 	}
+	if isScript(p, *e) {
+		return nil
+	}
 	if len(e.Build) == 0 {
 		e.Build = []string{"make"}
 		if p.Exists(path.Join(e.Dir, "Cargo.toml")) {
@@ -126,6 +133,13 @@ func completeSources(p *plan.Plan, e *Engine) error {
 		}
 	}
 	return nil
+}
+
+// isScript reports whether an engine's program is among its sources, with nothing to build.
+func isScript(p *plan.Plan, e Engine) bool {
+	has := func(name string) bool { return p.Exists(path.Join(e.Dir, name)) }
+	hasBuild := e.Build == nil && slices.ContainsFunc([]string{"GNUmakefile", "Makefile", "makefile", "Cargo.toml"}, has)
+	return len(e.Build) == 0 && !hasBuild && e.Binary != "" && has(e.Binary)
 }
 
 // readDefinition fills in what the engine's table leaves open.
@@ -176,6 +190,11 @@ func findProgram(p *plan.Plan, name string, folders ...string) (string, error) {
 			candidates = append(candidates, p.Workspace.Abs(file))
 		} else {
 			candidates = append(candidates, p.Workspace.Abs(path.Join(folder, file)))
+		}
+	}
+	for _, candidate := range candidates {
+		if info, err := os.Stat(candidate); err == nil && info.Mode().IsRegular() && engineio.IsInterpreted(name) {
+			return p.Relative(candidate), nil
 		}
 	}
 	bare := !strings.ContainsAny(name, `/\`)

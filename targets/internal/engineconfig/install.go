@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/engine/build"
 	"github.com/kingmaker/kingmaker/engine/install"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -18,7 +19,7 @@ import (
 const InstallPart = ":files"
 
 // IncludeInstall makes d also write out/engines/NAME.d for the build of that name, if its program alone would not run.
-func IncludeInstall(d *plan.Declaration, e Engine, build string) {
+func IncludeInstall(d *plan.Declaration, e Engine, stage string) {
 	files := slices.DeleteFunc(slices.Clone(e.Files), func(f givenFile) bool { return !e.besideAtRun(f) })
 	// A target that is not set up only marks the place of what another will give, as net does for generations.
 	awaited := func(f givenFile) bool {
@@ -28,23 +29,23 @@ func IncludeInstall(d *plan.Declaration, e Engine, build string) {
 	if len(files)+len(e.beside()) == 0 || slices.ContainsFunc(files, awaited) {
 		return
 	}
-	d.Include(d.Sub(build+InstallPart, func(d *plan.Declaration) error {
+	d.Include(d.Sub(stage+InstallPart, func(d *plan.Declaration) error {
 		supply := newSupply(d, e, Use{})
 		for _, f := range files {
 			supply.place(f)
 		}
-		binary := artifacts.Input{Name: path.Base(e.Binary), Stage: build, Output: "binary"}
-		if runtime.GOOS == "windows" && path.Ext(binary.Name) != ".exe" {
+		binary := artifacts.Input{Name: build.ProgramName(e.Binary), Stage: stage, Output: "binary"}
+		if runtime.GOOS == "windows" && path.Ext(binary.Name) != ".exe" && !engineio.IsInterpreted(binary.Name) {
 			binary.Name += ".exe"
 		}
-		for _, in := range slices.Concat([]artifacts.Input{binary}, e.besideInputs(build, ""), supply.inputs) {
+		for _, in := range slices.Concat([]artifacts.Input{binary}, e.besideInputs(stage, ""), supply.inputs) {
 			in.Role = "engine"
 			if isNamed(in) {
 				continue // The engine finds it by its whole path.
 			}
 			d.Stage.Inputs = append(d.Stage.Inputs, in)
 		}
-		folder := path.Join(plan.OutFolder, "engines", SafeName(strings.TrimPrefix(build, "engine:"))+".d")
+		folder := path.Join(plan.OutFolder, "engines", SafeName(strings.TrimPrefix(stage, "engine:"))+".d")
 		d.Stage.Outputs, d.Stage.Verbatim = []artifacts.Output{{Name: "folder", Path: folder, Folder: true}}, true
 		d.SetRecipe(install.Recipe.With(Table.Section(e.name), install.Params{}))
 		return nil
@@ -52,9 +53,9 @@ func IncludeInstall(d *plan.Declaration, e Engine, build string) {
 }
 
 // besideInputs stands for what a build keeps with its binary, if anything.
-func (e Engine) besideInputs(build, role string) []artifacts.Input {
+func (e Engine) besideInputs(stage, role string) []artifacts.Input {
 	if e.Path != "" || len(e.beside()) == 0 {
 		return nil
 	}
-	return []artifacts.Input{{Role: role, Name: engineio.BuiltDir, Stage: build, Output: "beside"}}
+	return []artifacts.Input{{Role: role, Name: engineio.BuiltDir, Stage: stage, Output: "beside"}}
 }

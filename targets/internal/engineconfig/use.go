@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/engine/build"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -77,7 +78,7 @@ func Add(d *plan.Declaration, use Use) engineio.Settings {
 	d.Plan.Engines, e = append(d.Plan.Engines, untuned(d.Plan, use.Name)), withTunings(d, e, use)
 	binary := artifacts.Input{Role: use.Role, Name: path.Base(e.Path), Path: e.Path}
 	if e.Path == "" {
-		binary = artifacts.Input{Role: use.Role, Name: path.Base(e.Binary), Stage: buildFor(d, e, use)}
+		binary = artifacts.Input{Role: use.Role, Name: build.ProgramName(e.Binary), Stage: buildFor(d, e, use)}
 	}
 	settings, files := newSupply(d, e, use).running()
 	files = append(files, e.besideInputs(binary.Stage, use.Role)...)

@@ -47,17 +47,25 @@ func usualLines(makefile []byte) (kept []byte) {
 	return kept
 }
 
+func defaultGoal(makefile []byte) string {
+	return find(usualLines(makefile), `(?m)^\.DEFAULT_GOAL\s*:?=\s*([\w-]+)`, `(?m)^(\w[\w-]*)\s*:(?:[^=]|$)`)
+}
+
+func hasGoal(makefile []byte, goal string) bool {
+	return find(usualLines(makefile), `(?m)^(`+goal+`)\s*:(?:[^=]|$)`) != ""
+}
+
 // avoidProfiling takes a plain target in place of a default that builds twice, with a run between, and says so.
 func (e *Engine) avoidProfiling(makefile []byte) {
 	text := usualLines(makefile)
-	goal := find(text, `(?m)^\.DEFAULT_GOAL\s*:?=\s*([\w-]+)`, `(?m)^(\w[\w-]*)\s*:(?:[^=]|$)`)
+	goal := defaultGoal(makefile)
 	rule := find(text, `(?m)^(`+regexp.QuoteMeta(goal)+`\s*:.*\n(?:\t.*\n?)*)`)
 	if goal == "" || !regexp.MustCompile(`(?i)(\b|_)pgo(\b|_)|profile-(build|generate|instr)`).MatchString(rule) {
 		return
 	}
 	for _, plain := range []string{"basic", "nopgo", "no-pgo", "build", "native"} {
-		if plain != goal && find(text, `(?m)^(`+plain+`)\s*:(?:[^=]|$)`) != "" {
-			e.Build = append(e.Build, plain)
+		if plain != goal && hasGoal(makefile, plain) {
+			e.Build = append(slices.Clone(e.Build), plain)
 			e.Note = fmt.Sprintf("The makefile's default, %s, is profile-guided and slow to build. Remove %q to use it.", goal, plain)
 			return
 		}

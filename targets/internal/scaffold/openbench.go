@@ -12,16 +12,6 @@ import (
 
 var makefiles = []string{"GNUmakefile", "Makefile", "makefile"}
 
-// openBenchMakefile returns the text of a folder's makefile if that reads EXE, or else nil.
-func openBenchMakefile(sources fs.FS) []byte {
-	for _, file := range makefiles {
-		if text, err := fs.ReadFile(sources, file); err == nil && uses(text, "EXE") {
-			return text
-		}
-	}
-	return nil
-}
-
 // uses reports whether a makefile reads a variable.
 func uses(makefile []byte, variable string) bool {
 	return regexp.MustCompile(`(?m)^[^#\n]*\$[({]` + variable + `[)}]`).Match(makefile)
@@ -38,20 +28,23 @@ func usualValue(makefile []byte, variable string) string {
 
 var plainFileName = regexp.MustCompile(`^\w[\w.-]*$`)
 
-// followOpenBench names the binary itself, so that nothing about it is left to guess.
-func (e *Engine) followOpenBench(sources fs.FS, makefile []byte) {
-	e.Binary = usualValue(makefile, "EXE")
-	if !plainFileName.MatchString(e.Binary) {
-		e.Binary = e.Name
+// openBenchBuilds gives EXE, which such a makefile may have no default for.
+func openBenchBuilds(f folder, makefile []byte) []Engine {
+	if !uses(makefile, "EXE") {
+		return nil
 	}
-	if info, err := fs.Stat(sources, e.Binary); err == nil && info.IsDir() {
-		e.Binary += "-engine"
+	program := usualValue(makefile, "EXE")
+	if !plainFileName.MatchString(program) {
+		program = f.name
 	}
-	e.Build = []string{gnuMake(), "-j4", "EXE=" + e.Binary}
-	e.TakesNet = uses(makefile, "EVALFILE")
+	if info, err := fs.Stat(f, program); err == nil && info.IsDir() {
+		program += "-engine"
+	}
+	e := Engine{Build: []string{gnuMake(), "-j4", "EXE=" + program}, TakesNet: uses(makefile, "EVALFILE")}
 	if e.TakesNet {
 		e.usualNet = usualValue(makefile, "EVALFILE")
 	}
+	return withOtherGoals(e, makefile)
 }
 
 // findNet returns the one net in root, if the makefile in its folder inner takes a net and has

@@ -1,4 +1,4 @@
-// Package scaffold guesses a first configuration from what a folder holds.
+// Package scaffold writes a first configuration: it finds the games, and how an engine is built.
 package scaffold
 
 import (
@@ -6,11 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/engineio"
 )
 
 // Config returns the text of kingmaker.toml.
@@ -34,13 +37,26 @@ func Config(pgn []string, e Engine) string {
 	if e.Note != "" {
 		line("# %s", e.Note)
 	}
-	line("build = %s\n# The program that the build makes, as a path in dir.\nbinary = %s", toml(e.Build), toml(e.Binary))
+	line("build = %s\n# The engine's program, as a path in dir.\nbinary = %s", toml(e.Build), toml(e.Binary))
+	if len(e.Beside) > 0 {
+		line("# What it needs from its own folder.\nbeside = %s", toml(e.Beside))
+	}
+	if e.Protocol == engineio.Xboard {
+		line("protocol = %s", toml(e.Protocol))
+	}
+	if len(e.Files) > 0 {
+		line("# What it opens when it runs.\nfiles = [")
+		for _, name := range slices.Sorted(maps.Keys(e.Files)) {
+			line(`  { from = %s, to = %s, at = "run" },`, toml(path.Join(e.Dir, e.Files[name])), toml(name))
+		}
+		line("]")
+	}
 	switch {
 	case e.Flags != nil:
 		line("# The net to build in: a file, or the target net. Generations put their own here.\nflags = %s", toml(e.Flags))
 	case e.TakesNet:
 		line("# Its makefile chooses the net. To build in another, name a file or the target net.\n# flags = [\"EVALFILE=net\"]")
-	case strings.HasSuffix(e.Build[0], "make"):
+	case len(e.Build) > 0 && strings.HasSuffix(e.Build[0], "make"):
 		line("# flags = [\"CFLAGS=-O3\"]")
 	}
 	if e.Dumps {

@@ -4,7 +4,6 @@ package scaffold
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
@@ -16,33 +15,55 @@ import (
 type system struct {
 	// files are globs, of which the first that matches is used.
 	files []string
-	// guess fills in the engine, and reports whether the file is of use.
-	guess func(e *Engine, sources fs.FS, file string, text []byte) bool
+	// builds returns the commands that may build the engine, the likeliest first.
+	builds func(f folder, text []byte) []Engine
 }
 
-// systems are tried in order.
+// A folder is where an engine's build may be, and the name that the engine is to have.
+type folder struct {
+	fs.FS
+	name string
+}
+
+// systems are tried in order. Engines in any language keep a makefile for OpenBench, and that is the build which they are tested with.
 var systems = []system{
-	{makefiles, guessOpenBench},
-	{[]string{"Cargo.toml"}, guessCargo},
-	{makefiles, guessMake},
-	{[]string{"CMakeLists.txt"}, guessCMake},
-	{[]string{"meson.build"}, guessMeson},
-	{[]string{"build.zig"}, guessZig},
-	{[]string{"go.mod"}, guessGo},
-	{[]string{"*.csproj", "*/*.csproj", "*/*/*.csproj"}, guessDotnet},
+	{makefiles, openBenchBuilds},
+	{[]string{"Cargo.toml"}, always("cargo", "build", "--release")},
+	{[]string{"go.mod"}, goBuilds},
+	{makefiles, makeBuilds},
+	{[]string{"CMakeLists.txt"}, always("sh", "-c", "cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel 4")},
+	{[]string{"meson.build"}, always("sh", "-c", "meson setup build --buildtype=release && meson compile -C build")},
+	{[]string{"build.zig"}, zigBuilds},
+	{dotnetProjects, dotnetBuilds},
 }
 
-const knownFiles = "Makefile, GNUmakefile, Cargo.toml, CMakeLists.txt, meson.build, build.zig, go.mod or .csproj file"
+// projectSystems fetch a project's libraries, and come after the compilers alone, which are far quicker.
+var projectSystems = []system{
+	{[]string{"pom.xml"}, always("mvn", "--batch-mode", "--quiet", "-DskipTests", "package")},
+	{[]string{"gradlew"}, always("sh", "gradlew", "--no-daemon", "assemble")},
+	{[]string{"build.gradle", "build.gradle.kts"}, always("gradle", "--no-daemon", "assemble")},
+}
 
-func (e *Engine) guessBuild(sources fs.FS) bool {
+const knownFiles = "Makefile, Cargo.toml, CMakeLists.txt, meson.build, build.zig, go.mod or .csproj file, " +
+	"and no program in C, C++, Java, Kotlin, Python or JavaScript"
+
+func (f folder) builds(systems []system) (builds []Engine) {
 	for _, s := range systems {
-		for _, file := range glob(sources, s.files...) {
-			if text, err := fs.ReadFile(sources, file); err == nil && s.guess(e, sources, file, text) {
-				return true
-			}
+		if files := glob(f, s.files...); len(files) > 0 {
+			builds = append(builds, s.builds(f, f.read(files[0]))...)
 		}
 	}
-	return false
+	return builds
+}
+
+func always(command ...string) func(folder, []byte) []Engine {
+	return func(folder, []byte) []Engine { return []Engine{{Build: command}} }
+}
+
+// read returns nothing for a file that cannot be read, which the build then reports.
+func (f folder) read(name string) []byte {
+	text, _ := fs.ReadFile(f, name)
+	return text
 }
 
 func glob(sources fs.FS, patterns ...string) (files []string) {
@@ -63,122 +84,91 @@ func find(text []byte, patterns ...string) string {
 	return ""
 }
 
-func guessOpenBench(e *Engine, sources fs.FS, _ string, text []byte) bool {
-	if !uses(text, "EXE") {
-		return false
+// makeBuilds also has the usual goals, for a makefile whose default only prints its help.
+func makeBuilds(_ folder, text []byte) []Engine {
+	if uses(text, "EXE") {
+		return nil // It is OpenBench's.
 	}
-	e.followOpenBench(sources, text)
-	e.avoidProfiling(text)
-	return true
+	return withOtherGoals(Engine{Build: []string{gnuMake(), "-j4"}}, text)
 }
 
-func guessMake(e *Engine, _ fs.FS, _ string, text []byte) bool {
-	e.Build = []string{gnuMake(), "-j4"}
-	e.Binary = cmp.Or(find(usualLines(text),
-		`(?m)^\s*(?:EXE|TARGET|BINARY|BIN|PROGRAM|PROG|NAME|OUT)\s*[:?]?=\s*([\w./-]*\w)\s*$`,
-		`(?m)^\t.*\s-o\s+([\w/-]+)(?:\s|$)`, `(?m)^(?:all|default):\s*([\w/-]+)`, `(?m)^([\w/-]+):\s+\S`), e.Name)
-	e.avoidProfiling(text)
-	return true
-}
-
-func guessCargo(e *Engine, sources fs.FS, _ string, text []byte) bool {
-	own, listed := find(text, `(?ms)^\[package\].*?^name\s*=\s*"([^"]+)"`), []string(nil)
-	_, err := fs.Stat(sources, "src/main.rs")
-	isProgram := err == nil
-	for _, table := range strings.Split(string(text), "[[bin]]")[1:] {
-		table, _, _ = strings.Cut(table, "\n[")
-		name := find([]byte(table), `(?m)^\s*name\s*=\s*"([^"]+)"`)
-		listed = append(listed, name)
-		if strings.Contains(table, "src/main.rs") {
-			own, isProgram = name, true
+func withOtherGoals(plain Engine, makefile []byte) []Engine {
+	first := plain
+	first.avoidProfiling(makefile)
+	builds := []Engine{first}
+	for _, goal := range []string{"build", "release", "all"} {
+		if hasGoal(makefile, goal) && goal != defaultGoal(makefile) && !slices.Contains(first.Build, goal) {
+			other := plain
+			other.Build = append(slices.Clone(plain.Build), goal)
+			builds = append(builds, other)
 		}
 	}
-	for _, file := range glob(sources, "src/bin/*") {
-		listed = append(listed, strings.TrimSuffix(path.Base(file), ".rs"))
-	}
-	if len(listed) > 0 && !isProgram && !slices.Contains(listed, own) {
-		own = listed[0]
-	}
-	e.Build, e.Binary = []string{"cargo", "build", "--release"}, "target/release/"+cmp.Or(own, e.Name)
-	if slices.ContainsFunc(listed, func(name string) bool { return name != own }) {
-		e.Build, e.Note = append(e.Build, "--bin", own), "The package has other programs too, which --bin leaves out."
-	}
-	return true
+	return builds
 }
 
-// findProgram returns the path of the program that a build file declares, or else its namesake in the folder of the sources.
-func findProgram(sources fs.FS, file, pattern string) string {
-	for _, folder := range sourceFolders {
-		text, _ := fs.ReadFile(sources, path.Join(folder, file)) // Most have none.
-		if name := find(text, pattern); name != "" {
-			return path.Join(folder, name)
+// zigBuilds has both spellings, since which one a build.zig takes depends on Zig's version and on its own options.
+func zigBuilds(folder, []byte) []Engine {
+	return []Engine{{Build: []string{"zig", "build", "--release=fast"}}, {Build: []string{"zig", "build", "-Doptimize=ReleaseFast"}}}
+}
+
+func goBuilds(f folder, _ []byte) (builds []Engine) {
+	mains := f.holding(`(?m)^package main\b`, glob(f, "*.go", "cmd/*/*.go", "*/*.go"))
+	for _, dir := range f.likeliest(foldersOf(mains)) {
+		builds = append(builds, Engine{Build: []string{"go", "build", "-trimpath", "-o", "bin/" + f.name, strings.TrimSuffix("./"+dir, "/.")}})
+	}
+	return builds
+}
+
+var dotnetProjects = []string{"*.csproj", "*/*.csproj", "*/*/*.csproj"}
+
+func dotnetBuilds(f folder, _ []byte) (builds []Engine) {
+	projects := f.holding(`<OutputType>\s*Exe`, glob(f, dotnetProjects...))
+	for _, dir := range f.likeliest(foldersOf(projects)) {
+		project := projects[slices.IndexFunc(projects, func(file string) bool { return path.Dir(file) == dir })]
+		// What a build server reads cannot be watched.
+		builds = append(builds, Engine{Build: []string{"dotnet", "publish", project, "-c", "Release", "-o", "publish", "--disable-build-servers"}})
+	}
+	return builds
+}
+
+// holding returns those of the files that match a pattern.
+func (f folder) holding(pattern string, files []string) []string {
+	wanted := regexp.MustCompile(pattern)
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !wanted.Match(f.read(file)) })
+}
+
+func foldersOf(files []string) (folders []string) {
+	for _, file := range files {
+		if !slices.Contains(folders, path.Dir(file)) {
+			folders = append(folders, path.Dir(file))
 		}
 	}
-	return ""
+	return folders
 }
 
-func guessCMake(e *Engine, sources fs.FS, file string, text []byte) bool {
-	e.Build = []string{"sh", "-c", "cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel 4"}
-	e.Binary = "build/" + cmp.Or(findProgram(sources, file, `(?i)add_executable\s*\(\s*([\w.-]+)`), find(text, `(?i)project\s*\(\s*([\w.-]+)`), e.Name)
-	return true
-}
+var (
+	speaksProtocol = regexp.MustCompile(`uciok|protover`)
+	namesProtocol  = regexp.MustCompile(`(?i)(\b|_)uci|xboard`)
+)
 
-func guessMeson(e *Engine, sources fs.FS, file string, text []byte) bool {
-	e.Build = []string{"sh", "-c", "meson setup build --buildtype=release && meson compile -C build"}
-	e.Binary = "build/" + cmp.Or(findProgram(sources, file, `\bexecutable\s*\(\s*'([\w.-]+)'`), find(text, `project\s*\(\s*'([\w.-]+)'`), e.Name)
-	return true
-}
-
-func guessZig(e *Engine, _ fs.FS, _ string, text []byte) bool {
-	e.Build = []string{"zig", "build", "--release=fast"}
-	e.Binary = "zig-out/bin/" + cmp.Or(find(text, `(?s)addExecutable\s*\(\s*\.\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*?\.name\s*=\s*"([\w.-]+)"`, `addExecutable\s*\(\s*"([\w.-]+)"`), e.Name)
-	return true
-}
-
-func guessGo(e *Engine, sources fs.FS, _ string, _ []byte) bool {
-	var programs []string
-	for _, file := range glob(sources, "*.go", "cmd/*/*.go", "*/*.go") {
-		if text, _ := fs.ReadFile(sources, file); find(text, `(?m)^package (\w+)`) == "main" && !slices.Contains(programs, path.Dir(file)) {
-			programs = append(programs, path.Dir(file))
+// likeliest puts a tree's programs, each a file or a folder, in the order in which to build them, and keeps the first few.
+func (f folder) likeliest(programs []string) []string {
+	const mostBuilt = 3
+	ranks := map[string]int{}
+	for _, program := range programs {
+		text := slices.Concat([]byte(program+"\n"), f.read(program))
+		entries, _ := fs.ReadDir(f, program) // A file has none.
+		for _, entry := range entries {
+			if sourceName.MatchString(entry.Name()) {
+				text = append(text, f.read(path.Join(program, entry.Name()))...)
+			}
+		}
+		if speaksProtocol.Match(text) {
+			ranks[program] = 2
+		} else if namesProtocol.Match(text) {
+			ranks[program] = 1
 		}
 	}
-	if len(programs) == 0 {
-		return false
-	}
-	e.Binary = "bin/" + e.Name
-	e.Build = []string{"go", "build", "-trimpath", "-o", e.Binary, strings.TrimSuffix("./"+e.choose(sources, programs), "/.")}
-	return true
-}
-
-func guessDotnet(e *Engine, sources fs.FS, _ string, _ []byte) bool {
-	var folders []string
-	projects := map[string]string{}
-	for _, file := range glob(sources, "*.csproj", "*/*.csproj", "*/*/*.csproj") {
-		if text, _ := fs.ReadFile(sources, file); find(text, `<OutputType>\s*(\w+)`) == "Exe" {
-			folders, projects[path.Dir(file)] = append(folders, path.Dir(file)), file
-		}
-	}
-	if len(folders) == 0 {
-		return false
-	}
-	project := projects[e.choose(sources, folders)]
-	text, _ := fs.ReadFile(sources, project) // It was read a moment ago.
-	// What a build server reads cannot be watched.
-	e.Build = []string{"dotnet", "publish", project, "-c", "Release", "-o", "publish", "--disable-build-servers"}
-	e.Binary = "publish/" + cmp.Or(find(text, `<AssemblyName>\s*([\w.-]+)\s*<`), strings.TrimSuffix(path.Base(project), ".csproj"))
-	return true
-}
-
-// choose takes, of the folders of several programs, the first whose sources speak UCI, and notes the choice.
-func (e *Engine) choose(sources fs.FS, folders []string) string {
-	if len(folders) == 1 {
-		return folders[0]
-	}
-	i := slices.IndexFunc(folders, func(folder string) bool {
-		inner, err := fs.Sub(sources, folder)
-		return err == nil && mentions(inner, "uciok")
-	})
-	chosen := folders[max(i, 0)]
-	e.Note = fmt.Sprintf("Of the %d programs here, that in %q was taken for the engine.", len(folders), chosen)
-	return chosen
+	slices.SortStableFunc(programs, func(a, b string) int { return cmp.Compare(ranks[b], ranks[a]) })
+	return programs[:min(len(programs), mostBuilt)]
 }

@@ -1,42 +1,55 @@
 package scaffold
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
 )
 
-func TestBuildSystems(t *testing.T) {
+func TestTheFirstBuildToTry(t *testing.T) {
 	const exe = "<Project><PropertyGroup><OutputType>Exe</OutputType></PropertyGroup></Project>"
+	const javaMain = "public static void main(String[] args) {}"
 	for _, c := range []struct {
-		files               map[string]string
-		build, binary, note string
+		files       map[string]string
+		build, note string
 	}{
-		{map[string]string{"Makefile": "ifdef DEBUG\n BINARY = _fish\nelse\n BINARY = fish\nendif\nall: $(BINARY)\n"}, "-j4", "fish", ""},
-		{map[string]string{"Makefile": "ifeq ($(MODE),debug)\nBIN = a\nelse ifneq ($(SAN),)\nBIN = b\nelse\nBIN = c\nendif\n"}, "-j4", "c", ""},
-		{map[string]string{"Makefile": "ifndef DEBUG\nEXE = fish\nelse\nEXE = slow\nendif\nall:\n\tcc -o $(EXE)\n"}, "-j4 EXE=fish", "fish", ""},
-		{map[string]string{"Makefile": "EXE = fish\npgo: clean\n\tcc -o $(EXE)\nbasic:\n\tcc -o $(EXE)\n"}, "EXE=fish basic", "fish", "default, pgo, is profile-guided"},
-		{map[string]string{"Makefile": "all:\n\tcc -fprofile-generate -o fish\n"}, "-j4", "fish", "If it has a plain target"},
-		{map[string]string{"Makefile": "all:\n\tcc -o fish\npgo:\n\tcc\nbasic:\n"}, "-j4", "fish", ""},
-		{map[string]string{"Cargo.toml": "[package]\nname = \"crab\"\n", "src/main.rs": ""}, "build --release", "target/release/crab", ""},
-		{map[string]string{"Cargo.toml": "[package]\nname = \"crab\"\n[[bin]]\nname = \"tool\"\n", "src/main.rs": "", "src/bin/blend.rs": ""},
-			"--release --bin crab", "target/release/crab", "other programs"},
-		{map[string]string{"meson.build": "project('fishy', 'cpp')\nexecutable('fish', files)"}, "meson compile -C build", "build/fish", ""},
-		{map[string]string{"meson.build": "project('fishy', 'c')\nsubdir('src')", "src/meson.build": "executable('fish', files)"}, "-C build", "build/src/fish", ""},
-		{map[string]string{"CMakeLists.txt": "project(fishy)", "src/CMakeLists.txt": "add_executable(fish a.c)"}, "--parallel 4", "build/src/fish", ""},
-		{map[string]string{"build.zig": `b.addExecutable(.{ .root_module = b.createModule(.{ .target = t }), .name = "fish" });`}, "=fast", "zig-out/bin/fish", ""},
-		{map[string]string{"build.zig": "b.addExecutable(.{\n .name = \"fish\",\n});"}, "zig build --release=fast", "zig-out/bin/fish", ""},
-		{map[string]string{"go.mod": "", "main.go": "package main"}, "go build -trimpath -o bin/mine .", "bin/mine", ""},
-		{map[string]string{"go.mod": "", "cmd/arena/main.go": "package main", "cmd/fish/main.go": "package main // uciok"}, "./cmd/fish", "bin/mine", "2 programs"},
-		{map[string]string{"Core/Core.csproj": "<Project/>", "Bench/Bench.csproj": exe, "Uci/Fish.csproj": exe, "Uci/Main.cs": "uciok"},
-			"publish Uci/Fish.csproj -c Release -o publish --disable-build-servers", "publish/Fish", `"Uci"`},
+		{map[string]string{"Makefile": "ifndef DEBUG\nEXE = fish\nelse\nEXE = slow\nendif\nall:\n\tcc -o $(EXE)\n"}, "-j4 EXE=fish", ""},
+		{map[string]string{"Makefile": "ifeq ($(MODE),debug)\nEXE = a\nelse ifneq ($(SAN),)\nEXE = b\nelse\nEXE = c\nendif\n$(EXE):"}, "-j4 EXE=c", ""},
+		{map[string]string{"Makefile": "EXE = fish\npgo: clean\n\tcc -o $(EXE)\nbasic:\n\tcc -o $(EXE)\n"}, "EXE=fish basic", "default, pgo, is profile-guided"},
+		{map[string]string{"Makefile": "all:\n\tcc -fprofile-generate -o fish\n"}, "-j4", "If it has a plain target"},
+		{map[string]string{"Makefile": "all:\n\tcc -o fish\npgo:\n\tcc\nbasic:\n"}, "-j4", ""},
+		{map[string]string{"CMakeLists.txt": "", "src/makefile": "all:\n\tcc -o $(EXE)"}, "EXE=mine", ""},
+		{map[string]string{"Cargo.toml": "", "Makefile": "all:"}, "cargo build --release", ""},
+		{map[string]string{"meson.build": ""}, "meson compile -C build", ""},
+		{map[string]string{"build.zig": ""}, "zig build --release=fast", ""},
+		{map[string]string{"go.mod": "", "main.go": "package main"}, "go build -trimpath -o bin/mine .", ""},
+		{map[string]string{"go.mod": "", "cmd/arena/main.go": "package main", "cmd/fish/main.go": "package main // uciok"}, "./cmd/fish", ""},
+		{map[string]string{"Core/Core.csproj": "<Project/>", "Bench/Bench.csproj": exe, "App/Fish.csproj": exe, "App/Main.cs": "uciok"},
+			"publish App/Fish.csproj -c Release -o publish --disable-build-servers", ""},
+		{map[string]string{"pom.xml": "", "src/main/java/a/Bench.java": "package a;" + javaMain, "src/main/java/a/b/Uci.java": "package a.b;" + javaMain},
+			"-sourcepath src/main/java src/main/java/a/b/Uci.java", ""},
+		{map[string]string{"a/src/main/kotlin/A.kt": "package fish\nimport java.io.File", "b/src/main/kotlin/B.kt": "import org.tool.X"},
+			"engine.jar a/src/main/kotlin && mkdir -p classes && cd classes && jar xf ../engine.jar && rm ../engine.jar", ""},
+		{map[string]string{"fish.c": "int main(void) {}", "eval.c": "", "tool.py": "uci"}, "cc -O2 -pthread -o fish fish.c eval.c -lm", ""},
+		{map[string]string{"versions/1/Makefile": "all:"}, "-j4", ""},
+		{map[string]string{"fish.py": "uci", "Makefile": "test:"}, "", ""},
 	} {
-		sources := fstest.MapFS{}
+		sources, dir := fstest.MapFS{}, filepath.Join(t.TempDir(), "mine")
 		for name, text := range c.files {
 			sources[name] = &fstest.MapFile{Data: []byte(text)}
 		}
-		e := Engine{Name: "mine"}
-		if !e.guessBuild(sources) || !strings.HasSuffix(strings.Join(e.Build, " "), c.build) || e.Binary != c.binary ||
+		if err := os.CopyFS(dir, sources); err != nil {
+			t.Fatal(err)
+		}
+		candidates := Candidates(dir, "mine")
+		if len(candidates) == 0 {
+			t.Errorf("%q gives no build", c.files)
+			continue
+		}
+		e := candidates[0]
+		if build := strings.Join(e.Build, " "); !strings.HasSuffix(build, c.build) || (c.build == "") != (build == "") ||
 			!strings.Contains(e.Note, c.note) || c.note == "" && e.Note != "" {
 			t.Errorf("%q gives %+v", c.files, e)
 		}

@@ -37,9 +37,8 @@ func Write(ctx context.Context, c *call.Call, dir string) (w Written, err error)
 		if info, err := os.Stat(c.Workspace.Abs(p.Relative(dir))); err != nil || !info.IsDir() {
 			return w, call.Usagef("%s is not a folder; name your engine's sources, or nothing to get a copy of Squire", dir)
 		}
-		dir = p.Relative(dir)
-		if e, err = GuessEngine(c.Workspace.Abs(dir), dir); err != nil {
-			return w, call.Usagef("cannot tell how %s is built: %w; write [engines.NAME] by hand, as `kingmaker config engines` describes", dir, err)
+		if e, err = findEngine(ctx, c, p.Relative(dir)); err != nil {
+			return w, err
 		}
 	case p.Exists(path.Join(engineconfig.Squire, "eval.c")):
 	case p.Exists(engineconfig.Squire):
