@@ -193,7 +193,7 @@ func (p Params) collect(tree string) (newProgram, error) {
 	if err != nil {
 		return nil, err
 	}
-	binary, err := readProgram(path)
+	binary, err := readBinary(path)
 	if err != nil {
 		return nil, err
 	}
@@ -201,8 +201,8 @@ func (p Params) collect(tree string) (newProgram, error) {
 	return append(newProgram{binary}, beside...), err
 }
 
-// readProgram reads a program. In place of a class it gives a jar, which it writes at the top of the folder of classes.
-func readProgram(path string) (newFile, error) {
+// readBinary reads a program. In place of a class it gives a jar, which it writes at the top of the folder of classes.
+func readBinary(path string) (newFile, error) {
 	content, err := os.ReadFile(path)
 	if err != nil || !strings.HasSuffix(path, classSuffix) {
 		return newFile{filepath.Base(path), path, content}, err

@@ -137,7 +137,7 @@ var (
 
 // try runs a candidate as it will be run later, in its own folder. Files that it looks for there and the user has are given to it.
 func (a *attempt) try(ctx context.Context, c candidate) (found Found, err error) {
-	program, err := readProgram(a.path(c.name))
+	program, err := readBinary(a.path(c.name))
 	if err != nil {
 		return found, err
 	}

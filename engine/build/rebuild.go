@@ -269,16 +269,3 @@ func readProgram(dir string) (files []recipe.File, _ error) {
 	}
 	return files, nil
 }
-
-func (p Params) collect(tree string) (newProgram, error) {
-	path, err := p.findBinary(tree)
-	if err != nil {
-		return nil, err
-	}
-	binary, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	beside, err := p.findBeside(path)
-	return append(newProgram{{filepath.Base(path), path, binary}}, beside...), err
-}
