@@ -60,6 +60,9 @@ func (n *node) publish(ctx context.Context, state State, m *manifest.Manifest, t
 			return err
 		}
 	}
+	if err := n.moveContradictionsAside(); err != nil {
+		return err
+	}
 	for _, path := range dropped {
 		if err := workspace.Remove(n.session.workspace.outputPath(path + manifest.Suffix)); err != nil {
 			return err
@@ -206,6 +209,23 @@ func (o *ownFiles) dropped(m *manifest.Manifest) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// moveContradictionsAside leaves alone a file with no manifest, which is the user's own.
+func (n *node) moveContradictionsAside() error {
+	for _, c := range n.stage.Contradicts {
+		beside := n.session.workspace.outputPath(c.Path + manifest.Suffix)
+		if _, err := os.Lstat(beside); err != nil {
+			continue
+		}
+		if err := n.moveAside(c.Path, c.Reason); err != nil {
+			return err
+		}
+		if err := workspace.Remove(beside); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // moveAside keeps what stands at an output's path, if there is a reason to.

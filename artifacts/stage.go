@@ -17,6 +17,9 @@ type Stage struct {
 	Inputs  []Input
 	Outputs []Output
 
+	// Contradicts lists other stages' outputs that must not stand beside this one's. They are moved aside as it is published.
+	Contradicts []Contradiction
+
 	// After names stages that must finish first although they are not inputs, for Resolve to consult.
 	After []string
 	// Resolve, if set, completes a copy of the stage just before its key is
@@ -57,6 +60,9 @@ type Stage struct {
 	Frozen bool
 	Copy   Copy
 }
+
+// A Contradiction is the path of an output, and a phrase that says what is wrong with it.
+type Contradiction struct{ Path, Reason string }
 
 // Asked is how a stage came to be in a graph.
 type Asked int

@@ -46,6 +46,7 @@ func run(ctx context.Context, job recipe.Job, p Params) (err error) {
 	if c.filter, err = pgn.ParseFilter(p.Filter, p.RequireTags); err != nil {
 		return err
 	}
+	c.filter.MatchCase = true // as ShallowGuess does
 	if c.out, err = job.Create("filtered"); err != nil {
 		return err
 	}

@@ -7,10 +7,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
+	"github.com/kingmaker/kingmaker/internal/chess/pgn"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
@@ -24,17 +26,18 @@ type assembly struct {
 	sources  gameset.Sources
 	summary  summary
 	examples []string // the first few rejections
+	// absentTags are those in the filter that no game has had so far.
+	absentTags []string
 }
 
-func newAssembly(job recipe.Job, p Params) (*assembly, error) {
-	rejected, err := job.Create("rejected")
-	if err != nil {
-		return nil, err
-	}
-	a := &assembly{job: job, params: p, rejected: rejected}
+func newAssembly(job recipe.Job, p Params, rejected recipe.Output) (*assembly, error) {
+	filter, err := pgn.ParseFilter(p.Filter, p.RequireTags)
+	a := &assembly{job: job, params: p, rejected: rejected, absentTags: filter.Tags()}
 	a.set.Version, a.sources.Version, a.summary.Version = gameset.Version, gameset.Version, summaryVersion
 	a.summary.FilteredBy = map[string]int64{}
-	_, err = fmt.Fprintln(rejected, "file\tline\tcause\tgame_line")
+	if err == nil && rejected != nil {
+		_, err = fmt.Fprintln(rejected, "file\tline\tcause\tgame_line")
+	}
 	return a, err
 }
 
@@ -95,6 +98,7 @@ func (a *assembly) count(entry gameset.Entry) {
 	}[entry.Result]++
 	s.Checkmates += oneIf(entry.Checkmate)
 	s.Unlabelled += oneIf(!entry.Labelled)
+	s.Forfeits += oneIf(entry.Forfeit)
 	s.Scored += oneIf(entry.Scored)
 	s.NullMoves += oneIf(entry.NullMove)
 }
@@ -114,8 +118,11 @@ func (a *assembly) addRejection(file *fileSummary, line int, row string) error {
 	if len(a.examples) < 5 {
 		a.examples = append(a.examples, fmt.Sprintf("%s:%d: %s", file.Name, line+r.line, r.cause))
 	}
-	a.rejected.AddRows(1)
 	a.summary.add(file, tally{Rejected: 1})
+	if a.rejected == nil {
+		return nil
+	}
+	a.rejected.AddRows(1)
 	_, err = fmt.Fprintf(a.rejected, "%s\t%d\t%s\t%d\n", textCell(file.Name), line+r.line, r.cause, line+r.gameLine)
 	return err
 }
@@ -150,8 +157,8 @@ func (a *assembly) addNotes(file *fileSummary, line int, rest *[]byte) (said not
 	}
 	a.summary.SkippedLines += said.SkippedLines
 	file.unread.add(said.Unread)
-	file.signs.Agree += said.Signs.Agree
-	file.signs.Disagree += said.Signs.Disagree
+	file.signs.add(said.Signs)
+	a.absentTags = slices.DeleteFunc(a.absentTags, func(tag string) bool { return !slices.Contains(said.AbsentTags, tag) })
 	return said, nil
 }
 

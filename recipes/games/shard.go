@@ -8,11 +8,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
 	"github.com/kingmaker/kingmaker/internal/chess/pgn"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -21,12 +19,15 @@ import (
 
 // shardArgs are the parameters that act on each game alone.
 type shardArgs struct {
-	Filter      string
-	RequireTags bool
-	MinPlies    int
-	ScoreSide   pgn.ScoreSide
-	Chess960    bool `json:",omitempty"`
-	Bundled     bool
+	Filter       string
+	RequireTags  bool
+	MinPlies     int
+	ScoreSide    pgn.ScoreSide
+	Chess960     bool `json:",omitempty"`
+	Bundled      bool
+	KeepForfeits bool `json:",omitempty"`
+	// Readings has an entry for each part whose scores are not read as usual.
+	Readings map[int]reading `json:",omitempty"`
 }
 
 // notes are what each part of a shard has to say beyond the ledger. They are stored as a line
@@ -36,6 +37,8 @@ type notes struct {
 	SkippedLines int64          `json:",omitempty"`
 	Signs        signs          `json:",omitzero"`
 	Unread       unread         `json:",omitzero"`
+	// AbsentTags are those in the filter that no game of the part has.
+	AbsentTags []string `json:",omitempty"`
 	// Line is where the part begins. Games counts those that it added to the ledger, and Rejected the lines that follow.
 	Line, Games, Rejected int `json:",omitempty"`
 }
@@ -61,29 +64,6 @@ func parseRejection(row string) (r rejection, err error) {
 	}
 	r.cause = strings.TrimSuffix(cause, "\n")
 	return r, err
-}
-
-// signs counts the decisive games in which Black's last clear score foretold
-// the result, and those in which it did not. Only the scores of Black's moves
-// change sign when the side is taken wrongly.
-type signs struct{ Agree, Disagree int }
-
-func (s *signs) add(g *pgn.Game) {
-	const clear = 100
-	if g.Result != chess.WhiteWins && g.Result != chess.BlackWins {
-		return
-	}
-	for i, score := range slices.Backward(g.Scores) {
-		if g.Start.Turn()^chess.Color(i&1) == chess.White || score.Kind != pgn.Mate && max(score.Value, -score.Value) < clear {
-			continue
-		}
-		if (score.Value > 0) == (g.Result == chess.WhiteWins) {
-			s.Agree++
-		} else {
-			s.Disagree++
-		}
-		return
-	}
 }
 
 // unread counts the games whose comments look like scores and are in no known form.
@@ -121,11 +101,13 @@ func parseShard(_ context.Context, s *recipe.Shard, args shardArgs) error {
 		filter: filter, minPlies: args.MinPlies, tooShort: fmt.Sprintf("min_plies=%d", args.MinPlies),
 	}
 	var said []byte
-	line := 0
+	p.writer.KeepForfeits = args.KeepForfeits
+	line, part := 0, 0
 	for text := range textsOf(s.Inputs[0], args.Bundled) {
-		if said, err = p.parse(said, text, line); err != nil {
+		if said, err = p.parse(said, text, line, args.Readings[part]); err != nil {
 			return err
 		}
+		part++
 		if args.Bundled {
 			line += bytes.Count(text, []byte{'\n'}) + 1
 		}
@@ -143,11 +125,16 @@ type parser struct {
 }
 
 // parse writes the games of one part, and appends its notes to dst.
-func (p *parser) parse(dst, text []byte, line int) ([]byte, error) {
+func (p *parser) parse(dst, text []byte, line int, scores reading) ([]byte, error) {
 	p.reader.Reset(text, line)
-	said := notes{Line: line}
+	p.reader.Turned = scores == turned
+	said := notes{Line: line, AbsentTags: p.filter.Tags()}
 	var rejections []byte
 	for g := range p.reader.Games() {
+		said.AbsentTags = p.filter.Lacking(g.Tags, said.AbsentTags)
+		if scores == ignored {
+			g.Scores = g.Scores[:0]
+		}
 		switch failed := p.filter.Failed(g.Tags); {
 		case g.Fault != nil:
 			rejections = rejection{g.Fault.Line, g.Line, g.Fault.Cause}.append(rejections)
@@ -158,7 +145,7 @@ func (p *parser) parse(dst, text []byte, line int) ([]byte, error) {
 			said.Filtered = recipe.AddCount(said.Filtered, p.tooShort, 1)
 		default:
 			p.writer.Add(g)
-			said.Signs.add(g)
+			said.Signs.addGame(g)
 			said.Unread.note(g)
 			said.Games++
 		}

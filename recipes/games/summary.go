@@ -36,6 +36,7 @@ type summary struct {
 		None  int64 `json:"*"`
 	} `json:"results"`
 	Unlabelled   int64            `json:"unlabelled"`
+	Forfeits     int64            `json:"forfeits"`
 	Scored       int64            `json:"scored"`
 	NullMoves    int64            `json:"null_moves"`
 	SkippedLines int64            `json:"skipped_lines"`
@@ -75,7 +76,8 @@ func (a *assembly) report(files []recipe.File) error {
 		{Name: "read", N: s.Read}, {Name: "rejected", N: s.Rejected}, {Name: "filtered", N: s.Filtered},
 		{Name: "duplicates", N: s.Duplicates}, {Name: "kept", N: s.Kept}, {Name: "plies", N: s.Plies},
 		{Name: "checkmates", N: s.Checkmates},
-		{Name: "unlabelled", N: s.Unlabelled}, {Name: "null_moves", N: s.NullMoves}, {Name: "skipped_lines", N: s.SkippedLines},
+		{Name: "unlabelled", N: s.Unlabelled}, {Name: "forfeits", N: s.Forfeits},
+		{Name: "null_moves", N: s.NullMoves}, {Name: "skipped_lines", N: s.SkippedLines},
 	} {
 		if alwaysShown := i < 7; alwaysShown || count.N > 0 {
 			a.job.Count(count.Name, count.N)
@@ -95,6 +97,8 @@ func (a *assembly) report(files []recipe.File) error {
 		examples += "\n" + wrongKind
 	}
 	switch {
+	case len(a.absentTags) > 0:
+		return fmt.Errorf("the filter asks for the tag %s, which none of the %d games has", a.absentTags[0], s.Read)
 	case s.Rejected > 10 && float64(s.Rejected)/float64(s.Read) > a.params.MaxRejected:
 		return fmt.Errorf("%d of %d games are rejected, which is more than max_rejected (%v) allows; raise it to go on without them. The first are%s",
 			s.Rejected, s.Read, a.params.MaxRejected, examples)
@@ -163,10 +167,5 @@ func (a *assembly) warnAboutFiles() {
 		f := files[i]
 		a.job.Warn("the comments of %d games in %s look like scores, as {%s} does, but are in no form that is read, so those games have none",
 			f.unread.Games, f.Name, f.unread.Example)
-	}
-	if i := slices.IndexFunc(files, func(f *fileSummary) bool { return f.signs.Disagree >= max(f.signs.Agree+1, 3) }); i >= 0 {
-		f := files[i]
-		a.job.Warn("the signs of the scores in %s disagree with the results of %d of %d decisive games, so they are probably taken from the wrong side: set score_side (now %s) to white or mover",
-			f.Name, f.signs.Disagree, f.signs.Agree+f.signs.Disagree, a.params.ScoreSide)
 	}
 }

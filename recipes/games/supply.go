@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/kingmaker/kingmaker/internal/chess/pgn"
+	"github.com/kingmaker/kingmaker/internal/data/csvtable"
 	"github.com/kingmaker/kingmaker/internal/data/filekind"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
@@ -44,15 +45,21 @@ type supply struct {
 	size   int
 	cutter *pgn.Cutter
 	memo   recipe.Memo
+	// readings has the files whose scores are not read as usual, by name.
+	readings map[string]reading
 
 	mu      sync.Mutex
 	waiting []origin // of the tasks that have no result yet, in order
 }
 
-func newSupply(job recipe.Job, p Params) *supply {
+func newSupply(job recipe.Job, p Params, readings map[string]reading) *supply {
 	return &supply{
-		job:    job,
-		args:   shardArgs{Filter: p.Filter, RequireTags: p.RequireTags, MinPlies: p.MinPlies, ScoreSide: pgn.ScoreSide(p.ScoreSide), Chess960: p.Chess960},
+		job:      job,
+		readings: readings,
+		args: shardArgs{
+			Filter: p.Filter, RequireTags: p.RequireTags, MinPlies: p.MinPlies, ScoreSide: pgn.ScoreSide(p.ScoreSide),
+			Chess960: p.Chess960, KeepForfeits: p.KeepForfeits,
+		},
 		size:   p.ShardSize,
 		cutter: pgn.NewCutter(p.ShardSize),
 		memo:   job.Memo("cuts"),
@@ -70,7 +77,7 @@ func (s *supply) batch(ctx context.Context, files []recipe.File) recipe.Batch {
 				s.mu.Lock()
 				s.waiting = append(s.waiting, origin{c, group})
 				s.mu.Unlock()
-				if !yield(s.task(c), nil) {
+				if !yield(s.task(c, group), nil) {
 					return recipe.Stop
 				}
 				return ctx.Err()
@@ -86,9 +93,14 @@ func (s *supply) batch(ctx context.Context, files []recipe.File) recipe.Batch {
 	return batch
 }
 
-func (s *supply) task(c cut) recipe.Task {
+func (s *supply) task(c cut, group []recipe.File) recipe.Task {
 	args := s.args
-	args.Bundled = c.Bundled
+	args.Bundled, args.Readings = c.Bundled, map[int]reading{}
+	for i, part := range c.Parts {
+		if r, unusual := s.readings[group[part.File].Name()+part.Inner]; unusual {
+			args.Readings[i] = r
+		}
+	}
 	return recipe.Task{Args: args, Inputs: []recipe.Blob{c.Text}, Weight: c.Weight}
 }
 
@@ -170,7 +182,7 @@ func (s *supply) recall(group []recipe.File) (cuts []cut, ok bool) {
 	if !ok || json.Unmarshal([]byte(answer), &cuts) != nil {
 		return nil, false
 	}
-	return cuts, !slices.ContainsFunc(cuts, func(c cut) bool { return !s.job.Stored(recipe.Batch{}, s.task(c)) })
+	return cuts, !slices.ContainsFunc(cuts, func(c cut) bool { return !s.job.Stored(recipe.Batch{}, s.task(c, group)) })
 }
 
 func (s *supply) cutSource(source recipe.File, emit func(cut) error) error {
@@ -178,8 +190,12 @@ func (s *supply) cutSource(source recipe.File, emit func(cut) error) error {
 		if err != nil {
 			return err
 		}
-		for shard, err := range s.cutter.Cut(unpack.Text(member)) {
-			if errors.Is(err, pgn.ErrNoGames) {
+		text, err := asPGN(unpack.Text(member))
+		if err != nil {
+			return err
+		}
+		for shard, err := range s.cutter.Cut(text) {
+			if errors.Is(err, pgn.ErrNoGames) || errors.Is(err, csvtable.ErrTooLong) {
 				if kind := filekind.Explain(source, filekind.PGN); kind != "" && member.Inner == "" {
 					return errors.New(kind)
 				}

@@ -109,17 +109,17 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestBadFilesAreExplained(t *testing.T) {
 	pair := file(mated(0, 10), control(0, 10))
 	for says, text := range map[string]string{
-		"in.csv is empty": "",
-		"in.csv:1: the first line must be a header": strings.TrimPrefix(pair, header),
-		`in.csv:2: label is "2"`:                    strings.Replace(pair, ",1,w", ",2,w", 1),
-		`in.csv:2: attackerarmyscaler is "NaN"`:     strings.Replace(pair, ",10\n", ",NaN\n", 1),
-		"in.csv:3: the row has 7 cells":             strings.TrimSuffix(pair, ",10\n"),
-		"exactly one king":                          strings.Replace(pair, "2KR3R", "3R3R", 1),
-		`did you mean "minors_at_home"?`:            strings.Replace(pair, "minorsathome", "minors_at_home", 1),
-		"name it in king.matched":                   strings.Replace(pair, "game_id", "pair_id", 1),
-		"there are 1 and 0":                         file(mated(0, 10)),
-		"none of 1 positives resembles":             file(mated(0, 10), control(0, 13)),
-		"is it a CSV file?":                         header + strings.Repeat("x", 3<<20),
+		"in.csv:1: the table needs a header":                                "",
+		"in.csv:1: the table needs a header with the columns fen and label": strings.TrimPrefix(pair, header),
+		`in.csv:2: label is "2"`:                                            strings.Replace(pair, ",1,w", ",2,w", 1),
+		`in.csv:2: attackerarmyscaler is "NaN"`:                             strings.Replace(pair, ",10\n", ",NaN\n", 1),
+		"in.csv:3: the row has 7 cells":                                     strings.TrimSuffix(pair, ",10\n"),
+		"exactly one king":                                                  strings.Replace(pair, "2KR3R", "3R3R", 1),
+		`did you mean "minors_at_home"?`:                                    strings.Replace(pair, "minorsathome", "minors_at_home", 1),
+		"name it in king.matched":                                           strings.Replace(pair, "game_id", "pair_id", 1),
+		"there are 1 and 0":                                                 file(mated(0, 10)),
+		"none of 1 positives resembles":                                     file(mated(0, 10), control(0, 13)),
+		"in.csv:2: the row is longer than 16 MiB":                           header + strings.Repeat("x", 17<<20),
 	} {
 		match(t, text).Fails(says)
 	}

@@ -14,10 +14,10 @@ import (
 	"math/rand/v2"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/data/quota"
 	"github.com/kingmaker/kingmaker/internal/data/rle"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
-	"github.com/kingmaker/kingmaker/recipes/internal/quota"
 	"github.com/kingmaker/kingmaker/recipes/internal/shallowguess"
 )
 

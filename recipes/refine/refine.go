@@ -28,6 +28,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	before := map[shallowguess.Form]shallowguess.Form{shallowguess.Preprocessed: shallowguess.FENs, shallowguess.Static: shallowguess.Preprocessed, shallowguess.Training: shallowguess.Static}
 	to := shallowguess.Form(p.To)
 	step := shallowguess.NewStep(before[to], to, p.Window)
+	step.KeepForfeits = true
 	files, sources := job.Inputs("files"), map[string]string{}
 	byPack := map[compression.Format][]recipe.File{} // A batch compresses in one way.
 	for _, file := range files {

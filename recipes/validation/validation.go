@@ -14,21 +14,18 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/internal/data/quota"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
-	"github.com/kingmaker/kingmaker/recipes/internal/quota"
 	"github.com/kingmaker/kingmaker/recipes/internal/shallowguess"
 )
 
 // Params are the size of the set, and the window of the training set that it goes with.
 type Params struct {
 	shallowguess.Window `key:",inline"`
-	Size                Size   `key:"validation"`
-	Seed                uint64 `from:"seed"`
+	Size                quota.Size `key:"validation"`
+	Seed                uint64     `from:"seed"`
 }
-
-// Size is how many rows are wanted, and of what kinds.
-type Size = quota.Size
 
 // Recipe sets games aside.
 var Recipe = recipe.Sharded("validation", run, shard)

@@ -33,7 +33,9 @@ var errDamaged = errors.New("a stored shard of games is damaged or of another ve
 // A Writer encodes a shard and its ledger.
 type Writer struct {
 	Shard, Ledger []byte
-	scratch       []byte
+	// KeepForfeits lets the result of a forfeit label rows.
+	KeepForfeits bool
+	scratch      []byte
 }
 
 // NewWriter returns a writer that appends to two empty buffers.
@@ -51,6 +53,8 @@ func (w *Writer) Add(g *pgn.Game) Entry {
 	ending := g.End.Mate()
 	entry := Entry{Line: g.Line, Plies: len(g.Moves), Checkmate: ending == chess.Checkmate}
 	entry.Labelled = ending.Allows(g.Result, g.End.Turn())
+	entry.Forfeit = g.Forfeit && entry.Labelled
+	entry.Labelled = entry.Labelled && (!entry.Forfeit || w.KeepForfeits)
 	entry.Result, entry.Scored, entry.NullMove = g.Result, g.Scores.Any(), g.NullMove
 
 	moves := slices.Grow(w.scratch[:0], 2*len(g.Moves))[:2*len(g.Moves)]

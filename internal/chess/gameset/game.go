@@ -47,7 +47,7 @@ type Game struct {
 	Result chess.Result
 	// Ending is Checkmate, Stalemate or NotEnded, as found on the board.
 	Ending chess.Ending
-	// Labelled is set if Result may label rows: there is one, and Ending does not contradict it.
+	// Labelled is set if Result may label rows: there is one, it is no forfeit, and Ending does not contradict it.
 	Labelled bool
 	// Chess960 is set if an engine has to be told so.
 	Chess960 bool

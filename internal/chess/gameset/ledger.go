@@ -16,7 +16,7 @@ type Entry struct {
 	Plies  int
 	Result chess.Result
 
-	Checkmate, Labelled, Scored, NullMove bool
+	Checkmate, Labelled, Scored, NullMove, Forfeit bool
 }
 
 // entrySize covers the id, the line (32 bits), the plies (16 bits) and a byte of flags.
@@ -26,7 +26,7 @@ func (e Entry) append(dst []byte) []byte {
 	dst = binary.LittleEndian.AppendUint64(dst, uint64(e.ID))
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(e.Line))
 	dst = binary.LittleEndian.AppendUint16(dst, uint16(e.Plies))
-	return append(dst, byte(e.Result)|flag(e.Checkmate, 4)|flag(e.Labelled, 8)|flag(e.Scored, 16)|flag(e.NullMove, 32))
+	return append(dst, byte(e.Result)|flag(e.Checkmate, 4)|flag(e.Labelled, 8)|flag(e.Scored, 16)|flag(e.NullMove, 32)|flag(e.Forfeit, 64))
 }
 
 // A Ledger has an Entry for each game of a shard, and notes that only its writer understands.
@@ -66,6 +66,6 @@ func (l Ledger) At(game int) Entry {
 		Plies:  int(binary.LittleEndian.Uint16(raw[12:])),
 		Result: chess.Result(flags & 3),
 
-		Checkmate: flags&4 != 0, Labelled: flags&8 != 0, Scored: flags&16 != 0, NullMove: flags&32 != 0,
+		Checkmate: flags&4 != 0, Labelled: flags&8 != 0, Scored: flags&16 != 0, NullMove: flags&32 != 0, Forfeit: flags&64 != 0,
 	}
 }

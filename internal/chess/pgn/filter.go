@@ -16,6 +16,8 @@ import (
 type Filter struct {
 	terms       []term
 	requireTags bool
+	// MatchCase makes the case of letters matter, in the names of tags and in their values.
+	MatchCase bool
 }
 
 type term struct {
@@ -27,6 +29,9 @@ type term struct {
 }
 
 var termShape = regexp.MustCompile(`^([A-Za-z][\w.+#:/-]*)\s*(>=|<=|!=|=|<|>)\s*([^<>=].*)?$`)
+
+// joinedTerm finds a second term within a value.
+var joinedTerm = regexp.MustCompile(`(?i)(,|&|\|| and | or )\s*[a-z]\w*\s*(>|<|!?=)`)
 
 // ParseFilter reads terms such as "WhiteElo>=2400;Date<2020.01.01". A game that
 // lacks a term's tag passes that term, unless requireTags is set.
@@ -44,6 +49,8 @@ func ParseFilter(text string, requireTags bool) (Filter, error) {
 		t := term{text: part, tag: match[1], operator: match[2], value: strings.TrimSpace(match[3])}
 		if len(t.value) >= 2 && t.value[0] == '"' && strings.HasSuffix(t.value, `"`) {
 			t.value = t.value[1 : len(t.value)-1]
+		} else if joinedTerm.MatchString(t.value) {
+			return Filter{}, fmt.Errorf("%q seems to be several terms; join them by ; or put the value in quotes", part)
 		}
 		t.number, t.isNumber = parseInteger([]byte(t.value))
 		t.date, t.isDate = parseDate([]byte(t.value))
@@ -59,16 +66,46 @@ func ParseFilter(text string, requireTags bool) (Filter, error) {
 func (f Filter) Failed(tags Tags) string {
 	for i := range f.terms {
 		t := &f.terms[i]
-		if tag, ok := tags.Find(t.tag); ok && !t.holds(tag) || !ok && f.requireTags {
+		if tag, ok := f.find(tags, t.tag); ok && !t.holds(tag, f.MatchCase) || !ok && f.requireTags {
 			return t.text
 		}
 	}
 	return ""
 }
 
-func (t *term) holds(tag Tag) bool {
+// Tags returns the names that the terms ask for.
+func (f Filter) Tags() (names []string) {
+	for _, t := range f.terms {
+		names = append(names, t.tag)
+	}
+	return names
+}
+
+// Lacking returns those of the names that are not among a game's tags, in the storage of names.
+func (f Filter) Lacking(tags Tags, names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, found := f.find(tags, name)
+		return found
+	})
+}
+
+func (f Filter) find(tags Tags, name string) (Tag, bool) {
+	if tag, ok := tags.Find(name); ok || f.MatchCase {
+		return tag, ok
+	}
+	for _, tag := range tags {
+		if len(tag.Name) == len(name) && strings.EqualFold(string(tag.Name), name) {
+			return tag, true
+		}
+	}
+	return Tag{}, false
+}
+
+func (t *term) holds(tag Tag, matchCase bool) bool {
 	if t.operator == "=" || t.operator == "!=" {
-		return (tag.Value() == t.value) == (t.operator == "=")
+		value := tag.Value()
+		equal := value == t.value || !matchCase && strings.EqualFold(value, t.value)
+		return equal == (t.operator == "=")
 	}
 	order, ok := t.compare(bytes.TrimSpace(tag.Raw))
 	switch {

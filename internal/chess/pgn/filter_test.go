@@ -7,11 +7,12 @@ func TestFilter(t *testing.T) {
 	for want, filters := range map[bool][]string{
 		true: {
 			"", "WhiteElo>=2400", " WhiteElo <= 2400 ; WhiteElo>999;", `White=Al "B"`, "White!=Al", "BlackElo=", "Missing>1",
+			"whiteelo>=2400", `WHITE=al "b"`, `White!="x,WhiteElo>1"`, "White!=Carlsen, Magnus",
 			"Date>2019.03.06", "Date<2019-10-01", "Date>=2019", "Date<=2019", "Date<=2019.03",
 			"EventDate>=2019.01.01", "EventDate<2020.01.01", "EventDate<=2019.12.31", "EventDate>2018",
 		},
 		false: {
-			"WhiteElo>2400", "WhiteElo<2400", "WhiteElo=2400;White=Al", "BlackElo>=0", "BlackElo<0", "White>1",
+			"whiteelo>2400", "WhiteElo>2400", "WhiteElo<2400", "WhiteElo=2400;White=Al", "BlackElo>=0", "BlackElo<0", "White>1",
 			"Date>2019", "Date<2019.3.7", "WhiteElo!=2400", "UTCDate<2030", "EventDate>=2019.06.01", "EventDate<2019.06.01",
 		},
 	} {
@@ -24,7 +25,7 @@ func TestFilter(t *testing.T) {
 	if filter, _ := ParseFilter("WhiteElo>1;Missing!=1", true); filter.Failed(tags) != "Missing!=1" {
 		t.Errorf("with tags required, the failed term is %q", filter.Failed(tags))
 	}
-	for _, text := range []string{"WhiteElo", ">=2400", "WhiteElo=>2400", "WhiteElo==2400", "WhiteElo>high", "WhiteElo>", "WhiteElo>1,BlackElo>1", "White Elo>1"} {
+	for _, text := range []string{"WhiteElo", ">=2400", "WhiteElo=>2400", "WhiteElo==2400", "WhiteElo>high", "WhiteElo>", "WhiteElo>1,BlackElo>1", "White Elo>1", "Event!=x,WhiteElo>=2400", "Event=x and Date>2019"} {
 		if _, err := ParseFilter(text, false); err == nil {
 			t.Errorf("%q is accepted", text)
 		}

@@ -41,6 +41,8 @@ type Game struct {
 	UnreadScore []byte
 	// Result is the Result tag, or else the closing token.
 	Result chess.Result
+	// Forfeit is set if the game ended by the clock, a lost connection or a broken rule, so that Result says nothing of the board.
+	Forfeit bool
 	// Chess960 is set by the Variant tag, or by castling rights that standard chess lacks and that are meant.
 	Chess960 bool
 	// NullMove is set if the main line has one. Moves stops before it.

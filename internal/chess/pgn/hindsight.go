@@ -19,6 +19,8 @@ type doubts struct {
 	firstUnread      []byte
 	understood       bool // a comment surely gave centipawns, so the others need no counting
 
+	profile []byte // what follows "[%evp" before the first move
+
 	lettered      int    // the moves that were played with a P
 	firstLettered []byte // the first that was written so
 	letteredAt    int
@@ -54,6 +56,9 @@ func (r *Reader) settleDoubts() {
 	if d.unread >= 2 && 2*d.unread > d.comments && !g.Scores.has(Centipawns) {
 		// Mates are written much alike everywhere. Without the rest they would be a skewed sample.
 		g.UnreadScore, g.Scores = d.firstUnread, g.Scores[:0]
+	}
+	if d.profile != nil {
+		r.applyProfile(d.profile)
 	}
 }
 

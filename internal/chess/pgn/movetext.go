@@ -33,7 +33,7 @@ func (r *Reader) readMovetext() {
 		if len(word) == 0 {
 			continue
 		}
-		if result, ok := parseResult(word); ok {
+		if result, ok := ParseResult(word); ok {
 			r.game.Result = result
 			return
 		}

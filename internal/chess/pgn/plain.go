@@ -177,7 +177,7 @@ done:
 // notePlainScore is noteScore for a comment that starts like +0.31/14, after a move whose predecessors all have their entry.
 func (r *Reader) notePlainScore(comment []byte, moves int) bool {
 	g := &r.game
-	if len(comment) < 7 || len(g.Scores) != moves-1 || r.Side == WhiteSide {
+	if len(comment) < 7 || len(g.Scores) != moves-1 || r.Side == WhiteSide || r.Turned {
 		return false
 	}
 	sign, pawns, tenths, hundredths := comment[0], comment[1]-'0', comment[3]-'0', comment[4]-'0'
@@ -186,6 +186,9 @@ func (r *Reader) notePlainScore(comment []byte, moves int) bool {
 	}
 	// The signs lie on either side of the comma in ASCII.
 	forMover := (int32(pawns)*100 + int32(tenths)*10 + int32(hundredths)) * (',' - int32(sign))
+	if forMover == 0 && comment[6] <= '1' {
+		return false // It may be a book move's.
+	}
 	mover := int32(g.Start.Turn()) ^ int32(len(g.Scores)&1)
 	g.Scores, r.doubts.understood = append(g.Scores, Score{Value: forMover * (1 - 2*mover), Kind: Centipawns}), true
 	return true

@@ -21,6 +21,8 @@ import (
 type Reader struct {
 	// Side says whose view the score comments take.
 	Side ScoreSide
+	// Turned takes the scores from the other side than their shape suggests, unless Side says which or each game shows it.
+	Turned bool
 	// Chess960 takes every FEN's KQkq for the outermost rooks, as a Variant tag would.
 	Chess960 bool
 	// SkippedLines counts the lines since Reset that held text outside any game.
@@ -62,6 +64,7 @@ func (r *Reader) next() bool {
 	g := &r.game
 	g.Line, g.Fault, g.Moves, g.Scores = r.line, nil, g.Moves[:0], g.Scores[:0]
 	g.Result, g.Chess960, g.NullMove, g.UnreadScore = chess.NoResult, false, false, nil
+	g.Forfeit = false
 	r.doubts = doubts{scores: r.doubts.scores[:0]}
 
 	var empty bool
@@ -85,6 +88,7 @@ func (r *Reader) next() bool {
 		g.Fault = &Fault{g.Line, tooLong}
 	}
 	g.Text = r.text[r.begin:trimmedEnd(r.text, r.pos)]
+	r.settleForfeit()
 	return true
 }
 
@@ -142,12 +146,16 @@ func (r *Reader) applyTags() (result chess.Result, tagged bool) {
 	for i := range g.Tags {
 		switch tag := &g.Tags[i]; string(tag.Name) {
 		case "Result":
-			result, tagged = parseResult(bytes.TrimSpace(tag.Raw))
+			result, tagged = ParseResult(bytes.TrimSpace(tag.Raw))
 			r.doubts.decided, r.doubts.forfeit = result != chess.NoResult, !tagged && isDoubleForfeit(bytes.TrimSpace(tag.Raw))
 		case "FEN", "Fen", "fen":
 			fen = bytes.TrimSpace(tag.Raw)
 		case "Variant":
 			r.applyVariant(tag.Raw)
+		case "Termination", "TerminationDetails":
+			g.Forfeit = g.Forfeit || tag.SaysForfeit()
+		case rejectedTag:
+			r.reject(r.begin, "%s", tag.Value())
 		}
 	}
 	if len(g.Tags) > maxTags {
@@ -202,7 +210,8 @@ func (r *Reader) applyVariant(raw []byte) {
 	}
 }
 
-func parseResult(text []byte) (chess.Result, bool) {
+// ParseResult reads a result in any of the ways that it is written.
+func ParseResult(text []byte) (chess.Result, bool) {
 	switch string(text) {
 	case "1-0", "1:0", "1–0":
 		return chess.WhiteWins, true
@@ -219,6 +228,14 @@ func parseResult(text []byte) (chess.Result, bool) {
 // isDoubleForfeit accepts the one result that is also a way to write castling.
 func isDoubleForfeit(text []byte) bool {
 	return string(text) == "0-0" || string(text) == "0:0" || string(text) == "0–0"
+}
+
+const rejectedTag = "KingmakerRejected"
+
+// AppendRejected appends, with no line feed, a game that a Reader rejects for that cause. It stands for one that could not be made into PGN.
+func AppendRejected(dst []byte, cause string) []byte {
+	dst = AppendTag(append(dst, "[Event \"?\"]\r"...), rejectedTag, cause)
+	return append(dst[:len(dst)-1], "\r*"...)
 }
 
 // reject records the game's first fault, which shows at the given offset.

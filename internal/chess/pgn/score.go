@@ -95,14 +95,20 @@ const (
 func (r *Reader) noteScore(comment []byte, moves int) {
 	g := &r.game
 	last := moves - 1
-	if last < 0 || g.Scores.OfMove(last).Searched() {
+	if last < 0 {
+		if _, profile, ok := bytes.Cut(comment, []byte("[%evp")); ok {
+			r.doubts.profile = profile
+		}
+		return
+	}
+	if g.Scores.OfMove(last).Searched() {
 		return
 	}
 	comment = comment[skipSpace(comment, 0):]
 	score, form := parseComment(comment)
 	if d := &r.doubts; score.Kind == Centipawns && form&maybeProse == 0 {
 		d.understood = true
-	} else if !d.understood && score.Kind != Book && !hasPrefix(comment, "[%") {
+	} else if !d.understood && score.Kind != Book && !isOtherCommand(comment, score) {
 		d.comments++
 		if score.Kind == NoScore && looksLikeScore(comment) {
 			d.noteUnread(comment)
@@ -120,7 +126,8 @@ func (r *Reader) noteScore(comment []byte, moves int) {
 	if numeric {
 		score.Kind, score.Value = Mate, int32(chess.MatePlies(int(score.Value)))
 	}
-	if mover == chess.Black && (r.Side == MoverSide || form&byMover != 0 && r.Side != WhiteSide) {
+	movers := (form&byMover != 0) != (r.Turned && form&eitherSide == 0)
+	if mover == chess.Black && (r.Side == MoverSide || movers && r.Side != WhiteSide) {
 		score.Value = -score.Value
 	}
 	if score.Kind == Mate && !numeric {
@@ -130,6 +137,11 @@ func (r *Reader) noteScore(comment []byte, moves int) {
 		g.Scores = append(g.Scores, Score{})
 	}
 	g.Scores[last] = score
+}
+
+// isOtherCommand accepts a command such as [%clk 0:01:00], unless it seems to hold a score that was not read.
+func isOtherCommand(comment []byte, score Score) bool {
+	return hasPrefix(comment, "[%") && (score.Kind != NoScore || hasPrefix(comment, "[%clk") || !looksLikeScore(comment))
 }
 
 // matePlies converts a mate that is counted in moves after the move was played.
@@ -180,6 +192,9 @@ func parseEngineComment(comment []byte) (Score, form) {
 	}
 	signed, whole := !isDigit(comment[0]), !decimal && score.Kind != Mate
 	if at(comment, end) == '/' && isDigit(at(comment, end+1)) {
+		if score == (Score{Kind: Centipawns}) && decimal && isBookDepth(comment[end+1:]) {
+			return Score{Kind: Book}, 0
+		}
 		// A tournament's score has no sign, and one decimal at most.
 		if !whole && (signed || isDigit(comment[end-2])) {
 			return score, 0
@@ -211,6 +226,17 @@ func parseEngineComment(comment []byte) (Score, form) {
 		return score, maybeProse | eitherSide
 	}
 	return score, maybeProse | eitherSide | maybeTime
+}
+
+// isBookDepth reads what follows "0.00/". Interfaces write that score for a move
+// that was not searched, with a depth of 0 or, as in CCRL's games, of 1 and no time.
+func isBookDepth(text []byte) bool {
+	if at(text, 0) != '1' {
+		return at(text, 0) == '0' && !isDigit(at(text, 1))
+	}
+	time, _, _ := bytes.Cut(text[1:], []byte(","))
+	word := string(bytes.TrimSpace(time))
+	return isSpace(at(text, 1)) && (word == "0s" || word == "0")
 }
 
 // onlyFigures reports whether text holds nothing but numbers as far as any comma, and whether one is a time such as 40ms.

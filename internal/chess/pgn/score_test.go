@@ -18,6 +18,11 @@ func TestScoreComments(t *testing.T) {
 		{"+0.29/14 0.52s", "auto", cp(-29)},
 		{"-12.57/9 1.2s, Black loses on time", "", cp(1257)},
 		{"0.00/1", "", cp(0)},
+		{"+0.00/1 0s", "", Score{Kind: Book}},
+		{"0.00/0", "", Score{Kind: Book}},
+		{"0.00/1 0.002s", "", cp(0)},
+		{"+0.00/10 0s", "", cp(0)},
+		{"(e5) +0.00/33 12s", "", cp(0)},
 		{"+0.29/14", WhiteSide, cp(29)},
 		{"-M4/20", "", mate(4)},
 		{"+M1/3, Black mates", "", mate(-1)},
@@ -59,8 +64,10 @@ func TestScoreComments(t *testing.T) {
 
 func TestScoresBelongToThePositionSearched(t *testing.T) {
 	for text, want := range map[string]string{
-		"1. e4 {+0.10/1} e5 {+0.20/1} *":         "10 -20 0 ",
-		"1. e4 {[%eval 0.1]} e5 {[%eval 0.2]} *": "0 10 20 ",
+		"1. e4 {+0.10/1} e5 {+0.20/1} *":                                     "10 -20 0 ",
+		"1. e4 {[%eval 0.1]} e5 {[%eval 0.2]} *":                             "0 10 20 ",
+		"[Result \"*\"]\n{[%evp 0,3,18,32767,\n-29997,9]} 1. e4 e5 2. f4 *":  "18 0 -3 0 ",
+		"[Result \"*\"]\n{[%evp 1,2,30,25]} 1. e4 e5 {[%eval 7,20]} 2. f4 *": "0 7 25 0 ",
 	} {
 		got := readAll(t, text, func(g *Game) (values string) {
 			for ply := range len(g.Moves) + 1 {

@@ -44,6 +44,7 @@ type Reader struct {
 	cells  [][]byte
 	text   []byte // holds the cells of a quoted row
 
+	joined       []byte
 	unterminated bool
 }
 
@@ -83,8 +84,15 @@ func newCSVReader(text io.Reader, separator byte) *csv.Reader {
 // cells beyond the header's columns are dropped. The error is io.EOF at the end, and a *RowError for a bad row.
 func (r *Reader) Read() (cells []string, line int, err error) {
 	raw, line, err := r.ReadBytes()
+	// One string holds them all, as a row may have hundreds.
+	r.joined = r.joined[:0]
 	for _, cell := range raw {
-		cells = append(cells, string(cell))
+		r.joined = append(r.joined, cell...)
+	}
+	rest := string(r.joined)
+	cells = make([]string, len(raw))
+	for i, cell := range raw {
+		cells[i], rest = rest[:len(cell)], rest[len(cell):]
 	}
 	return cells, line, err
 }

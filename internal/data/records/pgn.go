@@ -59,5 +59,9 @@ func (r *Record) appendMovetext(dst []byte, first bool) []byte {
 	} else {
 		dst = append(strconv.AppendInt(dst, score/100, 10), '.', '0'+byte(score/10%10), '0'+byte(score%10))
 	}
-	return append(dst, "/0}"...) // Records keep no depth, but readers know a score by the stroke.
+	// Records keep no depth, but readers know a score by the stroke. They take 0.00/0 for a book move.
+	if score == 0 {
+		return append(dst, "/1}"...)
+	}
+	return append(dst, "/0}"...)
 }

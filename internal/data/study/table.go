@@ -3,9 +3,6 @@
 package study
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -14,21 +11,18 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/data/csvtable"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
-
-// maxLine bounds the memory that a file with no line breaks can take.
-const maxLine = 1 << 20
 
 // A Table is a CSV file of kings, being read from top to bottom.
 type Table struct {
 	Columns []string
 
 	name   string
-	reader *csv.Reader
-	limit  *io.LimitedReader
+	reader *csvtable.Reader
 
 	fen, label, color, game, ply, total int // column numbers, or -1
 }
@@ -54,39 +48,30 @@ func ReadFile(file unpack.Source, use func(*Table) error) error {
 
 // Scan passes the table in text to use. name is for messages.
 func Scan(name string, text io.Reader, use func(*Table) error) error {
-	t := &Table{name: name, limit: &io.LimitedReader{R: text, N: maxLine}}
-	buffered := bufio.NewReaderSize(t.limit, 64<<10)
-	start, _ := buffered.Peek(4096) // A short file is no error, and any other shows again on reading.
-	t.reader = csv.NewReader(buffered)
-	t.reader.Comma = separator(start)
-	t.reader.FieldsPerRecord = -1
-	t.reader.ReuseRecord = true
+	hasColumns := func(h csvtable.Header) bool { return h.Find(FEN) >= 0 && h.Find(Label) >= 0 }
+	reader, err := csvtable.Open(text, hasColumns)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	} else if reader == nil {
+		return fmt.Errorf("%s:1: the table needs a header with the columns %s and %s", name, FEN, Label)
+	}
+	t := &Table{name: name, reader: reader}
 	if err := t.readHeader(); err != nil {
 		return err
 	}
 	return use(t)
 }
 
-// separator picks the commonest of the separators that spreadsheets write.
-func separator(start []byte) rune {
-	header, _, _ := bytes.Cut(bytes.TrimSpace(start), []byte("\n"))
-	return rune(slices.MaxFunc([]byte(",;\t"), func(a, b byte) int {
-		return bytes.Count(header, []byte{a}) - bytes.Count(header, []byte{b})
-	}))
-}
-
 func (t *Table) readHeader() error {
-	cells, line, err := t.record()
-	if errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s is empty: it needs a header with the columns %s and %s", t.name, FEN, Label)
-	} else if err != nil {
-		return err
+	names, line := t.reader.Names, t.reader.Line
+	for names[len(names)-1] == "" { // A separator at the end of the line makes these.
+		names = names[:len(names)-1]
 	}
-	if strings.HasPrefix(cells[0], "sep=") { // Excel's hint, which separator has counted.
-		return t.readHeader()
-	}
-	for _, name := range withoutBlankEnd(cells, 0) {
-		if plain := strings.ReplaceAll(strings.ToLower(name), " ", "_"); Describes(plain) {
+	t.reader.Names = names
+	// The names of features are the engine's, and keep their case unless the whole header has lost its own.
+	inCapitals := !slices.ContainsFunc(names, func(name string) bool { return name != strings.ToUpper(name) })
+	for _, name := range names {
+		if plain := strings.ReplaceAll(strings.ToLower(name), " ", "_"); Describes(plain) || inCapitals {
 			name = plain
 		}
 		if name != "" && slices.Contains(t.Columns, name) {
@@ -97,58 +82,28 @@ func (t *Table) readHeader() error {
 	t.fen, t.label, t.color = t.Index(FEN), t.Index(Label), t.Index(Color)
 	t.game, t.ply, t.total = t.Index(GameID), t.Index(Ply), t.Index(TotalPlies)
 	if t.fen < 0 || t.label < 0 {
-		return t.Errorf(line, "the first line must be a header with the columns %s and %s", FEN, Label)
+		return t.Errorf(line, "the header must have the columns %s and %s", FEN, Label)
 	} else if i := t.Index(""); i >= 0 {
 		return t.Errorf(line, "column %d has no name: name it, or remove it if it only numbers the rows", i+1)
 	}
 	return nil
 }
 
-// withoutBlankEnd drops the empty cells that a separator at the end of a line makes, but keeps the first few.
-func withoutBlankEnd(cells []string, keep int) []string {
-	for len(cells) > keep && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return cells
-}
-
-// record returns the trimmed cells of the next line that holds anything.
-func (t *Table) record() (cells []string, line int, err error) {
-	for {
-		t.limit.N = maxLine
-		cells, err = t.reader.Read()
-		var bad *csv.ParseError
-		switch {
-		case t.limit.N == 0:
-			return nil, 0, fmt.Errorf("%s has a line of over %d bytes: is it a CSV file?", t.name, maxLine)
-		case errors.As(err, &bad):
-			return nil, 0, t.Errorf(bad.StartLine, "%w", bad.Err)
-		case err != nil:
-			return nil, 0, fmt.Errorf("%s: %w", t.name, err)
-		}
-		blank := true
-		for i := range cells {
-			cells[i] = strings.TrimSpace(cells[i])
-			blank = blank && cells[i] == ""
-		}
-		if !blank {
-			line, _ = t.reader.FieldPos(0)
-			return cells, line, nil
-		}
-	}
-}
-
 // Each calls visit with every row that has not been read yet.
 func (t *Table) Each(visit func(*Table, *Row) error) error {
 	var row Row
 	for {
-		cells, line, err := t.record()
-		if errors.Is(err, io.EOF) {
+		cells, line, err := t.reader.Read()
+		bad, isBad := errors.AsType[*csvtable.RowError](err)
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
-			return err
+		case isBad:
+			return t.Errorf(line, "%w", bad.Err)
+		case err != nil:
+			return fmt.Errorf("%s: %w", t.name, err)
 		}
-		row = Row{Cells: withoutBlankEnd(cells, len(t.Columns)), Line: line}
+		row = Row{Cells: cells, Line: line}
 		if err := t.describe(&row); err != nil {
 			return err
 		}
@@ -209,7 +164,7 @@ func (t *Table) Parse(cell string) (float64, bool) {
 	if len(cell) == 1 && cell[0]-'0' < 10 { // nearly every cell of a dump
 		return float64(cell[0] - '0'), true
 	}
-	if t.reader.Comma == ';' { // A spreadsheet writes semicolons because it has a decimal comma.
+	if t.reader.Separator == ';' { // A spreadsheet writes semicolons because it has a decimal comma.
 		cell = strings.Replace(cell, ",", ".", 1)
 	}
 	value, err := strconv.ParseFloat(cell, 64)
@@ -220,7 +175,7 @@ func (t *Table) Parse(cell string) (float64, bool) {
 // Plain returns a row's cells as they are to be written to a comma-separated file.
 func (t *Table) Plain(row *Row) []string {
 	for i, cell := range row.Cells {
-		if t.reader.Comma == ';' && strings.Contains(cell, ",") {
+		if t.reader.Separator == ';' && strings.Contains(cell, ",") {
 			if _, ok := t.Parse(cell); ok {
 				row.Cells[i] = strings.Replace(cell, ",", ".", 1)
 			}
@@ -251,7 +206,12 @@ func (t *Table) Numbers(dst []float64, row *Row, columns []int) ([]float64, erro
 }
 
 // Index returns the number of the named column, or -1.
-func (t *Table) Index(name string) int { return slices.Index(t.Columns, name) }
+func (t *Table) Index(name string) int {
+	if i := slices.Index(t.Columns, name); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(t.Columns, func(column string) bool { return strings.EqualFold(column, name) })
+}
 
 // Find returns the numbers of the columns that the setting key names.
 func (t *Table) Find(key string, names ...string) ([]int, error) {

@@ -18,7 +18,7 @@ const (
 )
 
 var dropped = [fates]struct{ count, reason string }{
-	noResult: {"no_result", "their games have no result, or one that the final position contradicts"},
+	noResult: {"no_result", "their games have no result, a forfeit, or one that the final position contradicts"},
 	setAside: {"set_aside", "their games are in the validation set; lower its count"},
 	tooEarly: {"too_early", "they come too early in their games; lower skip"},
 	tooLate:  {"too_late", "they come too late in their games; raise max"},

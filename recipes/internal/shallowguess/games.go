@@ -25,7 +25,7 @@ type Game struct {
 // EachGame calls visit for each game of a shard of Games or FENs.
 func (w *Writer) EachGame(visit func(*Game)) error {
 	if w.step.From == FENs {
-		return eachListedGame(w.shard.Inputs[0], visit)
+		return eachListedGame(w.shard.Inputs[0], w.step.KeepForfeits, visit)
 	}
 	var game Game
 	return gameset.Each(w.shard, func(g *gameset.Game) error {

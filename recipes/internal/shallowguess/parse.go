@@ -123,12 +123,13 @@ type listedPosition struct {
 
 // A listing collects a game of the form FENs, which lasts until the next tag after its positions.
 type listing struct {
-	game Game
-	tags pgn.Tags
+	game                  Game
+	tags                  pgn.Tags
+	forfeit, keepForfeits bool
 }
 
-func eachListedGame(text []byte, visit func(*Game)) error {
-	var l listing
+func eachListedGame(text []byte, keepForfeits bool, visit func(*Game)) error {
+	l := listing{keepForfeits: keepForfeits}
 	err := eachLine(text, func(line []byte) error {
 		if line[0] != '[' {
 			return l.addPosition(line)
@@ -147,6 +148,7 @@ func (l *listing) addTags(line []byte) error {
 	if len(l.tags) == 0 {
 		return fmt.Errorf("%.80q is not a tag", line)
 	}
+	l.forfeit = l.forfeit || !l.keepForfeits && slices.ContainsFunc(l.tags, pgn.Tag.SaysForfeit)
 	if tag, ok := l.tags.Find("Result"); ok {
 		l.game.Result = chess.NoResult
 		for _, result := range []chess.Result{chess.WhiteWins, chess.BlackWins, chess.Draw} {
@@ -176,7 +178,8 @@ func (l *listing) finish(visit func(*Game)) {
 	}
 	// This is the rule for stored games, so that both ways give the same rows.
 	end := &g.listed[len(g.listed)-1]
-	g.Labelled = end.Mate().Allows(g.Result, end.Turn())
+	g.Labelled = end.Mate().Allows(g.Result, end.Turn()) && (!l.forfeit || !end.HasMoves())
+	l.forfeit = false
 	visit(g)
 	*g = Game{Index: g.Index + 1, listed: g.listed[:0]}
 }

@@ -43,6 +43,8 @@ type Step struct {
 	From, To Form
 	Window   Window       // used only on the way from Games or FENs
 	Held     gameset.Mask `json:",omitempty"` // the shard's games that are set aside for validation
+	// KeepForfeits labels the games of FENs by any result, as ShallowGuess does. Stored games have settled that already.
+	KeepForfeits bool `json:",omitempty"`
 }
 
 // growth is about how many times larger than its input a step's output is.

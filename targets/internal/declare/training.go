@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/data/quota"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/fens"
 	"github.com/kingmaker/kingmaker/recipes/preprocessed"
@@ -23,7 +25,7 @@ type trainingSettings struct {
 	Preprocessed []string        `key:"preprocessed" help:"Existing files of fen,result,count,total lines, from which to make static and training."`
 	Static       []string        `key:"static" help:"Existing files of fen,label lines, from which to make training."`
 	Params       training.Params `key:",inline"`
-	Validation   validation.Size `key:"validation"`
+	Validation   quota.Size      `key:"validation"`
 	Output       string          `key:"output" help:"Write the training text to this path and not under out/; a name that ends in .zst or .gz is compressed."`
 	Compress     string          `key:"compress" default:"none" oneof:"none zst gz" help:"How to compress the outputs, whose names then end in this suffix."`
 
@@ -80,7 +82,7 @@ var Training = textTarget(call.Target{
 // Validation is the target validation.
 var Validation = textTarget(call.Target{
 	Name: "validation", Flags: validationFlags, Declare: declareValidation,
-	Summary: "Set whole games aside from training, and write their rows",
+	Summary: "Write the rows of some whole games, and the training text without them",
 	Example: "kingmaker validation --count 1000 --draw-ratio 0.3",
 })
 
@@ -115,6 +117,12 @@ func declareTraining(d *plan.Declaration) error {
 	s := trainingTable.Of(d)
 	if s.Validation.Count > 0 {
 		d.StageInput("held", plan.Qualified("validation", d.Instance), "held")
+	} else if s.redirected != "training" {
+		for _, packing := range []string{"", ".zst", ".gz"} {
+			d.Stage.Contradicts = append(d.Stage.Contradicts, artifacts.Contradiction{
+				Path: d.OutPath("training/validation.txt" + packing), Reason: "holds games that training no longer leaves out",
+			})
+		}
 	}
 	return s.declare(d, training.Recipe.With(d.Section(), s.Params), "fens", "preprocessed", "static")
 }
@@ -131,6 +139,8 @@ func declareValidation(d *plan.Declaration) error {
 	params := validation.Params{Window: s.Params.Window, Size: s.Validation, Seed: uint64(d.Plan.Config.Seed)}
 	err := s.declare(d, validation.Recipe.With(d.Section(), params), "fens")
 	d.StoredOutput("held")
+	// A training text from before would still hold the games.
+	d.Include(plan.Qualified("training", d.Instance))
 	return err
 }
 
