@@ -56,11 +56,7 @@ func readSuite(file recipe.File, index int, p Params) (tests []test, rejected []
 		return nil, nil, err
 	}
 	defer func() { _ = text.Close() }()
-	read := epd.Read
-	if p.Chess960 {
-		read = epd.ReadChess960
-	}
-	for line, err := range read(text) {
+	for line, err := range readLines(text, p.Chess960) {
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", file.Name(), err)
 		}

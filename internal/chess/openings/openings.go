@@ -1,4 +1,4 @@
-// Package openings reads a book of openings, whether it is PGN or EPD.
+// Package openings reads a book of openings, whether it is PGN, EPD or Polyglot.
 package openings
 
 import (
@@ -17,7 +17,7 @@ import (
 
 // A Line is one opening. It lasts until the next is read.
 type Line struct {
-	// Number is the line of the file where it starts, or where its fault shows.
+	// Number is the line of the file where it starts, or where its fault shows. In a Polyglot book it is that of its last entry.
 	Number int
 	// Fault says why it cannot be used. If it is set, the fields below mean nothing.
 	Fault string
@@ -40,6 +40,9 @@ func Read(book unpack.Source) iter.Seq2[Line, error] {
 				return
 			}
 		}
+		if readIfPolyglot(book, yield) {
+			return
+		}
 		source, err := unpack.OpenText(book)
 		if err != nil {
 			yield(Line{}, err)
@@ -58,6 +61,22 @@ func Read(book unpack.Source) iter.Seq2[Line, error] {
 			pgn.Read(text)(func(game *pgn.Game, err error) bool { return yield(fromPGN(game), err) })
 		}
 	}
+}
+
+// readIfPolyglot reports whether the book is a Polyglot one. It leaves a book that cannot be opened to the reader of text.
+func readIfPolyglot(book unpack.Source, yield func(Line, error) bool) bool {
+	source, err := unpack.Open(book)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = source.Close() }()
+	file := bufio.NewReader(source)
+	head, _ := file.Peek(polyglotHead)
+	if !isPolyglot(head) {
+		return false
+	}
+	readPolyglot(book.Name(), file, yield)
+	return true
 }
 
 // firstRecord matches a line that starts with a position, or else with a tag or a move number.

@@ -153,7 +153,7 @@ func declareBook(d *plan.Declaration, partial bool) error {
 // longestBookName leaves room for suffixes within the 255 bytes that file systems allow.
 const longestBookName = 200
 
-var bookSuffixes = regexp.MustCompile(`(?i)(\.(pgn|epd|fen|txt|zst|gz|bz2|xz|7z|zip|tar))+$`)
+var bookSuffixes = regexp.MustCompile(`(?i)(\.(pgn|epd|fen|txt|bin|zst|gz|bz2|xz|7z|zip|tar))+$`)
 
 // bookFormat returns the suffix that suits the book's content.
 func bookFormat(d *plan.Declaration, input artifacts.Input) string {
