@@ -68,9 +68,9 @@ type Outcome struct {
 	End    End
 	// Fault says where and how the loser forfeited the game, if it did.
 	Fault string `json:",omitempty"`
-	// Timeouts are the loser's timeout and search_timeout, if it ran out of time. They are
-	// not in the pair's key, so that changing them replays only the games that they ended.
-	Timeouts [2]float64 `json:",omitzero"`
+	// Timeouts are the loser's timeout, search_timeout and time margin in seconds, if it ran out of time.
+	// They are not in the pair's key, so that changing them replays only the games that they ended.
+	Timeouts [3]float64 `json:",omitzero"`
 }
 
 // Play calls each with the round's pairs in order, playing those that are not stored. If each

@@ -63,12 +63,16 @@ func (t pairTask) standingGames(transcript []byte) (standing [2]*Game) {
 	return standing
 }
 
-func (t pairTask) timeoutsOfLoser(game Outcome) [2]float64 {
-	loser := t.Sides[0].Engine
+func (t pairTask) timeoutsOfLoser(game Outcome) [3]float64 {
+	loser := t.Sides[0]
 	if game.Halves > 0 {
-		loser = t.Sides[1].Engine
+		loser = t.Sides[1]
 	}
-	return [2]float64{loser.Timeout, loser.SearchTimeout}
+	timeouts := [3]float64{loser.Engine.Timeout, loser.Engine.SearchTimeout}
+	if loser.Limit.Timed() {
+		timeouts[2] = t.Rules.TimeMargin.Seconds()
+	}
+	return timeouts
 }
 
 func playPair(ctx context.Context, s *recipe.Shard, t pairTask) (err error) {
