@@ -148,8 +148,8 @@ func (r *tableReader) appendGame(dst []byte, cells [][]byte) ([]byte, error) {
 		moves = bytes.ReplaceAll(bytes.Trim(moves, "[]"), []byte("'"), nil)
 	case bytes.HasPrefix(moves, []byte("[")) && len(pgn.ParseHeader(nil, moves[:min(len(moves), 64)])) > 0:
 		return append(dst, moves...), nil
-	case len(moves) > 0 && len(bytes.Trim(moves, "0123456789.")) == 0:
-		return dst, fmt.Errorf("the column %s holds the number %.20s, and no moves", r.table.Names[r.moves], moves)
+	case len(moves) > 0 && !bytes.ContainsAny(moves, "abcdefgh-*"):
+		return dst, fmt.Errorf("the column %s holds %.20s, and no moves", r.table.Names[r.moves], moves)
 	}
 	for _, tag := range r.tags {
 		value := []byte("?")

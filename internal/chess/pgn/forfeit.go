@@ -5,6 +5,7 @@ package pgn
 import (
 	"bytes"
 	"slices"
+	"unicode/utf8"
 )
 
 var (
@@ -39,7 +40,7 @@ func holdsPhrase(text []byte, phrases []string) bool {
 		switch {
 		case isLetter(c):
 			plain = append(plain, c|0x20)
-		case !isSpace(c):
+		case !isSpace(c) && c < utf8.RuneSelf: // What is not ASCII may be a no-break space.
 			plain = append(plain, c)
 		case at(plain, len(plain)-1) != ' ':
 			plain = append(plain, ' ')

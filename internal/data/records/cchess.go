@@ -14,16 +14,22 @@ var cchessCodec = lineCodec(codec{parse: (*Record).parseCChess, surveyed: true})
 
 var errCChessShape = errors.New(`expected "FEN,score,result", with a whole score and a result of 0, 1 or 2`)
 
-// cutCChess reads a line's labels, and returns its FEN.
+// cutCChess reads a line's labels, and returns its FEN. It also takes the forms in which a spreadsheet saves the line.
 func cutCChess(line []byte) (fen []byte, score int16, result Result, ok bool) {
-	line = trimBlanks(line)
-	first, last := bytes.IndexByte(line, ','), len(line)-2
-	if first < 0 || first >= last || line[last] != ',' {
+	fen, rest, _ := cutFEN(trimPadding(line))
+	rest = bytes.TrimLeft(rest, ` "`)
+	if len(rest) == 0 || rest[0] != ',' && rest[0] != ';' && rest[0] != '\t' {
 		return nil, 0, 0, false
 	}
-	score, ok = parseInt16(line[first+1 : last])
-	result = Result(line[last+1] - '0')
-	return line[:first], score, result, ok && result <= Win
+	separator := rest[:1]
+	scoreText, rest, _ := bytes.Cut(rest[1:], separator)
+	resultText, rest, _ := bytes.Cut(rest, separator)
+	resultText = trimPadding(resultText)
+	if len(resultText) != 1 || resultText[0]-'0' > byte(Win) || len(bytes.TrimLeft(rest, ",; \t")) > 0 {
+		return nil, 0, 0, false
+	}
+	score, err := parseScore(trimPadding(scoreText), chess.White)
+	return fen, score, Result(resultText[0] - '0'), err == nil
 }
 
 func (r *Record) parseCChess(line []byte) error {
@@ -31,7 +37,7 @@ func (r *Record) parseCChess(line []byte) error {
 	if !ok {
 		return errCChessShape
 	}
-	if err := r.parseFEN(trimPadding(fen)); err != nil {
+	if err := r.parseFEN(fen); err != nil {
 		return err
 	}
 	// Mates count moves from the ends of the range.

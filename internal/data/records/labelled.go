@@ -295,5 +295,7 @@ func startsComment(text []byte, i int) bool {
 	}
 	before := trimBlanks(text[:i])
 	followsSeparator := len(before) > 0 && endsValue[before[len(before)-1]]
-	return !followsSeparator || i+1 == len(text) || bytes.IndexByte([]byte("+-0123456789"), text[i+1]) < 0
+	return !followsSeparator || i+1 == len(text) || !startsNumber(text[i+1])
 }
+
+func startsNumber(c byte) bool { return c == '+' || c == '-' || c-'0' <= 9 }

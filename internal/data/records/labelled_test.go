@@ -78,14 +78,17 @@ func TestTheFormsOfLabelledLines(t *testing.T) {
 			"fen,line,depth,knodes,cp,mate\n$W,d2d4,20,5,28,\n$W,f1b5,30,9,35.0,\n$W,f1c4,30,9,20,\n\n$B,f7f6,25,9,-12,nan\n$B,f7e6,25,9,,9",
 		},
 		"scores, $W 31995 none, $B -31997 none, $B 31996 none": {
-			"FEN,Evaluation\n$W,#+3\n$B,#-2\n$B,#+2\n", "$W | #3\n$B | -M2\n$B | M2 # a note\n", "fen,cp,mate\n$W,,3\n$B,,-2.0\n$B,NaN,2\n",
+			"FEN,Evaluation\n$W,#+3\n$B,#-2\n$B,#+2\n", "$W | #3\n$B | -M2\n$B | M2 # a note\n", "eval,fen\n#3,$W\n# a note\n#-2,$B\n#+2,$B\n",
+			"fen,cp,mate\n$W,,3\n$B,,-2.0\n$B,NaN,2\n",
 		},
 		"lichess, $W 35 none, $B -31997 none": {
 			`{"fen":"$W","evals":[{"pvs":[{"cp":20}],"depth":9},{"pvs":[{"cp":35,"line":"f1b5"},{"cp":5}],"depth":40}]}` + "\r\n\n" +
 				`{"evals": [{"depth": 99, "pvs": [{"mate": -2}]}], "fen": "$B"}`,
 		},
-		"cchess, $W 35 0.5, $B -12 0.0, $B 31996 1.0, $W 31995 1.0": {"$W,35,1\n$B,12,2\n$B,-32766,0\n$W,32764,2"},
-		"text, r4rk1/8/8/8/8/8/8/R4RK1 w - - 0 9 5 0.0":             {"r4rk1/8/8/8/8/8/8/R4RK1 w KQkq - 0 9 | 5 | 0\n"},
+		"cchess, $W 35 0.5, $B -12 0.0, $B 31996 1.0, $W 31995 1.0": {
+			"$W,35,1\n$B,12,2\n$B,-32766,0\n$W,32764,2", "\"$W\";\"35\";\"1\"\n$B; 12; 2;\n$B\t-32766\t0\n$W, 32764, 2\n",
+		},
+		"text, r4rk1/8/8/8/8/8/8/R4RK1 w - - 0 9 5 0.0": {"r4rk1/8/8/8/8/8/8/R4RK1 w KQkq - 0 9 | 5 | 0\n"},
 	} {
 		for _, text := range texts {
 			if got := readLabels(t, text); got != placeholders.Replace(want) {
@@ -107,7 +110,8 @@ func TestAFaultNamesItsLineAndCause(t *testing.T) {
 		"8/8/8/8/8/8/8/K7 w - - | 0 | 1\n":          "f:1: .*exactly one king",
 		"k7/8/8/8/8/8/8/K7 w - - 35 1.0\n":          "f:1: .*a score or a move counter",
 		"FEN,Evaluation\n$W,35\n\n$W,0.35\n":        `f:4: .*the score "0.35" is not a whole number`,
-		"FEN,Evaluation\n$W,35\n$W,\n":              `f:3: .*expected "FEN | score"`,
+		"FEN,Evaluation\n$W,35\n$W,\n":              "f:3: .*no score follows the FEN",
+		"fen,line,depth,cp\n$W,e4,deep,3\n":         `f:2: .*the depth "deep"`,
 		"FEN,Evaluation\n$W,3\"5\n":                 `f:2: .*bare " in non-quoted-field`,
 		"fen,score\n$W,1\n$W,0\n$B,1\n$B,1\n$W,0\n": "f:1: .*they may be results or pawns",
 		"$W,35,1\n$B,-12,0\n":                       "f:1: .*name the format, cchess or text",

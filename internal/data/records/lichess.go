@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/valyala/fastjson"
 
@@ -21,7 +22,7 @@ var lichessCodec = lineCodec(codec{parse: (*Record).parseLichess, surveyed: true
 // jsonParsers are fastjson's, as encoding/json would take several times as long over the 100 GB of the database.
 var jsonParsers fastjson.ParserPool
 
-var errLichessShape = errors.New(`expected {"fen": FEN, "evals": [{"pvs": [{"cp": N}], "depth": N}]}, or "mate" for "cp"`)
+var errLichessShape = errors.New(`expected {"fen": FEN, "evals": [{"pvs": [{"cp": N}], "depth": N}]}, with whole numbers and perhaps "mate" for "cp"`)
 
 func isJSONRecord(line []byte) bool {
 	return bytes.HasPrefix(trimBlanks(line), []byte("{")) && bytes.Contains(line, []byte(`"fen"`))
@@ -38,7 +39,11 @@ func (r *Record) parseLichess(line []byte) error {
 	var best *fastjson.Value
 	bestDepth := -1
 	for _, search := range value.GetArray("evals") {
-		if lines, depth := search.GetArray("pvs"), search.GetInt("depth"); len(lines) > 0 && depth > bestDepth {
+		depth, ok := wholeNumber(search, "depth")
+		if !ok {
+			return errLichessShape
+		}
+		if lines := search.GetArray("pvs"); len(lines) > 0 && depth > bestDepth {
 			best, bestDepth = lines[0], depth
 		}
 	}
@@ -54,19 +59,24 @@ func (r *Record) parseLichess(line []byte) error {
 	return err
 }
 
-func lichessScore(line *fastjson.Value, mover chess.Color) (int16, error) {
-	number := func(key string) (int, bool) {
-		value := line.Get(key)
-		if value == nil {
-			return 0, false
-		}
-		n, err := value.Int()
-		return n, err == nil
+// wholeNumber also takes the 25.0 of a data frame.
+func wholeNumber(object *fastjson.Value, key string) (int, bool) {
+	value := object.Get(key)
+	if value == nil {
+		return 0, false
 	}
-	if centipawns, ok := number("cp"); ok {
+	n, err := value.Float64()
+	if err != nil || n != math.Trunc(n) || math.Abs(n) > math.MaxInt32 {
+		return 0, false
+	}
+	return int(n), true
+}
+
+func lichessScore(line *fastjson.Value, mover chess.Color) (int16, error) {
+	if centipawns, ok := wholeNumber(line, "cp"); ok {
 		return Centipawns(centipawns), nil
 	}
-	switch moves, ok := number("mate"); {
+	switch moves, ok := wholeNumber(line, "mate"); {
 	case !ok:
 		return 0, errLichessShape
 	case moves > 0:

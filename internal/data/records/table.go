@@ -6,6 +6,7 @@ package records
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/kingmaker/kingmaker/internal/data/csvtable"
@@ -116,8 +117,9 @@ func (r *tableReader) addFault(reason string) {
 
 // isNote accepts a comment and another header, which it follows from there on: tables may have been joined.
 func (r *tableReader) isNote(cells [][]byte) bool {
-	if len(cells[0]) > 0 && (cells[0][0] == '#' || cells[0][0] == '/') {
-		return true
+	if first := cells[0]; len(first) > 0 && (first[0] == '#' || first[0] == '/') {
+		isMate := r.score == 0 && len(first) > 1 && startsNumber(first[1])
+		return !isMate
 	}
 	if r.columns.fen < len(cells) && bytes.IndexByte(cells[r.columns.fen], '/') >= 0 {
 		return false
@@ -152,7 +154,12 @@ func (r *tableReader) addRow(cells [][]byte) {
 		r.addFault("a quoted cell runs past the end of the line")
 	case r.depth >= 0:
 		// The first line of the deepest search is the position's score.
-		if depth, _ := parseInt16(bytes.TrimSuffix(cells[r.depth], []byte(".0"))); r.bestEnd == 0 || depth > r.bestDepth {
+		depth, ok := parseInt16(bytes.TrimSuffix(cells[r.depth], []byte(".0")))
+		if !ok {
+			r.addFault(fmt.Sprintf("the depth %.20q is not a whole number", cells[r.depth]))
+			return
+		}
+		if r.bestEnd == 0 || depth > r.bestDepth {
 			r.bestDepth, r.bestEnd = depth, len(row)
 		}
 		r.waiting = append(row, skipMark...)

@@ -58,7 +58,7 @@ func (r *Record) appendTexel(dst []byte) []byte {
 var (
 	errTextShape   = errors.New(`expected "FEN | score | result"`)
 	errTexelShape  = errors.New(`expected "FEN [result]"`)
-	errScoresShape = errors.New(`expected "FEN | score"`)
+	errScoresShape = errors.New("no score follows the FEN")
 )
 
 func (r *Record) parseText(line []byte) error {
