@@ -223,7 +223,7 @@ func (a *asker) send(run []question) (markerReply string) {
 			a.text = append(append(a.text, command...), '\n')
 		}
 	}
-	a.pipe.sendText(string(a.text))
+	a.pipe.sendText(a.text)
 	return markerReply
 }
 

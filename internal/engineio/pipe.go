@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -32,21 +33,29 @@ func IsFault(err error) bool {
 }
 
 const (
-	maxLine    = 1 << 20 // a longer line is cut into pieces
-	quitGrace  = 2 * time.Second
-	lastLines  = 5   // of each stream, quoted when an engine fails
-	earlyLines = 200 // cover a greeting with many options, and a trial search
+	maxLine     = 1 << 20 // a longer line is cut into pieces
+	readSize    = 64 << 10
+	mostUnsent  = 256 // messages that an engine has not read
+	quickSearch = 20 * time.Millisecond
+	quitGrace   = 2 * time.Second
+	lastLines   = 5   // of each stream, quoted when an engine fails
+	earlyLines  = 200 // cover a greeting with many options, and a trial search
 )
 
-// A pipe reads and writes on goroutines of its own, so that an engine that stops
-// reading, or writes without end, cannot block its caller past a deadline.
+// A transport carries bytes to an engine and back. A stream is the real one.
+type transport interface {
+	write(message []byte) bool
+	read(ctx context.Context, buffer []byte, wait time.Duration, soon bool) (int, error)
+	close()
+}
+
+// A pipe exchanges lines with one process.
 type pipe struct {
 	process *proc.Process
-	input   chan string
-	output  chan string // closed at the end of the output
-	closed  chan struct{}
-	files   []*os.File
-	timer   *time.Timer
+	stream  transport
+	buffer  []byte
+	// quick means that the engine's last search was short, and ran on no clock.
+	quick bool
 
 	// asked is when the engine was last sent something. If Kingmaker is suspended after that, the engine gets extra time.
 	asked      time.Time
@@ -74,20 +83,20 @@ func (s *Session) startPipe() (*pipe, error) {
 	}
 	defer closeFiles(theirOutput)
 
-	p := &pipe{
-		input: make(chan string, 256), output: make(chan string, 4), closed: make(chan struct{}),
-		files: []*os.File{ourInput, ourOutput}, timer: time.NewTimer(time.Hour),
+	ours, err := newStream(ourInput, ourOutput)
+	if err != nil {
+		return nil, err
 	}
+
+	p := &pipe{stream: ours, buffer: make([]byte, readSize)}
 	p.process, err = s.startProcess(func(cmd *exec.Cmd) {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = theirInput, theirOutput, &p.stderr
 		cmd.WaitDelay = 200 * time.Millisecond // A crashed engine's children may hold its streams open.
 	})
 	if err != nil {
-		closeFiles(p.files...)
+		ours.close()
 		return nil, err
 	}
-	go p.write(ourInput)
-	go p.read(ourOutput)
 	return p, nil
 }
 
@@ -97,36 +106,14 @@ func closeFiles(files ...*os.File) {
 	}
 }
 
-func (p *pipe) write(to *os.File) {
-	for text := range p.input {
-		_, _ = to.WriteString(text) // the reader sees that the engine has gone
-	}
-}
+// send does not wait for the engine to read the lines. Every exchange ends in a read with a deadline.
+func (p *pipe) send(lines ...string) { p.sendText([]byte(strings.Join(lines, "\n") + "\n")) }
 
-func (p *pipe) read(from *os.File) {
-	defer close(p.output)
-	buffer := make([]byte, 64<<10)
-	for {
-		n, err := from.Read(buffer)
-		if err != nil {
-			return
-		}
-		select {
-		case p.output <- string(buffer[:n]):
-		case <-p.closed:
-		}
-	}
-}
-
-// send queues lines. It does not wait: every exchange ends in a read with a deadline.
-func (p *pipe) send(lines ...string) { p.sendText(strings.Join(lines, "\n") + "\n") }
-
-func (p *pipe) sendText(text string) {
+// sendText sends whole lines, and does not keep text.
+func (p *pipe) sendText(text []byte) {
 	p.asked, p.extra, p.extensions = time.Now(), 0, 0
-	select {
-	case p.input <- text:
-	default:
-		p.process.Kill() // it answers without reading, so its answers mean nothing
+	if !p.stream.write(text) {
+		p.process.Kill() // It answers without reading, so its answers mean nothing.
 	}
 }
 
@@ -155,23 +142,17 @@ func (p *pipe) line(ctx context.Context, deadline func() time.Time) (string, err
 }
 
 func (p *pipe) fill(ctx context.Context, deadline time.Time) error {
-	wait := time.Until(deadline.Add(p.extra))
+	waited := time.Since(p.asked)
+	wait := deadline.Sub(p.asked) + p.extra - waited
 	if wait < 0 {
 		return p.expire()
 	}
-	p.timer.Reset(wait)
-	select {
-	case text, open := <-p.output:
-		if !open {
-			return ErrCrashed
-		}
-		p.unread += text
-		return nil
-	case <-p.timer.C:
-		return p.expire()
-	case <-ctx.Done():
-		return ctx.Err()
+	n, err := p.stream.read(ctx, p.buffer, wait, p.quick && waited < quickSearch)
+	if errors.Is(err, io.EOF) {
+		return ErrCrashed
 	}
+	p.unread += string(p.buffer[:n])
+	return err
 }
 
 // expire returns ErrTimeout, or else starts the wait again because the silence may not be the engine's.
@@ -210,16 +191,18 @@ func (p *pipe) until(ctx context.Context, timeout time.Duration, take func(line 
 // Its input stays open until then, because some engines spin at the end of input.
 func (p *pipe) stop(grace time.Duration) {
 	p.send("quit")
-	close(p.input)
-	close(p.closed)
-	p.timer.Reset(grace)
-	select {
-	case <-p.process.Done():
-	case <-p.timer.C:
-		p.process.Kill()
-		<-p.process.Done()
+	// Its output is still read, or it might be stuck in writing and never see the command.
+	for deadline := time.Now().Add(grace); !p.process.Ended() && time.Now().Before(deadline); {
+		if _, err := p.stream.read(context.Background(), p.buffer, 10*time.Millisecond, false); err != nil {
+			select {
+			case <-p.process.Done():
+			case <-time.After(time.Until(deadline)):
+			}
+		}
 	}
-	closeFiles(p.files...)
+	p.process.Kill()
+	<-p.process.Done()
+	p.stream.close()
 }
 
 // lastWords describes a stopped engine's end, as indented lines.

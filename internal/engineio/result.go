@@ -4,7 +4,6 @@ package engineio
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -77,8 +76,8 @@ type reader interface {
 
 // thinking is a search's output, with its moves still unchecked text.
 type thinking struct {
-	lines    map[int]writtenLine // by rank, from 1
-	depth    int                 // the deepest mentioned
+	lines    []writtenLine // best first; one with no score was never written
+	depth    int           // the deepest mentioned
 	nodes    int64
 	move     string
 	resigned bool
@@ -95,19 +94,27 @@ func (t *thinking) progress() *thinking { return t }
 
 // record keeps the latest line of each rank, but never a bound in place of a score.
 func (t *thinking) record(rank int, line writtenLine) {
-	old, had := t.lines[rank]
-	if rank < 1 || rank > chess.MaxMoves || line.bound && had && !old.bound {
+	if rank < 1 || rank > chess.MaxMoves {
 		return
 	}
-	if t.lines == nil {
-		t.lines = map[int]writtenLine{}
+	for len(t.lines) < rank {
+		t.lines = append(t.lines, writtenLine{})
 	}
-	t.lines[rank] = line
+	if old := &t.lines[rank-1]; !line.bound || !old.score.Known || old.bound {
+		*old = line
+	}
+}
+
+func (t *thinking) best() writtenLine {
+	if len(t.lines) == 0 {
+		return writtenLine{}
+	}
+	return t.lines[0]
 }
 
 // result checks what the engine said against the position.
 func (t *thinking) result(position *chess.Position, multiPV int) (Result, error) {
-	r := Result{Resigned: t.resigned, Score: t.lines[1].score, Depth: t.lines[1].depth, Nodes: t.nodes}
+	r := Result{Resigned: t.resigned, Score: t.best().score, Depth: t.best().depth, Nodes: t.nodes}
 	if t.resigned || !position.HasMoves() {
 		return r, nil
 	}
@@ -119,11 +126,11 @@ func (t *thinking) result(position *chess.Position, multiPV int) (Result, error)
 		return r, nil
 	}
 	// A search cut short leaves ranks from two depths, where one move may stand twice.
-	for _, rank := range slices.Sorted(maps.Keys(t.lines)) {
-		move, err := chess.ParseMove(position, t.lines[rank].move)
+	for _, line := range t.lines {
+		move, err := chess.ParseMove(position, line.move)
 		repeated := slices.ContainsFunc(r.Lines, func(l Line) bool { return l.Move == move })
 		if err == nil && !repeated && len(r.Lines) < multiPV {
-			r.Lines = append(r.Lines, Line{move, t.lines[rank].score})
+			r.Lines = append(r.Lines, Line{move, line.score})
 		}
 	}
 	return r, nil

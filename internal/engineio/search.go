@@ -30,9 +30,22 @@ type Turn struct {
 
 type game struct {
 	start, now chess.Position
-	chess960   bool
-	limit      Limit
-	told       bool // the running process knows of this game
+	// moves lead from start to now.
+	moves    []chess.Move
+	chess960 bool
+	limit    Limit
+	told     bool // the running process knows of this game
+}
+
+// goTo plays only the moves that are new since the last turn.
+func (g *game) goTo(moves []chess.Move) {
+	if !hasPrefix(moves, g.moves) {
+		g.now, g.moves = g.start, g.moves[:0]
+	}
+	for _, move := range moves[len(g.moves):] {
+		g.now.Play(move)
+		g.moves = append(g.moves, move)
+	}
 }
 
 // flagGrace is how long past its clock an engine may think before it counts as hung.
@@ -92,7 +105,7 @@ func (s *Session) begin(start *chess.Position, limit Limit) {
 	if s.used && (s.settings.Restart != "" || s.home.keepsState || s.protocol.about().OneGame) {
 		s.stop(quitGrace)
 	}
-	s.game = game{start: *start, chess960: s.isChess960(start), limit: limit}
+	s.game = game{start: *start, now: *start, moves: s.game.moves[:0], chess960: s.isChess960(start), limit: limit}
 }
 
 func (s *Session) isChess960(position *chess.Position) bool {
@@ -109,10 +122,7 @@ func (s *Session) Play(ctx context.Context, turn Turn) (Result, error) {
 // play lets watch see each line, and end the search with an error.
 func (s *Session) play(ctx context.Context, turn Turn, watch func(string, *thinking) error) (Result, error) {
 	g := &s.game
-	g.now = g.start
-	for _, move := range turn.Moves {
-		g.now.Play(move)
-	}
+	g.goTo(turn.Moves)
 	// Engines answer a finished game with "(none)", "0000", "a1a1" or silence.
 	if !g.now.HasMoves() {
 		return Result{Score: Score{Known: true, Mate: g.now.InCheck()}}, nil
@@ -160,11 +170,12 @@ func (s *Session) think(ctx context.Context, turn Turn, watch func(string, *thin
 	if errors.Is(err, ErrTimeout) {
 		err = fmt.Errorf("%w (%s, with %s)", err, timeout.Round(time.Millisecond), g.limit)
 	}
-	if err = errors.Join(err, stopped); err != nil {
-		return Result{}, err
+	if err != nil || stopped != nil {
+		return Result{}, errors.Join(err, stopped)
 	}
 	result, err := output.progress().result(&g.now, turn.MultiPV)
 	result.Elapsed = time.Since(began)
+	s.pipe.quick = result.Elapsed < quickSearch && !g.limit.Timed()
 	s.mend(&result, g.now.Turn())
 	s.hasScored = s.hasScored || result.Score.Value != 0
 	return result, err

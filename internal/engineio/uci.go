@@ -24,6 +24,14 @@ type uci struct {
 	chess960 bool
 	multiPV  int    // as last set for a turn
 	usualPV  string // the configured MultiPV, if there is one
+
+	// position is the command for the game so far, which grows by the moves after those that it lists.
+	position []byte
+	listed   []chess.Move
+	// goCommand is that of the whole game, unless it has a clock.
+	goCommand string
+	message   []byte
+	reader    uciReader
 }
 
 var uciOption = regexp.MustCompile(`^option\s+name\s+(.*?)\s+type\s+(\w+)`)
@@ -81,6 +89,7 @@ func (u *uci) newGame(g *game) error {
 		return err
 	}
 	u.pipe.send("ucinewgame")
+	u.position, u.goCommand = u.position[:0], ""
 	return nil
 }
 
@@ -96,15 +105,24 @@ func (u *uci) search(g *game, turn Turn) (reader, error) {
 		}
 		u.pipe.send("setoption name MultiPV value " + value)
 	}
-	position := g.start.AppendFEN([]byte("position fen "), fenStyle(g.chess960))
-	for i, move := range turn.Moves {
-		if i == 0 {
-			position = append(position, " moves"...)
-		}
-		position = move.AppendUCI(append(position, ' '), g.chess960)
+	if len(u.position) == 0 || !hasPrefix(turn.Moves, u.listed) {
+		u.position = g.start.AppendFEN(append(u.position[:0], u.positionCommand()...), fenStyle(g.chess960))
+		u.listed = u.listed[:0]
 	}
-	u.pipe.send(string(position), "go "+goLimits(g, turn))
-	return &uciReader{pipe: u.pipe, softNodes: g.limit.SoftNodes, ranks: max(1, turn.MultiPV)}, nil
+	for _, move := range turn.Moves[len(u.listed):] {
+		if len(u.listed) == 0 {
+			u.position = append(u.position, " moves"...)
+		}
+		u.position = move.AppendUCI(append(u.position, ' '), g.chess960)
+		u.listed = append(u.listed, move)
+	}
+	if u.goCommand == "" || g.limit.Clock != "" {
+		u.goCommand = "\ngo " + goLimits(g, turn) + "\n"
+	}
+	u.message = append(append(u.message[:0], u.position...), u.goCommand...)
+	u.pipe.sendText(u.message)
+	u.reader = uciReader{thinking: thinking{lines: u.reader.lines[:0]}, pipe: u.pipe, softNodes: g.limit.SoftNodes, ranks: max(1, turn.MultiPV)}
+	return &u.reader, nil
 }
 
 func goLimits(g *game, turn Turn) string {
@@ -143,47 +161,64 @@ type uciReader struct {
 }
 
 func (r *uciReader) read(line string) bool {
-	switch words := strings.Fields(line); {
-	case len(words) == 0:
+	switch first, rest := nextWord(line); {
 	case r.stopped:
-		return words[0] == "bestmove"
-	case words[0] == "info":
-		r.info(words[1:])
-	case words[0] == "bestmove":
-		r.move = wordAt(words, 1)
+		return first == "bestmove"
+	case first == "info":
+		r.info(rest)
+	case first == "bestmove":
+		r.move, _ = nextWord(rest)
 		return true
 	}
 	return false
 }
 
-func (r *uciReader) info(words []string) {
+func (r *uciReader) info(text string) {
 	var line writtenLine
 	rank := 1
-	for i := 0; i < len(words) && words[i] != "string"; i++ {
-		number, err := strconv.Atoi(wordAt(words, i+1))
-		switch word := words[i]; {
-		case word == "lowerbound", word == "upperbound":
+	word, rest := nextWord(text)
+	for word != "" && word != "string" {
+		name := word
+		word, rest = nextWord(rest)
+		switch name {
+		case "lowerbound", "upperbound":
 			line.bound = true
-		case word == "pv":
-			line.move = wordAt(words, i+1)
-		case err != nil:
-		case word == "depth":
-			line.depth, r.depth = number, max(r.depth, number)
-		case word == "nodes":
-			r.nodes = max(r.nodes, int64(number))
-		case word == "multipv":
-			rank = max(1, number)
-		case word == "cp", word == "mate":
-			line.score = Score{Known: true, Mate: word == "mate", Value: number}
+		case "pv":
+			line.move = word
+		case "depth", "nodes", "multipv", "cp", "mate":
+			switch number, err := strconv.Atoi(word); {
+			case err != nil:
+			case name == "depth":
+				line.depth, r.depth = number, max(r.depth, number)
+			case name == "nodes":
+				r.nodes = max(r.nodes, int64(number))
+			case name == "multipv":
+				rank = max(1, number)
+			default:
+				line.score = Score{Known: true, Mate: name == "mate", Value: number}
+			}
 		}
 	}
 	if line.score.Known {
 		r.record(rank, line)
 	}
-	if r.softNodes > 0 && r.nodes >= r.softNodes && rank == r.ranks && line.score.Known && !line.bound && r.lines[1].move != "" {
-		r.stopped, r.move = true, r.lines[1].move
+	if r.softNodes > 0 && r.nodes >= r.softNodes && rank == r.ranks && line.score.Known && !line.bound && r.best().move != "" {
+		r.stopped, r.move = true, r.best().move
 		r.pipe.send("stop")
 	}
+}
+
+// nextWord cuts the first word off text. Unlike strings.Fields it allocates nothing, and engines print many lines.
+func nextWord(text string) (word, rest string) {
+	start := 0
+	for start < len(text) && text[start] <= ' ' {
+		start++
+	}
+	end := start
+	for end < len(text) && text[end] > ' ' {
+		end++
+	}
+	return text[start:end], text[end:]
 }
 
 func wordAt(words []string, i int) string {
