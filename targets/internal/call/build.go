@@ -57,7 +57,7 @@ func (c *Call) Build(ctx context.Context, p *plan.Plan) ([]artifacts.Outcome, er
 	if err != nil {
 		return nil, Usage(err)
 	}
-	return c.Observed(func(w *artifacts.Workspace) ([]artifacts.Outcome, error) { return p.Build(ctx, w, graph) })
+	return c.Observed(func(w *artifacts.Workspace) ([]artifacts.Outcome, error) { return c.buildRecording(ctx, w, p, graph) })
 }
 
 // Observed gives act a workspace whose progress the user sees.

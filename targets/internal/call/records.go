@@ -35,11 +35,11 @@ type recording struct {
 func (c *Call) buildRecording(ctx context.Context, w *artifacts.Workspace, p *plan.Plan, graph *artifacts.Graph) ([]artifacts.Outcome, error) {
 	r := &recording{Observer: w.Observer, ctx: context.WithoutCancel(ctx), call: c, plan: p, notes: c.notes(p, graph), built: map[string]*manifest.Manifest{}}
 	if len(r.notes) == 0 {
-		return w.Build(ctx, graph)
+		return p.Build(ctx, w, graph)
 	}
 	r.recorder = record.NewRecorder(p, func(text string) { r.Notice("", "warning: "+text) })
 	w.Observer = r
-	outcomes, err := w.Build(ctx, graph)
+	outcomes, err := p.Build(ctx, w, graph)
 	return outcomes, errors.Join(err, r.err)
 }
 

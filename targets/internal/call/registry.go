@@ -88,6 +88,7 @@ type Registry struct {
 // NewRegistry panics if two have one name.
 func NewRegistry(targets []Target, commands []Command) *Registry {
 	r := &Registry{Targets: targets, Commands: commands, Catalog: &plan.Catalog{}}
+	r.Catalog.FlagWords = r.FlagWords
 	taken := map[string]bool{}
 	claim := func(names ...string) {
 		for _, name := range names {

@@ -46,10 +46,11 @@ func askedStatus(ctx context.Context, c *call.Call) (*plan.Plan, []artifacts.Out
 }
 
 func showStatus(ctx context.Context, c *call.Call) error {
-	_, outcomes, err := askedStatus(ctx, c)
+	asBuilt, err := statusAsBuilt(ctx, c)
 	if err != nil {
 		return err
 	}
+	outcomes := asBuilt.withFlags(c)
 	width, stale := 0, 0
 	for _, o := range outcomes {
 		width = max(width, len(o.Name))

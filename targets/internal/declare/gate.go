@@ -41,7 +41,7 @@ var Gate = call.Target{
 		{Name: "elo1", Key: "gate.sprt.elo1", Help: "play until an SPRT decides, which accepts a gain of this `ELO`"},
 	}),
 	Prepare: func(c *call.Call) error { return replaceLimit(c, "gate") },
-	Declare: declareGate, InAll: plan.Configured, Show: show.Gate, Verdict: show.GateVerdict,
+	Declare: declareGate, InAll: plan.Configured, Show: show.Gate, Verdict: show.GateVerdict, Headline: show.GateHeadline,
 }
 
 func declareGate(d *plan.Declaration) error {

@@ -6,10 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -39,6 +36,8 @@ type SurveyedStage struct {
 	Lineage lineage.Record
 	// Error is the whole of what its declaration or its latest attempt gave.
 	Error string
+	// Words bring it up to date: a target, and the flags that it was built with. There are none if it cannot be declared.
+	Words []string
 	// Cost is as in artifacts.Outcome.
 	Cost float64
 }
@@ -47,7 +46,8 @@ type SurveyedStage struct {
 func TakeSurvey(ctx context.Context, p *plan.Plan) (*Survey, error) {
 	// This keeps out the report and whatever reads it, whose state would depend on this survey.
 	p.Forbid(reportTarget, errOwnState)
-	built := builtManifests(p)
+	built := p.BuiltManifests()
+	delete(built, reportTarget)
 	s := surveyor{Survey: &Survey{plan: p, built: built}, described: map[string]SurveyedStage{}}
 	for _, name := range p.AllTargets() {
 		if err := p.Want(name, false); err != nil && !errors.Is(err, errOwnState) {
@@ -66,27 +66,47 @@ func TakeSurvey(ctx context.Context, p *plan.Plan) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	var names []string
+	var goals []string
+	flagged := maps.Clone(built)
 	for i, o := range outcomes {
-		if built[o.Name] == nil && o.State == artifacts.Fresh {
-			built[o.Name] = o.Manifest // It has no file but in the store.
+		s.describe(plan.Judgement{Outcome: o, Target: o.Name, Needs: graph.Stages()[i].Needs(), Graph: outcomes})
+		if slices.ContainsFunc(p.Goals, func(g plan.Goal) bool { return g.Stage == o.Name }) {
+			goals = append(goals, o.Name)
 		}
-		if failure := p.Workspace.LastError(o); failure != "" && !o.Restorable {
-			o.State, o.Error = artifacts.Failed, failure
+		if o.State.Current() {
+			delete(flagged, o.Name)
 		}
-		stage := describeStage(o)
-		stage.Needs = graph.Stages()[i].Needs()
-		causes, _ := explain.Causes(p.Workspace, outcomes, o.Name)
-		for _, cause := range causes {
-			stage.Lineage.Causes = append(stage.Lineage.Causes, strings.Join(append(cause.Chain, firstLine(cause.Text)), causeArrow))
-		}
-		s.described[o.Name] = stage
-		names = append(names, o.Name)
 	}
-	for _, name := range slices.Concat(names, broken, slices.Sorted(maps.Keys(built))) {
+	judged, err := p.JudgeByFlags(ctx, slices.Collect(maps.Values(flagged)))
+	if err != nil {
+		return nil, err
+	}
+	for _, j := range judged {
+		s.describe(j)
+	}
+	for _, name := range slices.Concat(goals, broken, slices.Sorted(maps.Keys(built))) {
 		s.add(name)
 	}
 	return s.Survey, nil
+}
+
+// describe notes the state of a stage that can be declared, and the command that brings it up to date.
+func (s *surveyor) describe(j plan.Judgement) {
+	w, o := s.plan.Workspace, j.Outcome
+	if s.built[o.Name] == nil && o.State == artifacts.Fresh {
+		s.built[o.Name] = o.Manifest // It has no file but in the store.
+	}
+	if failure := w.LastError(o); failure != "" && !o.Restorable {
+		o.State, o.Error = artifacts.Failed, failure
+	}
+	stage := describeStage(o)
+	stage.Needs, stage.Words = j.Needs, append([]string{j.Target}, s.plan.Catalog.FlagWords(j.Target, j.Flags)...)
+	stage.Lineage.Command = call.CommandLine(stage.Words...)
+	causes, _ := explain.Causes(w, j.Graph, o.Name)
+	for _, cause := range causes {
+		stage.Lineage.Causes = append(stage.Lineage.Causes, strings.Join(append(cause.Chain, firstLine(cause.Text)), causeArrow))
+	}
+	s.described[o.Name] = stage
 }
 
 const causeArrow = " ← "
@@ -95,41 +115,13 @@ const causeArrow = " ← "
 func describeStage(o artifacts.Outcome) SurveyedStage {
 	return SurveyedStage{
 		Stage:   report.Stage{Name: o.Name, State: call.StateWord(o), Reason: firstLine(cmp.Or(o.Error, o.Reason))},
-		Lineage: lineage.Record{Stage: o.Name, Command: "kingmaker " + o.Name}, Error: o.Error, Cost: o.Cost,
+		Lineage: lineage.Record{Stage: o.Name, Command: "kingmaker " + o.Name}, Words: []string{o.Name}, Error: o.Error, Cost: o.Cost,
 	}
 }
 
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
 	return strings.TrimSuffix(line, ":")
-}
-
-// builtManifests returns, by stage, the manifests under out/ and those of targets that wrote elsewhere.
-func builtManifests(p *plan.Plan) map[string]*manifest.Manifest {
-	built := map[string]*manifest.Manifest{}
-	add := func(file string) {
-		// A manifest that cannot be read is for audit to report.
-		if m, err := manifest.Read(file); err == nil && m.Stage != reportTarget && len(m.Outputs) > 0 && len(m.Declared) > 0 {
-			if other := built[m.Stage]; other == nil || m.Started.After(other.Started) {
-				built[m.Stage] = m
-			}
-		}
-	}
-	_ = fs.WalkDir(os.DirFS(p.Workspace.Abs(plan.OutFolder)), ".", func(name string, _ fs.DirEntry, _ error) error {
-		if strings.HasSuffix(name, plan.ManifestSuffix) {
-			add(filepath.Join(p.Workspace.Abs(plan.OutFolder), name))
-		}
-		return nil
-	})
-	for _, name := range p.TargetNames() {
-		if history := p.Workspace.History(name); len(history) > 0 {
-			for _, out := range history[0].Manifest.Declared {
-				add(p.Workspace.Abs(out.Path + plan.ManifestSuffix))
-				add(p.Workspace.Abs(plan.ManifestInside(out.Path, name)))
-			}
-		}
-	}
-	return built
 }
 
 type surveyor struct {

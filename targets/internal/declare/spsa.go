@@ -51,7 +51,7 @@ var SPSA = call.Target{
 		{Name: "pairs", Key: "spsa.pairs", Help: "play `N` openings with both colours in each iteration"},
 	}, playFlags("spsa")),
 	Prepare: func(c *call.Call) error { return replaceLimit(c, "spsa") },
-	Declare: declareSPSA, InAll: plan.Configured, Show: show.SPSA,
+	Declare: declareSPSA, InAll: plan.Configured, Show: show.SPSA, Headline: show.SPSAHeadline,
 }
 
 func declareSPSA(d *plan.Declaration) (err error) {

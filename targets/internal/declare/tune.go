@@ -40,7 +40,7 @@ var Tune = call.Target{
 		{Name: "tables", Kind: call.ListFlag, Key: "tune.tables", Help: "tune these `CONSTANTS`, each as FILE:NAME with globs"},
 		{Name: "data", Kind: call.ListFlag, Key: "tune.data", Help: "fit to these targets, `FILES`, folders or globs"},
 	},
-	Instead: listConstants, Declare: declareTune, InAll: plan.Configured, Show: show.Tune,
+	Instead: listConstants, Declare: declareTune, InAll: plan.Configured, Show: show.Tune, Headline: show.TuneHeadline,
 }
 
 // heldOutOutput is the positions that a tune was judged on.

@@ -5,6 +5,8 @@ package plan
 import (
 	"slices"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/manifest"
 )
 
 // An Artifact is a target that is built. Its stage has its name, or "name:instance".
@@ -29,6 +31,8 @@ func Configured(d *Declaration) bool { return d.Plan.Config.Sets(d.Target.Table,
 type Catalog struct {
 	Artifacts []*Artifact
 	Commands  []string
+	// FlagWords returns the words of a command line with which a target gets those flags again.
+	FlagWords func(target string, flags []manifest.Flag) []string
 }
 
 // Named returns the artifact of that name, or nil.

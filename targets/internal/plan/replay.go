@@ -143,7 +143,7 @@ func (p *Plan) judgeAlike(ctx context.Context, builds []*manifest.Manifest, judg
 	if err != nil {
 		return
 	}
-	outcomes, _ := p.Workspace.Status(ctx, graph) // The status without flags meets the same error.
+	outcomes, _ := flagged.Status(ctx, graph) // The status without flags meets the same error.
 	for _, m := range builds {
 		if i := slices.IndexFunc(outcomes, func(o artifacts.Outcome) bool { return o.Name == m.Stage }); i >= 0 {
 			stage := graph.Stages()[i]

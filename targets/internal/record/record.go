@@ -36,6 +36,8 @@ type Rerun struct {
 	Flags  []manifest.Flag `json:"flags,omitempty"`
 	Config []string        `json:"config"`
 	Trees  []Tree          `json:"trees,omitempty"`
+	// Measured holds the outputs of the small stages that cannot be repeated, such as a comparison of speeds, by stage and name.
+	Measured map[string]map[string]string `json:"measured,omitempty"`
 	// Stages holds brief manifests, each after those that it read. The last is the result's.
 	Stages []*manifest.Manifest `json:"stages"`
 }

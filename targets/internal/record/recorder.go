@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/kingmaker/kingmaker/internal/results/experiment"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -108,6 +109,7 @@ func (r *Recorder) describe(ctx context.Context, d *plan.Declaration, chain []*m
 			uses = append(uses, maker.Engines...)
 		}
 	}
+	record.Rerun.Measured = r.measurements(chain[:len(chain)-1])
 	words := strings.Join(d.Stage.Config(), "\n") + fmt.Sprint(d.Stage.Flags)
 	trees := map[string]Tree{}
 	for _, use := range uses {
@@ -139,6 +141,27 @@ func (r *Recorder) describe(ctx context.Context, d *plan.Declaration, chain []*m
 		delete(record.Settings, "baseline")
 	}
 	return record, nil
+}
+
+// measurements returns the outputs of those builds that cannot be repeated and that are a little text.
+func (r *Recorder) measurements(chain []*manifest.Manifest) map[string]map[string]string {
+	const maxSize = 16 << 10
+	measured := map[string]map[string]string{}
+	for _, m := range chain {
+		if m.NotRepeatable == "" || slices.ContainsFunc(m.Outputs, func(out manifest.Output) bool { return out.Size > maxSize || out.Path != "" }) {
+			continue
+		}
+		texts := map[string]string{}
+		for _, out := range m.Outputs {
+			if data, err := r.plan.Workspace.ReadStored(m, out.Name); err == nil && utf8.Valid(data) && digest.Of(data) == out.Digest {
+				texts[out.Name] = string(data)
+			}
+		}
+		if len(texts) == len(m.Outputs) {
+			measured[m.Stage] = texts
+		}
+	}
+	return measured
 }
 
 func (r *Recorder) describeEngine(ctx context.Context, use plan.EngineUse, tree Tree, chain []*manifest.Manifest) experiment.Engine {

@@ -66,7 +66,9 @@ func Reproduce(ctx context.Context, now *plan.Plan, w *artifacts.Workspace, r *R
 			return err
 		}
 		for _, recorded := range r.Rerun.Stages {
-			outcome.Stages = append(outcome.Stages, compare(p, recorded, built))
+			if r.Rerun.Measured[recorded.Stage] == nil {
+				outcome.Stages = append(outcome.Stages, compare(p, recorded, built))
+			}
 		}
 		outcome.Same = outcome.Stages[len(outcome.Stages)-1].Same
 		return nil
@@ -90,8 +92,22 @@ func (p *past) declare(w *artifacts.Workspace, r *Record) (*plan.Plan, *artifact
 		return nil, nil, err
 	}
 	replay.Goals = []plan.Goal{{Stage: r.Result().Stage, Named: true}} // Not what it merely includes.
+	for _, d := range replay.Order {
+		useMeasured(d.Stage, r.Rerun.Measured)
+	}
 	graph, err := replay.Graph()
 	return replay, graph, err
+}
+
+// useMeasured gives a stage the recorded measurements, in place of new ones that would differ.
+func useMeasured(stage *artifacts.Stage, measured map[string]map[string]string) {
+	for i, in := range stage.Inputs {
+		for name, text := range measured[in.Stage] {
+			if in.Output == name || in.Output == "" && len(measured[in.Stage]) == 1 {
+				stage.Inputs[i] = artifacts.Input{Role: in.Role, Name: in.Name, Path: in.Stage, Data: []byte(text)}
+			}
+		}
+	}
 }
 
 func compare(p *plan.Plan, recorded *manifest.Manifest, built []artifacts.Outcome) Comparison {

@@ -96,8 +96,8 @@ func (s *server) vertex(stage declare.SurveyedStage) vertex {
 	if stage.Cost > 0 {
 		v.Time = "its last build took " + call.Seconds(stage.Cost)
 	}
-	if stage.Lineage.Command != "" {
-		v.Command = commandLine(s.words(stage.Name))
+	if len(stage.Words) > 0 {
+		v.Command = commandLine(s.words(stage.Words[0], stage.Words[1:]...))
 	}
 	if m := stage.Manifest; m != nil {
 		v.Build = m.Key.String() + " " + m.Started.String()

@@ -140,8 +140,11 @@ type buildOrder struct {
 
 // build takes only the name of something that can be built, and so neither a flag nor a command such as clean.
 func (s *server) build(_ *http.Request, o buildOrder) (job, error) {
+	if words := s.wordsOf(o.Target); len(words) > 0 {
+		return s.start(s.ctx, job{Target: o.Target}, s.words(words[0], words[1:]...)), nil
+	}
 	p, err := s.newCall().Plan(o.Target)
-	if err == nil && !slices.Contains(p.TargetNames(), o.Target) && !s.inGraph(o.Target) {
+	if err == nil && !slices.Contains(p.TargetNames(), o.Target) {
 		err = fmt.Errorf("%s is neither a target of this workspace nor a stage of its graph", o.Target)
 	}
 	if err != nil {
@@ -150,13 +153,14 @@ func (s *server) build(_ *http.Request, o buildOrder) (job, error) {
 	return s.start(s.ctx, job{Target: o.Target}, s.words(o.Target)), nil
 }
 
-func (s *server) inGraph(name string) bool {
+// wordsOf returns the command that brings a stage of the graph up to date, with the flags that it was built with.
+func (s *server) wordsOf(name string) []string {
 	survey, err := s.survey()
 	if err != nil {
-		return false
+		return nil
 	}
-	_, known := survey.Stage(name)
-	return known
+	stage, _ := survey.Stage(name)
+	return stage.Words
 }
 
 type stopOrder struct {
