@@ -202,7 +202,7 @@ func Tune(engine, tables, data, jobs, set, pgn, seed, executor, note *string, li
 	runNext()
 }
 
-// Set whole games aside from training, and write their rows.
+// Write the rows of some whole games, and the training text without them.
 func Validation(games, output, compress, skip, max, count, drawRatio, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
 }

@@ -21,6 +21,9 @@ import (
 // netOption matches the names of the options by which engines take a network. No protocol has a type for them.
 var netOption = regexp.MustCompile(`(?i)^(eval ?file.*|(nnue|net|network|weights?)[ _]?(file|path|name)?)$`)
 
+// IsNetOption reports whether an option is one of those.
+func IsNetOption(name string) bool { return netOption.MatchString(name) }
+
 // noFile matches the words that stand for no file, or for one that is built in.
 var noFile = regexp.MustCompile(`(?i)^(<.*>|none|default|internal|)$`)
 

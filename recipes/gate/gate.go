@@ -105,7 +105,7 @@ func newGate(job recipe.Job, p Params) (*gate, error) {
 	candidate := play.Side{Engine: p.Candidate, Limit: p.Odds[0].Or(p.Conditions.Limit)}
 	baseline := play.Side{Engine: p.Baseline, Limit: p.Odds[1].Or(p.Conditions.Limit)}
 	if len(ratios) > 0 {
-		candidate, baseline = matchup.EqualTime(p.Candidate, p.Baseline, p.Conditions.Limit, ratios[0])
+		candidate, baseline = matchup.Sides(p.Candidate, p.Baseline, p.Conditions.Limit, ratios[0])
 		g.result.Speed = &elo.Speed{Ratio: ratios[0], CandidateNodes: candidate.Limit.Nodes, BaselineNodes: baseline.Limit.Nodes}
 	}
 	g.result.Limit = candidate.Limit.String()

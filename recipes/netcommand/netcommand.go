@@ -1,13 +1,14 @@
 // Package netcommand has an outside program train a network, and checks the file that it leaves.
 //
 // It reads the roles "data" and, optionally, "validation", and writes the
-// outputs "net" and "training".
+// outputs "net" and "training", and with Checkpoints the folder "checkpoints" and "log".
 package netcommand
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -24,9 +25,10 @@ import (
 
 // Params describe the command, and the net that it is to make.
 type Params struct {
-	Net      netdata.Params   `key:",inline"`
-	Schedule trainer.Schedule `key:",inline"`
-	Command  []string         `key:"command" help:"An outside trainer to run instead of the built-in one; it reads {data} and writes {out}."`
+	Net         netdata.Params   `key:",inline"`
+	Schedule    trainer.Schedule `key:",inline"`
+	Command     []string         `key:"command" help:"An outside trainer to run instead of the built-in one; it reads {data} and writes {out}."`
+	Checkpoints []string         `key:"checkpoints" hash:"omitdefault" help:"Globs of the nets that it saves along the way, in {scratch} or the workspace. They are kept with its log, and serve as nets too."`
 	// Dir is where the command runs.
 	Dir string `from:"workspace" hash:"-"`
 	// Env holds its own variables, and Control is keyed by the graph.
@@ -97,8 +99,19 @@ func train(ctx context.Context, job recipe.Job, p Params, name string) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
+	wholeLog, err := os.Create(filepath.Join(copies, "log"))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = wholeLog.Close() }() // Its writes are not buffered.
+	// File systems have a coarser clock than ours, so the start is taken from theirs.
+	began, err := wholeLog.Stat()
+	if err != nil {
+		return nil, err
+	}
 	log := &proc.Tail{Show: job.Standing}
-	cmd := runner.Program{Words: words, Dir: p.Dir, Env: runner.Assignments(p.Env), Stdout: log, Stderr: log, Control: p.Control, Private: []string{scratch, copies}}
+	printed := io.MultiWriter(log, wholeLog)
+	cmd := runner.Program{Words: words, Dir: p.Dir, Env: runner.Assignments(p.Env), Stdout: printed, Stderr: printed, Control: p.Control, Private: []string{scratch, copies}}
 	seen, err := cmd.Run(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("net.command: %s: %w%s", words[0], err, lastWords(log))
@@ -108,7 +121,10 @@ func train(ctx context.Context, job recipe.Job, p Params, name string) ([]byte, 
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("net.command: %s ended without writing {out}%s", words[0], lastWords(log))
 	}
-	return file, err
+	if err != nil || len(p.Checkpoints) == 0 {
+		return file, err
+	}
+	return file, errors.Join(keepCheckpoints(job, p, scratch, began.ModTime()), keepLog(job, wholeLog.Name()))
 }
 
 // lastWords returns the end of a trainer's output, indented to follow an error.

@@ -25,8 +25,8 @@ func (p Params) values() map[string][]string {
 
 // Validate refuses a command that could not work.
 func (p Params) Validate() error {
-	if len(p.Command) == 0 {
-		return nil
+	if err := p.checkCheckpoints(); err != nil || len(p.Command) == 0 {
+		return err
 	}
 	values := p.values()
 	for _, path := range []string{"data", "validation", "from", "out", "scratch", "jobs"} {

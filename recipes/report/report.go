@@ -57,6 +57,8 @@ type page struct {
 
 	Studies     []*studyView
 	Gates       []gateView
+	Tournaments []tournamentView
+	Bisections  []bisectView
 	SPSAs       []spsaView
 	Tunes       []tuneView
 	Losses      []lossView
@@ -81,7 +83,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		return err
 	}
 	view := &page{Title: cmp.Or(p.Title, "Kingmaker report"), Built: w.built(), Graph: drawGraph(w.stages)}
-	for _, add := range []func(*page, *workspace){addGames, addStudies, addTunes, addMatches, addSPSAs, addNets, addFunnels, addStats, addChecks, addHeading} {
+	for _, add := range []func(*page, *workspace){addGames, addStudies, addTunes, addMatches, addRankings, addSPSAs, addNets, addFunnels, addStats, addChecks, addHeading} {
 		add(view, w)
 		if ctx.Err() != nil {
 			return ctx.Err()

@@ -1,7 +1,11 @@
 // Package bisection finds, from noisy matches, the commit that lost Elo. It also defines the result file of bisect.
 package bisection
 
-import "github.com/kingmaker/kingmaker/internal/results/elo"
+import (
+	"fmt"
+
+	"github.com/kingmaker/kingmaker/internal/results/elo"
+)
 
 // Version is that of the result file's format.
 const Version = 1
@@ -56,6 +60,14 @@ type Match struct {
 	elo.Estimate
 	// SpeedRatio is the newer one's speed over the older one's, if they were given equal time.
 	SpeedRatio float64 `json:"speed_ratio,omitempty"`
+}
+
+// Text gives the newer commit's Elo, or its score if every pair ended alike.
+func (m Match) Text() string {
+	if m.Elo == nil {
+		return fmt.Sprintf("a score of %.2f", m.Score)
+	}
+	return m.EloText() + " Elo"
 }
 
 // Loss returns the match of the blamed commit against the build before it, if there is one.

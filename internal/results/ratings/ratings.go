@@ -39,6 +39,9 @@ type Player struct {
 // Games returns how many it played.
 func (p Player) Games() int { return p.Wins + p.Draws + p.Losses }
 
+// Score returns its share of the points.
+func (p Player) Score() float64 { return (float64(p.Wins) + float64(p.Draws)/2) / float64(p.Games()) }
+
 // EloText returns its rating with the error.
 func (p Player) EloText() string { return fmt.Sprintf("%+.1f ± %.1f", p.Elo, p.EloError) }
 

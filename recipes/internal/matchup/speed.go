@@ -16,11 +16,11 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
 
-// EqualTime returns the sides of a match in which the second keeps its node limit, and
-// the first gets the nodes that take it as long. ratio is its speed over the second's.
-func EqualTime(first, second engineio.Settings, limit engineio.Limit, ratio float64) (play.Side, play.Side) {
+// Sides returns those of a match in which the second keeps its node limit, and the first gets the nodes
+// that take it as long. ratio is its speed over the second's, or 0 to give both the same limit of any kind.
+func Sides(first, second engineio.Settings, limit engineio.Limit, ratio float64) (play.Side, play.Side) {
 	scaled := limit
-	if ratio != 1 {
+	if ratio != 0 && ratio != 1 {
 		scaled.Nodes = max(1, int64(math.Round(float64(limit.Nodes)*ratio)))
 	}
 	return play.Side{Engine: first, Limit: scaled}, play.Side{Engine: second, Limit: limit}

@@ -12,12 +12,13 @@ import (
 // Content is a set of kinds of file.
 type Content uint8
 
-// The kinds of content. No target reads a program, a net or a page from its arguments, so these have none.
+// The kinds of content. No target reads a program or a page from its arguments, so these have none.
 const (
 	Records Content = 1 << iota // positions in a binary format
 	Lines                       // text with a row on each line
 	PGN
 	JSON
+	Player // a net or a tune, whose target's name stands for an engine
 )
 
 // Prepare lets the target take its arguments and flags, and leaves the further targets in Args.

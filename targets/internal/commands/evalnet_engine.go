@@ -54,7 +54,7 @@ func trialPositions() (all []*chess.Position) {
 
 // compareWithEngine fills in the engine's evals. It is run as its table has it and, if that names no net and differs, with this one.
 func compareWithEngine(ctx context.Context, c *call.Call, result *netEvals, positions []*chess.Position, tolerance int) error {
-	use := engineconfig.Use{Name: c.Flag("engine"), Key: "engine", Eval: true}
+	use := engineconfig.Use{Name: c.Flag("engine"), Key: "engine", Eval: true, TrustFiles: true}
 	takesNet, err := askEngine(ctx, c, use, result.Evals, positions)
 	result.Comparison = compareEvals(result.Evals, tolerance)
 	if err == nil && takesNet && result.Comparison.Differing > 0 {

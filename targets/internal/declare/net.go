@@ -16,6 +16,7 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/net"
 	"github.com/kingmaker/kingmaker/recipes/netcommand"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 	"github.com/kingmaker/kingmaker/targets/internal/show"
 )
@@ -33,6 +34,18 @@ type netTrainer struct {
 	Sources    []string          `key:"sources" help:"Files, folders or globs that the command depends on, beyond those that it names."`
 	From       string            `key:"from" help:"A net, as a target or a file, to go on training from."`
 	Validation []string          `key:"validation" help:"The targets or files to measure the loss on, in place of a held-out share of the data."`
+}
+
+// MakesNet lets engines take the target as their net.
+func (s netSettings) MakesNet() (nnue.Shape, string, error) {
+	shape, err := s.Net.shape()
+	return shape, "", err
+}
+
+// MakesNet lets engines take the best net of a series, or that of any generation.
+func (s generationsSettings) MakesNet() (nnue.Shape, string, error) {
+	shape, err := s.Net.shape()
+	return shape, "best", err
 }
 
 var netTable = plan.NewTable[netSettings]("net")
@@ -90,16 +103,9 @@ func addOneNet(d *plan.Declaration, role, key, ref string) artifacts.Input {
 
 // NetShape returns the shape of a net: that in the settings of the target that makes it, or else the one that its name gives.
 func NetShape(d *plan.Declaration, net artifacts.Input) (nnue.Shape, error) {
-	maker := d.Plan.Declared[net.Stage]
-	for maker != nil && maker.Owner != nil {
-		maker = maker.Owner
-	}
-	switch {
-	case maker == nil || maker.Target == nil:
-	case maker.Target.Name == netTable.Name():
-		return netTable.Of(maker).Net.shape()
-	case maker.Target.Name == generationsTable.Name():
-		return generationsTable.Of(maker).Net.shape()
+	if maker := d.Plan.MakerOfNet(net); maker != nil {
+		shape, _, err := maker.MakesNet()
+		return shape, err
 	}
 	return nnue.ShapeOfFile(path.Base(d.PathOf(net)))
 }
@@ -124,6 +130,10 @@ func (t netTrainer) declare(d *plan.Declaration) {
 	if len(t.Outside.Command) == 0 {
 		d.SetRecipe(net.Recipe.With(d.Section(), t.BuiltIn))
 		return
+	}
+	if len(t.Outside.Checkpoints) > 0 {
+		d.OutputFolder(engineconfig.CheckpointsOutput, "net/checkpoints")
+		d.Output("log", "net/trainer.log")
 	}
 	d.NamedInput("source", t.Sources...)
 	if err := d.OwnProgram(userprogram.Params{Cmd: t.Outside.Command}); err != nil {

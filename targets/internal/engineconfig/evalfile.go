@@ -63,7 +63,7 @@ func (s *supply) net(value string) (artifacts.Input, bool) {
 	placed := slices.ContainsFunc(s.inputs, func(in artifacts.Input) bool { return in.Name == path.Clean(value) })
 	inTree := path.Join(s.e.Dir, value)
 	switch {
-	case s.use.Net != "" && (isNet(value) || !placed):
+	case s.use.Net != "" && (s.e.isNet(value) || !placed):
 		return s.one(s.use.Net), true
 	case value == "" || placed || filepath.IsAbs(value):
 		return artifacts.Input{}, false

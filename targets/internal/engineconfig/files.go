@@ -49,16 +49,10 @@ func (e Engine) besideAtRun(f givenFile) bool { return !e.builtIn(f) && f.Option
 // isNamed reports whether an engine is told a file's path, and so does not look for it beside itself.
 func isNamed(in artifacts.Input) bool { return strings.HasPrefix(in.Name, engineio.NamedDir+"/") }
 
-// isNet reports whether a reference is to a target that makes a network.
-func isNet(ref string) bool {
-	target := ref[:strings.IndexAny(ref+":", ":#")]
-	return target == "net" || target == "generations"
-}
-
 // embedsNet reports whether a net that the engine is given goes into its build.
 func (e Engine) embedsNet() bool {
-	byFlag := slices.ContainsFunc(e.evalFiles(), isNet) || len(e.evalFiles()) > 0 && len(e.nets()) == 0
-	return byFlag || slices.ContainsFunc(e.Files, func(f givenFile) bool { return e.builtIn(f) && isNet(f.From) })
+	byFlag := slices.ContainsFunc(e.evalFiles(), e.isNet) || len(e.evalFiles()) > 0 && len(e.nets()) == 0
+	return byFlag || slices.ContainsFunc(e.Files, func(f givenFile) bool { return e.builtIn(f) && e.isNet(f.From) })
 }
 
 // nets lists what the engine takes from such targets.
@@ -70,7 +64,7 @@ func (e Engine) nets() []string {
 	for _, name := range slices.Sorted(maps.Keys(e.Options)) {
 		refs = append(refs, e.Options[name])
 	}
-	return slices.DeleteFunc(refs, func(ref string) bool { return !isNet(ref) })
+	return slices.DeleteFunc(refs, func(ref string) bool { return !e.isNet(ref) })
 }
 
 // running returns how to run the engine, and the inputs that follow its binary.
@@ -125,7 +119,7 @@ func (s *supply) secretNames() []string {
 
 // isLearning reports whether the engine is being given a net or values. It may start from zeros or end with them, which is for a gate to judge.
 func (s *supply) isLearning() bool {
-	return s.use.Net != "" || s.use.Tuned != "" || s.d.Target != nil && isNet(s.d.Target.Name)
+	return s.use.Net != "" || s.use.Tuned != "" || s.d.Target != nil && s.e.isNet(s.d.Target.Name)
 }
 
 // scripts returns those that direct the engine, such as a wrapper.
@@ -174,7 +168,7 @@ func (s *supply) options() map[string]string {
 		value := options[name]
 		_, _, isTarget := s.d.TargetOf(value)
 		switch {
-		case value != "" && value == refs[name], isTarget && (isNet(value) || strings.Contains(value, "#")):
+		case value != "" && value == refs[name], isTarget && (s.e.isNet(value) || strings.Contains(value, "#")):
 			options[name] = s.name(s.one(value))
 		case folderOption.MatchString(name) && !written.MatchString(name) && value != "" && s.isFolder(value):
 			options[name] = s.d.Plan.Workspace.Abs(plan.CleanPath(value)) // The engine runs in a folder of its own.
@@ -192,7 +186,7 @@ func (s *supply) isFolder(name string) bool {
 
 // resolve returns the inputs that a target, file, folder or glob stands for.
 func (s *supply) resolve(ref string) []artifacts.Input {
-	if s.use.Net != "" && isNet(ref) {
+	if s.use.Net != "" && s.e.isNet(ref) {
 		ref = s.use.Net
 	}
 	if _, _, ok := s.d.TargetOf(ref); ok {
@@ -221,6 +215,9 @@ func (s *supply) one(ref string) artifacts.Input {
 }
 
 func (s *supply) baseName(in artifacts.Input) string {
+	if shape, made := shapeOf(s.d.Plan, in); made {
+		return shape.FileName() // Engines read a net's shape from its name, which a checkpoint's may not give.
+	}
 	return path.Base(cmp.Or(s.d.PathOf(in), in.Output, "file"))
 }
 

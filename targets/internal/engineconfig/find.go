@@ -36,20 +36,27 @@ type Engine struct {
 	label string
 	// tunings are the stages whose values it has, first to last.
 	tunings []tuning
+	// net is the one by which it was named, if any, and netless then names it without.
+	net, netless string
+	// isNet reports whether a reference is to a target that makes a network.
+	isNet func(ref string) bool
 	// discovered is set for a build whose program has yet to be found.
 	discovered func(build.Found)
 }
 
-// Find takes the name of a table, or else an EngineBattle file or a program.
+// Find takes the name of a table, or else a tune, a net, an EngineBattle file or a program.
 func Find(p *plan.Plan, name string) (e Engine, err error) {
 	if members := p.Config.Sweep(Table, name); members != nil {
 		return e, keyError(p, name, "", plan.SweepError(name, members))
 	}
 	s, given := Table.Named(p.Config, name)
-	e = Engine{Settings: s, name: name, label: name}
+	e = Engine{Settings: s, name: name, label: name, isNet: p.MakesNets}
 	if IsTuned(p, name) {
 		return findTuned(p, name, nil)
 	} else if !given && name != Squire {
+		if net := netNamed(p, name); net != "" {
+			return findWithNet(p, name, net)
+		}
 		return findUnlisted(p, e)
 	}
 	switch {

@@ -3,6 +3,7 @@ package engineconfig
 // This file chooses the two engines that a gate or a suite compares.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -38,7 +39,9 @@ func ChooseSides(d *plan.Declaration, s Sides) (candidate, baseline Use, err err
 	case err != nil:
 		return candidate, candidate, nil // AddBoth blames the right key.
 	case s.Baseline != "":
-		baseline, err = namedBaseline(d, s.Baseline, untuned(d.Plan, name), e)
+		baseline, err = namedBaseline(d, s.Baseline, cmp.Or(e.netless, untuned(d.Plan, name)), e)
+	case e.net != "":
+		baseline = Use{Name: e.netless}
 	case len(e.tunings) > 0:
 		baseline = Use{Name: e.tunings[len(e.tunings)-1].Engine}
 	case len(s.CandidateOptions)+len(s.BaselineOptions) > 0:
@@ -68,7 +71,7 @@ func (s Sides) candidate(p *plan.Plan) (string, error) {
 // namedBaseline tells an engine from a revision of the candidate. A table's name comes first,
 // and a program on PATH last, since many a branch is called test or base.
 func namedBaseline(d *plan.Declaration, word, candidate string, e Engine) (Use, error) {
-	if word == Squire || d.Plan.Config.Sets(Table, word) || IsTuned(d.Plan, word) {
+	if word == Squire || d.Plan.Config.Sets(Table, word) || IsTuned(d.Plan, word) || netNamed(d.Plan, word) != "" {
 		return Use{Name: word}, nil
 	}
 	if word == bundledRevision {

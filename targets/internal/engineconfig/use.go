@@ -50,6 +50,11 @@ type Use struct {
 	// Tunable is what that stage tunes.
 	Tunable plan.Tunable
 
+	// MayNotBuild gives an empty binary in place of a compiler's error.
+	MayNotBuild bool
+	// TrustFiles marks a stage that compares the engine with its net itself.
+	TrustFiles bool
+
 	// probe is the stage whose rewritten sources make it a probe build.
 	probe string
 	// onlyMoves marks a stage that keeps none of its scores as data.
@@ -64,7 +69,7 @@ func Add(d *plan.Declaration, use Use) engineio.Settings {
 		d.Fail(d.KeyError(cmp.Or(use.Key, use.Role), err))
 		return engineio.Settings{Role: use.Role}
 	}
-	if name, revision, ok := strings.Cut(use.Name, "@"); ok && !strings.ContainsAny(name, `/\`) && !d.Plan.Exists(use.Name) {
+	if name, revision := splitRevision(d.Plan, use.Name); name != use.Name {
 		use.Name, use.Revision = name, revision
 	}
 	e, err := FindRevision(d.Plan, use.Name, use.Revision)
@@ -75,16 +80,20 @@ func Add(d *plan.Declaration, use Use) engineio.Settings {
 		d.Fail(err)
 		return engineio.Settings{Name: use.Name, Role: use.Role}
 	}
-	d.Plan.Engines, e = append(d.Plan.Engines, untuned(d.Plan, use.Name)), withTunings(d, e, use)
+	d.Plan.Engines, e = append(d.Plan.Engines, cmp.Or(e.netless, untuned(d.Plan, use.Name))), withTunings(d, e, use)
+	if use.Net == "" && e.net != "" {
+		use.Net, use.Shared = e.net, use.Shared || len(use.Flags) == 0
+	}
 	binary := artifacts.Input{Role: use.Role, Name: path.Base(e.Path), Path: e.Path}
 	if e.Path == "" {
 		binary = artifacts.Input{Role: use.Role, Name: build.ProgramName(e.Binary), Stage: buildFor(d, e, use)}
 	}
-	settings, files := newSupply(d, e, use).running()
+	supply := newSupply(d, e, use)
+	settings, files := supply.running()
 	files = append(files, e.besideInputs(binary.Stage, use.Role)...)
 	trial := engineio.Trial{
 		Settings: settings, Dump: use.Dump, Eval: use.Eval, NeverSearches: use.NeverSearches,
-		Limit: use.Limit, Inexact: use.Inexact,
+		Limit: use.Limit, Inexact: use.Inexact, Net: supply.knownNet(settings), TrustFiles: e.TrustFiles || use.TrustFiles,
 	}
 	binary.Probe = trial.Probe(e.Watching.Ignore, e.Watching.Secret)
 	binary.Probe.Programs, binary.Probe.Variables = e.programs(d.Plan), slices.Collect(maps.Keys(settings.Env))
@@ -129,6 +138,9 @@ func buildFor(d *plan.Declaration, e Engine, use Use) string {
 	if use.Revision != "" {
 		name += "@" + use.Revision
 	}
+	if use.MayNotBuild {
+		use.Variant, use.Shared = strings.TrimPrefix(use.Variant+"-tried", "-"), true
+	}
 	if use.Variant != "" {
 		if d.Instance != "" && !use.Shared { // Another instance may mean other flags by the same word.
 			use.Variant += "-" + SafeName(d.Instance)
@@ -138,6 +150,9 @@ func buildFor(d *plan.Declaration, e Engine, use Use) string {
 	return d.Sub(name+e.rewrittenBy(), func(build *plan.Declaration) error {
 		DeclareBuild(build, e, use)
 		e.rewriteSources(build)
+		if use.MayNotBuild {
+			tolerateFailure(build)
+		}
 		return nil
 	})
 }

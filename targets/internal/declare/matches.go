@@ -1,6 +1,6 @@
 package declare
 
-// This file gives the sides of matches equal time.
+// This file holds what gate, tournament and bisect share: the openings, and equal time for the sides.
 
 import (
 	"errors"
@@ -13,18 +13,29 @@ import (
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
-// equalTime is a key of each table that judges engines by matches.
+// matchKeys are those that every table which judges engines by matches has, besides its recipe's.
+type matchKeys struct {
+	Book   []string  `key:"book" help:"PGN or EPD files, or a target, that give the openings. Without one they are random."`
+	Syzygy []string  `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
+	Timing equalTime `key:",inline"`
+}
+
 type equalTime struct {
 	EqualTime bool `key:"equal_time" help:"Scale a given node limit by the engines' measured speeds, as is done when no limit is given."`
 }
 
+func (k matchKeys) addInputs(d *plan.Declaration) {
+	d.Input("book", k.Book...)
+	addSyzygy(d, k.Syzygy...)
+}
+
 // limit returns the limit of a match, and whether the engines' speeds are to scale it.
-func (e equalTime) limit(d *plan.Declaration, given engineio.Limit) (limit engineio.Limit, scaled bool) {
+func (k equalTime) limit(d *plan.Declaration, given engineio.Limit) (limit engineio.Limit, scaled bool) {
 	limit = given.Or(plan.UsualLimit)
-	if e.EqualTime && limit.Nodes == 0 {
+	if k.EqualTime && limit.Nodes == 0 {
 		d.Fail(d.KeyError("equal_time", errors.New("it scales a node limit; a clock gives equal time by itself")))
 	}
-	return limit, e.EqualTime || given == engineio.Limit{} && !d.Gave("equal_time")
+	return limit, k.EqualTime || given == engineio.Limit{} && !d.Gave("equal_time")
 }
 
 // speedRatioKey names both the key that gives the speeds and the part of a stage that otherwise measures them.
