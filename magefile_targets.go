@@ -9,7 +9,7 @@
 //	Study king safety:       merged features matched model
 //	Make datasets of games:  fengen training fens positions preprocessed static validation
 //	Rework datasets:         blend convert shuffle split stats tool
-//	Tune and train:          generations net spsa tune apply evalnet
+//	Tune and train:          generations improve net spsa tune apply evalnet
 //	Judge a change:          gate loss suite
 //	See the results:         report serve results log diff trace
 //	Check what is built:     status why graph audit verify reproduce attest
@@ -39,6 +39,7 @@ var Aliases = map[string]any{
 	"fens.txt.gz":                  Fens,
 	"gate.json":                    Gate,
 	"generations.json":             Generations,
+	"improve.json":                 Improve,
 	"loss.json":                    Loss,
 	"training.json":                Net,
 	"positions.bullet":             Positions,
@@ -135,6 +136,11 @@ func Gate(candidate, baseline, pairs, nodes, depth, movetime, clock, book, openi
 // Repeat self-play, training or tuning, and a gated match, each time with the best result so far.
 func Generations(count, method, engine, start, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
+}
+
+// Make an engine stronger: find its weights, tune them on its own games, and prove the gain.
+func Improve(input, args, minutes, dir, engine, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
+	runNext("input")
 }
 
 // Compare a changed evaluation with its baseline on labelled positions, in seconds.

@@ -30,6 +30,7 @@ var everyTarget = call.NewRegistry(
 		target(declare.FENs, call.Deriving, nothing, call.Lines),
 		target(declare.Gate, call.Judging, nothing, call.PGN),
 		target(declare.Generations, call.Tuning, nothing, call.JSON),
+		target(declare.Improve, call.Tuning, nothing, call.JSON),
 		target(declare.Loss, call.Judging, nothing, call.JSON),
 		target(declare.Net, call.Tuning, nothing, nothing),
 		target(declare.Positions, call.Deriving, nothing, rows),

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -213,3 +214,25 @@ func playVariation(position *chess.Position, line string) (played int) {
 	}
 	return played
 }
+
+// QueenScore returns what a search says that a queen more is worth, which gives the engine's unit. It is 0 if that is not known.
+func (s *Session) QueenScore(ctx context.Context, limit Limit) (int, error) {
+	var scores []int
+	for _, position := range lopsidedPositions() {
+		result, err := s.Analyse(ctx, position, limit)
+		if err != nil {
+			return 0, err
+		}
+		if result.Score.Known && !result.Score.Mate && result.Score.Value > 0 {
+			scores = append(scores, result.Score.Value)
+		}
+	}
+	if len(scores) == 0 {
+		return 0, nil
+	}
+	slices.Sort(scores)
+	return scores[len(scores)/2], nil
+}
+
+// HasOption reports whether the settings give the option a value.
+func (s Settings) HasOption(name string) bool { return s.option(name) != "" }

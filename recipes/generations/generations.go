@@ -17,19 +17,22 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 )
 
-// Params is empty, as the result follows from the inputs alone.
-type Params struct{}
+// Params say when a generation becomes the best.
+type Params struct {
+	// KeepAnyLead takes one that merely won its match, for a series whose verdict comes from a later match.
+	KeepAnyLead bool `from:"keep_any_lead"`
+}
 
 // Recipe writes the record.
 var Recipe = recipe.New("generations", run)
 
-func run(_ context.Context, job recipe.Job, _ Params) error {
+func run(_ context.Context, job recipe.Job, p Params) error {
 	series := netresult.Generations{Version: netresult.Version}
 	if err := readJSON(job, "earlier", &series); err != nil {
 		return err
 	}
 	if len(job.Inputs("match")) > 0 {
-		if err := add(job, &series); err != nil {
+		if err := add(job, p, &series); err != nil {
 			return err
 		}
 	}
@@ -43,7 +46,7 @@ func run(_ context.Context, job recipe.Job, _ Params) error {
 	return jsonfile.Write(job, "result", series, jsonfile.Style{Indented: true, Unescaped: true})
 }
 
-func add(job recipe.Job, series *netresult.Generations) error {
+func add(job recipe.Job, p Params, series *netresult.Generations) error {
 	next := netresult.Generation{Generation: len(series.Generations) + 1, PlayedBy: series.Best}
 	if err := readJSON(job, "training", &next.Training); err != nil {
 		return err
@@ -59,7 +62,8 @@ func add(job recipe.Job, series *netresult.Generations) error {
 		Wins: m.Wins, Draws: m.Draws, Losses: m.Losses,
 		Score: m.Score, Lower95: m.Lower95, Elo: m.Elo, EloError: m.EloError, Passed: m.Passed,
 	}
-	if m.Passed {
+	next.Kept = m.Passed || p.KeepAnyLead && m.Wins > m.Losses
+	if next.Kept {
 		series.Best = next.Generation
 	}
 	series.Generations = append(series.Generations, next)

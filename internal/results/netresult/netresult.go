@@ -68,6 +68,8 @@ type Generation struct {
 	// Tuning takes the place of Training in a series of tunes.
 	Tuning *Tuning `json:"tuning,omitempty"`
 	Match  Match   `json:"match"`
+	// Kept means that it became the best so far.
+	Kept bool `json:"kept"`
 }
 
 // A Tuning is the gist of a generation's tune.json.

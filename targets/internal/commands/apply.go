@@ -51,9 +51,11 @@ func runApply(ctx context.Context, c *call.Call) error {
 	if err != nil {
 		return call.Usage(err)
 	}
-	_, stage, _ := p.Tuning(c.Args[0])
+	what, stage, _ := p.Tuning(c.Args[0])
 	text, err := os.ReadFile(c.Workspace.Abs(patchFile))
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) && what.Gated && stage == c.Args[0] {
+		return fmt.Errorf("there is no %s, which `%s` writes only once it has proven a gain", patchFile, c.Spell(stage))
+	} else if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no %s yet; run `%s` first", patchFile, c.Spell(stage))
 	} else if err != nil {
 		return err

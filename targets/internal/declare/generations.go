@@ -4,7 +4,6 @@ package declare
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -73,7 +72,7 @@ var Generations = call.Target{
 }
 
 func declareGenerations(d *plan.Declaration) error {
-	s := &series{generationsSettings: generationsTable.Of(d), top: d}
+	s := &series{generationsSettings: generationsTable.Of(d), top: d, folder: "generations"}
 	s.method = (netMethod{s})
 	if s.Method == "tune" {
 		s.method = &tuneMethod{series: s}
@@ -131,12 +130,8 @@ func (s *series) check() error {
 func (s *series) onceKnown(d *plan.Declaration, n int, choose func(stage *artifacts.Stage, best int) error) {
 	d.Stage.After = append(d.Stage.After, s.record(n))
 	d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
-		text, err := r.ReadOutput(ctx, s.record(n), "")
-		if err != nil {
-			return err
-		}
 		var record netresult.Generations
-		if err := json.Unmarshal(text, &record); err != nil {
+		if err := readOutput(ctx, r, s.record(n), &record); err != nil {
 			return err
 		}
 		return choose(stage, record.Best)

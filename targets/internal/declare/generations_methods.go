@@ -92,7 +92,7 @@ func (s *tuneMethod) prepare() error {
 		return s.top.KeyError("engine", err)
 	}
 	s.Engine = s.what.Engine
-	declareWeights(s.top, s.top.Stage.Name, s.what, s.top.Target.Name+"/weights.json")
+	declareWeights(s.top, s.top.Stage.Name, s.what, s.folder+"/weights.json")
 	if !s.top.Gave("positions.format") {
 		s.Positions.Params.Format = records.Marlin // It keeps the castling rights, which an evaluation may look at.
 	}
@@ -116,6 +116,7 @@ func (s *tuneMethod) declare(n int) {
 			return nil
 		})
 	})
+	s.part(n, "check", func(d *plan.Declaration) { setTuneCheck(d, s.top.Stage.Name, s.stage(n, "tune"), s.what) })
 }
 
 func (s *tuneMethod) equip(use *engineconfig.Use, n int) {

@@ -27,6 +27,10 @@ type series struct {
 	top    *plan.Declaration
 	shape  nnue.Shape
 	method seriesMethod
+	// folder is the one under out/ that holds each generation's own.
+	folder string
+	// size, if set, is given each part of generation n once it is declared, and decides its sizes and limits.
+	size func(part *plan.Declaration, n int)
 	// players holds the engine with each generation's result, after the one that starts.
 	players []seriesPlayer
 }
@@ -59,9 +63,12 @@ func (s *series) seed(n int) uint64 { return uint64(s.top.Plan.Config.Seed)*1000
 // part declares a stage of generation n, whose keys are in the sub-table of the part's name.
 func (s *series) part(n int, part string, declare func(*plan.Declaration)) string {
 	return s.top.Sub(s.stage(n, part), func(d *plan.Declaration) error {
-		d.OutDir = path.Join(s.top.OutPath("generations"), strconv.Itoa(n))
+		d.OutDir = path.Join(s.top.OutPath(s.folder), strconv.Itoa(n))
 		d.Instance = strings.TrimPrefix(s.top.Instance+"."+part, ".")
 		declare(d)
+		if s.size != nil {
+			s.size(d, n)
+		}
 		return nil
 	})
 }
@@ -81,8 +88,8 @@ func (s *series) declareGeneration(n int) {
 		}
 		s.method.addResult(d, s.stage(n, s.Method))
 		d.StageInput("match", s.stage(n, "gate"), "result")
-		d.Output("result", fmt.Sprintf("generations/%d/generations.json", n))
-		d.SetRecipe(generations.Recipe.With(d.Section(), generations.Params{}))
+		d.Output("result", fmt.Sprintf("%s/%d/generations.json", s.folder, n))
+		d.SetRecipe(generations.Recipe.With(d.Section(), generations.Params{KeepAnyLead: s.size != nil}))
 		return nil
 	})
 }
@@ -90,7 +97,7 @@ func (s *series) declareGeneration(n int) {
 // addPlayer declares the engine with the result of generation n, or with none for 0.
 func (s *series) addPlayer(n int) {
 	use := engineconfig.Use{Name: s.Engine}
-	if n == 0 { // Self-play comes first and tries its own limit, but the gate comes only after it and the training.
+	if n == 0 && s.size == nil { // Self-play comes first and tries its own limit, but the gate comes only after it and the training.
 		use.Limit = s.Gate.Params.Conditions.Limit.Or(plan.UsualLimit)
 	}
 	if n > 0 {
@@ -156,12 +163,20 @@ func (s *series) window(n int) (data []string) {
 	return data
 }
 
+// addMatchFiles declares what a match reads besides its engines, and its outputs in a folder.
+func (s *series) addMatchFiles(d *plan.Declaration, folder string) {
+	d.Input("book", s.Gate.Book...)
+	addSyzygy(d, s.Gate.Syzygy...)
+	d.Output("result", folder+"/gate.json")
+	d.Output("games", folder+"/games.pgn")
+}
+
 func (s *series) declareGate(n int) {
 	s.part(n, "gate", func(d *plan.Declaration) {
-		d.Input("book", s.Gate.Book...)
-		addSyzygy(d, s.Gate.Syzygy...)
-		d.Output("result", "gate/gate.json")
-		d.Output("games", "gate/games.pgn")
+		s.addMatchFiles(d, "gate")
+		if check := s.stage(n, "check"); s.top.Plan.Declared[check] != nil {
+			d.Stage.After = append(d.Stage.After, check)
+		}
 		candidate := s.players[n].join(d.Stage, "candidate")
 		s.withChampion(d, n, "baseline", func(baseline engineio.Settings) recipe.Bound {
 			p := s.Gate.Params

@@ -42,6 +42,8 @@ func AddTunable(d *plan.Declaration, owner string, t plan.Tunable, purpose param
 	switch {
 	case err != nil:
 		d.Fail(d.KeyError("engine", err))
+	case !t.Choice.Named() && e.Path != "":
+		d.Fail(d.TableError(fmt.Errorf(`%s is a ready-made program, so say what to tune: options = ["NAME"] or file = "PATH"; or give its sources as dir`, t.Engine)))
 	case t.Choice.Kind() == params.Tables && e.Path != "":
 		d.Fail(d.KeyError("tables", fmt.Errorf("%s is a ready-made program; give its sources as dir, or tune its options or a file", t.Engine)))
 	}

@@ -54,6 +54,8 @@ func printGenerations(out io.Writer, record netresult.Generations) {
 		}
 		if m.Passed {
 			verdict = "passed"
+		} else if g.Kept {
+			verdict = "kept"
 		}
 		_, _ = fmt.Fprintf(w, "%d\t%s\t%s\t%s\t+%d =%d -%d\t%s\t%s\n", g.Generation, positions, losses,
 			opponent, m.Wins, m.Draws, m.Losses, elo.Estimate{Elo: m.Elo, EloError: m.EloError}.EloText(), verdict)

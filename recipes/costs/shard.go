@@ -1,0 +1,215 @@
+// The measurements.
+
+package costs
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/results/improveresult"
+	"github.com/kingmaker/kingmaker/internal/tuning/params"
+	"github.com/kingmaker/kingmaker/internal/tuning/probe"
+	"github.com/kingmaker/kingmaker/recipes/internal/tunable"
+)
+
+// A task's input is the set of parameters. Worker 0 chooses the limit, and the others time the engine.
+type task struct {
+	Worker  int
+	Plain   engineio.Settings
+	Engine  tunable.Engine
+	Scoring engineio.Scoring
+	Limit   engineio.Limit
+	Hash    string
+}
+
+func shard(ctx context.Context, s *recipe.Shard, t task) (err error) {
+	began := time.Now()
+	var c improveresult.Costs
+	if t.Worker == 0 {
+		err = t.chooseLimit(ctx, s, &c)
+	} else if err = t.timeGames(ctx, s, &c); err == nil {
+		err = t.timeTrials(ctx, s, &c)
+	}
+	if err != nil {
+		return err
+	}
+	c.Setup = time.Since(began).Seconds()
+	s.Out, err = json.Marshal(c)
+	return err
+}
+
+// WithHash returns the settings with that size of hash table, unless it is empty or they have their own.
+// Short searches need next to none, and clearing a large one can take longer than a game.
+func WithHash(settings engineio.Settings, size string) engineio.Settings {
+	if size != "" && !settings.HasOption("Hash") {
+		options := map[string]string{"Hash": size}
+		maps.Copy(options, settings.Options)
+		settings.Options = options
+	}
+	return settings
+}
+
+// ladders hold the limits to choose from, the best kind first and the quickest of each kind first.
+var ladders = [][]engineio.Limit{
+	{{Nodes: 200}, {Nodes: 500}, {Nodes: 1000}, {Nodes: 2000}},
+	{{Depth: 1}, {Depth: 2}, {Depth: 3}, {Depth: 4}, {Depth: 5}},
+	{{Movetime: 2}, {Movetime: 20}},
+	{{Clock: "1+0.02"}},
+}
+
+// quickMove is the time for a move that gives the most Elo for a budget: many quick games teach more than a few slow ones.
+const quickMove = 1200 * time.Microsecond
+
+// chooseLimit takes the slowest limit that the engine obeys, prints scores at, and moves quickly under, or else the quickest.
+func (t task) chooseLimit(ctx context.Context, s *recipe.Shard, c *improveresult.Costs) error {
+	first := engineio.New(t.Plain, s.Files(), s.Scratch)
+	about, err := first.About(ctx)
+	if err := cmp.Or(err, first.Close()); err != nil {
+		return err
+	}
+	c.Hash, _ = engineio.SmallestHash(about)
+	session := engineio.New(WithHash(t.Plain, c.Hash), s.Files(), s.Scratch)
+	defer func() { _ = session.Close() }()
+	c.Limit = t.Limit
+	var refusal error
+	least := time.Hour
+	for _, ladder := range ladders {
+		// Time makes games unrepeatable, and is the last resort.
+		if t.Limit != (engineio.Limit{}) || least <= 2*quickMove || c.Limit != (engineio.Limit{}) && ladder[0].Timed() {
+			break
+		}
+		for _, limit := range ladder {
+			took, scored, err := timeMoves(ctx, session, limit)
+			if err != nil {
+				refusal = cmp.Or(refusal, err)
+				break
+			}
+			if scored && (took <= quickMove || took < least*2/3) {
+				c.Limit, least = limit, took
+			}
+			if scored && took > quickMove {
+				break
+			}
+		}
+	}
+	if c.Limit == (engineio.Limit{}) {
+		return cmp.Or(ctx.Err(), refusal, fmt.Errorf("%s gives no score in a quick search, which labels need; have it print `info depth D score cp N`", t.Plain.Name))
+	}
+	c.Queen, err = session.QueenScore(ctx, c.Limit)
+	return err
+}
+
+// timeMoves returns the time of a usual search, and whether nearly all gave a score. The lower quartile is
+// what the machine's load, and a runtime that is still compiling itself, have least effect on.
+func timeMoves(ctx context.Context, session *engineio.Session, limit engineio.Limit) (_ time.Duration, scored bool, _ error) {
+	const positions, patience = 40, time.Second
+	var times []time.Duration
+	silent, began := 0, time.Now()
+	for _, position := range probe.Sample()[:positions] {
+		if err := session.NewGame(ctx, position, limit); err != nil {
+			return 0, false, err
+		}
+		result, err := session.Play(ctx, engineio.Turn{})
+		if err != nil {
+			return 0, false, err
+		}
+		if !result.Score.Known {
+			silent++
+		}
+		times = append(times, result.Elapsed)
+		if len(times) >= 8 && time.Since(began) > patience {
+			break
+		}
+	}
+	slices.Sort(times)
+	return times[len(times)/4], 8*silent <= len(times), nil
+}
+
+// timeGames plays from the sample's positions for a moment, and scales that to a game of the usual length.
+func (t task) timeGames(ctx context.Context, s *recipe.Shard, c *improveresult.Costs) error {
+	const (
+		usualPlies, mostPlies, mostGames = 125, 40, 40
+		span                             = 2 * time.Second
+		// storing is what Kingmaker itself takes to referee a game, store it and read its positions.
+		storing = 5 * time.Millisecond
+	)
+	session := engineio.New(WithHash(t.Plain, t.Hash), s.Files(), s.Scratch)
+	defer func() { _ = session.Close() }()
+	var openings, others time.Duration
+	games, plies := 0, 0
+	var began time.Time
+	// The first game pays for starting and trying the engine, and does not count.
+	for game := 0; game <= 1 || game <= mostGames && time.Since(began) < span; game++ {
+		board := *probe.Sample()[(t.Worker*mostGames+game)%len(probe.Sample())]
+		last := time.Now()
+		if game == 1 {
+			began, openings, others, games, plies = last, 0, 0, 0, 0
+		}
+		if err := session.NewGame(ctx, &board, t.Limit); err != nil {
+			return err
+		}
+		var moves []chess.Move
+		for len(moves) < min(mostPlies, 4+game*mostPlies) && board.HasMoves() {
+			result, err := session.Play(ctx, engineio.Turn{Moves: moves})
+			if engineio.IsFault(err) || err == nil && result.Move == chess.NoMove {
+				break
+			} else if err != nil {
+				return err
+			}
+			if len(moves) == 0 { // It includes clearing tables, or a new process.
+				openings, games = openings+time.Since(last), games+1
+			} else {
+				others, plies = others+time.Since(last), plies+1
+			}
+			last, moves = time.Now(), append(moves, result.Move)
+			board.Play(result.Move)
+		}
+	}
+	if plies == 0 {
+		return fmt.Errorf("%s fails to play from ordinary positions with %s; `kingmaker doctor` says how", t.Plain.Name, t.Limit)
+	}
+	c.Game = (2*openings/time.Duration(games) + usualPlies*others/time.Duration(plies) + storing).Seconds()
+	return nil
+}
+
+// timeTrials gives the engine other values twice, since the first build in a tree may be a full one.
+func (t task) timeTrials(ctx context.Context, s *recipe.Shard, c *improveresult.Costs) error {
+	set := new(params.Set)
+	if err := json.Unmarshal(s.Inputs[0], set); err != nil {
+		return err
+	}
+	positions := probe.Sample()[:128]
+	if !t.Scoring.Searches() {
+		positions = slices.Repeat(probe.Sample(), 16)
+	}
+	for trial := range 2 {
+		values := set.Values()
+		for i, p := range set.Parameters {
+			values[i] += p.Unit() * float64((i+trial+t.Worker)%2)
+		}
+		began := time.Now()
+		session, err := t.Engine.Start(ctx, s, set, values)
+		if err != nil {
+			return err
+		}
+		_, err = session.Scores(ctx, t.Scoring, positions[:2])
+		started := time.Now()
+		if err == nil && trial == 1 {
+			_, err = session.Scores(ctx, t.Scoring, positions)
+		}
+		scoring := time.Since(started)
+		if err := cmp.Or(err, session.Close()); err != nil {
+			return err
+		}
+		c.Score, c.Trial = scoring.Seconds()/float64(len(positions)), (time.Since(began) - scoring).Seconds()
+	}
+	return nil
+}
