@@ -17,11 +17,9 @@ import (
 
 type gateSettings struct {
 	Sides  engineconfig.Sides `key:",inline"`
-	Book   []string           `key:"book" help:"PGN or EPD files, or a target, that give the openings. Without one they are random."`
-	Syzygy []string           `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
+	Match  matchKeys          `key:",inline"`
 	Params gate.Params        `key:",inline"`
 
-	Timing         equalTime      `key:",inline"`
 	SpeedRatio     []float64      `key:"speed_ratio" help:"The candidate's speed over the baseline's, by which its nodes are scaled, in place of a measurement."`
 	CandidateLimit engineio.Limit `key:"candidate_limit"`
 	BaselineLimit  engineio.Limit `key:"baseline_limit"`
@@ -50,14 +48,14 @@ func declareGate(d *plan.Declaration) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Params.Check(len(s.Book) > 0); err != nil {
+	if err := s.Params.Check(len(s.Match.Book) > 0); err != nil {
 		return d.TableError(err)
 	}
 	p := &s.Params
-	limit, scaled := s.Timing.limit(d, p.Conditions.Limit)
+	limit, scaled := s.Match.limit(d, p.Conditions.Limit)
 	p.Conditions.Limit, p.Odds, p.SpeedRatio = limit, [2]engineio.Limit{s.CandidateLimit, s.BaselineLimit}, s.SpeedRatio
 	hasOdds := p.Odds != [2]engineio.Limit{}
-	if hasOdds && (s.Timing.EqualTime || len(s.SpeedRatio) > 0) {
+	if hasOdds && (s.Match.EqualTime || len(s.SpeedRatio) > 0) {
 		return d.TableError(errors.New("equal_time and speed_ratio cannot go with a limit for one side"))
 	}
 	candidate.Limit, baseline.Limit = p.Odds[0].Or(limit), p.Odds[1].Or(limit)
@@ -67,8 +65,7 @@ func declareGate(d *plan.Declaration) error {
 	}
 	p.UntilDecided = p.SPRT.On() && !d.Gave("pairs")
 	p.CheckNets = engineconfig.NetsMustDiffer(d.Plan, candidate, baseline)
-	d.Input("book", s.Book...)
-	addSyzygy(d, s.Syzygy...)
+	s.Match.addInputs(d)
 	d.Output("games", "gate/games.pgn")
 	d.Output("result", "gate/gate.json")
 	d.Output("block", "gate/result.txt")

@@ -15,13 +15,9 @@ import (
 
 // matchKeys are those that every table which judges engines by matches has, besides its recipe's.
 type matchKeys struct {
-	Book   []string  `key:"book" help:"PGN or EPD files, or a target, that give the openings. Without one they are random."`
-	Syzygy []string  `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
-	Timing equalTime `key:",inline"`
-}
-
-type equalTime struct {
-	EqualTime bool `key:"equal_time" help:"Scale a given node limit by the engines' measured speeds, as is done when no limit is given."`
+	Book      []string `key:"book" help:"PGN or EPD files, or a target, that give the openings. Without one they are random."`
+	Syzygy    []string `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
+	EqualTime bool     `key:"equal_time" help:"Scale a given node limit by the engines' measured speeds, as is done when no limit is given."`
 }
 
 func (k matchKeys) addInputs(d *plan.Declaration) {
@@ -30,7 +26,7 @@ func (k matchKeys) addInputs(d *plan.Declaration) {
 }
 
 // limit returns the limit of a match, and whether the engines' speeds are to scale it.
-func (k equalTime) limit(d *plan.Declaration, given engineio.Limit) (limit engineio.Limit, scaled bool) {
+func (k matchKeys) limit(d *plan.Declaration, given engineio.Limit) (limit engineio.Limit, scaled bool) {
 	limit = given.Or(plan.UsualLimit)
 	if k.EqualTime && limit.Nodes == 0 {
 		d.Fail(d.KeyError("equal_time", errors.New("it scales a node limit; a clock gives equal time by itself")))

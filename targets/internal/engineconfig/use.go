@@ -88,6 +88,7 @@ func Add(d *plan.Declaration, use Use) engineio.Settings {
 	if e.Path == "" {
 		binary = artifacts.Input{Role: use.Role, Name: build.ProgramName(e.Binary), Stage: buildFor(d, e, use)}
 	}
+	d.Engines = append(d.Engines, describeUse(d, e, use, binary.Stage))
 	supply := newSupply(d, e, use)
 	settings, files := supply.running()
 	files = append(files, e.besideInputs(binary.Stage, use.Role)...)
