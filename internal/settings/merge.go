@@ -33,6 +33,13 @@ func (n *Node) With(path []string, value *Node) *Node {
 	return table
 }
 
+// WithAll returns a copy of a table in which each of the keys has its value.
+func (n *Node) WithAll(values map[string]*Node) *Node {
+	table := n.Without(nil)
+	maps.Copy(table.table, values)
+	return table
+}
+
 // Parsed returns the list or table that text from the command line spells. Any other node is returned as it is.
 func (n *Node) Parsed(key string) (*Node, error) { return structured(n, key, reflect.Slice) }
 

@@ -11,7 +11,6 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/kingmaker/kingmaker/artifacts"
@@ -178,8 +177,13 @@ func (c *Config) decodeTable(t *tableInfo, node *settings.Node) error {
 	if err != nil {
 		return err
 	}
+	if tables[""] != nil {
+		node = tables[""]
+	}
+	named := maps.Clone(tables)
+	delete(named, "")
+	c.tree = c.tree.With([]string{t.name}, node.WithAll(named))
 	for _, instance := range slices.Sorted(maps.Keys(tables)) {
-		c.tree = c.tree.With(strings.Split(t.Section(instance), "."), tables[instance])
 		if err := c.decode(t, instance, tables[instance]); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -83,23 +84,25 @@ func (d *Declaration) partOf() *Declaration {
 }
 
 // Within reports whether the stage is one of those named, or a part of one.
-func (d *Declaration) Within(stages []string) bool {
-	return slices.Contains(stages, d.Stage.Name) || d.partOf() != nil && d.partOf().Within(stages)
+func (d *Declaration) Within(stages map[string]bool) bool {
+	return stages[d.Stage.Name] || d.partOf() != nil && d.partOf().Within(stages)
 }
 
 // FrozenStages names the stages that the key frozen stands for, with their parts.
 func (p *Plan) FrozenStages() (names []string, _ error) {
 	aside := p.Blank()
-	var roots []string
+	roots := map[string]bool{}
 	for _, word := range p.Config.Frozen {
 		d, err := aside.Need(word)
 		switch {
 		case errors.Is(err, ErrUnknownTarget):
 			return nil, fmt.Errorf("%s: frozen: %w", p.Config.Where("frozen"), err)
 		case err != nil: // It may need flags that this call has, or has not.
-			roots = append(roots, word)
+			roots[word] = true
 		default:
-			roots = append(roots, d.Stages()...)
+			for _, stage := range d.Stages() {
+				roots[stage] = true
+			}
 		}
 	}
 	for _, declared := range []map[string]*Declaration{aside.Declared, p.Declared} {
@@ -109,18 +112,15 @@ func (p *Plan) FrozenStages() (names []string, _ error) {
 			}
 		}
 	}
-	return append(names, roots...), nil
+	return slices.AppendSeq(names, maps.Keys(roots)), nil
 }
 
 // markStages tells each stage what the user wants of it.
 func (p *Plan) markStages() error {
 	frozen, err := p.FrozenStages()
-	var goals, named []string
+	goals, named := map[string]bool{}, map[string]bool{}
 	for _, g := range p.Goals {
-		goals = append(goals, g.Stage)
-		if g.Named {
-			named = append(named, g.Stage)
-		}
+		goals[g.Stage], named[g.Stage] = true, named[g.Stage] || g.Named
 	}
 	for _, d := range p.Order {
 		d.noteInvocation()
@@ -128,11 +128,11 @@ func (p *Plan) markStages() error {
 		s.Frozen, s.Copy, s.Asked = slices.Contains(frozen, s.Name), d.copyChoice(), artifacts.Needed
 		if d.Within(named) {
 			s.Asked = artifacts.Named
-		} else if slices.Contains(goals, s.Name) {
+		} else if goals[s.Name] {
 			s.Asked = artifacts.Wanted
 		}
 		// Forcing all, or a series, leaves what is frozen in it. Forcing a frozen stage by name is refused.
-		s.Force = p.Force && d.Within(goals) && (!s.Frozen || slices.Contains(named, s.Name))
+		s.Force = p.Force && d.Within(goals) && (!s.Frozen || named[s.Name])
 	}
 	return err
 }

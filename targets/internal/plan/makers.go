@@ -29,7 +29,27 @@ func (m Made) Holds(file string) bool {
 	return file == m.Output.Path || m.Output.Folder && strings.HasPrefix(file, m.Output.Path+"/")
 }
 
-func (p *Plan) ownOutputs() (made []Made) {
+// An outputList holds outputs by their paths too. It is filled when it is first needed, since every input of every stage asks.
+type outputList struct {
+	made   []Made
+	byPath map[string][]Made
+}
+
+func (l *outputList) filled(list func() []Made) *outputList {
+	if l.byPath == nil {
+		l.made, l.byPath = list(), map[string][]Made{}
+		for _, m := range l.made {
+			l.byPath[m.Output.Path] = append(l.byPath[m.Output.Path], m)
+		}
+	}
+	return l
+}
+
+func (p *Plan) ownOutputs() *outputList    { return p.own.filled(p.listOwnOutputs) }
+func (p *Plan) usualOutputs() *outputList  { return p.usual.filled(p.listUsualOutputs) }
+func (p *Plan) placedOutputs() *outputList { return p.placed.filled(p.listPlacedOutputs) }
+
+func (p *Plan) listOwnOutputs() (made []Made) {
 	for _, name := range p.OwnStages() {
 		s, _ := p.ownSettings(name)
 		for _, output := range s.Outputs {
@@ -50,8 +70,8 @@ func (p *Plan) outputsOf(d *Declaration) (made []Made) {
 	return made
 }
 
-// usualOutputs lists those under out/. Unless asked for by name, a target counts only if `all` builds it or it has been built.
-func (p *Plan) usualOutputs(byName bool) (made []Made) {
+// listUsualOutputs lists those under out/.
+func (p *Plan) listUsualOutputs() (made []Made) {
 	if p.isOutline {
 		return nil
 	}
@@ -60,7 +80,7 @@ func (p *Plan) usualOutputs(byName bool) (made []Made) {
 			continue
 		}
 		for _, m := range p.outputsOf(d) {
-			if strings.HasPrefix(m.Output.Path, OutFolder+"/") && (byName || p.Exists(m.Output.Path) || slices.Contains(p.AllTargets(), d.Stage.Name)) {
+			if strings.HasPrefix(m.Output.Path, OutFolder+"/") {
 				made = append(made, m)
 			}
 		}
@@ -68,8 +88,8 @@ func (p *Plan) usualOutputs(byName bool) (made []Made) {
 	return made
 }
 
-// placedOutputs lists those that the user has sent out of out/. It declares only such targets, which keeps most runs quick.
-func (p *Plan) placedOutputs() (made []Made) {
+// listPlacedOutputs lists those that the user has sent out of out/. It declares only such targets, which keeps most runs quick.
+func (p *Plan) listPlacedOutputs() (made []Made) {
 	if p.isOutline {
 		return nil
 	}
@@ -115,7 +135,7 @@ func (p *Plan) writer(m Made) func(file string) bool {
 
 func (p *Plan) builtInMaker(file string) artifacts.Input {
 	if strings.HasPrefix(file, OutFolder+"/") {
-		return p.makerAmong(p.usualOutputs(true), file)
+		return p.makerAmong(p.usualOutputs(), file)
 	}
 	return artifacts.Input{}
 }
@@ -123,10 +143,13 @@ func (p *Plan) builtInMaker(file string) artifacts.Input {
 // ownMaker returns the input that reads a file from the user's stage that writes it, if there is one.
 func (p *Plan) ownMaker(file string) artifacts.Input { return p.makerAmong(p.ownOutputs(), file) }
 
-func (p *Plan) makerAmong(made []Made, file string) artifacts.Input {
-	for _, m := range made {
-		if m.Holds(file) && (m.Output.Manifest == "" || p.writer(m)(file)) {
-			return artifacts.Input{Stage: m.Stage, Output: path.Join(m.Output.Name, file[len(m.Output.Path):])}
+// makerAmong finds the output that is the file, or else the nearest folder of outputs above it.
+func (p *Plan) makerAmong(outputs *outputList, file string) artifacts.Input {
+	for end := len(file); end > 0; end = strings.LastIndexByte(file[:end], '/') {
+		for _, m := range outputs.byPath[file[:end]] {
+			if m.Holds(file) && (m.Output.Manifest == "" || p.writer(m)(file)) {
+				return artifacts.Input{Stage: m.Stage, Output: path.Join(m.Output.Name, file[end:])}
+			}
 		}
 	}
 	return artifacts.Input{}
@@ -226,9 +249,17 @@ func (d *Declaration) madeAt(base, glob string) []Made {
 	if p.isOutline {
 		return nil
 	}
-	made := append(p.ownOutputs(), p.placedOutputs()...)
-	if inside := strings.HasPrefix(base, OutFolder+"/"); inside || canMatch(base, glob, artifacts.Output{Path: OutFolder, Folder: true}) {
-		made = append(made, p.usualOutputs(inside)...)
+	made := slices.Concat(p.ownOutputs().made, p.placedOutputs().made)
+	if strings.HasPrefix(base, OutFolder+"/") {
+		made = append(made, p.usualOutputs().made...)
+	} else if canMatch(base, glob, artifacts.Output{Path: OutFolder, Folder: true}) {
+		// Unless its folder is named, a target counts only if `all` builds it or it has been built.
+		all := p.AllTargets()
+		for _, m := range p.usualOutputs().made {
+			if p.Exists(m.Output.Path) || slices.Contains(all, m.Stage) {
+				made = append(made, m)
+			}
+		}
 	}
 	made = slices.DeleteFunc(made, func(m Made) bool {
 		return !canMatch(base, glob, m.Output) || p.takesAsItIs(path.Join(base, glob), m.Stage)
@@ -245,7 +276,7 @@ func (d *Declaration) MadeIn(dir string, counts func(file string) bool, reads fu
 	if p.isOutline {
 		return nil
 	}
-	made := slices.DeleteFunc(append(p.ownOutputs(), p.placedOutputs()...), func(m Made) bool {
+	made := slices.DeleteFunc(slices.Concat(p.ownOutputs().made, p.placedOutputs().made), func(m Made) bool {
 		inner, inside := below(m.Output.Path, dir)
 		if m.Output.Folder {
 			inner += "/"

@@ -63,15 +63,16 @@ func (p *Plan) ownSettings(name string) (stageSettings, bool) {
 
 // checkOwnStages refuses names and outputs that clash, whichever target is asked for.
 func (p *Plan) checkOwnStages() error {
-	names, writers := p.OwnStages(), map[string]string{}
-	for i, name := range names {
+	taken, writers := map[string]bool{}, map[string]string{}
+	for _, name := range p.OwnStages() {
 		builtIn := p.Catalog.Named(name) != nil || slices.Contains(p.Catalog.Commands, name)
-		if builtIn || slices.Contains(names[:i], name) || !instanceName.MatchString(name) {
+		if builtIn || taken[name] || !instanceName.MatchString(name) {
 			return p.ownError(name, "", errors.New("that name is taken, or is not a plain word; rename the stage, which keeps its results"))
 		}
+		taken[name] = true
 		s, _ := p.ownSettings(name)
 		for _, output := range s.Outputs {
-			if other, taken := writers[p.Relative(output)]; taken {
+			if other := writers[p.Relative(output)]; other != "" {
 				return p.ownError(name, "outputs", fmt.Errorf("stages %s and %s both write %s; give one of them another output", other, name, output))
 			}
 			writers[p.Relative(output)] = name

@@ -32,6 +32,8 @@ type Plan struct {
 	LeftOut []LeftOut
 	// Force computes the goals again, whatever is stored.
 	Force bool
+	// These list the outputs of the user's stages, of targets under out/, and of targets elsewhere.
+	own, usual, placed outputList
 	// outlined is made when it is first needed, and isOutline marks the plan inside one.
 	outlined  *outline
 	isOutline bool
