@@ -40,7 +40,7 @@ type announcer struct {
 
 // announce makes a session that has joined the store tell others of its stages.
 func (s *session) announce() {
-	a := &announcer{Observer: s.observer, store: s.store}
+	a := &announcer{Observer: s.observer, store: s.Store}
 	a.run = activity.Run{Version: activity.Version, Command: s.workspace.Command, Process: os.Getpid(), Began: time.Now()}
 	leave := s.leave
 	s.observer, s.leave = a, func() {
@@ -128,7 +128,7 @@ func failureName(stage string) string { return failuresFolder + "/" + url.QueryE
 // LastError returns the error of a stale stage's latest attempt, or "" if it has had none since its inputs changed.
 func (w *Workspace) LastError(o Outcome) string {
 	var last failure
-	if o.State != Stale || len(o.WaitsFor) > 0 || !w.newSession(true).store.Record(failureName(o.Name), &last) || last.Key != o.Key {
+	if o.State != Stale || len(o.WaitsFor) > 0 || !w.newSession(true).Store.Record(failureName(o.Name), &last) || last.Key != o.Key {
 		return ""
 	}
 	return last.Error
@@ -136,7 +136,7 @@ func (w *Workspace) LastError(o Outcome) string {
 
 // Runs says what the runs that are working in the workspace are doing, the oldest first.
 func (w *Workspace) Runs() []activity.Run {
-	s := w.newSession(true).store
+	s := w.newSession(true).Store
 	runs, alive := []activity.Run{}, sync.OnceValue(s.OtherRuns)
 	for _, name := range s.List(store.Temp) {
 		var run activity.Run

@@ -78,7 +78,7 @@ type walk struct {
 }
 
 func (s *session) newWalk(g *Graph, earlier []Outcome) *walk {
-	w := &walk{session: s, graph: g, nodes: map[string]*node{}, earlier: map[string]*Outcome{}, running: make(chan struct{}, s.cores.size)}
+	w := &walk{session: s, graph: g, nodes: map[string]*node{}, earlier: map[string]*Outcome{}, running: make(chan struct{}, s.cores.Size)}
 	for _, outcome := range earlier {
 		w.earlier[outcome.Name] = &outcome
 	}
@@ -148,7 +148,7 @@ func (n *node) visit(ctx context.Context) {
 	}
 	n.state, n.outcome.Seconds = settled, time.Since(n.began).Round(time.Millisecond).Seconds()
 	if m := n.outcome.Manifest; m != nil {
-		n.session.store.Use(store.Name(store.Stages, m.Key)) // For gc, being found fresh is a use too.
+		n.session.Store.Use(store.Name(store.Stages, m.Key)) // For gc, being found fresh is a use too.
 	}
 	if earlier != nil && (n.outcome.State.Current() || n.outcome.Spared || earlier.State == Failed) {
 		n.outcome = *earlier // The user has been told, and any work was done by this command.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/input"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 )
@@ -23,13 +24,13 @@ func (n *node) lock(ctx context.Context) (release func(), waited bool, err error
 			claims = append(claims, w.paths().OutputClaim(out.Path, false))
 		}
 	}
-	results := map[string]*stageResult{}
+	results := map[string]*record.Stage{}
 	for _, f := range n.files {
-		if f.madeAt != "" && !n.pin(f, results) {
-			claims = append(claims, w.paths().OutputClaim(f.madeAt, true))
+		if f.MadeAt != "" && !n.pin(f, results) {
+			claims = append(claims, w.paths().OutputClaim(f.MadeAt, true))
 		}
 	}
-	release, err = n.session.store.Hold(ctx, claims, func(claim store.Claim, holder string) {
+	release, err = n.session.Store.Hold(ctx, claims, func(claim store.Claim, holder string) {
 		_, what, _ := strings.Cut(claim.Name, " ")
 		if !waited {
 			n.session.observer.Notice(n.stage.Name, fmt.Sprintf("waiting for %s, which is using %s", holder, what))
@@ -41,12 +42,12 @@ func (n *node) lock(ctx context.Context) (release func(), waited bool, err error
 
 // pin makes a program or a small input independent of its file. So a match
 // goes on with the engine that it began with, while another run builds the next.
-func (n *node) pin(f *inputFile, results map[string]*stageResult) bool {
-	if n.stage.Recipe.Traits.UserProgram || !f.executable && f.File.Size > largestPinned {
+func (n *node) pin(f *input.File, results map[string]*record.Stage) bool {
+	if n.stage.Recipe.Traits.UserProgram || !f.Executable && f.File.Size > largestPinned {
 		return false
 	}
 	if results[f.Stage] == nil {
-		results[f.Stage] = n.session.stageResult(f.Key)
+		results[f.Stage] = record.LoadStage(n.session.Store, f.Key)
 	}
 	result := results[f.Stage]
 	if result == nil || result.Uncopied {
@@ -54,7 +55,7 @@ func (n *node) pin(f *inputFile, results map[string]*stageResult) bool {
 	}
 	for _, out := range result.Manifest.Outputs {
 		if out.Digest == f.File.Digest && n.walk.present(record.PieceObjects(result.Pieces[out.Name])) {
-			f.onDisk, f.pieces = "", result.Pieces[out.Name]
+			f.OnDisk, f.Pieces = "", result.Pieces[out.Name]
 			return true
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/publish"
+	"github.com/kingmaker/kingmaker/artifacts/internal/sharedcache"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -40,16 +42,33 @@ func (n *node) runJob(ctx context.Context, draft *manifest.Manifest) error {
 	n.result = result
 	if !n.stage.Volatile {
 		name := store.Name(store.Stages, result.Manifest.Key)
-		if err := n.session.store.PutRecord(name, result); err != nil {
+		if err := n.session.Store.PutRecord(name, result); err != nil {
 			return j.keepWorkDir(err)
 		}
 		if n.stage.Recipe.Traits.UserProgram {
-			_ = n.session.store.WriteFile(watchedName(draft)) // The store has just taken a larger file.
+			_ = n.session.Store.WriteFile(watchedName(draft)) // The store has just taken a larger file.
 		}
-		n.session.store.Remove(store.Name(store.Checkpoints, draft.Key))
+		n.session.Store.Remove(store.Name(store.Checkpoints, draft.Key))
 		if n.stage.Force {
-			n.session.spoil(name)
+			sharedcache.MarkCorrupt(n.session.Store, name)
 		}
 	}
-	return n.publish(ctx, Built, result.Manifest, j.temps())
+	return n.publish(ctx, Built, result.Manifest, j.outputs.Temps())
+}
+
+func (n *node) places() *publish.Stage {
+	return &publish.Stage{
+		Dir: n.session.Dir, Name: n.stage.Name, Outputs: n.stage.Outputs, Config: n.stage.Config, Contradicts: n.stage.Contradicts,
+		Force: n.stage.Force, UserProgram: n.stage.Recipe.Traits.UserProgram, ReadManifest: n.readManifest,
+		Notice: func(text string) { n.session.observer.Notice(n.stage.Name, text) },
+	}
+}
+
+// publish puts temporary files, listed by output name, in place, and settles the stage.
+func (n *node) publish(ctx context.Context, state State, m *manifest.Manifest, temps map[string]string) error {
+	if err := n.places().Publish(ctx, string(state), m, temps); err != nil {
+		return err
+	}
+	n.settle(state, m)
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -43,64 +44,25 @@ func (n *node) copyLimit() int64 {
 	return DefaultMaxCopy
 }
 
-// copies has the size of a job's outputs, and the shards that it has stored only for the sake of their copy.
-type copies struct {
-	limit, written int64
-	shards         []digest.Digest
-}
-
-// wrote counts bytes of an output that has a file.
-func (j *job) wrote(size int) {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	j.copies.written += int64(size)
-}
-
-// pastCopying reports whether the outputs have grown too big for a copy, so that what is stored from now on would be garbage.
-func (j *job) pastCopying() bool {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	return j.copies.written > max(j.copies.limit, 0)
-}
-
-// settleCopies completes the copy of the outputs, now that their size is known, or takes it back.
-func (j *job) settleCopies(result *stageResult) error {
-	if j.copies.written > j.copies.limit {
-		j.dropCopies(result)
-		return nil
-	}
-	for _, out := range j.outputs {
-		if err := out.storePieces(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// dropCopies forgets the copy of the outputs, and the shards that only served it.
+// forgetCopiedShards drops the records of the shards that only served a copy of the outputs, which is not kept after all.
 // Their objects are left to gc, which alone can tell whether another result shares them.
-func (j *job) dropCopies(result *stageResult) {
-	for _, out := range result.Manifest.Outputs {
-		if out.Path != "" {
-			result.Uncopied, result.FromShards = true, j.node.stage.Recipe.Traits.Remake == recipe.FromShards
-			delete(result.Pieces, out.Name)
-		}
-	}
+func (j *job) forgetCopiedShards(result *record.Stage) {
+	result.FromShards = j.node.stage.Recipe.Traits.Remake == recipe.FromShards
 	needed, dropped := map[digest.Digest]bool{}, map[digest.Digest]bool{}
 	for _, object := range result.Objects() {
 		needed[object] = true
 	}
-	for _, key := range j.copies.shards {
-		if shard := j.session.shardResult(key); shard != nil && !needed[shard.Out.Digest] {
+	for _, key := range j.computedShards {
+		if shard := record.LoadShard(j.session.Store, key); shard != nil && !needed[shard.Out.Digest] {
 			dropped[key] = true
-			j.session.store.Remove(store.Name(store.Shards, key))
+			j.session.Store.Remove(store.Name(store.Shards, key))
 		}
 	}
 	result.Shards = slices.DeleteFunc(result.Shards, func(key digest.Digest) bool { return dropped[key] })
 }
 
 // restorable returns the stored result under the draft's key if all of its outputs can be put in place, or nil.
-func (n *node) restorable(ctx context.Context, draft *manifest.Manifest) *stageResult {
+func (n *node) restorable(ctx context.Context, draft *manifest.Manifest) *record.Stage {
 	result := n.walk.stored(draft.Key)
 	if result == nil {
 		result = n.rekeySecrets(ctx, draft)
@@ -118,7 +80,7 @@ func (n *node) restorable(ctx context.Context, draft *manifest.Manifest) *stageR
 }
 
 func (n *node) holdsAll(ctx context.Context, m *manifest.Manifest) bool {
-	return !slices.ContainsFunc(m.Outputs, func(out manifest.Output) bool { return out.Path != "" && !n.session.holds(ctx, out) })
+	return !slices.ContainsFunc(m.Outputs, func(out manifest.Output) bool { return out.Path != "" && !n.session.Holds(ctx, out) })
 }
 
 // remake restores outputs of which the store has no copy, by running the recipe, on the result's own shards if those hold them.
@@ -135,5 +97,5 @@ func (n *node) remake(ctx context.Context, m *manifest.Manifest) error {
 	case err != nil || !slices.Equal(again.Manifest.Outputs, m.Outputs):
 		return fmt.Errorf("%w: what it holds does not give the outputs again", store.ErrDamaged)
 	}
-	return n.publish(ctx, Restored, m, j.temps())
+	return n.publish(ctx, Restored, m, j.outputs.Temps())
 }

@@ -5,9 +5,9 @@ package artifacts
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/executor"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -18,7 +18,7 @@ var errDeclined = errors.New("it was not done again; list it under frozen to go 
 
 // cost returns the seconds that a build took, or would have if none of its engine time had been stored.
 func (s *session) cost(m *manifest.Manifest) float64 {
-	return max(m.Seconds, m.EngineSeconds/float64(s.cores.size))
+	return max(m.Seconds, m.EngineSeconds/float64(s.cores.Size))
 }
 
 // mustAsk reports whether the user has to agree before the stage's last build is done again.
@@ -28,43 +28,25 @@ func (n *node) mustAsk() bool {
 		last != nil && max(last.Seconds, last.EngineSeconds) > askAbove.Seconds()
 }
 
+// ask puts the question once, however many shards wait for the answer.
 func (n *node) ask(ctx context.Context) error {
-	if !n.agreed {
+	n.asked.Do(func() {
 		last := n.outcome.Previous
 		spent := time.Duration(max(last.Seconds, last.EngineSeconds) * float64(time.Second))
-		n.agreed = n.session.workspace.Confirm(ctx, n.stage.Name, n.outcome.Reason, spent)
-		if !n.agreed {
-			return errDeclined
+		if !n.session.workspace.Confirm(ctx, n.stage.Name, n.outcome.Reason, spent) {
+			n.declined = errDeclined
 		}
-	}
-	return nil
+	})
+	return n.declined
 }
 
-// askingExecutor asks before it passes on a shard that takes the place of one
-// in the last build. Only by then is it known that the store will not save it.
-type askingExecutor struct{ next executor }
-
-func (e askingExecutor) ahead() int { return e.next.ahead() }
-
-func (e askingExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
-	allowed := make(chan *task)
-	var group sync.WaitGroup
-	defer group.Wait()
-	group.Go(func() { e.next.run(ctx, b, allowed) })
-	defer close(allowed)
-	var err error
-	for t := range tasks {
-		if n := b.job.node; err == nil && t.index < n.outcome.Previous.Shards {
-			err = n.ask(ctx)
-		}
-		if err != nil {
-			b.finish(t, nil, err)
-			continue
-		}
-		select {
-		case allowed <- t:
-		case <-ctx.Done():
-			b.finish(t, nil, ctx.Err())
-		}
+// refuseUnlessAgreed asks before a shard takes the place of one in the last
+// build. Only by then is it known that the store will not save it.
+func (b *batch) refuseUnlessAgreed(ctx context.Context, t *executor.Task) bool {
+	n := b.job.node
+	if t.Index >= n.outcome.Previous.Shards || n.ask(ctx) == nil {
+		return false
 	}
+	b.Finish(t, nil, errDeclined)
+	return true
 }

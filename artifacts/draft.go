@@ -7,17 +7,14 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
+	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/code"
-	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -76,36 +73,23 @@ func (n *node) resolve(ctx context.Context) error {
 	}
 	stage := *n.stage
 	stage.Inputs = slices.Clone(stage.Inputs)
-	resolver := &Resolver{node: n, memos: n.session.newMemos(n.stage.Name, nil)}
+	resolver := &Resolver{node: n, memos: answers.NewBook(n.session.Store).Memos(n.stage.Name)}
 	if err := stage.Resolve(ctx, &stage, resolver); err != nil {
 		return err
 	}
-	_ = resolver.memos.save() // Forgetting is always allowed.
+	_ = resolver.memos.Save() // Forgetting is always allowed.
 	n.stage = &stage
 	return nil
 }
 
-func codeFor(r recipe.Bound) (manifest.Code, error) {
-	id := cmp.Or(r.ID, r.Package)
+func codeFor(r recipe.Bound) (c manifest.Code, err error) {
 	if r.Traits.UserProgram || r.Traits.Code != nil {
-		parts, err := code.Only(r.Traits.Code)
-		return codeFrom(id, parts), err
+		c.Parts, err = code.Only(r.Traits.Code)
+	} else {
+		c.Parts, err = code.Of(r.Package)
 	}
-	parts, err := code.Of(r.Package)
-	return codeFrom(id, parts), err
-}
-
-// codeOf returns this program's code for the recipe with that ID.
-func codeOf(id string) (manifest.Code, error) {
-	return codeFor(recipe.Bound{ID: id, Package: recipe.PackageOf(id)})
-}
-
-func codeFrom(id string, parts map[string]string) manifest.Code {
-	sum := digest.NewWriter()
-	for _, name := range slices.Sorted(maps.Keys(parts)) {
-		_, _ = fmt.Fprintln(sum, name, parts[name])
-	}
-	return manifest.Code{Package: id, Digest: sum.Sum(), Parts: parts}
+	c.Package, c.Digest = cmp.Or(r.ID, r.Package), code.Sum(c.Parts)
+	return c, err
 }
 
 // adoptUnknown gives m the unknown parameters of the latest build that agrees with it in all else.
@@ -146,19 +130,10 @@ func (n *node) adoptUnknown(ctx context.Context, m, previous *manifest.Manifest)
 	}
 }
 
-// emptyFolderPath returns the path that an output would have, if it stands for an empty folder, and otherwise "".
-func emptyFolderPath(declared []manifest.Declared, name string) string {
-	if path.Base(name) != recipe.EmptyFolder {
-		return ""
-	}
-	folder, _ := workspace.PathOf(path.Dir(name), declared...)
-	return path.Join(folder, recipe.EmptyFolder)
-}
-
 // A Resolver gives a stage's Resolve function what only the build knows.
 type Resolver struct {
 	node  *node
-	memos *memos
+	memos *answers.Memos
 }
 
 // Manifest returns the manifest of a stage that this one waits for, directly or
@@ -179,19 +154,19 @@ func (r *Resolver) ReadOutput(ctx context.Context, stage, name string) ([]byte, 
 	if len(files) != 1 {
 		return nil, fmt.Errorf("output %q of %s is not one file", name, stage)
 	}
-	return files[0].read()
+	return files[0].ReadAll()
 }
 
 // Digest returns the digest of a file, from the cache where that is safe.
 func (r *Resolver) Digest(ctx context.Context, path string) (manifest.Digest, error) {
-	entry, err := r.node.session.hashes.Hash(ctx, r.node.session.workspace.Abs(path))
+	entry, err := r.node.session.Hashes.Hash(ctx, r.node.session.Abs(path))
 	return entry.Digest, err
 }
 
 // Remember returns what compute gave when it was last asked this question,
 // which must therefore hold everything that the answer depends on.
 func (r *Resolver) Remember(question string, compute func() (string, error)) (string, error) {
-	memo := r.memos.open("resolve")
+	memo := r.memos.Open("resolve", nil)
 	if answer, ok := memo.Get(question); ok {
 		return answer, nil
 	}
@@ -217,10 +192,4 @@ func (w *walk) finished(stage string) *node {
 		}
 	}
 	return nil
-}
-
-func removeTemps(temps map[string]string) {
-	for _, path := range temps {
-		_ = os.Remove(path) // Most have been renamed. The next run removes any that stay.
-	}
 }

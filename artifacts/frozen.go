@@ -10,6 +10,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -18,7 +19,7 @@ import (
 func (w *walk) findFrozen() {
 	w.frozen, w.spared = map[string]bool{}, map[string]bool{}
 	for name, n := range w.nodes {
-		if n.stage.Frozen && w.session.workspace.aside == "" && n.readManifests() == nil && n.previous() != nil {
+		if n.stage.Frozen && w.session.Aside == "" && n.readManifests() == nil && n.previous() != nil {
 			w.frozen[name] = true
 		}
 	}
@@ -50,7 +51,7 @@ func (n *node) keepFrozen(ctx context.Context) error {
 	} else if len(n.outcome.WaitsFor) > 0 {
 		n.outcome.Reason = "it was made with " + inWords(n.outcome.WaitsFor) + ", which is not up to date"
 	}
-	n.outcome.WaitsFor, n.result = nil, n.session.stageResult(kept.Key)
+	n.outcome.WaitsFor, n.result = nil, record.LoadStage(n.session.Store, kept.Key)
 	// Keep the last build's output paths.
 	stage := *n.stage
 	stage.Outputs = outputsOf(kept, n.stage.Outputs)
@@ -88,12 +89,12 @@ func (n *node) lostOutput(ctx context.Context, m *manifest.Manifest) string {
 		switch {
 		case out.Path == "" && (n.result == nil || !n.walk.present(record.PieceObjects(n.result.Pieces[out.Name]))):
 			return "the store lacks its results"
-		case out.Path != "" && !n.session.holds(ctx, out):
+		case out.Path != "" && !n.session.Holds(ctx, out):
 			return out.Path + " is missing or was modified"
 		}
 	}
 	for _, out := range n.stage.Outputs {
-		if out.Path != "" && !exists(n.session.workspace.outputPath(out.ManifestPath())) {
+		if out.Path != "" && !workspace.Exists(n.session.OutputPath(out.ManifestPath())) {
 			return out.ManifestPath() + " is missing"
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/collect"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -21,19 +22,19 @@ type (
 
 // Collect removes old results from the store, within the limits.
 func (w *Workspace) Collect(ctx context.Context, limits Limits) (Collection, error) {
-	if !exists(w.storeDir()) {
+	if !workspace.Exists(w.paths().StoreDir()) {
 		return Collection{Stages: []collect.Holding{}}, nil
 	}
 	s, err := w.open(ctx, limits.DryRun)
 	if errors.Is(err, syscall.ENOSPC) { // This is when it is needed most.
 		s, err = w.inspect()
-		s.store.ReadOnly = false
+		s.Store.ReadOnly = false
 	}
 	if err != nil {
 		return Collection{}, err
 	}
 	defer s.close()
-	return collect.GC(ctx, s.dir(), limits)
+	return collect.GC(ctx, s.Dir, limits)
 }
 
 // Clean removes the outputs and manifests of the stages that chosen accepts.
@@ -43,7 +44,7 @@ func (w *Workspace) Clean(ctx context.Context, chosen func(*manifest.Manifest) b
 		return Cleaning{}, err
 	}
 	defer s.close()
-	return collect.Clean(ctx, s.dir(), chosen)
+	return collect.Clean(ctx, s.Dir, chosen)
 }
 
 // open joins the workspace, unless nothing is to be changed.
@@ -56,6 +57,6 @@ func (w *Workspace) open(ctx context.Context, readOnly bool) (*session, error) {
 
 // Manifests returns the absolute paths of all the manifests that the workspace knows of.
 func (w *Workspace) Manifests() []string {
-	files, _ := collect.ManifestFiles(w.newSession(true).dir()) // The audit reports what it cannot read.
+	files, _ := collect.ManifestFiles(w.newSession(true).Dir) // The audit reports what it cannot read.
 	return files
 }

@@ -3,18 +3,19 @@ package artifacts
 // This file runs one recipe, and is its view of the world.
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
+	"github.com/kingmaker/kingmaker/artifacts/internal/executor"
+	"github.com/kingmaker/kingmaker/artifacts/internal/output"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
@@ -30,62 +31,59 @@ type job struct {
 	session  *session
 	node     *node
 	manifest *manifest.Manifest
-	memos    *memos
-	scratch  scratchFolders
+	book     *answers.Book
+	memos    *answers.Memos
+	scratch  store.Scratches
 	workDir  string
-	share    share
+	share    executor.Share
+	outputs  *output.Set
 	packer   packer
 	// replay, if not nil, lists the shards that stand for the tasks, whatever those are.
 	replay []digest.Digest
 
 	mutex         sync.Mutex
 	findings      manifest.Findings
-	outputs       []*output
 	refers        []digest.Digest
 	shards        ShardCount
 	shardKeys     []digest.Digest
 	ranOn         []string
 	engineSeconds float64
-	copies        copies
 	seen          *runner.Seen
-	// sources tells which shard made an object, and held has the bytes of results that are being handed over.
-	sources map[digest.Digest]shardSource
-	held    map[digest.Digest][]byte
-}
-
-type shardSource struct {
-	key  digest.Digest
-	pack compression.Format
+	// computedShards lists those, other than engine time, that this job has stored.
+	computedShards []digest.Digest
 }
 
 func (n *node) newJob(draft *manifest.Manifest) *job {
-	j := &job{
-		session: n.session, node: n, manifest: draft, scratch: scratchFolders{store: n.session.store},
-		share: share{budget: n.session.cores}, copies: copies{limit: n.copyLimit()},
-		packer:  packer{store: n.session.store},
-		memos:   n.session.newMemos(draft.Code.Digest.String(), nil),
-		sources: map[digest.Digest]shardSource{}, held: map[digest.Digest][]byte{},
+	s := n.session
+	book := answers.NewBook(s.Store)
+	book.Forget = n.stage.Force
+	book.Fetch = func(folder string) {
+		if len(s.Store.List(folder)) == 0 {
+			s.cache.FetchTopic(n.stage.Name, folder)
+		}
 	}
-	j.memos.book.forget = n.stage.Force
-	return j
+	return &job{
+		session: s, node: n, manifest: draft, book: book, memos: book.Memos(draft.Code.Digest.String()),
+		scratch: store.Scratches{Store: s.Store}, share: executor.Share{Budget: s.cores},
+		outputs: output.NewSet(s.Store, n.copyLimit()), packer: packer{store: s.Store},
+	}
 }
 
-func (j *job) run(ctx context.Context) (*stageResult, error) {
-	j.memos.book.fetch = j.fetchTopic
+func (j *job) run(ctx context.Context) (*record.Stage, error) {
 	defer j.packer.flush()
-	if err := j.share.hold(ctx, 1); err != nil {
+	if err := j.share.Hold(ctx, 1); err != nil {
 		return nil, err
 	}
-	err := guarded(func() error { return j.node.stage.Recipe.Run(ctx, j) })
-	j.share.drop()
+	err := executor.Guarded(func() error { return j.node.stage.Recipe.Run(ctx, j) })
+	j.share.Drop()
 	// A changing input explains any failure, and spoils whatever was learnt from it.
-	if changed := j.node.files.unchanged(); changed != nil {
+	if changed := j.node.files.Unchanged(); changed != nil {
 		return nil, changed
 	}
 	if unread := j.node.completeDraft(ctx, j.manifest); unread != nil {
 		return nil, cmp.Or(err, unread)
 	}
-	if saveErr := j.memos.save(); err == nil {
+	if saveErr := j.memos.Save(); err == nil {
 		err = errors.Join(ctx.Err(), saveErr, j.failedChecks())
 	}
 	if err != nil {
@@ -98,16 +96,6 @@ func (j *job) run(ctx context.Context) (*stageResult, error) {
 	return result, err
 }
 
-// guarded turns a panic into an error, so that a fault in one recipe fails only its stage.
-func guarded(run func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the recipe panicked, which is a fault in its code: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return run()
-}
-
 func (j *job) failedChecks() error {
 	var errs []error
 	for _, check := range j.findings.Checks {
@@ -118,104 +106,51 @@ func (j *job) failedChecks() error {
 	return errors.Join(errs...)
 }
 
-func (j *job) collect() (*stageResult, error) {
+func (j *job) collect() (*record.Stage, error) {
 	m := *j.manifest
-	m.Outputs = nil
-	result := &stageResult{
-		Version: record.StageVersion, Manifest: &m, Pieces: map[string][]piece{}, Refers: j.refers,
-		Shards: j.shardKeys, Topics: j.memos.book.ids(), Private: j.node.stage.Private,
+	result := &record.Stage{
+		Version: record.StageVersion, Manifest: &m, Refers: j.refers,
+		Shards: j.shardKeys, Topics: j.book.Topics(), Private: j.node.stage.Private,
 	}
-	for _, declared := range m.Declared {
-		before := len(m.Outputs)
-		for _, out := range j.outputs {
-			if _, ours := workspace.PathOf(out.Name, declared); !ours {
-				continue
-			}
-			if err := out.Close(); err != nil {
-				return nil, err
-			}
-			m.Outputs, result.Pieces[out.Name] = append(m.Outputs, out.Output), out.pieces
-		}
-		if len(m.Outputs) == before && !declared.Folder {
-			return nil, fmt.Errorf("the recipe did not write its output %s", declared.Name)
-		}
+	if err := j.outputs.Finish(result); err != nil {
+		return nil, err
+	}
+	if result.Uncopied {
+		j.forgetCopiedShards(result)
 	}
 	m.Findings, m.Shards, m.RanOn = j.findings, j.shards.Total, j.nodesUsed()
 	m.Started, m.Seconds = j.node.began.UTC().Truncate(time.Millisecond), time.Since(j.node.began).Round(time.Millisecond).Seconds()
 	m.EngineSeconds = math.Ceil(j.engineSeconds*1000) / 1000
 	traits := j.node.stage.Recipe.Traits
 	m.Training = traits.Training || traits.UserProgram && m.Seconds >= manifest.LongRunSeconds
-	return result, j.settleCopies(result)
-}
-
-// temps lists the temporary files by output name.
-func (j *job) temps() map[string]string {
-	temps := map[string]string{}
-	for _, out := range j.outputs {
-		if out.file.File != nil {
-			temps[out.Name] = out.file.Name()
-		}
-	}
-	return temps
+	return result, nil
 }
 
 func (j *job) cleanUp() {
-	for _, out := range j.outputs {
-		_ = out.file.close() // It is closed already unless the recipe failed.
-	}
-	removeTemps(j.temps())
-	j.scratch.remove()
+	j.outputs.Discard()
+	j.scratch.Remove()
 	if j.workDir != "" {
 		_ = store.RemoveAll(j.workDir) // What stays is for gc.
 	}
 }
 
 func (j *job) Inputs(role string) []recipe.File { return j.node.files.Inputs(role) }
-func (j *job) Scratch() (string, error)         { return j.scratch.add() }
+func (j *job) Scratch() (string, error)         { return j.scratch.Add() }
 
-func (j *job) Create(name string) (_ recipe.Output, err error) {
+func (j *job) Create(name string) (recipe.Output, error) {
 	path, declared := workspace.PathOf(name, j.manifest.Declared...)
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	if !declared || slices.ContainsFunc(j.outputs, func(out *output) bool { return out.Name == name }) {
-		return nil, fmt.Errorf("the output %q is not declared, or is written twice", name)
+	if !declared {
+		return nil, fmt.Errorf("the output %q is not declared", name)
 	}
-	out := &output{job: j, file: &tempFile{sum: digest.NewWriter()}}
-	out.Name, out.Path, out.frames.Emit = name, path, out.addPiece
-	if !j.node.stage.Verbatim {
-		out.frames.Format = compression.ForName(path)
+	if j.node.stage.Verbatim {
+		return j.outputs.Create(name, path, compression.None)
 	}
-	if path != "" {
-		if out.file, err = newTempFile(j.session.store); err != nil {
-			return nil, err
-		}
-	}
-	j.outputs = append(j.outputs, out)
-	return out, nil
+	return j.outputs.Create(name, path, compression.ForName(path))
 }
 
-func (j *job) Load(blob recipe.Blob) ([]byte, error) {
-	if blob.Data != nil {
-		return blob.Data, nil
-	}
-	if data, ok := j.inHand(blob.Digest); ok {
-		return bytes.Clone(data), nil // The original's room is about to be reused.
-	}
-	return j.session.store.Object(blob.Digest, nil)
-}
-
-func (j *job) inHand(sum digest.Digest) ([]byte, bool) {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	data, ok := j.held[sum]
-	return data, ok
-}
-
-func (j *job) sourceOf(sum digest.Digest) shardSource {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	return j.sources[sum]
-}
+func (j *job) Load(blob recipe.Blob) ([]byte, error) { return j.outputs.Load(blob) }
+func (j *job) Jobs() int                             { return j.session.cores.Size }
+func (j *job) Reserve(ctx context.Context) error     { return j.share.Hold(ctx, j.Jobs()) }
 
 func (j *job) Refer(blob recipe.Blob) {
 	j.mutex.Lock()
@@ -224,22 +159,22 @@ func (j *job) Refer(blob recipe.Blob) {
 }
 
 func (j *job) Memo(topic string, uses ...string) recipe.Memo {
-	return j.memos.open(topic, j.node.files.with(uses...)...)
+	return j.memos.Open(topic, j.node.files.With(uses...))
 }
 
 func (j *job) Checkpoint() []byte {
 	if j.node.stage.Force {
 		return nil
 	}
-	state, _ := j.session.store.Read(store.Name(store.Checkpoints, j.manifest.Key), nil) // A damaged one is as good as none.
+	state, _ := j.session.Store.Read(store.Name(store.Checkpoints, j.manifest.Key), nil) // A damaged one is as good as none.
 	return state
 }
 
 func (j *job) SaveCheckpoint(state []byte) error {
-	if err := j.node.files.unchanged(); err != nil {
+	if err := j.node.files.Unchanged(); err != nil {
 		return err
 	}
-	return j.session.store.Write(store.Name(store.Checkpoints, j.manifest.Key), state)
+	return j.session.Store.Write(store.Name(store.Checkpoints, j.manifest.Key), state)
 }
 
 func (j *job) Count(name string, n int64) {
@@ -307,7 +242,7 @@ func (j *job) LastShards() (shards []recipe.StoredShard) {
 	if last == nil || j.node.stage.Force || last.Code.Package != j.manifest.Code.Package {
 		return nil
 	}
-	if result := j.session.stageResult(last.Key); result != nil {
+	if result := record.LoadStage(j.session.Store, last.Key); result != nil {
 		for _, key := range result.Shards {
 			if shard := j.node.walk.storedShard(key); shard != nil {
 				// The first release's shards do not name their engine.
@@ -326,3 +261,15 @@ func (j *job) Progress(unit string, done, total int64) {
 }
 
 func (j *job) Standing(text string) { j.session.observer.Standing(j.node.stage.Name, text) }
+
+// nodesUsed lists the nodes that did the stage's shards, and those of inputs that have no manifest file to say so.
+func (j *job) nodesUsed() []string {
+	used := j.ranOn
+	for _, name := range j.node.stage.Needs() {
+		if maker := j.node.walk.nodes[name].outcome; len(maker.Outputs) == 0 && maker.Manifest != nil {
+			used = append(used, maker.Manifest.RanOn...)
+		}
+	}
+	slices.Sort(used)
+	return slices.Compact(used)
+}

@@ -8,11 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/input"
+	"github.com/kingmaker/kingmaker/artifacts/internal/output"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
@@ -53,24 +55,25 @@ type node struct {
 	// parsed is the last of them that was read, and parsedFrom the digest of its text.
 	parsed     *manifest.Manifest
 	parsedFrom digest.Digest
-	files      inputFiles
+	files      input.Files
 	knownSizes func() map[int64]bool
 	outcome    Outcome
 	// unrepeatable is what a probe found of an engine.
 	unrepeatable string
 	// result is set when the outputs are known to be in the store.
-	result *stageResult
+	result *record.Stage
 	// err is why it failed, or has to if it is refused. blockedBy is the refused stage that a blocked one leads to.
 	err       error
 	blockedBy string
-	// agreed means that the user lets it be done again.
-	agreed bool
+	// declined is set if the user, once asked, does not let it be done again.
+	asked    sync.Once
+	declined error
 }
 
 func (n *node) isFrozen() bool { return n.walk.frozen[n.stage.Name] }
 
 // lookOnly reports whether the stage is only to be examined, and not built.
-func (n *node) lookOnly() bool { return n.session.store.ReadOnly || n.walk.spared[n.stage.Name] }
+func (n *node) lookOnly() bool { return n.session.Store.ReadOnly || n.walk.spared[n.stage.Name] }
 
 // notice tells the user something that examining the stage found, once, however often it is examined.
 func (n *node) notice(text string) {
@@ -172,11 +175,11 @@ func (n *node) report(ctx context.Context, draft, current *manifest.Manifest) {
 
 // renew brings a locked stage up to date in the cheapest way. If its outputs are current, only an input has moved.
 func (n *node) renew(ctx context.Context, draft, current *manifest.Manifest) error {
-	defer n.files.removeSpills()
+	defer n.files.RemoveSpills()
 	if current != nil {
 		current = relocated(draft, current)
 		n.settle(Fresh, current)
-		return n.writeManifests(current)
+		return n.places().WriteManifests(current)
 	}
 	n.result = nil
 	if !n.stage.Volatile && !n.forced() {
@@ -218,7 +221,7 @@ func (n *node) readManifests() error {
 
 // readManifest parses each text once. A stage's manifests are all alike, and may list very many inputs.
 func (n *node) readManifest(out Output) (*manifest.Manifest, error) {
-	path := n.session.workspace.outputPath(out.ManifestPath())
+	path := n.session.OutputPath(out.ManifestPath())
 	text, err := busyfile.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -251,7 +254,7 @@ func (n *node) inPlace(ctx context.Context, draft *manifest.Manifest) (current *
 		}
 		m := n.beside[out.Path]
 		switch {
-		case m == nil && !exists(n.session.workspace.outputPath(out.Path)):
+		case m == nil && !workspace.Exists(n.session.OutputPath(out.Path)):
 			return nil, out.Path + " is missing"
 		case m == nil:
 			return nil, out.ManifestPath() + " is missing or unreadable"
@@ -269,8 +272,8 @@ func (n *node) inPlace(ctx context.Context, draft *manifest.Manifest) (current *
 		}
 	}
 	for _, out := range withResults(draft, current).Outputs {
-		if out.Path != "" && !n.session.holds(ctx, out) {
-			if exists(n.session.workspace.outputPath(out.Path)) {
+		if out.Path != "" && !n.session.Holds(ctx, out) {
+			if workspace.Exists(n.session.OutputPath(out.Path)) {
 				return nil, out.Path + " was modified"
 			}
 			return nil, out.Path + " is missing"
@@ -286,7 +289,7 @@ func (n *node) storedPart(key manifest.Digest, current **manifest.Manifest) (fla
 	}
 	if n.walk.thorough {
 		n.result = n.walk.stored(key)
-	} else if n.result = n.session.stageResult(key); n.result != nil {
+	} else if n.result = record.LoadStage(n.session.Store, key); n.result != nil {
 		// Looking for every object that they refer to would slow each run. A gap is found when it is read.
 		for _, out := range n.result.Manifest.Outputs {
 			if out.Path == "" && !n.walk.present(record.PieceObjects(n.result.Pieces[out.Name])) {
@@ -302,11 +305,6 @@ func (n *node) storedPart(key manifest.Digest, current **manifest.Manifest) (fla
 		*current = n.result.Manifest
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // relocated returns the manifest in place, with the draft's paths if an input has moved.
@@ -399,17 +397,17 @@ func (n *node) restore(ctx context.Context, draft *manifest.Manifest) error {
 		return n.remake(ctx, m)
 	}
 	temps := map[string]string{}
-	defer removeTemps(temps)
+	defer output.RemoveTemps(temps)
 	for _, out := range m.Outputs {
-		if out.Path == "" || n.session.holds(ctx, out) {
+		if out.Path == "" || n.session.Holds(ctx, out) {
 			continue
 		}
-		path, err := n.session.assemble(ctx, out, n.result.Pieces[out.Name])
+		path, err := output.Assemble(ctx, n.session.Store, out, n.result.Pieces[out.Name])
 		if err != nil {
 			return err
 		}
 		temps[out.Name] = path
 	}
-	n.session.store.Use(store.Name(store.Stages, m.Key))
+	n.session.Store.Use(store.Name(store.Stages, m.Key))
 	return n.publish(ctx, Restored, m, temps)
 }

@@ -14,9 +14,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
+	"github.com/kingmaker/kingmaker/artifacts/internal/input"
 	"github.com/kingmaker/kingmaker/artifacts/internal/observed"
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
-	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -69,14 +71,14 @@ func (n *node) variables(seen *manifest.Observed) map[string]string {
 		program := runner.Interpreter(name)
 		if seen != nil && len(seen.Unseen) == 0 && program != "" &&
 			!slices.ContainsFunc(seen.Files, func(f manifest.ObservedFile) bool { return strings.Contains(f.Path, program) }) &&
-			!slices.ContainsFunc(n.files, func(f *inputFile) bool { return strings.Contains(f.File.Path, program) }) {
+			!slices.ContainsFunc(n.files, func(f *input.File) bool { return strings.Contains(f.File.Path, program) }) {
 			delete(variables, name)
 		}
 	}
 	search := runner.SearchPaths()
 	for name, value := range variables {
 		if search[name] != "" {
-			value = strings.ReplaceAll(value, n.session.workspace.Root, "{workspace}")
+			value = strings.ReplaceAll(value, n.session.Root, "{workspace}")
 		}
 		variables[name] = runner.Recorded(name, value, n.stage.Secret...)
 	}
@@ -84,7 +86,7 @@ func (n *node) variables(seen *manifest.Observed) map[string]string {
 }
 
 func (s *session) newChecker(ignore []string) observed.Checker {
-	return observed.Checker{Root: s.workspace.Root, Hashes: s.hashes, Ignore: ignore}
+	return observed.Checker{Root: s.Root, Hashes: s.Hashes, Ignore: ignore}
 }
 
 // checker is for all the stage's programs together.
@@ -93,18 +95,18 @@ func (n *node) checker() observed.Checker {
 	if watch := n.stage.Watch; watch != nil {
 		c.Ignore, c.InTree = watch.Ignore, watch.InTree
 	}
-	for _, engine := range n.files.engines() {
+	for _, engine := range n.files.Engines() {
 		c.Ignore, c.Locations = slices.Concat(c.Ignore, engine.Ignore), append(c.Locations, engine.Locations...)
 	}
 	return c
 }
 
 // scope tells a program's declared files, and the stage's outputs, from those that it finds.
-func (n *node) scope(declared inputFiles) observed.Scope {
+func (n *node) scope(declared input.Files) observed.Scope {
 	w := n.session.workspace
-	scope := observed.Scope{Root: w.Root, Own: []string{filepath.Join(w.Root, StoreName), w.storeDir()}}
+	scope := observed.Scope{Root: w.Root, Own: []string{filepath.Join(w.Root, StoreName), w.paths().StoreDir()}}
 	for _, f := range declared {
-		scope.Declare(f.File.Path, f.onDisk)
+		scope.Declare(f.File.Path, f.OnDisk)
 	}
 	for _, out := range n.stage.Outputs {
 		if out.Path != "" {
@@ -142,7 +144,7 @@ func listsTopic(m *manifest.Manifest) digest.Digest {
 }
 
 // observedOtherwise looks for the result of a run that read other files than the last one did. If it finds one, it changes the draft to match.
-func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) *stageResult {
+func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) *record.Stage {
 	if !n.runsPrograms() {
 		return nil
 	}
@@ -150,10 +152,10 @@ func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) 
 	if then := n.withEarlierSecrets(draft.Unobserved()); then != nil {
 		ids = append(ids, listsTopic(then))
 	}
-	try := func() *stageResult {
+	try := func() *record.Stage {
 		var lists []manifest.Observed
 		for _, id := range ids {
-			lists = append(lists, recall[manifest.Observed](n.session, id)...)
+			lists = append(lists, answers.Recall[manifest.Observed](n.session.Store, id)...)
 		}
 		for _, list := range append(lists, manifest.Observed{}) {
 			trial := *draft
@@ -164,7 +166,7 @@ func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) 
 			}
 			tried[trial.Key] = true
 			result := n.restorable(ctx, &trial)
-			if result == nil && !n.lookOnly() {
+			if result == nil {
 				result = n.fetchStage(ctx, &trial)
 			}
 			if result != nil {
@@ -176,7 +178,7 @@ func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) 
 	}
 	result := try()
 	for _, id := range ids {
-		if result == nil && !n.lookOnly() && n.fetchLists(ctx, id) {
+		if result == nil && n.mayFetch() && n.session.cache.FetchTopic(n.stage.Name, record.TopicFolder(id)) {
 			result = try()
 		}
 	}
@@ -191,10 +193,10 @@ func (j *job) Saw(seen runner.Seen) {
 }
 
 // addObserved completes a new result, and its key.
-func (j *job) addObserved(ctx context.Context, result *stageResult) error {
+func (j *job) addObserved(ctx context.Context, result *record.Stage) error {
 	n, m := j.node, result.Manifest
 	defer func() { j.findings = m.Findings }()
-	switch engines := n.files.engines(); {
+	switch engines := n.files.Engines(); {
 	case j.seen != nil && n.stage.Watch != nil:
 		m.Observed = n.checker().Record(ctx, n.scope(n.files).Undeclared(*j.seen))
 		m.Observed.Variables, m.Observed.Off = n.variables(m.Observed), n.stage.Watch.Off
@@ -223,7 +225,7 @@ func (j *job) addObserved(ctx context.Context, result *stageResult) error {
 	}
 	id := listsTopic(m)
 	result.Topics = append(result.Topics, id)
-	return remember(j.session, id, list)
+	return answers.Remember(j.session.Store, id, list)
 }
 
 func unseenWarning(unseen []string) string {
@@ -238,45 +240,4 @@ func bareList(o manifest.Observed) manifest.Observed {
 	}
 	o.Variables = nil
 	return o
-}
-
-// remember adds a value to the set that a topic holds.
-func remember(s *session, id digest.Digest, value any) error {
-	data, err := rawjson.Marshal(value, "")
-	if err != nil {
-		return err
-	}
-	t := topic{folder: topicFolder(id)}
-	return t.write(s.store, appendAnswer(nil, digest.Of(data), string(data)))
-}
-
-// recall returns the values that were remembered under a topic.
-func recall[T any](s *session, id digest.Digest) (values []T) {
-	answers := s.newAnswerBook().topic(id, nil).answers
-	for _, question := range sortedDigests(answers) {
-		var value T
-		if rawjson.Unmarshal([]byte(answers[question]), &value) == nil {
-			values = append(values, value)
-		}
-	}
-	return values
-}
-
-// fetchLists takes the shared cache's lists that the store lacks, and reports whether there were any.
-func (n *node) fetchLists(ctx context.Context, id digest.Digest) (any bool) {
-	s := n.session
-	if n.stage.Private || n.stage.Engine != nil && !s.workspace.Cache.Engines || !s.sharing() {
-		return false
-	}
-	held, err := s.shared.backend.List(ctx, cachePrefix+topicFolder(id))
-	if err != nil {
-		s.loseCache(ctx, err)
-	}
-	for name := range held {
-		if sum, err := digest.Parse(name[strings.LastIndex(name, "/")+1:]); err == nil {
-			name = topicFolder(id) + "/" + sum.String()
-			any = !s.store.Has(name) && s.fetchFile(ctx, n.stage.Name, name) || any
-		}
-	}
-	return any
 }

@@ -17,6 +17,8 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
+	"github.com/kingmaker/kingmaker/artifacts/internal/input"
 	"github.com/kingmaker/kingmaker/artifacts/internal/observed"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -43,11 +45,11 @@ var probing singleflight.Group
 
 // addEngine adds a trial's findings to the node's files, and has the program watched from then on.
 func (n *node) addEngine(ctx context.Context, probe probe, previous *manifest.Manifest) error {
-	declared, checker := n.files.with(probe.role), n.session.newChecker(probe.Ignore)
+	declared, checker := n.files.With(probe.role), n.session.newChecker(probe.Ignore)
 	var record *probeRecord
 	var err error
 	// A program that a stale stage has yet to build cannot be tried.
-	if !slices.ContainsFunc(declared, func(f *inputFile) bool { return f.Stage != "" && n.walk.nodes[f.Stage].outcome.Manifest == nil }) {
+	if !slices.ContainsFunc(declared, func(f *input.File) bool { return f.Stage != "" && n.walk.nodes[f.Stage].outcome.Manifest == nil }) {
 		if err := n.addMentioned(ctx, probe, declared[0]); err != nil {
 			return err
 		}
@@ -67,7 +69,7 @@ func (n *node) addEngine(ctx context.Context, probe probe, previous *manifest.Ma
 		setup.Trial, n.unrepeatable = record.Trial, cmp.Or(n.unrepeatable, record.NotRepeatable)
 		err = n.addTried(ctx, probe.role, record, checker)
 	}
-	declared[0].engine = observed.NewEngine(ctx, setup, n.session.hashes)
+	declared[0].Engine = observed.NewEngine(ctx, setup, n.session.Hashes)
 	return err
 }
 
@@ -113,21 +115,21 @@ func (n *node) addObservedInput(ctx context.Context, role string, in Input) erro
 
 // findTrial returns nil if Status has no need to start the program.
 func (n *node) findTrial(ctx context.Context, probe probe, checker observed.Checker, builtBefore bool) (*probeRecord, error) {
-	s, files := n.session, n.files.with(probe.role)
+	s, files := n.session, n.files.With(probe.role)
 	question, inPlace := fmt.Sprintf("probe 2 %q %q\n", probe.Question, probe.Ignore), true
 	for _, f := range files {
 		// Where a program lies decides which neighbours it has.
 		question += fmt.Sprintf("%q %q %s\n", f.Input.Name, path.Dir(f.File.Path), f.Content())
-		inPlace = inPlace && (f.onDisk != "" || f.Embedded)
+		inPlace = inPlace && (f.OnDisk != "" || f.Embedded)
 	}
 	id := digest.OfString(question)
 	found, err, _ := probing.Do(fmt.Sprintf("%p %s", s, id), func() (any, error) {
-		for _, record := range recall[probeRecord](s, id) {
+		for _, record := range answers.Recall[probeRecord](s.Store, id) {
 			if observed.Same(&record.Observed, checker.Recheck(ctx, &record.Observed)) {
 				return &record, nil
 			}
 		}
-		if s.store.ReadOnly && (!inPlace || !builtBefore) {
+		if s.Store.ReadOnly && (!inPlace || !builtBefore) {
 			return (*probeRecord)(nil), nil
 		}
 		return n.runTrial(ctx, probe, checker, id)
@@ -140,20 +142,21 @@ func (n *node) findTrial(ctx context.Context, probe probe, checker observed.Chec
 
 func (n *node) runTrial(ctx context.Context, probe probe, checker observed.Checker, id digest.Digest) (*probeRecord, error) {
 	s := n.session
-	scratch := scratchFolders{store: s.store}
-	if s.store.ReadOnly {
+	scratch := store.Scratches{Store: s.Store}
+	if s.Store.ReadOnly {
 		dir, err := os.MkdirTemp("", "kingmaker-")
 		if err != nil {
 			return nil, err
 		}
-		scratch = scratchFolders{store: &store.Store{TempDir: dir}, paths: []string{dir}}
+		defer func() { _ = store.RemoveAll(dir) }()
+		scratch.Store = &store.Store{TempDir: dir}
 	}
-	defer scratch.remove()
-	probed, err := probe.Run(ctx, n.files.Inputs(probe.role), scratch.add)
+	defer scratch.Remove()
+	probed, err := probe.Run(ctx, n.files.Inputs(probe.role), scratch.Add)
 	if err != nil {
 		return nil, err
 	}
-	seen := n.scope(n.files.with(probe.role)).Undeclared(probed.Seen)
+	seen := n.scope(n.files.With(probe.role)).Undeclared(probed.Seen)
 	record := &probeRecord{Trial: observed.NewTrial(ctx, checker, seen), Traits: probed.Traits, NotRepeatable: probed.NotRepeatable}
 	if ctx.Err() != nil || probed.Failed {
 		return record, ctx.Err()
@@ -161,23 +164,23 @@ func (n *node) runTrial(ctx context.Context, probe probe, checker observed.Check
 	if unseen := record.Observed.Unseen; len(unseen) > 0 && !slices.Contains(unseen, runner.NotWanted) {
 		s.observer.Notice(n.stage.Name, "warning: the engine: "+unseenWarning(unseen))
 	}
-	_ = remember(s, id, record) // Forgetting is always allowed.
+	_ = answers.Remember(s.Store, id, record) // Forgetting is always allowed.
 	return record, nil
 }
 
 // probedBefore supposes that the engine will read what it read last time, so that other changes can still be explained.
-func (n *node) probedBefore(ctx context.Context, role string, previous *manifest.Manifest) (files inputFiles) {
+func (n *node) probedBefore(ctx context.Context, role string, previous *manifest.Manifest) (files input.Files) {
 	if previous == nil {
 		return nil
 	}
 	for _, old := range previous.Inputs {
-		added := slices.ContainsFunc(n.files, func(f *inputFile) bool { return f.Role == role && f.Input.Name == old.Name })
+		added := slices.ContainsFunc(n.files, func(f *input.File) bool { return f.Role == role && f.Input.Name == old.Name })
 		if old.Observed && old.Role == role && !added {
 			if !old.Embedded {
-				entry, _ := n.session.hashes.Hash(ctx, n.session.workspace.Abs(old.Path)) // One that is gone has changed.
+				entry, _ := n.session.Hashes.Hash(ctx, n.session.Abs(old.Path)) // One that is gone has changed.
 				old.Digest = entry.Digest
 			}
-			files = append(files, &inputFile{Input: old})
+			files = append(files, &input.File{Input: old})
 		}
 	}
 	return files
@@ -191,21 +194,4 @@ func rewrittenFile(o *manifest.Observed) string {
 		}
 	}
 	return ""
-}
-
-// Watch implements recipe.WatchedFile.
-func (f *inputFile) Watch(process *runner.Running) {
-	if f.engine != nil {
-		f.engine.Watch(process)
-	}
-}
-
-// engines returns those among the files, in order.
-func (files inputFiles) engines() (engines observed.Engines) {
-	for _, f := range files {
-		if f.engine != nil {
-			engines = append(engines, f.engine)
-		}
-	}
-	return engines
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
+	"github.com/kingmaker/kingmaker/artifacts/internal/input"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
@@ -19,7 +21,7 @@ func (r *Resolver) Mentioned(ctx context.Context, programs []string) []string {
 }
 
 // openPrograms leaves out those that cannot be read, which only running them can show to matter.
-func (n *node) openPrograms(ctx context.Context, programs []string) (files inputFiles) {
+func (n *node) openPrograms(ctx context.Context, programs []string) (files input.Files) {
 	for _, program := range programs {
 		if opened, err := n.openFile(ctx, Input{Path: program}); err == nil {
 			files = append(files, opened...)
@@ -28,13 +30,13 @@ func (n *node) openPrograms(ctx context.Context, programs []string) (files input
 	return files
 }
 
-func (n *node) mentioned(programs inputFiles) (names []string) {
-	candidates, memos := runner.Mentionable(), n.session.newMemos("", nil)
+func (n *node) mentioned(programs input.Files) (names []string) {
+	candidates, memos := runner.Mentionable(), answers.NewBook(n.session.Store).Memos("")
 	for _, program := range programs {
-		memo, question := memos.open("mentioned variables"), fmt.Sprint(program.Digest(), candidates)
+		memo, question := memos.Open("mentioned variables", nil), fmt.Sprint(program.Digest(), candidates)
 		answer, known := memo.Get(question)
 		if !known {
-			data, err := program.read()
+			data, err := program.ReadAll()
 			if err != nil {
 				continue // Running it meets the same error.
 			}
@@ -43,13 +45,13 @@ func (n *node) mentioned(programs inputFiles) (names []string) {
 		}
 		names = append(names, strings.Fields(answer)...)
 	}
-	_ = memos.save() // Forgetting is always allowed.
+	_ = memos.Save() // Forgetting is always allowed.
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
 // addMentioned makes an input of each variable that an engine's binary mentions, or a program behind it.
-func (n *node) addMentioned(ctx context.Context, probe probe, binary *inputFile) error {
+func (n *node) addMentioned(ctx context.Context, probe probe, binary *input.File) error {
 	for _, name := range n.mentioned(append(n.openPrograms(ctx, probe.Programs), binary)) {
 		if slices.Contains(probe.Variables, name) {
 			continue

@@ -5,6 +5,7 @@ package artifacts
 import (
 	"sync"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
@@ -19,7 +20,7 @@ type packer struct {
 	shards int
 }
 
-func (p *packer) add(key digest.Digest, result *shardResult) {
+func (p *packer) add(key digest.Digest, result *record.Shard) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.names = append(p.names, store.Name(store.Shards, key))

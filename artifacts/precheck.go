@@ -4,6 +4,10 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
+	"github.com/kingmaker/kingmaker/artifacts/internal/input"
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 )
 
 // This file fails a stage whose program cannot do its work, before the stages that only lead to it have done theirs.
@@ -108,8 +112,8 @@ func (w *walk) blockLeading(stage *Stage) {
 
 // try runs a precheck. Trouble with the program's files is left for the stage to report.
 func (n *node) try(ctx context.Context, c precheck) error {
-	var files inputFiles
-	defer func() { files.removeSpills() }()
+	var files input.Files
+	defer func() { files.RemoveSpills() }()
 	for _, in := range c.inputs {
 		some, err := n.openInput(ctx, in, nil)
 		if err != nil {
@@ -118,17 +122,17 @@ func (n *node) try(ctx context.Context, c precheck) error {
 		files = append(files, some...)
 	}
 	// A pass is remembered, since the stage may have all of its answers and never start the program.
-	id := topicID("precheck 1", c.program.Probe.Question, files.describeAlone())
-	if len(recall[bool](n.session, id)) > 0 {
+	id := answers.TopicID("precheck 1", c.program.Probe.Question, files.Describe())
+	if len(answers.Recall[bool](n.session.Store, id)) > 0 {
 		return nil
 	}
-	scratch := scratchFolders{store: n.session.store}
-	defer scratch.remove()
-	err := c.program.Probe.Check(ctx, files.Inputs(c.program.Role), scratch.add)
+	scratch := store.Scratches{Store: n.session.Store}
+	defer scratch.Remove()
+	err := c.program.Probe.Check(ctx, files.Inputs(c.program.Role), scratch.Add)
 	if ctx.Err() != nil {
 		return nil
 	} else if err == nil {
-		_ = remember(n.session, id, true) // Forgetting is always allowed.
+		_ = answers.Remember(n.session.Store, id, true) // Forgetting is always allowed.
 	}
 	return err
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/executor"
+	"github.com/kingmaker/kingmaker/artifacts/internal/input"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
@@ -23,7 +25,7 @@ type Replayer struct {
 	*Workspace
 	session  *session
 	manifest *manifest.Manifest
-	result   *stageResult
+	result   *record.Stage
 	output   manifest.Output
 	// lines holds how many lines end in the pieces up to each one, as far as they have been read.
 	lines []int64
@@ -37,7 +39,7 @@ type replayedRow struct{ end, game, ply int }
 type ShardRow struct {
 	// Inputs are the shard's. Those that the store lacks need their Data before Replay.
 	Inputs []recipe.Blob
-	result *shardResult
+	result *record.Shard
 	offset int
 }
 
@@ -47,7 +49,7 @@ func (w *Workspace) NewReplayer(m *manifest.Manifest, output manifest.Output) (*
 	if err != nil {
 		return nil, err
 	}
-	result := s.stageResult(m.Key)
+	result := record.LoadStage(s.Store, m.Key)
 	if result == nil || !slices.ContainsFunc(result.Manifest.Outputs, func(out manifest.Output) bool { return out.Digest == output.Digest }) {
 		return nil, ErrNotStored
 	}
@@ -65,7 +67,7 @@ func (r *Replayer) Find(ctx context.Context, line int64, text []byte) (*ShardRow
 		r.lines = append(r.lines, r.linesBefore(len(r.lines))+int64(bytes.Count(data, newline)))
 	}
 	if i, _ := slices.BinarySearch(r.lines, line); i < len(pieces) {
-		if result := r.session.shardResult(pieces[i].Shard); result != nil {
+		if result := record.LoadShard(r.session.Store, pieces[i].Shard); result != nil {
 			data, err := r.pieceText(pieces[i])
 			rest := data
 			for range line - r.linesBefore(i) - 1 {
@@ -86,8 +88,8 @@ func (r *Replayer) linesBefore(piece int) int64 {
 	return r.lines[piece-1]
 }
 
-func (r *Replayer) pieceText(p piece) ([]byte, error) {
-	data, err := record.NewReader(r.session.store, []piece{p}).Next()
+func (r *Replayer) pieceText(p record.Piece) ([]byte, error) {
+	data, err := record.NewReader(r.session.Store, []record.Piece{p}).Next()
 	if err != nil {
 		return nil, err
 	}
@@ -98,11 +100,11 @@ func (r *Replayer) pieceText(p piece) ([]byte, error) {
 func (r *Replayer) search(ctx context.Context, text []byte) (*ShardRow, error) {
 	line := slices.Concat(newline, text, newline)
 	for _, key := range r.result.Shards {
-		result := r.session.shardResult(key)
+		result := record.LoadShard(r.session.Store, key)
 		if result == nil {
 			return nil, ErrNotStored
 		}
-		data, err := r.session.store.Object(result.Out.Digest, nil)
+		data, err := r.session.Store.Object(result.Out.Digest, nil)
 		if err == nil && len(data) > 0 {
 			data, err = result.Work.Pack.Unpack([]byte{'\n'}, data)
 		}
@@ -139,14 +141,12 @@ func (r *Replayer) redo(ctx context.Context, row *ShardRow) (rows []replayedRow,
 	if err != nil {
 		return nil, err
 	}
-	defer used.removeSpills()
-	w := r.session.newWorker(used, r.session.newMemos(r.manifest.Code.Digest.String(), nil))
-	defer w.close()
+	defer used.RemoveSpills()
 	shard := recipe.Shard{Trace: func(end, game, ply int) { rows = append(rows, replayedRow{end, game, ply}) }}
-	if err := w.call(ctx, work, &shard); err != nil {
+	if err := executor.Redo(ctx, r.session.Store, used, r.manifest.Code, work, &shard); err != nil {
 		return nil, err
 	}
-	stored, err := r.session.store.Object(row.result.Out.Digest, nil)
+	stored, err := r.session.Store.Object(row.result.Out.Digest, nil)
 	if err == nil {
 		stored, err = work.Pack.Unpack(nil, stored)
 	}
@@ -157,20 +157,20 @@ func (r *Replayer) redo(ctx context.Context, row *ShardRow) (rows []replayedRow,
 }
 
 // usedFiles opens the inputs that the shard saw: from their paths if they are still there, and else from the store.
-func (r *Replayer) usedFiles(ctx context.Context, roles []string) (files inputFiles, _ error) {
+func (r *Replayer) usedFiles(ctx context.Context, roles []string) (files input.Files, _ error) {
 	for _, in := range r.manifest.Inputs {
 		if !slices.Contains(roles, in.Role) {
 			continue
 		}
-		f := &inputFile{Input: in, store: r.session.store, onDisk: r.Abs(in.Path)}
+		f := &input.File{Input: in, Store: r.session.Store, OnDisk: r.Abs(in.Path)}
 		var err error
-		f.seen, err = r.session.hashes.Hash(ctx, f.onDisk)
-		if err != nil || f.seen.Digest != in.Digest {
-			if f, err = r.session.storedInput(in); err != nil {
+		f.Seen, err = r.session.Hashes.Hash(ctx, f.OnDisk)
+		if err != nil || f.Seen.Digest != in.Digest {
+			if f, err = input.Stored(r.session.Dir, in); err != nil {
 				return nil, err
 			}
 		}
 		files = append(files, f)
 	}
-	return files.with(roles...), nil
+	return files.With(roles...), nil
 }

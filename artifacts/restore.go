@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
 // Restore puts back the outputs that a manifest lists, from the store or the shared cache, and computes nothing. The
 // manifest needs only its stage, key, outputs and how it was asked for; the rest comes from the stored result.
 func (w *Workspace) Restore(ctx context.Context, wanted *manifest.Manifest) (Outcome, error) {
-	if outside := strayPath(wanted); outside != "" {
+	if outside := workspace.StrayPath(wanted); outside != "" {
 		return Outcome{}, fmt.Errorf("%s is outside the workspace, and so is not restored", outside)
 	}
 	stage := &Stage{Name: wanted.Stage, Outputs: outputsOf(wanted, nil), Engine: wanted.Engine}

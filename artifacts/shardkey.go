@@ -8,6 +8,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/executor"
+	"github.com/kingmaker/kingmaker/artifacts/internal/input"
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/code"
@@ -15,8 +18,11 @@ import (
 )
 
 func (j *job) newBatch(source recipe.Batch) *batch {
-	b := &batch{Batch: source, job: j, used: j.node.files.with(source.Uses...)}
-	b.scope = b.scopeWith(b.used)
+	b := &batch{job: j, Batch: &executor.Batch{
+		Batch: source, Stage: j.node.stage.Name, Code: j.manifest.Code, Used: j.node.files.With(source.Uses...), Secret: j.node.stage.secret(),
+		Book: j.book, Jobs: j.Jobs(), PastCopying: j.outputs.PastCopying, Observer: j.session.observer,
+	}}
+	b.scope = b.scopeWith(b.Used)
 	return b
 }
 
@@ -30,7 +36,7 @@ func (b *batch) funcID() string {
 
 // scopeWith returns the part of a key that names the code and the files. Roles count
 // by their order and not by their names, which differ from one recipe to another.
-func (b *batch) scopeWith(used inputFiles) string {
+func (b *batch) scopeWith(used input.Files) string {
 	behaviour := b.job.manifest.Code.Digest.String()
 	if b.EngineTime != nil {
 		behaviour = fmt.Sprint("revision ", b.EngineTime.Version)
@@ -45,11 +51,11 @@ func (b *batch) scopeWith(used inputFiles) string {
 	return string(text)
 }
 
-func (b *batch) usedBy(t recipe.Task) inputFiles {
+func (b *batch) usedBy(t recipe.Task) input.Files {
 	if t.Uses != nil {
-		return b.used.with(t.Uses...)
+		return b.Used.With(t.Uses...)
 	}
-	return b.used
+	return b.Used
 }
 
 func (b *batch) keyOf(t recipe.Task) digest.Digest {
@@ -61,21 +67,21 @@ func (b *batch) keyOf(t recipe.Task) digest.Digest {
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		text = fmt.Appendf(text, "argument %q %s\n", name, args[name])
 	}
-	for _, input := range t.Inputs {
-		text = fmt.Appendf(text, "input %s\n", input.Digest)
+	for _, blob := range t.Inputs {
+		text = fmt.Appendf(text, "input %s\n", blob.Digest)
 	}
 	return digest.Of(text)
 }
 
 // lookUp returns a task's result, or nil, and the key that it belongs under. A result whose engine has opened a file that
 // is now different stays where it is, for the file may change back. It leads to the key for the file's present content.
-func (b *batch) lookUp(t recipe.Task, key digest.Digest, get func(digest.Digest) *shardResult) (digest.Digest, *shardResult) {
+func (b *batch) lookUp(t recipe.Task, key digest.Digest, get func(digest.Digest) *record.Shard) (digest.Digest, *record.Shard) {
 	for {
 		stored := get(key)
 		if stored == nil {
 			return key, nil
 		}
-		now, holds := b.usedBy(t).engines().Check(stored.Reads)
+		now, holds := b.usedBy(t).Engines().Check(stored.Reads)
 		if holds {
 			return key, stored
 		}
@@ -83,9 +89,9 @@ func (b *batch) lookUp(t recipe.Task, key digest.Digest, get func(digest.Digest)
 	}
 }
 
-func (b *batch) workOf(t recipe.Task, key digest.Digest) (work shardWork, err error) {
+func (b *batch) workOf(t recipe.Task, key digest.Digest) (work record.Work, err error) {
 	c := b.job.manifest.Code
-	work = shardWork{Key: key, Package: b.funcID(), Inputs: t.Inputs, Uses: b.Uses, Pack: b.Pack}
+	work = record.Work{Key: key, Package: b.funcID(), Inputs: t.Inputs, Uses: b.Uses, Pack: b.Pack}
 	if t.Uses != nil {
 		work.Uses = t.Uses
 	}

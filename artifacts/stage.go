@@ -6,6 +6,8 @@ package artifacts
 import (
 	"context"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/publish"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -62,7 +64,7 @@ type Stage struct {
 }
 
 // A Contradiction is the path of an output, and a phrase that says what is wrong with it.
-type Contradiction struct{ Path, Reason string }
+type Contradiction = publish.Contradiction
 
 // Asked is how a stage came to be in a graph.
 type Asked int
@@ -99,20 +101,7 @@ type Input struct {
 }
 
 // An Output is a file or a folder of files. With no path it is kept in the store only.
-type Output struct {
-	Name, Path string
-	Folder     bool
-	// Manifest is where its manifest goes, by default beside it.
-	Manifest string
-}
-
-// ManifestPath returns where the output's manifest goes, or "" if it has none.
-func (o Output) ManifestPath() string {
-	if o.Manifest != "" || o.Path == "" {
-		return o.Manifest
-	}
-	return o.Path + manifest.Suffix
-}
+type Output = workspace.Output
 
 // A State is what became of a stage.
 type State string

@@ -6,10 +6,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
+	"github.com/kingmaker/kingmaker/artifacts/internal/sharedcache"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -18,12 +20,12 @@ import (
 
 // firstReleaseResults lists the first release's results of the stage's recipe: those
 // of the stage's own builds, latest first, and then those in the shared cache.
-func (n *node) firstReleaseResults(ctx context.Context) (results []*stageResult) {
+func (n *node) firstReleaseResults(ctx context.Context) (results []*record.Stage) {
 	seen := map[digest.Digest]bool{}
 	add := func(key digest.Digest) {
 		if !seen[key] {
 			seen[key] = true
-			if r := n.session.stageResult(key); r != nil && r.Version == 0 && r.Manifest.Code.Package == n.stage.Recipe.Package {
+			if r := record.LoadStage(n.session.Store, key); r != nil && r.Version == 0 && r.Manifest.Code.Package == n.stage.Recipe.Package {
 				results = append(results, r)
 			}
 		}
@@ -34,12 +36,12 @@ func (n *node) firstReleaseResults(ctx context.Context) (results []*stageResult)
 	for build := range n.session.history(n.stage.Name) {
 		add(build.Manifest.Key)
 	}
-	if n.stage.Private || !n.session.sharing() {
+	if n.stage.Private || !n.session.cache.Usable() {
 		return results
 	}
 	for _, key := range n.session.firstReleaseInCache(ctx)[n.stage.Recipe.Package] {
-		_, data, ok := n.session.download(ctx, n.stage.Name, store.Name(store.Stages, key))
-		if r := new(stageResult); ok && !seen[key] && json.Unmarshal(data, r) == nil && r.Manifest != nil && r.Manifest.Key == key {
+		_, data, ok := n.session.cache.Download(ctx, n.stage.Name, store.Name(store.Stages, key))
+		if r := new(record.Stage); ok && !seen[key] && json.Unmarshal(data, r) == nil && r.Manifest != nil && r.Manifest.Key == key {
 			results = append(results, r)
 		}
 	}
@@ -49,44 +51,30 @@ func (n *node) firstReleaseResults(ctx context.Context) (results []*stageResult)
 // firstReleaseInCache lists the keys of the first release's results in the shared cache, by recipe.
 // Which recipe made each is remembered, so a workspace downloads all of them only once.
 func (s *session) firstReleaseInCache(ctx context.Context) map[string][]digest.Digest {
-	s.shared.surveyed.Do(func() {
-		s.shared.firstRelease = map[string][]digest.Digest{}
-		keys := s.keysInCache(ctx, store.Stages)
-		for key := range s.keysInCache(ctx, laterFolder) {
+	s.surveyed.Do(func() {
+		s.firstRelease = map[string][]digest.Digest{}
+		keys := s.cache.List(store.Stages)
+		for key := range s.cache.List(sharedcache.LaterFolder) {
 			delete(keys, key)
 		}
-		memos := s.newMemos("first release", nil)
-		recipes := memos.open("recipes")
-		inParallel(sortedDigests(keys), func(key digest.Digest) {
+		memos := answers.NewBook(s.Store).Memos("first release")
+		recipes := memos.Open("recipes", nil)
+		sharedcache.InParallel(digest.SortedKeys(keys), func(key digest.Digest) {
 			if _, known := recipes.Get(key.String()); known {
 				return
 			}
-			var r stageResult
-			if _, data, ok := s.download(ctx, "", store.Name(store.Stages, key)); ok && json.Unmarshal(data, &r) == nil && r.Manifest != nil && r.Version == 0 {
+			var r record.Stage
+			if _, data, ok := s.cache.Download(ctx, "", store.Name(store.Stages, key)); ok && json.Unmarshal(data, &r) == nil && r.Manifest != nil && r.Version == 0 {
 				recipes.Put(key.String(), r.Manifest.Code.Package)
 			}
 		})
-		_ = memos.save() // Forgetting is always allowed.
-		for _, key := range sortedDigests(keys) {
+		_ = memos.Save() // Forgetting is always allowed.
+		for _, key := range digest.SortedKeys(keys) {
 			pkg, _ := recipes.Get(key.String())
-			s.shared.firstRelease[pkg] = append(s.shared.firstRelease[pkg], key)
+			s.firstRelease[pkg] = append(s.firstRelease[pkg], key)
 		}
 	})
-	return s.shared.firstRelease
-}
-
-func (s *session) keysInCache(ctx context.Context, folder string) map[digest.Digest]bool {
-	sizes, err := s.shared.backend.List(ctx, cachePrefix+folder)
-	if err != nil {
-		s.loseCache(ctx, err)
-	}
-	keys := map[digest.Digest]bool{}
-	for name := range sizes {
-		if key, err := digest.Parse(path.Base(name)); err == nil {
-			keys[key] = true
-		}
-	}
-	return keys
+	return s.firstRelease
 }
 
 // upgradedPrefix begins the name of the record that a batch has taken over a build.
@@ -97,10 +85,10 @@ func (b *batch) upgrade(ctx context.Context) error {
 	if b.EngineTime == nil || b.EngineTime.Upgrade == nil || b.EngineTime.Version != 0 {
 		return nil
 	}
-	if b.job.replay != nil || b.job.node.stage.Force || b.job.session.workspace.aside != "" {
+	if b.job.replay != nil || b.job.node.stage.Force || b.job.session.Aside != "" {
 		return nil
 	}
-	s := b.job.session.store
+	s := b.job.session.Store
 	for _, result := range b.job.node.firstReleaseResults(ctx) {
 		// What is observed is left out, so that a program which is replaced behind its wrapper gets none of them.
 		done := upgradedPrefix + digest.OfString(fmt.Sprint(result.Manifest.Key, asFirstRelease(b.job.manifest.Inputs, b.Uses))).String()
@@ -114,7 +102,7 @@ func (b *batch) upgrade(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if first.kept > 0 && !b.job.session.shared.lost.Load() {
+		if first.kept > 0 && (b.job.session.cache == nil || b.job.session.cache.Usable()) {
 			if err := s.WriteFile(done); err != nil {
 				return err
 			}
@@ -127,7 +115,7 @@ func (b *batch) upgrade(ctx context.Context) error {
 type firstRelease struct {
 	ctx    context.Context
 	batch  *batch
-	result *stageResult
+	result *record.Stage
 	kept   int
 }
 
@@ -150,30 +138,30 @@ func (f *firstRelease) Shards() (shards []recipe.StoredShard) {
 		return nil
 	}
 	n := b.job.node
-	if n.session.sharing() {
-		n.fetchShards(f.ctx, f.result.Shards)
+	if n.session.cache.Usable() {
+		n.session.cache.FetchShards(f.ctx, n.stage.Name, f.result.Shards)
 	}
 	var inputs []digest.Digest
 	for _, key := range f.result.Shards {
-		if result := n.session.wholeShard(key); result != nil && slices.Equal(result.Work.Uses, b.Uses) {
+		if result := record.WholeShard(n.session.Store, key); result != nil && slices.Equal(result.Work.Uses, b.Uses) {
 			shards = append(shards, result.Stored())
 			if len(result.Work.Inputs) > 0 {
 				inputs = append(inputs, result.Work.Inputs[0].Digest)
 			}
 		}
 	}
-	if n.session.sharing() { // Rescoring needs the games as that release stored them.
-		n.fetchAll("files", inputs, func(sum digest.Digest) bool { return n.fetchObject(f.ctx, sum) })
+	if n.session.cache.Usable() { // Rescoring needs the games as that release stored them.
+		n.session.cache.FetchObjects(f.ctx, n.stage.Name, inputs)
 	}
 	return shards
 }
 
 func (f *firstRelease) Memo(topic string, uses ...string) recipe.Memo {
 	j := f.batch.job
-	id := topicID(f.result.Manifest.Code.Digest.String(), topic, asFirstRelease(j.manifest.Inputs, uses))
-	book := j.session.newAnswerBook()
-	book.fetch = j.fetchTopic
-	return &memo{topic: book.topic(id, nil)}
+	id := answers.TopicID(f.result.Manifest.Code.Digest.String(), topic, asFirstRelease(j.manifest.Inputs, uses))
+	book := answers.NewBook(j.session.Store)
+	book.Fetch = j.book.Fetch
+	return book.Read(id)
 }
 
 func (f *firstRelease) Keep(task recipe.Task, made recipe.Shard) error {
@@ -181,20 +169,20 @@ func (f *firstRelease) Keep(task recipe.Task, made recipe.Shard) error {
 	s := b.job.session
 	work, err := b.workOf(task, b.keyOf(task))
 	f.kept++
-	if err != nil || s.wholeShard(work.Key) != nil {
+	if err != nil || record.WholeShard(s.Store, work.Key) != nil {
 		return err
 	}
 	work.Code, work.Kingmaker = m.Code.Digest, m.Kingmaker
-	result := &shardResult{
+	result := &record.Shard{
 		Work: work, Out: recipe.Inline(made.Out), Side: recipe.Inline(made.Side), Rows: made.Rows, Counts: made.Counts,
 		Seconds: m.Seconds / float64(max(m.Shards, 1)),
 	}
 	for _, blob := range []recipe.Blob{result.Out, result.Side} {
-		if err := s.store.PutObject(blob.Digest, blob.Data, true); err != nil {
+		if err := s.Store.PutObject(blob.Digest, blob.Data, true); err != nil {
 			return err
 		}
 	}
-	err = s.store.PutRecord(store.Name(store.Shards, work.Key), result)
+	err = s.Store.PutRecord(store.Name(store.Shards, work.Key), result)
 	if err == nil {
 		b.job.packer.add(work.Key, result)
 	}

@@ -17,11 +17,11 @@ const notObserved = "the first release made it, and observed nothing; --force ru
 
 // adoptProgram returns the first release's result of the same program on the same inputs, stored anew under the draft's key.
 // A workspace adopts each only once, since afterwards a difference in what is observed is news.
-func (n *node) adoptProgram(ctx context.Context, draft *manifest.Manifest) *stageResult {
-	if !n.stage.Recipe.Traits.UserProgram || n.session.workspace.aside != "" || n.session.store.Has(watchedName(draft)) {
+func (n *node) adoptProgram(ctx context.Context, draft *manifest.Manifest) *record.Stage {
+	if !n.stage.Recipe.Traits.UserProgram || n.session.Aside != "" || n.session.Store.Has(watchedName(draft)) {
 		return nil
 	}
-	s := n.session.store
+	s := n.session.Store
 	for _, old := range n.firstReleaseResults(ctx) {
 		taken, then := upgradedPrefix+old.Manifest.Key.String(), n.asMadeBy(draft, old.Manifest)
 		if s.Has(taken) || then.Key != old.Manifest.Key {
@@ -74,6 +74,6 @@ func watchedName(m *manifest.Manifest) string {
 }
 
 // outgrown reports whether a result was adopted unobserved, although it is now known what its program reads.
-func (n *node) outgrown(result *stageResult) bool {
-	return result != nil && n.stage.Recipe.Traits.UserProgram && len(result.Manifest.Adopted) > 0 && n.session.store.Has(watchedName(result.Manifest))
+func (n *node) outgrown(result *record.Stage) bool {
+	return result != nil && n.stage.Recipe.Traits.UserProgram && len(result.Manifest.Adopted) > 0 && n.session.Store.Has(watchedName(result.Manifest))
 }

@@ -23,14 +23,14 @@ func (n *node) withEarlierSecrets(draft *manifest.Manifest) *manifest.Manifest {
 }
 
 // rekeySecrets returns the result under that key, moved to the draft's. It may be in the store, in the shared cache, or only in place.
-func (n *node) rekeySecrets(ctx context.Context, draft *manifest.Manifest) *stageResult {
+func (n *node) rekeySecrets(ctx context.Context, draft *manifest.Manifest) *record.Stage {
 	then := n.withEarlierSecrets(draft)
 	if then == nil {
 		return nil
 	}
 	old := n.walk.stored(then.Key)
 	if previous := n.outcome.Previous; old == nil && previous != nil && previous.Key == then.Key && n.holdsAll(ctx, previous) {
-		old = &stageResult{Manifest: previous, Uncopied: true}
+		old = &record.Stage{Manifest: previous, Uncopied: true}
 	}
 	if old == nil && !n.lookOnly() {
 		old = n.fetchStage(ctx, then)
@@ -44,8 +44,8 @@ func (n *node) rekeySecrets(ctx context.Context, draft *manifest.Manifest) *stag
 		result.Manifest.Observed = new(*observed)
 		result.Manifest.Observed.Variables = draft.Observed.Variables
 	}
-	if !n.lookOnly() && n.session.store.PutRecord(store.Name(store.Stages, draft.Key), result) == nil {
-		n.session.store.Remove(store.Name(store.Stages, then.Key))
+	if !n.lookOnly() && n.session.Store.PutRecord(store.Name(store.Stages, draft.Key), result) == nil {
+		n.session.Store.Remove(store.Name(store.Stages, then.Key))
 	}
 	return &result
 }

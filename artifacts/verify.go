@@ -36,7 +36,7 @@ func (w *Workspace) Aside(ctx context.Context, use func(scratch string, apart *W
 		apart.aside, err = os.MkdirTemp("", "kingmaker-aside-")
 	} else if err == nil {
 		defer s.close()
-		apart.aside, err = s.store.Scratch()
+		apart.aside, err = s.Store.Scratch()
 	}
 	if err != nil {
 		return err

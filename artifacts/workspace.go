@@ -9,10 +9,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/executor"
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
+	"github.com/kingmaker/kingmaker/artifacts/internal/remote"
+	"github.com/kingmaker/kingmaker/artifacts/internal/sharedcache"
+	"github.com/kingmaker/kingmaker/artifacts/internal/slurm"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
-	"github.com/kingmaker/kingmaker/manifest"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // StoreName is the folder of a workspace that holds its store.
@@ -20,6 +24,18 @@ const StoreName = workspace.StoreName
 
 // hashesName is the record that holds the cache of file digests.
 const hashesName = "hashes"
+
+// Slurm and Cache hold the keys of the tables [executor] and [cache].
+type (
+	Slurm = slurm.Settings
+	Cache = remote.Settings
+)
+
+// WorkerName is the name under which a cluster's nodes run their copy of the program.
+const WorkerName = executor.WorkerName
+
+// Work does one task of the job array whose folder is dir. Slurm calls it, through `kingmaker worker`.
+func Work(ctx context.Context, dir string, index int) error { return executor.RunTask(ctx, dir, index) }
 
 // A Workspace is a folder with outputs and a store, and how to work in it.
 type Workspace struct {
@@ -51,34 +67,31 @@ func (w *Workspace) paths() workspace.Paths { return workspace.Paths{Root: w.Roo
 // Abs returns the absolute form of a path that is relative to the workspace.
 func (w *Workspace) Abs(path string) string { return w.paths().Abs(path) }
 
-func (w *Workspace) label(path string) string      { return w.paths().Label(path) }
-func (w *Workspace) outputPath(path string) string { return w.paths().OutputPath(path) }
-func (w *Workspace) storeDir() string              { return w.paths().StoreDir() }
-
 // A session is a workspace that is open for reading, or for writing beside other runs.
 type session struct {
+	*workspace.Dir
 	workspace *Workspace
-	store     *store.Store
-	hashes    *filehash.Cache
 	observer  Observer
-	cores     budget
+	cores     executor.Budget
 	leave     func()
 	// told holds the notices that are given only once.
 	told sync.Map
 
-	// ctx is the command's, for work that all stages share. Only a session that writes has one.
-	ctx     context.Context
-	cluster cluster
-	shared  sharedCache
+	// slurm is nil unless shards go to a cluster, and cache unless there is a shared one to ask.
+	slurm *executor.Slurm
+	cache *sharedcache.Cache
+
+	surveyed     sync.Once
+	firstRelease map[string][]digest.Digest
 }
 
 func (w *Workspace) newSession(readOnly bool) *session {
 	s := &session{
 		workspace: w,
-		store:     &store.Store{Dir: w.storeDir(), ReadOnly: readOnly},
+		Dir:       &workspace.Dir{Paths: w.paths(), Store: &store.Store{Dir: w.paths().StoreDir(), ReadOnly: readOnly}},
 		observer:  w.Observer,
 		leave:     func() {},
-		cores:     newBudget(cmp.Or(w.Jobs, runtime.GOMAXPROCS(0))),
+		cores:     executor.NewBudget(cmp.Or(w.Jobs, runtime.GOMAXPROCS(0))),
 	}
 	if s.observer == nil || readOnly {
 		s.observer = silent{}
@@ -88,47 +101,44 @@ func (w *Workspace) newSession(readOnly bool) *session {
 
 func (s *session) loadHashes() {
 	var entries map[string]filehash.Entry
-	if !s.store.Record(hashesName, &entries) {
+	if !s.Store.Record(hashesName, &entries) {
 		entries = nil
 	}
-	s.hashes = filehash.New(entries)
+	s.Hashes = filehash.New(entries)
 }
 
 // inspect opens the workspace for reading. Nothing is written, so there is nothing to close.
 func (w *Workspace) inspect() (*session, error) {
 	s := w.newSession(true)
 	s.loadHashes()
-	return s, s.store.Check()
+	return s, s.Store.Check()
 }
 
 // join opens the workspace for writing. Whatever other runs must not do meanwhile has still to be claimed.
 func (w *Workspace) join(ctx context.Context) (_ *session, err error) {
 	s := w.newSession(false)
-	s.ctx = ctx
-	s.leave, err = s.store.Join(ctx, w.Command)
+	s.leave, err = s.Store.Join(ctx, w.Command)
 	if err != nil {
 		return nil, err
 	}
 	s.loadHashes()
 	s.announce()
+	// A build that is set aside is meant to compute, and to do it here.
+	if w.Slurm != nil && w.aside == "" {
+		s.slurm = executor.NewSlurm(ctx, s.Dir, *w.Slurm)
+	}
+	if w.Cache.Remote != "" && w.aside == "" {
+		s.cache = sharedcache.New(ctx, s.Dir, w.Cache, s.observer)
+	}
 	return s, nil
 }
 
 func (s *session) close() {
-	// Another run may have written an array's folder, and be about to submit it.
-	if s.workspace.Slurm != nil && len(s.store.OtherRuns()) == 0 {
-		s.sweepCluster()
+	if s.slurm != nil {
+		s.slurm.Sweep()
 	}
-	if entries := s.hashes.Changed(); entries != nil {
-		_ = s.store.PutRecord(hashesName, entries) // Without it, files are hashed again.
+	if entries := s.Hashes.Changed(); entries != nil {
+		_ = s.Store.PutRecord(hashesName, entries) // Without it, files are hashed again.
 	}
 	s.leave()
-}
-
-func (s *session) dir() *workspace.Dir {
-	return &workspace.Dir{Paths: s.workspace.paths(), Store: s.store, Hashes: s.hashes}
-}
-
-func (s *session) holds(ctx context.Context, out manifest.Output) bool {
-	return s.dir().Holds(ctx, out)
 }

@@ -4,6 +4,7 @@ package record
 import (
 	"encoding/json"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/observed"
@@ -136,3 +137,15 @@ func WholeShard(s *store.Store, key digest.Digest) *Shard {
 
 // TopicFolder returns the folder of the store that holds the answers on a topic.
 func TopicFolder(id digest.Digest) string { return store.Answers + "/" + id.String() }
+
+// StageKeys lists the keys of all the stages' records in the store.
+func StageKeys(s *store.Store) (keys []digest.Digest) {
+	for _, folder := range s.List(store.Stages) {
+		for _, name := range s.List(folder) {
+			if key, err := digest.Parse(path.Base(name)); err == nil {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}

@@ -1,11 +1,12 @@
 package store
 
-// This file names the folders in which users' programs work.
+// This file makes and names the folders in which programs work.
 
 import (
 	"net/url"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
@@ -23,4 +24,27 @@ func StageOfWork(name string) string {
 	escaped, _, _ := strings.Cut(path.Base(name), ".")
 	stage, _ := url.QueryUnescape(escaped) // A name that is not ours belongs to no stage.
 	return stage
+}
+
+// Scratches makes scratch folders that are removed together. It is safe for concurrent use.
+type Scratches struct {
+	Store *Store
+	mutex sync.Mutex
+	paths []string
+}
+
+// Add makes another.
+func (s *Scratches) Add() (string, error) {
+	dir, err := s.Store.Scratch()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.paths = append(s.paths, dir)
+	return dir, err
+}
+
+// Remove removes them all.
+func (s *Scratches) Remove() {
+	for _, dir := range s.paths {
+		_ = RemoveAll(dir) // What stays goes with the run's folder.
+	}
 }

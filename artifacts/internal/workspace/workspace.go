@@ -5,13 +5,11 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
-	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -72,23 +70,6 @@ type Dir struct {
 func (d *Dir) Holds(ctx context.Context, out manifest.Output) bool {
 	entry, err := d.Hashes.Hash(ctx, d.OutputPath(out.Path))
 	return err == nil && entry.Digest == out.Digest
-}
-
-// PathOf returns where the output of that name goes, and whether the declarations allow the name.
-func PathOf(name string, declared ...manifest.Declared) (string, bool) {
-	for _, out := range declared {
-		if !out.Folder && out.Name == name {
-			return out.Path, true
-		}
-		file, inside := strings.CutPrefix(name, out.Name+"/")
-		if out.Folder && inside && filepath.IsLocal(file) && !strings.HasSuffix(file, manifest.Suffix) {
-			if out.Path == "" || path.Base(file) == recipe.EmptyFolder {
-				return "", true
-			}
-			return path.Join(out.Path, file), true
-		}
-	}
-	return "", false
 }
 
 // Exists reports whether anything, even a broken link, stands at a path.

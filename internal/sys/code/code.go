@@ -12,6 +12,7 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"path"
 	"runtime"
 	"runtime/debug"
@@ -246,4 +247,13 @@ func Version() string {
 		return "devel"
 	}
 	return module.Version
+}
+
+// Sum returns one digest for all the parts that Of or Only listed.
+func Sum(parts map[string]string) digest.Digest {
+	sum := digest.NewWriter()
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		_, _ = fmt.Fprintln(sum, name, parts[name])
+	}
+	return sum.Sum()
 }

@@ -4,6 +4,8 @@ package digest
 import (
 	"encoding/hex"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 )
@@ -50,3 +52,9 @@ func (w *Writer) Write(data []byte) (int, error) { return w.hasher.Write(data) }
 
 // Sum returns the digest of the bytes so far.
 func (w *Writer) Sum() Digest { return w.hasher.Sum128().Bytes() }
+
+// Compare orders digests by their bytes.
+func Compare(x, y Digest) int { return slices.Compare(x[:], y[:]) }
+
+// SortedKeys returns the keys of a map in order.
+func SortedKeys[V any](set map[Digest]V) []Digest { return slices.SortedFunc(maps.Keys(set), Compare) }

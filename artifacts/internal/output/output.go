@@ -1,14 +1,16 @@
-package artifacts
-
-// This file writes an output twice over: as a file, and as pieces in the store.
+// Package output writes what a recipe makes twice over: as temporary files, and as pieces in the store.
+package output
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
@@ -53,11 +55,11 @@ func (f *tempFile) close() error {
 
 // An output implements recipe.Output.
 type output struct {
-	job *job
+	set *Set
 	manifest.Output
 	file   *tempFile
 	frames compression.Framer
-	pieces []piece
+	pieces []record.Piece
 	closed bool
 	// unstored means that pieces wait to learn whether the output is too big to be copied.
 	unstored bool
@@ -78,23 +80,23 @@ func (o *output) Flush() error { return o.frames.Flush() }
 
 func (o *output) addPiece(data []byte) error {
 	if o.Path != "" {
-		o.job.wrote(len(data))
+		o.set.wrote(len(data))
 	}
-	if o.Path != "" && o.job.pastCopying() {
+	if o.Path != "" && o.set.PastCopying() {
 		return o.file.write(data)
 	}
 	sum := digest.Of(data)
-	if o.Path != "" && o.job.copies.limit < math.MaxInt64 {
+	if o.Path != "" && o.set.copyLimit < math.MaxInt64 {
 		o.unstored = true
 	} else if err := o.store(sum, data); err != nil {
 		return err
 	}
-	o.pieces = append(o.pieces, piece{Object: sum, End: len(data)})
+	o.pieces = append(o.pieces, record.Piece{Object: sum, End: len(data)})
 	return o.file.write(data)
 }
 
 func (o *output) store(sum digest.Digest, data []byte) error {
-	return o.job.session.store.PutObject(sum, data, o.Pack() == compression.None)
+	return o.set.store.PutObject(sum, data, o.Pack() == compression.None)
 }
 
 // storePieces reads back from the closed file the pieces that were not stored at once.
@@ -142,28 +144,28 @@ func (o *output) appendShard(result recipe.Result, start, end int) error {
 	if err != nil {
 		return err
 	}
-	source := o.job.sourceOf(result.Out.Digest)
+	source := o.set.sourceOf(result.Out.Digest)
 	if asIs, err := o.frames.Join(source.pack, data[start:end]); !asIs {
 		return err
 	}
 	if o.Path != "" {
-		o.job.wrote(end - start)
+		o.set.wrote(end - start)
 	}
 	if last := len(o.pieces) - 1; last >= 0 && o.pieces[last].Object == result.Out.Digest && o.pieces[last].End == start {
 		o.pieces[last].End = end
 	} else {
-		o.pieces = append(o.pieces, piece{Object: result.Out.Digest, Start: start, End: end, Shard: source.key})
+		o.pieces = append(o.pieces, record.Piece{Object: result.Out.Digest, Start: start, End: end, Shard: source.key})
 	}
 	return o.file.write(data[start:end])
 }
 
 func (o *output) load(sum digest.Digest) (_ []byte, err error) {
-	if data, ok := o.job.inHand(sum); ok {
+	if data, ok := o.set.inHand(sum); ok {
 		return data, nil
 	}
 	if sum != o.loadedSum {
 		o.loadedSum = digest.Digest{}
-		if o.loaded, err = o.job.session.store.Object(sum, o.loaded); err != nil {
+		if o.loaded, err = o.set.store.Object(sum, o.loaded); err != nil {
 			return nil, err
 		}
 		o.loadedSum = sum
@@ -182,4 +184,31 @@ func (o *output) Close() error {
 	o.Size, o.Digest = o.file.size, o.file.sum.Sum()
 	o.closed, o.loaded = true, nil
 	return o.file.close()
+}
+
+// Assemble writes an output from its pieces to a temporary file, and returns that file's path.
+func Assemble(ctx context.Context, s *store.Store, out manifest.Output, pieces []record.Piece) (string, error) {
+	file, err := newTempFile(s)
+	if err != nil {
+		return "", err
+	}
+	reader := record.NewReader(s, pieces)
+	for err == nil {
+		var data []byte
+		data, err = reader.Next()
+		if err == nil {
+			err = errors.Join(file.write(data), ctx.Err())
+		}
+	}
+	if err == io.EOF {
+		err = nil
+		if file.sum.Sum() != out.Digest {
+			err = fmt.Errorf("%w: the pieces of %s do not add up to it", store.ErrDamaged, out.Path)
+		}
+	}
+	if err = errors.Join(err, file.close()); err != nil {
+		_ = os.Remove(file.Name())
+		return "", err
+	}
+	return file.Name(), nil
 }

@@ -1,47 +1,26 @@
 package artifacts
 
-// This file makes the private folders of recipes, and keeps the one in which a user's program failed for its next attempt.
+// This file keeps the folder in which a user's program failed for its next attempt.
 
 import (
 	"errors"
 	"fmt"
 	"os"
-	"sync"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 )
-
-// scratchFolders makes folders that are removed together.
-type scratchFolders struct {
-	store *store.Store
-	mutex sync.Mutex
-	paths []string
-}
-
-func (s *scratchFolders) add() (string, error) {
-	dir, err := s.store.Scratch()
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.paths = append(s.paths, dir)
-	return dir, err
-}
-
-func (s *scratchFolders) remove() {
-	for _, dir := range s.paths {
-		_ = store.RemoveAll(dir) // What stays goes with the run's folder.
-	}
-}
 
 // WorkDir needs no lock of its own, since a run holds the stage's while it computes.
 func (j *job) WorkDir() (string, error) {
-	j.workDir = j.session.store.Path(store.WorkName(j.node.stage.Name, j.manifest.Key))
+	j.workDir = j.session.Store.Path(store.WorkName(j.node.stage.Name, j.manifest.Key))
 	if j.node.stage.Force {
 		if err := store.RemoveAll(j.workDir); err != nil {
 			return "", err
 		}
 	}
-	if exists(j.workDir) {
+	if workspace.Exists(j.workDir) {
 		j.session.observer.Notice(j.node.stage.Name, "going on with the files of its last attempt; --force starts from nothing")
 	}
 	return j.workDir, os.MkdirAll(j.workDir, 0o777)
@@ -51,7 +30,7 @@ func (j *job) WorkDir() (string, error) {
 func (j *job) keepWorkDir(err error) error {
 	dir := j.workDir
 	j.workDir = ""
-	if dir == "" || j.session.workspace.aside != "" || os.Remove(dir) == nil { // Only an empty one goes.
+	if dir == "" || j.session.Aside != "" || os.Remove(dir) == nil { // Only an empty one goes.
 		return err
 	}
 	purpose := " for the next attempt"
@@ -63,7 +42,7 @@ func (j *job) keepWorkDir(err error) error {
 		}
 		dir, purpose = changed, ""
 	}
-	return keptWorkDir{err, fmt.Sprintf("its files are kept in %s%s", j.session.workspace.label(dir), purpose)}
+	return keptWorkDir{err, fmt.Sprintf("its files are kept in %s%s", j.session.Label(dir), purpose)}
 }
 
 // keptWorkDir is an error after which a program's folder stays.

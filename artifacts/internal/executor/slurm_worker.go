@@ -1,4 +1,4 @@
-package artifacts
+package executor
 
 // This file is one task of a job array, on its node. It takes no lock: it only
 // adds files that are named by their content or key, so a task may run twice.
@@ -14,6 +14,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
+	"github.com/kingmaker/kingmaker/artifacts/internal/input"
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 )
 
@@ -22,29 +25,29 @@ import (
 // that was ended first looks like one that crashed, which a match would score.
 const signalSkew = 100 * time.Millisecond
 
-// A shift is a task's run through its shards.
-type shift struct {
-	session *session
-	folder  *store.Store
-	node    string
-	order   order
-	used    inputFiles
-	works   []shardWork
+// A workerRun is a task's run through its shards.
+type workerRun struct {
+	store  *store.Store
+	folder *store.Store
+	node   string
+	spec   jobSpec
+	used   input.Files
+	works  []record.Work
 	// errs has each shard's error, by its place in works.
 	errs   []error
 	next   atomic.Int64
 	failed atomic.Bool
 }
 
-// Work does one task of the job array whose folder is dir. Slurm calls it, through `kingmaker worker`.
-func Work(ctx context.Context, dir string, index int) error {
+// RunTask does one task of the job array whose folder is dir.
+func RunTask(ctx context.Context, dir string, index int) error {
 	folder := &store.Store{Dir: dir}
 	host, _ := os.Hostname()
-	s := &shift{folder: folder, node: cmp.Or(os.Getenv("SLURMD_NODENAME"), host)}
-	if !folder.Record(orderName, &s.order) || !folder.Record(workName(index), &s.works) {
+	s := &workerRun{folder: folder, node: cmp.Or(os.Getenv("SLURMD_NODENAME"), host)}
+	if !folder.Record(specName, &s.spec) || !folder.Record(workName(index), &s.works) {
 		return fmt.Errorf("%s holds no work for task %d; this command is for the jobs of --executor slurm", dir, index)
 	}
-	s.session = &session{store: &store.Store{Dir: filepath.Dir(filepath.Dir(dir)), TempDir: folder.Path(store.Temp)}}
+	s.store = &store.Store{Dir: filepath.Dir(filepath.Dir(dir)), TempDir: folder.Path(store.Temp)}
 	err := s.run(ctx)
 	if err != nil && survives(ctx, time.Now()) {
 		err = errors.Join(err, folder.PutRecord(faultName(index), fault{s.node, err.Error(), errors.Is(err, store.ErrDamaged)}))
@@ -68,22 +71,22 @@ func sleep(ctx context.Context, d time.Duration) error {
 // A madeShard is a result whose record has yet to be written.
 type madeShard struct {
 	place  int
-	result *shardResult
+	result *record.Shard
 	when   time.Time
 }
 
 // run returns the error of the first shard that failed. Every shard before that one is then done.
-func (s *shift) run(ctx context.Context) (err error) {
-	if err := s.order.check(); err != nil {
+func (s *workerRun) run(ctx context.Context) (err error) {
+	if err := s.spec.check(); err != nil {
 		return err
 	}
-	if s.used, err = s.order.openFiles(ctx, s.session.store); err != nil {
+	if s.used, err = s.spec.openFiles(ctx, s.store); err != nil {
 		return err
 	}
 	s.errs = make([]error, len(s.works))
-	book, made := s.session.newAnswerBook(), make(chan madeShard, len(s.works))
+	book, made := answers.NewBook(s.store), make(chan madeShard, len(s.works))
 	var group sync.WaitGroup
-	for range min(s.order.Jobs, len(s.works)) {
+	for range min(s.spec.Jobs, len(s.works)) {
 		group.Go(func() { s.compute(ctx, book, made) })
 	}
 	go func() {
@@ -92,21 +95,21 @@ func (s *shift) run(ctx context.Context) (err error) {
 	}()
 	for shard := range made {
 		if survives(ctx, shard.when) {
-			s.note(shard.place, s.session.store.PutRecord(store.Name(store.Shards, shard.result.Work.Key), shard.result))
+			s.note(shard.place, s.store.PutRecord(store.Name(store.Shards, shard.result.Work.Key), shard.result))
 		}
 	}
 	return cmp.Or(ctx.Err(), cmp.Or(s.errs...))
 }
 
-func (s *shift) note(place int, err error) {
+func (s *workerRun) note(place int, err error) {
 	s.errs[place] = err
 	if err != nil {
 		s.failed.Store(true)
 	}
 }
 
-func (s *shift) compute(ctx context.Context, book *answerBook, made chan<- madeShard) {
-	w := s.session.newWorker(s.used, s.session.newMemos(s.order.Code.Digest.String(), book))
+func (s *workerRun) compute(ctx context.Context, book *answers.Book, made chan<- madeShard) {
+	w := newWorker(s.store, s.used, book, s.spec.Code)
 	defer w.close()
 	var out []byte
 	for !s.failed.Load() {
@@ -115,7 +118,7 @@ func (s *shift) compute(ctx context.Context, book *answerBook, made chan<- madeS
 			return
 		}
 		work := s.works[place]
-		if s.session.wholeShard(work.Key) != nil {
+		if record.WholeShard(s.store, work.Key) != nil {
 			continue // An earlier run of the task got this far.
 		}
 		result, err := s.do(ctx, w, work, &out)
@@ -127,10 +130,10 @@ func (s *shift) compute(ctx context.Context, book *answerBook, made chan<- madeS
 	}
 }
 
-func (s *shift) do(ctx context.Context, w *worker, work shardWork, out *[]byte) (result *shardResult, err error) {
-	for i, input := range work.Inputs {
-		if s.folder.HasObject(input.Digest) {
-			if work.Inputs[i].Data, err = s.folder.Object(input.Digest, nil); err != nil {
+func (s *workerRun) do(ctx context.Context, w *worker, work record.Work, out *[]byte) (result *record.Shard, err error) {
+	for i, blob := range work.Inputs {
+		if s.folder.HasObject(blob.Digest) {
+			if work.Inputs[i].Data, err = s.folder.Object(blob.Digest, nil); err != nil {
 				return nil, err
 			}
 			defer func() { work.Inputs[i].Data = nil }()

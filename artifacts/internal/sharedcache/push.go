@@ -1,4 +1,4 @@
-package artifacts
+package sharedcache
 
 // This file uploads results to the shared cache.
 
@@ -18,6 +18,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/remote"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
@@ -39,12 +40,13 @@ const pushLabel = "push"
 
 // A push is one run of Push.
 type push struct {
-	session *session
-	backend remote.Backend
-	verify  bool
+	*Cache
+	// secret holds every name that the configuration calls secret.
+	secret []string
+	verify bool
 	// held has the size of each file in the cache.
 	held map[string]int64
-	// marks names the files for laterFolder.
+	// marks names the files for LaterFolder.
 	marks []string
 	// overwrite holds the shards of results that were made anew, and replaced the notes to that effect that no upload clears.
 	overwrite map[string]bool
@@ -66,24 +68,13 @@ type upload struct {
 	clean *record.Shard
 }
 
-// Push uploads what the cache lacks of the graph's present results, or with a
-// nil graph of every result in the store. With verify it also downloads what the
-// cache has of them, and replaces what is damaged.
-func (w *Workspace) Push(ctx context.Context, g *Graph, verify bool) (Pushed, error) {
-	s, err := w.join(ctx)
-	if err != nil {
-		return Pushed{}, err
-	}
-	defer s.close()
-	p := &push{session: s, verify: verify, damaged: map[string]bool{}, overwrite: map[string]bool{}}
-	keys, err := p.keys(ctx, g)
-	if err != nil {
-		return Pushed{}, err
-	}
+// Push uploads what the cache lacks of the results under the keys. With verify it also
+// downloads what the cache has of them, and replaces what is damaged.
+func (c *Cache) Push(ctx context.Context, keys []digest.Digest, secret []string, verify bool) (Pushed, error) {
+	p := &push{Cache: c, secret: secret, verify: verify, damaged: map[string]bool{}, overwrite: map[string]bool{}}
 	if err := p.send(ctx, keys); err != nil {
-		return p.report, fmt.Errorf("pushing to %s: %w", w.Cache.Remote, err)
+		return p.report, fmt.Errorf("pushing to %s: %w", c.settings.Remote, err)
 	}
-	slices.Sort(p.report.Skipped)
 	return p.report, nil
 }
 
@@ -93,33 +84,11 @@ func (p *push) skip(stage, why string) {
 	}
 }
 
-func (p *push) keys(ctx context.Context, g *Graph) (keys []digest.Digest, err error) {
-	if g == nil {
-		for _, folder := range p.session.store.List(store.Stages) {
-			for _, name := range p.session.store.List(folder) {
-				if key, err := digest.Parse(path.Base(name)); err == nil {
-					keys = append(keys, key)
-				}
-			}
-		}
-		return keys, nil
-	}
-	outcomes, err := p.session.workspace.Status(ctx, g)
-	for _, outcome := range outcomes {
-		if outcome.Manifest == nil || p.session.stageResult(outcome.Manifest.Key) == nil {
-			p.skip(outcome.Name, "the store has no result for its present inputs; build it first")
-		} else {
-			keys = append(keys, outcome.Manifest.Key)
-		}
-	}
-	return keys, err
-}
-
 // gather lists what the results consist of: content, then shards, then stages.
 func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 	seen := map[string]bool{}
 	add := func(list *[]upload, u upload) {
-		if !seen[u.name] && p.session.store.Has(u.name) {
+		if !seen[u.name] && p.dir.Store.Has(u.name) {
 			seen[u.name], *list = true, append(*list, u)
 		}
 	}
@@ -130,7 +99,7 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 		}
 	}
 	for _, key := range keys {
-		result := p.session.stageResult(key)
+		result := record.LoadStage(p.dir.Store, key)
 		if result == nil {
 			continue
 		}
@@ -142,24 +111,24 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 		if !result.Uncopied || result.FromShards {
 			addRecord(&stages, upload{name: store.Name(store.Stages, key), objects: p.objectsOf(result), stage: result.Manifest.Stage})
 			if result.Version > 0 {
-				p.marks = append(p.marks, store.Name(laterFolder, key))
+				p.marks = append(p.marks, store.Name(LaterFolder, key))
 			}
 		} else if len(result.Shards) > 0 {
 			p.report.Results++
 		} else {
 			p.skip(result.Manifest.Stage, "the store holds no copy of its outputs; set store = true in its table to share them")
 		}
-		spoilt := spoiltName(store.Name(store.Stages, key))
-		replace := p.session.store.Has(spoilt)
+		mark := corruptMark(store.Name(store.Stages, key))
+		replace := p.dir.Store.Has(mark)
 		if replace && result.Uncopied && !result.FromShards {
-			p.replaced = append(p.replaced, spoilt)
+			p.replaced = append(p.replaced, mark)
 		}
 		for _, key := range result.Shards {
-			if shard := p.session.wholeShard(key); shard != nil {
+			if shard := record.WholeShard(p.dir.Store, key); shard != nil {
 				p.overwrite[store.Name(store.Shards, key)] = p.overwrite[store.Name(store.Shards, key)] || replace
 				u := upload{name: store.Name(store.Shards, key), objects: shard.Objects()}
 				if migrate.MayHoldSecrets(result) {
-					shard.Work.Args = migrate.WithoutSecrets(shard.Work.Args, p.session.workspace.Secret)
+					shard.Work.Args = migrate.WithoutSecrets(shard.Work.Args, p.secret)
 					// The cache may have been sent the record as it was.
 					u.clean, p.overwrite[u.name] = shard, p.overwrite[u.name] || secret.HasToken(string(shard.Work.Args))
 				}
@@ -167,7 +136,7 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 			}
 		}
 		for _, id := range result.Topics {
-			for _, name := range p.session.store.List(topicFolder(id)) {
+			for _, name := range p.dir.Store.List(record.TopicFolder(id)) {
 				add(&content, upload{name: name})
 			}
 		}
@@ -176,12 +145,12 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 }
 
 // objectsOf lists all that restoring a result reads. The zero digest stands for a shard that is lost.
-func (p *push) objectsOf(result *stageResult) []digest.Digest {
+func (p *push) objectsOf(result *record.Stage) []digest.Digest {
 	objects := result.Objects()
 	for _, key := range result.Shards {
 		if !result.FromShards {
 			break
-		} else if shard := p.session.shardResult(key); shard != nil {
+		} else if shard := record.LoadShard(p.dir.Store, key); shard != nil {
 			objects = append(objects, shard.Objects()...)
 		} else {
 			objects = append(objects, digest.Digest{})
@@ -193,17 +162,17 @@ func (p *push) objectsOf(result *stageResult) []digest.Digest {
 const damagedHere = "the store has lost part of a result; build it again"
 
 // unfit says why a result cannot be shared, or is "".
-func (p *push) unfit(result *stageResult) string {
+func (p *push) unfit(result *record.Stage) string {
 	if result.Private {
 		return "it suits only this machine"
 	}
-	if migrate.MayHoldSecrets(result) && migrate.ShowsSecrets(result.Manifest, p.session.workspace.Secret) {
+	if migrate.MayHoldSecrets(result) && migrate.ShowsSecrets(result.Manifest, p.secret) {
 		return "an earlier release recorded the values of secrets or variables with it; build it again, which repeats no game or training"
 	}
-	if outside := strayPath(result.Manifest); outside != "" {
+	if outside := workspace.StrayPath(result.Manifest); outside != "" {
 		return outside + " is outside the workspace"
 	}
-	if slices.ContainsFunc(p.objectsOf(result), func(sum digest.Digest) bool { return !p.session.store.HasObject(sum) }) {
+	if slices.ContainsFunc(p.objectsOf(result), func(sum digest.Digest) bool { return !p.dir.Store.HasObject(sum) }) {
 		return damagedHere
 	}
 	return ""
@@ -211,7 +180,7 @@ func (p *push) unfit(result *stageResult) string {
 
 // send uploads records after all that they name, so that wherever it stops, the cache promises nothing that it lacks.
 func (p *push) send(ctx context.Context, keys []digest.Digest) (err error) {
-	if p.backend, err = remote.Open(p.session.workspace.Cache, p.session.workspace.Root); err != nil {
+	if p.backend, err = remote.Open(p.settings, p.dir.Root); err != nil {
 		return err
 	}
 	if p.held, err = p.backend.List(ctx, path.Clean(cachePrefix)); err != nil {
@@ -219,15 +188,15 @@ func (p *push) send(ctx context.Context, keys []digest.Digest) (err error) {
 	}
 	content, shards, stages := p.gather(keys)
 	p.total, p.report.Results = int64(len(content)+len(shards)+len(stages)), p.report.Results+len(stages)
-	p.session.observer.Started(pushLabel, "to "+p.session.workspace.Cache.Remote)
-	inParallel(p.marks, func(name string) {
+	p.observer.Started(pushLabel, "to "+p.settings.Remote)
+	InParallel(p.marks, func(name string) {
 		if _, held := p.held[cachePrefix+name]; !held {
 			_ = p.backend.Put(ctx, cachePrefix+name, nil) // Without it, others download the result to learn the same.
 		}
 	})
 	for _, uploads := range [][]upload{content, shards, stages} {
 		group, groupCtx := errgroup.WithContext(ctx)
-		group.SetLimit(transfers)
+		group.SetLimit(Transfers)
 		for _, u := range uploads {
 			if groupCtx.Err() == nil {
 				group.Go(func() error { return p.sendOne(groupCtx, u) })
@@ -238,7 +207,7 @@ func (p *push) send(ctx context.Context, keys []digest.Digest) (err error) {
 		}
 	}
 	for _, name := range p.replaced {
-		p.session.store.Remove(name)
+		p.dir.Store.Remove(name)
 	}
 	return nil
 }
@@ -265,14 +234,14 @@ func (p *push) sendOne(ctx context.Context, u upload) error {
 	case err != nil:
 		return err
 	case !good:
-		p.session.store.Remove(spoiltName(u.name))
+		p.dir.Store.Remove(corruptMark(u.name))
 		p.report.Files, p.report.Bytes = p.report.Files+1, p.report.Bytes+int64(len(sealed))
 		if held {
 			p.report.Repaired++
 		}
 	}
 	p.done++
-	p.session.observer.Progress(pushLabel, "files", p.done, p.total)
+	p.observer.Progress(pushLabel, "files", p.done, p.total)
 	return nil
 }
 
@@ -287,17 +256,17 @@ func (p *push) sealed(u upload) ([]byte, error) {
 	if u.clean != nil {
 		return store.SealRecord(u.clean)
 	}
-	return p.session.store.Sealed(u.name)
+	return p.dir.Store.Sealed(u.name)
 }
 
 // isGood reports whether the cache has the file, and there is no sign that it is damaged.
 func (p *push) isGood(ctx context.Context, name string) (bool, error) {
 	size, held := p.held[cachePrefix+name]
-	if !held || p.overwrite[name] || p.session.store.Has(spoiltName(name)) {
+	if !held || p.overwrite[name] || p.dir.Store.Has(corruptMark(name)) {
 		return false, nil
 	}
 	// Records for one key differ in their times, so only an object's size is a sign.
-	info, err := os.Stat(p.session.store.Path(name))
+	info, err := os.Stat(p.dir.Store.Path(name))
 	if suspect := strings.HasPrefix(name, store.Objects) && err == nil && info.Size() != size; !suspect && !p.verify {
 		return true, nil
 	}

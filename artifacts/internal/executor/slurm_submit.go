@@ -1,4 +1,4 @@
-package artifacts
+package executor
 
 // This file deals a batch's shards to Slurm as job arrays. Slurm decides where
 // and when they run; slurm_follow.go learns what became of them.
@@ -13,6 +13,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/slurm"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 )
 
 const (
@@ -28,22 +29,21 @@ const (
 	mostRefusals = 8
 )
 
-// slurmExecutor runs shards as the tasks of job arrays.
-type slurmExecutor struct{ session *session }
-
-func (e slurmExecutor) ahead() int {
-	each := max(aheadPerTask, 2*e.session.workspace.Slurm.ShardsPerTask, 2*e.session.workspace.Slurm.CPUs)
-	return min(max(e.session.workspace.Slurm.MaxTasks*each, leastAhead), mostAhead)
+// Ahead implements Executor.
+func (c *Slurm) Ahead() int {
+	each := max(aheadPerTask, 2*c.settings.ShardsPerTask, 2*c.settings.CPUs)
+	return min(max(c.settings.MaxTasks*each, leastAhead), mostAhead)
 }
 
-func (e slurmExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
+// Run implements Executor.
+func (c *Slurm) Run(ctx context.Context, b *Batch, tasks <-chan *Task) {
 	first, ok := <-tasks
 	if !ok {
 		return
 	}
 	s := &submitter{
-		session: e.session, batch: b, order: b.newOrder(), began: time.Now(),
-		flights: map[flightID]*flight{}, inherited: map[digest.Digest]*flight{}, names: map[string]bool{},
+		cluster: c, batch: b, spec: c.newJobSpec(b), began: time.Now(),
+		queued: map[arrayTaskID]*arrayTask{}, inherited: map[digest.Digest]*arrayTask{}, names: map[string]bool{},
 	}
 	defer s.withdraw()
 	err := s.open(ctx)
@@ -55,26 +55,26 @@ func (e slurmExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
 		return
 	}
 	s.fail(s.waiting, err)
-	for _, f := range s.flights {
-		s.fail(f.tasks, err)
+	for _, f := range s.queued {
+		s.fail(f.shards, err)
 	}
 	for t := range tasks {
-		b.finish(t, nil, err)
+		b.Finish(t, nil, err)
 	}
 }
 
 // A submitter is the state of one batch on Slurm.
 type submitter struct {
-	session *session
-	batch   *batch
-	order   order
+	cluster *Slurm
+	batch   *Batch
+	spec    jobSpec
 	began   time.Time
 
 	// waiting holds the shards that are in no queued task.
-	waiting []*task
-	flights map[flightID]*flight
+	waiting []*Task
+	queued  map[arrayTaskID]*arrayTask
 	// inherited tells which task of a killed run has a shard.
-	inherited map[digest.Digest]*flight
+	inherited map[digest.Digest]*arrayTask
 	// names holds the arrays that may be in the queue.
 	names map[string]bool
 	// clusters are where those may be.
@@ -95,36 +95,36 @@ type submitter struct {
 	notBefore time.Time
 	// answered is when squeue last answered.
 	answered time.Time
-	// deaf, stalled and crowded mean that the user has been told of squeue's failing, of the wait for a node, and of that for room.
-	deaf, stalled, crowded bool
+	// What the user has been told of: that squeue fails, that tasks wait for a node, and that the limit on jobs is reached.
+	warnedSqueueDown, warnedPending, warnedJobLimit bool
 }
 
 func (s *submitter) open(ctx context.Context) error {
-	if err := s.session.openCluster(); err != nil {
+	if err := s.cluster.open(); err != nil {
 		return err
 	}
 	// Tasks that have ended count towards the cluster's limit for some minutes, and so do other users'.
-	s.room, s.answered = max(1, min(s.session.workspace.Slurm.MaxTasks, s.session.cluster.limits.Jobs/4)), time.Now()
-	s.order.Clusters = s.session.workspace.Slurm.Clusters()
-	s.clusters = s.clusters.With(s.order.Clusters)
+	s.room, s.answered = max(1, min(s.cluster.settings.MaxTasks, s.cluster.limits.Jobs/4)), time.Now()
+	s.spec.Clusters = s.cluster.settings.Clusters()
+	s.clusters = s.clusters.With(s.spec.Clusters)
 	return s.inherit(ctx)
 }
 
-func (s *submitter) take(t *task) {
-	if f := s.inherited[t.work.Key]; f != nil && s.flights[f.flightID] == f {
-		f.tasks = append(f.tasks, t)
+func (s *submitter) take(t *Task) {
+	if f := s.inherited[t.Work.Key]; f != nil && s.queued[f.arrayTaskID] == f {
+		f.shards = append(f.shards, t)
 	} else {
 		s.waiting = append(s.waiting, t)
 	}
 }
 
-func (s *submitter) fail(tasks []*task, err error) {
+func (s *submitter) fail(tasks []*Task, err error) {
 	for _, t := range tasks {
-		s.batch.finish(t, nil, err)
+		s.batch.Finish(t, nil, err)
 	}
 }
 
-func (s *submitter) loop(ctx context.Context, tasks <-chan *task) error {
+func (s *submitter) loop(ctx context.Context, tasks <-chan *Task) error {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	quiet, polled := false, time.Now()
@@ -141,7 +141,7 @@ func (s *submitter) loop(ctx context.Context, tasks <-chan *task) error {
 				s.disown(ctx)
 			}
 		case <-ticker.C:
-			if len(s.flights) > 0 && time.Since(polled) >= s.pollInterval() {
+			if len(s.queued) > 0 && time.Since(polled) >= s.pollInterval() {
 				if err := s.poll(ctx); err != nil {
 					return err
 				}
@@ -160,8 +160,8 @@ func (s *submitter) loop(ctx context.Context, tasks <-chan *task) error {
 
 // busy counts the tasks in the queue that something waits for.
 func (s *submitter) busy() (n int) {
-	for _, f := range s.flights {
-		if len(f.tasks) > 0 {
+	for _, f := range s.queued {
+		if len(f.shards) > 0 {
 			n++
 		}
 	}
@@ -170,15 +170,15 @@ func (s *submitter) busy() (n int) {
 
 // plan returns how many shards go into a task, and how many tasks may be submitted now.
 func (s *submitter) plan() (size, tasks int) {
-	room, jobs := s.room-len(s.flights), s.order.Jobs
+	room, jobs := s.room-len(s.queued), s.spec.Jobs
 	switch {
-	case s.session.workspace.Slurm.ShardsPerTask > 0:
-		return s.session.workspace.Slurm.ShardsPerTask, room
+	case s.cluster.settings.ShardsPerTask > 0:
+		return s.cluster.settings.ShardsPerTask, room
 	case s.timed > 0:
-		fit := s.session.workspace.Slurm.TaskSeconds * float64(jobs) / max(s.seconds/float64(s.timed), 1e-6)
+		fit := s.cluster.settings.TaskSeconds * float64(jobs) / max(s.seconds/float64(s.timed), 1e-6)
 		spread := math.Ceil(float64(len(s.waiting)) / float64(s.room))
 		return max(jobs, int(min(max(spread, fit*shortestShare), fit, mostAhead))), room
-	case !s.probed.IsZero() && time.Since(s.probed).Seconds() > s.session.workspace.Slurm.TaskSeconds/4:
+	case !s.probed.IsZero() && time.Since(s.probed).Seconds() > s.cluster.settings.TaskSeconds/4:
 		return jobs, room // The shards are long, whatever their exact length.
 	}
 	return jobs, min(room, probes-s.busy())
@@ -189,16 +189,16 @@ func (s *submitter) deal(ctx context.Context, flush bool) error {
 	for len(s.waiting) > 0 && ctx.Err() == nil && !time.Now().Before(s.notBefore) {
 		size, count := s.plan()
 		// Results are used in order, so a shard that is tried again holds up all the others.
-		if flush || slices.ContainsFunc(s.waiting, func(t *task) bool { return t.returned }) {
+		if flush || slices.ContainsFunc(s.waiting, func(t *Task) bool { return t.returned }) {
 			count = min(count, (len(s.waiting)+size-1)/size)
 		} else {
 			count = min(count, len(s.waiting)/size)
 		}
-		count = min(count, s.session.cluster.limits.Array)
+		count = min(count, s.cluster.limits.Array)
 		if count <= 0 {
 			return nil
 		}
-		slices.SortFunc(s.waiting, func(a, b *task) int { return cmp.Compare(a.index, b.index) })
+		slices.SortFunc(s.waiting, func(a, b *Task) int { return cmp.Compare(a.Index, b.Index) })
 		if err := s.submit(ctx, s.waiting[:min(count*size, len(s.waiting))], size); err != nil {
 			return err
 		}
@@ -208,9 +208,9 @@ func (s *submitter) deal(ctx context.Context, flush bool) error {
 
 // submit makes one array of the first waiting shards. Its folder is written
 // first, so that whenever this process dies, the next finds all that was queued.
-func (s *submitter) submit(ctx context.Context, tasks []*task, size int) error {
-	name := newArrayName(s.order.Stage)
-	folder := s.session.arrayFolder(name)
+func (s *submitter) submit(ctx context.Context, tasks []*Task, size int) error {
+	name := newArrayName(s.spec.Stage)
+	folder := s.cluster.arrayFolder(name)
 	s.names[name] = true
 	groups := slices.Collect(slices.Chunk(slices.Clone(tasks), size))
 	for index, group := range groups {
@@ -218,17 +218,17 @@ func (s *submitter) submit(ctx context.Context, tasks []*task, size int) error {
 			return err
 		}
 	}
-	if err := folder.PutRecord(orderName, s.order); err != nil {
+	if err := folder.PutRecord(specName, s.spec); err != nil {
 		return err
 	}
-	array := slurm.Array{Name: name, Tasks: len(groups), Dir: folder.Dir, Command: []string{s.session.cluster.program, "worker", folder.Dir}}
-	array.Env = s.order.secrets(tasks)
-	if err := slurm.Submit(ctx, *s.session.workspace.Slurm, array); err != nil {
+	array := slurm.Array{Name: name, Tasks: len(groups), Dir: folder.Dir, Command: []string{s.cluster.program, "worker", folder.Dir}}
+	array.Env = s.spec.secrets(tasks)
+	if err := slurm.Submit(ctx, s.cluster.settings, array); err != nil {
 		return cmp.Or(ctx.Err(), s.refused(ctx, len(groups), err))
 	}
 	for index, group := range groups {
-		f := &flight{flightID: flightID{name, index}, tasks: group}
-		s.flights[f.flightID] = f
+		f := &arrayTask{arrayTaskID: arrayTaskID{name, index}, shards: group}
+		s.queued[f.arrayTaskID] = f
 	}
 	s.waiting, s.accepted, s.refusals = slices.Delete(s.waiting, 0, len(tasks)), true, 0
 	return nil
@@ -247,9 +247,9 @@ func (s *submitter) refused(ctx context.Context, tasks int, err error) error {
 		return fmt.Errorf("%w\nthe keys of [executor] say what is asked for; see `kingmaker config executor`", err)
 	}
 	if s.refusals == 1 {
-		s.session.observer.Notice(s.order.Stage, fmt.Sprintf("%v\ntrying again with fewer tasks; executor.max_tasks sets how many", err))
+		s.batch.Observer.Notice(s.spec.Stage, fmt.Sprintf("%v\ntrying again with fewer tasks; executor.max_tasks sets how many", err))
 	}
-	s.room = max(1, min(s.room, len(s.flights)+tasks/2))
+	s.room = max(1, min(s.room, len(s.queued)+tasks/2))
 	s.notBefore = time.Now().Add(time.Second << min(s.refusals-1, 6))
 	return nil
 }
@@ -260,11 +260,11 @@ func (s *submitter) awaitRoom(ctx context.Context, tasks int) bool {
 	if err != nil || !slices.ContainsFunc(queue, func(t slurm.Task) bool { return !s.names[t.Name] }) {
 		return false
 	}
-	if !s.crowded {
-		s.session.observer.Notice(s.order.Stage, fmt.Sprintf("the limit on submitted jobs is reached, with %s of yours in Slurm's queue; waiting for room",
-			countOf(len(queue), "task")))
+	if !s.warnedJobLimit {
+		s.batch.Observer.Notice(s.spec.Stage, fmt.Sprintf("the limit on submitted jobs is reached, with %s of yours in Slurm's queue; waiting for room",
+			terminal.Plural(len(queue), "task")))
 	}
-	s.crowded, s.room = true, max(1, min(s.room, len(queue)+tasks/2))
+	s.warnedJobLimit, s.room = true, max(1, min(s.room, len(queue)+tasks/2))
 	s.notBefore = time.Now().Add(max(time.Second, s.pollInterval()))
 	return true
 }

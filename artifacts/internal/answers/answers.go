@@ -1,33 +1,34 @@
-package artifacts
-
-// This file remembers slow answers. A topic is a folder of segments, each
-// written once, so that any number of processes can add to it.
+// Package answers remembers slow answers, such as engines' and compilers'. A topic is a
+// folder of segments, each written once, so that any number of processes can add to it.
+package answers
 
 import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/input"
 	"github.com/kingmaker/kingmaker/artifacts/internal/observed"
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 )
 
 // mostSegments is how many segments a topic may have before they are merged.
 const mostSegments = 64
 
-// An answerBook holds the topics that one run of a stage has read. It goes with
+// A Book holds the topics that one run of a stage has read. It goes with
 // the run, so answers given while an input was changing are not met again.
-type answerBook struct {
+type Book struct {
 	store *store.Store
-	// fetch, if set, may add to a topic's folder before it is read.
-	fetch func(folder string)
-	// forget starts every topic empty, and removes what it held.
-	forget bool
+	// Fetch, if set, may add to a topic's folder before it is read.
+	Fetch func(folder string)
+	// Forget starts every topic empty, and removes what it held.
+	Forget bool
 	mutex  sync.Mutex
 	// topics has false for one that is mentioned and has not been read.
 	topics map[digest.Digest]bool
@@ -55,34 +56,32 @@ type topic struct {
 	answers map[digest.Digest]string
 }
 
-func topicFolder(id digest.Digest) string { return store.Answers + "/" + id.String() }
-
-func (b *answerBook) topic(id digest.Digest, engines observed.Engines) *topic {
+func (b *Book) topic(id digest.Digest, engines observed.Engines) *topic {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	view := viewOf(id, engines)
 	if b.views[view] != nil {
 		return b.views[view]
 	}
-	t := &topic{folder: topicFolder(id), engines: engines, answers: map[digest.Digest]string{}}
+	t := &topic{folder: record.TopicFolder(id), engines: engines, answers: map[digest.Digest]string{}}
 	switch {
 	case b.topics[id]: // Another view has seen to it.
-	case b.forget:
+	case b.Forget:
 		for _, name := range b.store.List(t.folder) {
 			b.store.Remove(name)
 		}
-	case b.fetch != nil:
-		b.fetch(t.folder)
+	case b.Fetch != nil:
+		b.Fetch(t.folder)
 	}
-	if !b.forget {
+	if !b.Forget {
 		t.load(b.store)
 	}
 	b.topics[id], b.views[view] = true, t
 	return t
 }
 
-// mention adds the topics of a shard that was done elsewhere or earlier, so that they stay with the stage's result.
-func (b *answerBook) mention(ids []digest.Digest) {
+// Mention adds the topics of a shard that was done elsewhere or earlier, so that they stay with the stage's result.
+func (b *Book) Mention(ids []digest.Digest) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	for _, id := range ids {
@@ -92,17 +91,12 @@ func (b *answerBook) mention(ids []digest.Digest) {
 	}
 }
 
-func (b *answerBook) ids() []digest.Digest {
+// Topics lists those that were read or mentioned.
+func (b *Book) Topics() []digest.Digest {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	return sortedDigests(b.topics)
+	return digest.SortedKeys(b.topics)
 }
-
-func sortedDigests[V any](set map[digest.Digest]V) []digest.Digest {
-	return slices.SortedFunc(maps.Keys(set), compareDigests)
-}
-
-func compareDigests(x, y digest.Digest) int { return slices.Compare(x[:], y[:]) }
 
 // A segment is a run of: the question's digest, the answer's length as a varint, the answer.
 func appendAnswer(segment []byte, question digest.Digest, answer string) []byte {
@@ -179,34 +173,37 @@ func (t *topic) write(s *store.Store, segment []byte) error {
 	return s.Write(t.segmentName(segment), segment)
 }
 
-// memos is one worker's view of an answerBook: what it adds is written when it saves.
-type memos struct {
-	book *answerBook
+// Memos is one worker's view of an Book: what it adds is written when it saves.
+type Memos struct {
+	book *Book
 	// scope is the code and files that the answers depend on.
 	scope  string
 	mutex  sync.Mutex
 	opened map[topicView]*memo
 }
 
-func (s *session) newAnswerBook() *answerBook {
-	return &answerBook{store: s.store, topics: map[digest.Digest]bool{}, views: map[topicView]*topic{}}
+// NewBook returns a book that has read nothing yet.
+func NewBook(s *store.Store) *Book {
+	return &Book{store: s, topics: map[digest.Digest]bool{}, views: map[topicView]*topic{}}
 }
 
-// newMemos opens a view. With a nil book it has one of its own.
-func (s *session) newMemos(scope string, book *answerBook) *memos {
-	if book == nil {
-		book = s.newAnswerBook()
-	}
-	return &memos{book: book, scope: scope, opened: map[topicView]*memo{}}
+// Memos opens a view for one worker. scope is the code that its answers depend on.
+func (b *Book) Memos(scope string) *Memos {
+	return &Memos{book: b, scope: scope, opened: map[topicView]*memo{}}
 }
 
-func topicID(scope, name, files string) digest.Digest {
+// Read opens the answers on a topic that is known by its ID. What is added to them is not saved.
+func (b *Book) Read(id digest.Digest) recipe.Memo { return &memo{topic: b.topic(id, nil)} }
+
+// TopicID names the answers of some code about some files.
+func TopicID(scope, name, files string) digest.Digest {
 	return digest.OfString(fmt.Sprintf("topic %q %q\n%s", scope, name, files))
 }
 
-func (m *memos) open(name string, uses ...*inputFile) *memo {
-	id := topicID(m.scope, name, inputFiles(uses).describeAlone())
-	engines := inputFiles(uses).engines()
+// Open returns the answers under a name about the present content of some files.
+func (m *Memos) Open(name string, uses input.Files) recipe.Memo {
+	id := TopicID(m.scope, name, uses.Describe())
+	engines := uses.Engines()
 	view := viewOf(id, engines)
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -216,17 +213,19 @@ func (m *memos) open(name string, uses ...*inputFile) *memo {
 	return m.opened[view]
 }
 
-func (m *memos) ids() []digest.Digest {
+// Topics lists those that the worker opened.
+func (m *Memos) Topics() []digest.Digest {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	ids := map[digest.Digest]bool{}
 	for view := range m.opened {
 		ids[view.id] = true
 	}
-	return sortedDigests(ids)
+	return digest.SortedKeys(ids)
 }
 
-func (m *memos) save() error {
+// Save writes what has been added since the last time.
+func (m *Memos) Save() error {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	var errs []error
@@ -263,4 +262,26 @@ func (m *memo) Put(question, answer string) {
 		m.answers[id] = answer
 		m.unsaved = appendAnswer(m.unsaved, id, answer)
 	}
+}
+
+// Remember adds a value to the set that a topic holds.
+func Remember(s *store.Store, id digest.Digest, value any) error {
+	data, err := rawjson.Marshal(value, "")
+	if err != nil {
+		return err
+	}
+	t := topic{folder: record.TopicFolder(id)}
+	return t.write(s, appendAnswer(nil, digest.Of(data), string(data)))
+}
+
+// Recall returns the values that were remembered under a topic.
+func Recall[T any](s *store.Store, id digest.Digest) (values []T) {
+	answers := NewBook(s).topic(id, nil).answers
+	for _, question := range digest.SortedKeys(answers) {
+		var value T
+		if rawjson.Unmarshal([]byte(answers[question]), &value) == nil {
+			values = append(values, value)
+		}
+	}
+	return values
 }

@@ -1,4 +1,4 @@
-package artifacts
+package executor
 
 // This file follows a batch's tasks through Slurm's queue. The queue says only
 // whether a task is still there: a shard is done when the store has its result.
@@ -12,8 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/slurm"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 )
 
 const (
@@ -28,17 +30,17 @@ const (
 	logLines = 10
 )
 
-// A flightID is an array's name and a task's index in it.
-type flightID struct {
+// An arrayTaskID is an array's name and a task's index in it.
+type arrayTaskID struct {
 	array string
 	index int
 }
 
-// A flight is a task of Slurm's that has not been seen to leave the queue.
-type flight struct {
-	flightID
-	// tasks holds its unfinished shards.
-	tasks []*task
+// An arrayTask is a task of Slurm's that has not been seen to leave the queue.
+type arrayTask struct {
+	arrayTaskID
+	// shards holds its unfinished shards.
+	shards []*Task
 	// advanced means that it has finished some.
 	advanced bool
 }
@@ -56,9 +58,9 @@ func (s *submitter) queue(ctx context.Context) ([]slurm.Task, error) {
 
 // inherit takes over the tasks that a killed run of this stage left in the queue.
 func (s *submitter) inherit(ctx context.Context) error {
-	for _, name := range s.session.arrays() {
-		var old order
-		if s.session.arrayFolder(name).Record(orderName, &old) && old.Stage == s.order.Stage && old.Store == s.order.Store {
+	for _, name := range s.cluster.arrays() {
+		var old jobSpec
+		if s.cluster.arrayFolder(name).Record(specName, &old) && old.Stage == s.spec.Stage && old.Store == s.spec.Store {
 			s.names[name], s.clusters = true, s.clusters.With(old.Clusters)
 		}
 	}
@@ -67,25 +69,18 @@ func (s *submitter) inherit(ctx context.Context) error {
 	}
 	queue, err := s.queue(ctx)
 	for _, queued := range queue {
-		f := &flight{flightID: flightID{queued.Name, queued.Index}}
-		s.flights[f.flightID] = f
-		var works []shardWork
-		s.session.arrayFolder(f.array).Record(workName(f.index), &works) // Without it, the task is waited for by nothing.
+		f := &arrayTask{arrayTaskID: arrayTaskID{queued.Name, queued.Index}}
+		s.queued[f.arrayTaskID] = f
+		var works []record.Work
+		s.cluster.arrayFolder(f.array).Record(workName(f.index), &works) // Without it, the task is waited for by nothing.
 		for _, work := range works {
 			s.inherited[work.Key] = f
 		}
 	}
 	if len(queue) > 0 {
-		s.session.observer.Notice(s.order.Stage, fmt.Sprintf("taking over %s that an earlier run left in Slurm's queue", countOf(len(queue), "task")))
+		s.batch.Observer.Notice(s.spec.Stage, fmt.Sprintf("taking over %s that an earlier run left in Slurm's queue", terminal.Plural(len(queue), "task")))
 	}
 	return err
-}
-
-func countOf(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // disown cancels the inherited arrays that turned out to hold no shard of this batch.
@@ -94,8 +89,8 @@ func (s *submitter) disown(ctx context.Context) {
 		return
 	}
 	wanted := map[string]bool{}
-	for _, f := range s.flights {
-		wanted[f.array] = wanted[f.array] || len(f.tasks) > 0 || f.advanced
+	for _, f := range s.queued {
+		wanted[f.array] = wanted[f.array] || len(f.shards) > 0 || f.advanced
 	}
 	// If this fails they run to their end, or until the batch's.
 	queue, _ := s.queue(ctx)
@@ -108,30 +103,30 @@ func (s *submitter) poll(ctx context.Context) error {
 	if err != nil {
 		return s.unanswered(ctx, err)
 	}
-	s.answered, s.deaf = time.Now(), false
-	queued, inQueue := map[flightID]slurm.Task{}, map[string]bool{}
+	s.answered, s.warnedSqueueDown = time.Now(), false
+	byID, inQueue := map[arrayTaskID]slurm.Task{}, map[string]bool{}
 	for _, t := range queue {
-		queued[flightID{t.Name, t.Index}], inQueue[t.Name] = t, true
+		byID[arrayTaskID{t.Name, t.Index}], inQueue[t.Name] = t, true
 	}
-	var lost []*flight
-	for id, f := range s.flights {
-		if t, there := queued[id]; !there {
-			delete(s.flights, id)
-			if s.land(f) {
+	var lost []*arrayTask
+	for id, f := range s.queued {
+		if t, there := byID[id]; !there {
+			delete(s.queued, id)
+			if s.settle(f) {
 				lost = append(lost, f)
 			}
 		} else if !t.Pending() {
-			s.collect(f, s.order.Jobs)
+			s.collect(f, s.spec.Jobs)
 		}
 	}
 	if len(lost) > 0 {
-		s.session.observer.Notice(s.order.Stage, fmt.Sprintf("%s ended early; submitting what is unfinished again%s",
-			countOf(len(lost), "task"), s.quoteLog(lost[0])))
+		s.batch.Observer.Notice(s.spec.Stage, fmt.Sprintf("%s ended early; submitting what is unfinished again%s",
+			terminal.Plural(len(lost), "task"), s.quoteLog(lost[0])))
 	}
 	for name := range s.names {
 		if !inQueue[name] {
 			delete(s.names, name)
-			s.session.removeArray(name)
+			s.cluster.removeArray(name)
 		}
 	}
 	s.showQueue(queue)
@@ -142,12 +137,12 @@ func (s *submitter) unanswered(ctx context.Context, err error) error {
 	if ctx.Err() != nil || time.Since(s.answered) > longestOutage {
 		return err
 	}
-	if !s.deaf {
-		s.session.observer.Notice(s.order.Stage, fmt.Sprintf("%v\nthe tasks are left to run while it is tried again", err))
+	if !s.warnedSqueueDown {
+		s.batch.Observer.Notice(s.spec.Stage, fmt.Sprintf("%v\nthe tasks are left to run while it is tried again", err))
 	}
-	s.deaf = true
-	for _, f := range s.flights {
-		s.collect(f, s.order.Jobs)
+	s.warnedSqueueDown = true
+	for _, f := range s.queued {
+		s.collect(f, s.spec.Jobs)
 	}
 	return nil
 }
@@ -158,58 +153,58 @@ func (s *submitter) showQueue(queue []slurm.Task) {
 	if running && s.probed.IsZero() {
 		s.probed = time.Now()
 	}
-	if stalled := len(queue) > 0 && !running; stalled {
-		s.stalled = true
-		s.batch.job.Standing(fmt.Sprintf("%s waiting in Slurm's queue (%s)", countOf(len(queue), "task"), queue[0].Reason))
-	} else if s.stalled {
-		s.stalled = false
-		s.batch.job.Standing("")
+	if len(queue) > 0 && !running {
+		s.warnedPending = true
+		s.batch.Observer.Standing(s.batch.Stage, fmt.Sprintf("%s waiting in Slurm's queue (%s)", terminal.Plural(len(queue), "task"), queue[0].Reason))
+	} else if s.warnedPending {
+		s.warnedPending = false
+		s.batch.Observer.Standing(s.batch.Stage, "")
 	}
 }
 
-// collect finishes a flight's shards that are stored. A worker goes through them
+// collect finishes an arrayTask's shards that are stored. A worker goes through them
 // in order, so it stops looking after that many that are not.
-func (s *submitter) collect(f *flight, misses int) {
-	f.tasks = slices.DeleteFunc(f.tasks, func(t *task) bool {
+func (s *submitter) collect(f *arrayTask, misses int) {
+	f.shards = slices.DeleteFunc(f.shards, func(t *Task) bool {
 		if misses == 0 {
 			return false
 		}
-		result := s.session.wholeShard(t.work.Key)
+		result := record.WholeShard(s.cluster.dir.Store, t.Work.Key)
 		if result == nil {
 			misses--
 			return false
 		}
 		f.advanced, s.timed, s.seconds = true, s.timed+1, s.seconds+result.Seconds
-		s.batch.finish(t, result, nil)
+		s.batch.Finish(t, result, nil)
 		return true
 	})
 }
 
-// land settles a flight that has left the queue, and reports whether its shards are to be tried again.
-func (s *submitter) land(f *flight) (again bool) {
-	folder := s.session.arrayFolder(f.array)
-	for _, t := range f.tasks {
-		refresh(filepath.Dir(s.session.store.Path(store.Name(store.Shards, t.work.Key))))
+// settle finishes an arrayTask that has left the queue, and reports whether its shards are to be tried again.
+func (s *submitter) settle(f *arrayTask) (again bool) {
+	folder := s.cluster.arrayFolder(f.array)
+	for _, t := range f.shards {
+		refresh(filepath.Dir(s.cluster.dir.Store.Path(store.Name(store.Shards, t.Work.Key))))
 	}
-	s.collect(f, len(f.tasks))
-	if len(f.tasks) == 0 {
+	s.collect(f, len(f.shards))
+	if len(f.shards) == 0 {
 		return false
 	}
 	refresh(folder.Dir)
 	if met := new(fault); folder.Record(faultName(f.index), met) {
-		s.fail(f.tasks, met)
+		s.fail(f.shards, met)
 		return false
 	}
-	for _, t := range f.tasks {
+	for _, t := range f.shards {
 		// A task that ran out of time is not held against the shards that it did not reach.
 		t.returned = true
 		if !f.advanced {
 			t.attempts++
 		}
-		if t.attempts <= s.session.workspace.Slurm.Retries {
+		if t.attempts <= s.cluster.settings.Retries {
 			s.waiting, again = append(s.waiting, t), true
 		} else {
-			s.batch.finish(t, nil, s.givenUp(f, t))
+			s.batch.Finish(t, nil, s.givenUp(f, t))
 		}
 	}
 	return again
@@ -222,17 +217,17 @@ func refresh(dir string) {
 	}
 }
 
-func (s *submitter) givenUp(f *flight, t *task) error {
+func (s *submitter) givenUp(f *arrayTask, t *Task) error {
 	advice := "if Slurm ended them, raise executor.time or executor.memory"
-	if !s.session.arrayFolder(f.array).Has(slurm.LogName(f.index)) {
-		advice = "the last left no log, so it was cancelled before it began, or its node does not see " + s.session.workspace.Root
+	if !s.cluster.arrayFolder(f.array).Has(slurm.LogName(f.index)) {
+		advice = "the last left no log, so it was cancelled before it began, or its node does not see " + s.cluster.dir.Root
 	}
-	return fmt.Errorf("shard %d was given to %s, and none finished it; %s%s", t.index+1, countOf(t.attempts, "task"), advice, s.quoteLog(f))
+	return fmt.Errorf("shard %d was given to %s, and none finished it; %s%s", t.Index+1, terminal.Plural(t.attempts, "task"), advice, s.quoteLog(f))
 }
 
 // quoteLog returns the end of a task's log, to follow a sentence.
-func (s *submitter) quoteLog(f *flight) string {
-	text, _ := os.ReadFile(s.session.arrayFolder(f.array).Path(slurm.LogName(f.index))) // A task that never began has none.
+func (s *submitter) quoteLog(f *arrayTask) string {
+	text, _ := os.ReadFile(s.cluster.arrayFolder(f.array).Path(slurm.LogName(f.index))) // A task that never began has none.
 	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
 	if lines[0] == "" {
 		return ""
@@ -258,11 +253,11 @@ func (s *submitter) withdraw() {
 			err = sleep(ctx, tick)
 		}
 		if err != nil {
-			s.session.observer.Notice(s.order.Stage, fmt.Sprintf("jobs named %s* may still be in Slurm's queue; end them with scancel, or run again to take them over (%v)", arrayPrefix, err))
+			s.batch.Observer.Notice(s.spec.Stage, fmt.Sprintf("jobs named %s* may still be in Slurm's queue; end them with scancel, or run again to take them over (%v)", arrayPrefix, err))
 			return
 		}
 	}
 	for name := range s.names {
-		s.session.removeArray(name)
+		s.cluster.removeArray(name)
 	}
 }

@@ -1,79 +1,33 @@
-package artifacts
+package executor
 
-// This file does shards on this machine.
+// This file does one shard after another, wherever that is.
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
-	"sync"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
+	"github.com/kingmaker/kingmaker/artifacts/internal/input"
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/manifest"
 )
-
-// outBuffers recycles the room for shards' products, which is most of what a build allocates.
-var outBuffers = sync.Pool{New: func() any { return new([]byte) }}
-
-// localExecutor runs shards on goroutines, within the session's limit over all stages.
-type localExecutor struct{ session *session }
-
-func (e localExecutor) ahead() int { return e.session.cores.size + 2 }
-
-func (e localExecutor) run(ctx context.Context, b *batch, tasks <-chan *task) {
-	cores := e.session.cores
-	workers := min(cores.size, cmp.Or(b.Limit, cores.size))
-	take := func() (func(), error) { return cores.take(ctx, b.Cores) }
-	if b.Timed {
-		// The cores are taken together at the first shard, and kept, or another stage would get one between two games.
-		giveBack := func() {}
-		defer func() { giveBack() }()
-		take = sync.OnceValues(func() (func(), error) {
-			all, err := cores.take(ctx, workers*max(b.Cores, 1))
-			if err == nil {
-				giveBack = all
-			}
-			return func() {}, err
-		})
-	}
-	var group sync.WaitGroup
-	for range workers {
-		group.Go(func() {
-			w := e.session.newWorker(b.used, e.session.newMemos(b.job.memos.scope, b.job.memos.book))
-			defer w.close()
-			for t := range tasks {
-				var result *shardResult
-				giveBack, err := take()
-				if err == nil {
-					t.out = outBuffers.Get().(*[]byte)
-					t.unstored = b.Passing && b.job.pastCopying()
-					if t.unstored {
-						result, err = w.compute(ctx, t.work, t.out)
-					} else {
-						result, err = w.do(ctx, t.work, t.out)
-					}
-					giveBack()
-				}
-				b.finish(t, result, err)
-			}
-		})
-	}
-	group.Wait()
-}
 
 // A worker implements recipe.Worker.
 type worker struct {
 	store   *store.Store
-	used    inputFiles
-	memos   *memos
-	scratch scratchFolders
+	used    input.Files
+	memos   *answers.Memos
+	scratch store.Scratches
 
 	kept      map[string]io.Closer
 	keptOrder []io.Closer
@@ -81,13 +35,20 @@ type worker struct {
 	unpacked  []byte   // room for a product before it is packed
 }
 
-func (s *session) newWorker(used inputFiles, memos *memos) *worker {
-	return &worker{store: s.store, used: used, memos: memos, scratch: scratchFolders{store: s.store}, kept: map[string]io.Closer{}}
+func newWorker(s *store.Store, used input.Files, book *answers.Book, code manifest.Code) *worker {
+	return &worker{store: s, used: used, memos: book.Memos(code.Digest.String()), scratch: store.Scratches{Store: s}, kept: map[string]io.Closer{}}
+}
+
+// Redo does a shard's work again into shard, and stores nothing.
+func Redo(ctx context.Context, s *store.Store, used input.Files, code manifest.Code, work record.Work, shard *recipe.Shard) error {
+	w := newWorker(s, used, answers.NewBook(s), code)
+	defer w.close()
+	return w.call(ctx, work, shard)
 }
 
 func (w *worker) Files() recipe.Files           { return w.used }
-func (w *worker) Scratch() (string, error)      { return w.scratch.add() }
-func (w *worker) Memo(topic string) recipe.Memo { return w.memos.open(topic, w.used...) }
+func (w *worker) Scratch() (string, error)      { return w.scratch.Add() }
+func (w *worker) Memo(topic string) recipe.Memo { return w.memos.Open(topic, w.used) }
 
 func (w *worker) Keep(name string, open func() (io.Closer, error)) (io.Closer, error) {
 	if w.kept[name] == nil {
@@ -104,11 +65,11 @@ func (w *worker) close() {
 	for _, kept := range slices.Backward(w.keptOrder) {
 		_ = kept.Close() // Every result is in by now.
 	}
-	w.scratch.remove()
+	w.scratch.Remove()
 }
 
 // call runs the shard function, appending its product to out.
-func (w *worker) call(ctx context.Context, work shardWork, shard *recipe.Shard) error {
+func (w *worker) call(ctx context.Context, work record.Work, shard *recipe.Shard) error {
 	run, ok := recipe.ShardFuncOf(work.Package)
 	if !ok {
 		return fmt.Errorf("this program has no shard function in %s", work.Package)
@@ -131,11 +92,11 @@ func (w *worker) call(ctx context.Context, work shardWork, shard *recipe.Shard) 
 	if work.Refused != (digest.Digest{}) {
 		shard.Refused, _ = w.store.Object(work.Refused, nil) // Without it, the shard does all of its work again.
 	}
-	return guarded(func() error { return run(ctx, shard, work.Args) })
+	return Guarded(func() error { return run(ctx, shard, work.Args) })
 }
 
 // do does one shard and stores its result. It leaves the bytes of Out in out.
-func (w *worker) do(ctx context.Context, work shardWork, out *[]byte) (*shardResult, error) {
+func (w *worker) do(ctx context.Context, work record.Work, out *[]byte) (*record.Shard, error) {
 	result, err := w.make(ctx, work, out)
 	if err != nil {
 		return nil, err
@@ -144,7 +105,7 @@ func (w *worker) do(ctx context.Context, work shardWork, out *[]byte) (*shardRes
 }
 
 // make is do without the record. The objects go first, so that a record never names what is not there.
-func (w *worker) make(ctx context.Context, work shardWork, out *[]byte) (*shardResult, error) {
+func (w *worker) make(ctx context.Context, work record.Work, out *[]byte) (*record.Shard, error) {
 	result, err := w.compute(ctx, work, out)
 	if err != nil {
 		return nil, err
@@ -156,7 +117,7 @@ func (w *worker) make(ctx context.Context, work shardWork, out *[]byte) (*shardR
 }
 
 // compute stores nothing but the answers that the shard remembers.
-func (w *worker) compute(ctx context.Context, work shardWork, out *[]byte) (*shardResult, error) {
+func (w *worker) compute(ctx context.Context, work record.Work, out *[]byte) (*record.Shard, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -167,10 +128,10 @@ func (w *worker) compute(ctx context.Context, work shardWork, out *[]byte) (*sha
 	shard := recipe.Shard{Out: (*room)[:0]}
 	began := time.Now()
 	err := w.call(ctx, work, &shard)
-	if changed := w.used.unchanged(); changed != nil {
+	if changed := w.used.Unchanged(); changed != nil {
 		return nil, changed
 	}
-	if err = errors.Join(err, w.memos.save()); err != nil {
+	if err = errors.Join(err, w.memos.Save()); err != nil {
 		return nil, err
 	}
 	if aliases(shard.Out, shard.Inputs) {
@@ -180,11 +141,11 @@ func (w *worker) compute(ctx context.Context, work shardWork, out *[]byte) (*sha
 	if work.Pack != compression.None {
 		*out = work.Pack.AppendShard((*out)[:0], shard.Out)
 	}
-	return &shardResult{
-		Work: work, Rows: shard.Rows, Counts: shard.Counts, Topics: w.memos.ids(), Seconds: time.Since(began).Seconds(),
+	return &record.Shard{
+		Work: work, Rows: shard.Rows, Counts: shard.Counts, Topics: w.memos.Topics(), Seconds: time.Since(began).Seconds(),
 		Out:   recipe.Blob{Digest: digest.Of(*out), Size: int64(len(*out))},
 		Side:  recipe.Inline(bytes.Clone(shard.Side)),
-		Reads: w.used.with(work.Uses...).engines().Reads(),
+		Reads: w.used.With(work.Uses...).Engines().Reads(),
 	}, nil
 }
 
@@ -192,4 +153,14 @@ func (w *worker) compute(ctx context.Context, work shardWork, out *[]byte) (*sha
 func aliases(out []byte, inputs [][]byte) bool {
 	last := func(data []byte) *byte { return &data[:cap(data)][cap(data)-1] }
 	return cap(out) > 0 && slices.ContainsFunc(inputs, func(in []byte) bool { return cap(in) > 0 && last(in) == last(out) })
+}
+
+// Guarded turns a panic into an error, so that a fault in one recipe fails only its stage.
+func Guarded(run func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the recipe panicked, which is a fault in its code: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return run()
 }

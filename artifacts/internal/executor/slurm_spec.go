@@ -1,4 +1,4 @@
-package artifacts
+package executor
 
 // This file is the folder through which a job array gets its work. The array
 // has the folder's name, which is all that a later run needs to find it again.
@@ -11,6 +11,7 @@ package artifacts
 //	tmp/       the tasks' unfinished files
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -22,41 +23,44 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
+	"github.com/kingmaker/kingmaker/artifacts/internal/input"
 	"github.com/kingmaker/kingmaker/artifacts/internal/observed"
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/slurm"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/code"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
 const (
-	orderName    = "order"
-	orderVersion = 1
-	arrayPrefix  = "kingmaker-"
+	specName    = "order"
+	specVersion = 1
+	arrayPrefix = "kingmaker-"
 )
 
-// An order is what a worker needs besides its shards.
-type order struct {
+// A jobSpec is what a worker needs besides its shards.
+type jobSpec struct {
 	Version   int    `json:"version"`
 	Kingmaker string `json:"kingmaker"`
 	// Store is the submitter's path of the store, which tells a copied workspace that the array is not its own.
 	Store string        `json:"store"`
 	Stage string        `json:"stage"`
 	Code  manifest.Code `json:"code"`
-	Files []orderedFile `json:"files,omitempty"`
+	Files []specFile    `json:"files,omitempty"`
 	// Jobs is how many shards a task runs at once.
 	Jobs int `json:"jobs"`
 	// Clusters tells a later run, whose settings may differ, where to look for the array.
 	Clusters slurm.Clusters `json:"clusters,omitempty"`
 }
 
-// An orderedFile is an inputFile that can travel.
-type orderedFile struct {
+// A specFile is an input that can travel.
+type specFile struct {
 	manifest.Input
 	OnDisk     string          `json:"on_disk,omitempty"`
 	Data       []byte          `json:"data,omitempty"`
-	Pieces     []piece         `json:"pieces,omitempty"`
+	Pieces     []record.Piece  `json:"pieces,omitempty"`
 	Executable bool            `json:"executable,omitempty"`
 	Engine     *observed.Setup `json:"engine,omitempty"`
 }
@@ -80,67 +84,58 @@ func newArrayName(stage string) string {
 }
 
 // arrayFolder opens an array's folder, whose files are written and checked as the store's are.
-func (s *session) arrayFolder(name string) *store.Store {
-	return &store.Store{Dir: s.store.Path(store.Cluster + "/" + name)}
+func (c *Slurm) arrayFolder(name string) *store.Store {
+	return &store.Store{Dir: c.dir.Store.Path(store.Cluster + "/" + name)}
 }
 
-func (b *batch) newOrder() order {
-	j := b.job
-	o := order{
-		Version: orderVersion, Kingmaker: code.Version(), Store: j.session.realStoreDir(),
-		Stage: j.node.stage.Name, Code: j.manifest.Code, Jobs: b.taskJobs(),
+func (c *Slurm) newJobSpec(b *Batch) jobSpec {
+	realStore, _ := filepath.EvalSymlinks(c.dir.Store.Dir) // It is the same by whichever link the workspace was reached.
+	spec := jobSpec{
+		Version: specVersion, Kingmaker: code.Version(), Store: cmp.Or(realStore, c.dir.Store.Dir),
+		Stage: b.Stage, Code: b.Code, Jobs: b.taskJobs(c.settings.CPUs),
 	}
-	for _, f := range b.used {
-		data := f.data
+	for _, f := range b.Used {
+		data := f.Data
 		if f.Embedded && data != nil { // It may be text from the configuration.
-			data = []byte(secret.Hide("", string(data), j.node.stage.secret()...))
+			data = []byte(secret.Hide("", string(data), b.Secret...))
 		}
-		file := orderedFile{Input: f.Input, OnDisk: f.onDisk, Data: data, Pieces: f.pieces, Executable: f.executable}
-		if f.engine != nil {
-			file.Engine = &f.engine.Setup
+		file := specFile{Input: f.Input, OnDisk: f.OnDisk, Data: data, Pieces: f.Pieces, Executable: f.Executable}
+		if f.Engine != nil {
+			file.Engine = &f.Engine.Setup
 		}
-		o.Files = append(o.Files, file)
+		spec.Files = append(spec.Files, file)
 	}
-	return o
+	return spec
 }
 
 // secrets returns the variables that let a worker reveal the secrets of its files and tasks, which the array's folder holds only as tokens.
-func (o *order) secrets(tasks []*task) map[string]string {
+func (spec *jobSpec) secrets(tasks []*Task) map[string]string {
 	variables := map[string]string{}
-	for _, f := range o.Files {
+	for _, f := range spec.Files {
 		maps.Copy(variables, secret.Environment(string(f.Data)))
 	}
 	for _, t := range tasks {
-		maps.Copy(variables, secret.Environment(string(t.work.Args)))
+		maps.Copy(variables, secret.Environment(string(t.Work.Args)))
 	}
 	return variables
 }
 
-// realStoreDir is the same by whichever link the workspace was reached.
-func (s *session) realStoreDir() string {
-	if dir, err := filepath.EvalSymlinks(s.store.Dir); err == nil {
-		return dir
-	}
-	return s.store.Dir
-}
-
 // taskJobs returns how many shards a task runs at once. A batch's limit was
 // worked out for this machine's cores, as for an engine with several threads.
-func (b *batch) taskJobs() int {
-	cpus, cores := b.job.session.workspace.Slurm.CPUs, b.job.Jobs()
-	if b.Limit == 0 || b.Limit == cores {
+func (b *Batch) taskJobs(cpus int) int {
+	if b.Limit == 0 || b.Limit == b.Jobs {
 		return cpus
 	}
-	return max(1, min(b.Limit, cpus, cpus*b.Limit/cores))
+	return max(1, min(b.Limit, cpus, cpus*b.Limit/b.Jobs))
 }
 
 // writeWork writes one task's shards, and their inputs that are only in memory.
-func writeWork(folder *store.Store, index int, tasks []*task) error {
-	works := make([]shardWork, len(tasks))
+func writeWork(folder *store.Store, index int, tasks []*Task) error {
+	works := make([]record.Work, len(tasks))
 	for i, t := range tasks {
-		works[i] = t.work
-		for _, input := range t.work.Inputs {
-			if err := folder.PutObject(input.Digest, input.Data, true); err != nil {
+		works[i] = t.Work
+		for _, blob := range t.Work.Inputs {
+			if err := folder.PutObject(blob.Digest, blob.Data, true); err != nil {
 				return err
 			}
 		}
@@ -148,37 +143,37 @@ func writeWork(folder *store.Store, index int, tasks []*task) error {
 	return folder.PutRecord(workName(index), works)
 }
 
-// check refuses an order that this program would carry out differently from its maker.
-func (o *order) check() error {
-	own, err := codeOf(o.Code.Package)
-	if o.Version == orderVersion && err == nil && own.Digest == o.Code.Digest {
+// check refuses a spec that this program would carry out differently from its maker.
+func (spec *jobSpec) check() error {
+	parts, err := code.Of(recipe.PackageOf(spec.Code.Package))
+	if spec.Version == specVersion && err == nil && code.Sum(parts) == spec.Code.Digest {
 		return nil
 	}
 	return fmt.Errorf("this worker (Kingmaker %s) is built from other code than the submitter (%s), and refuses its work; "+
-		"make executor.program the same build, or unset it", code.Version(), o.Kingmaker)
+		"make executor.program the same build, or unset it", code.Version(), spec.Kingmaker)
 }
 
-// openFiles finds the order's files, and checks that this node sees what the submitter saw.
-func (o *order) openFiles(ctx context.Context, s *store.Store) (inputFiles, error) {
+// openFiles finds the spec's files, and checks that this node sees what the submitter saw.
+func (spec *jobSpec) openFiles(ctx context.Context, s *store.Store) (input.Files, error) {
 	hashes := filehash.New(nil)
-	var files inputFiles
-	for _, given := range o.Files {
-		f := &inputFile{Input: given.Input, store: s, onDisk: given.OnDisk, data: given.Data, pieces: given.Pieces, executable: given.Executable}
-		if f.Embedded && f.data != nil {
-			f.data = []byte(secret.Reveal(string(f.data)))
+	var files input.Files
+	for _, given := range spec.Files {
+		f := &input.File{Input: given.Input, Store: s, OnDisk: given.OnDisk, Data: given.Data, Pieces: given.Pieces, Executable: given.Executable}
+		if f.Embedded && f.Data != nil {
+			f.Data = []byte(secret.Reveal(string(f.Data)))
 		}
-		if f.onDisk != "" {
+		if f.OnDisk != "" {
 			var err error
-			f.seen, err = hashes.Hash(ctx, f.onDisk)
-			if err == nil && f.seen.Digest != f.Digest() {
-				err = errors.New(f.onDisk + " differs from the submitter's")
+			f.Seen, err = hashes.Hash(ctx, f.OnDisk)
+			if err == nil && f.Seen.Digest != f.Digest() {
+				err = errors.New(f.OnDisk + " differs from the submitter's")
 			}
 			if err != nil {
 				return nil, fmt.Errorf("%w; keep the file where every node sees it", err)
 			}
 		}
 		if given.Engine != nil {
-			f.engine = observed.NewEngine(ctx, *given.Engine, hashes)
+			f.Engine = observed.NewEngine(ctx, *given.Engine, hashes)
 		}
 		files = append(files, f)
 	}
