@@ -22,7 +22,7 @@ var (
 	})
 	// secretFlag matches an argument whose value is the next one.
 	secretFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^--?[\w-]*` + secretWord + `$`) })
-	// secretsWithin each match what leads up to a secret, and then the secret.
+	// secretsWithin each match what leads up to a secret, and then the secret. The first two cannot match plain prose.
 	secretsWithin = sync.OnceValue(func() []*regexp.Regexp {
 		return []*regexp.Regexp{
 			regexp.MustCompile(`(` + secretName + `=|://[^/\s:@]+:)(` + secretValue + `|[^\s@/]+@|\S+)`),
@@ -57,6 +57,10 @@ func Hide(name, value string, names ...string) string {
 		lead := `(?i)((?:^|[^\w])` + regexp.QuoteMeta(own) + `(?:=|:\s*|\s+value\s+)|(?:^|\s)--?` + regexp.QuoteMeta(strings.TrimLeft(own, "-")) + `\s+)`
 		patterns = append(slices.Clip(patterns), regexp.MustCompile(lead+`(`+secretValue+`|\S+)`))
 	}
+	return replaceSecrets(value, patterns, hidden)
+}
+
+func replaceSecrets(value string, patterns []*regexp.Regexp, with func(found string) string) string {
 	for _, pattern := range patterns {
 		value = pattern.ReplaceAllStringFunc(value, func(match string) string {
 			parts := pattern.FindStringSubmatch(match)
@@ -64,14 +68,19 @@ func Hide(name, value string, names ...string) string {
 				return match
 			}
 			lead, found := parts[1], parts[2]
-			isHidden := strings.HasPrefix(found, "hidden:") || strings.HasSuffix(lead, "://hidden:")
+			isHidden := strings.HasPrefix(found, "hidden:") || strings.HasPrefix(found, blank) || strings.HasSuffix(lead, "://hidden:")
 			if isHidden || strings.HasPrefix(lead, "://") && port.MatchString(found) {
 				return match
 			}
-			return lead + hidden(found)
+			return lead + with(found)
 		})
 	}
 	return value
+}
+
+// Scrub blanks out what a message quotes as NAME=secret or within an address. It is for settings that were refused before they could be hidden.
+func Scrub(message string) string {
+	return replaceSecrets(message, secretsWithin()[:2], func(string) string { return blank })
 }
 
 // HideList is Hide for a list of words, in which a flag may be followed by its value.

@@ -25,6 +25,8 @@ import (
 
 const (
 	tokenPrefix = "hidden:argon2_"
+	// blank is what is printed in place of a secret.
+	blank = "***"
 	// variablePrefix and a token's digest name the variable that carries its value to a worker.
 	variablePrefix = "KINGMAKER_SECRET_"
 )
@@ -72,7 +74,7 @@ func hidden(value string) string {
 		return value
 	}
 	// The patterns take the quotes round a secret, and the @ after it, for part of it.
-	addMask(strings.Trim(value, `"'@`), "***")
+	addMask(strings.Trim(value, `"'@`), blank)
 	return token(value)
 }
 
@@ -103,7 +105,7 @@ func valueOf(token string) (value string, found bool) {
 	known.Unlock()
 	if !found {
 		value, found = os.LookupEnv(variableOf(token))
-		addMask(strings.Trim(value, `"'@`), "***")
+		addMask(strings.Trim(value, `"'@`), blank)
 	}
 	return value, found
 }

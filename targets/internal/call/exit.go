@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
 
 // The exit statuses other than success.
@@ -26,6 +27,7 @@ type exitError struct {
 	status int
 }
 
+func (e exitError) Error() string { return secret.Scrub(e.error.Error()) }
 func (e exitError) Unwrap() error { return e.error }
 
 // ExitStatus is also how Mage learns the status.

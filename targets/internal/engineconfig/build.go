@@ -258,7 +258,7 @@ func (b sourceBuild) identifyTools(ctx context.Context, cache toolchain.Cache, s
 		case err != nil:
 			return nil, err
 		case id != toolchain.Identity{}:
-			p.Tools[tool] = id.String()
+			p.Tools[secret.Hide("tools", tool, b.Watching.Secret...)] = id.String()
 			if !strings.Contains(id.Version, " ") { // Zig and dotnet give a bare number.
 				id.Version = tool + " " + id.Version
 			}

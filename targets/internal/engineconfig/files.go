@@ -31,6 +31,8 @@ type supply struct {
 	e      Engine
 	use    Use
 	inputs []artifacts.Input
+	// leavesOutSecrets is for a stage that would keep the files among its outputs.
+	leavesOutSecrets bool
 }
 
 func newSupply(d *plan.Declaration, e Engine, use Use) *supply {
@@ -238,7 +240,10 @@ func (s *supply) place(f givenFile) {
 		if !strings.HasSuffix(text, "\n") {
 			text += "\n"
 		}
-		s.add(artifacts.Input{Name: path.Clean(to), Path: plan.ConfigName, Data: []byte(text)})
+		hasSecret := secret.Hide("text", text, s.secretNames()...) != text
+		if !hasSecret || !s.leavesOutSecrets {
+			s.add(artifacts.Input{Name: path.Clean(to), Path: plan.ConfigName, Data: []byte(text)})
+		}
 		s.noteFiles(text)
 		return
 	}

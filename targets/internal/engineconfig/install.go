@@ -31,6 +31,7 @@ func IncludeInstall(d *plan.Declaration, e Engine, stage string) {
 	}
 	d.Include(d.Sub(stage+InstallPart, func(d *plan.Declaration) error {
 		supply := newSupply(d, e, Use{})
+		supply.leavesOutSecrets = true
 		for _, f := range files {
 			supply.place(f)
 		}
