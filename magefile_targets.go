@@ -10,7 +10,7 @@
 //	Make datasets of games:  fengen training fens positions preprocessed static validation
 //	Rework datasets:         blend convert shuffle split stats tool
 //	Tune and train:          generations improve net spsa tune apply evalnet
-//	Judge a change:          gate loss suite
+//	Judge a change:          bisect gate loss suite tournament
 //	See the results:         report serve results log diff trace
 //	Check what is built:     status why graph audit verify reproduce attest
 //	Tend the store:          restore clean gc push
@@ -34,6 +34,7 @@ var Aliases = map[string]any{
 	"training.txt":                 Training,
 	"training.txt.zst":             Training,
 	"training.txt.gz":              Training,
+	"bisect.json":                  Bisect,
 	"fens.txt":                     Fens,
 	"fens.txt.zst":                 Fens,
 	"fens.txt.gz":                  Fens,
@@ -61,6 +62,7 @@ var Aliases = map[string]any{
 	"static.txt.gz":                Static,
 	"stats.json":                   Stats,
 	"suite.json":                   Suite,
+	"tournament.json":              Tournament,
 	"tune.json":                    Tune,
 	"tune.patch":                   Tune,
 	"validation.txt":               Validation,
@@ -106,6 +108,11 @@ func Fengen(input, output, limit, threads, ignore, engine, jobs, set, pgn, seed,
 // Write the quiet positions as ShallowGuess's run-length training text.
 func Training(games, output, compress, skip, max, count, drawRatio, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext()
+}
+
+// Find the commit that lost Elo.
+func Bisect(input, args, engine, pairs, nodes, depth, movetime, clock, book, openings, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
+	runNext("input")
 }
 
 // Shuffle lines or records together into files of equal size.
@@ -200,6 +207,11 @@ func Stats(path, args, format, jobs, set, pgn, seed, executor, note *string, jso
 
 // Run test suites on a changed engine and its baseline, and list the positions gained and lost.
 func Suite(input, args, candidate, baseline, nodes, depth, movetime, positions, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
+	runNext("input")
+}
+
+// Rank engines, revisions, nets or tunes by playing them against each other.
+func Tournament(input, args, pairs, nodes, depth, movetime, clock, book, openings, jobs, set, pgn, seed, executor, note *string, gauntlet, json, force, yes *bool) {
 	runNext("input")
 }
 
