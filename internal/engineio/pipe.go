@@ -61,6 +61,9 @@ type pipe struct {
 	asked      time.Time
 	extra      time.Duration
 	extensions int
+	// missed is the last deadline that has passed, and expire decides what comes of it.
+	missed time.Time
+	expire func(*pipe) error
 
 	unread string
 	recent [lastLines]string
@@ -88,7 +91,7 @@ func (s *Session) startPipe() (*pipe, error) {
 		return nil, err
 	}
 
-	p := &pipe{stream: ours, buffer: make([]byte, readSize)}
+	p := &pipe{expire: s.expire, stream: ours, buffer: make([]byte, readSize)}
 	p.process, err = s.startProcess(func(cmd *exec.Cmd) {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = theirInput, theirOutput, &p.stderr
 		cmd.WaitDelay = 200 * time.Millisecond // A crashed engine's children may hold its streams open.
@@ -145,7 +148,12 @@ func (p *pipe) fill(ctx context.Context, deadline time.Time) error {
 	waited := time.Since(p.asked)
 	wait := deadline.Sub(p.asked) + p.extra - waited
 	if wait < 0 {
-		return p.expire()
+		// On a busy machine, the answer may have come while this process waited for a core.
+		missed := deadline.Add(p.extra)
+		if missed.Equal(p.missed) {
+			return p.expire(p)
+		}
+		p.missed, wait = missed, 0
 	}
 	n, err := p.stream.read(ctx, p.buffer, wait, p.quick && waited < quickSearch)
 	if errors.Is(err, io.EOF) {
@@ -155,8 +163,8 @@ func (p *pipe) fill(ctx context.Context, deadline time.Time) error {
 	return err
 }
 
-// expire returns ErrTimeout, or else starts the wait again because the silence may not be the engine's.
-func (p *pipe) expire() error {
+// expireUnlessPaused returns ErrTimeout, or else starts the wait again because the silence may not be the engine's.
+func (p *pipe) expireUnlessPaused() error {
 	const mostExtensions = 5
 	if p.extensions == mostExtensions || !proc.PausedSince(p.asked.Add(p.extra)) {
 		return ErrTimeout

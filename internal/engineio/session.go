@@ -27,6 +27,8 @@ type Session struct {
 	scratch  func() (string, error)
 	memos    func(topic string) recipe.Memo // nil if nothing is remembered
 
+	// expire decides whether a deadline that has passed is a time-out.
+	expire func(*pipe) error
 	// onTrial keeps each process in tried. Otherwise they are reported to the graph.
 	onTrial bool
 	tried   []*runner.Running
@@ -103,7 +105,7 @@ func Open(w recipe.Worker, settings Settings) (*Session, error) {
 
 // New returns a session outside any shard, which remembers nothing and must be closed.
 func New(settings Settings, files recipe.Files, scratch func() (string, error)) *Session {
-	return &Session{settings: settings, files: files, scratch: scratch, speaks: settings.Protocol, obeys: map[string]bool{}}
+	return &Session{settings: settings, files: files, scratch: scratch, expire: (*pipe).expireUnlessPaused, speaks: settings.Protocol, obeys: map[string]bool{}}
 }
 
 // Close stops the engine.

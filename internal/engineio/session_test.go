@@ -19,9 +19,6 @@ const (
 	cursed     = "4k3/8/8/8/8/8/PP6/1K5R w - - 0 1"
 	cursedRank = "1K5R"
 	mated      = "7k/6Q1/6K1/8/8/8/8/8 b - - 0 1"
-	// impatient is the time-out of tests that wait for one. A healthy rogue
-	// needs a thousandth of it.
-	impatient = 1.5
 )
 
 func open(t testing.TB, w *enginetest.Worker, settings Settings) *Session {
@@ -38,6 +35,23 @@ func rogue(t *testing.T, settings Settings, args ...string) *Session {
 	t.Helper()
 	settings.Args = append(args, "-on", cursedRank)
 	return open(t, enginetest.NewWorker(t, enginetest.Rogue(t)), settings)
+}
+
+// expireOnceStuck lets time run out only for a process that has shown its fault, however slow the machine is.
+// That process gets one more period, in which all that it wrote earlier is read.
+func expireOnceStuck(s *Session) {
+	var stuck *pipe
+	s.expire = func(p *pipe) error {
+		if p == stuck {
+			return ErrTimeout
+		}
+		said := p.lastWords()
+		if strings.Contains(said, "stuck") || strings.Contains(said, "still here") || strings.Contains(said, "xxx") {
+			stuck = p
+		}
+		p.extra = time.Since(p.asked)
+		return nil
+	}
 }
 
 func wantError(t *testing.T, err error, parts ...string) {
@@ -105,13 +119,11 @@ func TestFailingTwiceNamesThePosition(t *testing.T) {
 	for fault, words := range map[string]string{
 		"crash": "stderr: assertion failed", "hang": "in time", "flood": "output: info string still here", "babble": "xxx...",
 	} {
-		settings := Settings{Timeout: impatient, SearchTimeout: impatient, Dump: Dialogue{Remember: true}}
+		settings := Settings{Timeout: 0.02, SearchTimeout: 0.02, Dump: Dialogue{Remember: true}}
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
-			if fault != "crash" && testing.Short() {
-				t.Skip("waits for time-outs")
-			}
 			s := rogue(t, settings, "-fault", fault)
+			expireOnceStuck(s)
 			var err error
 			if fault == "flood" {
 				_, err = s.Analyse(t.Context(), position(t, cursed), Limit{Depth: 2})
@@ -128,10 +140,11 @@ func TestSearchFaults(t *testing.T) {
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
 			s := rogue(t, Settings{}, "-like", "typhoon", "-fault", fault, "-once", "struck")
+			expireOnceStuck(s)
 			if err := s.NewGame(t.Context(), position(t, cursed), Limit{Clock: "60"}); err != nil {
 				t.Fatal(err)
 			}
-			if _, err := s.Play(t.Context(), Turn{Clocks: [2]time.Duration{time.Second, time.Second}}); !errors.Is(err, want) {
+			if _, err := s.Play(t.Context(), Turn{Clocks: [2]time.Duration{time.Millisecond, time.Millisecond}}); !errors.Is(err, want) {
 				t.Errorf("the first try gave %v, want %v", err, want)
 			}
 			if result, err := s.Play(t.Context(), Turn{}); err != nil || result.Score.Value != 5 {
@@ -139,6 +152,31 @@ func TestSearchFaults(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnAnswerThatIsWaitingIsNoTimeOut(t *testing.T) {
+	s := rogue(t, Settings{})
+	if _, err := s.About(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	s.pipe.stream = &replayer{s.pipe.stream, "readyok\n"}
+	s.pipe.send("isready")
+	line, err := s.pipe.line(t.Context(), func() time.Time { return s.pipe.asked.Add(-time.Hour) })
+	if line != "readyok" || err != nil {
+		t.Errorf("got %q, %v", line, err)
+	}
+}
+
+// A replayer has text waiting in place of the engine's output.
+type replayer struct {
+	transport
+	text string
+}
+
+func (r *replayer) read(_ context.Context, buffer []byte, _ time.Duration, _ bool) (int, error) {
+	n := copy(buffer, r.text)
+	r.text = r.text[n:]
+	return n, nil
 }
 
 func analyse(t *testing.T, s *Session, fen string, limit Limit) Result {

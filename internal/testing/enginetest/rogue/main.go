@@ -132,6 +132,7 @@ func (e *engine) misbehave() bool {
 		fmt.Fprintln(os.Stderr, "assertion failed: king is sound")
 		os.Exit(3)
 	case strikes("hang", fen):
+		fmt.Fprintln(os.Stderr, "stuck")
 		time.Sleep(time.Hour)
 	case strikes("flood", fen):
 		for {
