@@ -2,6 +2,7 @@ package observe
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -223,6 +224,35 @@ func TestNoDaemonIsLeft(t *testing.T) {
 		}
 	}
 	t.Errorf("process %d outlived the program", pid)
+}
+
+func TestNoDaemonOutlivesAKilledWatcher(t *testing.T) {
+	const role = "OBSERVE_TEST_WATCHER"
+	if os.Getenv(role) != "" {
+		cmd := exec.Command("sh", "-c", `setsid sh -c 'echo started; exec sleep 600' & wait`)
+		cmd.Stdout = os.Stdout
+		if process, _, err := Start(cmd, Everything); err == nil {
+			_ = process.Wait()
+		}
+		return
+	}
+	testkit.Program(t, "setsid")
+	if why := Refusal(); why != "" {
+		t.Skip(why)
+	}
+	output, theirs, err := os.Pipe()
+	watcher := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	watcher.Env, watcher.Stdout = append(os.Environ(), role+"=1"), theirs
+	if err = errors.Join(err, watcher.Start(), theirs.Close(), output.SetReadDeadline(time.Now().Add(time.Minute))); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = output.Close() }()
+	_, err = output.Read(make([]byte, 1))
+	_, _ = watcher.Process.Kill(), watcher.Wait()
+	// The daemon holds the output open for as long as it lives.
+	if _, rest := io.ReadAll(output); err != nil || rest != nil {
+		t.Errorf("waiting for the daemon's start: %v; for its end: %v", err, rest)
+	}
 }
 
 func TestMissingProgram(t *testing.T) {
