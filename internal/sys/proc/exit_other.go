@@ -2,4 +2,6 @@
 
 package proc
 
-func awaitExit(int) {}
+import "time"
+
+func awaitExit(int) time.Duration { return 0 }

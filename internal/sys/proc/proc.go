@@ -18,8 +18,9 @@ const outputGrace = 5 * time.Second
 
 // A Process is a started child. It is reaped whether or not Wait is called.
 type Process struct {
-	done chan struct{}
-	err  error
+	done   chan struct{}
+	err    error
+	ownCPU time.Duration
 
 	mu    sync.Mutex
 	group *group // nil once released, when its id may be another's
@@ -43,7 +44,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 
 func (p *Process) reap(cmd *exec.Cmd) {
 	defer close(p.done)
-	awaitExit(cmd.Process.Pid)
+	p.ownCPU = awaitExit(cmd.Process.Pid)
 	if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
 		p.err = err
 	}
@@ -81,6 +82,12 @@ func (p *Process) Ended() bool {
 func (p *Process) Wait() error {
 	<-p.done
 	return p.err
+}
+
+// OwnCPU waits for the child, and returns its processor time without that of its children. It is 0 on any system but Linux.
+func (p *Process) OwnCPU() time.Duration {
+	<-p.done
+	return p.ownCPU
 }
 
 // Run starts cmd and waits for it. If ctx ends first, it kills the child and

@@ -16,15 +16,22 @@ func (g *group) usage() (Usage, bool) {
 	return u, found
 }
 
-// add counts a process and its descendants, such as the engine under a wrapper script.
-func (u *Usage) add(pid int) bool {
+// cpuOf returns the processor time of one process.
+func cpuOf(pid int) (time.Duration, error) {
 	// This is the clock that clock_getcpuclockid gives. It counts nanoseconds, where /proc counts in steps of 10 ms.
 	const schedulerClock = 2
 	var used unix.Timespec
-	if err := unix.ClockGettime(int32(^pid<<3|schedulerClock), &used); err != nil {
+	err := unix.ClockGettime(int32(^pid<<3|schedulerClock), &used)
+	return time.Duration(used.Nano()), err
+}
+
+// add counts a process and its descendants, such as the engine under a wrapper script.
+func (u *Usage) add(pid int) bool {
+	used, err := cpuOf(pid)
+	if err != nil {
 		return false
 	}
-	u.CPU += time.Duration(used.Nano())
+	u.CPU += used
 	threads, _ := filepath.Glob("/proc/" + strconv.Itoa(pid) + "/task/*") // The pattern is well formed.
 	for _, thread := range threads {
 		read := func(name string) string {

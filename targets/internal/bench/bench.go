@@ -47,7 +47,7 @@ var targetParts = map[string][]string{
 }
 
 // Parts lists what can be measured. The last Large take gigabytes of disk, so they are done only when named.
-var Parts = []string{"games", "model", "fens", "training", "positions", "fengen", "records", "peers", "cores", "noop", "append", "rebuild", "tune", "scale", "scale-records"}
+var Parts = []string{"games", "model", "fens", "training", "positions", "fengen", "selfplay", "records", "peers", "cores", "noop", "append", "rebuild", "tune", "scale", "scale-records"}
 
 // Large counts those parts.
 const Large = 3
@@ -77,7 +77,7 @@ func Run(ctx context.Context, o Options, report func(Row)) (err error) {
 	}
 	others := map[string]func(context.Context) error{
 		"records": b.records, "peers": b.peers, "cores": b.cores, "noop": b.noop, "append": b.appended, "rebuild": b.rebuild,
-		"tune": b.tune, "scale": b.scale, "scale-records": b.scaleRecords,
+		"selfplay": b.selfplay, "tune": b.tune, "scale": b.scale, "scale-records": b.scaleRecords,
 	}
 	for _, part := range Parts {
 		switch {

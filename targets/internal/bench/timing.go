@@ -17,6 +17,8 @@ import (
 type timing struct {
 	cpu, wall float64
 	peak      int64
+	// withoutChildren is the part of cpu that the program itself took, or 0 if the system does not say.
+	withoutChildren float64
 }
 
 func (t timing) row(work string) Row { return Row{Work: work, CPU: t.cpu, Wall: t.wall, Peak: t.peak} }
@@ -32,7 +34,7 @@ func (t timing) orFaster(other timing) timing {
 	if t.wall == 0 {
 		return other
 	}
-	return timing{min(t.cpu, other.cpu), min(t.wall, other.wall), max(t.peak, other.peak)}
+	return timing{min(t.cpu, other.cpu), min(t.wall, other.wall), max(t.peak, other.peak), min(t.withoutChildren, other.withoutChildren)}
 }
 
 func best(runs int, run func() (timing, error)) (least timing, _ error) {
@@ -73,12 +75,17 @@ func timeIn(ctx context.Context, dir string, env []string, program string, args 
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), env...), log
 	began := time.Now()
-	if err := proc.Run(ctx, cmd); err != nil {
+	process, err := proc.Start(cmd)
+	if err != nil {
+		return timing{}, err
+	}
+	defer context.AfterFunc(ctx, process.Kill)()
+	if err := process.Wait(); err != nil {
 		said, _ := os.ReadFile(log.Name())
 		return timing{}, fmt.Errorf("%w: %s", err, lastComplaint(string(said)))
 	}
 	state := cmd.ProcessState
-	return timing{(state.UserTime() + state.SystemTime()).Seconds(), time.Since(began).Seconds(), peakOf(state)}, nil
+	return timing{(state.UserTime() + state.SystemTime()).Seconds(), time.Since(began).Seconds(), peakOf(state), process.OwnCPU().Seconds()}, nil
 }
 
 func lastComplaint(log string) (last string) {
