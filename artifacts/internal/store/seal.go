@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/s2block"
 )
 
 // The header is the magic, which ends in the format's version; the codec; and the content's size and digest.
@@ -35,11 +36,14 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func randomName() string { return rand.Text()[:16] }
 
-// seal returns a file's header and body. The body may lie in scratch.
-func seal(sum digest.Digest, data []byte, compress bool, scratch *[]byte) (header, body []byte) {
+// An Encoder returns data as an S2 block, in the room of dst.
+type Encoder = func(dst, data []byte) []byte
+
+// encode returns a file's header and body. The body may lie in scratch. suggested, which may be nil, is tried on large content.
+func encode(sum digest.Digest, data []byte, compress bool, suggested Encoder, scratch *[]byte) (header, body []byte) {
 	codec, body := byte(codecRaw), data
 	if compress {
-		codec, body = squeeze(data, scratch)
+		codec, body = squeeze(data, suggested, scratch)
 	}
 	header = append(make([]byte, 0, headerSize), magic...)
 	header = binary.LittleEndian.AppendUint64(append(header, codec), uint64(len(data)))
@@ -47,7 +51,7 @@ func seal(sum digest.Digest, data []byte, compress bool, scratch *[]byte) (heade
 }
 
 // squeeze takes the cheapest way that suits data, or leaves it raw if that saves less than a tenth.
-func squeeze(data []byte, scratch *[]byte) (codec byte, body []byte) {
+func squeeze(data []byte, suggested Encoder, scratch *[]byte) (codec byte, body []byte) {
 	bound := s2.MaxEncodedLen(len(data))
 	if bound < 0 {
 		return codecRaw, data
@@ -55,7 +59,7 @@ func squeeze(data []byte, scratch *[]byte) (codec byte, body []byte) {
 	if cap(*scratch) < bound {
 		*scratch = make([]byte, bound+bound/2) // Unlike growing, this touches no page that is not used.
 	}
-	encode := s2.Encode
+	encoder := s2.Encode
 	if len(data) > 4*probeSize {
 		probe := data[len(data)/2:][:probeSize]
 		if alphabet := alphabetOf(probe); alphabet != nil {
@@ -63,15 +67,15 @@ func squeeze(data []byte, scratch *[]byte) (codec byte, body []byte) {
 				return codecNibbles, packed
 			}
 		}
-		if len(encodeLines(*scratch, probe)) < probeSize*2/3 {
-			encode = encodeLines
-		} else if searched := encode(*scratch, probe); !saves(searched, probe) {
+		if len(s2block.EncodeLines(*scratch, probe)) < probeSize*2/3 {
+			encoder = s2block.EncodeLines
+		} else if searched := encoder(*scratch, probe); !saves(searched, probe) {
 			return codecRaw, data
-		} else if len(encodeTags(*scratch, probe)) < len(searched)*13/10 {
-			encode = encodeTags
+		} else if suggested != nil && len(suggested(*scratch, probe)) < len(searched)*13/10 {
+			encoder = suggested
 		}
 	}
-	if packed := encode(*scratch, data); saves(packed, data) {
+	if packed := encoder(*scratch, data); saves(packed, data) {
 		return codecS2, packed
 	}
 	return codecRaw, data
@@ -79,8 +83,8 @@ func squeeze(data []byte, scratch *[]byte) (codec byte, body []byte) {
 
 func saves(packed, data []byte) bool { return len(packed) < len(data)-len(data)/10 }
 
-// unseal reads a file of fileSize bytes into buffer, and reports whether it passed its check.
-func unseal(file io.Reader, fileSize int64, buffer []byte) (data []byte, sum digest.Digest, ok bool) {
+// decode reads a file of fileSize bytes into buffer, and reports whether it passed its check.
+func decode(file io.Reader, fileSize int64, buffer []byte) (data []byte, sum digest.Digest, ok bool) {
 	var header [headerSize]byte
 	if _, err := io.ReadFull(file, header[:]); err != nil || string(header[:codecAt]) != magic || header[codecAt] > codecNibbles {
 		return nil, sum, false

@@ -32,7 +32,7 @@ func TestEveryCodecGivesItsContentBackOrFailsItsCheck(t *testing.T) {
 		samples = append(samples, sample{odd, 0xff})
 	}
 	for i, s := range samples {
-		header, body := seal(digest.Of(s.data), s.data, true, new([]byte))
+		header, body := encode(digest.Of(s.data), s.data, true, nil, new([]byte))
 		if s.codec != 0xff && header[codecAt] != s.codec {
 			t.Errorf("sample %d has the codec %d, want %d", i, header[codecAt], s.codec)
 		}

@@ -17,7 +17,7 @@ import (
 
 // Unseal returns the content of a file of that name, and whether it passed its check.
 func Unseal(name string, sealed []byte) ([]byte, bool) {
-	data, sum, ok := unseal(bytes.NewReader(sealed), int64(len(sealed)), nil)
+	data, sum, ok := decode(bytes.NewReader(sealed), int64(len(sealed)), nil)
 	if strings.HasPrefix(name, Objects+"/") || strings.HasPrefix(name, Answers+"/") {
 		named, err := digest.Parse(path.Base(name))
 		ok = ok && err == nil && named == sum
@@ -40,7 +40,7 @@ func (s *Store) Sealed(name string) ([]byte, error) {
 // SealRecord returns what Sealed would give after PutRecord.
 func SealRecord(record any) ([]byte, error) {
 	text, err := rawjson.Marshal(record, "")
-	header, body := seal(digest.Of(text), text, true, new([]byte))
+	header, body := encode(digest.Of(text), text, true, nil, new([]byte))
 	return append(header, body...), err
 }
 

@@ -233,13 +233,13 @@ func replace(from, to string) error {
 
 // Write stores data under name.
 func (s *Store) Write(name string, data []byte) error {
-	return s.write(name, digest.Of(data), data, true)
+	return s.write(name, digest.Of(data), data, true, nil)
 }
 
-func (s *Store) write(name string, sum digest.Digest, data []byte, compress bool) error {
+func (s *Store) write(name string, sum digest.Digest, data []byte, compress bool, suggested Encoder) error {
 	scratch := buffers.Get().(*[]byte)
 	defer buffers.Put(scratch)
-	header, body := seal(sum, data, compress, scratch)
+	header, body := encode(sum, data, compress, suggested, scratch)
 	return s.WriteFile(name, header, body)
 }
 
@@ -259,7 +259,7 @@ func (s *Store) read(name string, buffer []byte) ([]byte, digest.Digest, error) 
 		} else if sealed == nil {
 			return nil, digest.Digest{}, fmt.Errorf("%w: %s is missing", ErrDamaged, name)
 		}
-		data, sum, ok := unseal(bytes.NewReader(sealed), int64(len(sealed)), buffer)
+		data, sum, ok := decode(bytes.NewReader(sealed), int64(len(sealed)), buffer)
 		if !ok {
 			return nil, sum, s.discard(name)
 		}
@@ -271,7 +271,7 @@ func (s *Store) read(name string, buffer []byte) ([]byte, digest.Digest, error) 
 	if err != nil {
 		return nil, digest.Digest{}, errors.Join(err, file.Close())
 	}
-	data, sum, ok := unseal(file, info.Size(), buffer)
+	data, sum, ok := decode(file, info.Size(), buffer)
 	_ = file.Close()
 	if !ok {
 		return nil, sum, s.discard(name)
@@ -287,10 +287,15 @@ func (s *Store) discard(name string) error {
 
 // PutObject stores data, whose digest is sum, unless it is there already.
 func (s *Store) PutObject(sum digest.Digest, data []byte, compress bool) error {
+	return s.PutObjectWith(sum, data, compress, nil)
+}
+
+// PutObjectWith is PutObject for data whose maker knows a quicker way to compress it.
+func (s *Store) PutObjectWith(sum digest.Digest, data []byte, compress bool, suggested Encoder) error {
 	if len(data) == 0 || s.Use(Name(Objects, sum)) {
 		return nil
 	}
-	return s.write(Name(Objects, sum), sum, data, compress)
+	return s.write(Name(Objects, sum), sum, data, compress, suggested)
 }
 
 // empty is the digest of no bytes, which need no file.

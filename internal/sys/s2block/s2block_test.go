@@ -1,4 +1,4 @@
-package store
+package s2block
 
 import (
 	"bytes"
@@ -8,8 +8,6 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/s2"
-
-	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // editedLines returns lines of about the given width, each a small edit of the one before.
@@ -43,54 +41,24 @@ func TestTheLibraryReadsEncodedLines(t *testing.T) {
 			}
 		}
 		text = slices.Clip(text[:len(text)-random.IntN(min(len(text), 3)+1)])
-		got, err := s2.Decode(nil, encodeLines(make([]byte, random.IntN(200)), text))
+		got, err := s2.Decode(nil, EncodeLines(make([]byte, random.IntN(200)), text))
 		if err != nil || !bytes.Equal(got, text) {
 			t.Fatalf("round %d: %d bytes came back as %d others: %v", round, len(text), len(got), err)
 		}
 	}
 }
 
-func TestTheLibraryReadsEncodedTags(t *testing.T) {
-	random := rand.New(rand.NewPCG(7, 8))
-	for round := range 300 {
-		var text []byte
-		games := []int{1000, random.IntN(10)}[min(round, 1)]
-		for range games {
-			text = append(text, editedLines(random, 1, random.IntN(200))...)
-			for _, name := range []string{"Event", "White", "WhiteElo", "Black", "[["}[:1+random.IntN(5)] {
-				text = fmt.Appendf(text, "[%s \"%s\"]\n", name, bytes.Repeat([]byte{'x'}, len(name)*20+random.IntN(9)/8))
-			}
-			if round%50 == 1 { // Too far for a copy to reach across.
-				text = append(text, make([]byte, farthestCopy-random.IntN(600))...)
-			}
-		}
-		text = slices.Clip(text)
-		packed := encodeTags(make([]byte, random.IntN(200)), text)
-		if got, err := s2.Decode(nil, packed); err != nil || !bytes.Equal(got, text) {
-			t.Fatalf("round %d: %d bytes came back as %d others: %v", round, len(text), len(got), err)
-		}
-		if _, body := seal(digest.Of(text), text, true, new([]byte)); round == 0 && (!bytes.Equal(body, packed) || len(body) > len(text)/2) {
-			t.Errorf("%d bytes were sealed as %d, or by searching", len(text), len(body))
-		}
-	}
-}
-
-func TestEditedLinesAreSealedByComparing(t *testing.T) {
+func TestEditedLinesShrink(t *testing.T) {
 	text := editedLines(rand.New(rand.NewPCG(3, 4)), 5000, 50)
-	header, body := seal(digest.Of(text), text, true, new([]byte))
-	if !bytes.Equal(body, encodeLines(nil, text)) || len(body) > len(text)/2 {
-		t.Errorf("%d bytes were sealed as %d, or by searching", len(text), len(body))
-	}
-	file := slices.Concat(header, body)
-	if got, _, ok := unseal(bytes.NewReader(file), int64(len(file)), nil); !ok || !bytes.Equal(got, text) {
-		t.Error("the text did not come back")
+	if packed := EncodeLines(nil, text); len(packed) > len(text)/2 {
+		t.Errorf("%d bytes became %d", len(text), len(packed))
 	}
 }
 
 func TestEveryWayOfComparingAgrees(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	for range 1000 {
-		var x, y [window]byte
+		var x, y [Window]byte
 		want := random.Uint64()
 		for i := range x {
 			x[i] = byte(random.IntN(256))

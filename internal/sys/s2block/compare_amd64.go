@@ -1,8 +1,8 @@
 //go:build !purego
 
-package store
+package s2block
 
 // differences is differencesPortable in SSE2, which every such processor has.
 //
 //go:noescape
-func differences(x, y *[window]byte) uint64
+func differences(x, y *[Window]byte) uint64

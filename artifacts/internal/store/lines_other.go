@@ -1,5 +1,0 @@
-//go:build !amd64 || purego
-
-package store
-
-func differences(x, y *[window]byte) uint64 { return differencesPortable(x, y) }
