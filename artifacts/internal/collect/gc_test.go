@@ -7,30 +7,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
-	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspacetest"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
-type testDir struct {
-	*testing.T
-	*workspace.Dir
-}
+type testDir struct{ workspacetest.Dir }
 
-func newDir(t *testing.T) testDir {
-	paths := workspace.Paths{Root: t.TempDir()}
-	return testDir{t, &workspace.Dir{Paths: paths, Store: &store.Store{Dir: paths.StoreDir()}, Hashes: filehash.New(nil)}}
-}
-
-func (d testDir) check(err error) {
-	d.Helper()
-	if err != nil {
-		d.Fatal(err)
-	}
-}
+func newDir(t *testing.T) testDir { return testDir{workspacetest.New(t)} }
 
 // add stores a result with one object, both last used so many days ago, and returns the object's digest.
 func (d testDir) add(name string, days int, m manifest.Manifest) digest.Digest {
@@ -38,10 +24,10 @@ func (d testDir) add(name string, days int, m manifest.Manifest) digest.Digest {
 	data := []byte("the output of " + name)
 	sum := digest.Of(data)
 	result := record.Stage{Version: record.StageVersion, Manifest: &m, Pieces: map[string][]record.Piece{name: {{Object: sum, End: len(data)}}}}
-	d.check(d.Store.PutObject(sum, data, false))
-	d.check(d.Store.PutRecord(store.Name(store.Stages, m.Key), result))
+	d.Check(d.Store.PutObject(sum, data, false))
+	d.Check(d.Store.PutRecord(store.Name(store.Stages, m.Key), result))
 	for _, file := range []string{store.Name(store.Objects, sum), store.Name(store.Stages, m.Key)} {
-		d.check(os.Chtimes(d.Store.Path(file), time.Time{}, time.Now().AddDate(0, 0, -days)))
+		d.Check(os.Chtimes(d.Store.Path(file), time.Time{}, time.Now().AddDate(0, 0, -days)))
 	}
 	return sum
 }
@@ -62,8 +48,8 @@ func TestLimitsCoverOnlyTheCostsThatAreNamed(t *testing.T) {
 			"games":  d.add("games", 20, manifest.Manifest{EngineSeconds: 7200}),
 			"net":    d.add("net", 30, manifest.Manifest{Training: true}),
 		}
-		_, err := GC(t.Context(), d.Dir, limits)
-		d.check(err)
+		_, err := GC(t.Context(), d.Dir.Dir, limits)
+		d.Check(err)
 		for name, object := range objects {
 			if kept := d.Store.HasObject(object); kept != strings.Contains(want, name) {
 				t.Errorf("under %+v, %s is kept: %v", limits, name, kept)
@@ -76,7 +62,7 @@ func TestARefusalRemovesNothing(t *testing.T) {
 	d, refusal := newDir(t), errors.New("no")
 	games, cheap := d.add("games", 20, manifest.Manifest{EngineSeconds: 7200}), d.add("cheap", 20, manifest.Manifest{})
 	var told Work
-	_, err := GC(t.Context(), d.Dir, Limits{EngineTime: true, Confirm: func(work Work) error {
+	_, err := GC(t.Context(), d.Dir.Dir, Limits{EngineTime: true, Confirm: func(work Work) error {
 		told = work
 		return refusal
 	}})
@@ -98,8 +84,8 @@ func TestWhatCannotBeReadStopsIt(t *testing.T) {
 	} {
 		d := newDir(t)
 		object := d.add("old", 10, manifest.Manifest{})
-		d.check(spoil(d.Store))
-		if _, err := GC(t.Context(), d.Dir, Limits{}); err == nil || !d.Store.HasObject(object) {
+		d.Check(spoil(d.Store))
+		if _, err := GC(t.Context(), d.Dir.Dir, Limits{}); err == nil || !d.Store.HasObject(object) {
 			t.Errorf("with %s it gave %v, and the object is kept: %v", name, err, d.Store.HasObject(object))
 		}
 	}
