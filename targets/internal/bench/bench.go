@@ -46,11 +46,11 @@ var targetParts = map[string][]string{
 	"positions": {"--set=positions.format=bullet"},
 }
 
-// Parts lists what can be measured. The last Large take gigabytes of disk, so they are done only when named.
-var Parts = []string{"games", "model", "fens", "training", "positions", "fengen", "selfplay", "records", "peers", "cores", "noop", "append", "rebuild", "tune", "scale", "scale-records"}
+// Parts lists what can be measured. The last Large take minutes or gigabytes of disk, so they are done only when named.
+var Parts = []string{"games", "model", "fens", "training", "positions", "fengen", "selfplay", "records", "peers", "cores", "noop", "append", "rebuild", "tune", "stages", "files", "scale", "scale-records"}
 
 // Large counts those parts.
-const Large = 3
+const Large = 5
 
 type bench struct {
 	Options
@@ -77,7 +77,7 @@ func Run(ctx context.Context, o Options, report func(Row)) (err error) {
 	}
 	others := map[string]func(context.Context) error{
 		"records": b.records, "peers": b.peers, "cores": b.cores, "noop": b.noop, "append": b.appended, "rebuild": b.rebuild,
-		"selfplay": b.selfplay, "tune": b.tune, "scale": b.scale, "scale-records": b.scaleRecords,
+		"selfplay": b.selfplay, "tune": b.tune, "stages": b.stages, "files": b.files, "scale": b.scale, "scale-records": b.scaleRecords,
 	}
 	for _, part := range Parts {
 		switch {
@@ -155,10 +155,7 @@ func (b *bench) workspace() string { return filepath.Join(b.Dir, b.folder) }
 
 func (b *bench) reset(ctx context.Context, pgn string) error {
 	config := fmt.Sprintf("[games]\npgn = [%q]\ndedupe = false\n", "../"+filepath.Base(pgn))
-	if err := os.MkdirAll(b.workspace(), 0o777); err != nil {
-		return err
-	}
-	if err := os.WriteFile(filepath.Join(b.workspace(), "kingmaker.toml"), []byte(config), 0o666); err != nil {
+	if err := b.configure(config); err != nil {
 		return err
 	}
 	entries, _ := os.ReadDir(filepath.Join(b.workspace(), "out")) // At first there is none.
