@@ -66,6 +66,9 @@ func parse(line string, enough chess.Castling) (Record, error) {
 }
 
 func (r *Record) applyCounters() (err error) {
+	if len(r.Operations) == 0 {
+		return nil
+	}
 	setup := r.Position.Setup()
 	clock, hasClock := r.integer("hmvc")
 	if hasClock {
@@ -88,7 +91,11 @@ func cutFEN(line string) (fen, rest string) {
 		return chess.StartFEN, rest
 	}
 	end := fenEnd(line)
-	return strings.Join(strings.FieldsFunc(line[:end], isSpace), " "), line[end:]
+	fen = line[:end]
+	if strings.IndexByte(fen, "\u00a0"[0]) >= 0 || strings.IndexByte(fen, "\ufeff"[0]) >= 0 { // ParseFEN knows only ASCII's spaces.
+		fen = strings.Join(strings.FieldsFunc(fen, isSpace), " ")
+	}
+	return fen, line[end:]
 }
 
 // isSpace includes a stray NUL or Ctrl-Z, a no-break space, and a byte order mark.
@@ -99,7 +106,7 @@ func fenEnd(line string) (end int) {
 	for field := range 6 {
 		rest := strings.TrimLeftFunc(line[end:], isSpace)
 		size := wordSize(rest)
-		if field >= 4 && strings.Trim(rest[:size], "0123456789") != "" || size == 0 {
+		if field >= 4 && strings.ContainsFunc(rest[:size], func(c rune) bool { return c < '0' || c > '9' }) || size == 0 {
 			break
 		}
 		end = len(line) - len(rest) + size
@@ -108,8 +115,10 @@ func fenEnd(line string) (end int) {
 }
 
 func wordSize(text string) int {
-	if i := strings.IndexFunc(text, func(c rune) bool { return isSpace(c) || c == ';' }); i >= 0 {
-		return i
+	for i, c := range text {
+		if isSpace(c) || c == ';' {
+			return i
+		}
 	}
 	return len(text)
 }

@@ -88,6 +88,9 @@ func read(text io.Reader, enough chess.Castling) iter.Seq2[*Line, error] {
 // scanLines also ends a line at a CR that a board follows, as where files of two systems were joined.
 func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	advance, line, err = bufio.ScanLines(data, atEOF)
+	if bytes.IndexByte(line, '\r') < 0 {
+		return advance, line, err
+	}
 	for i, c := range line {
 		if c != '\r' {
 			continue

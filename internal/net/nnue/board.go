@@ -3,6 +3,7 @@ package nnue
 // This file turns a position into the inputs of a network.
 
 import (
+	"encoding/binary"
 	"errors"
 	"math/bits"
 
@@ -31,14 +32,10 @@ func (b *Board) piece(i int) int { return int(b.Pieces[i/2%len(b.Pieces)]>>(i%2*
 
 // BoardOf returns a position as its mover sees it.
 func BoardOf(p *chess.Position) Board {
-	occupied, flip, swap := p.Occupied(), chess.Square(0), chess.Piece(0)
-	if p.Turn() == chess.Black {
-		occupied, flip, swap = occupied.Flip(), 56, theirs
-	}
-	b := Board{Occupied: uint64(occupied)}
-	for i := 0; occupied != 0; i, occupied = i+1, occupied&(occupied-1) {
-		b.Pieces[i/2] |= byte(p.At(occupied.First()^flip)^swap) << (i % 2 * 4)
-	}
+	n := p.Nibbles(p.Turn())
+	b := Board{Occupied: uint64(n.Occupied)}
+	binary.LittleEndian.PutUint64(b.Pieces[:], n.Low)
+	binary.LittleEndian.PutUint64(b.Pieces[8:], n.High)
 	return b
 }
 
@@ -107,9 +104,10 @@ var firstFeature = [2][16]uint16{
 // Encode sets in to the inputs for b.
 func (s *Shape) Encode(b *Board, in *Inputs) {
 	var squareOf [16]uint16 // read for the kings only
-	n := 0
+	n, low, high := 0, binary.LittleEndian.Uint64(b.Pieces[:]), binary.LittleEndian.Uint64(b.Pieces[8:])
 	for rest := b.Occupied; rest != 0 && n < MaxPieces; rest &= rest - 1 {
-		square, piece := uint16(bits.TrailingZeros64(rest)), b.piece(n)
+		square, piece := uint16(bits.TrailingZeros64(rest)), low&15
+		low, high = low>>4|high<<60, high>>4
 		in.Active[0][n] = firstFeature[0][piece] + square
 		in.Active[1][n] = firstFeature[1][piece] + (square ^ 56)
 		squareOf[piece] = square

@@ -19,7 +19,8 @@ type leorikNet struct {
 	shape                                   Shape
 	features, biases, outputs, outputBiases []int16
 	// quads has the features' rows and then the biases, with four neurons in a word. It is nil unless no sum can outgrow 16 bits.
-	quads []uint64
+	quads     []uint64
+	useKernel bool
 }
 
 func parseLeorik(s Shape, file []byte) (Net, error) {
@@ -36,15 +37,28 @@ func parseLeorik(s Shape, file []byte) (Net, error) {
 		file = file[2*n:]
 		return values
 	}
-	n := &leorikNet{s, take(s.Features() * s.Hidden), take(s.Hidden), take(s.OutputBuckets * 2 * s.Hidden), take(s.OutputBuckets), nil}
-	if all := slices.Concat(n.features, n.biases); s.Hidden%4 == 0 && max(int(slices.Max(all)), -int(slices.Min(all)))*(MaxPieces+1) <= math.MaxInt16 {
+	n := &leorikNet{s, take(s.Features() * s.Hidden), take(s.Hidden), take(s.OutputBuckets * 2 * s.Hidden), take(s.OutputBuckets), nil, false}
+	if all := slices.Concat(n.features, n.biases); s.Hidden%4 == 0 && largest(all)*(MaxPieces+1) <= math.MaxInt16 {
 		// A negative weight borrows from the neuron above it, and a sum that is not negative pays that back.
 		n.quads = make([]uint64, len(all)/4)
 		for i, weight := range all {
 			n.quads[i/4] += uint64(weight) << (i % 4 * 16)
 		}
 	}
+	n.useKernel = hasKernel && n.fitsKernel()
 	return n, nil
+}
+
+func largest(weights []int16) int64 {
+	return max(int64(slices.Max(weights)), -int64(slices.Min(weights)))
+}
+
+// fitsKernel reports whether the neurons fill whole registers, and no sum or product can outgrow its 16 or 32 bits there.
+func (n *leorikNet) fitsKernel() bool {
+	const perRegister, lanes = 16, 8
+	qa := n.shape.qa()
+	product := qa * largest(n.outputs)
+	return n.quads != nil && n.shape.Hidden%perRegister == 0 && product <= math.MaxInt16 && qa*product*int64(n.shape.Hidden/lanes) <= math.MaxInt32
 }
 
 // sum sets each neuron to its bias plus the weights of the active features.
@@ -71,17 +85,32 @@ func (n *leorikNet) sum(sums []int32, active []uint16) {
 func (n *leorikNet) Eval(b *Board) int {
 	var in Inputs
 	n.shape.Encode(b, &in)
-	sums := make([]int32, n.shape.Hidden)
 	var total int64
-	qa, qb := n.shape.qa(), n.shape.qb()
 	for view := range 2 {
-		n.sum(sums, in.Active[view][:in.Count])
-		for i, w := range n.outputs[(2*int(in.Output)+view)*len(sums):][:len(sums)] {
-			a := min(int64(max(sums[i], 0)), qa)
-			total += a * a * int64(w)
+		active, outputs := in.Active[view][:in.Count], n.outputs[(2*int(in.Output)+view)*n.shape.Hidden:][:n.shape.Hidden]
+		if !n.useKernel {
+			total += n.viewPortable(active, outputs)
+			continue
+		}
+		var lanes [8]int32
+		viewAVX2(&lanes, n.features, n.biases, outputs, active, n.shape.qa())
+		for _, lane := range lanes {
+			total += int64(lane)
 		}
 	}
+	qa, qb := n.shape.qa(), n.shape.qb()
 	return int((total/qa + int64(n.outputBiases[in.Output])) * n.shape.scale() / (qa * qb))
+}
+
+// viewPortable returns what one view adds to the output.
+func (n *leorikNet) viewPortable(active []uint16, outputs []int16) (total int64) {
+	sums, qa := make([]int32, n.shape.Hidden), n.shape.qa()
+	n.sum(sums, active)
+	for i, w := range outputs {
+		a := min(int64(max(sums[i], 0)), qa)
+		total += a * a * int64(w)
+	}
+	return total
 }
 
 func (n *leorikNet) Weights() *Weights {
