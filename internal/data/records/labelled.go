@@ -16,8 +16,13 @@ import (
 
 var errCutLine = errors.New("the file ends in what may be the first digit of a result; if it is whole, add a line break")
 
+var startsRank = byteSet("12345678pnbrqkPNBRQK")
+
 // isFiller accepts a blank line, a comment, a spreadsheet's empty row, and a header.
 func isFiller(line []byte) bool {
+	if len(line) > 2 && startsRank[line[0]] && (startsRank[line[1]] || line[1] == '/') {
+		return false // No header starts so, and nearly every line does.
+	}
 	if HasBoard(line) {
 		return line[0] == '#' || line[0] == '/'
 	}

@@ -3,12 +3,16 @@ package bench
 // This file times the targets that take training records, on every position of the games.
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/kingmaker/kingmaker/internal/net/nnue"
 )
 
 // recordWork lists the commands, for the files STEM.viri and STEM.bullet beside the workspace.
@@ -52,7 +56,73 @@ func (b *bench) records(ctx context.Context) error {
 		b.report(own.against(fmt.Sprintf("%s, for %d Bullet records", args[0], count), float64(count)/own.cpu/1e6, "million a second"))
 		b.reportOther(args[0], other, other.cpu/own.cpu, "times the CPU time")
 	}
-	return b.onTwoCores(ctx, recordWork(recordStem)[0]...)
+	if err := b.onTwoCores(ctx, recordWork(recordStem)[0]...); err != nil {
+		return err
+	}
+	return b.otherForms(ctx, count)
+}
+
+// otherForms times the work on text, on Stockfish's records and with a net. It follows makeRecords.
+func (b *bench) otherForms(ctx context.Context, count int64) error {
+	const stem, net = "../" + recordStem, "../128HL-bench.nnue"
+	for _, extension := range []string{".txt", ".bin", ".marlin"} {
+		if _, err := b.kingmaker(ctx, "convert", stem+".viri", stem+extension, "--preset=viri"); err != nil {
+			return err
+		}
+	}
+	// The time of an evaluation does not depend on the weights.
+	shape, err := nnue.Named("leorik-3.1", 128)
+	if err != nil {
+		return err
+	}
+	weights := nnue.Weights{
+		Shape: shape, Features: make([]float32, shape.Features()*shape.Hidden), Biases: make([]float32, shape.Hidden),
+		Outputs: make([]float32, 2*shape.Hidden), OutputBiases: make([]float32, 1),
+	}
+	if err := os.WriteFile(filepath.Join(b.workspace(), net), weights.File(), 0o666); err != nil {
+		return err
+	}
+	if err := keepFENs(filepath.Join(b.Dir, recordStem+".txt"), filepath.Join(b.Dir, recordStem+".fen")); err != nil {
+		return err
+	}
+	for _, work := range []struct {
+		name string
+		args []string
+	}{
+		{"split of text", []string{"split", stem + ".txt"}},
+		{"shuffle of text", []string{"shuffle", stem + ".txt"}},
+		{"text to Bullet", []string{"convert", stem + ".txt", "--format=bullet"}},
+		{"Stockfish's .bin to Bullet", []string{"convert", stem + ".bin", "--format=bullet"}},
+		{"rescoring by a net of 128 neurons", []string{"convert", stem + ".marlin", "--format=bullet", "--set=convert.rescore.net=" + net}},
+		{"evalnet on a file", []string{"evalnet", net, stem + ".fen"}},
+	} {
+		own, other, err := b.inTurn(b.Runs, func(b *bench) (timing, error) { return b.once(ctx, b.games.path, append(work.args, "--jobs=1")...) })
+		if err != nil {
+			return err
+		}
+		b.report(own.against(work.name, float64(count)/own.cpu/1e6, "million a second"))
+		b.reportOther(work.name, other, other.cpu/own.cpu, "times the CPU time")
+	}
+	return nil
+}
+
+// keepFENs copies text records without their labels.
+func keepFENs(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	lines, out := bufio.NewScanner(source), bufio.NewWriter(target)
+	for lines.Scan() {
+		fen, _, _ := bytes.Cut(lines.Bytes(), []byte(" |"))
+		_, _ = out.Write(append(append(out.AvailableBuffer(), fen...), '\n')) // Flush reports any error.
+	}
+	return errors.Join(lines.Err(), out.Flush(), target.Close())
 }
 
 func (b *bench) scaleRecords(ctx context.Context) error {

@@ -3,6 +3,7 @@ package commands
 // This file is the command that asks a network for its evaluations.
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -76,15 +77,17 @@ func evalNet(ctx context.Context, c *call.Call) error {
 	}
 	result, compares := netEvals{Net: file, Shape: shape.String(), Evals: []netEval{}}, c.Flag("engine") != ""
 	var positions []*chess.Position
+	// A failure to write is kept by the call, which reports it.
+	out := bufio.NewWriterSize(c, 64<<10)
+	defer func() { _ = out.Flush() }()
+	var board nnue.Board
 	err = eachPosition(p, c.Args[1:], compares, func(position *chess.Position) error {
-		board := nnue.BoardOf(position)
-		if err := board.Check(); err != nil {
-			return err
-		}
-		if eval := (netEval{FEN: position.FEN(), Eval: network.Eval(&board)}); c.JSON || compares {
-			result.Evals = append(result.Evals, eval)
+		board = nnue.BoardOf(position)
+		if eval := network.Eval(&board); c.JSON || compares {
+			result.Evals = append(result.Evals, netEval{FEN: position.FEN(), Eval: eval})
 		} else {
-			c.Printf("%d\t%s\n", eval.Eval, eval.FEN)
+			line := append(strconv.AppendInt(out.AvailableBuffer(), int64(eval), 10), '\t')
+			_, _ = out.Write(append(position.AppendFEN(line, 0), '\n'))
 		}
 		if compares {
 			positions = append(positions, new(*position))
