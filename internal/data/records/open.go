@@ -5,6 +5,7 @@ package records
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -100,10 +101,7 @@ func (s *Stream) Records(asked Format) (*Reader, error) {
 	}
 	// The first window is the sample for what a few lines cannot show.
 	r.fill()
-	sample := r.window
-	if r.err == nil {
-		sample = sample[:bytes.LastIndexByte(sample, '\n')+1]
-	}
+	sample := r.sample(windowSize)
 	if asked == Auto && format == CChess {
 		format, err = cchessOrText(sample)
 		r.spec = format.Spec()
@@ -111,7 +109,8 @@ func (s *Stream) Records(asked Format) (*Reader, error) {
 	if err == nil && r.spec.OpenSides {
 		ce := 2*text.ce > text.both+text.scores
 		r.flip, err = s.Sides.flip(Chunk{Format: format, Data: sample}, ce)
-		r.note = s.Sides.note(r.flip, ce)
+		r.sides, r.note = s.Sides, s.Sides.note(r.flip, ce)
+		err = cmp.Or(err, r.checkSides(windowSize))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s:1: %w", s.Name, err)

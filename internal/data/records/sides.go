@@ -75,6 +75,17 @@ func (v *vote) agrees() bool {
 	return v.lead(chess.White) > clearLead && v.lead(chess.Black) > clearLead
 }
 
+// lopsided tells rows of which only some have the mover's sign: they agree far less often with Black to move.
+func (v *vote) lopsided() bool {
+	const gap, deviations = 0.2, 6
+	white, black := float64(v.agree[chess.White]+v.disagree[chess.White]), float64(v.agree[chess.Black]+v.disagree[chess.Black])
+	if white == 0 || black == 0 {
+		return false
+	}
+	shortfall := float64(v.agree[chess.White])/white - float64(v.agree[chess.Black])/black
+	return shortfall > max(gap, deviations*0.5*math.Sqrt(1/white+1/black))
+}
+
 // evidence compares the signs of a sample's scores, results and material, which is White's for certain.
 type evidence struct {
 	scoreResult, scoreMaterial, resultMaterial vote
@@ -112,6 +123,8 @@ func materialLead(p *chess.Position) (pawns int) {
 var (
 	errOpposed = errors.New(`the scores favour the side that lost, whoever is to move, so either they or the results are Black's; ` +
 		`mend the file, or set score_side = "white" to read it as it is`)
+	errMixedSides = errors.New(`some rows from here on have White's labels and some the mover's, as where files were joined; ` +
+		`give them as separate files, or set score_side and result_side`)
 	errScoresLikeResults = errors.New(`no score is beyond 2 either way, so they may be results or pawns; name their column "result", or give centipawns`)
 )
 
@@ -139,6 +152,19 @@ func (s Sides) flip(sample Chunk, ce bool) (f Flip, _ error) {
 		return f, errScoresLikeResults
 	}
 	return f, nil
+}
+
+// checkUnmixed looks at a sample as it is read, after any flip. A tempo bonus or a hanging piece favours
+// the mover whatever its colour, so only a mixture of sides makes Black's rows agree less than White's.
+func (s Sides) checkUnmixed(sample Chunk) error {
+	if s.Score.stated() || s.Result.stated() {
+		return nil
+	}
+	e := gatherEvidence(sample)
+	if e.scoreResult.lopsided() || e.scoreMaterial.lopsided() || e.resultMaterial.lopsided() {
+		return errMixedSides
+	}
+	return nil
 }
 
 // note tells the user of what was turned round without being asked for, or is empty.

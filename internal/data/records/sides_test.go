@@ -1,6 +1,7 @@
 package records
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -74,5 +75,18 @@ func TestScoresThatFavourTheLoserAreRefused(t *testing.T) {
 	}
 	if _, _, err := readWith(Sides{}, encode(written, Text)); !errors.Is(err, errOpposed) || !strings.HasPrefix(err.Error(), "f:1: ") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestFilesThatMixSidesAreRefused(t *testing.T) {
+	movers := rookUp()
+	for i := range movers {
+		Flip{Score: true}.apply(&movers[i])
+	}
+	for _, copies := range []int{2, 100} { // The first shows in the first window, and the second only later.
+		data := append(bytes.Repeat(encode(rookUp(), Text), copies), bytes.Repeat(encode(movers, Text), copies)...)
+		if _, err := readAll(data, Auto); !errors.Is(err, errMixedSides) {
+			t.Errorf("%d copies give %v", copies, err)
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/recipes/blend"
 	"github.com/kingmaker/kingmaker/recipes/shuffle"
@@ -136,6 +137,21 @@ func declareShuffle(d *plan.Declaration) error {
 	refuseFeedback(d, s.Source.Data, s.File.declare(d, "shuffle", "shuffle/shuffled"+extension))
 	d.SetRecipe(shuffle.Recipe.With(d.Section(), s.Params))
 	return nil
+}
+
+// readUnshuffled replaces each of the data that shuffle writes by what it reads. Those are the same
+// rows, and while they are in the order of play their games can be held out exactly, however many there are.
+func readUnshuffled(d *plan.Declaration) {
+	var inputs []artifacts.Input
+	for _, in := range d.Stage.Inputs {
+		maker := d.Plan.Declared[in.Stage]
+		if in.Role == "data" && maker != nil && maker.Target != nil && maker.Target.Name == shuffleTable.Name() {
+			inputs = append(inputs, maker.Stage.Inputs...)
+		} else {
+			inputs = append(inputs, in)
+		}
+	}
+	d.Stage.Inputs = inputs
 }
 
 func declareBlend(d *plan.Declaration) error {

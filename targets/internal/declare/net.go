@@ -128,6 +128,7 @@ func (t netTrainer) declare(d *plan.Declaration) {
 		addOneNet(d, "from", "from", t.From)
 	}
 	if len(t.Outside.Command) == 0 {
+		readUnshuffled(d)
 		d.SetRecipe(net.Recipe.With(d.Section(), t.BuiltIn))
 		return
 	}

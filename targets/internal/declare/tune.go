@@ -55,6 +55,7 @@ func declareTune(d *plan.Declaration) error {
 	if err := trainingData(d, s.Data, s.What.Engine); err != nil {
 		return err
 	}
+	readUnshuffled(d)
 	readWholePositions(d)
 	addGameSummaries(d)
 	d.SetRecipe(tune.Recipe.With(d.Section(), s.Params))
