@@ -123,7 +123,7 @@ func (j rewrittenJob) Inputs(role string) []recipe.File {
 	files := slices.Clone(j.Job.Inputs(role))
 	for i, file := range files {
 		if at := slices.IndexFunc(j.rewritten, func(f lexer.File) bool { return f.Name == file.Name() }); at >= 0 && role == "sources" {
-			files[i] = params.MemoryFile(file.Name(), []byte(j.rewritten[at].Text))
+			files[i] = recipe.MemoryFile(file.Name(), []byte(j.rewritten[at].Text))
 		}
 	}
 	return files

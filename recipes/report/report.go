@@ -11,7 +11,9 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
+	"errors"
 	"html/template"
+	"io"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -78,35 +80,63 @@ type page struct {
 type tile struct{ Value, Label, Link, Tone string }
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
-	w, err := readWorkspace(job)
+	view, err := draw(ctx, job, p)
 	if err != nil {
 		return err
 	}
-	view := &page{Title: cmp.Or(p.Title, "Kingmaker report"), Built: w.built(), Graph: drawGraph(w.stages)}
-	for _, add := range []func(*page, *workspace){addGames, addStudies, addTunes, addMatches, addRankings, addSPSAs, addNets, addFunnels, addStats, addChecks, addHeading} {
-		add(view, w)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-	}
-	view.Problems = w.problems
-	for _, problem := range w.problems {
+	for _, problem := range view.Problems {
 		job.Warn("%s", problem)
 	}
 	if len(view.Built) == 0 {
 		job.Warn("nothing is built yet, so the page shows only the graph: run `kingmaker all` first")
 	}
-	job.Count("stages", int64(len(w.stages)))
+	job.Count("stages", int64(len(view.Graph.Rows)))
 	job.Count("built", int64(len(view.Built)))
 	job.Count("out_of_date", int64(len(view.Outdated)))
-
-	layout, err := template.New("").Funcs(formats()).ParseFS(templates, "page/*")
-	if err != nil {
-		return err
-	}
 	out, err := job.Create("report")
 	if err != nil {
 		return err
 	}
-	return layout.ExecuteTemplate(out, "page.html", view)
+	return write(out, "page.html", view)
+}
+
+// WriteContent writes the heading and the sections, for a page that has its own frame. inputs are as for Recipe.
+func WriteContent(ctx context.Context, out io.Writer, inputs recipe.Files, p Params) error {
+	view, err := draw(ctx, inputs, p)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(out, "heading", view), write(out, "sections", view))
+}
+
+// Style returns the style sheet.
+func Style() template.CSS {
+	// Both are embedded, and so cannot be missing.
+	layout, _ := templates.ReadFile("page/page.css")
+	charts, _ := templates.ReadFile("page/charts.css")
+	return template.CSS(append(layout, charts...))
+}
+
+func draw(ctx context.Context, inputs recipe.Files, p Params) (*page, error) {
+	w, err := readWorkspace(inputs)
+	if err != nil {
+		return nil, err
+	}
+	view := &page{Title: cmp.Or(p.Title, "Kingmaker report"), Built: w.built(), Graph: drawGraph(w.stages)}
+	for _, add := range []func(*page, *workspace){addGames, addStudies, addTunes, addMatches, addRankings, addSPSAs, addNets, addFunnels, addStats, addChecks, addHeading} {
+		add(view, w)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+	}
+	view.Problems = w.problems
+	return view, nil
+}
+
+func write(out io.Writer, name string, view *page) error {
+	layout, err := template.New("").Funcs(formats()).Funcs(template.FuncMap{"style": Style}).ParseFS(templates, "page/*.html")
+	if err != nil {
+		return err
+	}
+	return layout.ExecuteTemplate(out, name, view)
 }

@@ -3,16 +3,13 @@
 package params
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/tuning/csource"
 )
 
@@ -40,9 +37,9 @@ func (s *Set) Start(e Engine, files recipe.Files, dir string, values []float64) 
 			maps.Copy(settings.Env, e.Settings.Env)
 		}
 	case Options:
-		files = withFile{files, memoryFile{engineio.TunedOptions, []byte(s.Lines(values))}}
+		files = withFile{files, recipe.MemoryFile(engineio.TunedOptions, []byte(s.Lines(values)))}
 	case File:
-		files = withFile{files, memoryFile{e.File, []byte(s.Text(s.Parameters[0].File, values))}}
+		files = withFile{files, recipe.MemoryFile(e.File, []byte(s.Text(s.Parameters[0].File, values)))}
 	}
 	session := &Session{}
 	session.Session = engineio.New(settings, files, func() (_ string, err error) {
@@ -87,26 +84,10 @@ func (s *Session) Close() error {
 // withFile adds a file to an engine's, or replaces the one of its name.
 type withFile struct {
 	recipe.Files
-	file memoryFile
+	file recipe.File
 }
 
 func (w withFile) Inputs(role string) []recipe.File {
-	files := slices.DeleteFunc(slices.Clone(w.Files.Inputs(role)), func(f recipe.File) bool { return f.Name() == w.file.name })
+	files := slices.DeleteFunc(slices.Clone(w.Files.Inputs(role)), func(f recipe.File) bool { return f.Name() == w.file.Name() })
 	return append(files, w.file)
 }
-
-// MemoryFile returns an input that holds some data.
-func MemoryFile(name string, data []byte) recipe.File { return memoryFile{name, data} }
-
-type memoryFile struct {
-	name string
-	data []byte
-}
-
-func (f memoryFile) Name() string                 { return f.name }
-func (f memoryFile) Size() int64                  { return int64(len(f.data)) }
-func (f memoryFile) Digest() digest.Digest        { return digest.Of(f.data) }
-func (f memoryFile) Open() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(f.data)), nil }
-
-// Path is one that does not end in the file's name, so that the engine is given a copy.
-func (f memoryFile) Path() (string, error) { return "", nil }

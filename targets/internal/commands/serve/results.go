@@ -1,11 +1,9 @@
 package serve
 
-// This file runs the report's recipe in memory, so that the page shows what `kingmaker report` would, and no GET writes a file.
+// This file draws the report in memory, so that the page shows what `kingmaker report` would, and no GET writes a file.
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"io"
 	"net/http"
 	"os"
@@ -59,73 +57,32 @@ func (s *server) report(r *http.Request) (resultsView, error) {
 		if err != nil {
 			return view, err
 		}
-		s.results.version, s.results.html = view.Version, between(page, "<body>", "</body>")
+		s.results.version, s.results.html = view.Version, page
 	}
 	view.HTML = s.results.html
 	return view, nil
 }
 
 // serveStyle gives every page the report's colours, type and charts.
-func (s *server) serveStyle(w http.ResponseWriter, r *http.Request) {
-	page, err := drawReport(r.Context(), nil, nil)
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
-	}
+func serveStyle(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/css; charset=utf-8")
-	_, _ = io.WriteString(w, between(page, "<style>", "</style>"))
-}
-
-func between(text, from, to string) string {
-	_, text, _ = strings.Cut(text, from)
-	text, _, _ = strings.Cut(text, to)
-	return text
+	_, _ = io.WriteString(w, string(report.Style()))
 }
 
 func drawReport(ctx context.Context, w *artifacts.Workspace, inputs []artifacts.Input) (string, error) {
-	j := &memoryJob{inputs: map[string][]recipe.File{}}
+	files := recipe.FilesByRole{}
 	for _, in := range inputs {
-		f := memoryFile{name: in.Path, data: in.Data}
-		if in.Data == nil {
+		data := in.Data
+		if data == nil {
 			var err error
-			if f.data, err = os.ReadFile(w.Abs(in.Path)); err != nil {
+			data, err = os.ReadFile(w.Abs(in.Path))
+			if err != nil {
 				continue // The report says that it is missing.
 			}
 		}
-		f.sum = digest.Of(f.data)
-		j.inputs[in.Role] = append(j.inputs[in.Role], f)
+		files[in.Role] = append(files[in.Role], recipe.MemoryFile(in.Path, data))
 	}
-	err := report.Recipe.With("report", report.Params{Title: "Results"}).Run(ctx, j)
-	return j.page.text.String(), err
+	var page strings.Builder
+	err := report.WriteContent(ctx, &page, files, report.Params{Title: "Results"})
+	return page.String(), err
 }
-
-// A memoryJob has as much of a job as the report uses.
-type memoryJob struct {
-	recipe.Job
-	inputs map[string][]recipe.File
-	page   memoryOutput
-}
-
-func (j *memoryJob) Inputs(role string) []recipe.File     { return j.inputs[role] }
-func (j *memoryJob) Create(string) (recipe.Output, error) { return &j.page, nil }
-func (*memoryJob) Count(string, int64)                    {}
-func (*memoryJob) Warn(string, ...any)                    {}
-
-type memoryOutput struct {
-	recipe.Output
-	text strings.Builder
-}
-
-func (o *memoryOutput) Write(p []byte) (int, error) { return o.text.Write(p) }
-
-type memoryFile struct {
-	name string
-	data []byte
-	sum  digest.Digest
-}
-
-func (f memoryFile) Name() string                 { return f.name }
-func (f memoryFile) Size() int64                  { return int64(len(f.data)) }
-func (f memoryFile) Digest() digest.Digest        { return f.sum }
-func (f memoryFile) Open() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(f.data)), nil }
-func (memoryFile) Path() (string, error)          { return "", errors.ErrUnsupported }

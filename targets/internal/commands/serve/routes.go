@@ -40,7 +40,7 @@ func (s *server) routes() http.Handler {
 		mux.Handle(pattern, p)
 	}
 	mux.HandleFunc("GET /pages/{file}", serveAsset)
-	mux.HandleFunc("GET /report.css", s.serveStyle)
+	mux.HandleFunc("GET /report.css", serveStyle)
 	mux.HandleFunc("GET /download", s.download)
 	mux.Handle("GET /api/graph", answer(s.graph))
 	mux.Handle("GET /api/activity", answer(s.activity))

@@ -10,9 +10,8 @@ function show(html) {
   const report = $("report");
   const title = (fold) => fold.querySelector("summary").textContent;
   const open = new Map([...report.querySelectorAll("details")].map((fold) => [title(fold), fold.open]));
-  // The report's templates have escaped every value. A page has room for only one main.
+  // The report's templates have escaped every value.
   report.innerHTML = html;
-  report.querySelector("main").replaceWith(...report.querySelector("main").childNodes);
   report.querySelectorAll("details").forEach((fold) => (fold.open = open.get(title(fold)) ?? fold.open));
   if (!have) $(location.hash.slice(1))?.scrollIntoView();
 }
