@@ -14,6 +14,8 @@ type Record struct {
 	Causes []string `json:"causes,omitempty"`
 	// Command brings it up to date. It is empty if the configuration does not describe the stage.
 	Command string `json:"command,omitempty"`
+	// Flags are the words, quoted for a shell, with which any other target takes the stage as it was built.
+	Flags []string `json:"flags,omitempty"`
 	Origin
 	// Previous is the latest build that gave another result, where the report compares the two.
 	Previous *Previous `json:"previous,omitempty"`
@@ -36,6 +38,8 @@ type Build struct {
 	Manifest *manifest.Manifest `json:"manifest"`
 	// Replaced means that the stage's files in place are from another build.
 	Replaced bool `json:"replaced,omitempty"`
+	// Title says what an engine was to the traced build, such as "Candidate".
+	Title string `json:"title,omitempty"`
 }
 
 // Previous says when an earlier result was made, and what has changed since.

@@ -10,14 +10,19 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/results/elo"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
 
 func writeBlock(job recipe.Job, m *elo.Match, sides [2]play.Side) error {
 	out, err := job.Create("block")
-	if err == nil {
-		_, err = io.WriteString(out, block(m, sides))
+	if err != nil {
+		return err
 	}
+	if namesCommits(m) {
+		out.SetIdentity(digest.OfString(block(withoutCommits(*m), sides)))
+	}
+	_, err = io.WriteString(out, block(m, sides))
 	return err
 }
 
@@ -48,6 +53,12 @@ func block(m *elo.Match, sides [2]play.Side) string {
 	row("Penta", "[%d, %d, %d, %d, %d]", m.Pairs[0], m.Pairs[1], m.Pairs[2], m.Pairs[3], m.Pairs[4])
 	if m.Bench != nil {
 		row("Bench", "%s", m.Bench)
+	}
+	if m.CandidateCommit != "" {
+		row("Dev", "%s", m.CandidateCommit)
+	}
+	if m.BaselineCommit != "" {
+		row("Base", "%s", m.BaselineCommit)
 	}
 	return text.String()
 }

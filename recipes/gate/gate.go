@@ -9,6 +9,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/results/elo"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 	"github.com/kingmaker/kingmaker/recipes/internal/matchup"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
@@ -34,6 +35,8 @@ type Params struct {
 	CheckNets bool `from:"check_nets"`
 	// Block asks for the output "block", the result as text to paste, and for the speeds in any case.
 	Block bool `from:"block"`
+	// Commit, which may be nil, returns the commit of the engine in a role, or "".
+	Commit func(ctx context.Context, role string) string `hash:"-" json:"-"`
 }
 
 // Recipe reads both engines' files and the optional inputs "book", "syzygy" and "speeds", which gives the sides
@@ -54,6 +57,8 @@ type gate struct {
 	matchup *matchup.Matchup
 	result  elo.Match
 	games   recipe.Output
+	// plainGames takes the games without their commits.
+	plainGames *digest.Writer
 	// same means that the two sides are one engine with one limit.
 	same bool
 }
@@ -62,6 +67,9 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	g, err := newGate(job, p)
 	if err != nil {
 		return err
+	}
+	if p.Commit != nil {
+		g.result.CandidateCommit, g.result.BaselineCommit = p.Commit(ctx, p.Candidate.Role), p.Commit(ctx, p.Baseline.Role)
 	}
 	if p.CheckNets {
 		if err := matchup.CheckNets(ctx, job, p.Candidate, p.Baseline); err != nil {
@@ -101,7 +109,7 @@ func newGate(job recipe.Job, p Params) (*gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &gate{job: job, p: p, result: elo.Match{Version: elo.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name}}
+	g := &gate{job: job, p: p, plainGames: digest.NewWriter(), result: elo.Match{Version: elo.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name}}
 	candidate := play.Side{Engine: p.Candidate, Limit: p.Odds[0].Or(p.Conditions.Limit)}
 	baseline := play.Side{Engine: p.Baseline, Limit: p.Odds[1].Or(p.Conditions.Limit)}
 	if len(ratios) > 0 {
@@ -146,7 +154,7 @@ func (g *gate) round() play.Round {
 }
 
 func (g *gate) add(pair play.Pair) error {
-	if err := g.matchup.WritePGN(g.games, pair, "Gate"); err != nil {
+	if err := g.writePGN(pair); err != nil {
 		return err
 	}
 	m := &g.result
@@ -203,5 +211,9 @@ func (g *gate) finish() error {
 	default:
 		g.job.Warn("the SPRT has not decided after %d pairs: raise pairs to go on from here, or leave it out", m.Pairs.Total())
 	}
-	return jsonfile.Write(g.job, "result", m, jsonfile.Style{Indented: true})
+	style := jsonfile.Style{Indented: true}
+	if namesCommits(m) {
+		style.Identity = withoutCommits(*m)
+	}
+	return jsonfile.Write(g.job, "result", m, style)
 }

@@ -39,9 +39,13 @@ const (
 )
 
 func find(v *studyView) (f findings) {
+	largest := 0.0
+	for _, t := range v.Terms {
+		largest = max(largest, math.Abs(t.Coefficient))
+	}
 	for i := range v.Terms {
 		t := &v.Terms[i]
-		t.Ratio = math.Abs(t.Coefficient / v.Terms[0].Coefficient)
+		t.Ratio = math.Abs(t.Coefficient) / largest
 		if t.Matched {
 			continue
 		}

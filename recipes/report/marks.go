@@ -10,7 +10,7 @@ import (
 // A mark says what is amiss with a stage.
 type mark struct {
 	Stage, State, Reason string
-	Outdated             bool
+	Outdated, Applied    bool
 	// Causes are the first few, each as a chain from the stage.
 	Causes     []string
 	MoreCauses int
@@ -22,7 +22,7 @@ type mark struct {
 const mostCauses = 3
 
 func (s *stage) outdated() bool {
-	return !slices.Contains([]string{"fresh", "built", "frozen"}, s.State)
+	return !slices.Contains([]string{"fresh", "built", "frozen"}, s.State) && !s.Applied
 }
 
 // Mark is all zero for a fresh stage with no warning.
@@ -30,7 +30,8 @@ func (s *stage) Mark() (m mark) {
 	if s.Manifest != nil {
 		m.Warnings = s.Manifest.Warnings
 	}
-	if s.State == "fresh" {
+	m.Applied = s.Applied
+	if s.State == "fresh" || s.Applied {
 		return m
 	}
 	m.Stage, m.State, m.Reason, m.Outdated, m.Command = s.Name, s.State, s.Reason, s.outdated(), s.Lineage.Command
@@ -55,8 +56,11 @@ func (m mark) Tone(current string) string {
 	return current
 }
 
-// of makes a tile say so if its stage is out of date.
+// of makes a tile say so if its stage is out of date, or has been applied.
 func (t tile) of(s *stage) tile {
+	if s.Applied {
+		t.Label += ", applied"
+	}
 	if s.outdated() {
 		t.Label, t.Tone = t.Label+", but out of date", "stale"
 	}

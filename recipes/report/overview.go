@@ -5,15 +5,14 @@ package report
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
 func addHeading(p *page, w *workspace) {
 	for _, s := range w.built() {
-		if s.Manifest.Started.After(p.Latest) {
-			p.Latest = s.Manifest.Started
-		}
+		p.Latest = slices.MaxFunc([]time.Time{p.Latest, s.Manifest.Started, s.Placed}, time.Time.Compare)
 		if s.outdated() {
 			p.Outdated = append(p.Outdated, s.Name)
 		}

@@ -34,6 +34,10 @@ type Stage struct {
 	Needs  []string `json:"needs,omitempty"`
 	// Manifest is that of the outputs in place, and nil if there are none.
 	Manifest *manifest.Manifest `json:"manifest,omitempty"`
+	// Placed is when those were put there, which may be long after they were computed.
+	Placed time.Time `json:"placed,omitzero"`
+	// Applied marks a tune, and its parts, whose patch is now in the engine's sources.
+	Applied bool `json:"applied,omitempty"`
 	// Summary is the output of that name, if it is kept only in the store.
 	Summary json.RawMessage `json:"summary,omitempty"`
 	// Previous is the first output of the latest build that gave other bytes.
@@ -42,7 +46,7 @@ type Stage struct {
 
 // Recipe writes the output "report". Each input "stage" is a Stage as JSON, after
 // those that it needs, and has an input "lineage" in the same place, a lineage.Record.
-// The inputs "result" are files that the manifests name.
+// The inputs "result" are files that the manifests name, and "experiments" is an Experiments as JSON.
 var Recipe = recipe.New("report", run)
 
 //go:embed page
@@ -57,6 +61,7 @@ type page struct {
 	Problems []string
 	Tiles    []tile
 
+	Experiments *experimentsView
 	Studies     []*studyView
 	Gates       []gateView
 	Tournaments []tournamentView
@@ -123,7 +128,7 @@ func draw(ctx context.Context, inputs recipe.Files, p Params) (*page, error) {
 		return nil, err
 	}
 	view := &page{Title: cmp.Or(p.Title, "Kingmaker report"), Built: w.built(), Graph: drawGraph(w.stages)}
-	for _, add := range []func(*page, *workspace){addGames, addStudies, addTunes, addMatches, addRankings, addSPSAs, addNets, addFunnels, addStats, addChecks, addHeading} {
+	for _, add := range []func(*page, *workspace){addGames, addStudies, addTunes, addMatches, addRankings, addSPSAs, addNets, addFunnels, addStats, addChecks, addExperiments, addHeading} {
 		add(view, w)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

@@ -63,7 +63,7 @@ func (v *studyView) addModel(model *kingmodel.Model, s *stage, matched []string)
 	v.Model = model
 	v.Previous, _ = kingmodel.Parse(s.Previous) // With none, or one in an older format, there is nothing to compare.
 	extent := []float64{0}
-	for _, f := range model.Features {
+	for _, f := range kingmodel.Ranked(model.Features) {
 		t := term{Feature: f, Compared: v.Previous != nil, Whisker: whisker{Value: f.Coefficient, Class: "tier-" + string(f.Tier)}}
 		t.Matched = f.Matched || slices.Contains(matched, f.Name) // A model of the first release does not say.
 		t.Whisker.Low, t.Whisker.High = f.Interval()

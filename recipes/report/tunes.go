@@ -14,7 +14,9 @@ import (
 
 type tuneView struct {
 	Title, Name string
-	Mark        mark
+	// Flags give another target this tune as it was built.
+	Flags []string
+	Mark  mark
 	tuneresult.Tune
 	Warning string
 	Weights []weightTable
@@ -41,7 +43,7 @@ type lossView struct {
 
 func addTunes(p *page, w *workspace) {
 	for _, s := range w.targets("tune") {
-		v := tuneView{Title: titled("Tune", s), Name: s.Name, Mark: s.Mark()}
+		v := tuneView{Title: titled("Tune", s), Name: s.Name, Flags: s.Lineage.Flags, Mark: s.Mark()}
 		if !w.load(s, tuneresult.Version, &v.Tune) {
 			continue
 		}

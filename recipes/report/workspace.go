@@ -56,13 +56,14 @@ func (s *stage) result() manifest.File {
 }
 
 type workspace struct {
+	inputs   recipe.Files
 	stages   []*stage
 	files    []recipe.File
 	problems []string
 }
 
 func readWorkspace(inputs recipe.Files) (*workspace, error) {
-	w := &workspace{files: inputs.Inputs("result")}
+	w := &workspace{inputs: inputs, files: inputs.Inputs("result")}
 	lineages := inputs.Inputs("lineage")
 	for i, file := range inputs.Inputs("stage") {
 		s := &stage{}

@@ -4,6 +4,7 @@ package tournament
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -24,6 +25,8 @@ type Params struct {
 	SpeedRatio []float64           `key:"speed_ratio" help:"Each match's speed_ratio, as tournament.json gives them, in place of a measurement."`
 	// CheckNets refuses players whose nets differ and whose scores do not.
 	CheckNets bool `from:"check_nets"`
+	// Commit, which may be nil, returns the commit of the engine in a role, or "". It is in no key, since a commit alone changes no game.
+	Commit func(ctx context.Context, role string) string `hash:"-" json:"-"`
 }
 
 // Recipe reads the players' files and the optional inputs "book", "syzygy" and "speeds".
@@ -85,7 +88,7 @@ func run(ctx context.Context, job recipe.Job, p Params) (err error) {
 			return err
 		}
 	}
-	return t.finish()
+	return t.finish(ctx)
 }
 
 func (t *tournament) check(ctx context.Context) error {
@@ -129,7 +132,7 @@ func (t *tournament) play(ctx context.Context, sides [2]int, ratio float64, inde
 	return nil
 }
 
-func (t *tournament) finish() (err error) {
+func (t *tournament) finish(ctx context.Context) (err error) {
 	var players []ratings.Player
 	for _, engine := range t.p.Players {
 		players = append(players, ratings.Player{Name: engine.Name})
@@ -139,5 +142,17 @@ func (t *tournament) finish() (err error) {
 		return err
 	}
 	t.job.Count("pairs", int64(len(t.pairs)))
-	return jsonfile.Write(t.job, "result", t.result, jsonfile.Style{Indented: true})
+	return jsonfile.Write(t.job, "result", t.withCommits(ctx), jsonfile.Style{Indented: true, Identity: t.result})
+}
+
+func (t *tournament) withCommits(ctx context.Context) ratings.Tournament {
+	result := t.result
+	result.Players = slices.Clone(result.Players)
+	for _, engine := range t.p.Players {
+		i := slices.IndexFunc(result.Players, func(p ratings.Player) bool { return p.Name == engine.Name })
+		if t.p.Commit != nil && i >= 0 {
+			result.Players[i].Commit = t.p.Commit(ctx, engine.Role)
+		}
+	}
+	return result
 }

@@ -16,13 +16,17 @@ type Match struct {
 	Version   int    `json:"version"`
 	Candidate string `json:"candidate"`
 	Baseline  string `json:"baseline"`
-	Limit     string `json:"limit"`
-	Passed    bool   `json:"passed"`
-	Reason    string `json:"reason"` // why it passed or did not
-	Wins      int    `json:"wins"`
-	Draws     int    `json:"draws"`
-	Losses    int    `json:"losses"`
-	Pairs     Pairs  `json:"pairs"`
+	// The commits are those that last changed each side's sources. One ends in + if the side had uncommitted changes too.
+	CandidateCommit string `json:"candidate_commit,omitempty"`
+	BaselineCommit  string `json:"baseline_commit,omitempty"`
+
+	Limit  string `json:"limit"`
+	Passed bool   `json:"passed"`
+	Reason string `json:"reason"` // why it passed or did not
+	Wins   int    `json:"wins"`
+	Draws  int    `json:"draws"`
+	Losses int    `json:"losses"`
+	Pairs  Pairs  `json:"pairs"`
 	Estimate
 	// Chance is how often an equal engine leads by as much. Worse says that the candidate
 	// is shown to be the weaker. MorePairs is about how many more would tell, or else 0.

@@ -2,6 +2,7 @@
 package kingmodel
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -62,6 +63,23 @@ type Feature struct {
 	Support float64 `json:"support"`
 	// Matched marks a column that pairs were made alike in, whose coefficient is no measure of its worth.
 	Matched bool `json:"matched"`
+}
+
+// Ranked returns the features in the order in which they deserve attention: those in tiers 1 and 2, the
+// hints of tier 3 by their support, the columns that pairs were matched on, and noise. Otherwise the largest comes first.
+func Ranked(features []Feature) []Feature {
+	rank := func(f Feature) float64 {
+		switch {
+		case f.Tier == Noise:
+			return 4
+		case f.Matched:
+			return 3
+		case f.Tier == Tier3:
+			return 2 - f.Support
+		}
+		return 0
+	}
+	return slices.SortedStableFunc(slices.Values(features), func(a, b Feature) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
 // MinSupport is the least that tiers 1 and 2 need.

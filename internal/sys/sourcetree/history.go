@@ -263,3 +263,15 @@ func (t Tree) SmallFiles(size int64) [][]byte {
 	}
 	return contents
 }
+
+// HasChanges reports whether the sources on disk are other than those of HEAD.
+func (t Tree) HasChanges(ctx context.Context) bool {
+	listing, _ := t.List(ctx, noCache{}) // A build reports what cannot be read.
+	return listing.Dirty
+}
+
+type noCache struct{}
+
+func (noCache) Digest(context.Context, string) (digest.Digest, error) { return digest.Digest{}, nil }
+
+func (noCache) Remember(_ string, compute func() (string, error)) (string, error) { return compute() }

@@ -69,7 +69,7 @@ func declareGate(d *plan.Declaration) error {
 	d.Output("games", "gate/games.pgn")
 	d.Output("result", "gate/gate.json")
 	d.Output("block", "gate/result.txt")
-	p.Block = true
+	p.Block, p.Commit = true, engineconfig.Commits(d)
 	d.SetRecipe(gate.Recipe.With(d.Section(), s.Params))
 	return nil
 }

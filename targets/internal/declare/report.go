@@ -10,11 +10,13 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/lineage"
+	"github.com/kingmaker/kingmaker/internal/results/experiment"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/recipes/report"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/explain"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
+	"github.com/kingmaker/kingmaker/targets/internal/record"
 )
 
 const reportTarget = "report"
@@ -38,18 +40,24 @@ func declareReport(d *plan.Declaration) error {
 		if err != nil {
 			return nil, err
 		}
-		return survey.ReportInputs()
+		return survey.ReportInputs(ctx)
 	}
 	return nil
 }
 
 // ReportInputs returns all that the report's recipe reads.
-func (s *Survey) ReportInputs() (inputs []artifacts.Input, _ error) {
+func (s *Survey) ReportInputs(ctx context.Context) ([]artifacts.Input, error) {
+	recorded, err := s.experiments(ctx)
+	if err != nil {
+		return nil, err
+	}
+	inputs := []artifacts.Input{{Role: "experiments", Path: experiment.Folder, Data: recorded}}
 	var results []string
 	tracer := s.Tracer()
 	for _, stage := range s.Stages {
 		if stage.Manifest != nil {
 			stage.Lineage.Origin = tracer.Origin(stage.Manifest)
+			stage.Placed = tracer.Placed(stage.Manifest)
 			s.addStored(&stage)
 		}
 		state, err := json.Marshal(stage.Stage)
@@ -71,6 +79,18 @@ func (s *Survey) ReportInputs() (inputs []artifacts.Input, _ error) {
 		}
 	}
 	return inputs, nil
+}
+
+func (s *Survey) experiments(ctx context.Context) ([]byte, error) {
+	results, problems, err := record.List(ctx, s.plan.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	recorded := report.Experiments{Results: results}
+	for _, problem := range problems {
+		recorded.Unreadable = append(recorded.Unreadable, problem.Error())
+	}
+	return json.Marshal(recorded)
 }
 
 // addStored adds what the report needs of a stage that only the store has. The page does without what gc has removed.

@@ -15,6 +15,7 @@ import (
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/recipes/report"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/explain"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
@@ -96,12 +97,16 @@ func (s *surveyor) describe(j plan.Judgement) {
 	if s.built[o.Name] == nil && o.State == artifacts.Fresh {
 		s.built[o.Name] = o.Manifest // It has no file but in the store.
 	}
+	if s.built[o.Name] == nil && o.Previous != nil && len(o.Previous.Checks) > 0 && s.built[o.Previous.Target] != nil {
+		s.built[o.Name] = o.Previous // The checks of a result stay with it when it goes out of date.
+	}
 	if failure := w.LastError(o); failure != "" && !o.Restorable {
 		o.State, o.Error = artifacts.Failed, failure
 	}
 	stage := describeStage(o)
 	stage.Needs, stage.Words = j.Needs, append([]string{j.Target}, s.plan.Catalog.FlagWords(j.Target, j.Flags)...)
 	stage.Lineage.Command = call.CommandLine(stage.Words...)
+	stage.Lineage.Flags = call.Quote(s.plan.Catalog.FlagWords("", j.Flags))
 	causes, _ := explain.Causes(w, j.Graph, o.Name)
 	for _, cause := range causes {
 		stage.Lineage.Causes = append(stage.Lineage.Causes, strings.Join(append(cause.Chain, firstLine(cause.Text)), causeArrow))
@@ -154,6 +159,10 @@ func (s *surveyor) add(name string) {
 		if len(stage.Lineage.Causes) > 0 {
 			stage.State = string(artifacts.Stale)
 		}
+	}
+	if m := stage.Manifest; m != nil && stage.State != string(artifacts.Fresh) {
+		whole := cmp.Or(s.built[m.Target], m)
+		stage.Applied = (whole == m || len(m.Checks) > 0) && engineconfig.IsApplied(s.plan, whole)
 	}
 	s.Stages = append(s.Stages, stage)
 }

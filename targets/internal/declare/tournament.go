@@ -68,6 +68,7 @@ func declareTournament(d *plan.Declaration) error {
 	s.Match.addInputs(d)
 	d.Output("result", "tournament/tournament.json")
 	d.Output("games", "tournament/games.pgn")
+	p.Commit = engineconfig.Commits(d)
 	d.SetRecipe(tournament.Recipe.With(d.Section(), *p))
 	return nil
 }

@@ -84,6 +84,7 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) {
 		d.Stage.Inputs = append(d.Stage.Inputs, in)
 	}
 	b.addMade(d)
+	d.Engines = append(d.Engines, describeUse(d, e, Use{Revision: use.Revision}, d.Stage.Name))
 	d.Stage.Secret = append(d.Stage.Secret, e.Watching.Secret...)
 	if use.Dump {
 		b.params.Probe = dumpProbe(d, e, use)

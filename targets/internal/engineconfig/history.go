@@ -3,6 +3,8 @@ package engineconfig
 // This file says which engine a stage ran, for the record of its result.
 
 import (
+	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -34,4 +36,23 @@ func describeUse(d *plan.Declaration, e Engine, use Use, build string) plan.Engi
 	}
 	described.Variant = strings.Join(variants, ", ")
 	return described
+}
+
+// Commits returns a function that gives the commit of the engine which a stage has in a role, or "" if it is not in git.
+func Commits(d *plan.Declaration) func(ctx context.Context, role string) string {
+	return func(ctx context.Context, role string) string {
+		i := slices.IndexFunc(d.Engines, func(use plan.EngineUse) bool { return use.Role == role })
+		if i < 0 || d.Engines[i].Dir == "" {
+			return ""
+		}
+		use := d.Engines[i]
+		commit, err := use.Tree.LastChange(ctx, cmp.Or(use.Revision, "HEAD"))
+		if err != nil {
+			return ""
+		}
+		if use.Revision == "" && use.Tree.HasChanges(ctx) {
+			return commit.ID + "+"
+		}
+		return commit.ID
+	}
 }

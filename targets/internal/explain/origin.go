@@ -3,7 +3,10 @@ package explain
 // This file follows a build's recorded inputs back to the builds that made them.
 
 import (
+	"cmp"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/lineage"
@@ -24,7 +27,24 @@ type Tracer struct {
 // Origin lists what a build came from, which need not be the latest build of each stage.
 func (t *Tracer) Origin(m *manifest.Manifest) (o lineage.Origin) {
 	t.follow(m, &o, map[visit]bool{})
+	for i, b := range o.Builds {
+		if b.Manifest.Engine != nil {
+			o.Builds[i].Title = titleIn(m, b.Manifest.Stage)
+		}
+	}
 	return o
+}
+
+// titleIn names the parts that an engine's build has in a stage.
+func titleIn(m *manifest.Manifest, engine string) string {
+	var roles []string
+	for _, in := range m.Inputs {
+		if in.Stage == engine && !slices.Contains(roles, in.Role) {
+			roles = append(roles, in.Role)
+		}
+	}
+	title := cmp.Or(strings.Join(roles, " and "), "engine")
+	return strings.ToUpper(title[:1]) + title[1:]
 }
 
 // A visit is a build, or a file that no stage made.
@@ -94,6 +114,14 @@ func (t *Tracer) maker(m *manifest.Manifest, in manifest.Input) (found *manifest
 		return placed
 	}
 	return found
+}
+
+// Placed returns when a build's outputs were last put in place, or the zero time if the store does not know.
+func (t *Tracer) Placed(m *manifest.Manifest) time.Time {
+	if builds := t.history(m.Stage); len(builds) > 0 && builds[0].Manifest.Key == m.Key {
+		return builds[0].Time
+	}
+	return time.Time{}
 }
 
 func (t *Tracer) history(stage string) []artifacts.PastBuild {

@@ -44,7 +44,7 @@ func Model(c *call.Call, o artifacts.Outcome) error {
 	if err != nil {
 		return err
 	}
-	printCoefficients(c, m.Features)
+	printCoefficients(c, kingmodel.Ranked(m.Features))
 	c.Printf("\nA coefficient is the change in the log odds of mate for one standard deviation.\n")
 	c.Printf("Constants in a source are per unit, so compare those with that column.\n")
 	if m.Draws > 1 {

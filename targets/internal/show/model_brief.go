@@ -3,7 +3,6 @@ package show
 // This file sums up the model at the end of `all`.
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts"
@@ -37,7 +36,7 @@ func ModelBrief(c *call.Call, o artifacts.Outcome) ([]call.Step, error) {
 func printFindings(c *call.Call, features []kingmodel.Feature) {
 	var firm, hints []kingmodel.Feature
 	var noise, matched int
-	for _, f := range features {
+	for _, f := range kingmodel.Ranked(features) {
 		switch {
 		case f.Matched:
 			matched++
@@ -49,7 +48,6 @@ func printFindings(c *call.Call, features []kingmodel.Feature) {
 			firm = append(firm, f)
 		}
 	}
-	slices.SortStableFunc(hints, func(a, b kingmodel.Feature) int { return cmp.Compare(b.Support, a.Support) })
 	shown := min(len(hints), max(0, briefRows-len(firm)))
 	switch {
 	case len(firm) > 0:

@@ -35,7 +35,7 @@ func (s *server) report(r *http.Request) (resultsView, error) {
 	var inputs []artifacts.Input
 	survey, err := s.survey()
 	if err == nil {
-		inputs, err = survey.ReportInputs()
+		inputs, err = survey.ReportInputs(r.Context())
 	}
 	if err != nil {
 		view.Problem = err.Error()
