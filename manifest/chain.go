@@ -30,7 +30,7 @@ type Chain struct {
 	Links []*Link
 
 	loaded  map[string]loadedLink // by the path of the manifest's file
-	folders map[string][]*Link
+	folders map[string]linksByStage
 	known   map[linkID]*Link
 }
 
@@ -46,6 +46,8 @@ type Link struct {
 	files    []string
 	followed bool
 }
+
+type linksByStage map[string][]*Link
 
 type loadedLink struct {
 	link *Link
@@ -161,7 +163,7 @@ func (c *Chain) label(file string) string {
 
 func (c *Chain) load(file string) (*Link, error) {
 	if c.loaded == nil {
-		c.loaded, c.folders, c.known = map[string]loadedLink{}, map[string][]*Link{}, map[linkID]*Link{}
+		c.loaded, c.folders, c.known = map[string]loadedLink{}, map[string]linksByStage{}, map[linkID]*Link{}
 	}
 	entry, seen := c.loaded[file]
 	if !seen {
@@ -188,7 +190,10 @@ func (c *Chain) intern(m *Manifest, p place) *Link {
 // lister returns the link that lists a file: its manifest stands beside the
 // file, beside a folder that holds it, or in such a folder.
 func (c *Chain) lister(file string) *Link {
-	candidates := []string{file + Suffix}
+	if link := c.listerAmong(file, file+Suffix); link != nil {
+		return link // That spares listing a folder that may hold thousands of outputs.
+	}
+	var candidates []string
 	for dir := filepath.Dir(file); dir != filepath.Dir(dir) && dir != c.Root; dir = filepath.Dir(dir) {
 		candidates = append(candidates, dir+Suffix)
 	}
@@ -205,6 +210,10 @@ func (c *Chain) lister(file string) *Link {
 			candidates = append(candidates, filepath.Join(outer, entry.Name()))
 		}
 	}
+	return c.listerAmong(file, candidates...)
+}
+
+func (c *Chain) listerAmong(file string, candidates ...string) *Link {
 	for _, candidate := range candidates {
 		if link, err := c.load(candidate); err == nil {
 			if _, lists := link.OutputAt(file); lists {
@@ -216,18 +225,18 @@ func (c *Chain) lister(file string) *Link {
 }
 
 // within returns the links of the readable manifests below a folder.
-func (c *Chain) within(dir string) []*Link {
+func (c *Chain) within(dir string) linksByStage {
 	if links, seen := c.folders[dir]; seen {
 		return links
 	}
-	var links []*Link
+	links := linksByStage{}
 	files, _ := filesBelow(dir)
 	for _, file := range files {
 		if !strings.HasSuffix(file, Suffix) {
 			continue
 		}
 		if link, err := c.load(file); err == nil {
-			links = append(links, link)
+			links[link.Stage] = append(links[link.Stage], link)
 		}
 	}
 	c.folders[dir] = links
@@ -276,8 +285,8 @@ func (c *Chain) inPlace(l *Link, in Input) *Link {
 		return c.lister(l.Abs(in.Path))
 	}
 	var found *Link
-	for _, link := range c.within(l.Abs(OutFolder)) {
-		if _, made := link.Made(in); link.Stage == in.Stage && (made || found == nil) {
+	for _, link := range c.within(l.Abs(OutFolder))[in.Stage] {
+		if _, made := link.Made(in); made || found == nil {
 			found = link
 		}
 	}
