@@ -49,7 +49,7 @@ func (m *Manifest) parts() []part {
 	}
 	slices.SortFunc(parts, func(a, b part) int { return cmp.Compare(a.id, b.id) })
 
-	seen := map[string]int{}
+	seen := make(map[string]int, len(m.Inputs))
 	for _, in := range m.Inputs {
 		id := strconv.Quote(in.Role) + " " + strconv.Quote(in.Name)
 		seen[id]++
@@ -129,7 +129,7 @@ func orUnset(value string) string {
 // Changes lists why two manifests have different keys. It is empty exactly when the keys are equal.
 func Changes(before, after *Manifest) []Change {
 	oldParts, newParts := before.parts(), after.parts()
-	unmatched := map[[2]string]part{}
+	unmatched := make(map[[2]string]part, len(oldParts))
 	for _, p := range oldParts {
 		unmatched[[2]string{string(p.kind), p.id}] = p
 	}
@@ -147,7 +147,10 @@ func Changes(before, after *Manifest) []Change {
 		}
 	}
 	changes = detailObserved(changes, before.Observed, after.Observed)
-	if oldKey, newKey := before.ComputeKey(), after.ComputeKey(); len(changes) == 0 && oldKey != newKey {
+	if len(changes) > 0 {
+		return changes
+	}
+	if oldKey, newKey := before.ComputeKey(), after.ComputeKey(); oldKey != newKey {
 		changes = append(changes, Change{Kind: KindInput, Name: "the order of its files", Old: oldKey.String(), New: newKey.String()})
 	}
 	return changes
