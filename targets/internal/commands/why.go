@@ -27,7 +27,7 @@ func showWhy(ctx context.Context, c *call.Call) error {
 		return err
 	}
 	outcomes := status.outcomes
-	causes, visited := explain.Causes(c.Workspace, outcomes, status.goals...)
+	causes, visited := explain.Causes(c.Workspace, explain.ByName(outcomes), status.goals...)
 	return c.Emit(struct {
 		Target string              `json:"target"`
 		Causes []explain.Cause     `json:"causes"`

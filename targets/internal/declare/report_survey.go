@@ -49,7 +49,7 @@ func TakeSurvey(ctx context.Context, p *plan.Plan) (*Survey, error) {
 	p.Forbid(reportTarget, errOwnState)
 	built := p.BuiltManifests()
 	delete(built, reportTarget)
-	s := surveyor{Survey: &Survey{plan: p, built: built}, described: map[string]SurveyedStage{}}
+	s := surveyor{Survey: &Survey{plan: p, built: built}, described: map[string]SurveyedStage{}, seen: map[string]bool{}}
 	for _, name := range p.AllTargets() {
 		if err := p.Want(name, false); err != nil && !errors.Is(err, errOwnState) {
 			s.described[name] = describeStage(artifacts.Outcome{Name: name, State: artifacts.Failed, Error: err.Error()})
@@ -68,10 +68,10 @@ func TakeSurvey(ctx context.Context, p *plan.Plan) (*Survey, error) {
 		return nil, err
 	}
 	var goals []string
-	flagged := maps.Clone(built)
+	flagged, byName := maps.Clone(built), explain.ByName(outcomes)
 	for i, o := range outcomes {
-		s.describe(plan.Judgement{Outcome: o, Target: o.Name, Needs: graph.Stages()[i].Needs(), Graph: outcomes})
-		if slices.ContainsFunc(p.Goals, func(g plan.Goal) bool { return g.Stage == o.Name }) {
+		s.describe(plan.Judgement{Outcome: o, Target: o.Name, Needs: graph.Stages()[i].Needs()}, byName)
+		if graph.Stages()[i].Asked != artifacts.Needed {
 			goals = append(goals, o.Name)
 		}
 		if o.State.Current() {
@@ -83,7 +83,7 @@ func TakeSurvey(ctx context.Context, p *plan.Plan) (*Survey, error) {
 		return nil, err
 	}
 	for _, j := range judged {
-		s.describe(j)
+		s.describe(j, explain.ByName(j.Graph))
 	}
 	for _, name := range slices.Concat(goals, broken, slices.Sorted(maps.Keys(built))) {
 		s.add(name)
@@ -92,7 +92,7 @@ func TakeSurvey(ctx context.Context, p *plan.Plan) (*Survey, error) {
 }
 
 // describe notes the state of a stage that can be declared, and the command that brings it up to date.
-func (s *surveyor) describe(j plan.Judgement) {
+func (s *surveyor) describe(j plan.Judgement, graph map[string]artifacts.Outcome) {
 	w, o := s.plan.Workspace, j.Outcome
 	if s.built[o.Name] == nil && o.State == artifacts.Fresh {
 		s.built[o.Name] = o.Manifest // It has no file but in the store.
@@ -107,7 +107,7 @@ func (s *surveyor) describe(j plan.Judgement) {
 	stage.Needs, stage.Words = j.Needs, append([]string{j.Target}, s.plan.Catalog.FlagWords(j.Target, j.Flags)...)
 	stage.Lineage.Command = call.CommandLine(stage.Words...)
 	stage.Lineage.Flags = call.Quote(s.plan.Catalog.FlagWords("", j.Flags))
-	causes, _ := explain.Causes(w, j.Graph, o.Name)
+	causes, _ := explain.Causes(w, graph, o.Name)
 	for _, cause := range causes {
 		stage.Lineage.Causes = append(stage.Lineage.Causes, strings.Join(append(cause.Chain, firstLine(cause.Text)), causeArrow))
 	}
@@ -133,16 +133,16 @@ type surveyor struct {
 	*Survey
 	// described holds the stages that the configuration describes.
 	described map[string]SurveyedStage
-	seen      []string
+	seen      map[string]bool
 }
 
 func (s *surveyor) add(name string) {
 	stage, described := s.described[name]
 	stage.Manifest = s.built[name]
-	if slices.Contains(s.seen, name) || !described && stage.Manifest == nil {
+	if s.seen[name] || !described && stage.Manifest == nil {
 		return
 	}
-	s.seen = append(s.seen, name)
+	s.seen[name] = true
 	if stage.Needs == nil && stage.Manifest != nil {
 		for _, in := range stage.Manifest.Inputs {
 			if in.Stage != "" && !slices.Contains(stage.Needs, in.Stage) {

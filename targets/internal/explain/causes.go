@@ -27,12 +27,18 @@ func (c Cause) String() string {
 	return text
 }
 
-// Causes follows the staleness of the stages back to its roots. It also returns the stages on the way.
-func Causes(w *artifacts.Workspace, outcomes []artifacts.Outcome, stages ...string) (_ []Cause, visited map[string]bool) {
-	f := causeFinder{workspace: w, outcomes: map[string]artifacts.Outcome{}, visited: map[string]bool{}, causes: []Cause{}}
+// ByName indexes outcomes for Causes.
+func ByName(outcomes []artifacts.Outcome) map[string]artifacts.Outcome {
+	index := make(map[string]artifacts.Outcome, len(outcomes))
 	for _, o := range outcomes {
-		f.outcomes[o.Name] = o
+		index[o.Name] = o
 	}
+	return index
+}
+
+// Causes follows the staleness of the stages back to its roots. It also returns the stages on the way.
+func Causes(w *artifacts.Workspace, outcomes map[string]artifacts.Outcome, stages ...string) (_ []Cause, visited map[string]bool) {
+	f := causeFinder{workspace: w, outcomes: outcomes, visited: map[string]bool{}, causes: []Cause{}}
 	for _, stage := range stages {
 		f.visit(nil, stage)
 	}
