@@ -24,8 +24,8 @@ func (s Side) stated() bool { return s == WhiteSide || s == MoverSide }
 
 // Sides are the keys by which a user states the sides.
 type Sides struct {
-	Score  Side `key:"score_side" default:"auto" oneof:"auto white mover" help:"Whose view the scores in text records take; auto goes by the results and the material."`
-	Result Side `key:"result_side" default:"auto" oneof:"auto white mover" help:"Whose view the results in text records take; auto goes by the material."`
+	Score  Side `key:"score_side" default:"auto" oneof:"auto white mover" hash:"omitdefault" help:"Whose view the scores in text records take; auto goes by the results and the material."`
+	Result Side `key:"result_side" default:"auto" oneof:"auto white mover" hash:"omitdefault" help:"Whose view the results in text records take; auto goes by the material."`
 }
 
 // A Flip says which labels are turned round where Black is to move, to make them White's.

@@ -41,6 +41,12 @@ func namesRecords(h csvtable.Header) bool {
 	return c.fen >= 0 && max(c.score, c.result) >= 0
 }
 
+// GroupsRows reports whether a line is the header of a table in which a position's rows must stay together.
+func GroupsRows(line []byte) bool {
+	header, ok := csvtable.ParseHeader(line, namesRecords)
+	return ok && columnsOf(header).depth >= 0
+}
+
 func (c columns) format() Format {
 	switch {
 	case c.result < 0:

@@ -139,6 +139,9 @@ func (s *Set) eachLine(stream *records.Stream, each func([]byte) error) error {
 		switch {
 		case s.mayBeCSV() && bytes.Count(line, []byte(`"`))%2 == 1:
 			return fmt.Errorf(`%s:%d: a quoted field runs past the end of the line, so the row would be torn apart; set format = "lines" if that is no field`, stream.Name, n)
+		case n == 1 && s.Format != lines && records.GroupsRows(line):
+			return fmt.Errorf("%s:1: this table has several rows for a position, of which only the first is its score; "+
+				"`kingmaker convert` to the format scores gives one row each", stream.Name)
 		case n > 1 || !s.hasHeader() || records.HasBoard(line):
 			if err := each(line); err != nil {
 				return err
