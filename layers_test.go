@@ -30,6 +30,9 @@ var unaware = map[string][]string{
 	"engine":             {"artifacts"},
 }
 
+// convertsGames is the one part of the graph that knows chess, since it reads the games of earlier releases.
+const convertsGames = "artifacts/internal/migrate/enginetime"
+
 func layerOf(folder string) (found string) {
 	for _, layer := range layers {
 		if strings.HasPrefix(folder+"/", layer+"/") && len(layer) > len(found) {
@@ -44,15 +47,26 @@ func servesTests(folder string) bool {
 }
 
 func TestImportsPointDown(t *testing.T) {
-	for line := range strings.Lines(output(t, "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")) {
+	imports := map[string][]string{}
+	for line := range strings.Lines(output(t, "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")) {
 		var folders []string
 		for importPath := range strings.FieldsSeq(line) {
 			if folder, ours := strings.CutPrefix(importPath, code.Module+"/"); ours {
 				folders = append(folders, folder)
 			}
 		}
-		if strings.HasPrefix(line, code.Module+" ") || servesTests(folders[0]) {
-			continue
+		if !strings.HasPrefix(line, code.Module+" ") && !servesTests(folders[0]) {
+			imports[folders[0]] = folders[1:]
+		}
+	}
+	for folder := range imports {
+		folders := []string{folder}
+		for i := 0; i < len(folders); i++ {
+			for _, next := range imports[folders[i]] {
+				if !slices.Contains(folders, next) && (i == 0 || folders[i] != convertsGames) {
+					folders = append(folders, next)
+				}
+			}
 		}
 		from := layerOf(folders[0])
 		if from == "" || from == "internal" && folders[0] != from {
@@ -64,7 +78,7 @@ func TestImportsPointDown(t *testing.T) {
 				t.Errorf("%s reaches %s, which is for tests", folders[0], reached)
 			case slices.Index(layers, to) < slices.Index(layers, from):
 				t.Errorf("%s reaches %s, which lies above it", folders[0], reached)
-			case slices.Contains(unaware[from], to):
+			case slices.Contains(unaware[from], to) && folder != convertsGames:
 				t.Errorf("%s reaches %s, of which it must know nothing", folders[0], reached)
 			}
 		}

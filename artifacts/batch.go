@@ -87,9 +87,6 @@ func (j *job) Map(ctx context.Context, source recipe.Batch, each func(recipe.Res
 		b.forced = rand.Text()
 	}
 	b.Advance(b.Done)
-	if err := b.upgrade(ctx); err != nil {
-		return err
-	}
 	return b.run(ctx, each)
 }
 
@@ -166,16 +163,21 @@ func (b *batch) find(t *executor.Task) (found bool, err error) {
 	walk := b.job.node.walk
 	var stored *record.Shard
 	t.Key, stored = b.lookUp(t.Task, b.keyOf(t.Task), walk.storedShard)
-	if t.Reuse == t.Key && b.job.replay == nil {
-		t.Reuse = digest.Digest{}
-	} else if t.Reuse != (digest.Digest{}) {
+	if stored == nil && b.EngineTime != nil && b.job.earlier.ConvertUnfinished(t.Task, b.Uses) {
+		t.Key, stored = b.lookUp(t.Task, b.keyOf(t.Task), walk.storedShard)
+	}
+	if t.Reuse != (digest.Digest{}) {
 		result := walk.storedShard(t.Reuse)
 		if result == nil {
 			return false, fmt.Errorf("%w: shard %s is missing", store.ErrDamaged, t.Reuse)
 		}
-		t.Key, t.Work = t.Reuse, result.Work
-		b.Finish(t, result, nil)
-		return true, nil
+		// What is to be reused may be the task's own result, which is then refereed like any other.
+		if own := t.Reuse == t.Key || stored != nil && stored.Out.Digest == result.Out.Digest; !own || b.job.replay != nil {
+			t.Key, t.Work = t.Reuse, result.Work
+			b.Finish(t, result, nil)
+			return true, nil
+		}
+		t.Reuse = digest.Digest{}
 	}
 	t.Computed = true
 	if t.Work, err = b.workOf(t.Task, t.Key); err != nil {

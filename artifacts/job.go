@@ -15,6 +15,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
 	"github.com/kingmaker/kingmaker/artifacts/internal/executor"
+	"github.com/kingmaker/kingmaker/artifacts/internal/migrate/enginetime"
 	"github.com/kingmaker/kingmaker/artifacts/internal/output"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
@@ -38,6 +39,8 @@ type job struct {
 	share    executor.Share
 	outputs  *output.Set
 	packer   packer
+	// earlier, if not nil, finds the engine time that earlier releases stored for the stage.
+	earlier *enginetime.Stage
 	// replay, if not nil, lists the shards that stand for the tasks, whatever those are.
 	replay []digest.Digest
 
@@ -74,7 +77,10 @@ func (j *job) run(ctx context.Context) (*record.Stage, error) {
 	if err := j.share.Hold(ctx, 1); err != nil {
 		return nil, err
 	}
-	err := executor.Guarded(func() error { return j.node.stage.Recipe.Run(ctx, j) })
+	err := j.convertEngineTime(ctx)
+	if err == nil {
+		err = executor.Guarded(func() error { return j.node.stage.Recipe.Run(ctx, j) })
+	}
 	j.share.Drop()
 	// A changing input explains any failure, and spoils whatever was learnt from it.
 	if changed := j.node.files.Unchanged(); changed != nil {
@@ -83,7 +89,7 @@ func (j *job) run(ctx context.Context) (*record.Stage, error) {
 	if unread := j.node.completeDraft(ctx, j.manifest); unread != nil {
 		return nil, cmp.Or(err, unread)
 	}
-	if saveErr := j.memos.Save(); err == nil {
+	if saveErr := errors.Join(j.memos.Save(), j.book.DropReplaced()); err == nil {
 		err = errors.Join(ctx.Err(), saveErr, j.failedChecks())
 	}
 	if err != nil {
@@ -162,6 +168,10 @@ func (j *job) Memo(topic string, uses ...string) recipe.Memo {
 	return j.memos.Open(topic, j.node.files.With(uses...))
 }
 
+func (j *job) Answers(topic, role string) recipe.Memo {
+	return j.memos.OfEngine(topic, j.node.files.With(role))
+}
+
 func (j *job) Checkpoint() []byte {
 	if j.node.stage.Force {
 		return nil
@@ -235,25 +245,6 @@ func (j *job) Credit(first, last int64, name string, engine digest.Digest) {
 	} else {
 		j.findings.PlayedBy = append(credits, manifest.Credit{First: first, Last: last, Name: name, Engine: engine})
 	}
-}
-
-func (j *job) LastShards() (shards []recipe.StoredShard) {
-	last := j.node.outcome.Previous
-	if last == nil || j.node.stage.Force || last.Code.Package != j.manifest.Code.Package {
-		return nil
-	}
-	if result := record.LoadStage(j.session.Store, last.Key); result != nil {
-		for _, key := range result.Shards {
-			if shard := j.node.walk.storedShard(key); shard != nil {
-				// The first release's shards do not name their engine.
-				if i := slices.IndexFunc(last.Inputs, func(in manifest.Input) bool { return slices.Contains(shard.Work.Uses, in.Role) }); i >= 0 && result.Version == 0 {
-					shard.Work.Engine = last.Inputs[i].Content()
-				}
-				shards = append(shards, shard.Stored())
-			}
-		}
-	}
-	return shards
 }
 
 func (j *job) Progress(unit string, done, total int64) {

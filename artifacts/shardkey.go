@@ -38,7 +38,7 @@ func (b *batch) funcID() string {
 // by their order and not by their names, which differ from one recipe to another.
 func (b *batch) scopeWith(used input.Files) string {
 	behaviour := b.job.manifest.Code.Digest.String()
-	if b.EngineTime != nil {
+	if b.EngineTime != nil && !b.EngineTime.KeyedByCode {
 		behaviour = fmt.Sprint("revision ", b.EngineTime.Version)
 	}
 	text := fmt.Appendf(nil, "shard %s %s\npack %q\n", b.funcID(), behaviour, b.Pack)

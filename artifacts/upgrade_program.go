@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/migrate/earlier"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/settings"
@@ -22,8 +23,16 @@ func (n *node) adoptProgram(ctx context.Context, draft *manifest.Manifest) *reco
 		return nil
 	}
 	s := n.session.Store
-	for _, old := range n.firstReleaseResults(ctx) {
-		taken, then := upgradedPrefix+old.Manifest.Key.String(), n.asMadeBy(draft, old.Manifest)
+	source := n.earlierSource()
+	for _, build := range source.Builds(ctx, draft.Code.Package) {
+		if build.Version > 0 {
+			continue
+		}
+		old := source.Load(ctx, build)
+		if old == nil {
+			continue
+		}
+		taken, then := earlier.DonePrefix+old.Manifest.Key.String(), n.asMadeBy(draft, old.Manifest)
 		if s.Has(taken) || then.Key != old.Manifest.Key {
 			continue
 		}
@@ -50,6 +59,15 @@ func (n *node) adoptProgram(ctx context.Context, draft *manifest.Manifest) *reco
 		return &result
 	}
 	return nil
+}
+
+// earlierSource returns where the stage may look for what earlier releases stored.
+func (n *node) earlierSource() earlier.Source {
+	source := earlier.Source{Survey: &n.session.survey, Store: n.session.Store, Stage: n.stage.Name}
+	if !n.stage.Private && n.session.cache.Usable() {
+		source.Cache = n.session.cache
+	}
+	return source
 }
 
 // asMadeBy returns the draft as the release that wrote old would have had it. That knew no parameter

@@ -11,12 +11,12 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/executor"
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
+	"github.com/kingmaker/kingmaker/artifacts/internal/migrate/earlier"
 	"github.com/kingmaker/kingmaker/artifacts/internal/remote"
 	"github.com/kingmaker/kingmaker/artifacts/internal/sharedcache"
 	"github.com/kingmaker/kingmaker/artifacts/internal/slurm"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
-	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // StoreName is the folder of a workspace that holds its store.
@@ -81,8 +81,7 @@ type session struct {
 	slurm *executor.Slurm
 	cache *sharedcache.Cache
 
-	surveyed     sync.Once
-	firstRelease map[string][]digest.Digest
+	survey earlier.Survey
 }
 
 func (w *Workspace) newSession(readOnly bool) *session {

@@ -69,7 +69,7 @@ func (s *Session) newAsker(kind string, d Dialogue) (*asker, error) {
 		return nil, s.errorf("%s: %w", kind, err)
 	}
 	a := &asker{Session: s, script: compiled}
-	if d.Remember && s.memos != nil {
+	if d.Remember && s.answers != nil && !s.settings.Forget {
 		// Slow answers are worth a marker each, which lets them be kept one by one.
 		a.pace, a.memo = markRequests, s.memo(kind, d)
 	}

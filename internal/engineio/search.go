@@ -4,7 +4,6 @@ package engineio
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -54,24 +53,24 @@ const flagGrace = time.Second
 // Analyse searches a position as if the engine had seen no other. The answer is
 // remembered. After a fault it tries once more with a new process.
 func (s *Session) Analyse(ctx context.Context, position *chess.Position, limit Limit) (Result, error) {
-	memo, fen := s.memo("search", limit), position.FEN()
-	var result Result
-	if answer, ok := memo.Get(fen); ok && json.Unmarshal([]byte(answer), &result) == nil {
-		return result, nil
+	stored := Searches{s.storedAnswers("search", limit)}
+	if result := stored.Get(position); result != nil {
+		return *result, nil
 	}
 	result, err := s.searchAfresh(ctx, position, limit)
 	if IsFault(err) {
 		result, err = s.searchAfresh(ctx, position, limit)
 	}
 	if IsFault(err) {
-		return Result{}, s.errorf("failed twice on %s: %w", fen, err)
+		return Result{}, s.errorf("failed twice on %s: %w", position.FEN(), err)
 	}
 	if err != nil {
 		return Result{}, err
 	}
-	answer, err := json.Marshal(result)
-	memo.Put(fen, string(answer))
-	return result, err
+	if !s.settings.Forget {
+		stored.put(position, result)
+	}
+	return result, nil
 }
 
 func (s *Session) searchAfresh(ctx context.Context, position *chess.Position, limit Limit) (Result, error) {

@@ -25,7 +25,7 @@ type Session struct {
 	settings Settings
 	files    recipe.Files
 	scratch  func() (string, error)
-	memos    func(topic string) recipe.Memo // nil if nothing is remembered
+	answers  recipe.AnswerStore // nil if nothing is remembered
 
 	// expire decides whether a deadline that has passed is a time-out.
 	expire func(*pipe) error
@@ -92,9 +92,7 @@ func Open(w recipe.Worker, settings Settings) (*Session, error) {
 	}
 	kept, err := w.Keep("engine "+string(name), func() (io.Closer, error) {
 		s := New(settings, w.Files(), w.Scratch)
-		if !settings.Forget {
-			s.memos = w.Memo
-		}
+		s.answers = w
 		return s, nil
 	})
 	if err != nil {
@@ -273,18 +271,3 @@ func (s *Session) settle(ctx context.Context, timeout time.Duration, each func(l
 		return strings.HasSuffix(line, reply)
 	})
 }
-
-// memo opens the answers to one kind of question. The graph adds the engine's
-// binary and files to the topic.
-func (s *Session) memo(kind string, detail any) recipe.Memo {
-	if s.memos == nil {
-		return forgetful{}
-	}
-	topic, _ := json.Marshal([]any{kind, detail, s.settings.Role, s.settings.Fingerprint()})
-	return s.memos(string(topic))
-}
-
-type forgetful struct{}
-
-func (forgetful) Get(string) (string, bool) { return "", false }
-func (forgetful) Put(string, string)        {}

@@ -76,7 +76,7 @@ type Settings struct {
 	// MayScoreZero accepts an engine that scores every position 0, unless it complains of its network.
 	MayScoreZero bool `hash:"-" json:"may_score_zero,omitempty"`
 
-	// Forget keeps no answers. See Asking.
+	// Forget stores no more answers. See Asking.
 	Forget bool `hash:"-" json:"forget,omitempty"`
 }
 

@@ -15,6 +15,7 @@ import (
 type Job interface {
 	Files
 	Reporter
+	AnswerStore
 
 	// Create opens the declared output of that name, or "name/file" inside an
 	// output that is a folder. If its path ends in .zst or .gz, what is written
@@ -38,8 +39,7 @@ type Job interface {
 	Refer(blob Blob)
 
 	// Memo opens the answers remembered under topic for this recipe's code and
-	// the present content of the inputs with the given roles. It is the same
-	// memo that a shard sees in a batch that uses those roles.
+	// the present content of the inputs with the given roles.
 	Memo(topic string, uses ...string) Memo
 
 	// Checkpoint returns what SaveCheckpoint last saved in an unfinished run
@@ -64,7 +64,8 @@ type Job interface {
 	Reserve(ctx context.Context) error
 
 	// LastShards lists the stored shards of the stage's latest build, whatever its key, in order.
-	LastShards() []StoredShard
+	// It fails if the store has lost some that cannot be made again.
+	LastShards() ([]StoredShard, error)
 }
 
 // Files gives access to a stage's inputs.
@@ -153,6 +154,13 @@ const (
 type Memo interface {
 	Get(question string) (answer string, ok bool)
 	Put(question, answer string)
+}
+
+// An AnswerStore holds what engines have answered.
+type AnswerStore interface {
+	// Answers opens the answers on a topic of the engine whose files have that role. They are
+	// keyed by those files and by no code, so every recipe and every release sees the same ones.
+	Answers(topic, role string) Memo
 }
 
 // Unhashed reports whether a file's digest is still unknown. Reading the file to

@@ -92,19 +92,33 @@ func New[P any](name string, run func(context.Context, Job, P) error) Recipe[P] 
 // every task must be an A, and survive a round trip through JSON.
 func Sharded[P, A any](name string, run func(context.Context, Job, P) error, shard func(context.Context, *Shard, A) error) Recipe[P] {
 	r := New(name, run)
-	shardFuncs[r.id] = decoding(shard)
+	register(r.id, shard)
 	return r
 }
 
-// decoding returns a shard function that takes its arguments as JSON.
-func decoding[A any](shard func(context.Context, *Shard, A) error) ShardFunc {
-	return func(ctx context.Context, s *Shard, encoded []byte) error {
+func register[A any](id string, shard func(context.Context, *Shard, A) error) {
+	argsDecoders[id] = func(encoded []byte) (any, error) {
 		var args A
 		if err := json.Unmarshal(encoded, &args); err != nil {
-			return fmt.Errorf("reading a shard's arguments: %w", err)
+			return nil, fmt.Errorf("reading a shard's arguments: %w", err)
 		}
-		return shard(ctx, s, args)
+		return args, nil
 	}
+	shardFuncs[id] = func(ctx context.Context, s *Shard, encoded []byte) error {
+		args, err := DecodeArgs(id, encoded)
+		if err != nil {
+			return err
+		}
+		return shard(ctx, s, args.(A))
+	}
+}
+
+// DecodeArgs returns the Args of a task of the recipe or service with that ID, given their JSON.
+func DecodeArgs(id string, encoded []byte) (any, error) {
+	if argsDecoders[id] == nil {
+		return nil, fmt.Errorf("this program has no shard function in %s", id)
+	}
+	return argsDecoders[id](encoded)
 }
 
 // With gives the recipe its parameters. section is the configuration table that
@@ -137,8 +151,9 @@ type ShardFunc func(ctx context.Context, s *Shard, args []byte) error
 
 // What is known of each recipe, by its ID.
 var (
-	packages   = map[string]string{}
-	shardFuncs = map[string]ShardFunc{}
+	packages     = map[string]string{}
+	shardFuncs   = map[string]ShardFunc{}
+	argsDecoders = map[string]func([]byte) (any, error){}
 )
 
 // ShardFuncOf finds a recipe's shard function, which is how a task that is

@@ -132,7 +132,6 @@ type Worker interface {
 	// Keep returns what open returned the first time this worker was asked for
 	// name, and closes it when the batch ends. It is how a process is reused.
 	Keep(name string, open func() (io.Closer, error)) (io.Closer, error)
-	// Memo opens the answers remembered under topic for this recipe's code and
-	// the files that the batch Uses. They are saved even if the shard fails.
-	Memo(topic string) Memo
+	// The answers that a shard adds are saved even if it fails. Its batch must use their role.
+	AnswerStore
 }

@@ -1,7 +1,7 @@
 // Package book keeps the openings that engines find neither dead drawn nor lost.
 //
 // It reads the inputs "book" and "scores", which package booksearch wrote for it,
-// and writes the outputs "openings" and "summary", a bookresult.Summary.
+// and writes the outputs "openings", "summary", a bookresult.Summary, and "list", a stream of bookresult.Listed.
 package book
 
 import (
@@ -27,8 +27,6 @@ type Params struct {
 	MaxEval int    `key:"max_eval" default:"100" min:"0" help:"Drop an opening if any engine's absolute score exceeds this, as a mate always does."`
 	MaxDiff int    `key:"max_diff" default:"40" min:"0" help:"Drop an opening if the engines' highest and lowest scores differ by more."`
 	Order   string `key:"order" default:"balanced" oneof:"balanced disputed" help:"What comes first: the smallest scores, or those on which the engines differ most."`
-	// List asks for the output "list" too, a stream of bookresult.Listed.
-	List bool
 }
 
 func (p Params) rules() bookresult.Rules {

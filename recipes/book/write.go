@@ -33,14 +33,11 @@ func (p Params) rank(answers []bookresult.Answer) int {
 
 // write goes through the book once, and returns how many openings it has.
 func (p Params) write(ctx context.Context, job recipe.Job, engines []bookresult.Engine, analysed []bookresult.Scored) (inBook int, _ error) {
-	list := json.NewEncoder(io.Discard)
-	if p.List {
-		out, err := job.Create("list")
-		if err != nil {
-			return 0, err
-		}
-		list = json.NewEncoder(out)
+	listFile, err := job.Create("list")
+	if err != nil {
+		return 0, err
 	}
+	list := json.NewEncoder(listFile)
 	var entries []entry
 	for line, err := range openings.Read(job.Inputs("book")[0]) {
 		if err != nil && len(analysed) == 0 {

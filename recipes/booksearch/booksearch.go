@@ -9,12 +9,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
+	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/openings"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/results/bookresult"
+	"github.com/kingmaker/kingmaker/recipes/internal/search"
 )
 
 // Params say which openings to search, and with what.
@@ -32,44 +33,45 @@ type Engine struct {
 }
 
 // Recipe searches a book.
-var Recipe = recipe.Sharded("booksearch", run, search)
-
-// A position is the end of an opening, with the answers so far, by engine.
-type position struct {
-	index   int
-	fen     string
-	answers []*bookresult.Answer
-}
+var Recipe = recipe.New("booksearch", run)
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
-	positions, err := readPositions(ctx, job, p)
+	positions, indexes, err := readPositions(ctx, job, p)
 	if err != nil {
 		return err
 	}
-	s := searcher{job: job, engines: p.Engines, positions: positions}
-	s.recall()
-	if !p.Partial {
-		if err := s.ask(ctx); err != nil {
-			return err
-		}
+	var searches []search.Search
+	for _, engine := range p.Engines {
+		searches = append(searches, search.Search{Engine: engine.Settings, Limit: engine.Limit})
 	}
-	return write(job, p.Engines, positions)
+	var answers [][]*engineio.Result
+	if p.Partial {
+		for _, s := range searches {
+			answers = append(answers, s.Stored(job, positions))
+		}
+	} else {
+		answers, err = search.All(ctx, job, searches, positions)
+	}
+	if err != nil {
+		return err
+	}
+	return write(job, p.Engines, positions, indexes, answers)
 }
 
-// readPositions drops transpositions, the first staying.
-func readPositions(ctx context.Context, job recipe.Job, p Params) (positions []position, _ error) {
+// readPositions returns where the openings end, and the index of each in the book. Of transpositions the first stays.
+func readPositions(ctx context.Context, job recipe.Job, p Params) (positions []chess.Position, indexes []int, _ error) {
 	book, seen := job.Inputs("book")[0], map[uint64]bool{}
 	read, rejected, firstFault := 0, 0, ""
 	for line, err := range openings.Read(book) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return nil, fmt.Errorf("%s: %w", book.Name(), err)
+			return nil, nil, fmt.Errorf("%s: %w", book.Name(), err)
 		}
 		if line.Fault != "" {
 			rejected++
 			firstFault = cmp.Or(firstFault, fmt.Sprintf("%s:%d: %s", book.Name(), line.Number, line.Fault))
 		} else if hash := line.End.Hash(); !seen[hash] {
 			seen[hash] = true
-			positions = append(positions, position{read, line.End.FEN(), make([]*bookresult.Answer, len(p.Engines))})
+			positions, indexes = append(positions, line.End), append(indexes, read)
 		}
 		read++
 		if read == p.Openings {
@@ -77,7 +79,7 @@ func readPositions(ctx context.Context, job recipe.Job, p Params) (positions []p
 		}
 	}
 	if len(positions) == 0 {
-		return nil, fmt.Errorf("the book has no usable opening in PGN or EPD: %s", cmp.Or(firstFault, book.Name()+" holds none"))
+		return nil, nil, fmt.Errorf("the book has no usable opening: %s", cmp.Or(firstFault, book.Name()+" holds none"))
 	}
 	job.Count("openings", int64(read))
 	job.Count("rejected", int64(rejected))
@@ -86,10 +88,10 @@ func readPositions(ctx context.Context, job recipe.Job, p Params) (positions []p
 	if rejected > 0 {
 		job.Warn("%d of the book's openings cannot be read; the first is %s", rejected, firstFault)
 	}
-	return positions, nil
+	return positions, indexes, nil
 }
 
-func write(job recipe.Job, engines []Engine, positions []position) error {
+func write(job recipe.Job, engines []Engine, positions []chess.Position, indexes []int, answers [][]*engineio.Result) error {
 	out, err := job.Create("scores")
 	if err != nil {
 		return err
@@ -102,13 +104,15 @@ func write(job recipe.Job, engines []Engine, positions []position) error {
 	if err := encoder.Encode(head); err != nil {
 		return err
 	}
-	for _, p := range positions {
-		if slices.Contains(p.answers, nil) {
-			continue
+	for i := range positions {
+		scored := bookresult.Scored{Index: indexes[i]}
+		for _, byPosition := range answers {
+			if result := byPosition[i]; result != nil {
+				scored.Answers = append(scored.Answers, answerOf(result, &positions[i]))
+			}
 		}
-		scored := bookresult.Scored{Index: p.index}
-		for _, answer := range p.answers {
-			scored.Answers = append(scored.Answers, *answer)
+		if len(scored.Answers) < len(engines) {
+			continue
 		}
 		if err := encoder.Encode(scored); err != nil {
 			return err
@@ -116,4 +120,12 @@ func write(job recipe.Job, engines []Engine, positions []position) error {
 		out.AddRows(1)
 	}
 	return nil
+}
+
+func answerOf(result *engineio.Result, position *chess.Position) bookresult.Answer {
+	answer := bookresult.Answer{Score: result.Score.Value, Mate: result.Score.Mate, NoScore: !result.Score.Known}
+	if result.Move != chess.NoMove {
+		answer.Move = result.Move.UCI(position.NeedsChess960())
+	}
+	return answer
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/internal/dataset"
 	"github.com/kingmaker/kingmaker/recipes/internal/relabel"
+	"github.com/kingmaker/kingmaker/recipes/internal/search"
 )
 
 // Params are the settings of a conversion.
@@ -51,7 +52,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		return err
 	}
 	c, pass := &conversion{p, job, map[string]bool{}}, posfilter.NewPass(p.Rules, p.Format, p.Seed)
-	var scores map[int]relabel.Answers
+	var scores map[int]search.Answers
 	if p.Engine != nil {
 		if scores, err = c.rescore(ctx, pass); err != nil {
 			return err

@@ -8,19 +8,18 @@ import (
 	"github.com/kingmaker/kingmaker/internal/data/posfilter"
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/recipes/internal/relabel"
+	"github.com/kingmaker/kingmaker/recipes/internal/search"
 )
 
 // rescore returns the scores for each chunk of the input.
-func (c *conversion) rescore(ctx context.Context, pass posfilter.Pass) (map[int]relabel.Answers, error) {
+func (c *conversion) rescore(ctx context.Context, pass posfilter.Pass) (map[int]search.Answers, error) {
 	var size int64
 	for _, file := range c.job.Inputs("data") {
 		size += file.Size()
 	}
 	const fewestBytes = 2 // that a position takes in any format
-	search := &relabel.Search{Engine: c.Engine.Asking(size / fewestBytes), Limit: c.Rescore.Limit}
-	batch := recipe.Batch{Unit: "positions", EngineTime: &recipe.EngineTime{}}
-	return search.Ask(ctx, c.job, batch, args{Search: search}, func(yield func(relabel.Question, error) bool) {
+	s := search.Search{Engine: c.Engine.Asking(size / fewestBytes), Limit: c.Rescore.Limit}
+	return s.Scores(ctx, c.job, "positions", 0, func(yield func(search.Question, error) bool) {
 		var asked int64
 		var leaf records.Record
 		filter, thins := posfilter.New(nil, pass), pass.Rules.Thins()
@@ -32,7 +31,7 @@ func (c *conversion) rescore(ctx context.Context, pass posfilter.Pass) (map[int]
 						continue
 					}
 					asked++
-					if !yield(relabel.Question{Position: &r.Position, Part: part, Done: asked}, nil) {
+					if !yield(search.Question{Position: &r.Position, Part: part, Done: asked}, nil) {
 						return recipe.Stop
 					}
 				}
@@ -41,7 +40,7 @@ func (c *conversion) rescore(ctx context.Context, pass posfilter.Pass) (map[int]
 			return err
 		})
 		if err != nil {
-			yield(relabel.Question{}, err)
+			yield(search.Question{}, err)
 		}
 	})
 }

@@ -11,15 +11,15 @@ import (
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/internal/relabel"
+	"github.com/kingmaker/kingmaker/recipes/internal/search"
 )
 
-// args describe a search, or else the conversion of the chunk that is the first input.
+// args describe the conversion of the chunk that is the first input.
 type args struct {
-	Search *relabel.Search `json:",omitempty"`
 	Chunk  records.Chunk
 	Pass   posfilter.Pass
 	Labels relabel.Labels
-	// Searched means that the other inputs are the Blobs of a relabel.Answers, whose Skip this is.
+	// Searched means that the other inputs are the Blobs of a search.Answers, whose Skip this is.
 	Searched    bool
 	Skip        int `json:",omitempty"`
 	SkipDamaged bool
@@ -31,20 +31,17 @@ type writer struct {
 	filter   *posfilter.Filter
 	labeller *relabel.Labeller
 	thins    bool
-	scores   relabel.Scores
+	scores   search.Scores
 	leaf     records.Record
 	written  int64
 }
 
-func shard(ctx context.Context, s *recipe.Shard, a args) error {
-	if a.Search != nil {
-		return a.Search.Run(ctx, s)
-	}
+func shard(_ context.Context, s *recipe.Shard, a args) error {
 	labeller, err := a.Labels.Open(s)
 	if err != nil {
 		return err
 	}
-	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), labeller: labeller, thins: a.Pass.Rules.Thins(), scores: relabel.OpenScores(s.Inputs[1:], a.Skip)}
+	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), labeller: labeller, thins: a.Pass.Rules.Thins(), scores: search.OpenScores(s.Inputs[1:], a.Skip)}
 	defer w.filter.Finish()
 	a.Chunk.Data = s.Inputs[0]
 	reader := a.Chunk.Reader()

@@ -15,6 +15,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess/pgn"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/search"
 )
 
 // queueLength is how many positions are gathered before the engine is asked, so
@@ -166,7 +167,7 @@ func (f *sifter) settle(ctx context.Context, board *chess.Position, e entry, sta
 	case f.Unscored == "qs":
 		e.score = sign * static.Quiescence
 	default:
-		found, err := f.session.Analyse(ctx, board, f.Search)
+		found, err := search.Search{Engine: f.Engine, Limit: f.Search}.One(ctx, f.shard, board)
 		if err != nil || !found.Score.Known {
 			return unanswered, err
 		} else if found.Score.Mate {

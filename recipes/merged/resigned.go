@@ -1,5 +1,5 @@
 // Playing out the forced mates that people resign to. It is a pass of its own,
-// so that no other seed, rule of sampling or release asks the engine again.
+// so that no other seed or rule of sampling does it again.
 
 package merged
 
@@ -11,8 +11,8 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
 	"github.com/kingmaker/kingmaker/internal/data/study"
-	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/search"
 )
 
 // spareMoves allows for later searches that do not find the shortest mate.
@@ -20,8 +20,7 @@ const spareMoves = 4
 
 // A playout is the task of finishing one shard's resigned games. Its Out is their endings.
 type playout struct {
-	Engine engineio.Settings
-	Limit  engineio.Limit
+	Search search.Search
 	Rules  study.Rules // only those that say what a middlegame is
 }
 
@@ -34,13 +33,11 @@ func playOut(ctx context.Context, job recipe.Job, set *gameset.Set, p Params) (f
 	for _, name := range []string{"resigned_searched", "resigned_unfinished", "resigned_mates", "resigned_positives"} {
 		job.Count(name, 0)
 	}
-	if reason := p.Engine.Unrepeatable(*p.Limit); reason != "" {
-		job.NotRepeatable(reason)
-	}
+	s := search.Search{Engine: *p.Engine, Limit: *p.Limit}
 	rules := study.Rules{MinAttackerMaterial: p.Mining.Rules.MinAttackerMaterial, MinPieces: p.Mining.Rules.MinPieces}
-	batch := set.Batch(task{Playout: &playout{*p.Engine, *p.Limit, rules}})
-	batch.EngineTime = &recipe.EngineTime{}
-	p.Engine.RunIn(&batch, job.Jobs(), *p.Limit)
+	batch := set.Batch(task{Playout: &playout{s, rules}})
+	batch.EngineTime = &recipe.EngineTime{KeyedByCode: true}
+	s.Join(job, &batch)
 	err := job.Map(ctx, batch, func(result recipe.Result) error {
 		result.Out.Data = nil
 		found = append(found, result.Out)
@@ -77,26 +74,22 @@ func (p *playout) finish(ctx context.Context, s *recipe.Shard, g *gameset.Game) 
 	if !p.Rules.Middlegame(&board, loser) {
 		return nil, nil
 	}
-	engine, err := engineio.Open(s, p.Engine)
-	if err != nil {
-		return nil, err
-	}
 	s.Count("resigned_searched", 1)
-	search, err := engine.Analyse(ctx, &board, p.Limit)
-	distance := search.Score.Value
+	answer, err := p.Search.One(ctx, s, &board)
+	distance := answer.Score.Value
 	if board.Turn() == loser {
 		distance = -distance
 	}
-	if err != nil || !search.Score.Mate || distance <= 0 {
+	if err != nil || !answer.Score.Mate || distance <= 0 {
 		return nil, err
 	}
-	for search.Move != chess.NoMove && len(moves)/2 < distance+spareMoves {
-		board.Play(search.Move)
-		moves = append(moves, search.Move)
+	for answer.Move != chess.NoMove && len(moves)/2 < distance+spareMoves {
+		board.Play(answer.Move)
+		moves = append(moves, answer.Move)
 		if board.Turn() == loser && board.Mate() == chess.Checkmate {
 			return moves, nil
 		}
-		if search, err = engine.Analyse(ctx, &board, p.Limit); err != nil {
+		if answer, err = p.Search.One(ctx, s, &board); err != nil {
 			return nil, err
 		}
 	}

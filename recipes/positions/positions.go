@@ -14,6 +14,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/internal/relabel"
+	"github.com/kingmaker/kingmaker/recipes/internal/search"
 )
 
 // Params are the settings of the stage.
@@ -22,7 +23,7 @@ type Params struct {
 	Rules     posfilter.Rules    `key:",inline"`
 	Unscored  string             `key:"unscored" default:"skip" oneof:"skip zero" help:"What becomes of a position with no score, in a format that stores one."`
 	Hindsight float64            `key:"hindsight" min:"0" max:"0.99" help:"Blend each score with those later in its game, each ply weighing this share of the one before; 0.9 looks about ten plies ahead."`
-	Rescore   Rescore            `key:"rescore"`
+	Rescore   relabel.Rescore    `key:"rescore"`
 	Labels    relabel.Labels     `key:",inline"`
 	MemoryMB  int64              `key:"memory_mb" default:"256" min:"1" hash:"-" help:"Megabytes for finding repeated positions."`
 	Seed      uint64             `from:"seed"`
@@ -36,9 +37,6 @@ func (p Params) Validate() error {
 	}
 	return nil
 }
-
-// Rescore asks for an engine's scores, or a net's, in place of those in the games.
-type Rescore = relabel.Rescore
 
 // Recipe writes the records.
 var Recipe = recipe.Sharded("positions", run, shard)
@@ -59,9 +57,9 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	job.Count("games", set.Games)
 	job.Count("unlabelled_games", 0)
 	pass := posfilter.NewPass(p.Rules, p.Format, p.Seed)
-	var scores map[int]relabel.Answers
+	var scores map[int]search.Answers
 	if p.Engine != nil {
-		if scores, err = rescore(ctx, job, set, pass, &relabel.Search{Engine: p.Engine.Asking(set.Plies), Limit: p.Rescore.Limit}); err != nil {
+		if scores, err = rescore(ctx, job, set, pass, search.Search{Engine: p.Engine.Asking(set.Plies), Limit: p.Rescore.Limit}); err != nil {
 			return err
 		}
 	}

@@ -10,26 +10,23 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
 	"github.com/kingmaker/kingmaker/internal/data/posfilter"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/recipes/internal/relabel"
+	"github.com/kingmaker/kingmaker/recipes/internal/search"
 )
 
 // rescore returns the scores for each shard of the set.
-func rescore(ctx context.Context, job recipe.Job, set *gameset.Set, pass posfilter.Pass, search *relabel.Search) (map[int]relabel.Answers, error) {
-	batch := recipe.Batch{Unit: "games", Total: set.Games, EngineTime: &recipe.EngineTime{
-		Upgrade: func(first recipe.FirstRelease) error { return upgrade(job, first) },
-	}}
-	return search.Ask(ctx, job, batch, args{Search: search}, func(yield func(relabel.Question, error) bool) {
+func rescore(ctx context.Context, job recipe.Job, set *gameset.Set, pass posfilter.Pass, s search.Search) (map[int]search.Answers, error) {
+	return s.Scores(ctx, job, "games", set.Games, func(yield func(search.Question, error) bool) {
 		var before int64
 		for i, shard := range set.Shards {
 			games, err := job.Load(shard.Blob)
 			if err == nil {
 				err = eachAdmitted(games, shard.Duplicates, pass, func(p *chess.Position, game int64) bool {
-					return yield(relabel.Question{Position: p, Part: i, Done: before + game}, nil)
+					return yield(search.Question{Position: p, Part: i, Done: before + game}, nil)
 				})
 			}
 			if err != nil {
 				if !errors.Is(err, recipe.Stop) {
-					yield(relabel.Question{}, err)
+					yield(search.Question{}, err)
 				}
 				return
 			}

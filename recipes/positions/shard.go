@@ -13,15 +13,15 @@ import (
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/internal/relabel"
+	"github.com/kingmaker/kingmaker/recipes/internal/search"
 )
 
-// args describe a search, or else the writing of a shard's records.
+// args describe the writing of a shard's records.
 type args struct {
-	Pass   posfilter.Pass
-	Search *relabel.Search `json:",omitempty"`
+	Pass posfilter.Pass
 	// Zero keeps the positions that have no score.
 	Zero bool
-	// Rescored means that the inputs after the games' two are the Blobs of a relabel.Answers, whose Skip this is.
+	// Rescored means that the inputs after the games' two are the Blobs of a search.Answers, whose Skip this is.
 	Rescored  bool
 	Skip      int     `json:",omitempty"`
 	Hindsight float64 `json:",omitempty"`
@@ -33,23 +33,20 @@ type writer struct {
 	shard    *recipe.Shard
 	filter   *posfilter.Filter
 	labeller *relabel.Labeller
-	scores   relabel.Scores
+	scores   search.Scores
 	zeroed   int64
 	game     []records.Record
 	// blended holds the present game's scores by ply, if there is hindsight.
 	blended []int16
 }
 
-func shard(ctx context.Context, s *recipe.Shard, a args) error {
-	if a.Search != nil {
-		return a.Search.Run(ctx, s)
-	}
+func shard(_ context.Context, s *recipe.Shard, a args) error {
 	labeller, err := a.Labels.Open(s)
 	if err != nil {
 		return err
 	}
 	format := a.Pass.Format.Spec()
-	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), labeller: labeller, scores: relabel.OpenScores(s.Inputs[2:], a.Skip)}
+	w := &writer{args: a, shard: s, filter: posfilter.New(s, a.Pass), labeller: labeller, scores: search.OpenScores(s.Inputs[2:], a.Skip)}
 	err = gameset.Each(s, func(g *gameset.Game) error {
 		if a.Hindsight > 0 && g.Labelled {
 			w.blend(g)

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 
-	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
@@ -43,13 +42,4 @@ func gamesIn(last []recipe.StoredShard) int {
 		return 0
 	}
 	return final.First - 1 + len(final.Lines)
-}
-
-// transcript also reads a shard of the first release, which holds PGN.
-func (e earlierShard) transcript(job recipe.Job, limit engineio.Limit) ([]byte, error) {
-	made, err := e.stored.Load(job)
-	if err == nil && bytes.HasPrefix(made.Out, []byte("[Event ")) {
-		return play.TranscriptOfPGN(made.Out, limit)
-	}
-	return made.Out, err
 }

@@ -4,7 +4,6 @@ package selfplay
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -94,7 +93,11 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	var last []recipe.StoredShard
 	if p.Accumulate {
-		last = job.LastShards()
+		var err error
+		last, err = job.LastShards()
+		if err != nil {
+			return err
+		}
 	}
 	if len(p.Plies) > 1 && p.Openings != genfens {
 		shared.Plies = p.Plies
@@ -128,7 +131,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	batch := recipe.Batch{
 		Tasks: shared.tasks(book, p.Games, w.earlier), Unit: "games", Total: int64(p.Games),
-		EngineTime: &recipe.EngineTime{Version: engineio.DialogueVersion, Stands: stands, Upgrade: recipe.ConvertShards(job, upgrade)},
+		EngineTime: &recipe.EngineTime{Version: engineio.DialogueVersion, Stands: stands},
 	}
 	p.Engine.RunIn(&batch, job.Jobs(), p.Limit)
 	batch.Uses = tablebase.Uses(job, append(batch.Uses, uses...)...)
@@ -181,23 +184,6 @@ func (t task) tasks(book play.Book, games int, earlier map[int]earlierShard) ite
 			played += size
 		}
 	}
-}
-
-func upgrade(t *task, made *recipe.Shard) (err error) {
-	made.Counts = nil
-	made.Out, err = play.TranscriptOfPGN(made.Out, t.Limit)
-	return err
-}
-
-// UnmarshalJSON also reads a task whose limit is among its rules.
-func (t *task) UnmarshalJSON(data []byte) error {
-	type plain task
-	var old struct {
-		Rules struct{ Limit engineio.Limit }
-	}
-	err := errors.Join(json.Unmarshal(data, (*plain)(t)), json.Unmarshal(data, &old))
-	t.Limit = t.Limit.Or(old.Rules.Limit)
-	return err
 }
 
 // standingGames returns the task's stored games, with nil for each that would now go otherwise.

@@ -31,11 +31,10 @@ func (w *writer) add(result recipe.Result) error {
 		return nil
 	}
 	name, engine := w.params.Engine.Name, result.Engine
-	transcript, err := w.job.Load(result.Out)
 	if old, kept := w.earlier[w.written+1]; kept && result.Reused {
 		name, engine, w.mixed = old.name, old.stored.Engine, true
-		transcript, err = old.transcript(w.job, w.params.Limit)
 	}
+	transcript, err := w.job.Load(result.Out)
 	if err != nil {
 		return err
 	}

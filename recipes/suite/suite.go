@@ -6,9 +6,7 @@ package suite
 
 import (
 	"context"
-	"encoding/json"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -17,6 +15,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/results/suiteresult"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
+	"github.com/kingmaker/kingmaker/recipes/internal/search"
 )
 
 // Params are the settings of a run.
@@ -29,10 +28,7 @@ type Params struct {
 }
 
 // Recipe runs the suites. Solving fewer is a result, not an error.
-var Recipe = recipe.Sharded("suite", run, search)
-
-// testsPerTask keeps every core busy to the end, even on a short suite.
-const testsPerTask = 5
+var Recipe = recipe.New("suite", run)
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
 	result := suiteresult.Result{Version: suiteresult.Version, Candidate: p.Candidate.Name, Baseline: p.Baseline.Name, Limit: p.Limit.String()}
@@ -43,76 +39,27 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if engineio.Same(job, p.Candidate, p.Baseline) {
 		job.Warn("%s and %s are the same engine with the same settings, so nothing can be gained or lost", p.Candidate.Name, p.Baseline.Name)
 	}
-	candidate, err := answer(ctx, job, p.Candidate, p.Limit, tests)
-	if err != nil {
-		return err
+	positions := make([]chess.Position, len(tests))
+	for i, t := range tests {
+		positions[i] = t.line.Position
 	}
-	baseline, err := answer(ctx, job, p.Baseline, p.Limit, tests)
-	if err != nil {
-		return err
+	var answers [][]*engineio.Result
+	for _, engine := range []engineio.Settings{p.Candidate, p.Baseline} {
+		job.Standing(engine.Name)
+		found, err := search.All(ctx, job, []search.Search{{Engine: engine, Limit: p.Limit}}, positions)
+		if err != nil {
+			return err
+		}
+		answers = append(answers, found...)
 	}
 	for i, t := range tests {
-		suite, position := &result.Suites[t.suite], t.describe(candidate[i], baseline[i])
+		suite, position := &result.Suites[t.suite], t.describe(*answers[0][i], *answers[1][i])
 		suite.Positions = append(suite.Positions, position)
 		suite.Total.Add(position)
 		result.Total.Add(position)
 	}
 	result.SignTest = signTest(result.Total.Gained, result.Total.Lost)
 	return write(job, &result)
-}
-
-type args struct {
-	Engine engineio.Settings
-	Limit  engineio.Limit
-	FENs   []string
-}
-
-// answer gives each engine a batch of its own, so that editing the candidate
-// costs no search by the baseline.
-func answer(ctx context.Context, job recipe.Job, engine engineio.Settings, limit engineio.Limit, tests []test) (all []engineio.Result, err error) {
-	if why := engine.Unrepeatable(limit); why != "" {
-		job.NotRepeatable(why)
-	}
-	job.Standing(engine.Name)
-	batch := recipe.Batch{Unit: "positions", Total: int64(len(tests)), EngineTime: &recipe.EngineTime{Upgrade: recipe.SameShards[args](job)}}
-	engine.RunIn(&batch, job.Jobs(), limit)
-	batch.Tasks = func(yield func(recipe.Task, error) bool) {
-		for group := range slices.Chunk(tests, testsPerTask) {
-			a := args{Engine: engine, Limit: limit}
-			for _, t := range group {
-				a.FENs = append(a.FENs, t.line.Position.FEN())
-			}
-			if !yield(recipe.Task{Args: a, Weight: int64(len(group))}, nil) {
-				return
-			}
-		}
-	}
-	err = job.Map(ctx, batch, func(r recipe.Result) error {
-		var results []engineio.Result
-		err := jsonfile.Load(job, r.Out, &results)
-		all = append(all, results...)
-		return err
-	})
-	return all, err
-}
-
-func search(ctx context.Context, s *recipe.Shard, a args) error {
-	session, err := engineio.Open(s.Worker, a.Engine)
-	if err != nil {
-		return err
-	}
-	results := make([]engineio.Result, len(a.FENs))
-	for i, fen := range a.FENs {
-		position, err := chess.ParseFEN(fen)
-		if err != nil {
-			return err
-		}
-		if results[i], err = session.Analyse(ctx, &position, a.Limit); err != nil {
-			return err
-		}
-	}
-	s.Out, err = json.Marshal(results)
-	return err
 }
 
 // signTest is two-sided, and rounded so that every kind of CPU writes the same digits.

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"slices"
 	"sync"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/input"
@@ -27,7 +29,7 @@ type Book struct {
 	store *store.Store
 	// Fetch, if set, may add to a topic's folder before it is read.
 	Fetch func(folder string)
-	// Forget starts every topic empty, and removes what it held.
+	// Forget starts every topic empty. DropReplaced then removes the old answers that have been given again.
 	Forget bool
 	mutex  sync.Mutex
 	// topics has false for one that is mentioned and has not been read.
@@ -54,6 +56,8 @@ type topic struct {
 	engines observed.Engines
 	mutex   sync.RWMutex
 	answers map[digest.Digest]string
+	// forgotten names the segments that were there when a book that forgets opened it.
+	forgotten []string
 }
 
 func (b *Book) topic(id digest.Digest, engines observed.Engines) *topic {
@@ -67,9 +71,7 @@ func (b *Book) topic(id digest.Digest, engines observed.Engines) *topic {
 	switch {
 	case b.topics[id]: // Another view has seen to it.
 	case b.Forget:
-		for _, name := range b.store.List(t.folder) {
-			b.store.Remove(name)
-		}
+		t.forgotten = b.store.List(t.folder)
 	case b.Fetch != nil:
 		b.Fetch(t.folder)
 	}
@@ -101,6 +103,55 @@ func (b *Book) Topics() []digest.Digest {
 // A segment is a run of: the question's digest, the answer's length as a varint, the answer.
 func appendAnswer(segment []byte, question digest.Digest, answer string) []byte {
 	return append(binary.AppendUvarint(append(segment, question[:]...), uint64(len(answer))), answer...)
+}
+
+func answersIn(segment []byte) iter.Seq2[digest.Digest, string] {
+	return func(yield func(digest.Digest, string) bool) {
+		const idSize = len(digest.Digest{})
+		for rest := segment; len(rest) > idSize; {
+			size, n := binary.Uvarint(rest[idSize:])
+			if n <= 0 || size > uint64(len(rest)-idSize-n) || !yield(digest.Digest(rest), string(rest[idSize+n:][:size])) {
+				return
+			}
+			rest = rest[idSize+n+int(size):]
+		}
+	}
+}
+
+// DropReplaced takes out of the segments that were forgotten each answer that has been given
+// again since. The rest stay, for other stages share an engine's topics.
+func (b *Book) DropReplaced() error {
+	for _, t := range b.views {
+		if len(t.forgotten) == 0 {
+			continue
+		}
+		renewed := map[digest.Digest]bool{}
+		for _, name := range b.store.List(t.folder) {
+			if _, old := slices.BinarySearch(t.forgotten, name); !old {
+				segment, _ := b.store.Read(name, nil) // A damaged segment is forgotten.
+				for question := range answersIn(segment) {
+					renewed[question] = question != readsMark
+				}
+			}
+		}
+		for _, name := range t.forgotten {
+			segment, _ := b.store.Read(name, nil)
+			var kept []byte
+			for question, answer := range answersIn(segment) {
+				if !renewed[question] {
+					kept = appendAnswer(kept, question, answer)
+				}
+			}
+			if len(kept) == len(segment) {
+				continue
+			}
+			if err := t.write(b.store, kept); err != nil {
+				return err
+			}
+			b.store.Remove(name)
+		}
+	}
+	return nil
 }
 
 // readsMark stands in the place of a question. Its answer is the observed.Reads of those that follow, or empty for none.
@@ -136,12 +187,7 @@ func (t *topic) load(s *store.Store) {
 	for _, name := range names {
 		segment, _ := s.Read(name, nil) // A damaged segment is forgotten.
 		holds := true
-		for rest, idSize := segment, len(digest.Digest{}); len(rest) > idSize; {
-			size, n := binary.Uvarint(rest[idSize:])
-			if n <= 0 || size > uint64(len(rest)-idSize-n) {
-				break
-			}
-			question, answer := digest.Digest(rest), string(rest[idSize+n:][:size])
+		for question, answer := range answersIn(segment) {
 			if question == readsMark {
 				if _, checked := accepted[answer]; !checked {
 					accepted[answer] = t.accepts(answer)
@@ -150,7 +196,6 @@ func (t *topic) load(s *store.Store) {
 			} else if holds {
 				t.answers[question] = answer
 			}
-			rest = rest[idSize+n+int(size):]
 		}
 		if len(names) > mostSegments {
 			merged = append(appendAnswer(merged, readsMark, ""), segment...)
@@ -192,17 +237,38 @@ func (b *Book) Memos(scope string) *Memos {
 	return &Memos{book: b, scope: scope, opened: map[topicView]*memo{}}
 }
 
-// Read opens the answers on a topic that is known by its ID. What is added to them is not saved.
-func (b *Book) Read(id digest.Digest) recipe.Memo { return &memo{topic: b.topic(id, nil)} }
-
 // TopicID names the answers of some code about some files.
 func TopicID(scope, name, files string) digest.Digest {
 	return digest.OfString(fmt.Sprintf("topic %q %q\n%s", scope, name, files))
 }
 
 // Open returns the answers under a name about the present content of some files.
-func (m *Memos) Open(name string, uses input.Files) recipe.Memo {
-	id := TopicID(m.scope, name, uses.Describe())
+func (m *Memos) Open(name string, uses input.Files) recipe.Memo { return m.open(m.scope, name, uses) }
+
+// engineScope stands in place of a recipe's code in the IDs of engines' answers.
+const engineScope = "engine"
+
+// OfEngine is Open for an engine's answers, which depend on its files and on no code.
+func (m *Memos) OfEngine(name string, engine input.Files) recipe.Memo {
+	return m.open(engineScope, name, engine)
+}
+
+// CopyToEngine adds the answers of another topic to an engine's, where those have none.
+func (m *Memos) CopyToEngine(from digest.Digest, name string, engine input.Files) {
+	source := NewBook(m.book.store)
+	source.Fetch = m.book.Fetch
+	to, answers := m.open(engineScope, name, engine), source.topic(from, nil).answers
+	to.mutex.Lock()
+	defer to.mutex.Unlock()
+	for _, question := range digest.SortedKeys(answers) {
+		if _, known := to.answers[question]; !known {
+			to.answers[question], to.unsaved = answers[question], appendAnswer(to.unsaved, question, answers[question])
+		}
+	}
+}
+
+func (m *Memos) open(scope, name string, uses input.Files) *memo {
+	id := TopicID(scope, name, uses.Describe())
 	engines := uses.Engines()
 	view := viewOf(id, engines)
 	m.mutex.Lock()

@@ -46,9 +46,12 @@ func Redo(ctx context.Context, s *store.Store, used input.Files, code manifest.C
 	return w.call(ctx, work, shard)
 }
 
-func (w *worker) Files() recipe.Files           { return w.used }
-func (w *worker) Scratch() (string, error)      { return w.scratch.Add() }
-func (w *worker) Memo(topic string) recipe.Memo { return w.memos.Open(topic, w.used) }
+func (w *worker) Files() recipe.Files      { return w.used }
+func (w *worker) Scratch() (string, error) { return w.scratch.Add() }
+
+func (w *worker) Answers(topic, role string) recipe.Memo {
+	return w.memos.OfEngine(topic, w.used.With(role))
+}
 
 func (w *worker) Keep(name string, open func() (io.Closer, error)) (io.Closer, error) {
 	if w.kept[name] == nil {

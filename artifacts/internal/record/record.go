@@ -17,7 +17,7 @@ import (
 
 // A Stage says how to put a stage's outputs together from stored objects.
 type Stage struct {
-	// Version is 0 for the first release, whose keys for engine time and for users' programs held its code.
+	// Version is below StageVersion if an earlier release wrote the record.
 	Version  int                `json:"version,omitempty"`
 	Manifest *manifest.Manifest `json:"manifest"`
 	Pieces   map[string][]Piece `json:"pieces"`
@@ -100,14 +100,6 @@ func (r *Shard) IsEngineTime() bool { return r.Work.Code != digest.Digest{} }
 
 // Objects lists its two products.
 func (r *Shard) Objects() []digest.Digest { return []digest.Digest{r.Out.Digest, r.Side.Digest} }
-
-// Stored returns the shard as recipes see it.
-func (r *Shard) Stored() recipe.StoredShard {
-	return recipe.StoredShard{
-		Key: r.Work.Key, Args: r.Work.Args, Engine: r.Work.Engine, Inputs: r.Work.Inputs, Pack: r.Work.Pack,
-		Out: r.Out, Side: r.Side, Rows: r.Rows, Counts: r.Counts,
-	}
-}
 
 // LoadStage returns the record under a key, whether or not its objects are there, or nil.
 func LoadStage(s *store.Store, key digest.Digest) *Stage {

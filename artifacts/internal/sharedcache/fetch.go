@@ -29,8 +29,8 @@ import (
 const (
 	// cachePrefix is the version of the cache's layout, which is the store's below it.
 	cachePrefix = "v1/"
-	// LaterFolder has an empty file for each stage's result that is not the first release's.
-	LaterFolder = "later"
+	// CurrentFolder has an empty file for each stage's record of the present version, so that others can be found without reading all.
+	CurrentFolder = "v3"
 	// Transfers is how many requests a stage has under way.
 	Transfers = 16
 	// mostWarnings is how many damaged files a run names.

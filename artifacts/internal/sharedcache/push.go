@@ -46,7 +46,7 @@ type push struct {
 	verify bool
 	// held has the size of each file in the cache.
 	held map[string]int64
-	// marks names the files for LaterFolder.
+	// marks names the files for CurrentFolder.
 	marks []string
 	// overwrite holds the shards of results that were made anew, and replaced the notes to that effect that no upload clears.
 	overwrite map[string]bool
@@ -111,7 +111,7 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 		if !result.Uncopied || result.FromShards {
 			addRecord(&stages, upload{name: store.Name(store.Stages, key), objects: p.objectsOf(result), stage: result.Manifest.Stage})
 			if result.Version > 0 {
-				p.marks = append(p.marks, store.Name(LaterFolder, key))
+				p.marks = append(p.marks, store.Name(CurrentFolder, key))
 			}
 		} else if len(result.Shards) > 0 {
 			p.report.Results++

@@ -174,8 +174,9 @@ func (w *Worker) EndBatch() {
 	}
 }
 
-// Memo remembers for as long as the worker lasts.
-func (w *Worker) Memo(topic string) recipe.Memo {
+// Answers remembers for as long as the worker lasts.
+func (w *Worker) Answers(topic, role string) recipe.Memo {
+	topic += role
 	if w.memos[topic] == nil {
 		w.memos[topic] = memo{}
 	}

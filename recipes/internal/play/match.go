@@ -9,6 +9,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/engine/build"
 	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/engineio/transcript"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 	"github.com/kingmaker/kingmaker/recipes/internal/tablebase"
@@ -88,7 +89,6 @@ func (m *Match) Play(ctx context.Context, job recipe.Job, round Round, each func
 	}
 	batch.Uses = m.roles(job)
 	batch.EngineTime = &recipe.EngineTime{Service: pairService, Version: engineio.DialogueVersion}
-	batch.EngineTime.Upgrade = func(first recipe.FirstRelease) error { return m.upgrade(job, first) }
 	batch.EngineTime.Stands = func(stored recipe.Result) bool {
 		t := stored.Task.Args.(pairTask)
 		t.Rules.Tables = tables
@@ -146,13 +146,13 @@ func (m *Match) taskFor(job recipe.Job, batch recipe.Batch, number int) recipe.T
 
 // AppendPGN appends a pair's two games, under the names that the sides have now.
 func (m *Match) AppendPGN(dst []byte, job recipe.Job, pair Pair, event string) ([]byte, error) {
-	transcript, err := job.Load(pair.transcript)
+	stored, err := job.Load(pair.transcript)
 	if err != nil {
 		return nil, err
 	}
-	games, err := ReadTranscript(transcript)
+	games, err := ReadTranscript(stored)
 	if err != nil || len(games) != len(pair.Games) {
-		return nil, fmt.Errorf("pair %d: %w", pair.Number, errTranscript)
+		return nil, fmt.Errorf("pair %d: %w", pair.Number, transcript.ErrUnreadable)
 	}
 	if pair.swapped {
 		games[0], games[1] = games[1], games[0]

@@ -4,7 +4,7 @@ package play
 
 import (
 	"github.com/kingmaker/kingmaker/internal/data/records"
-	"github.com/kingmaker/kingmaker/recipes/internal/relabel"
+	"github.com/kingmaker/kingmaker/recipes/internal/search"
 )
 
 // Records returns each position in which a move was played. Those that
@@ -16,7 +16,7 @@ func (g *Game) Records() []records.Record {
 		r := &all[ply]
 		*r = records.Record{Position: start, Move: move, Result: records.Result(g.Result.HalfPoints()), Skip: true}
 		if searched := ply - len(g.opening.Moves); searched >= 0 && g.searches[searched].Score.Known {
-			r.Score, r.Skip = relabel.FromEngine(g.searches[searched].Score, start.Turn()), false
+			r.Score, r.Skip = search.WhitesScore(g.searches[searched].Score, start.Turn()), false
 		}
 		start.Play(move)
 	}

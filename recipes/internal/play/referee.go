@@ -1,16 +1,46 @@
 package play
 
-// This file referees stored games again, with no engine. Kingmaker's code is not in
+// This file stores games, and referees them again with no engine. Kingmaker's code is not in
 // their keys, so this is what keeps a change to the rules from leaving wrong games behind.
 
 import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/engineio/transcript"
 )
+
+// AppendTranscript adds the game to a transcript, which starts empty.
+func (g *Game) AppendTranscript(dst []byte) []byte {
+	return transcript.Append(dst, transcript.Game{
+		FEN: g.opening.FEN, End: string(g.End), Result: g.Result, Moves: g.moves, Searches: g.searches, HasTimes: g.timed(),
+	})
+}
+
+// ReadTranscript returns games whose sides are yet to be given, by Game.Seat.
+func ReadTranscript(data []byte) (games []*Game, _ error) {
+	stored, err := transcript.Read(data)
+	for _, g := range stored {
+		// A shared cache can hold anything, and writing a move supposes that it is legal.
+		if _, _, err := (Opening{g.FEN, g.Moves}).replay(); err != nil {
+			return nil, errors.Join(transcript.ErrUnreadable, err)
+		}
+		opening := Opening{g.FEN, slices.Clip(g.Moves[:len(g.Moves)-len(g.Searches)])}
+		games = append(games, &Game{Result: g.Result, End: End(g.End), opening: opening, moves: g.Moves, searches: g.Searches})
+	}
+	return games, err
+}
+
+// Seat says who played a stored game, and with what limits.
+func (g *Game) Seat(white, black Side) {
+	for colour, side := range []Side{white, black} {
+		g.names[colour], g.players[colour].Limit = side.Engine.Name, side.Limit
+	}
+}
 
 // Opening returns where the game began.
 func (g *Game) Opening() Opening { return g.opening }

@@ -3,7 +3,6 @@ package play
 import (
 	"bytes"
 	"context"
-	"errors"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -122,10 +121,7 @@ func TestTranscriptsLoseNothing(t *testing.T) {
 		if !bytes.Equal(read[0].AppendPGN(nil, "Event", "1"), want) {
 			t.Fatalf("this game\n%s\ncomes back as\n%s", want, read[0].AppendPGN(nil, "Event", "1"))
 		}
-		if upgraded, err := TranscriptOfPGN(want, game.players[0].Limit); err != nil || !bytes.Equal(upgraded, transcript) {
-			t.Fatalf("this game gives another transcript as PGN (%v):\n%s", err, want)
-		}
-		if _, err := ReadTranscript(transcript[:len(transcript)-1]); !errors.Is(err, errTranscript) {
+		if _, err := ReadTranscript(transcript[:len(transcript)-1]); err == nil {
 			t.Fatalf("cut short, it gives %v", err)
 		}
 	}

@@ -35,24 +35,6 @@ func (r Rescore) Validate() error {
 	return r.Limit.Validate()
 }
 
-// NoScore stands for an engine's silence among the scores of a search. No stored score is so low.
-const NoScore = math.MinInt16
-
-// FromEngine returns White's stored score, or NoScore.
-func FromEngine(s engineio.Score, mover chess.Color) int16 {
-	switch {
-	case !s.Known:
-		return NoScore
-	case s.Mate && s.Value > 0:
-		return records.MateIn(2*s.Value-1, mover)
-	case s.Mate:
-		return records.MateIn(-2*s.Value, mover.Other())
-	case mover == chess.Black:
-		return records.Centipawns(-s.Value)
-	}
-	return records.Centipawns(s.Value)
-}
-
 // Labels are the changes that need no engine, and so are made as the records are written.
 type Labels struct {
 	ScoreScale float64 `key:"score_scale" default:"1" min:"0.001" max:"1000" help:"Multiply each score that is no mate by this, for an engine that prints other units."`

@@ -145,7 +145,6 @@ func declareBook(d *plan.Declaration, partial bool) error {
 	d.OutputAt("openings", path.Join(d.Plan.Relative(s.Output), folder, name+bookFormat(d, input)))
 	d.StoredOutput("summary")
 	d.StoredOutput("list")
-	s.Filter.List = true
 	d.SetRecipe(book.Recipe.With(d.Section(), s.Filter))
 	return nil
 }

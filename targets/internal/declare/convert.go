@@ -63,7 +63,7 @@ func declareConvert(d *plan.Declaration) error {
 	p.Rules = recordRules(d, p.Rules, s.Preset, p.Format)
 	dataInput(d, d.Input, s.Data)
 	refuseFeedback(d, s.Data, s.File.declare(d, "convert", "convert/positions"+p.Format.Spec().Extension()))
-	p.Engine, p.Labels.NetShape = addRescorer(d, &p.Rescore)
+	p.Engine, p.Labels.NetShape = addRescorer(d, p.Rescore.Engine, p.Rescore.Net, &p.Rescore.Limit)
 	addSyzygy(d, s.Syzygy...)
 	bound := convert.Recipe.With(d.Section(), p)
 	if p.Labels.NetShape != nil {

@@ -78,7 +78,7 @@ func (r positionsRecipe) declare(d *plan.Declaration) {
 	if *p.Rules.DropRepeated && p.Format.Spec().WholeGames {
 		d.Fail(d.KeyError("drop_repeated", fmt.Errorf("%s stores whole games, and games.dedupe drops those that repeat; leave this out", p.Format.Spec())))
 	}
-	p.Engine, p.Labels.NetShape = addRescorer(d, &p.Rescore)
+	p.Engine, p.Labels.NetShape = addRescorer(d, p.Rescore.Engine, p.Rescore.Net, &p.Rescore.Limit)
 	addSyzygy(d, r.Syzygy...)
 	d.SetRecipe(positions.Recipe.With(d.Section(), p))
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
-	"github.com/kingmaker/kingmaker/recipes/positions"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -94,15 +93,15 @@ var relabelFlags = []call.Flag{
 }
 
 // addRescorer adds the engine or the net that gives new scores, if one is named, and completes the limit.
-func addRescorer(d *plan.Declaration, r *positions.Rescore) (*engineio.Settings, *nnue.Shape) {
-	if r.Engine != "" {
-		r.Limit = r.Limit.Or(plan.UsualLimit)
-		return new(engineconfig.Add(d, engineconfig.Use{Name: r.Engine, Key: "rescore.engine", Limit: r.Limit})), nil
+func addRescorer(d *plan.Declaration, engine, net string, limit *engineio.Limit) (*engineio.Settings, *nnue.Shape) {
+	if engine != "" {
+		*limit = limit.Or(plan.UsualLimit)
+		return new(engineconfig.Add(d, engineconfig.Use{Name: engine, Key: "rescore.engine", Limit: *limit})), nil
 	}
-	if r.Net == "" {
+	if net == "" {
 		return nil, nil
 	}
-	shape, err := NetShape(d, addOneNet(d, "net", "rescore.net", r.Net))
+	shape, err := NetShape(d, addOneNet(d, "net", "rescore.net", net))
 	if err == nil && shape.Family == nnue.Custom {
 		err = errors.New("only an engine can evaluate a net of a custom shape; name one in rescore.engine")
 	}

@@ -1,4 +1,4 @@
-package relabel
+package search
 
 import (
 	"testing"
@@ -20,7 +20,7 @@ func TestEngineScoresBecomeWhites(t *testing.T) {
 		{engineio.Score{Known: true, Mate: true, Value: -2}, chess.Black, 31996},
 		{engineio.Score{}, chess.White, NoScore},
 	} {
-		if got := FromEngine(c.score, c.mover); got != c.want {
+		if got := WhitesScore(c.score, c.mover); got != c.want {
 			t.Errorf("%v for %v: got %d, want %d", c.score, c.mover, got, c.want)
 		}
 	}

@@ -1,4 +1,4 @@
-package positions
+package enginetime
 
 import (
 	"slices"

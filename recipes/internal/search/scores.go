@@ -1,15 +1,17 @@
-// This file asks an engine for scores. A search's task holds bare positions, so it is done once
-// whatever their format, their labels, their games' tags, their shard and the rules on scores.
+package search
 
-package relabel
+// This file asks for the scores of any number of positions, as rescoring does. A task holds bare positions,
+// so it is done once whatever their format, their labels, their games' tags, their shard and the rules on scores.
 
 import (
 	"bytes"
 	"context"
 	"encoding/binary"
 	"iter"
+	"math"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
@@ -24,10 +26,22 @@ const (
 
 const scoreSize = 2
 
-// A Search is a task whose input is lines of FEN, and whose Out is an int16 for each.
-type Search struct {
-	Engine engineio.Settings
-	Limit  engineio.Limit
+// NoScore stands for an engine's silence among the scores of a search. No stored score is so low.
+const NoScore = math.MinInt16
+
+// WhitesScore returns White's score as records hold it, or NoScore.
+func WhitesScore(s engineio.Score, mover chess.Color) int16 {
+	switch {
+	case !s.Known:
+		return NoScore
+	case s.Mate && s.Value > 0:
+		return records.MateIn(2*s.Value-1, mover)
+	case s.Mate:
+		return records.MateIn(-2*s.Value, mover.Other())
+	case mover == chess.Black:
+		return records.Centipawns(-s.Value)
+	}
+	return records.Centipawns(s.Value)
 }
 
 // A Question is a position that needs a score.
@@ -45,19 +59,16 @@ type Answers struct {
 	Skip  int
 }
 
-// Ask maps the batch over the questions, and returns the answers by part. The recipe's shard
-// function must call Run when it is given args.
-func (t *Search) Ask(ctx context.Context, job recipe.Job, batch recipe.Batch, args any, questions iter.Seq2[Question, error]) (map[int]Answers, error) {
-	if why := t.Engine.Unrepeatable(t.Limit); why != "" {
-		job.NotRepeatable(why)
-	}
-	t.Engine.RunIn(&batch, job.Jobs(), t.Limit)
+// Scores answers the questions, and returns the answers by part. unit and total label the progress bar.
+func (s Search) Scores(ctx context.Context, job recipe.Job, unit string, total int64, questions iter.Seq2[Question, error]) (map[int]Answers, error) {
+	batch := newBatch(unit, total)
+	s.Join(job, &batch)
 	var asked []int // by each part
 	batch.Tasks = func(yield func(recipe.Task, error) bool) {
 		var search cutter
 		var done, weighed int64
 		send := func() bool {
-			task := search.take(args)
+			task := search.take(args{s, true})
 			task.Weight, weighed = done-weighed, done
 			return yield(task, nil)
 		}
@@ -121,34 +132,13 @@ type cutter struct {
 
 // add reports whether the position is the last of its search.
 func (c *cutter) add(p *chess.Position) bool {
-	c.fens, c.n = append(p.AppendFEN(c.fens, chess.Shredder), '\n'), c.n+1
+	c.fens, c.n = appendFEN(c.fens, p), c.n+1
 	return c.n == mostSearched || c.n >= fewestSearched && p.Hash()%meanExcess == 0
 }
 
-func (c *cutter) take(args any) recipe.Task {
+func (c *cutter) take(a args) recipe.Task {
 	defer func() { *c = cutter{} }()
-	return recipe.Task{Args: args, Inputs: []recipe.Blob{recipe.Inline(c.fens)}}
-}
-
-// Run does one search.
-func (t *Search) Run(ctx context.Context, s *recipe.Shard) error {
-	engine, err := engineio.Open(s, t.Engine)
-	if err != nil {
-		return err
-	}
-	for line := range bytes.Lines(s.Inputs[0]) {
-		position, err := chess.ParseFEN(line)
-		if err != nil {
-			return err
-		}
-		result, err := engine.Analyse(ctx, &position, t.Limit)
-		if err != nil {
-			return err
-		}
-		s.Out = binary.LittleEndian.AppendUint16(s.Out, uint16(FromEngine(result.Score, position.Turn())))
-	}
-	s.Count("rescored", int64(len(s.Out)/scoreSize))
-	return nil
+	return recipe.Task{Args: a, Inputs: []recipe.Blob{recipe.Inline(c.fens)}}
 }
 
 // Scores are the answers that a shard has not used yet.
@@ -164,40 +154,4 @@ func (s *Scores) Next() (score int16, known bool) {
 		return 0, false
 	}
 	return score, true
-}
-
-// An Adopter stores the first release's scores as the results of the searches that Ask would make of their positions.
-type Adopter struct {
-	First recipe.FirstRelease
-	// Args are as for Ask.
-	Args   any
-	search cutter
-	scores []byte
-}
-
-// Add takes the next positions with their scores. It passes over those that are not one for each, which are then searched again.
-func (a *Adopter) Add(positions []chess.Position, scores []byte) error {
-	if len(scores) != scoreSize*len(positions) {
-		return nil
-	}
-	for i := range positions {
-		a.scores = append(a.scores, scores[scoreSize*i:][:scoreSize]...)
-		if a.search.add(&positions[i]) {
-			if err := a.Flush(); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// Flush stores the search in hand.
-func (a *Adopter) Flush() error {
-	if a.search.n == 0 {
-		return nil
-	}
-	made := recipe.Shard{Out: a.scores}
-	made.Count("rescored", int64(a.search.n))
-	a.scores = nil
-	return a.First.Keep(a.search.take(a.Args), made)
 }

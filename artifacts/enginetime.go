@@ -1,0 +1,72 @@
+package artifacts
+
+// This file finds engine time that is not under a task's own key: an earlier build's, and an earlier release's.
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kingmaker/kingmaker/artifacts/internal/migrate/enginetime"
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
+	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/manifest"
+)
+
+func (j *job) LastShards() (shards []recipe.StoredShard, _ error) {
+	last := j.node.outcome.Previous
+	if last == nil || j.node.stage.Force || last.Code.Package != j.manifest.Code.Package {
+		return nil, nil
+	}
+	if result := record.LoadStage(j.session.Store, last.Key); result != nil {
+		for _, key := range result.Shards {
+			shard := j.node.walk.storedShard(key)
+			if shard == nil {
+				continue
+			}
+			shard, err := enginetime.KeptGames(j.session.Store, result, shard)
+			if err != nil {
+				return nil, err
+			}
+			shards = append(shards, recipe.StoredShard{Key: shard.Work.Key, Args: shard.Work.Args, Engine: shard.Work.Engine})
+		}
+	}
+	if len(shards) < last.Shards && (last.NotRepeatable != "" || !sameEngine(last, j.manifest)) {
+		return nil, fmt.Errorf("the store has lost %d of the %d shards of the last build, which cannot be made again and would drop out of the output; "+
+			"copy the output elsewhere to keep it, and then run with --force", last.Shards-len(shards), last.Shards)
+	}
+	return shards, nil
+}
+
+// sameEngine compares the inputs of two builds, and the settings of their engine.
+func sameEngine(a, b *manifest.Manifest) bool {
+	settings := func(m *manifest.Manifest) map[string]manifest.Value {
+		params := maps.Clone(m.Params)
+		maps.DeleteFunc(params, func(name string, _ manifest.Value) bool { return !strings.HasPrefix(name, "engine.") })
+		return params
+	}
+	sameFile := func(x, y manifest.Input) bool { return x.Content() == y.Content() }
+	return maps.Equal(settings(a), settings(b)) && slices.EqualFunc(a.Inputs, b.Inputs, sameFile)
+}
+
+// convertEngineTime puts what earlier releases stored for the stage's engines under the present keys.
+func (j *job) convertEngineTime(ctx context.Context) error {
+	n := j.node
+	if j.replay != nil || n.stage.Force || j.session.Aside != "" {
+		return nil
+	}
+	j.earlier = enginetime.NewStage(enginetime.Host{
+		Draft: j.manifest, Params: n.stage.Recipe.Params, Files: n.files, Source: n.earlierSource(), Memos: j.memos,
+		Describe: j.describeTask, Stored: j.packer.add,
+	})
+	return j.earlier.ConvertBuilds(ctx)
+}
+
+// describeTask returns the record, as yet without a result, of a task of some recipe or service.
+func (j *job) describeTask(id string, task recipe.Task) (*record.Shard, error) {
+	b := j.newBatch(recipe.Batch{Uses: task.Uses, EngineTime: &recipe.EngineTime{Service: recipe.Service(id)}})
+	work, err := b.workOf(task, b.keyOf(task))
+	return &record.Shard{Work: work, Reads: b.Used.Engines().Reads()}, err
+}
