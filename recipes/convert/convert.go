@@ -63,7 +63,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 			err := c.eachChunk(ctx, func(i int, chunk records.Chunk) error {
 				data := recipe.Inline(chunk.Data)
 				chunk.Data = nil
-				a := args{Chunk: chunk, Pass: pass(i), Labels: p.Labels, Searched: p.Engine != nil, Skip: scores[i].Skip, SkipDamaged: p.SkipDamaged}
+				a := args{Chunk: chunk, Pass: pass(i), Labels: c.Labels, Searched: p.Engine != nil, Skip: scores[i].Skip, SkipDamaged: p.SkipDamaged}
 				if !yield(recipe.Task{Args: a, Inputs: append([]recipe.Blob{data}, scores[i].Blobs...)}, nil) {
 					return recipe.Stop
 				}

@@ -19,7 +19,7 @@ func (c *conversion) rescore(ctx context.Context, pass posfilter.Pass) (map[int]
 	}
 	const fewestBytes = 2 // that a position takes in any format
 	s := search.Search{Engine: c.Engine.Asking(size / fewestBytes), Limit: c.Rescore.Limit}
-	return s.Scores(ctx, c.job, "positions", 0, func(yield func(search.Question, error) bool) {
+	return c.Labels.Search(ctx, c.job, s, "positions", 0, func(yield func(search.Question, error) bool) {
 		var asked int64
 		var leaf records.Record
 		filter, thins := posfilter.New(nil, pass), pass.Rules.Thins()
@@ -31,7 +31,7 @@ func (c *conversion) rescore(ctx context.Context, pass posfilter.Pass) (map[int]
 						continue
 					}
 					asked++
-					if !yield(search.Question{Position: &r.Position, Part: part, Done: asked}, nil) {
+					if !yield(search.Question{Position: &r.Position, Old: r.Score, Part: part, Done: asked}, nil) {
 						return recipe.Stop
 					}
 				}

@@ -59,7 +59,9 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	pass := posfilter.NewPass(p.Rules, p.Format, p.Seed)
 	var scores map[int]search.Answers
 	if p.Engine != nil {
-		if scores, err = rescore(ctx, job, set, pass, search.Search{Engine: p.Engine.Asking(set.Plies), Limit: p.Rescore.Limit}); err != nil {
+		s := search.Search{Engine: p.Engine.Asking(set.Plies), Limit: p.Rescore.Limit}
+		scores, err = p.Labels.Search(ctx, job, s, "games", set.Games, questions(job, set, pass))
+		if err != nil {
 			return err
 		}
 	}

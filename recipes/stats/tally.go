@@ -22,6 +22,8 @@ type sums struct {
 	pieces  [33]int64
 	kings   [2][64]int64
 	scores  [2*records.MaxCentipawns + 1]int64
+	// outcomes is by score, for the records that have a game's result.
+	outcomes outcomes
 }
 
 // A part is what one chunk holds. Its room is used again for later chunks.
@@ -71,6 +73,7 @@ func (s *sums) addScore(score int16, result records.Result) {
 	if result > records.Win {
 		return
 	}
+	s.outcomes.add(score, result)
 	lean := int64(score) * (int64(result) - int64(records.Draw))
 	s.agree += min(max(lean, 0), 1)
 	s.disagree += min(max(-lean, 0), 1)
@@ -89,6 +92,8 @@ func (s *sums) add(other *sums) {
 	addAll(s.kings[chess.White][:], other.kings[chess.White][:])
 	addAll(s.kings[chess.Black][:], other.kings[chess.Black][:])
 	addAll(s.scores[:], other.scores[:])
+	addAll(s.outcomes.records[:], other.outcomes.records[:])
+	addAll(s.outcomes.halfPoints[:], other.outcomes.halfPoints[:])
 }
 
 type fault struct {
@@ -134,7 +139,7 @@ func (t *tally) finish() *recordstats.Report {
 		Wins: s.results[records.Win], Draws: s.results[records.Draw], Losses: s.results[records.Loss],
 		Fractions: s.results[records.Fraction], None: s.results[records.NoResult],
 	}
-	report.Scores = recordstats.Scores{Mates: s.mates, Agree: s.agree, Disagree: s.disagree}
+	report.Scores = recordstats.Scores{Mates: s.mates, Agree: s.agree, Disagree: s.disagree, Scale: s.outcomes.scale()}
 	for _, n := range &s.scores {
 		report.Scores.Count += n
 	}

@@ -56,6 +56,8 @@ type Scores struct {
 	// Agree and Disagree count the scores, mates too, that favour the winner and the loser of a decisive game.
 	Agree    int64 `json:"agree"`
 	Disagree int64 `json:"disagree"`
+	// Scale is the K at which sigmoid(score / K) best foretells the results, or 0 if the scores foretell nothing.
+	Scale int `json:"scale,omitempty"`
 }
 
 // Sides names the sides that the report's fields call White and Black.

@@ -2,9 +2,11 @@
 package relabel
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
@@ -13,6 +15,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/recipes/internal/search"
 	"github.com/kingmaker/kingmaker/recipes/internal/tablebase"
 )
 
@@ -37,7 +40,7 @@ func (r Rescore) Validate() error {
 
 // Labels are the changes that need no engine, and so are made as the records are written.
 type Labels struct {
-	ScoreScale float64 `key:"score_scale" default:"1" min:"0.001" max:"1000" help:"Multiply each score that is no mate by this, for an engine that prints other units."`
+	ScoreScale *float64 `key:"score_scale" min:"0.001" max:"1000" help:"Multiply each score that is no mate by this. By default an engine's new scores are brought to the unit of the old ones, and others stay as they are."`
 	// NetShape is that of the input "net", if there is one.
 	NetShape *nnue.Shape `json:",omitempty"`
 }
@@ -51,6 +54,19 @@ func (l Labels) Prepare(job recipe.Job) (uses []string, err error) {
 		_, err = nnue.Read(*l.NetShape, job.Inputs(netRole)[0])
 	}
 	return tablebase.Uses(job, uses...), errors.Join(err, tablebase.Check(job))
+}
+
+// Search has an engine score the positions, and returns its answers by part. Unless
+// ScoreScale is set, it sets that so as to keep the unit of the old scores.
+func (l *Labels) Search(ctx context.Context, job recipe.Job, s search.Search, unit string, total int64, questions iter.Seq2[search.Question, error]) (map[int]search.Answers, error) {
+	answers, err := s.Scores(ctx, job, unit, total, questions)
+	if err != nil || l.ScoreScale != nil {
+		return answers, err
+	}
+	factor, err := search.UnitFactor(job, questions, answers)
+	l.ScoreScale = &factor
+	job.Metric("score_scale", factor)
+	return answers, err
 }
 
 // A Labeller changes the records of one shard.
@@ -68,7 +84,10 @@ func (keptNet) Close() error { return nil }
 // Open returns a labeller, whose net and tables the worker keeps for its next shard.
 func (l Labels) Open(w recipe.Worker) (*Labeller, error) {
 	tables, err := tablebase.Open(w)
-	labeller := &Labeller{scale: l.ScoreScale, tables: tables}
+	labeller := &Labeller{scale: 1, tables: tables}
+	if l.ScoreScale != nil {
+		labeller.scale = *l.ScoreScale
+	}
 	if err != nil || l.NetShape == nil {
 		return labeller, err
 	}
@@ -80,7 +99,7 @@ func (l Labels) Open(w recipe.Worker) (*Labeller, error) {
 	return labeller, err
 }
 
-func (l *Labeller) scales() bool { return l.scale != 0 && l.scale != 1 }
+func (l *Labeller) scales() bool { return l.scale != 1 }
 
 // Changes reports whether the labeller does anything.
 func (l *Labeller) Changes() bool { return l.scales() || l.net != nil || l.tables != nil }

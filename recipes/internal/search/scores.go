@@ -47,6 +47,8 @@ func WhitesScore(s engineio.Score, mover chess.Color) int16 {
 // A Question is a position that needs a score.
 type Question struct {
 	Position *chess.Position
+	// Old is White's score in the input, or NoScore.
+	Old int16
 	// Part is the index of the shard that will use the score. It never falls.
 	Part int
 	// Done is the progress once it is answered, in the batch's unit.
