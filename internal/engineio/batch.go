@@ -12,6 +12,6 @@ import (
 func (s Settings) RunIn(batch *recipe.Batch, jobs int, limit Limit) {
 	batch.Uses = append(batch.Uses, s.Role)
 	batch.Limit = min(s.Processes(jobs), cmp.Or(batch.Limit, s.Processes(jobs)))
-	batch.Cores = max(batch.Cores, s.threads())
+	batch.Cores = max(batch.Cores, s.Threads())
 	batch.Timed = batch.Timed || limit.Timed()
 }

@@ -54,6 +54,7 @@ type pipe struct {
 	process *proc.Process
 	stream  transport
 	buffer  []byte
+	log     *dialogueLog // or nil
 	// quick means that the engine's last search was short, and ran on no clock.
 	quick bool
 
@@ -92,12 +93,18 @@ func (s *Session) startPipe() (*pipe, error) {
 	}
 
 	p := &pipe{expire: s.expire, stream: ours, buffer: make([]byte, readSize)}
+	p.log, err = openLog(s.settings)
+	if err != nil {
+		ours.close()
+		return nil, err
+	}
 	p.process, err = s.startProcess(func(cmd *exec.Cmd) {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = theirInput, theirOutput, &p.stderr
 		cmd.WaitDelay = 200 * time.Millisecond // A crashed engine's children may hold its streams open.
 	})
 	if err != nil {
 		ours.close()
+		p.log.close()
 		return nil, err
 	}
 	return p, nil
@@ -115,6 +122,9 @@ func (p *pipe) send(lines ...string) { p.sendText([]byte(strings.Join(lines, "\n
 // sendText sends whole lines, and does not keep text.
 func (p *pipe) sendText(text []byte) {
 	p.asked, p.extra, p.extensions = time.Now(), 0, 0
+	if p.log != nil {
+		p.log.add('>', string(text))
+	}
 	if !p.stream.write(text) {
 		p.process.Kill() // It answers without reading, so its answers mean nothing.
 	}
@@ -134,6 +144,9 @@ func (p *pipe) line(ctx context.Context, deadline func() time.Time) (string, err
 		p.unread = rest
 		line = strings.TrimSpace(line)
 		if line != "" {
+			if p.log != nil {
+				p.log.add('<', line)
+			}
 			p.recent[p.lines%lastLines] = line
 			p.lines++
 			if p.lines <= earlyLines && p.grievance == "" && isGrievance(line) {
@@ -211,6 +224,7 @@ func (p *pipe) stop(grace time.Duration) {
 	p.process.Kill()
 	<-p.process.Done()
 	p.stream.close()
+	p.log.close()
 }
 
 // lastWords describes a stopped engine's end, as indented lines.

@@ -170,7 +170,7 @@ func (s *Session) testMemory(ctx context.Context) (_ memory, err error) {
 		} else if err != nil {
 			continue
 		}
-		if s.settings.threads() > 1 {
+		if s.settings.Threads() > 1 {
 			return untested, nil
 		}
 		switch second, err = s.searchTwice(ctx, limit); {

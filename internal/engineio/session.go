@@ -33,6 +33,7 @@ type Session struct {
 	onTrial bool
 	tried   []*runner.Running
 
+	cores    []int // that its processes are kept on, if any
 	home     home
 	pipe     *pipe // nil while no process runs
 	protocol protocol
@@ -110,6 +111,14 @@ func New(settings Settings, files recipe.Files, scratch func() (string, error)) 
 func (s *Session) Close() error {
 	s.stop(quitGrace)
 	return nil
+}
+
+// KeepOn keeps the engine on those cores from now on.
+func (s *Session) KeepOn(cores []int) {
+	if s.pipe != nil && !slices.Equal(cores, s.cores) {
+		s.pipe.process.KeepOn(cores)
+	}
+	s.cores = cores
 }
 
 // About starts the engine and returns what it says of itself.
@@ -209,6 +218,7 @@ func (s *Session) launch(ctx context.Context) (err error) {
 		return err
 	}
 	s.speaks = s.protocol.about().Protocol
+	s.pipe.process.KeepOn(s.cores)
 	if err := s.setOptions(); err != nil {
 		return err
 	}

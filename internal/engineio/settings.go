@@ -73,6 +73,9 @@ type Settings struct {
 	// Unwatched is the user's observe = false.
 	Unwatched bool `hash:"-" json:"unwatched,omitempty"`
 
+	// LogDir, if set, is a folder that gets the dialogue of each process.
+	LogDir string `hash:"-" json:"log_dir,omitempty"`
+
 	// MayScoreZero accepts an engine that scores every position 0, unless it complains of its network.
 	MayScoreZero bool `hash:"-" json:"may_score_zero,omitempty"`
 
@@ -92,7 +95,7 @@ func (s Settings) Asking(positions int64) Settings {
 
 // Processes is how many copies of the engine may run at once on jobs cores.
 func (s Settings) Processes(jobs int) int {
-	return cmp.Or(s.MaxProcesses, max(1, jobs/s.threads()))
+	return cmp.Or(s.MaxProcesses, max(1, jobs/s.Threads()))
 }
 
 // Unrepeatable says why the same search may give another answer, for
@@ -101,8 +104,10 @@ func (s Settings) Unrepeatable(limit Limit) string {
 	switch {
 	case limit.Timed():
 		return s.Name + " searches for a time"
-	case s.threads() > 1:
-		return fmt.Sprintf("%s searches on %d threads", s.Name, s.threads())
+	case limit.SoftNodes > 0:
+		return s.Name + " is stopped at a soft limit, and how far it has gone by then depends on timing"
+	case s.Threads() > 1:
+		return fmt.Sprintf("%s searches on %d threads", s.Name, s.Threads())
 	}
 	return ""
 }
@@ -113,7 +118,8 @@ func (s Settings) Fingerprint() string {
 	return fmt.Sprintf("%q %q %q %q %q %q", s.Protocol, s.Args, s.Env, s.Options, s.Startup, s.Restart) + s.ScoreSide
 }
 
-func (s Settings) threads() int {
+// Threads is how many the engine searches with.
+func (s Settings) Threads() int {
 	threads, _ := strconv.Atoi(cmp.Or(s.option("Threads"), s.option("cores")))
 	return max(1, threads)
 }

@@ -29,6 +29,8 @@ type Params struct {
 	MaxOpeningScore int               `key:"max_opening_score" min:"0" help:"Draw another opening if the engine sees a lead of more centipawns; 0 takes any."`
 	Temperature     play.Temperature  `key:",inline"`
 	Adjudication    play.Adjudication `key:",inline"`
+	Details         play.Details      `key:",inline"`
+	Affinity        play.Affinity     `key:",inline"`
 	Accumulate      bool              `key:"accumulate" help:"Keep the games already played when the engine changes; the present engine plays only those that raising games adds."`
 	// Format is one that stores whole games. It is PGN if empty.
 	Format records.Format
@@ -60,6 +62,7 @@ type task struct {
 	Limit    engineio.Limit
 	Openings play.Openings
 	Rules    play.Rules
+	Affinity play.Affinity  `hash:"-"`
 	First    int            // the number of the first game, from 1
 	Lines    []play.Opening // for each game, the book's line or nothing
 	Plies    []int          `json:",omitempty"` // the random plies that games take in turn, if there are several
@@ -87,10 +90,12 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		Seed:     p.Seed,
 		Engine:   p.Engine,
 		Limit:    p.Limit,
+		Affinity: p.Affinity,
 		Openings: p.openings(),
 		// Nobody is wronged by a slow move here, and a loss on time would be a false label.
-		Rules: play.Rules{Adjudication: p.Adjudication, Temperature: p.Temperature, TimeMargin: math.MaxInt64},
+		Rules: play.Rules{Adjudication: p.Adjudication, Temperature: p.Temperature, Details: p.Details, TimeMargin: math.MaxInt64},
 	}
+	p.Details.Note(job)
 	var last []recipe.StoredShard
 	if p.Accumulate {
 		var err error
@@ -225,6 +230,7 @@ func playGames(ctx context.Context, s *recipe.Shard, t task) error {
 	if t.Rules.Tables, err = tablebase.Open(s); err != nil {
 		return err
 	}
+	session.KeepOn(t.Affinity.Cores(s, play.Side{Engine: t.Engine, Limit: t.Limit}))
 	player := play.Player{Engine: session, Limit: t.Limit}
 	for i, kept := range t.standingGames(s.Refused) {
 		if kept != nil {

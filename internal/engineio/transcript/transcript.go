@@ -3,11 +3,11 @@
 // A transcript is its version, and then for each game:
 //
 //	the opening's FEN, which is empty for the usual start, and how it ended, each as a length and bytes
-//	the result (0 none, 1 White, 2 Black, 3 drawn), plus 4 if the game has times
+//	the result (0 none, 1 White, 2 Black, 3 drawn), plus 4 if the game has times and 8 if it has nodes
 //	how many moves the opening has, and how many follow
 //	every move, as viriformat's 16 bits, little-endian
 //	for each move after the opening: zig(score + the score before) << 1, with the low bit set if
-//	  depth << 2 | mate << 1 | known has changed, which then follows; and perhaps its milliseconds
+//	  depth << 2 | mate << 1 | known has changed, which then follows; and perhaps its milliseconds and its nodes
 //
 // Numbers are unsigned varints.
 package transcript
@@ -25,6 +25,7 @@ import (
 const (
 	version  = 1
 	hasTimes = 4
+	hasNodes = 8
 )
 
 var storedResults = []chess.Result{chess.NoResult, chess.WhiteWins, chess.BlackWins, chess.Draw}
@@ -40,8 +41,8 @@ type Game struct {
 	// Moves include the opening's. Searches has an entry for each move after those.
 	Moves    []chess.Move
 	Searches []engineio.Result
-	// HasTimes says that the searches' times are kept.
-	HasTimes bool
+	// HasTimes and HasNodes say that the searches' times and node counts are kept.
+	HasTimes, HasNodes bool
 }
 
 // Append adds a game to a transcript, which starts empty.
@@ -58,7 +59,7 @@ func Append(dst []byte, g Game) []byte {
 		number(uint64(len(text)))
 		dst = append(dst, text...)
 	}
-	number(uint64(slices.Index(storedResults, g.Result)) | bit(g.HasTimes)*hasTimes)
+	number(uint64(slices.Index(storedResults, g.Result)) | bit(g.HasTimes)*hasTimes | bit(g.HasNodes)*hasNodes)
 	number(uint64(len(g.Moves) - len(g.Searches)))
 	number(uint64(len(g.Searches)))
 	for _, move := range g.Moves {
@@ -80,6 +81,9 @@ func Append(dst []byte, g Game) []byte {
 		lastValue, lastKind = value, kind
 		if g.HasTimes {
 			number(uint64(max(search.Elapsed.Round(time.Millisecond).Milliseconds(), 0)))
+		}
+		if g.HasNodes {
+			number(uint64(max(search.Nodes, 0)))
 		}
 	}
 	return dst
@@ -146,7 +150,7 @@ func (r *reader) game() (g Game) {
 	if r.damaged {
 		return g
 	}
-	g.Result, g.HasTimes = storedResults[flags%hasTimes], flags&hasTimes != 0
+	g.Result, g.HasTimes, g.HasNodes = storedResults[flags%hasTimes], flags&hasTimes != 0, flags&hasNodes != 0
 	g.Searches = make([]engineio.Result, searched)
 	var value int64
 	var kind uint64
@@ -162,6 +166,9 @@ func (r *reader) game() (g Game) {
 		}
 		if g.HasTimes {
 			g.Searches[i].Elapsed = time.Duration(r.number()) * time.Millisecond
+		}
+		if g.HasNodes {
+			g.Searches[i].Nodes = int64(r.number())
 		}
 	}
 	return g

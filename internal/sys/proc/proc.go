@@ -18,6 +18,7 @@ const outputGrace = 5 * time.Second
 
 // A Process is a started child. It is reaped whether or not Wait is called.
 type Process struct {
+	pid    int
 	done   chan struct{}
 	err    error
 	ownCPU time.Duration
@@ -37,7 +38,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{done: make(chan struct{}), group: g}
+	p := &Process{pid: cmd.Process.Pid, done: make(chan struct{}), group: g}
 	go p.reap(cmd)
 	return p, nil
 }

@@ -15,6 +15,8 @@ type Conditions struct {
 	Variant         string         `key:"openings" default:"standard" oneof:"standard chess960 dfrc" help:"The start positions, when there is no book."`
 	RandomPlies     *int           `key:"random_plies" min:"0" max:"200" help:"How many random legal moves end each opening: by default 8, or none with a book."`
 	MaxOpeningScore int            `key:"max_opening_score" min:"0" help:"Draw another opening if the baseline sees a lead of more centipawns; 0 takes any."`
+	Details         Details        `key:",inline"`
+	Affinity        Affinity       `key:",inline"`
 	Adjudication    Adjudication   `key:",inline"`
 }
 
@@ -34,6 +36,7 @@ func (c Conditions) Openings(hasBook bool) Openings {
 // Match returns the match of two sides under these conditions, from a book that may be empty.
 func (c Conditions) Match(seed uint64, first, second Side, book Book) Match {
 	m := Match{Purpose: "gate", Seed: seed, Sides: [2]Side{first, second}, Book: book, Openings: c.Openings(len(book) > 0)}
-	m.Rules = Rules{Adjudication: c.Adjudication, TimeMargin: time.Duration(c.TimeMargin) * time.Millisecond}
+	m.Affinity = c.Affinity
+	m.Rules = Rules{Adjudication: c.Adjudication, Details: c.Details, TimeMargin: time.Duration(c.TimeMargin) * time.Millisecond}
 	return m
 }

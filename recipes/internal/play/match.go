@@ -38,7 +38,8 @@ type Match struct {
 	Sides    [2]Side
 	Openings Openings
 	Rules    Rules
-	Book     Book `json:"-" hash:"-"`
+	Affinity Affinity `hash:"-"`
+	Book     Book     `json:"-" hash:"-"`
 	// Parameters holds a params.Set as JSON, if the sides have Values.
 	Parameters []recipe.Blob `json:"-" hash:"-"`
 }
@@ -83,6 +84,7 @@ func (m *Match) Play(ctx context.Context, job recipe.Job, round Round, each func
 	}
 	defer func() { _ = tables.Close() }() // They were only read.
 
+	m.Rules.Details.Note(job)
 	batch := recipe.Batch{Unit: "pairs", Done: int64(round.Done), Total: int64(round.Total)}
 	for _, side := range m.Sides {
 		side.Engine.RunIn(&batch, job.Jobs(), side.Limit)

@@ -83,6 +83,7 @@ func playPair(ctx context.Context, s *recipe.Shard, t pairTask) (err error) {
 			return err
 		}
 		defer stop()
+		engine.KeepOn(t.Affinity.Cores(s, t.Sides[:]...))
 		players[i] = Player{engine, side.Limit}
 	}
 	t.Rules.Tables, err = tablebase.Open(s)
@@ -129,7 +130,7 @@ func (t pairTask) outcomeOf(game *Game, white int) Outcome {
 }
 
 // open returns the side's engine, and a function to call when the pair is over.
-func (side Side) open(ctx context.Context, s *recipe.Shard) (_ Engine, stop func(), _ error) {
+func (side Side) open(ctx context.Context, s *recipe.Shard) (_ *engineio.Session, stop func(), _ error) {
 	if len(side.Values) == 0 {
 		session, err := engineio.Open(s, side.Engine)
 		return session, func() {}, err
@@ -145,5 +146,5 @@ func (side Side) open(ctx context.Context, s *recipe.Shard) (_ Engine, stop func
 	if err != nil {
 		return nil, nil, err
 	}
-	return session, func() { _ = session.Close() }, nil // The games stand, and the worker removes the folder.
+	return session.Session, func() { _ = session.Close() }, nil // The games stand, and the worker removes the folder.
 }

@@ -10,9 +10,23 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/pgn"
 	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
 const lineWidth = 79
+
+// Details are what a game keeps of each search, beyond its score and depth.
+type Details struct {
+	Nodes bool `key:"pgn_nodes" help:"Give each move's node count in the PGN."`
+	Times bool `key:"pgn_times" help:"Give each move's time in the PGN, as a limit by time does anyway."`
+}
+
+// Note marks the job as not repeatable, if the details make it so.
+func (d Details) Note(job recipe.Job) {
+	if d.Times {
+		job.NotRepeatable("its games hold the time of each move")
+	}
+}
 
 // An ending gives an End its Termination tag and its closing words, in which
 // WINNER and LOSER stand for colours.
@@ -47,7 +61,7 @@ func (g *Game) ending() ending {
 }
 
 // AppendPGN appends the game and a blank line. It holds no date, and times only
-// if the searches were limited by time.
+// if the searches were limited by time or those were asked for.
 func (g *Game) AppendPGN(dst []byte, event, round string) []byte {
 	position, _, _ := g.opening.replay() // Play has replayed it without error.
 	text := wrapper{text: append(g.appendTags(dst, &position, event, round), '\n')}
@@ -112,6 +126,9 @@ func (g *Game) comment(ply int) string {
 	comment := "book"
 	if searched := ply - len(g.opening.Moves); searched >= 0 {
 		comment = describe(g.searches[searched], g.timed())
+		if g.rules.Details.Nodes {
+			comment = strings.TrimPrefix(fmt.Sprintf("%s, n=%d", comment, g.searches[searched].Nodes), ", ")
+		}
 	}
 	if ply < len(g.moves)-1 {
 		return comment

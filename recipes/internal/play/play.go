@@ -30,6 +30,7 @@ type Player struct {
 type Rules struct {
 	Adjudication Adjudication
 	Temperature  Temperature
+	Details      Details
 	// TimeMargin is how far an engine may overstep its clock or its movetime without losing.
 	// It is in no key, since the referee can tell which stored games it bears on.
 	TimeMargin time.Duration `hash:"-"`
@@ -201,7 +202,7 @@ func (g *Game) forfeit(end End, cause error) {
 	g.Fault = fmt.Errorf("at %s: %w", g.board.FEN(), cause)
 }
 
-// timed reports whether either side's searches are limited by time.
+// timed reports whether the game keeps the time of each search.
 func (g *Game) timed() bool {
-	return g.players[chess.White].Limit.Timed() || g.players[chess.Black].Limit.Timed()
+	return g.rules.Details.Times || g.players[chess.White].Limit.Timed() || g.players[chess.Black].Limit.Timed()
 }

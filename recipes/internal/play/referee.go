@@ -17,7 +17,8 @@ import (
 // AppendTranscript adds the game to a transcript, which starts empty.
 func (g *Game) AppendTranscript(dst []byte) []byte {
 	return transcript.Append(dst, transcript.Game{
-		FEN: g.opening.FEN, End: string(g.End), Result: g.Result, Moves: g.moves, Searches: g.searches, HasTimes: g.timed(),
+		FEN: g.opening.FEN, End: string(g.End), Result: g.Result, Moves: g.moves, Searches: g.searches,
+		HasTimes: g.timed(), HasNodes: g.rules.Details.Nodes,
 	})
 }
 
@@ -30,7 +31,8 @@ func ReadTranscript(data []byte) (games []*Game, _ error) {
 			return nil, errors.Join(transcript.ErrUnreadable, err)
 		}
 		opening := Opening{g.FEN, slices.Clip(g.Moves[:len(g.Moves)-len(g.Searches)])}
-		games = append(games, &Game{Result: g.Result, End: End(g.End), opening: opening, moves: g.Moves, searches: g.Searches})
+		rules := Rules{Details: Details{Nodes: g.HasNodes, Times: g.HasTimes}}
+		games = append(games, &Game{Result: g.Result, End: End(g.End), rules: rules, opening: opening, moves: g.Moves, searches: g.Searches})
 	}
 	return games, err
 }

@@ -78,6 +78,9 @@ func (s *supply) running() (engineio.Settings, []artifacts.Input) {
 		Timeout: e.Timeout, SearchTimeout: e.SearchTimeout, MaxProcesses: e.MaxProcesses, Unwatched: !e.Watching.Observe,
 		MayScoreZero: e.ZeroScores || s.use.onlyMoves || s.isLearning(),
 	}
+	if dir := s.d.Plan.Config.EngineLog; dir != "" {
+		t.LogDir = s.d.Plan.Workspace.Abs(dir)
+	}
 	if s.use.Revision != "" {
 		t.Name += "@" + s.use.Revision
 	}

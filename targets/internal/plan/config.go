@@ -21,11 +21,12 @@ import (
 const ConfigName = "kingmaker.toml"
 
 type rootSettings struct {
-	Seed    int64    `key:"seed" default:"1" min:"0" help:"Every random choice follows from this number and the content that it is about."`
-	Engine  string   `key:"engine" help:"The engine of every target that names none: by default the only one that is built from a folder, or the only one, or squire."`
-	Targets []string `key:"targets" help:"What the target all builds, in place of the usual ones and whatever else is configured."`
-	Frozen  []string `key:"frozen" help:"Stages that keep their present outputs whatever changes; later stages go on from them."`
-	Secret  []string `key:"secret" help:"Variables, options and flags whose values every manifest hides, beyond those with names such as TOKEN."`
+	Seed      int64    `key:"seed" default:"1" min:"0" help:"Every random choice follows from this number and the content that it is about."`
+	Engine    string   `key:"engine" help:"The engine of every target that names none: by default the only one that is built from a folder, or the only one, or squire."`
+	Targets   []string `key:"targets" help:"What the target all builds, in place of the usual ones and whatever else is configured."`
+	Frozen    []string `key:"frozen" help:"Stages that keep their present outputs whatever changes; later stages go on from them."`
+	EngineLog string   `key:"engine_log" help:"A folder in which to save all that is said to and by each engine process that is started."`
+	Secret    []string `key:"secret" help:"Variables, options and flags whose values every manifest hides, beyond those with names such as TOKEN."`
 }
 
 // RootKeys lists the keys that belong to no table.

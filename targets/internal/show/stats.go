@@ -73,6 +73,9 @@ func statsText(r *recordstats.Report) string {
 	}
 	if s := r.Scores; s.Count+s.Mates > 0 {
 		line("scores", "mean %.1f for %s, mean size %.1f, %s mates", s.Mean, first, s.MeanAbs, terminal.Number(s.Mates))
+		if s.Scale > 0 {
+			line("", "they best foretell results at a scale of %d", s.Scale)
+		}
 		line("", "least %d, 5%% %d, 25%% %d, median %d, 75%% %d, 95%% %d, most %d", s.Min, s.P5, s.P25, s.Median, s.P75, s.P95, s.Max)
 		if decided := s.Agree + s.Disagree; decided > 0 {
 			line("", "%.1f%% favour the winner, in decisive games", 100*float64(s.Agree)/float64(decided))
