@@ -39,8 +39,8 @@ func ParseLine(text string) (Line, error) { return parseCells(splitRow(text)) }
 // splitRow returns the cells of a row, without the empty ones at its end. Each row is split by itself,
 // since a table need have no header, and lines from several places are often pasted together.
 func splitRow(row string) []string {
-	// With any other separator, such as a decimal comma or a tab that lines columns up, the right one is left in the first cell.
-	split, ok := csvtable.ParseHeader([]byte(row), func(h csvtable.Header) bool { return len(h.Names) > 1 && !strings.ContainsAny(h.Names[0], ",;\t") })
+	// With any other separator, such as a decimal comma or a tab that lines columns up, the right one is left in the cells after the name.
+	split, ok := csvtable.ParseHeader([]byte(row), func(h csvtable.Header) bool { return len(h.Names) > 1 && !strings.ContainsAny(h.Names[1], ";\t") && !strings.HasPrefix(h.Names[1], ",") })
 	cells := split.Names
 	if !ok {
 		cells = []string{strings.TrimSpace(row)}
@@ -61,8 +61,10 @@ func parseCells(cells []string) (l Line, err error) {
 		l.Type, cells = kind, cells[1:]
 	}
 	switch {
-	case l.Name == "" || len(cells) != 5:
+	case len(cells) != 5:
 		return l, notALine
+	case l.Name == "":
+		return l, fmt.Errorf("%w, as it has no name", notALine)
 	case l.Type != "" && l.Type != Int && l.Type != Float:
 		return l, fmt.Errorf("%s has the type %q, but must be int or float", l.Name, l.Type)
 	}
@@ -109,38 +111,60 @@ func (l Line) check() error {
 	return nil
 }
 
-// ParseFile reads a table as OpenBench shows it or a spreadsheet saves it, and names every bad line. It passes over
-// empty rows, comments that begin with #, and a header, which may order the columns, with any title above it.
+// ParseFile reads a table as OpenBench shows it or a spreadsheet saves it, and names every bad line.
+// It passes over empty rows, comments that begin with #, a title, a row of totals, and a header, which may order the columns.
 func ParseFile(name, text string) ([]Line, error) {
 	var lines []Line
 	var errs []error
 	var order header
 	for i, row := range lineEnd.Split(strings.TrimPrefix(text, "\ufeff"), -1) {
-		if strings.Trim(row, " \t,;\"") == "" || strings.HasPrefix(strings.TrimLeft(row, " \t\""), "#") {
+		cells := splitRow(row)
+		isTitle := len(lines)+len(errs) == 0 && len(cells) == 1 && len(digits.FindAllString(row, 3)) < 3
+		if len(cells) == 0 || isTitle || notData.MatchString(row) {
 			continue
 		}
-		cells := splitRow(row)
-		if found := headerOf(cells); found != nil {
+		found, err := headerOf(cells)
+		if found != nil {
 			order = found
 			if len(lines) == 0 {
 				errs = nil // Those rows were a title.
 			}
 			continue
 		}
-		line, err := parseCells(order.arrange(cells))
-		if err != nil {
-			errs = append(errs, fmt.Errorf("%s:%d: %w", name, i+1, err))
-			continue
+		var line Line
+		if strings.Count(row, `"`)%2 == 1 {
+			err = errors.New("a quote is not closed; a cell cannot hold a line break")
+		} else if err == nil {
+			line, err = parseCells(order.arrange(cells))
 		}
-		lines = append(lines, line)
+		switch {
+		case err != nil:
+			errs = append(errs, fmt.Errorf("%s:%d: %w", name, i+1, err))
+		case !isTotal(line, lines):
+			lines = append(lines, line)
+		}
 	}
 	if len(lines)+len(errs) == 0 {
-		return nil, fmt.Errorf("%s describes no parameter", name)
+		return nil, fmt.Errorf(`%s describes no parameter in a line of "name, int or float, value, min, max, c_end, r_end"`, name)
 	}
 	return lines, errors.Join(errs...)
 }
 
-var lineEnd = regexp.MustCompile(`\r*\n|\r`)
+// isTotal tells a spreadsheet's row of sums from a parameter of that name.
+func isTotal(l Line, above []Line) bool {
+	sum := 0.0
+	for _, other := range above {
+		sum += other.Max
+	}
+	return (strings.EqualFold(l.Name, "total") || strings.EqualFold(l.Name, "sum")) && l.Type == "" && math.Abs(l.Max-sum) < 1e-6
+}
+
+var (
+	lineEnd = regexp.MustCompile(`\r*\n|\r`)
+	digits  = regexp.MustCompile(`[\d.]+`)
+	// notData matches a comment, an empty row, the fence of a block pasted from Markdown, and Excel's note of the separator.
+	notData = regexp.MustCompile("^[ \t\"]*(#|```|sep=)|^[ \t,;\"]*$")
+)
 
 // A header gives the place in a row of each of the columns, or -1. A nil one leaves rows as they are.
 type header []int
@@ -152,16 +176,23 @@ var titles = [][]string{
 }
 
 // headerOf returns nil for a row that is no header.
-func headerOf(cells []string) header {
+func headerOf(cells []string) (header, error) {
 	var places header
+	var missing []string
 	for i, column := range columns {
 		place := csvtable.Header{Names: cells}.Find(titles[i]...)
 		if optional := column == "type" || column == "value"; place < 0 && !optional {
-			return nil
+			missing = append(missing, column)
 		}
 		places = append(places, place)
 	}
-	return places
+	switch {
+	case len(missing) == 0:
+		return places, nil
+	case len(missing) <= 2:
+		return nil, fmt.Errorf("the header has no column %s", strings.Join(missing, " or "))
+	}
+	return nil, nil
 }
 
 // arrange puts a row's cells into the order of columns.

@@ -109,7 +109,7 @@ func TestLines(t *testing.T) {
 		t.Errorf("got %+v, %v", lines, err)
 	}
 	for text, says := range map[string]string{
-		"": "describes no parameter", "\na, int, 1, 0, 2, 1": "p.txt:2: \"a, int, 1, 0, 2, 1\" is not", "a": "is not",
+		"": "describes no parameter", "\na, int, 1, 0, 2, 1": "p.txt:2: \"a, int, 1, 0, 2, 1\" is not", "a 1 0 2 1 1": "is not", "name,min,max,c_end": "the header has no column r_end",
 		"a, spin, 1, 0, 2, 1, 1": "must be int or float", "a, int, 1, 0, x, 1, 1": `the max "x"`, "a, int, NaN, 0, 2, 1, 1": "not a usable number",
 		"a, int, 1, 2, 2, 1, 1": "below its max", "a, int, 3, 0, 2, 1, 1": "outside its range", "a, int, 1, 0, 2, 0, 1": "above 0",
 	} {
@@ -125,6 +125,7 @@ func TestTablesAsSpreadsheetsSaveThem(t *testing.T) {
 		"name\ttype\tvalue\tmin\tmax\tc_end\tr_end\nMargin\tint\t100\t-5\t400\t10\t0.002\nRazor\tfloat\t\t0\t2.5\t20\t0.002\n",
 		"Margin;INT;100;−5;400;10;0,002\rRazor;Float;;0;2,5;20;0,002\r",
 		"\"Margin\", \"int\", \"100\", -5, 400, 10, 0.002,\n,,,,,,\nRazor,\tfloat,\t,\t0,\t2.5,\t20,\t0.002\n",
+		"Margins of 2026\nsep=,\n```\nMargin,int,100,-5,400,10,0.002\nRazor,float,,0,2.5,20,0.002\nTotal,,100,-5,402.5,30,0.004\n```\n",
 		"Search margins\n\nName,Min,Max,Start,Type,R_end,C_end,Note\nMargin,-5,400,100,int,0.002,10,\"new, untried\"\nRazor,0,2.5,,float,2e-3,20\n",
 	} {
 		if lines, err := ParseFile("p.txt", text); err != nil || !reflect.DeepEqual(lines, want) {

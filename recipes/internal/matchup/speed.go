@@ -20,8 +20,10 @@ import (
 // that take it as long. ratio is its speed over the second's, or 0 to give both the same limit of any kind.
 func Sides(first, second engineio.Settings, limit engineio.Limit, ratio float64) (play.Side, play.Side) {
 	scaled := limit
-	if ratio != 0 && ratio != 1 {
-		scaled.Nodes = max(1, int64(math.Round(float64(limit.Nodes)*ratio)))
+	for _, nodes := range []*int64{&scaled.Nodes, &scaled.SoftNodes} {
+		if ratio != 0 && *nodes != 0 {
+			*nodes = max(1, int64(math.Round(float64(*nodes)*ratio)))
+		}
 	}
 	return play.Side{Engine: first, Limit: scaled}, play.Side{Engine: second, Limit: limit}
 }
