@@ -20,6 +20,7 @@ func (p Params) values() map[string][]string {
 		"data": nil, "validation": nil, "from": nil, "out": {""}, "scratch": {""}, "jobs": {""},
 		"hidden": word(p.Net.Hidden), "result_weight": word(p.Net.ResultWeight), "seed": word(p.Net.Seed),
 		"epochs": word(p.Schedule.Epochs), "rate": word(p.Schedule.Rate), "scale": word(p.Net.Scale),
+		"qa": word(p.Net.QA), "qb": word(p.Net.QB),
 	}
 }
 

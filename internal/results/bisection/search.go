@@ -14,7 +14,7 @@ const (
 	Sure         = 0.99
 	sureOfNoLoss = 0.995
 	// sureOfSpread is lower, since that verdict blames nobody.
-	sureOfSpread = 0.95
+	sureOfSpread = 0.9
 
 	// These are the chances, before any game, that nothing was lost and that the loss is spread over several builds.
 	priorNoLoss, priorSpread = 0.3, 0.1

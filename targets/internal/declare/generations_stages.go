@@ -17,6 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/recipes/gate"
 	"github.com/kingmaker/kingmaker/recipes/generations"
 	"github.com/kingmaker/kingmaker/recipes/selfplay"
+	"github.com/kingmaker/kingmaker/recipes/speeds"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
@@ -171,15 +172,32 @@ func (s *series) addMatchFiles(d *plan.Declaration, folder string) {
 	d.Output("games", folder+"/games.pgn")
 }
 
+// declareSpeeds times the engine of generation n against the best before it.
+func (s *series) declareSpeeds(n int) string {
+	return s.part(n, speedRatioKey, func(d *plan.Declaration) {
+		d.StoredOutput("speeds")
+		candidate := s.players[n].join(d.Stage, "candidate")
+		s.withChampion(d, n, "baseline", func(baseline engineio.Settings) recipe.Bound {
+			p := speeds.Params{Engines: []engineio.Settings{candidate, baseline}, Matches: [][2]int{{0, 1}}, Limit: plan.UsualLimit}
+			return speeds.Recipe.With(d.Section(), p)
+		})
+	})
+}
+
 func (s *series) declareGate(n int) {
 	s.part(n, "gate", func(d *plan.Declaration) {
 		s.addMatchFiles(d, "gate")
 		if check := s.stage(n, "check"); s.top.Plan.Declared[check] != nil {
 			d.Stage.After = append(d.Stage.After, check)
 		}
+		// A net may be much slower than the evaluation that it replaces, where other weights cost no time.
+		if s.Method == "net" && s.Gate.Params.Conditions.Limit == (engineio.Limit{}) {
+			d.Stage.Inputs = append(d.Stage.Inputs, artifacts.Input{Role: "speeds", Stage: s.declareSpeeds(n)})
+		}
 		candidate := s.players[n].join(d.Stage, "candidate")
 		s.withChampion(d, n, "baseline", func(baseline engineio.Settings) recipe.Bound {
 			p := s.Gate.Params
+			p.UntilDecided = p.SPRT.On() && s.top.Target.Name == generationsTable.Name() && !s.top.Gave("gate.pairs")
 			p.Seed, p.Candidate, p.Baseline, p.Conditions.Limit = s.seed(n), candidate, baseline, p.Conditions.Limit.Or(plan.UsualLimit)
 			return gate.Recipe.With(d.Section(), p)
 		})
