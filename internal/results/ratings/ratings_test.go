@@ -79,15 +79,18 @@ func TestIntervalsHoldTheTrueRatings(t *testing.T) {
 	}
 }
 
-func TestTwoPlayersGetTheFiguresOfAGate(t *testing.T) {
-	counts := elo.Pairs{34, 54, 63, 64, 75}
-	var pairs []Pair
+func pairsOf(first, second int, counts elo.Pairs) (pairs []Pair) {
 	for halves, count := range counts {
 		for range count {
-			pairs = append(pairs, Pair{First: 1, Opening: len(pairs), Halves: [2]int{halves / 2, halves - halves/2}})
+			pairs = append(pairs, Pair{First: first, Second: second, Opening: len(pairs), Halves: [2]int{halves / 2, halves - halves/2}})
 		}
 	}
-	ranked, err := Rank(named(2), pairs)
+	return pairs
+}
+
+func TestTwoPlayersGetTheFiguresOfAGate(t *testing.T) {
+	counts := elo.Pairs{34, 54, 63, 64, 75}
+	ranked, err := Rank(named(2), pairsOf(1, 0, counts))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,6 +98,28 @@ func TestTwoPlayersGetTheFiguresOfAGate(t *testing.T) {
 	if best.Name != "1" || math.Abs(2*best.Elo-*want.Elo) > 0.02 || math.Abs(2*best.EloError-*want.EloError) > 0.4 ||
 		math.Abs(*best.BetterThanNext-*want.LOS) > 0.001 || best.Games() != 580 || best.Wins != ranked[1].Losses {
 		t.Errorf("got %+v, want half of %s", ranked, want.EloText())
+	}
+}
+
+// The games are those of a round robin at depth 2, and the ratings what `ordo -a 0 -z 200.24` made of its PGN.
+func TestRatingsAgreeWithOrdos(t *testing.T) {
+	players := []Player{{Name: "squire"}, {Name: "material"}, {Name: "stockfish"}, {Name: "classical"}}
+	want := map[string]float64{"stockfish": 153.0, "squire": 112.1, "classical": -38.6, "material": -226.4}
+	var pairs []Pair
+	for sides, counts := range map[[2]int]elo.Pairs{
+		{1, 0}: {11, 0, 0, 1, 0}, {2, 0}: {3, 1, 3, 1, 4}, {2, 1}: {0, 0, 4, 0, 8},
+		{3, 0}: {5, 1, 3, 1, 2}, {3, 1}: {1, 0, 4, 0, 7}, {3, 2}: {8, 0, 4, 0, 0},
+	} {
+		pairs = append(pairs, pairsOf(sides[0], sides[1], counts)...)
+	}
+	ranked, err := Rank(players, pairs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, player := range ranked {
+		if math.Abs(player.Elo-want[player.Name]) > 0.1 {
+			t.Errorf("%s has %g, want %g", player.Name, player.Elo, want[player.Name])
+		}
 	}
 }
 

@@ -40,7 +40,9 @@ func ParseLine(text string) (Line, error) { return parseCells(splitRow(text)) }
 // since a table need have no header, and lines from several places are often pasted together.
 func splitRow(row string) []string {
 	// With any other separator, such as a decimal comma or a tab that lines columns up, the right one is left in the cells after the name.
-	split, ok := csvtable.ParseHeader([]byte(row), func(h csvtable.Header) bool { return len(h.Names) > 1 && !strings.ContainsAny(h.Names[1], ";\t") && !strings.HasPrefix(h.Names[1], ",") })
+	split, ok := csvtable.ParseHeader([]byte(row), func(h csvtable.Header) bool {
+		return len(h.Names) > 1 && !strings.ContainsAny(h.Names[1], ";\t") && !strings.HasPrefix(h.Names[1], ",")
+	})
 	cells := split.Names
 	if !ok {
 		cells = []string{strings.TrimSpace(row)}
