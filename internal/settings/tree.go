@@ -4,6 +4,7 @@
 package settings
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -159,7 +160,7 @@ func convert(value any, path, where string, locate func(path string) string) *No
 
 // keyLines finds the line on which each key of valid TOML first appears, since the decoder keeps no positions.
 func keyLines(text []byte) map[string]int {
-	finder := lineFinder{lines: map[string]int{}}
+	finder := lineFinder{lines: map[string]int{}, text: text}
 	finder.parser.Reset(text)
 	table, entries := "", map[string]int{}
 	for finder.parser.NextExpression() {
@@ -180,16 +181,27 @@ func keyLines(text []byte) map[string]int {
 type lineFinder struct {
 	parser unstable.Parser
 	lines  map[string]int
+	// Keys come in order, so the text is counted once. The last key was at offset, after so many line ends.
+	text             []byte
+	offset, lineEnds int
 }
 
 func (f *lineFinder) key(path string, node *unstable.Node) string {
 	for parts := node.Key(); parts.Next(); {
 		path += "\x00" + string(parts.Node().Data)
 		if _, seen := f.lines[path]; !seen {
-			f.lines[path] = f.parser.Shape(parts.Node().Raw).Start.Line
+			f.lines[path] = f.lineAt(int(parts.Node().Raw.Offset))
 		}
 	}
 	return path
+}
+
+func (f *lineFinder) lineAt(offset int) int {
+	if offset > f.offset {
+		f.lineEnds += bytes.Count(f.text[f.offset:offset], []byte{'\n'})
+		f.offset = offset
+	}
+	return f.lineEnds + 1
 }
 
 func (f *lineFinder) value(path string, node *unstable.Node) {

@@ -52,6 +52,8 @@ type Config struct {
 	parents map[tableKey]string
 	// secretNames returns the names that any table calls secret.
 	secretNames func() []string
+	// written parses the text again, for the tables that manifests quote.
+	written func() writtenConfig
 
 	// read gathers the tables that the declaration in progress looks at, if there is one.
 	read tableSet
@@ -116,6 +118,7 @@ func parseConfig(text []byte, catalog *Catalog, overrides []Override) (*Config, 
 		values: map[tableKey]any{}, copies: map[tableKey]copySettings{}, sweeps: map[tableKey][]string{}, parents: map[tableKey]string{},
 	}
 	c.secretNames = sync.OnceValue(c.findSecretNames)
+	c.written = sync.OnceValue(c.parseAsWritten)
 	for _, o := range overrides {
 		c.typed = append(c.typed, o.Values...)
 		if o.edit != nil {

@@ -4,6 +4,7 @@ package plan
 // from. Manifests keep it, so that the stage can be judged and built again as it was asked for.
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -135,30 +136,46 @@ func rewriteFlag(key string, values []string, change func(path, texts []string) 
 	return change(path, slices.Clone(values))
 }
 
-// configLines returns the tables of kingmaker.toml that bear on the stage, as lines of TOML.
-func (d *Declaration) configLines() []string {
-	c, tables := d.Plan.Config, d.tablesBehind()
-	file, err := settings.Parse(ConfigName, c.text)
-	if err != nil {
-		return nil // It has been parsed before.
-	}
+// A writtenConfig is kingmaker.toml as the user wrote it, without what its tables inherit.
+type writtenConfig struct {
+	// top has the keys outside any table that can shape a result.
+	top    *settings.Node
+	tables map[tableKey]*settings.Node
+}
+
+func (c *Config) parseAsWritten() writtenConfig {
+	file, _ := settings.Parse(ConfigName, c.text) // It has been parsed before.
 	others := slices.DeleteFunc(file.Keys(), func(key string) bool { return slices.Contains(chainKeys, key) })
-	lines := file.Without(others).Rewrite(nil, d.Plan.shareable).Lines()
+	written := writtenConfig{file.Without(others), map[tableKey]*settings.Node{}}
 	for _, name := range others {
 		if c.tables[name] == nil {
 			continue
 		}
-		written, _ := c.tables[name].splitInstances(file.Get(name)) // It has been split before.
-		for _, instance := range slices.Sorted(maps.Keys(written)) {
-			if !tables[tableKey{name, instance}] {
-				continue
-			}
-			path, heading := []string{name}, name
-			if instance != "" {
-				path, heading = append(path, instance), name+"."+settings.QuoteKey(instance)
-			}
-			lines = append(append(lines, "["+heading+"]"), written[instance].Rewrite(path, d.Plan.shareable).Lines()...)
+		instances, _ := c.tables[name].splitInstances(file.Get(name)) // It has been split before.
+		for instance, table := range instances {
+			written.tables[tableKey{name, instance}] = table
 		}
+	}
+	return written
+}
+
+// configLines returns the tables of kingmaker.toml that bear on the stage, as lines of TOML.
+func (d *Declaration) configLines() []string {
+	written := d.Plan.Config.written()
+	lines := written.top.Rewrite(nil, d.Plan.shareable).Lines()
+	byName := func(a, b tableKey) int {
+		return cmp.Or(cmp.Compare(a.table, b.table), cmp.Compare(a.instance, b.instance))
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(d.tablesBehind()), byName) {
+		table := written.tables[key]
+		if table == nil {
+			continue
+		}
+		path, heading := []string{key.table}, key.table
+		if key.instance != "" {
+			path, heading = append(path, key.instance), key.table+"."+settings.QuoteKey(key.instance)
+		}
+		lines = append(append(lines, "["+heading+"]"), table.Rewrite(path, d.Plan.shareable).Lines()...)
 	}
 	return lines
 }
