@@ -28,6 +28,7 @@ var everyTarget = call.NewRegistry(
 		target(declare.Blend, call.Reworking, anything, rows),
 		target(declare.Book, call.Sourcing, call.Lines|call.PGN, call.Lines|call.PGN),
 		target(declare.Convert, call.Reworking, rows, rows|call.PGN),
+		target(declare.Download, call.Sourcing, call.Address, anything),
 		target(declare.FENs, call.Deriving, nothing, call.Lines),
 		target(declare.Gate, call.Judging, nothing, call.PGN),
 		target(declare.Generations, call.Tuning, nothing, call.JSON|call.Player),

@@ -33,8 +33,8 @@ func init() {
 	}
 }
 
-// readNoSettings are the commands that never see a workspace's secrets, or that a script for Slurm covers.
-var readNoSettings = map[string]bool{"bench": true, "bench-fit": true, "release": true, "worker": true}
+// readNoSettings are the commands that never see a workspace's secrets, or that the scripts for Slurm and for downloads cover.
+var readNoSettings = map[string]bool{"bench": true, "download": true, "bench-fit": true, "release": true, "worker": true}
 
 func TestEveryCommandIsSearchedForSecrets(t *testing.T) {
 	const script = "testdata/script/secrets_everywhere.txtar"

@@ -22,11 +22,12 @@ var (
 	})
 	// secretFlag matches an argument whose value is the next one.
 	secretFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^--?[\w-]*` + secretWord + `$`) })
-	// secretsWithin each match what leads up to a secret, and then the secret. The first two cannot match plain prose.
+	// secretsWithin each match what leads up to a secret, and then the secret. The first three cannot match plain prose.
 	secretsWithin = sync.OnceValue(func() []*regexp.Regexp {
 		return []*regexp.Regexp{
-			regexp.MustCompile(`(` + secretName + `=|://[^/\s:@]+:)(` + secretValue + `|[^\s@/]+@|\S+)`),
+			regexp.MustCompile(`(` + secretName + `=|://[^/\s:@]+:)(` + secretValue + `|[^\s/]+@|\S+)`),
 			regexp.MustCompile(`(https?://)([^/\s:@]+@)`),
+			regexp.MustCompile(`(?i)([?&](?:[\w-]*signature|sig|key|auth)=)([^&#\s]+)`),
 			regexp.MustCompile(`((?:^|\s)--?[\w-]*` + secretWord + `\s+|(?i:authorization:\s*(?:(?:bearer|basic|token)\s+)?|\bbearer\s+)|` +
 				secretWord + `:\s+|(?i:name\s+)[\w ]*` + secretName + `\s+value\s+)(` + secretValue + `|\S+)`),
 		}
@@ -80,7 +81,7 @@ func replaceSecrets(value string, patterns []*regexp.Regexp, with func(found str
 
 // Scrub blanks out what a message quotes as NAME=secret or within an address. It is for settings that were refused before they could be hidden.
 func Scrub(message string) string {
-	return replaceSecrets(message, secretsWithin()[:2], func(string) string { return blank })
+	return replaceSecrets(message, secretsWithin()[:3], func(string) string { return blank })
 }
 
 // HideList is Hide for a list of words, in which a flag may be followed by its value.

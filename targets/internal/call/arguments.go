@@ -18,7 +18,8 @@ const (
 	Lines                       // text with a row on each line
 	PGN
 	JSON
-	Player // a net or a tune, whose target's name stands for an engine
+	Address // what is to be downloaded, which no target writes
+	Player  // a net or a tune, whose target's name stands for an engine
 )
 
 // Prepare lets the target take its arguments and flags, and leaves the further targets in Args.

@@ -31,6 +31,9 @@ type Declaration struct {
 	// Last, if set, makes the stage wait for the rest of any build that it is part of, and then gives its inputs.
 	Last func(context.Context) ([]artifacts.Input, error)
 
+	// address is set for a download.
+	address string
+
 	// Engines lists those that the stage runs.
 	Engines []EngineUse
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/manifest"
+	"github.com/kingmaker/kingmaker/recipes/download"
 )
 
 // A Made is an output of a stage that need not be declared yet.
@@ -187,7 +188,12 @@ func (d *Declaration) Maker(file string) artifacts.Input {
 }
 
 // expand returns the inputs that a file, folder or glob stands for: files on disk, and whatever other stages will write there.
+// An address stands for its download.
 func (d *Declaration) expand(ref string) (inputs []artifacts.Input, _ error) {
+	if download.IsAddress(ref) {
+		in, err := d.Download(ref)
+		return []artifacts.Input{in}, err
+	}
 	p, name := d.Plan, d.Plan.Relative(ref)
 	info, _ := os.Stat(p.Workspace.Abs(name)) // Files reports any trouble.
 	base, glob := name, "**"
