@@ -83,6 +83,9 @@ func noSecrets(ts *testscript.TestScript, negated bool, folders []string) {
 	for _, folder := range folders {
 		searched := 0
 		ts.Check(filepath.WalkDir(ts.MkAbs(folder), func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Name() == ".git" { // Its address holds a planted password.
+				return fs.SkipDir
+			}
 			if err != nil || !entry.Type().IsRegular() || entry.Name() == "kingmaker.toml" || strings.HasPrefix(entry.Name(), "planted") {
 				return err
 			}
