@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/code"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 func nothing(context.Context, recipe.Job) error { return nil }
@@ -59,7 +59,7 @@ func TestAFailureShowsNothingAndKeepsItsShards(t *testing.T) {
 				return sound(n)
 			}
 			o := r.try(r.list("rows", p, oldCode), r.plain("reader", nothing, Input{Role: "rows", Stage: "rows"}))
-			if o.State != Failed || o.Reason != "needs rows, which failed" || workspace.Exists(r.workspace.Abs("out")) {
+			if o.State != Failed || o.Reason != "needs rows, which failed" || fspath.Taken(r.workspace.Abs("out")) {
 				t.Fatalf("the reader is %s: %s", o.State, o.Reason)
 			}
 			r.shard = sound

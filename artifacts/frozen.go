@@ -10,7 +10,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
-	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -94,7 +94,7 @@ func (n *node) lostOutput(ctx context.Context, m *manifest.Manifest) string {
 		}
 	}
 	for _, out := range n.stage.Outputs {
-		if out.Path != "" && !workspace.Exists(n.session.OutputPath(out.ManifestPath())) {
+		if out.Path != "" && !fspath.Taken(n.session.OutputPath(out.ManifestPath())) {
 			return out.ManifestPath() + " is missing"
 		}
 	}

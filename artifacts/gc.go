@@ -6,7 +6,7 @@ import (
 	"syscall"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/collect"
-	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -22,7 +22,7 @@ type (
 
 // Collect removes old results from the store, within the limits.
 func (w *Workspace) Collect(ctx context.Context, limits Limits) (Collection, error) {
-	if !workspace.Exists(w.paths().StoreDir()) {
+	if !fspath.Taken(w.paths().StoreDir()) {
 		return Collection{Stages: []collect.Holding{}}, nil
 	}
 	s, err := w.open(ctx, limits.DryRun)

@@ -20,6 +20,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -254,7 +255,7 @@ func (n *node) inPlace(ctx context.Context, draft *manifest.Manifest) (current *
 		}
 		m := n.beside[out.Path]
 		switch {
-		case m == nil && !workspace.Exists(n.session.OutputPath(out.Path)):
+		case m == nil && !fspath.Taken(n.session.OutputPath(out.Path)):
 			return nil, out.Path + " is missing"
 		case m == nil:
 			return nil, out.ManifestPath() + " is missing or unreadable"
@@ -273,7 +274,7 @@ func (n *node) inPlace(ctx context.Context, draft *manifest.Manifest) (current *
 	}
 	for _, out := range withResults(draft, current).Outputs {
 		if out.Path != "" && !n.session.Holds(ctx, out) {
-			if workspace.Exists(n.session.OutputPath(out.Path)) {
+			if fspath.Taken(n.session.OutputPath(out.Path)) {
 				return nil, out.Path + " was modified"
 			}
 			return nil, out.Path + " is missing"

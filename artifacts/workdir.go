@@ -9,7 +9,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
-	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // WorkDir needs no lock of its own, since a run holds the stage's while it computes.
@@ -20,7 +20,7 @@ func (j *job) WorkDir() (string, error) {
 			return "", err
 		}
 	}
-	if workspace.Exists(j.workDir) {
+	if fspath.Taken(j.workDir) {
 		j.session.observer.Notice(j.node.stage.Name, "going on with the files of its last attempt; --force starts from nothing")
 	}
 	return j.workDir, os.MkdirAll(j.workDir, 0o777)

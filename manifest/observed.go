@@ -4,12 +4,11 @@ package manifest
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
@@ -154,10 +153,7 @@ func (o *Observed) inputs() (inputs []Input) {
 	}
 	for _, file := range o.Files {
 		if runner.By(file.By) == runner.Content && !file.System && file.Digest != (Digest{}) {
-			if rest, inHome := strings.CutPrefix(file.Path, "~/"); inHome {
-				home, _ := os.UserHomeDir()
-				file.Path = filepath.ToSlash(filepath.Join(home, rest))
-			}
+			file.Path = filepath.ToSlash(fspath.ExpandHome(file.Path))
 			inputs = append(inputs, Input{File: File{Path: file.Path, Digest: file.Digest}, Observed: true})
 		}
 	}

@@ -24,6 +24,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
@@ -140,7 +141,7 @@ func (c *objectCache) entry(ctx context.Context, name string, by runner.By) ledg
 		file, _ = exec.LookPath(name)
 	}
 	sum, _ := c.digestOf(ctx, file) // Only a file has one.
-	return ledgerEntry{name, by, sum, exists(file)}
+	return ledgerEntry{name, by, sum, fspath.Exists(file)}
 }
 
 // objectSettings returns the variables that send a build's compilers through the cache, if there is one.

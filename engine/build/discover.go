@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
@@ -108,7 +109,7 @@ func (a *attempt) candidate(name string, info fs.FileInfo) (c candidate, ok bool
 	switch {
 	case err != nil, kind == classSuffix && !hasMain(content):
 		return c, false
-	case kind == ".dll" && !exists(a.path(strings.TrimSuffix(name, kind)+".runtimeconfig.json")):
+	case kind == ".dll" && !fspath.Exists(a.path(strings.TrimSuffix(name, kind)+".runtimeconfig.json")):
 		return c, false
 	case isScript && !mentionsEngine.Match(content) && !mainScript.MatchString(path.Base(name)):
 		return c, false // A script that has nothing to do with engines may do anything when it is run.

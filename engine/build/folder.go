@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
@@ -43,7 +44,7 @@ const (
 // Only there does a folder last, for builds with the same key, which may be empty.
 func newFolder(job recipe.Job, avoid []string, key string) (folder, error) {
 	var own string
-	if cache, err := os.UserCacheDir(); err == nil && exists(filepath.Dir(cache)) {
+	if cache, err := os.UserCacheDir(); err == nil && fspath.Exists(filepath.Dir(cache)) {
 		own = filepath.Join(cache, "kingmaker")
 	}
 	for _, parent := range []string{own, os.TempDir(), "/tmp", "/var/tmp"} {
@@ -75,11 +76,6 @@ func realPath(path string) string {
 		return real
 	}
 	return path
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // takeOver returns a folder that an earlier build with this key has left. Its ledger is taken out,

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
@@ -49,7 +50,7 @@ func (a *attempt) lastAdded() (names, next string) {
 func (a *attempt) copyAdded() error {
 	a.added = slices.DeleteFunc(a.added, func(name string) bool {
 		_, copyable := a.p.find(name)
-		return !copyable || exists(a.path(name))
+		return !copyable || fspath.Exists(a.path(name))
 	})
 	a.addedAt = map[string]time.Time{}
 	for _, name := range a.added {
@@ -112,7 +113,7 @@ func (a *attempt) sought() []string {
 	for _, name := range made {
 		delete(names, name)
 	}
-	maps.DeleteFunc(names, func(name string, _ bool) bool { return !slices.Contains(a.added, name) && exists(a.path(name)) })
+	maps.DeleteFunc(names, func(name string, _ bool) bool { return !slices.Contains(a.added, name) && fspath.Exists(a.path(name)) })
 	return slices.Sorted(maps.Keys(names))
 }
 

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
@@ -86,7 +87,7 @@ func (a *attempt) addStanding(name string) {
 		return
 	}
 	a.standing = append(a.standing, name)
-	if !exists(a.path(name)) && !slices.Contains(a.added, name) {
+	if !fspath.Exists(a.path(name)) && !slices.Contains(a.added, name) {
 		a.added = append(a.added, name)
 	}
 }
@@ -123,7 +124,7 @@ func bareTargets(database string) (targets []string) {
 // dateStanding makes those targets as new as placed files, which make takes as they are.
 func (a *attempt) dateStanding() error {
 	for _, name := range a.standing {
-		if err := os.Chtimes(a.path(name), placedDate, placedDate); err != nil && exists(a.path(name)) {
+		if err := os.Chtimes(a.path(name), placedDate, placedDate); err != nil && fspath.Exists(a.path(name)) {
 			return err
 		}
 	}

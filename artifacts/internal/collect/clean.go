@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -89,7 +90,7 @@ func (c *cleaner) clean(ctx context.Context, m *manifest.Manifest, file string) 
 // unedited returns the paths of the outputs that are as they were written, and notes the others.
 func (c *cleaner) unedited(ctx context.Context, outputs []manifest.Output) (paths []string) {
 	for _, out := range outputs {
-		if c.seen[out.Path] || !workspace.Exists(c.dir.Abs(out.Path)) {
+		if c.seen[out.Path] || !fspath.Taken(c.dir.Abs(out.Path)) {
 			continue
 		}
 		c.seen[out.Path] = true

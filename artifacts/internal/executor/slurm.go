@@ -17,6 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // WorkerName is the name under which nodes run their copy of the program.
@@ -72,7 +73,7 @@ func (c *Slurm) workerProgram(ctx context.Context) (string, error) {
 
 func (c *Slurm) copyProgram(own string, sum digest.Digest) (string, error) {
 	program := c.dir.Store.Path(path.Join(store.Cluster, "programs", sum.String(), WorkerName))
-	if workspace.Exists(program) {
+	if fspath.Taken(program) {
 		return program, nil
 	}
 	dir, err := c.dir.Store.Scratch()

@@ -18,6 +18,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -43,11 +44,7 @@ type Checker struct {
 
 // abs returns where a manifest's path lies.
 func (c Checker) abs(name string) string {
-	if rest, inHome := strings.CutPrefix(name, "~/"); inHome {
-		home, _ := os.UserHomeDir()
-		return filepath.Join(home, rest)
-	}
-	return workspace.Paths{Root: c.Root}.Abs(name)
+	return workspace.Paths{Root: c.Root}.Abs(fspath.ExpandHome(name))
 }
 
 func (c Checker) ignores(name string) bool {
@@ -198,5 +195,5 @@ func isModule(dir string, entry fs.DirEntry) bool {
 	if ext := filepath.Ext(entry.Name()); ext != "" {
 		return ext == ".py" || ext == ".pyc" || ext == ".so"
 	}
-	return !entry.Type().IsRegular() && workspace.Exists(filepath.Join(dir, entry.Name(), "__init__.py"))
+	return !entry.Type().IsRegular() && fspath.Taken(filepath.Join(dir, entry.Name(), "__init__.py"))
 }

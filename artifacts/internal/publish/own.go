@@ -10,6 +10,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/collect"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -66,7 +67,7 @@ func (o *ownFiles) precious(ctx context.Context, paths []string, m *manifest.Man
 		secured[m.Key] = true // The user asked for just that result to be replaced.
 	}
 	for _, path := range paths {
-		if !workspace.Exists(o.stage.OutputPath(path)) {
+		if !fspath.Taken(o.stage.OutputPath(path)) {
 			continue
 		}
 		old := o.writer(ctx, path)
@@ -106,7 +107,7 @@ func (o *ownFiles) obsolete(m *manifest.Manifest) []string {
 	var paths []string
 	for _, old := range earlier {
 		for _, out := range old.Outputs {
-			if path, _ := workspace.PathOf(out.Name, m.Declared...); path == out.Path && !listed[path] && workspace.Exists(o.stage.OutputPath(path)) {
+			if path, _ := workspace.PathOf(out.Name, m.Declared...); path == out.Path && !listed[path] && fspath.Taken(o.stage.OutputPath(path)) {
 				listed[path] = true
 				paths = append(paths, path)
 			}

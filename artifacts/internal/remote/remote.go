@@ -7,9 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // A Backend holds files, whose names are clean relative paths with slashes. It
@@ -81,14 +82,7 @@ func Open(s Settings, base string) (Backend, error) {
 		}
 		return &retrying{Backend: bucket, pause: firstPause}, nil
 	}
-	dir := filepath.FromSlash(s.Remote)
-	if rest, ok := strings.CutPrefix(s.Remote, "~/"); ok {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return nil, err
-		}
-		dir = filepath.Join(home, rest)
-	}
+	dir := filepath.FromSlash(fspath.ExpandHome(s.Remote))
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(base, dir)
 	}

@@ -4,13 +4,13 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -72,12 +72,6 @@ func (d *Dir) Holds(ctx context.Context, out manifest.Output) bool {
 	return err == nil && entry.Digest == out.Digest
 }
 
-// Exists reports whether anything, even a broken link, stands at a path.
-func Exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // Within reports whether a path is dir or lies below it.
 func Within(path, dir string) bool {
 	return strings.HasPrefix(path+string(filepath.Separator), dir+string(filepath.Separator))
@@ -85,7 +79,7 @@ func Within(path, dir string) bool {
 
 // Remove deletes a file, unless it is gone already.
 func Remove(path string) error {
-	if err := busyfile.Remove(path); err != nil && Exists(path) {
+	if err := busyfile.Remove(path); err != nil && fspath.Taken(path) {
 		return err
 	}
 	return nil

@@ -83,7 +83,7 @@ func (t *Tables) holds(m material) bool {
 // Close unmaps the files.
 func (t *Tables) Close() (err error) {
 	for _, table := range t.byMaterial {
-		err = errors.Join(err, table.file.Close())
+		err = errors.Join(err, table.file.Unmap())
 	}
 	return err
 }

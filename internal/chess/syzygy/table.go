@@ -11,9 +11,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"os"
+
+	"github.com/edsrzf/mmap-go"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/sys/mmap"
 )
 
 const (
@@ -28,7 +30,7 @@ var errDamaged = errors.New("it is damaged; fetch it again")
 
 type table struct {
 	name  string
-	file  *mmap.File
+	file  mmap.MMap
 	sides int
 	// sections are in the order of the leading pawn's file, and then of the side to move.
 	sections []section
@@ -65,13 +67,18 @@ func (s *scanner) number(size uint64) uint64 {
 func (s *scanner) align(to uint64) { s.at += -s.at % to }
 
 func openTable(file File, m material) (*table, error) {
-	mapped, err := mmap.Open(file.Path)
+	opened, err := os.Open(file.Path)
 	if err != nil {
 		return nil, err
 	}
+	defer func() { _ = opened.Close() }() // The mapping outlives it.
+	mapped, err := mmap.Map(opened, mmap.RDONLY, 0)
+	if err != nil {
+		return nil, fmt.Errorf("%s is empty, or cannot be mapped into memory: %w", file.Name, err)
+	}
 	t := &table{name: file.Name, file: mapped}
-	if err := t.parse(mapped.Data, m); err != nil {
-		return nil, errors.Join(err, mapped.Close())
+	if err := t.parse(mapped, m); err != nil {
+		return nil, errors.Join(err, mapped.Unmap())
 	}
 	return t, nil
 }

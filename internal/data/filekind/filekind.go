@@ -31,6 +31,7 @@ var others = []struct {
 	{"a program", `^(\x7fELF|MZ.\x00)`, "an engine goes in a table [engines.NAME]"},
 	{PGN, `(?m)^\s*(\[\w+ "|1\. ?[a-hN][a-h]?[34]\b)`, "`kingmaker games --pgn FILE` reads it, and `positions` makes records of it"},
 	{EPD, `(?m)^\s*\w+(/\w+){7} [wb] `, "`kingmaker suite` takes it as tests, and `book` and `selfplay` as openings"},
+	{"text in UTF-16 with no byte order mark", `^\x00?([\t-~]\x00){8}`, "save it as UTF-8"},
 	{"binary data", `\x00`, "if it is a database such as ChessBase's or Scid's, export its games as PGN"},
 }
 

@@ -106,12 +106,11 @@ func (s *Stage) Read(name string, value float64, after int, unit string) {
 	c.Points, c.read = append(c.Points, [2]float64{float64(after), value}), c.read+1
 }
 
-// Pace returns the units done in a second and the time left, each 0 until it is known.
-func (s *Stage) Pace(now time.Time) (rate float64, left time.Duration) {
+// Rate returns the units done in a second, or 0 until that is known.
+func (s *Stage) Rate(now time.Time) float64 {
 	elapsed := now.Sub(s.Since) - settling
 	if s.Done <= s.From || elapsed <= 0 {
-		return 0, 0
+		return 0
 	}
-	rate = float64(s.Done-s.From) / elapsed.Seconds()
-	return rate, time.Duration(float64(max(0, s.Total-s.Done)) / rate * float64(time.Second))
+	return float64(s.Done-s.From) / elapsed.Seconds()
 }

@@ -27,7 +27,7 @@ func TestStoredWorkDoesNotCountTowardsTheRate(t *testing.T) {
 	s.Advance("pairs", 900, 1000)
 	s.Since = s.Since.Add(-10*time.Second - settling)
 	s.Advance("pairs", 920, 1000)
-	if rate, left := s.Pace(s.Since.Add(10*time.Second + settling)); rate != 2 || left != 40*time.Second {
-		t.Errorf("the rate is %g, with %v left", rate, left)
+	if rate := s.Rate(s.Since.Add(10*time.Second + settling)); rate != 2 {
+		t.Errorf("the rate is %g", rate)
 	}
 }

@@ -2,19 +2,26 @@
 //
 // Windows refuses to replace or remove such a file, and to open one that is being replaced
 // or removed. Another run, a virus scanner or an indexer soon lets go, so these functions wait
-// a little. On other systems they are those of package os.
+// a little. On other systems they are those of package os. robustio has no way to wait for an Open or a lock.
 package busyfile
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 const patience = 5 * time.Second
 
 // Retry repeats an action for as long as its file seems to be in use.
 func Retry(act func() error) error { return retry(act, isBusy, patience) }
+
+// isBusy leaves out a missing file, for which robustio also waits. Here that is an answer, and a frequent one.
+func isBusy(err error) bool { return robustio.IsEphemeralError(err) && !errors.Is(err, fs.ErrNotExist) }
 
 func retry(act func() error, busy func(error) bool, patience time.Duration) error {
 	for pause, waited := time.Millisecond, time.Duration(0); ; pause = min(2*pause, 100*time.Millisecond) {

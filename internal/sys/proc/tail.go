@@ -21,7 +21,7 @@ type Tail struct {
 	text []byte
 }
 
-const tailSize = 4096
+const tailSize = 16 << 10
 
 // Write never fails.
 func (t *Tail) Write(data []byte) (int, error) {
@@ -37,14 +37,23 @@ func (t *Tail) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+// String returns what is kept, less a first line that has lost its start.
+func (t *Tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	text := string(t.text)
+	if _, rest, _ := strings.Cut(text, "\n"); len(text) == tailSize && strings.TrimSpace(rest) != "" {
+		return rest
+	}
+	return text
+}
+
 // terminalCode matches the colours and cursor moves that programs draw progress with.
 var terminalCode = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 
 // Lines returns the last few lines that are not empty, without secrets or control characters.
 func (t *Tail) Lines(most int) []string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	text := strings.ReplaceAll(terminalCode.ReplaceAllString(secret.Mask(string(t.text)), ""), "\t", " ")
+	text := strings.ReplaceAll(terminalCode.ReplaceAllString(secret.Mask(t.String()), ""), "\t", " ")
 	lines := strings.FieldsFunc(text, unicode.IsControl)
 	return lines[max(0, len(lines)-most):]
 }

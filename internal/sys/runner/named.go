@@ -6,8 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // mostInFolder is how many files of a named folder count by their content.
@@ -32,14 +35,10 @@ func pathWords(text string) []string {
 }
 
 func withHome(word string) string {
-	for _, home := range []string{"~/", "$HOME/", "${HOME}/"} {
-		if rest, ok := strings.CutPrefix(word, home); ok {
-			dir, _ := os.UserHomeDir()
-			return filepath.Join(dir, rest)
-		}
-	}
-	return word
+	return fspath.ExpandHome(homeVariable.ReplaceAllLiteralString(word, "~/"))
 }
+
+var homeVariable = regexp.MustCompile(`^\$(HOME|\{HOME\})/`)
 
 func absolute(dir, word string) string {
 	word = withHome(word)
@@ -96,7 +95,7 @@ func (s *sorter) named() (files []namedFile) {
 	paths := slices.Clone(s.seen.Literal)
 	for _, text := range p.settings() {
 		for _, word := range pathWords(text) {
-			if path := absolute(p.Dir, word); exists(path) {
+			if path := absolute(p.Dir, word); fspath.Exists(path) {
 				paths = append(paths, path)
 			}
 		}
@@ -112,7 +111,7 @@ func (s *sorter) named() (files []namedFile) {
 		switch {
 		case s.leavesOut(path) || isSystem(path):
 		case err != nil:
-			if parent := filepath.Dir(path); exists(parent) && parent != filepath.Dir(parent) {
+			if parent := filepath.Dir(path); fspath.Exists(parent) && parent != filepath.Dir(parent) {
 				files = append(files, namedFile{File: File{Path: path, By: Absence}})
 			}
 		case info.Mode().IsRegular():
@@ -167,9 +166,4 @@ func (s *sorter) addNamed(files []namedFile) {
 			s.seen.written = append(s.seen.written, file.Path)
 		}
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

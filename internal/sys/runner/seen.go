@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 )
 
@@ -224,7 +225,7 @@ func (s *sorter) sort(a observe.Access) {
 
 // throughOwnLink reports whether the path that was named no longer leads to the file, as when the program made a link and removed it.
 func (s *sorter) throughOwnLink(a observe.Access) bool {
-	return a.Path != a.Real && a.Kind != observe.Absent && !exists(a.Path) && exists(a.Real)
+	return a.Path != a.Real && a.Kind != observe.Absent && !fspath.Exists(a.Path) && fspath.Exists(a.Real)
 }
 
 // tablebase matches endgame tables, of which an engine opens hundreds of gigabytes just to see that they are there.
@@ -262,7 +263,7 @@ func (s *sorter) foldSearches() {
 	}
 	for _, name := range names {
 		found, _ := exec.LookPath(name)
-		if _, seen := s.files[fileID{found, Content}]; found != "" && !seen || found == "" && exists(filepath.Join(dirs[0], name)) {
+		if _, seen := s.files[fileID{found, Content}]; found != "" && !seen || found == "" && fspath.Exists(filepath.Join(dirs[0], name)) {
 			continue // That was no search for a program.
 		}
 		file := s.files[fileID{found, Content}]
@@ -284,7 +285,7 @@ func (s *sorter) foldFolders() {
 		if id.by == Absence && (strings.HasPrefix(id.path, "/usr/lib/gcc/") || strings.HasPrefix(id.path, "/usr/") && strings.HasSuffix(id.path, ".gch")) {
 			delete(s.files, id) // Only another compiler would put anything there.
 		} else if id.by == Absence && strings.HasPrefix(id.path, "/usr/") {
-			for delete(s.files, id); !exists(filepath.Dir(file.Path)); {
+			for delete(s.files, id); !fspath.Exists(filepath.Dir(file.Path)); {
 				file.Path = filepath.Dir(file.Path)
 			}
 			missing = append(missing, file)

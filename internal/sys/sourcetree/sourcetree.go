@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // A Tree is a folder of sources, and the rules for what belongs.
@@ -153,17 +155,12 @@ func (t Tree) Unlisted(name string) (file string, chosen bool) {
 		return "", false
 	}
 	for dir := file; len(dir) > len(t.Dir); dir = filepath.Dir(dir) {
-		if slices.Contains(t.Skip, dir) || slices.ContainsFunc(buildFolderMarks, func(mark string) bool { return exists(filepath.Join(dir, mark)) }) {
+		if slices.Contains(t.Skip, dir) || slices.ContainsFunc(buildFolderMarks, func(mark string) bool { return fspath.Exists(filepath.Join(dir, mark)) }) {
 			return "", false
 		}
 	}
-	if stem, ok := strings.CutSuffix(file, ".d"); ok && exists(stem+".o") {
+	if stem, ok := strings.CutSuffix(file, ".d"); ok && fspath.Exists(stem+".o") {
 		return "", false
 	}
 	return file, !t.excludes(name) && (len(t.Sources) == 0 || matches(t.Sources, name))
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -52,30 +52,34 @@ func (m *meter) update(unit string, done, total int64) {
 	m.unit, m.done, m.total = unit, done, total
 }
 
-func (m *meter) amount(n int64) string {
-	if m.unit == "bytes" {
-		return Bytes(n)
+// Pace gives the amount done, the rate in units a second, and the time left, as far as they are known.
+func Pace(unit string, done, total int64, rate float64) string {
+	amount := func(n int64) string {
+		if unit == "bytes" {
+			return Bytes(n)
+		}
+		return Number(n) + " " + unit
 	}
-	return Number(n) + " " + m.unit
+	text := amount(done)
+	if total > 0 {
+		text = fmt.Sprintf("%d%% of %s", 100*done/total, amount(total))
+	}
+	if rate >= 10 {
+		text += ", " + amount(int64(rate)) + "/s"
+	} else if rate > 0 {
+		text += fmt.Sprintf(", %.2g %s/s", rate, unit)
+	}
+	if rate > 0 && total > done {
+		text += ", " + Duration(time.Duration(float64(total-done)/rate*float64(time.Second))) + " left"
+	}
+	return text
 }
 
-// String gives the amount done, the rate and the time left, as far as they are known.
 func (m *meter) String() string {
 	elapsed := time.Since(m.since)
 	text := Duration(elapsed)
 	if m.done > 0 {
-		text = m.amount(m.done)
-		if m.total > 0 {
-			text = fmt.Sprintf("%d%% of %s", 100*m.done/m.total, m.amount(m.total))
-		}
-		if rate := float64(m.done) / elapsed.Seconds(); rate >= 10 {
-			text += ", " + m.amount(int64(rate)) + "/s"
-		} else {
-			text += fmt.Sprintf(", %.2g %s/s", rate, m.unit)
-		}
-		if m.total > m.done {
-			text += ", " + Duration(time.Duration(float64(elapsed)*float64(m.total-m.done)/float64(m.done))) + " left"
-		}
+		text = Pace(m.unit, m.done, m.total, float64(m.done)/elapsed.Seconds())
 	}
 	if m.standing != "" {
 		text += "; " + Clean(m.standing)

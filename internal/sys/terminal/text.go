@@ -6,40 +6,24 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // Number groups digits in threes.
-func Number(n int64) string {
-	text := strconv.FormatInt(n, 10)
-	for at := len(text) - 3; at > 0 && text[at-1] != '-'; at -= 3 {
-		text = text[:at] + "," + text[at:]
-	}
-	return text
-}
+func Number(n int64) string { return humanize.Comma(n) }
 
-// Plural writes a count of things whose plural ends in s.
+// Plural writes a count of things.
 func Plural(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return Number(int64(n)) + " " + thing + "s"
+	return Number(int64(n)) + " " + english.PluralWord(n, thing, "")
 }
 
 // Bytes writes a size with a decimal prefix.
-func Bytes(n int64) string {
-	if n < 1000 {
-		return fmt.Sprintf("%d B", n)
-	}
-	size, prefixes := float64(n)/1000, "kMGTPE"
-	for size >= 999.95 {
-		size, prefixes = size/1000, prefixes[1:]
-	}
-	return fmt.Sprintf("%.1f %cB", size, prefixes[0])
-}
+func Bytes(n int64) string { return humanize.Bytes(uint64(max(0, n))) }
 
 // Duration writes a time to as many digits as a reader cares for.
 func Duration(d time.Duration) string {

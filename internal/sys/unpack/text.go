@@ -10,24 +10,18 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Text undoes the ways of saving text that show at its start: it drops a byte
-// order mark, turns UTF-16 into UTF-8, and turns CR into LF where CR alone ends
+// order mark, turns UTF-16 that has one into UTF-8, and turns CR into LF where CR alone ends
 // the lines. CRLF and Latin-1 pass unchanged; see String.
 func Text(r io.Reader) io.Reader {
 	buffered, head := peek(r)
-	switch {
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), zerosAt(head, 1):
-		buffered, head = peek(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(buffered))
-	case bytes.HasPrefix(head, []byte("\xfe\xff")), zerosAt(head, 0):
-		buffered, head = peek(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(buffered))
+	if len(head) > 0 && head[0] >= utf8.RuneSelf { // Other text has no mark, and is spared the copying.
+		buffered, head = peek(transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)))
 	}
-	carriageReturns := bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(bytes.TrimSuffix(head, []byte{'\r'}), '\r') >= 0
-	if bytes.HasPrefix(head, []byte("\xef\xbb\xbf")) {
-		_, _ = buffered.Discard(3) // They are in the buffer.
-	}
-	if carriageReturns {
+	if bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(bytes.TrimSuffix(head, []byte{'\r'}), '\r') >= 0 {
 		return &lineFeeds{Reader: buffered}
 	}
 	return buffered
@@ -51,17 +45,6 @@ func (r *stickyReader) Read(p []byte) (n int, err error) {
 		n, r.err = r.Reader.Read(p)
 	}
 	return n, r.err
-}
-
-// zerosAt recognises ASCII in UTF-16 that has no byte order mark.
-func zerosAt(head []byte, parity int) bool {
-	const sample = 16
-	for i := range sample {
-		if len(head) < sample || (head[i] == 0) != (i&1 == parity) {
-			return false
-		}
-	}
-	return true
 }
 
 // lineFeeds turns CR, and any CRLF further on, into LF.

@@ -121,9 +121,7 @@ func TestTextEncodings(t *testing.T) {
 	const text = "[White \"Zoë\"]\n\n" + game
 	forms := []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r"), strings.Replace(text, "ë", "\xeb", 1)}
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
-		for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
-			forms = append(forms, must(unicode.UTF16(order, mark).NewEncoder().String(text)))
-		}
+		forms = append(forms, must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)))
 	}
 	for _, form := range forms {
 		if got, err := readBack(t, []byte(form), OpenText); String([]byte(got)) != text || err != nil {

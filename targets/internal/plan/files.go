@@ -14,6 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/rawfs"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -23,12 +24,7 @@ const ManifestSuffix = manifest.Suffix
 
 // CleanPath gives a configured path the one form that manifests use. It expands ~, which no shell has done in a file.
 func CleanPath(name string) string {
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(name), "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			name = filepath.Join(home, rest)
-		}
-	}
-	return filepath.ToSlash(filepath.Clean(name))
+	return filepath.ToSlash(filepath.Clean(fspath.ExpandHome(name)))
 }
 
 func (p *Plan) Exists(name string) bool {

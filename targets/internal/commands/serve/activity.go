@@ -40,27 +40,8 @@ func (s *server) activity(*http.Request) (activityView, error) {
 }
 
 func paceText(stage *activity.Stage, now time.Time) string {
-	amount := func(n int64) string {
-		if stage.Unit == "bytes" {
-			return terminal.Bytes(n)
-		}
-		return terminal.Number(n) + " " + stage.Unit
-	}
 	if stage.Done == 0 {
 		return "for " + terminal.Duration(max(0, now.Sub(stage.Since)))
 	}
-	text := amount(stage.Done)
-	if stage.Total > 0 {
-		text = fmt.Sprintf("%d%% of %s", 100*stage.Done/stage.Total, amount(stage.Total))
-	}
-	rate, left := stage.Pace(now)
-	if rate >= 10 {
-		text += ", " + amount(int64(rate)) + "/s"
-	} else if rate > 0 {
-		text += fmt.Sprintf(", %.2g %s/s", rate, stage.Unit)
-	}
-	if left > 0 {
-		text += ", " + terminal.Duration(left) + " left"
-	}
-	return text
+	return terminal.Pace(stage.Unit, stage.Done, stage.Total, stage.Rate(now))
 }

@@ -3,7 +3,6 @@ package serve
 // This file runs the commands that pages ask for.
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 )
@@ -60,7 +60,7 @@ type job struct {
 
 	// form is what the book's page ordered, or nil.
 	form         *bookForm
-	log          *tail
+	log          *proc.Tail
 	stop         context.CancelFunc
 	over         chan struct{}
 	began, ended time.Time
@@ -96,12 +96,13 @@ func (s *server) start(ctx context.Context, asked job, words []string) job {
 	ctx, stop := context.WithCancel(ctx)
 	j := &asked
 	j.ID, j.Command, j.State = all.count, command, running
-	j.log, j.stop, j.over, j.began = &tail{echo: s.origin.Stderr}, stop, make(chan struct{}), time.Now()
+	j.log, j.stop, j.over, j.began = &proc.Tail{}, stop, make(chan struct{}), time.Now()
 	all.list = append(all.list, j)
 	all.running.Go(func() {
 		defer close(j.over)
 		defer stop()
-		err := s.execute(ctx, words, j.log, j.log)
+		printed := io.MultiWriter(j.log, s.origin.Stderr)
+		err := s.execute(ctx, words, printed, printed)
 		s.surveys.forget()
 		all.mutex.Lock()
 		defer all.mutex.Unlock()
@@ -179,31 +180,4 @@ func (s *server) stop(_ *http.Request, o stopOrder) (struct{}, error) {
 		j.stop()
 	}
 	return struct{}{}, nil
-}
-
-// A tail keeps the last lines that it is given, and passes all on to serve's own terminal.
-type tail struct {
-	mutex sync.Mutex
-	text  []byte
-	echo  io.Writer
-}
-
-const longestTail = 16 << 10
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	_, _ = t.echo.Write(p)
-	t.text = append(t.text, p...)
-	if len(t.text) > longestTail {
-		t.text = t.text[len(t.text)-longestTail:]
-		t.text = t.text[bytes.IndexByte(t.text, '\n')+1:]
-	}
-	return len(p), nil
-}
-
-func (t *tail) String() string {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	return string(t.text)
 }

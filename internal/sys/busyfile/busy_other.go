@@ -1,5 +1,0 @@
-//go:build !windows
-
-package busyfile
-
-func isBusy(error) bool { return false }
