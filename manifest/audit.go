@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // A Verdict is what an audit makes of a file.
@@ -101,10 +102,10 @@ func (a *auditor) enter(path string) error {
 		if files, err = filesBelow(path); err != nil {
 			return fmt.Errorf("%s: %w", a.label(path), err)
 		}
-		if exists(path + Suffix) {
+		if fspath.Taken(path + Suffix) {
 			files = append(files, path+Suffix)
 		}
-	case err != nil && a.lister(path) == nil && !exists(path+Suffix):
+	case err != nil && a.lister(path) == nil && !fspath.Taken(path+Suffix):
 		return fmt.Errorf("%s %w", a.label(path), errNothing)
 	}
 	for _, file := range files {
@@ -192,7 +193,7 @@ func (a *auditor) judge(l *Link) {
 		}
 	}
 	for _, out := range l.Declared {
-		if file := l.Abs(out.Path); out.Path != "" && !out.Folder && exists(file) && !exists(file+Suffix) {
+		if file := l.Abs(out.Path); out.Path != "" && !out.Folder && fspath.Taken(file) && !fspath.Taken(file+Suffix) {
 			a.find(file, Stray, l.Stage, "its manifest is gone")
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/rawfs"
 )
 
@@ -90,7 +91,7 @@ func placeOf(root, file string, m *Manifest) place {
 			declared = out.Path
 			if out.Folder && strings.HasPrefix(filepath.Base(file), path.Base(declared)+".tool-") {
 				actual = filepath.Join(filepath.Dir(file), path.Base(declared)) // It shares its folder with another tool.
-			} else if out.Folder && !exists(actual) {
+			} else if out.Folder && !fspath.Taken(actual) {
 				actual = filepath.Dir(file) // It stands inside its folder.
 			}
 		}
@@ -106,11 +107,6 @@ func placeOf(root, file string, m *Manifest) place {
 		return place{root: actual}
 	}
 	return place{root, declared, actual}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // Made returns the link's output that has an input's content.
@@ -138,7 +134,7 @@ func (c *Chain) Follow(file string) (*Link, error) {
 		if link := c.lister(file); link != nil {
 			return c.follow(link), nil
 		}
-		if !exists(file + Suffix) {
+		if !fspath.Taken(file + Suffix) {
 			return nil, fmt.Errorf("%s has %w", c.label(file), ErrNoManifest)
 		}
 		file += Suffix

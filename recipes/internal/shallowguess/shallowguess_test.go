@@ -184,15 +184,6 @@ func TestMalformedLines(t *testing.T) {
 	}
 }
 
-// memoryFile is as much of a recipe.File as cut needs.
-type memoryFile struct {
-	recipe.File
-	text []byte
-}
-
-func (f memoryFile) Name() string                 { return "memory" }
-func (f memoryFile) Open() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(f.text)), nil }
-
 func TestAnInsertionChangesFewPieces(t *testing.T) {
 	if testing.Short() {
 		t.Skip("cuts many megabytes")
@@ -209,7 +200,7 @@ func TestAnInsertionChangesFewPieces(t *testing.T) {
 		for round, text := range [][]byte{text, append([]byte("[Event \"B\"]\n\nfirst\n\n"), text...)} {
 			var joined []byte
 			fresh := 0
-			for p, err := range cut(memoryFile{text: text}, form) {
+			for p, err := range cut(recipe.MemoryFile("memory", text), form) {
 				if err != nil || p.line != 1+bytes.Count(joined, []byte{'\n'}) || form == FENs && !bytes.HasPrefix(p.text, []byte("[Event")) {
 					t.Fatalf("%s: a piece at line %d starts with %.20q: %v", form, p.line, p.text, err)
 				}
