@@ -71,10 +71,13 @@ func openTable(file File, m material) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = opened.Close() }() // The mapping outlives it.
+	defer func() { _ = opened.Close() }()                           // The mapping outlives it.
+	if info, err := opened.Stat(); err == nil && info.Size() == 0 { // No system maps nothing.
+		return nil, errors.New("it is truncated, to 0 bytes")
+	}
 	mapped, err := mmap.Map(opened, mmap.RDONLY, 0)
 	if err != nil {
-		return nil, fmt.Errorf("%s is empty, or cannot be mapped into memory: %w", file.Name, err)
+		return nil, fmt.Errorf("it cannot be mapped into memory: %w", err)
 	}
 	t := &table{name: file.Name, file: mapped}
 	if err := t.parse(mapped, m); err != nil {
