@@ -18,7 +18,6 @@ import (
 
 	"github.com/bodgit/sevenzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
 	"github.com/ulikunitz/xz/lzma"
 )
 
@@ -88,7 +87,7 @@ func openZipped(file *zip.File) (io.ReadCloser, error) {
 	case zipLZMA:
 		r, err = openZippedLZMA(file, packed)
 	case zipXZ:
-		r, err = xz.ReaderConfig{DictCap: maxDictionary}.NewReader(packed)
+		r, err = openXZ(packed)
 	case zipZstd:
 		r, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1)) // With no goroutines, it needs no closing.
 	case zipDeflate64:

@@ -21,7 +21,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
 )
 
 // A Source is a file that can be read. Every recipe.File is one.
@@ -57,8 +57,6 @@ const (
 	maxLayers = 4
 	// maxWindow is the window of zstd --long=31.
 	maxWindow = 1 << 31
-	// maxDictionary is the largest that xz writes.
-	maxDictionary = 1536 << 20
 )
 
 var errStopped = errors.New("the caller wants no more members")
@@ -124,7 +122,7 @@ func (w walker) walk(r io.Reader, inner string, layer int) error {
 	case "bzip2":
 		return w.walk(bzip2.NewReader(buffered), inner, layer+1)
 	case "xz":
-		decoder, err := xz.ReaderConfig{DictCap: maxDictionary}.NewReader(buffered)
+		decoder, err := openXZ(buffered)
 		if err != nil {
 			return err
 		}
@@ -207,8 +205,8 @@ func describe(name string, err error) error {
 	if errors.Is(err, context.Canceled) || errors.Is(err, errBlank) || errors.As(err, new(refusal)) || errors.As(err, new(*fs.PathError)) {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	// The decoders of xz and 7z have no error value for a filter or method that they lack.
-	if text := err.Error(); strings.Contains(text, "unsupported algorithm") || strings.Contains(text, "filter count") || strings.Contains(text, "filter id") {
+	// The decoder of 7z has no error value for a method that it lacks.
+	if errors.Is(err, xz.ErrOptions) || strings.Contains(err.Error(), "unsupported algorithm") {
 		return fmt.Errorf("%s: %w", name, refusal("it is packed by a method that is not read"))
 	}
 	return fmt.Errorf("%s is truncated or corrupt (%w): fetch or pack it again", name, err)

@@ -110,7 +110,7 @@ func TestRefusalsNameTheRemedy(t *testing.T) {
 	for range maxLayers + 1 {
 		nested = compression.Gzip.Append(nil, nested)
 	}
-	for _, content := range [][]byte{nested, []byte("Rar!\x1a\x07\x00"), fixture("deflate64.zip"), fixture("password.7z"), fixture("hidden-names.7z"), fixture("delta.xz"), compression.Gzip.Append(nil, packed(t)["zip"])} {
+	for _, content := range [][]byte{nested, []byte("Rar!\x1a\x07\x00"), fixture("deflate64.zip"), fixture("password.7z"), fixture("hidden-names.7z"), compression.Gzip.Append(nil, packed(t)["zip"])} {
 		if _, err := readBack(t, content, Open); err == nil || !strings.HasSuffix(err.Error(), "unpack it first") {
 			t.Errorf("%.8q gives %v", content, err)
 		}

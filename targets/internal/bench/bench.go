@@ -47,7 +47,7 @@ var targetParts = map[string][]string{
 }
 
 // Parts lists what can be measured. The last Large take minutes or gigabytes of disk, so they are done only when named.
-var Parts = []string{"games", "model", "fens", "training", "positions", "fengen", "selfplay", "records", "peers", "cores", "noop", "append", "rebuild", "tune", "stages", "files", "scale", "scale-records"}
+var Parts = []string{"games", "packed", "model", "fens", "training", "positions", "fengen", "selfplay", "records", "peers", "cores", "noop", "append", "rebuild", "tune", "stages", "files", "scale", "scale-records"}
 
 // Large counts those parts.
 const Large = 5
@@ -76,7 +76,7 @@ func Run(ctx context.Context, o Options, report func(Row)) (err error) {
 		b.other = &bench{Options: Options{Program: o.Against, Dir: o.Dir}, games: b.games, folder: "other"}
 	}
 	others := map[string]func(context.Context) error{
-		"records": b.records, "peers": b.peers, "cores": b.cores, "noop": b.noop, "append": b.appended, "rebuild": b.rebuild,
+		"packed": b.packed, "records": b.records, "peers": b.peers, "cores": b.cores, "noop": b.noop, "append": b.appended, "rebuild": b.rebuild,
 		"selfplay": b.selfplay, "tune": b.tune, "stages": b.stages, "files": b.files, "scale": b.scale, "scale-records": b.scaleRecords,
 	}
 	for _, part := range Parts {
