@@ -106,6 +106,7 @@ func (b *batch) run(ctx context.Context, each func(recipe.Result) error) error {
 		drawErr = executor.Guarded(func() error { return b.draw(ctx, ordered, unstored) })
 	})
 
+	var weight int64
 	for t := range ordered {
 		select {
 		case <-t.Done:
@@ -118,6 +119,10 @@ func (b *batch) run(ctx context.Context, each func(recipe.Result) error) error {
 			return err
 		}
 		b.memory.Release(inMemory(t))
+		weight += t.Weight
+		if b.Passing && weight > 0 && b.Total > 0 {
+			b.job.outputs.Foresee(float64(weight) / float64(b.Total))
+		}
 	}
 	return drawErr
 }

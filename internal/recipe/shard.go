@@ -51,7 +51,7 @@ type Batch struct {
 	// Pack compresses each Out, so that a compressed output is joined from stored pieces.
 	Pack compression.Format
 	// Passing says that each Out is needed only by the call that receives it, which writes it to the stage's
-	// one output. So it is not stored once that output is too big to be copied.
+	// one output. So it is not stored once that output is too big to be copied, or by the weights is going to be.
 	Passing bool
 	// Limit bounds how many shards run at once on a machine; 0 means one a job.
 	Limit int

@@ -59,12 +59,12 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		}
 	}
 	err = posfilter.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) posfilter.Pass) recipe.Batch {
-		return recipe.Batch{Uses: uses, Tasks: func(yield func(recipe.Task, error) bool) {
+		return recipe.Batch{Uses: uses, Total: c.inputSize(), Tasks: func(yield func(recipe.Task, error) bool) {
 			err := c.eachChunk(ctx, func(i int, chunk records.Chunk) error {
 				data := recipe.Inline(chunk.Data)
 				chunk.Data = nil
 				a := args{Chunk: chunk, Pass: pass(i), Labels: c.Labels, Searched: p.Engine != nil, Skip: scores[i].Skip, SkipDamaged: p.SkipDamaged}
-				if !yield(recipe.Task{Args: a, Inputs: append([]recipe.Blob{data}, scores[i].Blobs...)}, nil) {
+				if !yield(recipe.Task{Args: a, Inputs: append([]recipe.Blob{data}, scores[i].Blobs...), Weight: data.Size}, nil) {
 					return recipe.Stop
 				}
 				return nil
@@ -79,6 +79,14 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	c.warn()
 	return pass.Explain(job)
+}
+
+// inputSize is that of the files as they are stored, and so too small for compressed ones.
+func (c *conversion) inputSize() (size int64) {
+	for _, file := range c.job.Inputs("data") {
+		size += file.Size()
+	}
+	return size
 }
 
 // eachChunk passes on each chunk of the input, with its index. If each returns recipe.Stop, it ends without error.

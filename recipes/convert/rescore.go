@@ -13,12 +13,8 @@ import (
 
 // rescore returns the scores for each chunk of the input.
 func (c *conversion) rescore(ctx context.Context, pass posfilter.Pass) (map[int]search.Answers, error) {
-	var size int64
-	for _, file := range c.job.Inputs("data") {
-		size += file.Size()
-	}
 	const fewestBytes = 2 // that a position takes in any format
-	s := search.Search{Engine: c.Engine.Asking(size / fewestBytes), Limit: c.Rescore.Limit}
+	s := search.Search{Engine: c.Engine.Asking(c.inputSize() / fewestBytes), Limit: c.Rescore.Limit}
 	return c.Labels.Search(ctx, c.job, s, "positions", 0, func(yield func(search.Question, error) bool) {
 		var asked int64
 		var leaf records.Record

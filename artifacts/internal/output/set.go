@@ -26,6 +26,8 @@ type Set struct {
 	mutex   sync.Mutex
 	outputs []*output
 	written int64
+	// outgrowing is set once the files are on course to be too big for a copy.
+	outgrowing bool
 	// sources tells which shard made an object, and held has the bytes of results that are being handed over.
 	sources map[digest.Digest]shardSource
 	held    map[digest.Digest][]byte
@@ -110,7 +112,15 @@ func (s *Set) wrote(size int) {
 func (s *Set) PastCopying() bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return s.written > max(s.copyLimit, 0)
+	return s.outgrowing || s.written > max(s.copyLimit, 0)
+}
+
+// Foresee gives up the copy early if the outputs will clearly be too big for one, given the share of the work that is done.
+func (s *Set) Foresee(done float64) {
+	const margin = 1.1
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.outgrowing = s.outgrowing || float64(s.written) > margin*done*float64(max(s.copyLimit, 0))
 }
 
 // Finish closes the outputs, and lists them and their pieces in the result, in the order of their declarations.
@@ -134,7 +144,7 @@ func (s *Set) Finish(result *record.Stage) error {
 		}
 	}
 	for _, out := range s.outputs {
-		if out.Path != "" && s.written > s.copyLimit {
+		if out.Path != "" && (s.outgrowing || s.written > s.copyLimit) {
 			result.Uncopied = true
 			continue
 		}
