@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -18,6 +19,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/results/tuneresult"
 	"github.com/kingmaker/kingmaker/internal/testing/testkit"
+	"github.com/kingmaker/kingmaker/manifest"
 )
 
 func init() {
@@ -26,6 +28,10 @@ func init() {
 	scriptCommands["tuned"] = checkTuned
 	scriptCommands["toy-work"] = checkToyWork
 	scriptCommands["same-loss"] = sameLoss
+	scriptCommands["colours-tied"] = coloursTied
+	scriptCommands["cheap-tune"] = cheapTune
+	scriptCommands["same-fall"] = sameFall
+	scriptCommands["append-lines"] = appendLines
 }
 
 // toy DIR [crlf] puts the toy engine's sources in a folder.
@@ -36,12 +42,10 @@ func copyToy(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// toy-labels PROGRAM FILE N [LINE...] writes the first N positions of some random games, with the scores that a toy gives them after the lines.
-func toyLabels(ts *testscript.TestScript, _ bool, args []string) {
+// randomPositions returns the first n of some random games.
+func randomPositions(n int) (positions []chess.Position) {
 	random := rand.New(rand.NewPCG(1, 1))
-	var positions []chess.Position
-	input := strings.Join(append(args[3:], ""), "\n")
-	for board, ply := chess.Start(), 0; len(positions) < int(numberArg(ts, args[2])); ply++ {
+	for board, ply := chess.Start(), 0; len(positions) < n; ply++ {
 		moves := board.AppendMoves(nil)
 		if len(moves) == 0 || ply == 120 {
 			board, ply = chess.Start(), 0
@@ -49,9 +53,19 @@ func toyLabels(ts *testscript.TestScript, _ bool, args []string) {
 		}
 		board.Play(moves[random.IntN(len(moves))])
 		if ply > 10 && ply%5 == 0 && !board.InCheck() {
-			positions, input = append(positions, board), input+"position fen "+board.FEN()+"\neval\n"
+			positions = append(positions, board)
 		}
 	}
+	return positions
+}
+
+// toy-labels PROGRAM FILE N [LINE...] writes N random positions, with the scores that a toy gives them after the lines.
+func toyLabels(ts *testscript.TestScript, _ bool, args []string) {
+	positions, lines := randomPositions(int(numberArg(ts, args[2]))), args[3:]
+	for _, position := range positions {
+		lines = append(lines, "position fen "+position.FEN(), "eval")
+	}
+	input := strings.Join(lines, "\n") + "\n"
 	cmd := exec.Command(ts.MkAbs(args[0]))
 	cmd.Stdin = strings.NewReader(input)
 	out, err := cmd.Output()
@@ -95,4 +109,39 @@ func sameLoss(ts *testscript.TestScript, negated bool, args []string) {
 	t, l := resultIn[tuneresult.Tune](ts, args[0]), resultIn[tuneresult.Loss](ts, args[1])
 	same := math.Abs(t.LossAfter-l.CandidateLoss)+math.Abs(t.LossBefore-l.BaselineLoss) < 1e-7 && t.LossAfter < t.LossBefore
 	expect(ts, negated, same, "the tune states %g and %g, and the comparison %g and %g", t.LossBefore, t.LossAfter, l.BaselineLoss, l.CandidateLoss)
+}
+
+// colours-tied FILE TABLE checks that the second half of a table is the first negated.
+func coloursTied(ts *testscript.TestScript, negated bool, args []string) {
+	var values []float64
+	for _, p := range resultIn[tuneresult.Tune](ts, args[0]).Parameters {
+		if p.Table == args[1] {
+			values = append(values, p.After)
+		}
+	}
+	tied := slices.EqualFunc(values[:len(values)/2], values[len(values)/2:], func(white, black float64) bool { return white == -black })
+	expect(ts, negated, tied && len(values) > 0, "%s is %v", args[1], values)
+}
+
+// cheap-tune FILE EVALUATIONS TRIALS bounds a tune's evaluations a position, and its lists of values, each of which may be a build.
+func cheapTune(ts *testscript.TestScript, negated bool, args []string) {
+	t := resultIn[tuneresult.Tune](ts, args[0])
+	made, err := manifest.Read(ts.MkAbs(args[0]) + manifest.Suffix)
+	ts.Check(err)
+	each, trials := float64(t.Evaluations)/float64(t.Positions+t.HeldOut), made.Counts.Get("trials")
+	ts.Logf("%.1f evaluations a position, and %d trials", each, trials)
+	expect(ts, negated, each <= numberArg(ts, args[1]) && float64(trials) <= numberArg(ts, args[2]), "that is too many")
+}
+
+// same-fall FILE OTHER SHARE checks that a tune's held-out loss fell by that share of another's.
+func sameFall(ts *testscript.TestScript, negated bool, args []string) {
+	t, other := resultIn[tuneresult.Tune](ts, args[0]), resultIn[tuneresult.Tune](ts, args[1])
+	share := (t.LossBefore - t.LossAfter) / (other.LossBefore - other.LossAfter)
+	ts.Logf("the loss fell by %.3f of the other's fall", share)
+	expect(ts, negated, share >= numberArg(ts, args[2]), "that is too little")
+}
+
+// append-lines FILE LINE... adds to a file.
+func appendLines(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(ts.ReadFile(args[0])+strings.Join(args[1:], "\n")+"\n"), 0o666))
 }

@@ -142,9 +142,6 @@ func (b *Rebuilder) forgetPrograms(keep int) {
 	}
 }
 
-// ErrFailed means that the build's command failed.
-var ErrFailed = errors.New("the changed sources do not build")
-
 // Build returns the binary, and then the files that go beside it, for the sources with these texts in place of their own.
 func (b *Rebuilder) Build(ctx context.Context, texts map[string]string) ([]recipe.File, error) {
 	name := "program-" + digest.OfString(fmt.Sprintf("%q", texts)).String()
@@ -174,7 +171,7 @@ func (b *Rebuilder) make(ctx context.Context, texts map[string]string, dir strin
 			b.folder.lasts = false // A compiler that was killed may have left half an object.
 			return ctx.Err()
 		} else if b.err != nil {
-			return fmt.Errorf("%w: %w", ErrFailed, b.failure())
+			return b.failure()
 		}
 	}
 	program, err := b.p.collect(b.tree)

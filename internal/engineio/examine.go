@@ -34,6 +34,7 @@ const (
 	AbilityDump     = "dump"
 	AbilityForgets  = "forgets"
 	AbilityScores   = "scores"
+	AbilityTune     = "tune"
 )
 
 // Examine tries each kind of limit, the static score and the dump. Its error is
@@ -70,6 +71,9 @@ func (s *Session) Examine(ctx context.Context) (About, []Ability, error) {
 	if obeyed != (Limit{}) {
 		abilities = append(abilities, s.describeScores(ctx, obeyed))
 	}
+	detail, err = s.describeTuning(ctx)
+	s.crash = nil // Any crash has been reported above.
+	add(AbilityTune, detail, err)
 	return about, abilities, ctx.Err()
 }
 

@@ -131,6 +131,9 @@ func (s *Session) Scores(ctx context.Context, scoring Scoring, positions []*ches
 	faults, mostFaults := 0, 1+len(positions)/200
 	for _, position := range positions {
 		eval, leaf, err := s.shallowScore(ctx, position, scoring.Search)
+		if IsFault(err) && faults < mostFaults { // It gets a new process, as in Analyse.
+			eval, leaf, err = s.shallowScore(ctx, position, scoring.Search)
+		}
 		if IsFault(err) && faults < mostFaults {
 			faults++
 		} else if IsFault(err) {
@@ -158,7 +161,7 @@ func (s *Session) shallowScore(ctx context.Context, position *chess.Position, li
 	var first writtenLine
 	var variation string
 	result, err := s.play(ctx, Turn{}, func(line string, t *thinking) error {
-		if best := t.lines[1]; best.score.Known && (!first.score.Known || best.depth == first.depth) && best != first {
+		if best := t.best(); best.score.Known && (!first.score.Known || best.depth == first.depth) && best != first {
 			first, variation = best, line
 		}
 		return nil
@@ -186,7 +189,10 @@ func (s *Session) continueWith(position *chess.Position, limit Limit) {
 	if size, ok := SmallestHash(*s.protocol.about()); ok && !told {
 		s.protocol.setOption("Hash", size)
 	}
-	s.game = game{start: *position, chess960: chess960, limit: limit, told: told}
+	if u, ok := s.protocol.(*uci); ok {
+		u.position, u.goCommand = u.position[:0], ""
+	}
+	s.game = game{start: *position, now: *position, chess960: chess960, limit: limit, told: told}
 }
 
 // SmallestHash returns the least value of the option Hash that holds a table, if the engine has that option.
@@ -236,3 +242,28 @@ func (s *Session) QueenScore(ctx context.Context, limit Limit) (int, error) {
 
 // HasOption reports whether the settings give the option a value.
 func (s Settings) HasOption(name string) bool { return s.option(name) != "" }
+
+// describeTuning says how a tuner would score positions, and what that and a start of the engine cost.
+func (s *Session) describeTuning(ctx context.Context) (string, error) {
+	const enough, mostPositions = 100 * time.Millisecond, 2000
+	scoring, err := s.FindScoring(ctx)
+	if err != nil {
+		return "", err
+	}
+	s.stop(quitGrace)
+	began := time.Now()
+	positions := lopsidedPositions()
+	if _, err := s.Scores(ctx, scoring, positions[:1]); err != nil {
+		return "", err
+	}
+	start := time.Since(began)
+	for ; ; positions = slices.Repeat(positions, 5) {
+		began = time.Now()
+		if _, err := s.Scores(ctx, scoring, positions); err != nil {
+			return "", err
+		}
+		if took := time.Since(began); took > enough || len(positions) > mostPositions {
+			return fmt.Sprintf("a start takes %.0f ms, and a score from %s %.3f ms", 1000*start.Seconds(), scoring, 1000*took.Seconds()/float64(len(positions))), nil
+		}
+	}
+}

@@ -61,24 +61,25 @@ type page struct {
 	Problems []string
 	Tiles    []tile
 
-	Experiments *experimentsView
-	Studies     []*studyView
-	Gates       []gateView
-	Tournaments []tournamentView
-	Bisections  []bisectView
-	SPSAs       []spsaView
-	Tunes       []tuneView
-	Losses      []lossView
-	Suites      []suiteView
-	Books       []bookView
-	Nets        []netView
-	Generations []generationsView
-	GameSets    []gamesView
-	Funnels     []funnel
-	Stats       []statsView
-	Checks      []check
-	Graph       graph
-	Built       []*stage
+	Experiments  *experimentsView
+	Improvements []improveView
+	Studies      []*studyView
+	Gates        []gateView
+	Tournaments  []tournamentView
+	Bisections   []bisectView
+	SPSAs        []spsaView
+	Tunes        []tuneView
+	Losses       []lossView
+	Suites       []suiteView
+	Books        []bookView
+	Nets         []netView
+	Generations  []generationsView
+	GameSets     []gamesView
+	Funnels      []funnel
+	Stats        []statsView
+	Checks       []check
+	Graph        graph
+	Built        []*stage
 }
 
 // A tile is a headline figure that links to its section.
@@ -128,7 +129,7 @@ func draw(ctx context.Context, inputs recipe.Files, p Params) (*page, error) {
 		return nil, err
 	}
 	view := &page{Title: cmp.Or(p.Title, "Kingmaker report"), Built: w.built(), Graph: drawGraph(w.stages)}
-	for _, add := range []func(*page, *workspace){addGames, addStudies, addTunes, addMatches, addRankings, addSPSAs, addNets, addFunnels, addStats, addChecks, addExperiments, addHeading} {
+	for _, add := range []func(*page, *workspace){addImprovements, addGames, addStudies, addTunes, addMatches, addRankings, addSPSAs, addNets, addFunnels, addStats, addChecks, addExperiments, addHeading} {
 		add(view, w)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

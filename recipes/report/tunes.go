@@ -51,11 +51,7 @@ func addTunes(p *page, w *workspace) {
 			v.Mark.Warnings = slices.DeleteFunc(slices.Clone(v.Mark.Warnings), func(text string) bool { return text == tuneresult.PeoplesGames })
 			v.Warning = strings.ToUpper(tuneresult.PeoplesGames[:1]) + tuneresult.PeoplesGames[1:]
 		}
-		for _, table := range v.Tables() {
-			v.Weights = append(v.Weights, newWeightTable(table))
-		}
-		v.Curve = roundsPlot(v.Tune)
-		p.Tunes = append(p.Tunes, v)
+		p.Tunes = append(p.Tunes, v.withTables())
 		if v.LossBefore > 0 {
 			p.Tiles = append(p.Tiles, tile{signed(1, 100*(v.LossAfter/v.LossBefore-1)) + "%", "held-out loss after " + s.Name, "tune", ""}.of(s))
 		}
@@ -67,6 +63,14 @@ func addTunes(p *page, w *workspace) {
 			p.Losses = append(p.Losses, v)
 		}
 	}
+}
+
+func (v tuneView) withTables() tuneView {
+	for _, table := range v.Tables() {
+		v.Weights = append(v.Weights, newWeightTable(table))
+	}
+	v.Curve = roundsPlot(v.Tune)
+	return v
 }
 
 func newWeightTable(parameters []tuneresult.Parameter) weightTable {

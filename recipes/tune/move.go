@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/tuning/fit"
 )
@@ -28,10 +30,10 @@ func (t *tuner) takeBest(ctx context.Context, f *fit.Fit, stdErrors []float64) (
 	if err != nil {
 		return 0, err
 	}
-	predicted, least := before, before
+	predicted, least, moved := before, before, false
 	tried := [][]float64{from}
 	for i, r := range slices.Concat(curvedReaches, shortReaches) {
-		if short := i >= len(curvedReaches); short && least < before || !short && i > 0 && !t.anyCurved() {
+		if short := i >= len(curvedReaches); short && moved || !short && i > 0 && !t.anyCurved() {
 			continue
 		}
 		steps, values, err := t.move(f, stdErrors, from, r)
@@ -45,10 +47,17 @@ func (t *tuner) takeBest(ctx context.Context, f *fit.Fit, stdErrors []float64) (
 		if err != nil {
 			return 0, err
 		}
-		if !t.fillGaps(evals, fromEvals) || t.loss(evals) >= least {
+		if !t.fillGaps(evals, fromEvals) {
 			continue
 		}
-		t.values, t.heldOut.Evals, least = values, evals, t.loss(evals)
+		bar := least
+		if t.p.Gated && !moved && f.Gain > 0 {
+			bar += 1.5 * t.stdErrorOfChange(fromEvals, evals)
+		}
+		if t.loss(evals) >= bar {
+			continue
+		}
+		t.values, t.heldOut.Evals, least, moved = values, evals, t.loss(evals), true
 		foretold, err := f.Predict(steps)
 		if err != nil {
 			return 0, err
@@ -56,6 +65,18 @@ func (t *tuner) takeBest(ctx context.Context, f *fit.Fit, stdErrors []float64) (
 		predicted = before + foretold - staying
 	}
 	return predicted, nil
+}
+
+// stdErrorOfChange is that of the difference of two held-out losses. The positions come game after game, so runs of them are independent.
+func (t *tuner) stdErrorOfChange(before, after []int32) float64 {
+	const runs = 16
+	changes, n := make([]float64, runs), len(before)
+	for i, label := range t.heldOut.Labels {
+		if before[i] != engineio.NoEval {
+			changes[i*runs/n] += (fit.Error(after[i], label, t.heldOut.Scale) - fit.Error(before[i], label, t.heldOut.Scale)) * runs / float64(n)
+		}
+	}
+	return stat.StdErr(stat.StdDev(changes, nil), runs)
 }
 
 // fillGaps makes new scores cover the same positions as the old, without which two losses

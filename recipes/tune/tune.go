@@ -30,6 +30,8 @@ type Params struct {
 	// These bound the time that probing takes.
 	ProbePositions  int `key:"probe_positions" min:"0" help:"The most positions on which to probe the parameters that are no piece-square tables; 0 sets no limit."`
 	ProbeParameters int `key:"probe_parameters" min:"0" help:"The most such parameters to tune, each of which may take a build; the commonest terms go first, and 0 sets no limit."`
+	// Gated says that a match judges the values, so that the held-out positions need only not speak against them.
+	Gated bool `from:"gated"`
 	// FromZero starts every parameter from 0, unless there is an input "start".
 	FromZero bool          `from:"from_zero"`
 	Engine   params.Engine `from:"engine"`

@@ -30,12 +30,16 @@ type Fit struct {
 	Steps []float64
 	// PriorStdDev is how many centipawns the regularisation expects a parameter to move from its start.
 	PriorStdDev float64
+	// Gain is by how much the loss of other games should fall.
+	Gain float64
 
 	// These are sums over the fitted positions at some values near Steps.
 	loss              float64
 	gradient, scatter []float64
-	curvature         *curvature
-	prior             *prior
+	// deviations has, for each cluster of games, how its gradient differs from the mean.
+	deviations [][]float64
+	curvature  *curvature
+	prior      *prior
 }
 
 // priorStdDevs are tried from the middle outward. The last is for labels with no noise.
@@ -107,10 +111,11 @@ func (f *Fit) pass(withCurvature bool) error {
 		floats.Add(f.gradient, gradient)
 	}
 	// The positions of one game err alike, so the gradient's noise is measured between clusters of whole games.
-	for gradient := range slices.Chunk(byCluster, n) {
-		for j, g := range gradient {
-			deviation := g - f.gradient[j]/clusters
-			f.scatter[j] += deviation * deviation
+	f.deviations = slices.Collect(slices.Chunk(byCluster, n))
+	for _, deviation := range f.deviations {
+		floats.AddScaled(deviation, -1.0/clusters, f.gradient)
+		for j, d := range deviation {
+			f.scatter[j] += d * d
 		}
 	}
 	return err

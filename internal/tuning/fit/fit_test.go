@@ -6,12 +6,16 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kingmaker/kingmaker/internal/tuning/fit"
 	"github.com/kingmaker/kingmaker/internal/tuning/probe"
 )
 
 // solve fits games of several positions that share their result. change says how a step of each parameter moves a game.
-func solve(t *testing.T, seed uint64, games int, truth []float64, change func(r *rand.Rand, j int) int32, label func(r *rand.Rand, chance float64) float64) *fit.Fit {
+func solve(t *testing.T, seed uint64, games int, truth []float64, change func(r *rand.Rand, j int) int32, label func(r *rand.Rand, chance float64) float64,
+	adjust ...func(*fit.Problem),
+) *fit.Fit {
 	const perGame = 8
 	random := rand.New(rand.NewPCG(seed, 0))
 	columns, last := make([]probe.Column, len(truth)), make([]int, len(truth))
@@ -40,7 +44,11 @@ func solve(t *testing.T, seed uint64, games int, truth []float64, change func(r 
 	if err := matrix.Add(rows, columns); err != nil {
 		t.Fatal(err)
 	}
-	f, err := fit.Solve(t.Context(), fit.Problem{Matrix: matrix, Scale: fit.LabelScale, Start: make([]float64, len(truth))})
+	problem := fit.Problem{Matrix: matrix, Scale: fit.LabelScale, Start: make([]float64, len(truth))}
+	for _, change := range adjust {
+		change(&problem)
+	}
+	f, err := fit.Solve(t.Context(), problem)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -107,5 +115,41 @@ func TestScale(t *testing.T) {
 	}
 	if got := fit.Scale(make([]int32, len(labels)), labels); got != fit.LabelScale {
 		t.Errorf("scores that are all 0 got the scale %g", got)
+	}
+}
+
+func TestAWeightWithNextToNoEffectStaysNearItsValue(t *testing.T) {
+	// A step of the last is 4,000 of its units, and moves a position no more than a step of 30 does the others.
+	truth := append(slices.Repeat([]float64{1, -1}, 10), 0)
+	priors := make([]fit.Prior, len(truth))
+	for j := range priors {
+		priors[j] = fit.Prior{Table: j, Step: 30}
+	}
+	priors[20] = fit.Prior{Table: 20, Step: 4000, Size: 2}
+	for seed := range uint64(3) {
+		f := solve(t, seed, 1000, truth, anyChange, byResults, func(p *fit.Problem) { p.Priors = priors })
+		if moved := math.Abs(f.Steps[20] * priors[20].Step); moved > 16 {
+			t.Errorf("it moved by %.0f", moved)
+		}
+	}
+}
+
+func TestNeighboursInformEachOther(t *testing.T) {
+	truth, priors := make([]float64, 40), make([]fit.Prior, 40)
+	var neighbours [][2]int
+	for j := range truth {
+		truth[j], priors[j] = 2*math.Sin(float64(j)/6), fit.Prior{Step: 1}
+		if j > 0 {
+			neighbours = append(neighbours, [2]int{j - 1, j})
+		}
+	}
+	seldom := func(r *rand.Rand, j int) int32 { return anyChange(r, j) * (r.Int32N(8) / 7) }
+	var alone, together float64
+	for seed := range uint64(3) {
+		alone += floats.Distance(truth, solve(t, seed, 3000, truth, seldom, byResults, func(p *fit.Problem) { p.Priors = priors }).Steps, 2)
+		together += floats.Distance(truth, solve(t, seed, 3000, truth, seldom, byResults, func(p *fit.Problem) { p.Priors, p.Neighbours = priors, neighbours }).Steps, 2)
+	}
+	if together > 0.85*alone {
+		t.Errorf("the errors are %.1f with neighbours, and %.1f without", together, alone)
 	}
 }

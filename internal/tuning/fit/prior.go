@@ -121,29 +121,29 @@ func (f *Fit) setPrior(stdDev float64, tightness map[int]float64) error {
 	return f.curvature.factorise(f.prior)
 }
 
-// judge sets a prior, and returns the values to which it leads with their held-out loss.
+// judge sets a prior, and returns the values to which it leads with the loss that they should have on other games. That is
+// cross-validation over the clusters, to first order: the fitted loss, plus what each cluster's own noise has gained it.
 func (f *Fit) judge(ctx context.Context, stdDev float64, tightness map[int]float64) (steps []float64, loss float64, err error) {
 	if err := f.setPrior(stdDev, tightness); err != nil {
 		return nil, 0, err
 	}
-	steps, _, err = f.step(ctx)
+	step, slope, err := f.step(ctx)
 	if err != nil {
 		return nil, 0, err
 	}
-	floats.Add(steps, f.Steps)
-	loss, err = f.Predict(steps)
-	return steps, loss, err
+	bend := floats.Dot(step, slope) - floats.Dot(step, f.prior.times(step))
+	loss = f.loss - 2*floats.Dot(step, f.gradient) + bend
+	for _, deviation := range f.deviations {
+		loss += 2 * floats.Dot(deviation, f.curvature.solve(deviation))
+	}
+	return floats.AddTo(step, step, f.Steps), loss, nil
 }
 
-// choosePrior walks from one of the priorStdDevs for as long as the held-out loss falls, and then suits it to each table.
+// choosePrior walks from one of the priorStdDevs for as long as the loss falls, and then suits it to each table.
 // Each doubling must earn a hundredth of the gain, since the loss is nearly level there and wild values are no gift.
 func (f *Fit) choosePrior(ctx context.Context, choice int) (int, error) {
-	atStart, err := f.Predict(f.Start)
-	if err != nil {
-		return 0, err
-	}
 	_, least, err := f.judge(ctx, priorStdDevs[choice], nil)
-	toll := max(0, min(atStart-least, least)) / 100
+	toll := max(0, min(f.loss-least, least)) / 100
 	for _, direction := range []int{-1, 1} {
 		first := choice
 		for next := choice + direction; err == nil && next >= 0 && next < len(priorStdDevs); next += direction {
@@ -158,20 +158,17 @@ func (f *Fit) choosePrior(ctx context.Context, choice int) (int, error) {
 			break
 		}
 	}
-	if err != nil {
-		return 0, err
-	}
+	f.Gain += (f.loss - least) / float64(max(1, f.Matrix.fitted.n))
 	const adaptations = 2
 	var tightness map[int]float64
-	steps, loss, err := f.judge(ctx, priorStdDevs[choice], tightness)
 	for i := 0; i < adaptations && err == nil; i++ {
-		tightness = f.adapt(steps, tightness)
-		steps, loss, err = f.judge(ctx, priorStdDevs[choice], tightness)
+		var steps []float64
+		steps, _, err = f.judge(ctx, priorStdDevs[choice], tightness)
+		if err == nil {
+			tightness = f.adapt(steps, tightness)
+		}
 	}
-	if loss > least+2*toll {
-		err = errors.Join(err, f.setPrior(priorStdDevs[choice], nil))
-	}
-	return choice, err
+	return choice, errors.Join(err, f.setPrior(priorStdDevs[choice], tightness))
 }
 
 // adapt tightens the prior of each table whose change is no more than its own error, and loosens that of one whose change is far more.

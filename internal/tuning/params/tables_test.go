@@ -167,6 +167,44 @@ func TestChoosingAndFixing(t *testing.T) {
 	}
 }
 
+func TestBoundsAndOrder(t *testing.T) {
+	sources := []lexer.File{{Name: "a.py", Text: "STORM = [60, 40, 20, 10]\nPAIRS = [(1, 9), (2, 8), (3, 7)]\nZEROS = [0] * 2\n"}}
+	choice := params.Choice{Tables: []string{"*"}, Bounds: []string{"STORM[0-1] = 30..70", "PAIRS = ..9"}, Decreasing: []string{"STORM"}, Increasing: []string{"PAIRS"}}
+	set, err := params.FromTables(choice, params.Evaluation, sources)
+	check(t, err)
+	values := set.Written([]float64{0, 90, 20, 25, 1, 5, 0, 6, 3, 20, 0, 0})
+	got := set.Text("a.py", set.InOrder(values, []float64{3, 1, 1, 4, 1, 1, 9, 1, 1, 1, 1, 1}))
+	if want := "STORM = [40, 40, 24, 24]\nPAIRS = [(0, 5), (0, 6), (3, 9)]\nZEROS = [0] * 2\n"; got != want {
+		t.Errorf("got\n%s, want\n%s", got, want)
+	}
+	choice.Bounds = []string{"STORM = 0..50"}
+	if _, err := params.FromTables(choice, params.Evaluation, sources); err == nil || !strings.Contains(err.Error(), "STORM[0] is 60 now") {
+		t.Errorf("a bound that the value breaks gave %v", err)
+	}
+}
+
+func TestSearchParametersAreProbedAndWrittenBack(t *testing.T) {
+	testkit.Program(t, "g++")
+	sources := []lexer.File{{Name: "a.cpp", Text: `extern "C" int printf(const char *, ...);
+#define PARAM(name, value, least, most) constexpr int name = value;
+#define SEARCH_PARAM(name, value, least, most, step) PARAM(name, value, least, most)
+SEARCH_PARAM(margin, 40, -10, 100, 5);
+constexpr int twice = 2 * margin, other = 3;
+int main() { printf("%d", twice + other); }
+`}}
+	set, err := params.FromTables(params.Choice{}, params.Search, sources)
+	check(t, err)
+	if p := set.Parameters[0]; len(set.Parameters) != 1 || p.Min != -10 || p.Max != 100 || !strings.Contains(set.Patch([]float64{-7}), "+SEARCH_PARAM(margin, -7, -10, 100, 5);") {
+		t.Fatalf("found %+v", set.Parameters)
+	}
+	dir := t.TempDir()
+	write(t, dir, set.ProbeSources(constants.Parse(sources)))
+	run(t, dir, "", "", "g++", "-o", "program", "a.cpp")
+	if got := run(t, dir, "", "0=-7", "./program"); got != "-11" {
+		t.Errorf("the probe build printed %s", got)
+	}
+}
+
 func TestColumnsAreKept(t *testing.T) {
 	for _, c := range []struct {
 		before string

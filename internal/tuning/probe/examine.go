@@ -87,7 +87,8 @@ type trial struct {
 	// deltas has the change of each parameter, and changes that of each position's score.
 	deltas  []float64
 	changes []int32
-	// comparable marks the positions that have both scores, from the same leaf.
+	// leaves is nil for a position that lacks one of its two scores. comparable marks those whose leaf has stayed the same.
+	leaves     []*chess.Position
 	comparable []bool
 }
 
@@ -100,9 +101,13 @@ func (e *Examiner) try(deltas []float64) (trial, error) {
 	if err != nil {
 		return trial{}, err
 	}
-	t := trial{deltas: deltas, changes: Differences(e.base.Evals, got.Evals), comparable: make([]bool, len(e.positions))}
+	t := trial{deltas, Differences(e.base.Evals, got.Evals), slices.Clone(got.Leaves), make([]bool, len(e.positions))}
 	for i := range e.positions {
-		t.comparable[i] = got.Evals[i] != engineio.NoEval && e.base.Evals[i] != engineio.NoEval && got.Leaves[i].Repeats(e.base.Leaves[i])
+		if got.Evals[i] == engineio.NoEval || e.base.Evals[i] == engineio.NoEval {
+			t.leaves[i] = nil
+		} else {
+			t.comparable[i] = t.leaves[i].Repeats(e.base.Leaves[i])
+		}
 	}
 	return t, nil
 }
@@ -262,11 +267,12 @@ func (e *Examiner) isProportional(whole, half trial) bool {
 	for i, change := range whole.changes {
 		size := math.Abs(float64(change))
 		switch {
-		case !whole.comparable[i] || !half.comparable[i] || size < leastTelling && math.Abs(float64(half.changes[i])) < leastTelling:
+		case whole.leaves[i] == nil || half.leaves[i] == nil || !whole.leaves[i].Repeats(half.leaves[i]):
+		case size < leastTelling && math.Abs(float64(half.changes[i])) < leastTelling:
 		case 100*math.Abs(float64(change-2*half.changes[i])) <= 250+12*size:
 			fitting++
 			excess, squares = excess+float64(change)*float64(change-2*half.changes[i]), squares+size*size
-		default:
+		case whole.comparable[i]: // If the best move has changed, the effect need be in proportion only where moves were tied.
 			others++
 		}
 	}

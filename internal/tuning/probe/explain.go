@@ -110,13 +110,13 @@ func (e *Examiner) explain(table params.Table, f Finding, first trial) []Squares
 		trials, leastExplained = 3+len(table.Entries)/96, 0.65
 	}
 	var p pursuit
-	p.observe(e, table, first)
+	p.observe(table, first)
 	for seed := range uint64(min(trials, 12) - 1) {
 		t, err := e.try(e.randomDeltas(table, f.Step, 1, 10+seed))
 		if err != nil {
 			return nil
 		}
-		p.observe(e, table, t)
+		p.observe(table, t)
 	}
 	p.residuals = slices.Clone(p.changes)
 	const mostScans = 16
@@ -132,15 +132,23 @@ func (e *Examiner) explain(table params.Table, f Finding, first trial) []Squares
 
 func energy(xs []float64) float64 { return floats.Dot(xs, xs) }
 
-func (p *pursuit) observe(e *Examiner, table params.Table, t trial) {
+func (p *pursuit) observe(table params.Table, t trial) {
 	deltas := make([]float64, len(table.Entries))
 	for index, i := range table.Entries {
 		if i >= 0 {
 			deltas[index] = t.deltas[i]
 		}
 	}
-	for i, leaf := range e.base.Leaves {
-		if t.comparable[i] {
+	// A search whose best move changes gives up an unknown amount for it, and is left out. But if most
+	// do, the moves were all but tied, as they are while a table is all zeros, and that amount is small.
+	steady := 0
+	for _, same := range t.comparable {
+		if same {
+			steady++
+		}
+	}
+	for i, leaf := range t.leaves {
+		if t.comparable[i] || leaf != nil && 2*steady < len(t.leaves) {
 			p.observations, p.changes = append(p.observations, observation{leaf, phaseOf(leaf), deltas}), append(p.changes, float64(t.changes[i]))
 		}
 	}

@@ -18,7 +18,7 @@ func (e *Examiner) imbalance(figures []int32, usable func(position int) bool) fl
 	var unequal, size float64
 	for j := e.originals; j < len(figures); j++ {
 		i := j - e.originals
-		if usable(i) && usable(j) && Flipped(e.base.Leaves[i]).Repeats(e.base.Leaves[j]) {
+		if usable(i) && usable(j) {
 			unequal += max(0, math.Abs(float64(figures[i]+figures[j]))-rounding)
 			size += math.Abs(float64(figures[i])) + math.Abs(float64(figures[j]))
 		}
@@ -27,7 +27,7 @@ func (e *Examiner) imbalance(figures []int32, usable func(position int) bool) fl
 }
 
 func (e *Examiner) isLopsided(t trial) bool {
-	return e.imbalance(t.changes, func(i int) bool { return t.comparable[i] }) > 0.2
+	return e.imbalance(t.changes, func(i int) bool { return t.leaves[i] != nil }) > 0.2
 }
 
 // ColoursAreEqual reports whether the engine, as it is, treats the colours alike.

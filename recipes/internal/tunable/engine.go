@@ -42,7 +42,7 @@ func (e Engine) RunIn(batch *recipe.Batch, jobs int) {
 	}
 }
 
-// Start returns a session with these values, which must be closed. An error that is build.ErrFailed is the values' doing.
+// Start returns a session with these values, which must be closed.
 func (e Engine) Start(ctx context.Context, w recipe.Worker, set *params.Set, values []float64) (*params.Session, error) {
 	files := w.Files()
 	if e.Rebuild != nil {

@@ -34,15 +34,18 @@ var Bench = call.Command{
 }
 
 // BenchFit is what bench times for its part tune.
-var BenchFit = call.Command{Name: bench.FitCommand, Args: "POSITIONS", Hidden: true, Run: func(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(1, 1); err != nil {
+var BenchFit = call.Command{Name: bench.FitCommand, Args: "POSITIONS PARAMETERS", Hidden: true, Run: func(ctx context.Context, c *call.Call) error {
+	if err := c.WantArgs(2, 2); err != nil {
 		return err
 	}
-	positions, err := strconv.Atoi(c.Args[0])
-	if err != nil || positions < 1 {
-		return call.Usagef("%q is not a number of positions", c.Args[0])
+	var sizes [2]int
+	for i, word := range c.Args {
+		sizes[i], _ = strconv.Atoi(word)
+		if sizes[i] < 100 {
+			return call.Usagef("%q is not a number from 100", word)
+		}
 	}
-	return bench.Fit(ctx, c.Workspace.Root, positions)
+	return bench.Fit(ctx, c.Workspace.Root, sizes[0], sizes[1])
 }}
 
 func benchOptions(c *call.Call) (o bench.Options, err error) {

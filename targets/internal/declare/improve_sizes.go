@@ -81,7 +81,7 @@ func (s *improvement) size(d *plan.Declaration, n int) {
 			s.adjudicate("selfplay", c, &p.Adjudication.WinScore, &p.Adjudication.DrawScore, nil)
 			stage.Recipe = selfplay.Recipe.With(d.Section(), p)
 		case tune.Params:
-			p.ProbePositions, p.ProbeParameters = round.ProbePositions, round.ProbeParameters
+			p.ProbePositions, p.ProbeParameters, p.Gated = round.ProbePositions, round.ProbeParameters, true
 			stage.Recipe = tune.Recipe.With(d.Section(), p)
 		case gate.Params:
 			p.Pairs, p.Conditions.Limit = round.Pairs, s.Gate.Params.Conditions.Limit.Or(c.Limit)

@@ -1,0 +1,2 @@
+novice: novice.c
+	$(CC) -O1 -o novice novice.c
