@@ -28,6 +28,8 @@ type home struct {
 	// watched is told of each process. It is nil for a binary that is no input of a stage.
 	watched recipe.WatchedFile
 	scripts []runner.Script
+	// copies tells where each file that the engine is given in place is to be copied, should it write to that.
+	copies map[string]string
 	// variables are those of ours that the engine gets without its settings asking for them.
 	variables map[string]string
 }
@@ -66,12 +68,16 @@ func newHome(dir string, inputs []recipe.File) (h home, err error) {
 	placed := Placed(inputs)
 	binary, files := placed[0], placed[1:]
 	var paths []string
+	h.copies = map[string]string{}
 	for _, file := range files {
 		path, err := place(file, dir)
 		if err != nil {
 			return h, fmt.Errorf("placing %s: %w", file.Name(), err)
 		}
 		paths = append(paths, Home+"/"+file.Name(), path)
+		if original, err := filepath.EvalSymlinks(path); err == nil && !runner.Within(path, dir) {
+			h.copies[original] = filepath.Join(dir, filepath.FromSlash(file.Name()))
+		}
 	}
 	path, err := binary.Path()
 	if err != nil {
@@ -158,7 +164,7 @@ func (h home) expand(text string) string { return h.paths.Replace(secret.Reveal(
 
 func (h home) program(s Settings) runner.Program {
 	p := runner.Program{
-		Words: Command(h.binary), Dir: h.dir, Private: []string{h.dir}, ManyProcesses: true,
+		Words: Command(h.binary), Dir: h.dir, Private: []string{h.dir}, Copies: h.copies, ManyProcesses: true,
 		Control: runner.Control{Unwatched: s.Unwatched, Passed: h.variables, Scripts: h.scripts},
 	}
 	expanded := func(texts []string) (all []string) {

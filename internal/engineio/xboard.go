@@ -63,12 +63,12 @@ func (x *xboard) greet(ctx context.Context, timeout time.Duration) error {
 	}
 	x.said.Name = printable(x.features["myname"])
 	x.said.Chess960 = slices.Contains(strings.Split(x.features["variants"], ","), "fischerandom")
-	// Fairy-Max reads an unknown command as a move. Until it has read a real one, the
-	// squares are whatever its stack held, and on some processors it crashes.
-	if strings.HasPrefix(x.said.Name, "Fairy-Max") {
-		x.pipe.send("force", x.usermove("a2a3"), "new")
-	}
 	x.said.OneGame = x.features["reuse"] == "0"
+	// An engine with neither feature takes any unknown command for a move. Fairy-Max then crashes
+	// on some processors unless it has read a real move before, which harms no other.
+	if x.features["usermove"] != "1" && x.features["setboard"] != "1" && !x.said.OneGame {
+		x.pipe.send("force", "a2a3", "new")
+	}
 	x.pipe.send("easy", "force")
 	return err
 }

@@ -96,14 +96,14 @@ func listenerTaken(release string) Unwatched {
 	return "Kingmaker is itself being watched, and watchers cannot nest"
 }
 
-func start(cmd *exec.Cmd, detail Detail) (*proc.Process, Watcher, error) {
+func start(cmd *exec.Cmd, options Options) (*proc.Process, Watcher, error) {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, nil, err
 	}
 	ours, theirs, program := pair[0], os.NewFile(uintptr(pair[1]), helperName), cmd.Path
 	defer func() { _ = unix.Close(ours) }()
-	cmd.Path, cmd.Args, cmd.ExtraFiles = self, append([]string{helperName, string(detail), program}, cmd.Args...), []*os.File{theirs}
+	cmd.Path, cmd.Args, cmd.ExtraFiles = self, append([]string{helperName, string(options.Detail), program}, cmd.Args...), []*os.File{theirs}
 	process, err := proc.Start(cmd)
 	_ = theirs.Close()
 	if err != nil {
@@ -121,7 +121,7 @@ func start(cmd *exec.Cmd, detail Detail) (*proc.Process, Watcher, error) {
 	case listener < 0:
 		failure = unix.EMFILE
 	default:
-		w, err = listen(listener, process)
+		w, err = listen(listener, process, options.Copies)
 		errors.As(err, &failure)
 	}
 	if failure == 0 {

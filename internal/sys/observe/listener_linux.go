@@ -5,6 +5,7 @@ package observe
 // This file takes the kernel's reports, notes each, and lets the call go on.
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -20,8 +21,8 @@ import (
 // A response is struct seccomp_notif_resp.
 type response struct {
 	id    uint64
-	_     int64
-	_     int32
+	value int64
+	errno int32
 	flags uint32
 }
 
@@ -29,6 +30,7 @@ type response struct {
 type listener struct {
 	fd      int
 	process *proc.Process
+	copies  map[string]string
 	calls   atomic.Int64
 
 	mutex sync.Mutex
@@ -39,7 +41,7 @@ type listener struct {
 }
 
 // listen serves the filter's descriptor, which it takes over, until the process ends.
-func listen(fd int, process *proc.Process) (Watcher, error) {
+func listen(fd int, process *proc.Process, copies map[string]string) (Watcher, error) {
 	stop, err := unix.Eventfd(0, unix.EFD_CLOEXEC)
 	if err != nil {
 		_ = unix.Close(fd)
@@ -47,7 +49,7 @@ func listen(fd int, process *proc.Process) (Watcher, error) {
 	}
 	// From Linux 6.6 this keeps both sides on one core, which is several times quicker.
 	_ = unix.IoctlSetInt(fd, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	l := &listener{fd: fd, process: process, log: newFileLog(), blocking: map[uint32]request{}}
+	l := &listener{fd: fd, process: process, copies: copies, log: newFileLog(), blocking: map[uint32]request{}}
 	l.call.log = l.log
 	var serving sync.WaitGroup
 	serving.Go(func() { l.serve(stop) })
@@ -81,9 +83,8 @@ func (l *listener) serve(stop int) {
 		if l.control(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&r)) != 0 {
 			continue // The caller was interrupted, and will ask again.
 		}
-		l.note(r)
-		answer := response{id: r.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-		for l.control(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer)) == unix.EINTR {
+		answer := cmp.Or(l.note(r), &response{id: r.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE})
+		for l.control(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(answer)) == unix.EINTR {
 		}
 	}
 }
@@ -93,7 +94,8 @@ func (l *listener) control(command uintptr, argument unsafe.Pointer) unix.Errno 
 	return errno
 }
 
-func (l *listener) note(r request) {
+// note returns nil if the call is to go on as it is.
+func (l *listener) note(r request) (answer *response) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	c := &l.call
@@ -121,11 +123,17 @@ func (l *listener) note(r request) {
 	default:
 		path := c.pathAt(c.folder, c.path)
 		if path == "" {
-			return
+			return nil
 		}
-		l.notePath(c, path)
+		if len(l.copies) > 0 {
+			answer = l.guard(c, path)
+		}
+		if answer == nil {
+			l.notePath(c, path)
+		}
 	}
 	l.calls.Add(1)
+	return answer
 }
 
 func (l *listener) notePath(c *call, path string) {

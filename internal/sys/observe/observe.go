@@ -76,19 +76,27 @@ type Detail string
 
 // The details.
 const (
-	Everything Detail = "everything"
+	Everything Detail = ""
 	// NoRealpath leaves out the steps of realpath(3), which are most of a C compiler's calls.
 	NoRealpath Detail = "no-realpath"
 )
 
+// Options say how to watch a program.
+type Options struct {
+	Detail Detail
+	// Copies guards files, by their paths without links. If the program opens one for writing,
+	// it gets a copy instead, at the path given here. It can neither remove nor replace one.
+	Copies map[string]string
+}
+
 // Start starts cmd as proc.Start does. If it cannot be watched, it runs all the same.
 // If it can, the daemons that it starts end with it.
-func Start(cmd *exec.Cmd, detail Detail) (*proc.Process, Watcher, error) {
+func Start(cmd *exec.Cmd, options Options) (*proc.Process, Watcher, error) {
 	if why := unsupported(); why != "" || cmd.Err != nil {
 		process, err := proc.Start(cmd)
 		return process, Unwatched(why), err
 	}
-	return start(cmd, detail)
+	return start(cmd, options)
 }
 
 // Refusal says why programs cannot be watched here, or is empty. It finds out by trying.
@@ -96,7 +104,7 @@ func Refusal() string {
 	if why := unsupported(); why != "" {
 		return why
 	}
-	process, w, err := Start(exec.Command("/bin/sh", "-c", ":"), Everything)
+	process, w, err := Start(exec.Command("/bin/sh", "-c", ":"), Options{})
 	if err != nil {
 		return err.Error()
 	}

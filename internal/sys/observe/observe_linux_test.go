@@ -33,7 +33,7 @@ func traced(t *testing.T, script string, files ...string) (accesses map[string]A
 	var said strings.Builder
 	cmd := exec.Command("sh", "-c", script)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &said, &said
-	process, watcher, err := Start(cmd, Everything)
+	process, watcher, err := Start(cmd, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,6 +104,30 @@ func TestFailedCallsChangeNothing(t *testing.T) {
 	})
 	if !got["replaced"].Written || got["replaced"].Read {
 		t.Errorf("a file that was moved over is seen as %+v", got["replaced"])
+	}
+}
+
+func TestAGuardedFileIsCopiedOnWrite(t *testing.T) {
+	if why := Refusal(); why != "" {
+		t.Skip(why)
+	}
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	original, private := filepath.Join(dir, "book"), filepath.Join(dir, "private", "book")
+	if err = errors.Join(err, os.WriteFile(original, []byte("old\n"), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	var said strings.Builder
+	cmd := exec.Command("sh", "-c", `cat book; test -e private || echo uncopied; ln -s book link
+		echo more >> link; cat book; echo new > book; cat book; echo > other; mv other book || rm -f book || echo refused`)
+	cmd.Dir, cmd.Stdout = dir, &said
+	process, _, err := Start(cmd, Options{Copies: map[string]string{original: private}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = process.Wait()
+	left, _ := os.ReadFile(original)
+	if got := strings.Join(strings.Fields(said.String()), " "); err != nil || got != "old uncopied old more new refused" || string(left) != "old\n" {
+		t.Errorf("it said %q (%v), and left %q", got, err, left)
 	}
 }
 
@@ -231,7 +255,7 @@ func TestNoDaemonOutlivesAKilledWatcher(t *testing.T) {
 	if os.Getenv(role) != "" {
 		cmd := exec.Command("sh", "-c", `setsid sh -c 'echo started; exec sleep 600' & wait`)
 		cmd.Stdout = os.Stdout
-		if process, _, err := Start(cmd, Everything); err == nil {
+		if process, _, err := Start(cmd, Options{}); err == nil {
 			_ = process.Wait()
 		}
 		return
@@ -257,7 +281,7 @@ func TestNoDaemonOutlivesAKilledWatcher(t *testing.T) {
 
 func TestMissingProgram(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")
-	if _, _, err := Start(exec.Command(missing), Everything); !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), missing) {
+	if _, _, err := Start(exec.Command(missing), Options{}); !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), missing) {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -265,7 +289,7 @@ func TestMissingProgram(t *testing.T) {
 // BenchmarkLook gives the cost of one reported call.
 func BenchmarkLook(b *testing.B) {
 	script := `i=0; while test $i -lt ` + strconv.Itoa(b.N) + `; do test -f /bin/sh; i=$((i + 1)); done`
-	process, _, err := Start(exec.Command("sh", "-c", script), Everything)
+	process, _, err := Start(exec.Command("sh", "-c", script), Options{})
 	if err == nil {
 		err = process.Wait()
 	}

@@ -14,6 +14,6 @@ func unsupported() string {
 	return "programs cannot be watched on " + runtime.GOOS + "/" + runtime.GOARCH
 }
 
-func start(*exec.Cmd, Detail) (*proc.Process, Watcher, error) {
+func start(*exec.Cmd, Options) (*proc.Process, Watcher, error) {
 	return nil, nil, errors.ErrUnsupported
 }

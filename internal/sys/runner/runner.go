@@ -27,6 +27,8 @@ type Program struct {
 	Control
 	// Private lists folders that were made for this run. What they hold is no input.
 	Private []string
+	// Copies is as in observe.Options. It guards nothing if the program is not watched.
+	Copies map[string]string
 	// Told is whatever else it is told, such as an engine's options.
 	Told []string
 	// Compiles makes the system's headers, libraries and utilities count.
@@ -79,10 +81,10 @@ func (p Program) Start(cmd *exec.Cmd) (r *Running, err error) {
 	case p.Unwatched:
 		r.Process, err = proc.Start(cmd)
 	case p.Compiles:
-		r.Process, r.watcher, err = observe.Start(cmd, observe.NoRealpath)
+		r.Process, r.watcher, err = observe.Start(cmd, observe.Options{Detail: observe.NoRealpath})
 		r.sorter.addNamedLinks()
 	default:
-		r.Process, r.watcher, err = observe.Start(cmd, observe.Everything)
+		r.Process, r.watcher, err = observe.Start(cmd, observe.Options{Copies: p.Copies})
 	}
 	return r, err
 }

@@ -7,6 +7,7 @@
  *   learns    is as both, and writes to it once it is given such a position
  *   logs      numbers a new log by listing the folder of its binary, and looks at the logs there
  *   variable  takes the number from SHIFT_BY instead
+ *   told      takes it from the file that its last argument names, and then adds to that
  *   daemon    starts a helper in a session of its own, which writes its id to the file "helper"
  */
 #include <dirent.h>
@@ -69,6 +70,11 @@ int main(int argc, char **argv) {
     if (!strcmp(habit, "both") || !strcmp(habit, "learns")) file = load("r+");
     if (!strcmp(habit, "logs")) start_log(), load("r");
     if (!strcmp(habit, "variable") && getenv("SHIFT_BY")) shift = atoi(getenv("SHIFT_BY"));
+    if (!strcmp(habit, "told") && (file = fopen(argv[--argc], "r+"))) {
+        if (fscanf(file, "%d", &shift) != 1) return 1;
+        fseek(file, 0, SEEK_END), fputs("learnt\n", file), fflush(file);
+        argv[argc] = NULL;
+    }
     if (!strcmp(habit, "daemon")) start_daemon();
     if (argc < 3 || pipe(to) || pipe(from)) return 1;
     if (!fork()) {
