@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // ofTheSession differ from one terminal or login to the next. Libraries mention them for the sake of colours and windows.
@@ -19,49 +21,73 @@ var ofTheSession = strings.Fields(`DISPLAY WAYLAND_DISPLAY XAUTHORITY WINDOWID D
 
 var shellScript = regexp.MustCompile(`^#!.*\b(ba|da|z|k)?sh\b`)
 
+// launchers run one of their arguments.
+var launchers = strings.Fields("exec command time env nice nohup timeout stdbuf xargs taskset ionice numactl setsid")
+
 // FindPrograms returns the compiled programs that words and scripts name, as seen from dir, apart from the core utilities.
-// A bare name counts only where a shell would look it up on PATH.
+// A bare name counts only where it is run as a command, since scripts are full of words such as "go".
 func FindPrograms(dir string, words []string, scripts []Script) []string {
-	found, tried := map[string]bool{}, map[string]bool{}
-	try := func(name string) {
-		if tried[name] {
-			return
-		}
-		tried[name] = true
-		path, err := exec.LookPath(name)
-		if err != nil {
-			return
-		}
-		real, _ := filepath.EvalSymlinks(path)
-		if !isCoreUtility(real) && isCompiled(firstBytes(path)) {
-			found[path] = true
-		}
-	}
-	search := func(text, here string, isShell bool) {
+	names := map[string]bool{}
+	addPaths := func(text, here string) {
 		for word := range strings.FieldsFuncSeq(text, endsPath) {
 			if strings.ContainsAny(word, `/\`) {
 				// "$(dirname "$0")/bin/engine" and "$HERE/engine" lie beside the script.
 				_, afterFirst, _ := strings.Cut(word, "/")
-				try(absolute(dir, word))
-				try(filepath.Join(here, afterFirst))
-			} else if isShell {
-				try(word)
+				names[absolute(dir, word)], names[filepath.Join(here, afterFirst)] = true, true
 			}
 		}
 	}
-	for _, word := range words {
-		try(absolute(dir, word))
-		search(word, dir, true)
+	addCommands(names, words)
+	for i, word := range words {
+		names[absolute(dir, word)] = true
+		addPaths(word, dir)
+		if i > 0 && words[i-1] == "-c" {
+			addShellCommands(names, word)
+		}
 	}
 	for _, script := range scripts {
-		isShell := shellScript.MatchString(script.Text) || strings.HasSuffix(script.Path, "sh")
-		for line := range strings.Lines(script.Text) {
-			if !strings.HasPrefix(strings.TrimSpace(line), "#") {
-				search(line, filepath.Dir(script.Path), isShell)
+		addPaths(script.Text, filepath.Dir(script.Path))
+		if shellScript.MatchString(script.Text) || strings.HasSuffix(script.Path, "sh") {
+			addShellCommands(names, script.Text)
+		}
+	}
+	found := map[string]bool{}
+	for name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			real, _ := filepath.EvalSymlinks(path)
+			if !isCoreUtility(real) && isCompiled(firstBytes(path)) {
+				found[path] = true
 			}
 		}
 	}
 	return slices.Sorted(maps.Keys(found))
+}
+
+// addCommands adds the words of one command line that may be run.
+func addCommands(names map[string]bool, words []string) {
+	for _, word := range words {
+		names[word] = true
+		if !slices.Contains(launchers, words[0]) {
+			return
+		}
+	}
+}
+
+func addShellCommands(names map[string]bool, text string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return // The shell will say what is wrong with it.
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if call, ok := node.(*syntax.CallExpr); ok {
+			var words []string
+			for _, word := range call.Args {
+				words = append(words, word.Lit())
+			}
+			addCommands(names, words)
+		}
+		return true
+	})
 }
 
 // isCompiled goes by the first bytes of the formats of Linux, Windows and macOS.

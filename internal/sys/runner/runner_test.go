@@ -181,7 +181,7 @@ func TestScriptsAndProgramsAreFollowed(t *testing.T) {
 	const compiled = "\x7fELF"
 	dir := folderWith(t,
 		"run", "#!/bin/sh\n. \"$(dirname \"$0\")/lib.sh\"\npython3x tools/train.py\n# commented\n\"$HERE/bin/engine\" | sort",
-		"lib.sh", "onpath data.pgn", "tools/train.py", "import helper\nunused = 1", "tools/helper.py", "", "tools/other.py", "",
+		"lib.sh", "nice -n 5 onpath data.pgn; echo unused", "tools/train.py", "import helper\nunused = 1", "tools/helper.py", "", "tools/other.py", "",
 		"bin/engine", compiled, "path/onpath", compiled, "path/commented", compiled, "path/unused", compiled, "data.pgn", "1. e4")
 	t.Setenv("PATH", dir+"/path:"+os.Getenv("PATH"))
 	words := []string{"./run", "data.pgn"}
