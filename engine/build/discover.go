@@ -45,8 +45,8 @@ type candidate struct {
 	likely    bool
 }
 
-// mostTried bounds the time that programs can take which say nothing.
-const mostTried = 5
+// These bound the time that programs can take which neither answer nor end.
+const mostTried, mostLikely = 5, 2
 
 func (a *attempt) discover(ctx context.Context) error {
 	candidates := a.candidates()
@@ -93,8 +93,8 @@ func (a *attempt) candidates() (list []candidate) {
 	slices.SortStableFunc(list, func(x, y candidate) int {
 		return cmp.Or(cmp.Compare(x.rank, y.rank), cmp.Compare(strings.Count(x.name, "/"), strings.Count(y.name, "/")), cmp.Compare(len(x.name), len(y.name)))
 	})
-	if len(list) > 0 {
-		list[0].likely = true
+	for i := range min(len(list), mostLikely) {
+		list[i].likely = true
 	}
 	return list
 }

@@ -37,13 +37,25 @@ var greetings = map[string]greeting{
 }
 
 const (
-	// answerTime is for the likeliest program, which may be loading its tables. Others get glanceTime.
-	answerTime, glanceTime = 30 * time.Second, 4 * time.Second
-	searchTime             = 2 * time.Second
+	// After hangUpTime a silent program's input is closed. One that is no engine then ends, and a slow engine still answers.
+	hangUpTime = 3 * time.Second
+	// answerTime is for the likeliest programs, which may be loading their tables, and glanceTime for the rest.
+	answerTime, glanceTime = 30 * time.Second, 8 * time.Second
+	searchTime             = 3 * time.Second
 )
 
 // greet runs a program in its own folder, which lies in tree, and fails unless it answers in the protocol.
 func greet(ctx context.Context, program, protocol, tree string, patience time.Duration) (runner.Seen, error) {
+	seen, err := converse(ctx, program, greetings[protocol], tree, hangUpTime, patience)
+	if errors.Is(err, errAnsweredLate) {
+		return converse(ctx, program, greetings[protocol], tree, 3*answerTime, 2*answerTime)
+	}
+	return seen, err
+}
+
+var errAnsweredLate = errors.New("it answered when it could no longer be asked to search")
+
+func converse(ctx context.Context, program string, g greeting, tree string, hangUpAfter, patience time.Duration) (runner.Seen, error) {
 	output, theirOutput, err := os.Pipe()
 	if err != nil {
 		return runner.Seen{}, err
@@ -76,13 +88,17 @@ func greet(ctx context.Context, program, protocol, tree string, patience time.Du
 		}
 		return false
 	}
-	g := greetings[protocol]
+	hangUp := time.AfterFunc(hangUpAfter, func() { _ = input.Close() })
 	answered := exchange(g.hello, g.answer, patience)
-	if answered {
+	inTime := hangUp.Stop()
+	if answered && inTime {
 		exchange(g.search, g.move, searchTime)
 	}
 	running.Kill()
 	seen := running.Seen()
+	if answered && !inTime {
+		return seen, errAnsweredLate
+	}
 	if answered {
 		return seen, nil
 	}
