@@ -27,7 +27,7 @@ import (
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
-// A job implements recipe.Job.
+// A job implements recipe.Job and recipe.Kept.
 type job struct {
 	session  *session
 	node     *node
@@ -157,6 +157,8 @@ func (j *job) Create(name string) (recipe.Output, error) {
 func (j *job) Load(blob recipe.Blob) ([]byte, error) { return j.outputs.Load(blob) }
 func (j *job) Jobs() int                             { return j.session.cores.Size }
 func (j *job) Reserve(ctx context.Context) error     { return j.share.Hold(ctx, j.Jobs()) }
+
+func (j *job) Kept() recipe.Kept { return j }
 
 func (j *job) Refer(blob recipe.Blob) {
 	j.mutex.Lock()

@@ -27,31 +27,15 @@ type Job interface {
 	// returns Stop, the rest are abandoned and Map returns nil.
 	Map(ctx context.Context, batch Batch, each func(Result) error) error
 
-	// Stored reports whether Map would find the task's result in the store, so
-	// that a recipe can skip producing the task's input.
-	Stored(batch Batch, task Task) bool
-
 	// Load returns a blob's bytes, which the caller must not change.
 	Load(blob Blob) ([]byte, error)
-
-	// Refer records that an output names the stored blob, which therefore has
-	// to exist for as long as the output is used.
-	Refer(blob Blob)
 
 	// Memo opens the answers remembered under topic for this recipe's code and
 	// the present content of the inputs with the given roles.
 	Memo(topic string, uses ...string) Memo
 
-	// Checkpoint returns what SaveCheckpoint last saved in an unfinished run
-	// with the same key, or nil.
-	Checkpoint() []byte
-	SaveCheckpoint(state []byte) error
-
 	// Scratch makes an empty private folder, which the graph removes.
 	Scratch() (string, error)
-	// WorkDir returns a folder for a user's program, as the last unfinished attempt
-	// with the same key left it, or else empty. The graph removes it when the stage succeeds.
-	WorkDir() (string, error)
 
 	// Saw records what a user's program was seen to read. The result then holds
 	// only while that is unchanged. A later call replaces an earlier one.
@@ -62,6 +46,29 @@ type Job interface {
 	// Reserve waits until the recipe has all of those to itself, which it needs
 	// before it works on several outside Map. Otherwise it has one.
 	Reserve(ctx context.Context) error
+
+	// Kept gives access to what lasts from run to run. Most recipes need none of it.
+	Kept() Kept
+}
+
+// Kept is for the few recipes that have to know what the store keeps for them.
+type Kept interface {
+	// Stored reports whether Map would find the task's result in the store, so
+	// that a recipe can skip producing the task's input.
+	Stored(batch Batch, task Task) bool
+
+	// Refer records that an output names the stored blob, which therefore has
+	// to exist for as long as the output is used.
+	Refer(blob Blob)
+
+	// Checkpoint returns what SaveCheckpoint last saved in an unfinished run
+	// with the same key, or nil.
+	Checkpoint() []byte
+	SaveCheckpoint(state []byte) error
+
+	// WorkDir returns a folder for a user's program, as the last unfinished attempt
+	// with the same key left it, or else empty. The graph removes it when the stage succeeds.
+	WorkDir() (string, error)
 
 	// LastShards lists the stored shards of the stage's latest build, whatever its key, in order.
 	// It fails if the store has lost some that cannot be made again.

@@ -42,7 +42,7 @@ type Params struct {
 var Recipe = recipe.New("command", run).Having(recipe.Traits{UserProgram: true})
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
-	dir, err := job.WorkDir()
+	dir, err := job.Kept().WorkDir()
 	if err != nil {
 		return err
 	}

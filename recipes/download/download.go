@@ -63,7 +63,7 @@ func (p Params) obtain(ctx context.Context, job recipe.Job) (string, error) {
 			return p.Earlier, nil
 		}
 	}
-	dir, err := job.WorkDir()
+	dir, err := job.Kept().WorkDir()
 	if err != nil {
 		return "", err
 	}

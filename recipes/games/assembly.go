@@ -77,8 +77,8 @@ func (a *assembly) add(from origin, result recipe.Result) error {
 		a.summary.add(file, tally{Duplicates: int64(said.Games) - kept, Kept: kept})
 	}
 	if shard.Games > 0 {
-		a.job.Refer(result.Out)
-		a.job.Refer(result.Side)
+		a.job.Kept().Refer(result.Out)
+		a.job.Kept().Refer(result.Side)
 		a.set.Shards = append(a.set.Shards, shard)
 		a.set.Games, a.set.Plies = a.summary.Kept, a.summary.Plies
 		a.sources.Shards = append(a.sources.Shards, source)

@@ -182,7 +182,7 @@ func (s *supply) recall(group []recipe.File) (cuts []cut, ok bool) {
 	if !ok || json.Unmarshal([]byte(answer), &cuts) != nil {
 		return nil, false
 	}
-	return cuts, !slices.ContainsFunc(cuts, func(c cut) bool { return !s.job.Stored(recipe.Batch{}, s.task(c, group)) })
+	return cuts, !slices.ContainsFunc(cuts, func(c cut) bool { return !s.job.Kept().Stored(recipe.Batch{}, s.task(c, group)) })
 }
 
 func (s *supply) cutSource(source recipe.File, emit func(cut) error) error {

@@ -60,7 +60,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		t.GoOnFrom(start.Weights())
 	}
 	total := set.Positions * int64(p.Schedule.Epochs)
-	if state := job.Checkpoint(); state != nil {
+	if state := job.Kept().Checkpoint(); state != nil {
 		if err := t.Resume(state); err != nil {
 			job.Warn("training starts again, as %v", err)
 		} else {
@@ -130,7 +130,7 @@ func save(job recipe.Job, t *trainer.Trainer) error {
 	if err != nil {
 		return err
 	}
-	return job.SaveCheckpoint(state)
+	return job.Kept().SaveCheckpoint(state)
 }
 
 func checkQuantising(job recipe.Job, q *netresult.Quantising) {

@@ -75,7 +75,7 @@ func train(ctx context.Context, job recipe.Job, p Params, name string) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := job.WorkDir()
+	scratch, err := job.Kept().WorkDir()
 	if err != nil {
 		return nil, err
 	}

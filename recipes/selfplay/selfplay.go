@@ -99,7 +99,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	var last []recipe.StoredShard
 	if p.Accumulate {
 		var err error
-		last, err = job.LastShards()
+		last, err = job.Kept().LastShards()
 		if err != nil {
 			return err
 		}

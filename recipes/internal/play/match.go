@@ -136,11 +136,11 @@ func (m *Match) taskFor(job recipe.Job, batch recipe.Batch, number int) recipe.T
 	t := pairTask{Match: *m, Number: number, Line: m.Book.Line(number - 1)}
 	own := t.task(job)
 	// With a bound on the openings' scores, it matters which side judges them.
-	if m.Openings.MaxScore > 0 || job.Stored(batch, own) {
+	if m.Openings.MaxScore > 0 || job.Kept().Stored(batch, own) {
 		return own
 	}
 	t.Sides, t.swapped = [2]Side{m.Sides[1], m.Sides[0]}, true
-	if swapped := t.task(job); job.Stored(batch, swapped) {
+	if swapped := t.task(job); job.Kept().Stored(batch, swapped) {
 		return swapped
 	}
 	return own

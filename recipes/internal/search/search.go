@@ -70,7 +70,7 @@ func All(ctx context.Context, job recipe.Job, searches []Search, positions []che
 			}
 			start := (end - 1) / size * size
 			task, slot := s.task(positions[start:end]), answers[i][start:end]
-			if !slices.Contains(slot, nil) && !job.Stored(batch, task) {
+			if !slices.Contains(slot, nil) && !job.Kept().Stored(batch, task) {
 				batch.Done += task.Weight // Other shards have answered all of it.
 				continue
 			}
