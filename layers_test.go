@@ -97,3 +97,43 @@ func TestTopFoldersStaySmall(t *testing.T) {
 		t.Errorf("internal holds %v (%v); a new package belongs in a group", entries, err)
 	}
 }
+
+// graphParts lists the packages in artifacts/internal from the top. One that lies below migrate has its own place.
+var graphParts = strings.Fields(`
+	replay executor publish output migrate/programs migrate/enginetime migrate/earlier collect sharedcache migrate
+	answers input record observed workspace store filehash remote slurm`)
+
+func TestTheGraphsPartsImportOneWay(t *testing.T) {
+	const prefix = code.Module + "/artifacts/internal/"
+	for line := range strings.Lines(output(t, "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./artifacts/internal/...")) {
+		paths := strings.Fields(line)
+		part := strings.TrimPrefix(paths[0], prefix)
+		rank := slices.Index(graphParts, part)
+		if rank < 0 && !servesTests(part) {
+			t.Errorf("artifacts/internal/%s has no place in the list", part)
+		}
+		for _, imported := range paths[1:] {
+			if other, inner := strings.CutPrefix(imported, prefix); inner && slices.Index(graphParts, other) < rank {
+				t.Errorf("%s imports %s, which lies above it", part, other)
+			}
+		}
+	}
+}
+
+func TestTheGraphItselfStaysSmall(t *testing.T) {
+	const mostLines = 4000
+	files, _ := filepath.Glob("artifacts/*.go")
+	lines := 0
+	for _, name := range files {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !strings.HasSuffix(name, "_test.go") {
+			lines += strings.Count(string(text), "\n")
+		}
+	}
+	if lines == 0 || lines > mostLines {
+		t.Errorf("artifacts has %d lines, and should have at most %d; the rest belongs in its inner packages", lines, mostLines)
+	}
+}

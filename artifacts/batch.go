@@ -245,7 +245,7 @@ func (b *batch) deliver(t *executor.Task, each func(recipe.Result) error) error 
 	}
 	j, result := b.job, t.Result
 	if b.EngineTime != nil {
-		j.packer.add(t.Key, result)
+		j.packer.Add(t.Key, result)
 	}
 	for _, count := range result.Counts {
 		j.Count(count.Name, count.N)

@@ -45,9 +45,7 @@ func (n *node) runJob(ctx context.Context, draft *manifest.Manifest) error {
 		if err := n.session.Store.PutRecord(name, result); err != nil {
 			return j.keepWorkDir(err)
 		}
-		if n.stage.Recipe.Traits.UserProgram {
-			_ = n.session.Store.WriteFile(watchedName(draft)) // The store has just taken a larger file.
-		}
+		n.earlierProgram().Watched(draft)
 		n.session.Store.Remove(store.Name(store.Checkpoints, draft.Key))
 		if n.stage.Force {
 			sharedcache.MarkCorrupt(n.session.Store, name)

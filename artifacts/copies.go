@@ -65,12 +65,12 @@ func (j *job) forgetCopiedShards(result *record.Stage) {
 func (n *node) restorable(ctx context.Context, draft *manifest.Manifest) *record.Stage {
 	result := n.walk.stored(draft.Key)
 	if result == nil {
-		result = n.rekeySecrets(ctx, draft)
+		result = n.earlierProgram().RekeySecrets(ctx, draft)
 	}
-	if n.outgrown(result) {
+	if n.earlierProgram().Outgrown(result) {
 		return nil
 	}
-	if result == nil || !result.Uncopied || n.holdsAll(ctx, withResults(draft, result.Manifest)) {
+	if result == nil || !result.Uncopied || n.holdsAll(ctx, record.WithResults(draft, result.Manifest)) {
 		return result
 	}
 	if result.FromShards && !slices.ContainsFunc(result.Shards, func(key digest.Digest) bool { return n.walk.storedShard(key) == nil }) {

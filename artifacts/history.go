@@ -1,6 +1,6 @@
 package artifacts
 
-// This file keeps the list of each stage's builds.
+// This file reads past builds.
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/input"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
+	"github.com/kingmaker/kingmaker/artifacts/internal/replay"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -61,3 +62,15 @@ func (w *Workspace) ReadInput(in manifest.Input) ([]byte, error) {
 
 // ErrNotStored means that the store does not hold a build, as after gc or in a copy of the outputs.
 var ErrNotStored = input.ErrNotStored
+
+// A Replayer traces the lines of one output to their games.
+type Replayer = replay.Replayer
+
+// NewReplayer opens the stored build of an output.
+func (w *Workspace) NewReplayer(m *manifest.Manifest, output manifest.Output) (*Replayer, error) {
+	s, err := w.inspect()
+	if err != nil {
+		return nil, err
+	}
+	return replay.New(s.Dir, m, output)
+}

@@ -38,7 +38,7 @@ type job struct {
 	workDir  string
 	share    executor.Share
 	outputs  *output.Set
-	packer   packer
+	packer   record.Packer
 	// earlier, if not nil, finds the engine time that earlier releases stored for the stage.
 	earlier *enginetime.Stage
 	// replay, if not nil, lists the shards that stand for the tasks, whatever those are.
@@ -68,12 +68,12 @@ func (n *node) newJob(draft *manifest.Manifest) *job {
 	return &job{
 		session: s, node: n, manifest: draft, book: book, memos: book.Memos(draft.Code.Digest.String()),
 		scratch: store.Scratches{Store: s.Store}, share: executor.Share{Budget: s.cores},
-		outputs: output.NewSet(s.Store, n.copyLimit()), packer: packer{store: s.Store},
+		outputs: output.NewSet(s.Store, n.copyLimit()), packer: record.Packer{Store: s.Store},
 	}
 }
 
 func (j *job) run(ctx context.Context) (*record.Stage, error) {
-	defer j.packer.flush()
+	defer j.packer.Flush()
 	if err := j.share.Hold(ctx, 1); err != nil {
 		return nil, err
 	}

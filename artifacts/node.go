@@ -3,7 +3,6 @@ package artifacts
 // This file decides whether one stage is fresh, can be restored, or has to run.
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +16,6 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/output"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
-	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
@@ -98,7 +96,7 @@ func (n *node) update(ctx context.Context) error {
 		case n.lookOnly():
 			n.report(ctx, draft, current)
 			return nil
-		case current != nil && samePlaces(withResults(draft, current), current):
+		case current != nil && samePlaces(record.WithResults(draft, current), current):
 			n.settle(Fresh, current)
 			return nil
 		case current == nil && n.state == held:
@@ -167,7 +165,7 @@ func (n *node) report(ctx context.Context, draft, current *manifest.Manifest) {
 		}
 	}
 	if n.result != nil {
-		n.settle(Stale, withResults(draft, n.result.Manifest))
+		n.settle(Stale, record.WithResults(draft, n.result.Manifest))
 	} else if n.outcome.Previous != nil {
 		n.outcome.Cost = n.session.cost(n.outcome.Previous)
 	}
@@ -192,7 +190,10 @@ func (n *node) renew(ctx context.Context, draft, current *manifest.Manifest) err
 			n.result = n.observedOtherwise(ctx, draft)
 		}
 		if n.result == nil {
-			n.result = n.adoptProgram(ctx, draft)
+			n.result = n.earlierProgram().AdoptUnwatched(ctx, draft)
+			if n.result != nil {
+				n.outcome.Reason = "adopted from an earlier release"
+			}
 		}
 	}
 	if n.result != nil {
@@ -272,7 +273,7 @@ func (n *node) inPlace(ctx context.Context, draft *manifest.Manifest) (current *
 			return nil, declared.Path + " is not in its manifest"
 		}
 	}
-	for _, out := range withResults(draft, current).Outputs {
+	for _, out := range record.WithResults(draft, current).Outputs {
 		if out.Path != "" && !n.session.Holds(ctx, out) {
 			if fspath.Taken(n.session.OutputPath(out.Path)) {
 				return nil, out.Path + " was modified"
@@ -310,7 +311,7 @@ func (n *node) storedPart(key manifest.Digest, current **manifest.Manifest) (fla
 
 // relocated returns the manifest in place, with the draft's paths if an input has moved.
 func relocated(draft, current *manifest.Manifest) *manifest.Manifest {
-	if moved := withResults(draft, current); !samePlaces(moved, current) {
+	if moved := record.WithResults(draft, current); !samePlaces(moved, current) {
 		return moved
 	}
 	return current
@@ -322,22 +323,6 @@ func samePlaces(a, b *manifest.Manifest) bool {
 		slices.EqualFunc(a.Inputs, b.Inputs, func(x, y manifest.Input) bool {
 			return x.Path == y.Path && x.Stage == y.Stage && x.Imported == y.Imported
 		})
-}
-
-// withResults returns the draft completed by what a run with the same key made.
-func withResults(draft, made *manifest.Manifest) *manifest.Manifest {
-	m := *draft
-	m.Kingmaker, m.Findings, m.RanOn, m.Started, m.Seconds = made.Kingmaker, made.Findings, made.RanOn, made.Started, made.Seconds
-	m.Shards, m.EngineSeconds, m.Training, m.Outputs = made.Shards, made.EngineSeconds, made.Training, nil
-	m.Observed = cmp.Or(made.Observed, draft.Observed)
-	// Paths come from the declaration alone, so a stored result cannot send a file elsewhere.
-	for _, out := range made.Outputs {
-		if path, ok := workspace.PathOf(out.Name, draft.Declared...); ok {
-			out.Path = path
-			m.Outputs = append(m.Outputs, out)
-		}
-	}
-	return &m
 }
 
 func (n *node) settle(state State, m *manifest.Manifest) {
@@ -393,7 +378,7 @@ func explain(previous, draft *manifest.Manifest, changes []manifest.Change, flaw
 }
 
 func (n *node) restore(ctx context.Context, draft *manifest.Manifest) error {
-	m := withResults(draft, n.result.Manifest)
+	m := record.WithResults(draft, n.result.Manifest)
 	if n.result.Uncopied && !n.holdsAll(ctx, m) {
 		return n.remake(ctx, m)
 	}

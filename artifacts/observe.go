@@ -149,7 +149,7 @@ func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) 
 		return nil
 	}
 	ids, tried := []digest.Digest{listsTopic(draft)}, map[digest.Digest]bool{draft.Key: true}
-	if then := n.withEarlierSecrets(draft.Unobserved()); then != nil {
+	if then := n.earlierProgram().WithEarlierSecrets(draft.Unobserved()); then != nil {
 		ids = append(ids, listsTopic(then))
 	}
 	try := func() *record.Stage {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -43,7 +44,7 @@ func (w *Workspace) Restore(ctx context.Context, wanted *manifest.Manifest) (Out
 	m := *n.result.Manifest
 	m.Stage, m.Declared, m.Target, m.Flags, m.Config = wanted.Stage, wanted.Declared, wanted.Target, wanted.Flags, wanted.Config
 	same := slices.EqualFunc(m.Outputs, wanted.Outputs, func(a, b manifest.Output) bool { return a.Content() == b.Content() })
-	if !same || n.result.Uncopied && !n.holdsAll(ctx, withResults(&m, &m)) {
+	if !same || n.result.Uncopied && !n.holdsAll(ctx, record.WithResults(&m, &m)) {
 		return Outcome{}, ErrNotStored
 	}
 	err = n.restore(ctx, &m)

@@ -23,7 +23,7 @@ func (n *node) fetchStage(ctx context.Context, draft *manifest.Manifest) *record
 		return nil
 	}
 	result := n.session.cache.FetchStage(ctx, n.stage.Name, draft)
-	if result == nil || n.outgrown(result) {
+	if result == nil || n.earlierProgram().Outgrown(result) {
 		return nil
 	}
 	n.outcome.Reason += "; from the shared cache"

@@ -90,6 +90,8 @@ type Shard struct {
 	Rows int64
 	// Counts are added to the stage's, whether or not the result came from the store.
 	Counts []Count
+	// Compress, if set, returns Out as an S2 block in the room of dst, more quickly than the store would.
+	Compress func(dst, data []byte) []byte
 	// Trace, which is usually nil, is told of every row.
 	Trace func(end, game, ply int)
 }

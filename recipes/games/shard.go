@@ -112,7 +112,7 @@ func parseShard(_ context.Context, s *recipe.Shard, args shardArgs) error {
 			line += bytes.Count(text, []byte{'\n'}) + 1
 		}
 	}
-	s.Out, s.Side = p.writer.Shard, p.writer.Finish(said)
+	s.Out, s.Side, s.Compress = p.writer.Shard, p.writer.Finish(said), gameset.Compress
 	return nil
 }
 

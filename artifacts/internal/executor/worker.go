@@ -31,8 +31,9 @@ type worker struct {
 
 	kept      map[string]io.Closer
 	keptOrder []io.Closer
-	inputs    [][]byte // room for the shards' inputs
-	unpacked  []byte   // room for a product before it is packed
+	inputs    [][]byte      // room for the shards' inputs
+	unpacked  []byte        // room for a product before it is packed
+	compress  store.Encoder // what the last shard suggested for its product
 }
 
 func newWorker(s *store.Store, used input.Files, book *answers.Book, code manifest.Code) *worker {
@@ -113,7 +114,7 @@ func (w *worker) make(ctx context.Context, work record.Work, out *[]byte) (*reco
 	if err != nil {
 		return nil, err
 	}
-	if err := w.store.PutObject(result.Out.Digest, *out, work.Pack == compression.None); err != nil {
+	if err := w.store.PutObjectWith(result.Out.Digest, *out, work.Pack == compression.None, w.compress); err != nil {
 		return nil, err
 	}
 	return result, w.store.PutObject(result.Side.Digest, result.Side.Data, true)
@@ -140,7 +141,7 @@ func (w *worker) compute(ctx context.Context, work record.Work, out *[]byte) (*r
 	if aliases(shard.Out, shard.Inputs) {
 		shard.Out = bytes.Clone(shard.Out)
 	}
-	*room = shard.Out
+	*room, w.compress = shard.Out, shard.Compress
 	if work.Pack != compression.None {
 		*out = work.Pack.AppendShard((*out)[:0], shard.Out)
 	}

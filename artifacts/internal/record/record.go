@@ -2,6 +2,7 @@
 package record
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"path"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/observed"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -140,4 +142,20 @@ func StageKeys(s *store.Store) (keys []digest.Digest) {
 		}
 	}
 	return keys
+}
+
+// WithResults returns the draft completed by what a run with the same key made.
+func WithResults(draft, made *manifest.Manifest) *manifest.Manifest {
+	m := *draft
+	m.Kingmaker, m.Findings, m.RanOn, m.Started, m.Seconds = made.Kingmaker, made.Findings, made.RanOn, made.Started, made.Seconds
+	m.Shards, m.EngineSeconds, m.Training, m.Outputs = made.Shards, made.EngineSeconds, made.Training, nil
+	m.Observed = cmp.Or(made.Observed, draft.Observed)
+	// Paths come from the declaration alone, so a stored result cannot send a file elsewhere.
+	for _, out := range made.Outputs {
+		if path, ok := workspace.PathOf(out.Name, draft.Declared...); ok {
+			out.Path = path
+			m.Outputs = append(m.Outputs, out)
+		}
+	}
+	return &m
 }

@@ -86,7 +86,7 @@ func (c *Cache) lose(ctx context.Context, err error) {
 	}
 }
 
-func corruptMark(name string) string { return store.Spoilt + "/" + url.QueryEscape(name) }
+func corruptMark(name string) string { return store.Corrupt + "/" + url.QueryEscape(name) }
 
 // MarkCorrupt notes that the cache's file of that name is bad or has been made anew, so that the next push replaces it.
 func MarkCorrupt(s *store.Store, name string) { _ = s.WriteFile(corruptMark(name)) }
@@ -100,34 +100,34 @@ func (c *Cache) reject(stage, name, why string) {
 }
 
 // Download returns one of the cache's files, as it is and as its content, if it is there and whole.
-func (c *Cache) Download(ctx context.Context, stage, name string) (sealed, data []byte, ok bool) {
+func (c *Cache) Download(ctx context.Context, stage, name string) (encoded, data []byte, ok bool) {
 	if !c.Usable() {
 		return nil, nil, false
 	}
-	sealed, err := c.backend.Get(ctx, cachePrefix+name)
+	encoded, err := c.backend.Get(ctx, cachePrefix+name)
 	if err != nil {
 		if !errors.Is(err, remote.ErrNotFound) {
 			c.lose(ctx, err)
 		}
 		return nil, nil, false
 	}
-	data, ok = store.Unseal(name, sealed)
+	data, ok = store.Decode(name, encoded)
 	if !ok {
 		c.reject(stage, name, "is corrupt or truncated")
 	}
-	return sealed, data, ok
+	return encoded, data, ok
 }
 
 // fetchFile copies a file to the store. If the store cannot take it, computing will say why.
 func (c *Cache) fetchFile(ctx context.Context, stage, name string) bool {
-	sealed, _, ok := c.Download(ctx, stage, name)
-	return ok && c.dir.Store.WriteFile(name, sealed) == nil
+	encoded, _, ok := c.Download(ctx, stage, name)
+	return ok && c.dir.Store.WriteFile(name, encoded) == nil
 }
 
 // FetchStage returns the cache's result for a draft, with all that it needs now in the store, or nil.
 func (c *Cache) FetchStage(ctx context.Context, stage string, draft *manifest.Manifest) *record.Stage {
 	name := store.Name(store.Stages, draft.Key)
-	sealed, data, ok := c.Download(ctx, stage, name)
+	encoded, data, ok := c.Download(ctx, stage, name)
 	if !ok {
 		return nil
 	}
@@ -156,7 +156,7 @@ func (c *Cache) FetchStage(ctx context.Context, stage string, draft *manifest.Ma
 	}
 	// Most outputs do not need the shards' records, but tracing a row back to its game does.
 	whole := c.FetchShards(ctx, stage, result.Shards)
-	if ctx.Err() != nil || result.FromShards && !whole || c.dir.Store.WriteFile(name, sealed) != nil {
+	if ctx.Err() != nil || result.FromShards && !whole || c.dir.Store.WriteFile(name, encoded) != nil {
 		return nil
 	}
 	return result
@@ -242,7 +242,7 @@ func (c *Cache) FetchShards(ctx context.Context, stage string, keys []digest.Dig
 // FetchShard is FetchStage for a shard.
 func (c *Cache) FetchShard(ctx context.Context, stage string, key digest.Digest) *record.Shard {
 	name := store.Name(store.Shards, key)
-	sealed, data, ok := c.Download(ctx, stage, name)
+	encoded, data, ok := c.Download(ctx, stage, name)
 	if !ok {
 		return nil
 	}
@@ -261,7 +261,7 @@ func (c *Cache) FetchShard(ctx context.Context, stage string, key digest.Digest)
 	if !ok && ctx.Err() == nil && c.Usable() {
 		MarkCorrupt(c.dir.Store, name)
 	}
-	if !ok || c.dir.Store.WriteFile(name, sealed) != nil {
+	if !ok || c.dir.Store.WriteFile(name, encoded) != nil {
 		return nil
 	}
 	return result

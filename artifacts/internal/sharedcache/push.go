@@ -214,12 +214,12 @@ func (p *push) send(ctx context.Context, keys []digest.Digest) (err error) {
 
 func (p *push) sendOne(ctx context.Context, u upload) error {
 	_, held := p.held[cachePrefix+u.name]
-	var sealed []byte
+	var encoded []byte
 	good, err := p.isGood(ctx, u.name)
 	if err == nil && !good {
-		sealed, err = p.sealed(u)
+		encoded, err = p.encoded(u)
 		if err == nil {
-			err = p.backend.Put(ctx, cachePrefix+u.name, sealed)
+			err = p.backend.Put(ctx, cachePrefix+u.name, encoded)
 		}
 	}
 	p.mutex.Lock()
@@ -235,7 +235,7 @@ func (p *push) sendOne(ctx context.Context, u upload) error {
 		return err
 	case !good:
 		p.dir.Store.Remove(corruptMark(u.name))
-		p.report.Files, p.report.Bytes = p.report.Files+1, p.report.Bytes+int64(len(sealed))
+		p.report.Files, p.report.Bytes = p.report.Files+1, p.report.Bytes+int64(len(encoded))
 		if held {
 			p.report.Repaired++
 		}
@@ -245,8 +245,8 @@ func (p *push) sendOne(ctx context.Context, u upload) error {
 	return nil
 }
 
-// sealed returns a file to send, unless it or an object that it names is damaged here.
-func (p *push) sealed(u upload) ([]byte, error) {
+// encoded returns a file to send, unless it or an object that it names is damaged here.
+func (p *push) encoded(u upload) ([]byte, error) {
 	p.mutex.Lock()
 	broken := slices.ContainsFunc(u.objects, func(sum digest.Digest) bool { return p.damaged[store.Name(store.Objects, sum)] })
 	p.mutex.Unlock()
@@ -256,7 +256,7 @@ func (p *push) sealed(u upload) ([]byte, error) {
 	if u.clean != nil {
 		return store.SealRecord(u.clean)
 	}
-	return p.dir.Store.Sealed(u.name)
+	return p.dir.Store.Encoded(u.name)
 }
 
 // isGood reports whether the cache has the file, and there is no sign that it is damaged.
@@ -270,10 +270,10 @@ func (p *push) isGood(ctx context.Context, name string) (bool, error) {
 	if suspect := strings.HasPrefix(name, store.Objects) && err == nil && info.Size() != size; !suspect && !p.verify {
 		return true, nil
 	}
-	sealed, err := p.backend.Get(ctx, cachePrefix+name)
+	encoded, err := p.backend.Get(ctx, cachePrefix+name)
 	if err != nil && !errors.Is(err, remote.ErrNotFound) {
 		return false, err
 	}
-	_, whole := store.Unseal(name, sealed)
+	_, whole := store.Decode(name, encoded)
 	return whole, nil
 }

@@ -56,9 +56,9 @@ type packEntry struct {
 // A packWriter gathers a pack in memory.
 type packWriter struct{ body, list []byte }
 
-func (w *packWriter) add(id packedID, sealed []byte) {
-	w.body = append(w.body, sealed...)
-	w.list = binary.LittleEndian.AppendUint32(append(append(w.list, id.folder), id.id[:]...), uint32(len(sealed)))
+func (w *packWriter) add(id packedID, encoded []byte) {
+	w.body = append(w.body, encoded...)
+	w.list = binary.LittleEndian.AppendUint32(append(append(w.list, id.folder), id.id[:]...), uint32(len(encoded)))
 }
 
 func (w *packWriter) chunks() [][]byte {

@@ -100,12 +100,12 @@ func (s *Store) readPacked(name string) ([]byte, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		sealed := make([]byte, found.size)
-		_, err = file.ReadAt(sealed, found.offset)
+		encoded := make([]byte, found.size)
+		_, err = file.ReadAt(encoded, found.offset)
 		if errors.Is(err, io.EOF) {
 			err = nil // The pack has been cut short, which the file's own check will show.
 		}
-		return sealed, errors.Join(err, file.Close())
+		return encoded, errors.Join(err, file.Close())
 	}
 	return nil, nil
 }
@@ -152,9 +152,9 @@ func (s *Store) Pack(names []string) error {
 		if !packable || err != nil || info.Size() > largestPacked || loose[name] != nil {
 			continue
 		}
-		if sealed, err := os.ReadFile(s.Path(name)); err == nil {
+		if encoded, err := os.ReadFile(s.Path(name)); err == nil {
 			loose[name] = info
-			if r.add(id, sealed) != nil {
+			if r.add(id, encoded) != nil {
 				return r.err
 			}
 		}
@@ -273,8 +273,8 @@ func (r *repacker) absorb(p *pack, keep func(name string) bool) {
 	r.absorbed = append(r.absorbed, p.name)
 }
 
-func (r *repacker) add(id packedID, sealed []byte) error {
-	r.writer.add(id, sealed)
+func (r *repacker) add(id packedID, encoded []byte) error {
+	r.writer.add(id, encoded)
 	if len(r.writer.body) >= fullPack {
 		r.flush()
 	}

@@ -40,7 +40,7 @@ const (
 	History     = "history"     // a folder of earlier builds for each stage
 	Edited      = "edited"      // users' files that stood in an output's place
 	Cluster     = "cluster"     // work that was handed to Slurm, until it has left the queue
-	Spoilt      = "spoilt"      // an empty file for each one that was found damaged in the shared cache
+	Corrupt     = "spoilt"      // an empty file for each one that was found damaged in the shared cache
 	Packs       = "packs"       // many small objects and shards in each file
 	Verdicts    = "verdicts"    // an empty file for each thing that has been settled about other code's results
 	Work        = "work"        // the folders of users' programs, which stay after a failure
@@ -253,13 +253,13 @@ func (s *Store) Read(name string, buffer []byte) ([]byte, error) {
 func (s *Store) read(name string, buffer []byte) ([]byte, digest.Digest, error) {
 	file, err := busyfile.Open(s.Path(name))
 	if errors.Is(err, fs.ErrNotExist) {
-		sealed, err := s.readPacked(name)
+		encoded, err := s.readPacked(name)
 		if err != nil {
 			return nil, digest.Digest{}, err
-		} else if sealed == nil {
+		} else if encoded == nil {
 			return nil, digest.Digest{}, fmt.Errorf("%w: %s is missing", ErrDamaged, name)
 		}
-		data, sum, ok := decode(bytes.NewReader(sealed), int64(len(sealed)), buffer)
+		data, sum, ok := decode(bytes.NewReader(encoded), int64(len(encoded)), buffer)
 		if !ok {
 			return nil, sum, s.discard(name)
 		}

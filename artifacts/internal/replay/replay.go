@@ -1,7 +1,6 @@
-package artifacts
-
-// This file finds the shard that wrote a line of an output, and does it again
+// Package replay finds the shard that wrote a line of an output, and does it again
 // to learn where each row came from. Builds then need not store that.
+package replay
 
 import (
 	"bytes"
@@ -14,6 +13,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/executor"
 	"github.com/kingmaker/kingmaker/artifacts/internal/input"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
+	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -22,8 +22,7 @@ import (
 
 // A Replayer traces the lines of one output. It is quickest on lines that are near each other.
 type Replayer struct {
-	*Workspace
-	session  *session
+	dir      *workspace.Dir
 	manifest *manifest.Manifest
 	result   *record.Stage
 	output   manifest.Output
@@ -43,17 +42,13 @@ type ShardRow struct {
 	offset int
 }
 
-// NewReplayer opens the stored build of an output.
-func (w *Workspace) NewReplayer(m *manifest.Manifest, output manifest.Output) (*Replayer, error) {
-	s, err := w.inspect()
-	if err != nil {
-		return nil, err
-	}
-	result := record.LoadStage(s.Store, m.Key)
+// New opens the stored build of an output.
+func New(dir *workspace.Dir, m *manifest.Manifest, output manifest.Output) (*Replayer, error) {
+	result := record.LoadStage(dir.Store, m.Key)
 	if result == nil || !slices.ContainsFunc(result.Manifest.Outputs, func(out manifest.Output) bool { return out.Digest == output.Digest }) {
-		return nil, ErrNotStored
+		return nil, input.ErrNotStored
 	}
-	return &Replayer{Workspace: w, session: s, manifest: m, result: result, output: output, replayed: map[digest.Digest][]replayedRow{}}, nil
+	return &Replayer{dir: dir, manifest: m, result: result, output: output, replayed: map[digest.Digest][]replayedRow{}}, nil
 }
 
 // Find returns the shard that wrote a line, given its number from 1 and its text, or nil if none did.
@@ -67,7 +62,7 @@ func (r *Replayer) Find(ctx context.Context, line int64, text []byte) (*ShardRow
 		r.lines = append(r.lines, r.linesBefore(len(r.lines))+int64(bytes.Count(data, newline)))
 	}
 	if i, _ := slices.BinarySearch(r.lines, line); i < len(pieces) {
-		if result := record.LoadShard(r.session.Store, pieces[i].Shard); result != nil {
+		if result := record.LoadShard(r.dir.Store, pieces[i].Shard); result != nil {
 			data, err := r.pieceText(pieces[i])
 			rest := data
 			for range line - r.linesBefore(i) - 1 {
@@ -89,7 +84,7 @@ func (r *Replayer) linesBefore(piece int) int64 {
 }
 
 func (r *Replayer) pieceText(p record.Piece) ([]byte, error) {
-	data, err := record.NewReader(r.session.Store, []record.Piece{p}).Next()
+	data, err := record.NewReader(r.dir.Store, []record.Piece{p}).Next()
 	if err != nil {
 		return nil, err
 	}
@@ -100,11 +95,11 @@ func (r *Replayer) pieceText(p record.Piece) ([]byte, error) {
 func (r *Replayer) search(ctx context.Context, text []byte) (*ShardRow, error) {
 	line := slices.Concat(newline, text, newline)
 	for _, key := range r.result.Shards {
-		result := record.LoadShard(r.session.Store, key)
+		result := record.LoadShard(r.dir.Store, key)
 		if result == nil {
-			return nil, ErrNotStored
+			return nil, input.ErrNotStored
 		}
-		data, err := r.session.Store.Object(result.Out.Digest, nil)
+		data, err := r.dir.Store.Object(result.Out.Digest, nil)
 		if err == nil && len(data) > 0 {
 			data, err = result.Work.Pack.Unpack([]byte{'\n'}, data)
 		}
@@ -143,10 +138,10 @@ func (r *Replayer) redo(ctx context.Context, row *ShardRow) (rows []replayedRow,
 	}
 	defer used.RemoveSpills()
 	shard := recipe.Shard{Trace: func(end, game, ply int) { rows = append(rows, replayedRow{end, game, ply}) }}
-	if err := executor.Redo(ctx, r.session.Store, used, r.manifest.Code, work, &shard); err != nil {
+	if err := executor.Redo(ctx, r.dir.Store, used, r.manifest.Code, work, &shard); err != nil {
 		return nil, err
 	}
-	stored, err := r.session.Store.Object(row.result.Out.Digest, nil)
+	stored, err := r.dir.Store.Object(row.result.Out.Digest, nil)
 	if err == nil {
 		stored, err = work.Pack.Unpack(nil, stored)
 	}
@@ -162,11 +157,11 @@ func (r *Replayer) usedFiles(ctx context.Context, roles []string) (files input.F
 		if !slices.Contains(roles, in.Role) {
 			continue
 		}
-		f := &input.File{Input: in, Store: r.session.Store, OnDisk: r.Abs(in.Path)}
+		f := &input.File{Input: in, Store: r.dir.Store, OnDisk: r.dir.Abs(in.Path)}
 		var err error
-		f.Seen, err = r.session.Hashes.Hash(ctx, f.OnDisk)
+		f.Seen, err = r.dir.Hashes.Hash(ctx, f.OnDisk)
 		if err != nil || f.Seen.Digest != in.Digest {
-			if f, err = input.Stored(r.session.Dir, in); err != nil {
+			if f, err = input.Stored(r.dir, in); err != nil {
 				return nil, err
 			}
 		}

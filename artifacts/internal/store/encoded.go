@@ -15,9 +15,9 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 )
 
-// Unseal returns the content of a file of that name, and whether it passed its check.
-func Unseal(name string, sealed []byte) ([]byte, bool) {
-	data, sum, ok := decode(bytes.NewReader(sealed), int64(len(sealed)), nil)
+// Decode returns the content of a file of that name, and whether it passed its check.
+func Decode(name string, encoded []byte) ([]byte, bool) {
+	data, sum, ok := decode(bytes.NewReader(encoded), int64(len(encoded)), nil)
 	if strings.HasPrefix(name, Objects+"/") || strings.HasPrefix(name, Answers+"/") {
 		named, err := digest.Parse(path.Base(name))
 		ok = ok && err == nil && named == sum
@@ -25,16 +25,16 @@ func Unseal(name string, sealed []byte) ([]byte, bool) {
 	return data, ok
 }
 
-// Sealed returns a file as it lies on disk, after checking it.
-func (s *Store) Sealed(name string) ([]byte, error) {
-	sealed, err := s.unchecked(name)
+// Encoded returns a file as it lies on disk, after checking it.
+func (s *Store) Encoded(name string) ([]byte, error) {
+	encoded, err := s.unchecked(name)
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := Unseal(name, sealed); !ok {
+	if _, ok := Decode(name, encoded); !ok {
 		return nil, s.discard(name)
 	}
-	return sealed, nil
+	return encoded, nil
 }
 
 // SealRecord returns what Sealed would give after PutRecord.
@@ -46,23 +46,23 @@ func SealRecord(record any) ([]byte, error) {
 
 // unchecked returns nothing for a file that is missing.
 func (s *Store) unchecked(name string) ([]byte, error) {
-	sealed, err := busyfile.ReadFile(s.Path(name))
+	encoded, err := busyfile.ReadFile(s.Path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return s.readPacked(name)
 	}
-	return sealed, err
+	return encoded, err
 }
 
 // Examine is Record for a caller that must not mistake trouble for absence. It changes nothing,
 // and its error is ErrDamaged only for a file that is missing or fails its check.
 func (s *Store) Examine(name string, record any) error {
-	sealed, err := s.unchecked(name)
+	encoded, err := s.unchecked(name)
 	if err != nil {
 		return err
 	}
-	data, ok := Unseal(name, sealed)
+	data, ok := Decode(name, encoded)
 	switch {
-	case !ok && !isLater(sealed, magic):
+	case !ok && !isLater(encoded, magic):
 		return fmt.Errorf("%w: %s fails its check", ErrDamaged, name)
 	case !ok || rawjson.Unmarshal(data, record) != nil:
 		return fmt.Errorf("%s %w", s.Path(name), ErrTooNew)

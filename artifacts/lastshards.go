@@ -1,9 +1,8 @@
 package artifacts
 
-// This file finds engine time that is not under a task's own key: an earlier build's, and an earlier release's.
+// This file finds the shards of a stage's last build, whatever their keys.
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -49,24 +48,4 @@ func sameEngine(a, b *manifest.Manifest) bool {
 	}
 	sameFile := func(x, y manifest.Input) bool { return x.Content() == y.Content() }
 	return maps.Equal(settings(a), settings(b)) && slices.EqualFunc(a.Inputs, b.Inputs, sameFile)
-}
-
-// convertEngineTime puts what earlier releases stored for the stage's engines under the present keys.
-func (j *job) convertEngineTime(ctx context.Context) error {
-	n := j.node
-	if j.replay != nil || n.stage.Force || j.session.Aside != "" {
-		return nil
-	}
-	j.earlier = enginetime.NewStage(enginetime.Host{
-		Draft: j.manifest, Params: n.stage.Recipe.Params, Files: n.files, Source: n.earlierSource(), Memos: j.memos,
-		Describe: j.describeTask, Stored: j.packer.add,
-	})
-	return j.earlier.ConvertBuilds(ctx)
-}
-
-// describeTask returns the record, as yet without a result, of a task of some recipe or service.
-func (j *job) describeTask(id string, task recipe.Task) (*record.Shard, error) {
-	b := j.newBatch(recipe.Batch{Uses: task.Uses, EngineTime: &recipe.EngineTime{Service: recipe.Service(id)}})
-	work, err := b.workOf(task, b.keyOf(task))
-	return &record.Shard{Work: work, Reads: b.Used.Engines().Reads()}, err
 }

@@ -1,11 +1,10 @@
-package artifacts
+package record
 
 // This file packs the many small results of engine time, so that they do not take a file each.
 
 import (
 	"sync"
 
-	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
@@ -13,14 +12,16 @@ import (
 // A job packs each time that it has mostLoose shards, and at its end if it has leastPacked.
 const leastPacked, mostLoose = 16, 2000
 
-type packer struct {
-	store  *store.Store
+// A Packer gathers shards, and packs them in batches. Add is safe for concurrent use.
+type Packer struct {
+	Store  *store.Store
 	mutex  sync.Mutex
 	names  []string
 	shards int
 }
 
-func (p *packer) add(key digest.Digest, result *record.Shard) {
+// Add notes a shard that is in the store.
+func (p *Packer) Add(key digest.Digest, result *Shard) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.names = append(p.names, store.Name(store.Shards, key))
@@ -29,14 +30,14 @@ func (p *packer) add(key digest.Digest, result *record.Shard) {
 	}
 	p.shards++
 	if p.shards == mostLoose {
-		p.flush()
+		p.Flush()
 	}
 }
 
-// flush must not run beside add.
-func (p *packer) flush() {
+// Flush packs what has been added, and must not run beside Add.
+func (p *Packer) Flush() {
 	if p.shards >= leastPacked {
-		_ = p.store.Pack(p.names) // Files that stay where they are serve as well.
+		_ = p.Store.Pack(p.names) // Files that stay where they are serve as well.
 	}
 	p.names, p.shards = nil, 0
 }

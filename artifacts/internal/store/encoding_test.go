@@ -36,17 +36,17 @@ func TestEveryCodecGivesItsContentBackOrFailsItsCheck(t *testing.T) {
 		if s.codec != 0xff && header[codecAt] != s.codec {
 			t.Errorf("sample %d has the codec %d, want %d", i, header[codecAt], s.codec)
 		}
-		sealed := slices.Concat(header, body)
-		if got, ok := Unseal("record", sealed); !ok || !bytes.Equal(got, s.data) {
+		encoded := slices.Concat(header, body)
+		if got, ok := Decode("record", encoded); !ok || !bytes.Equal(got, s.data) {
 			t.Errorf("sample %d does not come back", i)
 		}
-		for at := range min(len(sealed), 64) {
-			damaged := bytes.Clone(sealed)
+		for at := range min(len(encoded), 64) {
+			damaged := bytes.Clone(encoded)
 			damaged[at] ^= 1 << random.IntN(8)
-			if got, ok := Unseal("record", damaged); ok && !bytes.Equal(got, s.data) {
+			if got, ok := Decode("record", damaged); ok && !bytes.Equal(got, s.data) {
 				t.Errorf("sample %d is misread with a flipped bit in byte %d", i, at)
 			}
-			if _, ok := Unseal("record", sealed[:at]); ok {
+			if _, ok := Decode("record", encoded[:at]); ok {
 				t.Errorf("sample %d passes when cut to %d bytes", i, at)
 			}
 		}
