@@ -1,6 +1,6 @@
 package commands
 
-// This file judges each target by the flags that it was built with, for status and why.
+// This file judges each result by the flags that it was built with, for status and why.
 
 import (
 	"context"
@@ -21,7 +21,7 @@ type status struct {
 	judged map[string]plan.Judgement
 }
 
-// statusAsBuilt is askedStatus, unless a target was built with flags and this call has none. Such a target is
+// statusAsBuilt is askedStatus, unless a result, such as a gate's, was built with flags and this call has none. It is
 // then out of date only if it is so under those flags.
 func statusAsBuilt(ctx context.Context, c *call.Call) (status, error) {
 	p, outcomes, err := askedStatus(ctx, c)
@@ -32,7 +32,10 @@ func statusAsBuilt(ctx context.Context, c *call.Call) (status, error) {
 	var builds []*manifest.Manifest
 	for _, g := range p.Goals {
 		s.goals = append(s.goals, g.Stage)
-		if o := call.OutcomeOf(outcomes, g.Stage); !o.State.Current() && len(c.Overrides) == 0 {
+		if t, _ := c.Registry.Target(g.Stage); t == nil || t.Headline == nil || len(c.Overrides) > 0 {
+			continue
+		}
+		if o := call.OutcomeOf(outcomes, g.Stage); !o.State.Current() {
 			builds = append(builds, o.Previous)
 		}
 	}

@@ -191,7 +191,28 @@ func bookEngines(d *plan.Declaration, s bookSettings) (list []booksearch.Engine)
 		use := engineconfig.Use{Name: e.Name, Role: role, Key: "engines", Limit: e.Limit.Or(s.Limit).Or(bookLimit)}
 		list = append(list, booksearch.Engine{Settings: engineconfig.Add(d, use), Limit: use.Limit})
 	}
+	tellApart(list, s.Engines)
 	return list
+}
+
+// tellApart renames engines that share a name: by their folders, as in old/stockfish, or else by their places in the list.
+func tellApart(list []booksearch.Engine, given []bookEngine) {
+	rename := func(name func(i int) string) {
+		names := map[string]int{}
+		for _, e := range list {
+			names[e.Settings.Name]++
+		}
+		for i, e := range list {
+			if names[e.Settings.Name] > 1 {
+				list[i].Settings.Name = name(i)
+			}
+		}
+	}
+	rename(func(i int) string {
+		folder := path.Dir(plan.CleanPath(given[i].Name))
+		return path.Join(path.Base(folder), list[i].Settings.Name)
+	})
+	rename(func(i int) string { return fmt.Sprintf("%s (%d)", list[i].Settings.Name, i+1) })
 }
 
 // savePartialBook filters the openings that every engine had answered before Ctrl-C.
@@ -203,11 +224,10 @@ func savePartialBook(ctx context.Context, c *call.Call, instance string) error {
 	if err != nil {
 		return err
 	}
-	d, name := &plan.Declaration{Plan: p, Target: p.Catalog.Named("book"), Instance: instance}, plan.Qualified("book", instance)+":partial"
-	if err := p.Add(d, name, func(d *plan.Declaration) error { return declareBook(d, true) }); err != nil {
+	name, err := wantBook(p, instance, true)
+	if err != nil {
 		return err
 	}
-	p.Goals = []plan.Goal{{Stage: name}}
 	graph, err := p.Graph()
 	if err != nil {
 		return err
@@ -220,6 +240,18 @@ func savePartialBook(ctx context.Context, c *call.Call, instance string) error {
 		return show.Book(c, outcome)
 	}
 	return call.Failures(outcomes)
+}
+
+// wantBook makes a plan's goal the book or its partial result, and returns that stage's name.
+func wantBook(p *plan.Plan, instance string, partial bool) (string, error) {
+	name := plan.Qualified("book", instance)
+	if !partial {
+		return name, p.Want(name, false)
+	}
+	name += ":partial"
+	p.Goals = []plan.Goal{{Stage: name}}
+	d := &plan.Declaration{Plan: p, Target: p.Catalog.Named("book"), Instance: instance}
+	return name, p.Add(d, name, func(d *plan.Declaration) error { return declareBook(d, true) })
 }
 
 // wasSearching is false once the book is finished, and while its search still waits: nobody wants a compiler to start after Ctrl-C.

@@ -43,8 +43,8 @@ type SurveyedStage struct {
 	Cost float64
 }
 
-// TakeSurvey declares its stages in a blank plan, and changes nothing in the workspace.
-func TakeSurvey(ctx context.Context, p *plan.Plan) (*Survey, error) {
+// TakeSurvey declares its stages in a blank plan, and changes nothing in the workspace. It also shows the stages in more, if they can be declared.
+func TakeSurvey(ctx context.Context, p *plan.Plan, more ...string) (*Survey, error) {
 	// This keeps out the report and whatever reads it, whose state would depend on this survey.
 	p.Forbid(reportTarget, errOwnState)
 	built := p.BuiltManifests()
@@ -56,7 +56,7 @@ func TakeSurvey(ctx context.Context, p *plan.Plan) (*Survey, error) {
 		}
 	}
 	broken := slices.Sorted(maps.Keys(s.described))
-	for _, name := range slices.Sorted(maps.Keys(built)) {
+	for _, name := range append(slices.Sorted(maps.Keys(built)), more...) {
 		_ = p.Want(name, false) // What was built from flags alone cannot be declared now, and is shown as it is.
 	}
 	var outcomes []artifacts.Outcome

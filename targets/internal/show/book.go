@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/results/bookresult"
@@ -40,7 +39,7 @@ func Book(c *call.Call, o artifacts.Outcome) error {
 	if s.Analysed < s.Positions {
 		row("not done", number(s.Positions-s.Analysed)+" positions, which the next run searches")
 	} else if builds := c.Workspace.History(o.Name + ":search"); len(builds) > 0 {
-		row("searched in", terminal.Duration(time.Duration(builds[0].Manifest.Seconds*float64(time.Second))))
+		row("engine time", call.Seconds(builds[0].Manifest.EngineSeconds))
 	}
 	row("written to", o.Manifest.Outputs[0].Path)
 	return nil

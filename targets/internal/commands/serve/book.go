@@ -30,6 +30,8 @@ type bookPage struct {
 	// draft is the form as it stands, or nil at first.
 	draft *bookForm
 	read  evaluatedBook
+	// ordering lets a save end before the next order is looked at.
+	ordering sync.Mutex
 }
 
 type bookFormView struct {
@@ -48,6 +50,11 @@ func (s *server) bookForm(*http.Request) (view bookFormView, _ error) {
 	s.book.mutex.Unlock()
 	if form == nil {
 		form = new(formOf(declare.BookSetupOf(cfg)))
+		if m, _ := s.latestBook(s.newCall().Workspace); m != nil {
+			if p, err := s.planOf(m); err == nil {
+				*form = formOf(declare.BookSetupOf(p.Config))
+			}
+		}
 	}
 	return bookFormView{s.check(*form), ownEngines(cfg)}, nil
 }
@@ -59,52 +66,93 @@ func (s *server) editBookForm(_ *http.Request, form bookForm) (checkedForm, erro
 	return s.check(form), nil
 }
 
+var errEvaluating = errors.New("a book is being evaluated; stop it first")
+
+func (s *server) isEvaluating() bool {
+	return slices.ContainsFunc(s.jobs.snapshot(), func(j job) bool { return j.Target == bookTarget && j.active() })
+}
+
 func (s *server) startBook(r *http.Request, form bookForm) (checkedForm, error) {
-	_, _ = s.editBookForm(r, form)
-	// Saving takes a moment, and its result is on the page before it has ended.
-	for _, j := range s.jobs.snapshot() {
-		if j.form != nil && j.Engines == 0 {
-			<-j.over
-		}
+	s.book.ordering.Lock()
+	defer s.book.ordering.Unlock()
+	checked, _ := s.editBookForm(r, form)
+	if s.isEvaluating() {
+		checked.Mistakes.note("form", errEvaluating)
 	}
-	return s.runBook(s.ctx, job{form: &form, Engines: len(form.Engines)}), nil
+	if len(checked.Mistakes) > 0 {
+		return checked, nil
+	}
+	if err := s.keepForm(form); err != nil {
+		return checked, err
+	}
+	ended := func(failed bool) { s.endEvaluation(checked.words, failed) }
+	s.start(s.ctx, job{Target: bookTarget, Engines: len(form.Engines), afterwards: ended}, checked.words)
+	return checked, nil
 }
 
-// saveBook writes the last run's book again with other thresholds. For one that was
-// stopped, it is a run that is stopped from the start, which saves without searching.
-func (s *server) saveBook(_ *http.Request, t thresholds) (checkedForm, error) {
+// saveBook writes the book that is shown again, with the form's thresholds and folder. It never searches.
+func (s *server) saveBook(r *http.Request, form bookForm) (checkedForm, error) {
+	s.book.ordering.Lock()
+	defer s.book.ordering.Unlock()
+	checked, _ := s.editBookForm(r, form)
 	shown, _ := s.evaluatedBook()
-	var form bookForm
-	for _, j := range s.jobs.snapshot() {
-		if j.form != nil {
-			form = *j.form
-		}
+	if len(checked.Mistakes) > 0 || shown == nil {
+		return checked, nil
 	}
-	if shown == nil || !shown.fromPage {
-		return checkedForm{Mistakes: mistakes{"form": "the latest book was not evaluated from this page; evaluate it again"}}, nil
+	ctx, words, err := s.savingRun(r.Context(), shown, checked)
+	checked.Mistakes.note("form", err)
+	if err != nil {
+		return checked, nil
 	}
-	ctx := s.ctx
-	form.thresholds = t
-	if shown.stopped() {
-		var stop context.CancelFunc
-		ctx, stop = context.WithCancel(ctx)
-		stop()
+	if j := s.start(ctx, job{Target: bookTarget}, words); j.over != nil {
+		<-j.over
 	}
-	return s.runBook(ctx, job{form: &form}), nil
+	return checked, nil
 }
 
-func (s *server) runBook(ctx context.Context, asked job) checkedForm {
-	checked := s.check(*asked.form)
-	s.book.mutex.Lock()
-	defer s.book.mutex.Unlock()
-	if slices.ContainsFunc(s.jobs.snapshot(), func(j job) bool { return j.Target == bookTarget && j.active() }) {
-		checked.Mistakes.note("form", errors.New("a book is being evaluated; stop it first"))
+// savingRun returns a run that keeps the searches behind the book that is shown, or why there can be none.
+func (s *server) savingRun(ctx context.Context, shown *evaluatedBook, checked checkedForm) (context.Context, []string, error) {
+	const evaluate = ", so Save cannot write what is shown. Evaluate and sort is needed; remembered searches are not repeated"
+	p, err := s.planOf(shown.manifest)
+	if err != nil {
+		return nil, nil, err
 	}
-	if len(checked.Mistakes) == 0 {
-		asked.Target = bookTarget
-		s.start(ctx, asked, checked.words)
+	searches := p.Workspace.History(bookTarget + ":search")
+	switch changed := searchDifference(formOf(declare.BookSetupOf(p.Config)), checked.Form); {
+	case s.isEvaluating():
+		return nil, nil, errEvaluating
+	case changed != "":
+		return nil, nil, errors.New("the form has " + changed + evaluate)
+	case !s.holds(s.folders.abs(shown.book().Path), shown.book().Digest):
+		return nil, nil, errors.New(shown.book().Path + " has changed" + evaluate)
+	case shown.stopped() && len(s.changesSince(ctx, shown)) > 0:
+		return nil, nil, errors.New("an engine has changed since the evaluation was stopped" + evaluate)
+	case shown.stopped():
+		return stoppedContext(s.ctx), checked.words, nil
+	case shown.search() == nil || len(searches) == 0 || searches[0].Manifest.Key != shown.search().Key:
+		return nil, nil, errors.New("another search has been made since" + evaluate)
 	}
-	return checked
+	frozen := []string{quoted(bookTarget + ":search")}
+	if maker := shown.book().Stage; maker != "" {
+		frozen = append(frozen, quoted(maker))
+	}
+	return s.ctx, append(checked.words, "--set", "frozen=["+strings.Join(frozen, ", ")+"]"), nil
+}
+
+// searchDifference says in which of the fields that need a search two forms differ, or returns "".
+func searchDifference(searched, now bookForm) string {
+	sameEngine := func(a, b engineRow) bool {
+		return plan.CleanPath(a.Name) == plan.CleanPath(b.Name) && a.Mode == b.Mode && a.Value == strings.TrimSpace(b.Value)
+	}
+	switch {
+	case plan.CleanPath(searched.Input) != plan.CleanPath(now.Input):
+		return "another book"
+	case searched.Openings != strings.TrimSpace(now.Openings):
+		return "another number of openings"
+	case !slices.EqualFunc(searched.Engines, now.Engines, sameEngine):
+		return "other engines or limits"
+	}
+	return ""
 }
 
 type engineOrder struct {

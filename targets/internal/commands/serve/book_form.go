@@ -4,7 +4,6 @@ package serve
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess/openings"
+	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/recipes/book"
 	"github.com/kingmaker/kingmaker/targets/internal/declare"
@@ -117,6 +117,7 @@ type checkedForm struct {
 // check trusts the paths that the configuration gives, wherever they lie.
 func (s *server) check(form bookForm) checkedForm {
 	m := mistakes{}
+	form.Input, form.Output = s.typedPath(form.Input), s.typedPath(form.Output)
 	checked := checkedForm{Form: form, Mistakes: m}
 	p, err := s.newCall().NewPlan()
 	if err != nil {
@@ -169,14 +170,20 @@ func (s *server) check(form bookForm) checkedForm {
 	return checked
 }
 
-// quoted writes a TOML string, whose escapes include all that JSON's encoder uses.
-func quoted(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // A string always encodes.
-	return strings.TrimSpace(out.String())
+// typedPath drops the spaces that come with a pasted path, and expands ~.
+func (s *server) typedPath(text string) string {
+	text = strings.TrimSpace(text)
+	if text == "~" || strings.HasPrefix(text, "~/") {
+		text = plan.CleanPath(text + "/")
+	}
+	if filepath.IsAbs(text) {
+		return s.folders.label(filepath.Clean(text))
+	}
+	return text
 }
+
+// quoted writes a TOML string.
+func quoted(text string) string { return settings.NewText("", text).TOML() }
 
 // checkPlain refuses what a setting would take for a quoted string or a list, and so for another path than was checked.
 func checkPlain(name string) error {
@@ -221,8 +228,14 @@ func (s *server) checkOutput(name string) error {
 	if err = cmp.Or(checkPlain(name), err); err != nil {
 		return err
 	}
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is not a folder", name)
+	// It need not exist yet, but then the first folder above it that does has to be one.
+	info, err := os.Stat(dir)
+	for err != nil && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		info, err = os.Stat(dir)
+	}
+	if err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is not a folder", s.folders.label(dir))
 	}
 	_, err = s.folders.resolve(path.Join(name, "BookEvals"))
 	return err

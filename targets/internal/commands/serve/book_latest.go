@@ -5,18 +5,21 @@ package serve
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/lineage"
 	"github.com/kingmaker/kingmaker/internal/results/bookresult"
 	"github.com/kingmaker/kingmaker/manifest"
+	"github.com/kingmaker/kingmaker/targets/internal/declare"
 	"github.com/kingmaker/kingmaker/targets/internal/explain"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
 type evaluatedBook struct {
@@ -24,8 +27,6 @@ type evaluatedBook struct {
 	origin   lineage.Origin
 	summary  bookresult.Summary
 	rows     []bookresult.Listed
-	// fromPage means that the page's latest order made it.
-	fromPage bool
 }
 
 func (b *evaluatedBook) stopped() bool { return b.manifest.Stage != bookTarget }
@@ -33,19 +34,38 @@ func (b *evaluatedBook) stopped() bool { return b.manifest.Stage != bookTarget }
 // search is nil once its record is gone.
 func (b *evaluatedBook) search() *manifest.Manifest { return b.origin.Maker(b.manifest, "scores") }
 
-// latestBook returns the manifest of the finished book or of a stopped one, whichever is newer, or nil.
-func (s *server) latestBook(w *artifacts.Workspace) (latest *manifest.Manifest, fromPage bool) {
-	var made time.Time
+// book returns the file that was searched.
+func (b *evaluatedBook) book() manifest.Input {
+	for _, in := range b.manifest.Inputs {
+		if in.Role == "book" {
+			return in
+		}
+	}
+	return manifest.Input{}
+}
+
+// planOf returns a blank plan with the flags that a book was built with.
+func (s *server) planOf(m *manifest.Manifest) (*plan.Plan, error) {
+	c := s.newCall()
+	c.Overrides = nil // Those that bore on the book are among its flags.
+	p, err := c.NewPlan()
+	if err != nil {
+		return nil, err
+	}
+	return p.WithFlags(m.Flags)
+}
+
+// latestBook returns the manifest of the finished book or of a stopped one, whichever is newer, and when it was made. It is nil if there is neither.
+func (s *server) latestBook(w *artifacts.Workspace) (latest *manifest.Manifest, made time.Time) {
 	if builds := w.History(bookTarget); len(builds) > 0 {
 		latest, made = builds[0].Manifest, builds[0].Time
-	}
-	var last job
-	for _, j := range s.jobs.snapshot() {
-		if j.Target != bookTarget {
-			continue
+		// The one in place has the flags of the last run, even if that found the book fresh.
+		if placed, err := manifest.Read(w.Abs(latest.Outputs[0].Path + manifest.Suffix)); err == nil && placed.Key == latest.Key {
+			latest = placed
 		}
-		last = j
-		if j.State == done && j.ended.After(made) {
+	}
+	for _, j := range s.jobs.snapshot() {
+		if j.Target == bookTarget && j.State == done && j.ended.After(made) {
 			made = j.ended // A book that is fresh adds nothing to its history.
 		}
 	}
@@ -56,13 +76,13 @@ func (s *server) latestBook(w *artifacts.Workspace) (latest *manifest.Manifest, 
 			latest, made = partial[0].Manifest, searches[0].Manifest.Started
 		}
 	}
-	return latest, last.form != nil && !made.Before(last.began) && !made.After(last.ended)
+	return latest, made
 }
 
 // evaluatedBook reads a book's list once, however often the thresholds move.
 func (s *server) evaluatedBook() (*evaluatedBook, error) {
 	w := s.newCall().Workspace
-	m, fromPage := s.latestBook(w)
+	m, _ := s.latestBook(w)
 	if m == nil {
 		return nil, nil
 	}
@@ -84,13 +104,13 @@ func (s *server) evaluatedBook() (*evaluatedBook, error) {
 		}
 		b.origin = (&explain.Tracer{Workspace: w}).Origin(m)
 	}
-	b.manifest, b.fromPage = m, fromPage
+	b.manifest = m
 	s.book.read = b
 	return &b, nil
 }
 
 // bookNotes gives the search's warnings, and what has changed since. It is apart from the result, which has to be quick.
-func (s *server) bookNotes(*http.Request) ([]string, error) {
+func (s *server) bookNotes(r *http.Request) ([]string, error) {
 	notes := []string{}
 	b, err := s.evaluatedBook()
 	if err != nil {
@@ -102,34 +122,40 @@ func (s *server) bookNotes(*http.Request) ([]string, error) {
 	if search := b.search(); search != nil {
 		notes = append(notes, search.Warnings...)
 	}
-	for _, cause := range s.changesSince(b) {
+	for _, cause := range s.changesSince(r.Context(), b) {
 		notes = append(notes, "This result is out of date: "+cause+". Evaluate the book again.")
+	}
+	if problem := s.fileProblem(b); problem != "" {
+		notes = append(notes, b.manifest.Outputs[0].Path+" "+problem+". Save writes it.")
 	}
 	return notes, nil
 }
 
-func (s *server) changesSince(b *evaluatedBook) (causes []string) {
-	for _, file := range b.origin.Files {
-		if file.Embedded || file.Observed {
-			continue
-		}
-		// Only a file that has been written since is worth reading.
-		path := s.folders.abs(file.Path)
-		if info, err := os.Stat(path); err != nil || info.Size() != file.Size || info.ModTime().After(b.manifest.Started) && !s.holds(path, file.Digest) {
-			causes = append(causes, file.Path+" changed")
-		}
+// fileProblem says how the file on disk differs from the book that is shown, or returns "".
+func (s *server) fileProblem(b *evaluatedBook) string {
+	out := b.manifest.Outputs[0]
+	if _, err := os.Stat(s.folders.abs(out.Path)); err != nil {
+		return "is not there"
 	}
-	survey, err := s.survey()
+	if !s.holds(s.folders.abs(out.Path), out.Digest) {
+		return "has been edited since"
+	}
+	return ""
+}
+
+// changesSince lists why the searches behind a book no longer hold.
+func (s *server) changesSince(ctx context.Context, b *evaluatedBook) []string {
+	var causes []explain.Cause
+	p, err := s.planOf(b.manifest)
+	if err == nil {
+		causes, err = declare.BookChanges(ctx, p, b.stopped())
+	}
 	if err != nil {
-		return causes
+		return []string{err.Error()}
 	}
-	for _, engine := range b.origin.Engines() {
-		stage, _ := survey.Stage(engine.Manifest.Stage)
-		sameProgram := func(out manifest.Output) bool { return out.Content() == engine.Manifest.Outputs[0].Content() }
-		causes = append(causes, stage.Lineage.Causes...)
-		if stage.Manifest != nil && !slices.ContainsFunc(stage.Manifest.Outputs, sameProgram) {
-			causes = append(causes, stage.Name+" has been built again")
-		}
+	var texts []string
+	for _, cause := range causes {
+		texts = append(texts, strings.Join(append(cause.Chain[1:], cause.Text), ": "))
 	}
-	return causes
+	return texts
 }

@@ -5,6 +5,7 @@ package serve
 import (
 	"cmp"
 	"net/http"
+	"path"
 	"slices"
 	"strconv"
 
@@ -18,13 +19,16 @@ type bookResultView struct {
 	Summary *bookresult.Summary `json:"summary"`
 	Key     manifest.Digest     `json:"key"`
 	Counts  map[string]int64    `json:"counts"`
-	Took    string              `json:"took"`
-	Path    string              `json:"path"`
-	Offered bool                `json:"offered"`
-	Stopped bool                `json:"stopped"`
-	// Unsaved means that the file has other thresholds, and Savable that this server knows the rest of its settings.
+	// Took is the time of all the searches behind it.
+	Took string `json:"took"`
+	Path string `json:"path"`
+	// Written means that the file there is this book, and Offered that it can be downloaded.
+	Written bool `json:"written"`
+	Offered bool `json:"offered"`
+	Stopped bool `json:"stopped"`
+	// Unsaved means that the file has other thresholds, and Moved that it is in another folder than the form gives.
 	Unsaved bool `json:"unsaved"`
-	Savable bool `json:"savable"`
+	Moved   bool `json:"moved"`
 
 	Rules bookresult.Rules `json:"rules"`
 	// Fates counts the openings under "passed" and each reason to fail.
@@ -44,6 +48,10 @@ type judgedRow struct {
 	Fate   string `json:"fate"`
 	Score  int    `json:"score"`
 	Spread int    `json:"spread"`
+}
+
+func (row judgedRow) hasMate() bool {
+	return slices.ContainsFunc(row.Answers, func(a bookresult.Answer) bool { return a.Mate })
 }
 
 const (
@@ -67,6 +75,9 @@ func (s *server) bookResult(r *http.Request) (view bookResultView, _ error) {
 		view.Rules = bookresult.Rules{MinEval: p.MinEval, MinRule: p.MinRule, MaxEval: p.MaxEval, MaxDiff: p.MaxDiff}
 		view.Unsaved = view.Rules != saved || string(b.manifest.Params["book.order"]) != quoted(p.Order)
 	}
+	if folder := s.typedPath(r.FormValue("output")); folder != "" {
+		view.Moved = s.folders.abs(folder) != s.folders.abs(path.Dir(path.Dir(view.Path)))
+	}
 	rows := view.judge(b.rows, r.FormValue("show"))
 	sortRows(rows, r.FormValue("sort"), r.FormValue("down") == "true")
 	from, _ := strconv.Atoi(r.FormValue("from"))
@@ -78,19 +89,14 @@ func (s *server) bookResult(r *http.Request) (view bookResultView, _ error) {
 func (s *server) describeBook(b *evaluatedBook) bookResultView {
 	view := bookResultView{Summary: &b.summary, Key: b.manifest.Key, Path: b.manifest.Outputs[0].Path, Stopped: b.stopped(), Counts: map[string]int64{}}
 	_, err := s.folders.file(view.Path)
-	view.Offered, view.Savable = err == nil, b.fromPage
+	view.Written = s.fileProblem(b) == ""
+	view.Offered = view.Written && err == nil
 	if search := b.search(); search != nil {
 		for _, count := range search.Counts {
 			view.Counts[count.Name] = count.N
 		}
-		view.Took = call.Seconds(search.Seconds)
-	}
-	if b.stopped() { // Its search stage only gathered what was remembered.
-		view.Took = ""
-		for _, j := range s.jobs.snapshot() {
-			if b.fromPage && j.Engines > 0 && j.State == stopped {
-				view.Took = j.Took
-			}
+		if search.EngineSeconds > 0 { // That of a stopped book only gathered what was remembered.
+			view.Took = call.Seconds(search.EngineSeconds)
 		}
 	}
 	return view
@@ -146,6 +152,13 @@ func sortRows(rows []judgedRow, by string, down bool) {
 		return row.Answers[engine].Score
 	}
 	slices.SortFunc(rows, func(a, b judgedRow) int {
+		// A mate has no size in centipawns.
+		if aMates, bMates := a.hasMate(), b.hasMate(); aMates != bMates && (by == "score" || by == "spread") {
+			if aMates {
+				return 1
+			}
+			return -1
+		}
 		if down {
 			return cmp.Or(key(b)-key(a), a.Index-b.Index)
 		}

@@ -23,7 +23,8 @@ const evalC = "engine/squire/eval.c"
 
 func TestTheGraphFollowsEditsAndBuilds(t *testing.T) {
 	slow(t)
-	w := newWorkspace(t, `targets = ["gate"]
+	w := newWorkspace(t, `engine = "squire"
+targets = ["gate"]
 [engines.squire]
 flags = ["CFLAGS=-O1"]
 [gate]
@@ -96,7 +97,8 @@ nodes = 1000
 func TestFilesAreTracedToWhatReallyMadeThem(t *testing.T) {
 	slow(t)
 	testkit.Program(t, "git")
-	w := newWorkspace(t, `targets = ["model", "gate"]
+	w := newWorkspace(t, `engine = "squire"
+targets = ["model", "gate"]
 [games]
 pgn = "old.pgn"
 [engines.squire]
@@ -161,6 +163,14 @@ nodes = 500
 		inspect(t, tab, name)
 		tab.Press(".origin[open] a", "engine:squire:dump")
 		tab.Text("dl:target", old)
+	}
+
+	// A link to a build that has been replaced opens that build.
+	tab.Go(s.origin + "/stage?name=features")
+	tab.Press("#details a", "engine:squire:dump")
+	tab.Text("#head", "earlier build")
+	if text := tab.Text("#details", "(?s)Provenance.*Key")[0]; !strings.Contains(text, old) || strings.Contains(text, latest) {
+		t.Errorf("the link leads to another build than that of %s:\n%s", old, text)
 	}
 
 	w.run("kingmaker", "model", "--set", "king.l2=50")

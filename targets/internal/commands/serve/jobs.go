@@ -3,7 +3,11 @@ package serve
 // This file runs the commands that pages ask for.
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -36,6 +40,21 @@ func (s *server) execute(ctx context.Context, words []string, stdout, stderr io.
 	return s.dispatch(ctx, &call.Call{Registry: s.origin.Registry, GoStages: s.origin.GoStages, Out: stdout, Stdout: stdout, Stderr: stderr}, words)
 }
 
+// executeBuild runs a build. Its error gives the cause with each stage that failed, which the log has only among much else.
+func (s *server) executeBuild(ctx context.Context, words []string, log io.Writer) error {
+	var text bytes.Buffer
+	err := s.execute(ctx, append(slices.Clip(words), "--json"), &text, log)
+	var report call.BuildReport
+	_ = json.Unmarshal(text.Bytes(), &report) // A call that is refused prints none.
+	var causes []error
+	for _, stage := range report.Stages {
+		if stage.Error != "" {
+			causes = append(causes, fmt.Errorf("%s: %s", stage.Name, stage.Error))
+		}
+	}
+	return cmp.Or(errors.Join(causes...), err)
+}
+
 // The states of a job.
 const (
 	running  = "running"
@@ -58,8 +77,8 @@ type job struct {
 	Log  string `json:"log"`
 	Took string `json:"took,omitempty"`
 
-	// form is what the book's page ordered, or nil.
-	form         *bookForm
+	// afterwards, which may be nil, runs before the job counts as ended.
+	afterwards   func(failed bool)
 	log          *proc.Tail
 	stop         context.CancelFunc
 	over         chan struct{}
@@ -101,8 +120,10 @@ func (s *server) start(ctx context.Context, asked job, words []string) job {
 	all.running.Go(func() {
 		defer close(j.over)
 		defer stop()
-		printed := io.MultiWriter(j.log, s.origin.Stderr)
-		err := s.execute(ctx, words, printed, printed)
+		err := s.executeBuild(ctx, words, io.MultiWriter(j.log, s.origin.Stderr))
+		if j.afterwards != nil {
+			j.afterwards(err != nil && ctx.Err() == nil)
+		}
 		s.surveys.forget()
 		all.mutex.Lock()
 		defer all.mutex.Unlock()
@@ -141,6 +162,7 @@ type buildOrder struct {
 
 // build takes only the name of something that can be built, and so neither a flag nor a command such as clean.
 func (s *server) build(_ *http.Request, o buildOrder) (job, error) {
+	s.surveys.forget()
 	if words := s.wordsOf(o.Target); len(words) > 0 {
 		return s.start(s.ctx, job{Target: o.Target}, s.words(words[0], words[1:]...)), nil
 	}

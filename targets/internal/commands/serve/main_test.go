@@ -120,6 +120,7 @@ type server struct {
 	address   *url.URL
 	origin    string
 	interrupt func() int
+	process   *os.Process
 }
 
 func (w workspace) serve(flags ...string) server {
@@ -130,6 +131,7 @@ func (w workspace) serve(flags ...string) server {
 	must(w.t, err)
 	cmd.Stderr = &log
 	s := server{workspace: w, interrupt: w.background(cmd)}
+	s.process = cmd.Process
 	line, err := bufio.NewReader(stdout).ReadString('\n')
 	if err != nil {
 		w.t.Fatalf("serve ended with status %d:\n%s", s.interrupt(), &log)

@@ -13,6 +13,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/recipes/report"
 )
 
@@ -22,7 +23,11 @@ type resultsView struct {
 	HTML    string `json:"html,omitempty"`
 	Problem string `json:"problem,omitempty"`
 	Command string `json:"command"`
+	// File is the report that has been built, if there is one.
+	File string `json:"file,omitempty"`
 }
+
+const reportFile = manifest.OutFolder + "/report.html"
 
 // results holds the latest drawing.
 type results struct {
@@ -32,6 +37,9 @@ type results struct {
 
 func (s *server) report(r *http.Request) (resultsView, error) {
 	view := resultsView{Command: commandLine(s.words("report"))}
+	if _, err := s.folders.file(reportFile); err == nil {
+		view.File = reportFile
+	}
 	var inputs []artifacts.Input
 	survey, err := s.survey()
 	if err == nil {

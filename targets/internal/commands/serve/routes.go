@@ -6,9 +6,11 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"html"
 	"io"
 	"io/fs"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 )
@@ -67,7 +69,10 @@ func (p page) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	body, _ := fs.ReadFile(files, "pages/"+p.name+".html")
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	link := `<a href="` + p.path + `"`
-	_, _ = strings.NewReplacer("{{title}}", p.title, "{{name}}", p.name, "{{body}}", string(body), link, link+` aria-current="page"`).WriteString(w, string(frame))
+	text := strings.NewReplacer("{{title}}", p.title, "{{name}}", p.name, "{{body}}", string(body), link, link+` aria-current="page"`).Replace(string(frame))
+	// The commands that the pages show have the server's own flags, whose paths start from here.
+	folder, _ := os.Getwd()
+	_, _ = io.WriteString(w, strings.ReplaceAll(text, "{{folder}}", html.EscapeString(folder)))
 }
 
 func serveAsset(w http.ResponseWriter, r *http.Request) {

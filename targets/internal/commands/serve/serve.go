@@ -70,6 +70,7 @@ func run(ctx context.Context, c *call.Call, dispatch Dispatcher) error {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	s := &server{ctx: ctx, origin: c, dispatch: dispatch, folders: allowed}
+	s.resumeBook()
 	g := guard{token: rand.Text(), port: strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), next: s.routes()}
 	web := &http.Server{Handler: g, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(c.Stderr, "kingmaker: ", 0)}
 	defer func() {

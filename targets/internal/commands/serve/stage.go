@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/lineage"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
@@ -16,10 +17,12 @@ import (
 type stageView struct {
 	// Manifest is nil if the stage has no files in place.
 	Manifest *manifest.Manifest `json:"manifest"`
-	Figures  []string           `json:"figures"`
-	Outputs  []outputView       `json:"outputs"`
-	Origin   lineage.Origin     `json:"origin"`
-	Builds   []pastBuild        `json:"builds"`
+	// Earlier is set if the manifest is that of a build which has been replaced since.
+	Earlier bool           `json:"earlier,omitempty"`
+	Figures []string       `json:"figures"`
+	Outputs []outputView   `json:"outputs"`
+	Origin  lineage.Origin `json:"origin"`
+	Builds  []pastBuild    `json:"builds"`
 	// Log is the command that lists the builds.
 	Log string `json:"log"`
 }
@@ -54,18 +57,21 @@ func (s *server) stage(r *http.Request) (stageView, error) {
 	if !known {
 		return view, nil
 	}
-	if m := stage.Manifest; m != nil {
+	history, m := w.History(name), stage.Manifest
+	if key := r.FormValue("key"); key != "" {
+		m, view.Earlier = earlierBuild(history, key, r.FormValue("commit")), true
+	}
+	if m != nil {
 		view.Manifest, view.Figures, view.Origin = m, call.Figures(m.Findings), survey.Tracer().Origin(m)
 		for i, out := range m.Outputs[:min(len(m.Outputs), mostOutputs)] {
 			file, err := s.folders.file(out.Path)
-			shown := outputView{Output: out, Offered: err == nil}
+			shown := outputView{Output: out, Offered: err == nil && !view.Earlier}
 			if shown.Offered && i < mostPreviews && !out.Executable {
 				shown.First = preview(file)
 			}
 			view.Outputs = append(view.Outputs, shown)
 		}
 	}
-	history := w.History(name)
 	for i, build := range history[:min(len(history), mostBuilds)] {
 		past := pastBuild{Number: build.Number, Time: build.Time, State: build.State, Took: call.Seconds(build.Manifest.Seconds)}
 		if i+1 < len(history) {
@@ -74,6 +80,16 @@ func (s *server) stage(r *http.Request) (stageView, error) {
 		view.Builds = append(view.Builds, past)
 	}
 	return view, nil
+}
+
+// earlierBuild returns the build with a key, or nil. Builds of an engine may differ in their commit alone.
+func earlierBuild(history []artifacts.PastBuild, key, commit string) *manifest.Manifest {
+	for _, build := range history {
+		if m := build.Manifest; m.Key.String() == key && (m.Engine == nil || m.Engine.Commit == commit) {
+			return m
+		}
+	}
+	return nil
 }
 
 type printed struct {

@@ -20,6 +20,7 @@ async function request(path, query, options) {
     }
     return await response.json();
   } catch (error) {
+    if (error.name === "AbortError") return null;
     failing = path;
     say($("trouble"), error instanceof Refusal ? error.message : gone);
     return null;
@@ -28,7 +29,7 @@ async function request(path, query, options) {
 
 // Each of these gives null if it fails.
 export const get = (path, query) => request(path, query);
-export const post = (path, value) => request(path, {}, { method: "POST", body: JSON.stringify(value) });
+export const post = (path, value, signal) => request(path, {}, { method: "POST", body: JSON.stringify(value), signal });
 export const send = (path, query, body) => request(path, query, { method: "POST", body });
 
 // poll calls look again and again while the tab is visible. It returns a function that looks at once.

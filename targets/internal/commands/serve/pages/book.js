@@ -12,10 +12,12 @@ const modes = { nodes: "nodes", movetime: "time, ms", depth: "depth" };
 let engines = [];
 let own = [];
 let job;
+// trial can cancel the start of an engine that is being added.
+let trial;
 // Until the user asks to run it, an empty form is not a mistake.
 let insistent = false;
 
-// A job without engines only saves, and the server waits for that before it starts another.
+// A job without engines only saves.
 const isSearching = () => Boolean(job?.engines && isActive(job));
 
 const read = () => ({ ...Object.fromEntries(fields.map((id) => [id, $(id).value])), engines });
@@ -36,7 +38,18 @@ function showCheck(checked) {
   $("toml").textContent = checked.toml;
 }
 
-const check = latest(async () => showCheck(await post("book/form", read())));
+// showFailure gives the cause of a failed run, with the rest of what it printed in a fold.
+function showFailure(failed) {
+  mark("form", failed?.error);
+  $("log").hidden = !failed;
+  $("log-text").textContent = failed?.log ?? "";
+}
+
+// An edit of the form answers whatever went wrong with the last one.
+const check = latest(async () => {
+  showFailure();
+  showCheck(await post("book/form", read()));
+});
 
 function drawEngines() {
   $("rows").replaceChildren(...engines.map((row, i) => {
@@ -64,7 +77,13 @@ async function addEngine() {
   const name = await pick("Add engine: an EngineBattle definition or a program", own.filter((name) => !others().includes(name)));
   if (!name) return;
   say($("trying"), `Starting ${name}…`);
-  const tried = await post("book/engine", { name, others: others() });
+  trial?.abort();
+  const mine = (trial = new AbortController());
+  $("cancel").hidden = false;
+  const tried = await post("book/engine", { name, others: others() }, mine.signal);
+  if (trial !== mine) return;
+  if (document.activeElement === $("cancel")) $("engines").focus();
+  $("cancel").hidden = true;
   say($("trying"), tried?.title && `Added ${tried.title}.`);
   mark("engines", tried?.mistake);
   if (tried?.row && !others().includes(name)) {
@@ -93,11 +112,12 @@ async function upload() {
 
 async function run(path, form) {
   insistent = true;
-  mark("form", "");
+  showFailure();
   mark("engines", "");
   showCheck(await post(path, form));
   $("form").querySelector("[aria-invalid=true]")?.focus();
   lookAtBuilds();
+  showResult();
 }
 
 // showProgress also follows a book that a terminal is evaluating.
@@ -119,7 +139,15 @@ function showProgress(stages) {
   }
 }
 
-const save = () => run("book/save", read());
+let saving = false;
+
+async function save() {
+  if (saving) return;
+  saving = true;
+  await run("book/save", read());
+  saving = false;
+}
+
 let seen;
 
 const lookAtBuilds = poll(300, async () => {
@@ -130,7 +158,7 @@ const lookAtBuilds = poll(300, async () => {
   const state = JSON.stringify([job?.id, job?.state, now.stages.some((stage) => stage.name.startsWith("book"))]);
   if (state !== seen) {
     seen = state;
-    mark("form", job?.state === "failed" ? `${job.error}\n${job.log}` : "");
+    if (job?.state === "failed") showFailure(job);
     await ready;
     showResult();
   }
@@ -151,12 +179,13 @@ const ready = get("book/form").then((checked) => {
 
 poll(1500, async () => {
   const notes = await get("book/notes");
-  if (notes) redraw($("notes"), notes, () => notes.map((note) => h("p", { class: "notice" }, note)));
+  // The result's file may have come or gone.
+  if (notes && redraw($("notes"), notes, () => notes.map((note) => h("p", { class: "notice" }, note)))) ready.then(showResult);
 });
 
 $("form").addEventListener("input", (event) => {
   if (event.target.id !== "upload") check();
-  if (thresholds.includes(event.target.id)) showResult();
+  if ([...thresholds, "output"].includes(event.target.id)) showResult();
 });
 $("form").addEventListener("submit", (event) => {
   event.preventDefault();
@@ -164,6 +193,7 @@ $("form").addEventListener("submit", (event) => {
 });
 $("result").addEventListener("click", (event) => event.target.id === "save" && save());
 $("engines").addEventListener("click", addEngine);
+$("cancel").addEventListener("click", () => trial.abort());
 $("pick").addEventListener("click", async () => setBook(await pick("Pick opening book")));
 $("choose").addEventListener("click", () => $("upload").click());
 $("upload").addEventListener("change", upload);

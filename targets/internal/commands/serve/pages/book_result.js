@@ -3,7 +3,7 @@
 import { get, latest } from "./api.js";
 import { board } from "./board.js";
 import { histogram, scatter } from "./charts.js";
-import { $, badge, count, downloadAddress, facts, h, redraw, words } from "./dom.js";
+import { $, badge, count, counted, downloadAddress, facts, h, redraw, words } from "./dom.js";
 
 export const thresholds = ["min_eval", "max_eval", "max_diff", "min_rule", "order"];
 const sliders = thresholds.slice(0, 3);
@@ -18,18 +18,26 @@ const rate = (part, whole) => `${((100 * part) / (whole || 1)).toFixed(1)}%`;
 const rulesText = (r) => `${r.min_rule === "all" ? "every" : "some"} engine at ${r.min_eval} or more, none above ${r.max_eval}, at most ${r.max_diff} apart`;
 const scoreText = (a) => (a.no_score ? "none" : `${a.mate ? "#" : a.score > 0 ? "+" : ""}${a.score}`.replace("-", "−"));
 
-function drawSummary({ summary, counts, fates, rules, path, took, stopped, offered, unsaved, savable }) {
+const remedies = {
+  below_min_eval: "Most score too little: lower Min eval, which starts no search.",
+  above_max_eval: "Most score too much: raise Max eval, which starts no search.",
+  above_max_diff: "The engines disagree on most: raise Max eval difference, which starts no search.",
+  no_score: "An engine gave no score for most: give it a higher limit, or remove it.",
+};
+const advice = (fates) => remedies[Object.keys(fates).toSorted((a, b) => fates[b] - fates[a])[0]];
+
+function drawSummary({ summary, counts, fates, rules, path, took, stopped, written, offered, unsaved, moved }) {
   const figure = (name, value, id) => h("div", {}, h("dt", {}, name), h("dd", { id }, value));
   const passed = fates.passed ?? 0;
   const beyond = summary.in_book - counts.openings;
   return [
     h("div", { class: "heading" },
-      h("h2", {}, summary.book, " ", stopped ? badge("stopped") : badge("done", "finished")),
+      h("h2", {}, summary.book, " ", !written ? badge("warn", "not saved") : stopped ? badge("stopped") : badge("done", "finished")),
       h("p", { class: "inline" },
-        unsaved && savable && h("button", { id: "save", class: "primary" }, "Save with these settings"),
-        offered && h("a", { id: "download", class: "button", href: downloadAddress(path) }, `Download ${count(summary.passed)} openings`))),
-    unsaved && h("p", { class: "notice" },
-      `The file still has ${count(summary.passed)} openings, by its own settings: ${rulesText(summary)}. `, !savable && "Evaluate again to write it anew, which repeats no search."),
+        (unsaved || moved || !written) && h("button", { id: "save", class: "primary" }, "Save with these settings"),
+        offered && summary.passed > 0 && h("a", { id: "download", class: "button", href: downloadAddress(path) }, `Download ${counted(summary.passed, "opening")}`))),
+    unsaved && written && h("p", { class: "notice" }, `The file still has ${counted(summary.passed, "opening")}, by its own settings: ${rulesText(summary)}.`),
+    passed === 0 && summary.analysed > 0 && h("p", { id: "advice", class: "notice" }, `No opening passes. ${advice(fates)}`),
     h("dl", { class: "figures" },
       figure("Analysed", stopped ? `${count(summary.analysed)} of ${count(summary.positions)}` : count(summary.analysed), "analysed"),
       figure("Passed", `${count(passed)} (${rate(passed, summary.analysed)})`, "passed"),
@@ -39,8 +47,8 @@ function drawSummary({ summary, counts, fates, rules, path, took, stopped, offer
     facts([
       ["Engines", summary.engines.map((engine) => `${engine.name} at ${engine.limit}`).join(", ")],
       ["Thresholds", rulesText(rules)],
-      ["Duration", took],
-      ["Written to", h("code", { id: "path" }, path)],
+      ["Engine time", took],
+      written && ["Written to", h("code", { id: "path" }, path)],
       stopped && ["Stopped", "Evaluate again to go on from here."],
     ]),
   ];
@@ -103,7 +111,7 @@ function drawSliders() {
 }
 
 export const showResult = latest(async () => {
-  const now = await get("book/result", { ...Object.fromEntries(thresholds.map((id) => [id, $(id).value])), ...list });
+  const now = await get("book/result", { ...Object.fromEntries([...thresholds, "output"].map((id) => [id, $(id).value])), ...list });
   if (!now) return;
   view = now;
   $("result").hidden = !view.summary;

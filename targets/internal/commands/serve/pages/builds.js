@@ -2,7 +2,7 @@
 
 import { get, poll, post } from "./api.js";
 import { curve } from "./charts.js";
-import { $, badge, fold, h, redraw, say, stageLink } from "./dom.js";
+import { $, badge, downloadAddress, fold, h, redraw, say, stageLink } from "./dom.js";
 
 export const isActive = (job) => job.state === "running" || job.state === "stopping";
 export const stop = (job) => post("stop", { id: job.id });
@@ -19,7 +19,24 @@ export async function build(target, stages) {
   const dear = stages.filter((stage) => needed.has(stage.name) && stage.name !== target && stage.cost > hour);
   if (dear.length && !confirm(`${dear.map((stage) => `${stage.name} is stale, and ${stage.time}.`).join("\n")}\nDo it again?`)) return;
   const job = await post("build", { target });
-  if (job) say($("trouble"), job.error);
+  if (job) say($("trouble"), (refusal = job.error));
+}
+
+// refusal is why the last build did not start.
+let refusal;
+let problem;
+
+// followProblem is told of each look at the configuration. A refusal lasts only as long as that stays the same.
+export function followProblem(now) {
+  if (refusal && (now !== problem || now === refusal) && $("trouble").textContent === refusal) say($("trouble"), "");
+  problem = now;
+}
+
+// verdict gives a result's figure and verdict, which lose their colour once the stage is out of date.
+export function verdict({ result, state, applied }) {
+  const tone = state !== "fresh" && state !== "frozen" ? "stale" : result?.failed ? "fail" : "pass";
+  return (result || applied) &&
+    h("p", { class: "verdict" }, result?.headline, result?.verdict && [" ", badge(tone, result.verdict)], applied && [" ", badge("built", "applied")]);
 }
 
 export function meter(stage) {
@@ -30,11 +47,11 @@ export function meter(stage) {
 
 function drawJob(job) {
   const log = job.log && h("pre", { id: `log-${job.id}`, tabindex: 0 }, job.log);
-  const output = log && fold(`output-${job.id}-${job.state === "failed"}`, "Output", log);
-  if (output) output.open = job.state === "failed";
+  const output = log && fold(`output-${job.id}`, "Output", log);
   return h("div", { class: "job" },
     h("div", { class: "inline" },
       badge(job.state), h("code", { class: "command" }, job.command), job.took && h("small", {}, `after ${job.took}`), h("span", { class: "gap" }),
+      job.target === "report" && job.state === "done" && h("a", { id: "built-report", href: downloadAddress("out/report.html") }, "Download out/report.html"),
       isActive(job) && h("button", { id: `stop-${job.id}`, onclick: () => stop(job) }, "Stop")),
     job.error && h("p", { class: "mistake lines", role: "alert" }, job.error),
     output);

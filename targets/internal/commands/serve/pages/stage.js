@@ -2,10 +2,12 @@
 
 import { get, poll } from "./api.js";
 import { board } from "./board.js";
-import { build, explain, followBuilds } from "./builds.js";
+import { build, explain, followBuilds, followProblem, verdict } from "./builds.js";
 import { $, badge, bytes, count, downloadAddress, facts, fold, h, redraw, stageLink, when, words } from "./dom.js";
 
-const name = new URLSearchParams(location.search).get("name") ?? "";
+// A key, and for an engine a commit, ask for an earlier build.
+const asked = Object.fromEntries(new URLSearchParams(location.search));
+const name = asked.name ?? "";
 document.title = `${name} · Kingmaker`;
 
 const card = (title, ...content) => h("section", { class: "card" }, h("h2", {}, title), content);
@@ -15,13 +17,19 @@ const links = (names) => names.map((other, i) => [i > 0 && ", ", stageLink(other
 
 function drawHead(stage, graph) {
   if (!stage) return [h("h1", {}, name), h("p", { class: "notice lines" }, graph.problem ?? "This workspace has neither built such a stage nor set it up.")];
+  if (asked.key) {
+    return [
+      h("div", { class: "inline" }, h("h1", {}, name), badge("warn", "replaced since")),
+      h("p", { class: "notice" }, "This is an earlier build. The files in place are those of the latest: ", stageLink(name)),
+    ];
+  }
   const users = graph.stages.filter((other) => other.needs.includes(name)).map((other) => other.name);
   return [
     h("div", { class: "heading" },
       h("div", { class: "inline" }, h("h1", {}, name), badge(stage.state), h("small", {}, stage.time)),
       stage.command && h("div", { class: "inline" },
         h("code", { class: "command" }, stage.command), h("button", { id: "build", class: "primary", onclick: () => build(name, graph.stages) }, "Build"))),
-    h("div", { class: "card" }, explain(stage), facts([["Needs", stage.needs.length ? links(stage.needs) : "no other stage"], ["Needed by", links(users)]])),
+    h("div", { class: "card" }, verdict(stage), explain(stage), facts([["Needs", stage.needs.length ? links(stage.needs) : "no other stage"], ["Needed by", links(users)]])),
   ];
 }
 
@@ -53,12 +61,12 @@ function drawOutput(output) {
 
 function drawProvenance({ manifest, origin }) {
   const file = (input) => [code(input.path ?? input.name ?? input.role), " ", h("small", {}, `${bytes(input.size)}, ${input.digest.slice(0, 12)}`)];
-  const maker = ({ manifest: made, replaced }) => [stageLink(made.stage), " ", h("small", {}, `built ${when(made.started)}`), replaced && [" ", badge("warn", "replaced since")]];
-  const engine = (e) => [
-    h("b", {}, e.name), e.commit && [" at commit ", code(e.commit)], e.dirty && ", with uncommitted changes", e.compiler && `, built by ${e.compiler}`,
+  const maker = ({ manifest: made, replaced }) => [stageLink(made.stage, replaced && { key: made.key, commit: made.engine?.commit ?? "" }), " ", h("small", {}, `built ${when(made.started)}`), replaced && [" ", badge("warn", "replaced since")]];
+  const engine = ({ manifest: { engine: e }, title }) => [
+    title && title !== "Engine" && `${title}: `, h("b", {}, e.name), e.commit && [" at commit ", code(e.commit)], e.dirty && ", with uncommitted changes", e.compiler && `, built by ${e.compiler}`,
     ", with ", e.flags?.length ? code(e.flags.join(" ")) : "no flags",
   ];
-  const engines = [...(origin.builds ?? []).map((b) => b.manifest), manifest].map((m) => m.engine).filter(Boolean);
+  const engines = [...(origin.builds ?? []), { manifest }].filter((b) => b.manifest.engine);
   const params = Object.entries(manifest.params ?? {});
   return card("Provenance",
     facts([
@@ -94,6 +102,7 @@ function drawDetails(view) {
   const more = view.manifest?.outputs.length - view.outputs.length;
   return [
     view.manifest && [drawFindings(view), card("Outputs", view.outputs.map(drawOutput), more > 0 && h("p", { class: "quiet" }, `And ${count(more)} more.`)), drawProvenance(view)],
+    view.earlier && !view.manifest && h("p", { class: "notice" }, "The store no longer has that build."),
     drawBuilds(view),
   ];
 }
@@ -104,10 +113,11 @@ let seen;
 poll(500, async () => {
   const graph = await get("graph");
   if (!graph) return;
+  followProblem(graph.problem);
   const stage = graph.stages.find((other) => other.name === name);
   redraw($("head"), graph, () => drawHead(stage, graph));
   const now = JSON.stringify(graph.stages.map((other) => [other.build, other.state]));
-  const view = stage && now !== seen && (await get("stage", { name }));
+  const view = stage && now !== seen && (await get("stage", { ...asked, name }));
   if (view) {
     seen = now;
     redraw($("details"), view, drawDetails);
