@@ -119,11 +119,11 @@ func (s *Session) searchOpeningAndEnding(ctx context.Context) bool {
 	return ok
 }
 
-// useOf says whether a program looked for a file, and whether it read or made it, or another of that name in its place.
+// useOf says whether a program looked in vain for a file, and whether it read or made it, or another of that name in its place.
 func useOf(file string, accesses []observe.Access) (sought, used bool) {
 	for _, a := range accesses {
 		if filepath.Base(a.Path) == filepath.Base(file) || runner.Within(a.Path, file) {
-			sought = true
+			sought = sought || a.Kind == observe.Absent && runner.Within(a.Path, file)
 			used = used || a.Written || a.Read && a.Kind != observe.Absent
 		}
 	}

@@ -35,7 +35,8 @@ var Bisect = call.Target{
 		{Name: "engine", Key: "bisect.engine", Help: "search the history of this `ENGINE`"},
 		{Name: "pairs", Key: "bisect.pairs", Help: "give up after `N` pairs in all"},
 	}, playFlags("bisect")),
-	Prepare: prepareBisect, Declare: declareBisect, InAll: plan.Configured, Show: show.Bisect, Headline: show.BisectHeadline,
+	Prepare: prepareBisect, Declare: declareBisect, Show: show.Bisect, Headline: show.BisectHeadline,
+	InAll: func(d *plan.Declaration) bool { return bisectTable.Of(d).Good != "" },
 }
 
 func prepareBisect(c *call.Call) error {

@@ -31,7 +31,8 @@ var Tournament = call.Target{
 		{Name: "pairs", Key: "tournament.pairs", Help: "play `N` openings with both colours in each match"},
 		{Name: "gauntlet", Kind: call.SwitchFlag, Key: "tournament.gauntlet", Help: "play only the first player against the others"},
 	}, playFlags("tournament")),
-	Prepare: prepareTournament, Declare: declareTournament, InAll: plan.Configured, Show: show.Tournament, Headline: show.TournamentHeadline,
+	Prepare: prepareTournament, Declare: declareTournament, Show: show.Tournament, Headline: show.TournamentHeadline,
+	InAll: func(d *plan.Declaration) bool { return len(tournamentTable.Of(d).Players) > 0 },
 }
 
 func prepareTournament(c *call.Call) error {
