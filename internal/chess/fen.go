@@ -34,7 +34,7 @@ func parseFEN[T Text](p *Position, fen T) error {
 	for i < len(fen) && fen[i] <= ' ' {
 		i++
 	}
-	size, wellFormed := readBoard(&s, fen[i:])
+	size, wellFormed := readBoard(&s.Board, fen[i:])
 	board := fen[i : i+size]
 	var fields [6]T // those after the board
 	n := 0
@@ -97,11 +97,14 @@ var boardSteps = func() (steps [256]boardStep) {
 
 // readBoard reads the first field of a FEN, and returns its length. Pieces, digits and slashes
 // come in no order that a processor could predict, so all take the same steps and the shape is judged at the end.
-func readBoard[T Text](s *Setup, text T) (size int, wellFormed bool) {
+// Inlined, its loop would lose its registers to the caller.
+//
+//go:noinline
+func readBoard[T Text](board *[64]Piece, text T) (size int, wellFormed bool) {
 	var squares, slashes, slashPlaces uint64
 	for ; size < len(text) && text[size] > ' '; size++ {
-		step := boardSteps[text[size]]
-		s.Board[squares&63^56] = step.piece
+		step := &boardSteps[text[size]]
+		board[squares&63^56] = step.piece
 		slashes += uint64(step.slash)
 		slashPlaces |= uint64(step.slash) << (squares & 63)
 		squares += uint64(step.squares)

@@ -8,8 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"strconv"
+	"sync"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 )
@@ -157,39 +157,67 @@ func (r *Record) appendSfbin(dst []byte) []byte {
 	return append(le.AppendUint16(dst, uint16(r.Ply())), byte(r.moverResult()), 0xff)
 }
 
-// readBoard reads the kings' squares, and then from a8 to h1 a 0 for each other square that is empty, or a 1 and its piece.
+// A squareRun is the squares that some bits of a board hold in full: a 0 for each that is empty, or a 1 and its piece.
+type squareRun struct {
+	squares     [8]chess.Piece
+	count, bits uint8
+	invalid     bool
+}
+
+const runBits = 10
+
+// squareRuns decodes several squares at a step, and so needs no branch on what stands there.
+var squareRuns = sync.OnceValue(func() *[1 << runBits]squareRun {
+	var runs [1 << runBits]squareRun
+	for word := range runs {
+		for run := &runs[word]; int(run.count) < len(run.squares); run.count++ {
+			piece, size := decodeSquare(uint64(word) >> run.bits)
+			if uint(run.bits)+size > runBits {
+				break
+			}
+			run.squares[run.count], run.bits, run.invalid = piece, run.bits+uint8(size), run.invalid || size > 1 && piece.Kind() >= chess.King
+		}
+	}
+	return &runs
+})
+
+func decodeSquare(word uint64) (piece chess.Piece, bits uint) {
+	if word&1 == 0 {
+		return chess.NoPiece, 1
+	}
+	return chess.Piece(word >> 1 & 15), 5
+}
+
+// readBoard reads the kings' squares, and then the others from a8 to h1.
 func (b *lowBits) readBoard(board *[64]chess.Piece) error {
 	white, black := b.read(6), b.read(6)
 	if white == black {
 		return chess.ErrKings
 	}
-	board[white&63], board[black&63] = chess.MakePiece(chess.White, chess.King), chess.MakePiece(chess.Black, chess.King)
-	const otherSquares = 62
-	firstKing, secondKing := min(white^56, black^56), max(white^56, black^56)
-	at, passed := b.at, uint(0)
-	// Each step takes a run of empty squares and a piece, so that there is no branch on the board.
-	for {
-		const longestRun = 48
-		word := le.Uint64(b.data[at/8:]) >> (at % 8)
-		run := uint(bits.TrailingZeros64(word | 1<<longestRun))
-		if passed+run >= otherSquares {
-			b.at = at + otherSquares - passed
-			return nil
-		}
-		passed += run
-		if run == longestRun {
-			at += run
-			continue
-		}
-		piece := chess.Piece(word >> (run + 1) & 15)
-		if piece.Kind() >= chess.King {
-			return errPieceCode
-		}
-		square := passed + (firstKing-passed-1)>>63
-		square += (secondKing - square - 1) >> 63
-		board[square&63^56] = piece
-		at, passed = at+run+5, passed+1
+	const others = 62
+	var listed [64]chess.Piece
+	runs, at, n, invalid := squareRuns(), b.at, uint(0), false
+	for n+8 <= others {
+		run := &runs[le.Uint32(b.data[at/8:])>>(at%8)%(1<<runBits)]
+		*(*[8]chess.Piece)(listed[n:]) = run.squares
+		at, n, invalid = at+uint(run.bits), n+uint(run.count), invalid || run.invalid
 	}
+	for word := le.Uint64(b.data[at/8:]) >> (at % 8); n < others; n++ {
+		piece, size := decodeSquare(word)
+		listed[n], word, at, invalid = piece, word>>size, at+size, invalid || size > 1 && piece.Kind() >= chess.King
+	}
+	if invalid {
+		return errPieceCode
+	}
+	for _, king := range [...]uint{min(white^56, black^56), max(white^56, black^56)} {
+		copy(listed[king+1:], listed[king:])
+	}
+	for first := 0; first < 64; first += 8 {
+		*(*[8]chess.Piece)(board[first^56:]) = [8]chess.Piece(listed[first:])
+	}
+	board[white&63], board[black&63] = chess.MakePiece(chess.White, chess.King), chess.MakePiece(chess.Black, chess.King)
+	b.at = at
+	return nil
 }
 
 func (r *Record) parseSfbin(row []byte) error {

@@ -68,6 +68,8 @@ func (s *Shuffler) put(p *pile, key uint64, row []byte) error {
 		binary.LittleEndian.PutUint64(stored, key)
 		stored[keySize] = byte(len(row))
 		copy(stored[keySize+1:], row)
+		// The processor cannot follow so many buckets, and would wait for memory at the next row of this one.
+		prefetch(b.open, end+63)
 		return nil
 	}
 	if need := longestHeader + len(row); need > s.blockSize {

@@ -66,7 +66,9 @@ func (t *sorter) emit(rows int, shared uint, emit func([]byte) error) error {
 		}
 		sorted[i] = e
 	}
-	for _, e := range sorted {
+	for i, e := range sorted {
+		const ahead = 8
+		prefetch(data, int(sorted[min(i+ahead, len(sorted)-1)]&offsetMask))
 		stored := data[e&offsetMask:]
 		_, start, end := parseStored(stored)
 		if err := emit(stored[start:end]); err != nil {
