@@ -115,13 +115,16 @@ func (t *thinking) best() writtenLine {
 // result checks what the engine said against the position.
 func (t *thinking) result(position *chess.Position, multiPV int) (Result, error) {
 	r := Result{Resigned: t.resigned, Score: t.best().score, Depth: t.best().depth, Nodes: t.nodes}
-	if t.resigned || !position.HasMoves() {
+	if t.resigned {
 		return r, nil
 	}
-	var err error
-	if r.Move, err = chess.ParseMove(position, t.move); err != nil {
+	move, err := chess.ParseMove(position, t.move)
+	if err != nil && !position.HasMoves() {
+		return r, nil
+	} else if err != nil {
 		return r, fmt.Errorf("%w, %q", ErrIllegalMove, printable(t.move))
 	}
+	r.Move = move
 	if multiPV < 2 {
 		return r, nil
 	}

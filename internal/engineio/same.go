@@ -8,12 +8,33 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // Same reports whether two engines differ in nothing but their names, and those of their files.
+// Two that seem the same may yet show a difference, in a file that they open late.
 func Same(files recipe.Files, a, b Settings) bool {
 	sameFiles := slices.EqualFunc(files.Inputs(a.Role), files.Inputs(b.Role), func(x, y recipe.File) bool { return x.Digest() == y.Digest() })
-	return sameFiles && told(files, a) == told(files, b)
+	return sameFiles && told(files, a) == told(files, b) && openedAlike(opened(files, a), opened(files, b))
+}
+
+func opened(files recipe.Files, s Settings) map[string]digest.Digest {
+	if inputs := files.Inputs(s.Role); len(inputs) > 0 {
+		if binary, ok := inputs[0].(recipe.WatchedFile); ok {
+			return binary.Opened()
+		}
+	}
+	return nil
+}
+
+// openedAlike passes over a file that only one of two engines has had cause to open.
+func openedAlike(a, b map[string]digest.Digest) bool {
+	for name, content := range a {
+		if other, both := b[name]; both && other != content {
+			return false
+		}
+	}
+	return true
 }
 
 // told returns all that an engine is told, with the content of each file in place of its path.

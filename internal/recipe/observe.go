@@ -3,6 +3,7 @@ package recipe
 import (
 	"context"
 
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
@@ -39,6 +40,8 @@ type Probe struct {
 // processes open is then stored with every shard and answer that uses the file, and with the stage's result.
 type WatchedFile interface {
 	Watch(process *runner.Running)
+	// Opened returns the digests of those files so far, by their names without folders.
+	Opened() map[string]digest.Digest
 }
 
 // ObservedDir holds the names of the inputs that a probe adds.

@@ -191,6 +191,14 @@ func (f *File) Watch(process *runner.Running) {
 	}
 }
 
+// Opened implements recipe.WatchedFile.
+func (f *File) Opened() map[string]digest.Digest {
+	if f.Engine == nil {
+		return nil
+	}
+	return f.Engine.Opened()
+}
+
 // Engines returns those among the files, in order.
 func (files Files) Engines() (engines observed.Engines) {
 	for _, f := range files {

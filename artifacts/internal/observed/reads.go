@@ -4,6 +4,7 @@ package observed
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -28,6 +29,18 @@ func (engines Engines) Reads() Reads {
 		return nil
 	}
 	return reads
+}
+
+// Opened returns the state of each path that the engine has opened beyond its trial, by the path's last part.
+func (e *Engine) Opened() map[string]digest.Digest {
+	record, opened := e.record(), map[string]digest.Digest{}
+	for _, name := range record.Absent {
+		opened[path.Base(name)] = digest.Digest{}
+	}
+	for _, file := range record.Files {
+		opened[path.Base(file.Path)] = file.Digest
+	}
+	return opened
 }
 
 // Add makes all later results depend on what a stored one did, since they may be made from it.
