@@ -196,11 +196,16 @@ func (j *job) Saw(seen runner.Seen) {
 func (j *job) addObserved(ctx context.Context, result *record.Stage) error {
 	n, m := j.node, result.Manifest
 	defer func() { j.findings = m.Findings }()
+	var unseen []string
 	switch engines := n.files.Engines(); {
 	case j.seen != nil && n.stage.Watch != nil:
 		m.Observed = n.checker().Record(ctx, n.scope(n.files).Undeclared(*j.seen))
 		m.Observed.Variables, m.Observed.Off = n.variables(m.Observed), n.stage.Watch.Off
+		unseen = m.Observed.Unseen
 	case len(engines) > 0:
+		for _, late := range engines.Reads() {
+			unseen = append(unseen, late.Unseen...) // The trial has warned of the rest.
+		}
 		m.Observed = engines.Observed()
 		m.NotRepeatable = cmp.Or(m.NotRepeatable, n.unrepeatable, rewrittenFile(m.Observed))
 	default:
@@ -208,8 +213,8 @@ func (j *job) addObserved(ctx context.Context, result *record.Stage) error {
 	}
 	m.Key = m.ComputeKey()
 	n.outcome.Key, result.Private = m.Key, result.Private || m.Observed.CPU != ""
-	if len(m.Observed.Unseen) > 0 && !m.Observed.Off && j.seen != nil {
-		m.Warnings = append(m.Warnings, unseenWarning(m.Observed.Unseen))
+	if len(unseen) > 0 && !m.Observed.Off {
+		m.Warnings = append(m.Warnings, unseenWarning(unseen))
 	}
 	for _, file := range m.Observed.Files {
 		if file.Digest == observed.ChangedMeanwhile {

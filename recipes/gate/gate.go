@@ -189,7 +189,7 @@ func (g *gate) finish() error {
 	m := &g.result
 	m.CandidateForfeits, m.BaselineForfeits = g.matchup.Forfeits[0], g.matchup.Forfeits[1]
 	g.same = g.same && engineio.Same(g.job, g.p.Candidate, g.p.Baseline) // The games may have shown a difference.
-	if g.same && (m.Passed || m.Wins != m.Losses) { // On a clock, or with an engine that is not repeatable, luck can do it.
+	if g.same && (m.Passed || m.Wins != m.Losses) {                      // On a clock, or with an engine that is not repeatable, luck can do it.
 		m.Passed, m.Worse, m.MorePairs = false, false, 0
 		m.Reason = "the two sides are the same engine, so any lead is chance"
 	}
