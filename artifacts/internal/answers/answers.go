@@ -274,7 +274,7 @@ func (m *Memos) open(scope, name string, uses input.Files) *memo {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.opened[view] == nil {
-		m.opened[view] = &memo{topic: m.book.topic(id, engines)}
+		m.opened[view] = &memo{topic: m.book.topic(id, engines), ofEngine: scope == engineScope}
 	}
 	return m.opened[view]
 }
@@ -300,9 +300,13 @@ func (m *Memos) Save() error {
 		segment := opened.unsaved
 		opened.unsaved = nil
 		opened.mutex.Unlock()
-		if len(segment) > 0 {
-			errs = append(errs, opened.write(m.book.store, opened.withReads(segment)))
+		if len(segment) == 0 {
+			continue
 		}
+		if mark := record.EngineTimeMark(opened.folder); opened.ofEngine && !m.book.store.Has(mark) {
+			errs = append(errs, m.book.store.WriteFile(mark))
+		}
+		errs = append(errs, opened.write(m.book.store, opened.withReads(segment)))
 	}
 	return errors.Join(errs...)
 }
@@ -311,6 +315,8 @@ func (m *Memos) Save() error {
 type memo struct {
 	*topic
 	unsaved []byte
+	// ofEngine means that the answers are engine time.
+	ofEngine bool
 }
 
 func (m *memo) Get(question string) (string, bool) {

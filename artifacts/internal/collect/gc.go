@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 )
@@ -189,8 +190,9 @@ func (c *collector) removeEntry(name string) bool {
 		}
 		defer release()
 	}
-	if !s.ReadOnly {
-		_ = store.RemoveAll(s.Path(name)) // What stays is tried again next time.
+	// What stays is tried again next time.
+	if !s.ReadOnly && store.RemoveAll(s.Path(name)) == nil && folderOf(name) == store.Answers {
+		s.Remove(record.EngineTimeMark(name))
 	}
 	return true
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspacetest"
@@ -54,6 +55,23 @@ func TestLimitsCoverOnlyTheCostsThatAreNamed(t *testing.T) {
 			if kept := d.Store.HasObject(object); kept != strings.Contains(want, name) {
 				t.Errorf("under %+v, %s is kept: %v", limits, name, kept)
 			}
+		}
+	}
+}
+
+func TestAnEnginesAnswersStayAlthoughNothingNamesThem(t *testing.T) {
+	d := newDir(t)
+	memos := answers.NewBook(d.Store).Memos("code")
+	memos.OfEngine("searches", nil).Put("e4", "+30")
+	memos.Open("cuts", nil).Put("a.pgn", "1 2 3")
+	d.Check(memos.Save())
+	for _, named := range []bool{false, true} {
+		_, err := GC(t.Context(), d.Dir.Dir, Limits{EngineTime: named})
+		d.Check(err)
+		later := answers.NewBook(d.Store).Memos("code")
+		_, search := later.OfEngine("searches", nil).Get("e4")
+		if _, cut := later.Open("cuts", nil).Get("a.pgn"); cut || search == named {
+			t.Errorf("with EngineTime %v, the search is kept: %v, and the cheap answer: %v", named, search, cut)
 		}
 	}
 }

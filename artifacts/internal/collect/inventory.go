@@ -49,6 +49,11 @@ func takeInventory(s *store.Store) (inventory, error) {
 			return nil, err
 		}
 	}
+	for name, e := range all {
+		if folderOf(name) == store.Answers && s.Has(record.EngineTimeMark(name)) {
+			e.cost = EngineTime // Its searches may have outlived every shard and stage that asked for them.
+		}
+	}
 	// Shards go first, since a stage counts its own time only if they do not.
 	for _, folder := range []string{store.Shards, store.Stages} {
 		for name, e := range all {

@@ -132,6 +132,9 @@ func WholeShard(s *store.Store, key digest.Digest) *Shard {
 // TopicFolder returns the folder of the store that holds the answers on a topic.
 func TopicFolder(id digest.Digest) string { return store.Answers + "/" + id.String() }
 
+// EngineTimeMark names the empty file which says that the answers in a topic's folder are an engine's.
+func EngineTimeMark(folder string) string { return store.Verdicts + "/engine-" + path.Base(folder) }
+
 // StageKeys lists the keys of all the stages' records in the store.
 func StageKeys(s *store.Store) (keys []digest.Digest) {
 	for _, folder := range s.List(store.Stages) {
