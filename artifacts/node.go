@@ -161,7 +161,7 @@ func (n *node) report(ctx context.Context, draft, current *manifest.Manifest) {
 	if len(n.outcome.WaitsFor) == 0 && !n.stage.Volatile {
 		n.result = n.restorable(ctx, draft)
 		if n.result == nil {
-			n.result = n.observedOtherwise(ctx, draft)
+			n.result = n.findByOtherReads(ctx, draft)
 		}
 	}
 	if n.result != nil {
@@ -187,7 +187,7 @@ func (n *node) renew(ctx context.Context, draft, current *manifest.Manifest) err
 			n.result = n.fetchStage(ctx, draft)
 		}
 		if n.result == nil {
-			n.result = n.observedOtherwise(ctx, draft)
+			n.result = n.findByOtherReads(ctx, draft)
 		}
 		if n.result == nil {
 			n.result = n.earlierProgram().AdoptUnwatched(ctx, draft)

@@ -37,7 +37,7 @@ func (n *node) observe(ctx context.Context, draft, previous *manifest.Manifest) 
 		return nil
 	}
 	if previous != nil && previous.Observed != nil {
-		draft.Observed = n.lookAgain(ctx, previous.Observed)
+		draft.Observed = n.recheck(ctx, previous.Observed)
 	} else if variables := n.variables(nil); len(variables) > 0 {
 		draft.Observed = &manifest.Observed{Variables: variables}
 	}
@@ -116,20 +116,20 @@ func (n *node) scope(declared input.Files) observed.Scope {
 	return scope
 }
 
-// lookAgain returns what a run would be seen to depend on now, if it went as the old one did.
-func (n *node) lookAgain(ctx context.Context, old *manifest.Observed) *manifest.Observed {
+// recheck returns what a run would be seen to depend on now, if it went as the old one did.
+func (n *node) recheck(ctx context.Context, old *manifest.Observed) *manifest.Observed {
 	now := n.checker().Recheck(ctx, old)
-	// Asking to see less spoils no result, but asking to see more does.
+	// Setting observe = false keeps a watched result, but an unwatched one is stale once watching is on.
 	now.Variables, now.Off = n.variables(old), old.Off && n.stage.Watch != nil && n.stage.Watch.Off
 	return now
 }
 
-// withoutTools is lookAgain for a machine that has no compiler, and so none of its programs and headers.
+// withoutTools is recheck for a machine that has no compiler, and so none of its programs and headers.
 func (n *node) withoutTools(ctx context.Context, old *manifest.Observed) *manifest.Observed {
 	if old == nil || n.stage.Watch == nil {
 		return old
 	}
-	now := n.lookAgain(ctx, old)
+	now := n.recheck(ctx, old)
 	for i, file := range old.Files {
 		if runner.By(file.By) == runner.OnPath || strings.HasPrefix(file.Path, "/usr/") || strings.HasPrefix(file.Path, "/lib") {
 			now.Files[i] = file
@@ -143,8 +143,8 @@ func listsTopic(m *manifest.Manifest) digest.Digest {
 	return digest.OfString("observed lists 1 " + m.Unobserved().Key.String())
 }
 
-// observedOtherwise looks for the result of a run that read other files than the last one did. If it finds one, it changes the draft to match.
-func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) *record.Stage {
+// findByOtherReads looks for the result of a run that read other files than the last one did. If it finds one, it changes the draft to match.
+func (n *node) findByOtherReads(ctx context.Context, draft *manifest.Manifest) *record.Stage {
 	if !n.runsPrograms() {
 		return nil
 	}
@@ -159,7 +159,7 @@ func (n *node) observedOtherwise(ctx context.Context, draft *manifest.Manifest) 
 		}
 		for _, list := range append(lists, manifest.Observed{}) {
 			trial := *draft
-			trial.Observed = n.lookAgain(ctx, &list)
+			trial.Observed = n.recheck(ctx, &list)
 			trial.Key = trial.ComputeKey()
 			if tried[trial.Key] {
 				continue
@@ -224,7 +224,7 @@ func (j *job) addObserved(ctx context.Context, result *record.Stage) error {
 	if err := ctx.Err(); err != nil {
 		return err // Files that were not hashed would pass for absent.
 	}
-	list := bareList(*m.Observed)
+	list := pathsOnly(*m.Observed)
 	if j.seen == nil && len(list.Files)+len(list.Absent)+len(list.Ignore) == 0 {
 		return nil // Most engines open nothing after their trial, and the empty list is always tried.
 	}
@@ -237,8 +237,8 @@ func unseenWarning(unseen []string) string {
 	return "not all that it reads could be watched (" + strings.Join(unseen, "; ") + "), so any file that its settings and scripts do not name may change unnoticed"
 }
 
-// bareList leaves only the paths, so that runs which read the same files share one list.
-func bareList(o manifest.Observed) manifest.Observed {
+// pathsOnly leaves only the paths, so that runs which read the same files share one list.
+func pathsOnly(o manifest.Observed) manifest.Observed {
 	o.Files = slices.DeleteFunc(slices.Clone(o.Files), func(file manifest.ObservedFile) bool { return file.System })
 	for i := range o.Files {
 		o.Files[i].Digest = digest.Digest{}

@@ -33,8 +33,8 @@ type probe struct {
 	role string
 }
 
-// A probeRecord is what a trial run found.
-type probeRecord struct {
+// A trialRecord is what a trial run found.
+type trialRecord struct {
 	observed.Trial
 	Traits        []string `json:"traits,omitempty"`
 	NotRepeatable string   `json:"not_repeatable,omitempty"`
@@ -46,7 +46,7 @@ var probing singleflight.Group
 // addEngine adds a trial's findings to the node's files, and has the program watched from then on.
 func (n *node) addEngine(ctx context.Context, probe probe, previous *manifest.Manifest) error {
 	declared, checker := n.files.With(probe.role), n.session.newChecker(probe.Ignore)
-	var record *probeRecord
+	var record *trialRecord
 	var err error
 	// A program that a stale stage has yet to build cannot be tried.
 	if !slices.ContainsFunc(declared, func(f *input.File) bool { return f.Stage != "" && n.walk.nodes[f.Stage].outcome.Manifest == nil }) {
@@ -64,7 +64,7 @@ func (n *node) addEngine(ctx context.Context, probe probe, previous *manifest.Ma
 		}
 	}
 	if record == nil {
-		n.files = append(n.files, n.probedBefore(ctx, probe.role, previous)...)
+		n.files = append(n.files, n.lastObservedInputs(ctx, probe.role, previous)...)
 	} else {
 		setup.Trial, n.unrepeatable = record.Trial, cmp.Or(n.unrepeatable, record.NotRepeatable)
 		err = n.addTried(ctx, probe.role, record, checker)
@@ -74,7 +74,7 @@ func (n *node) addEngine(ctx context.Context, probe probe, previous *manifest.Ma
 }
 
 // addTried adds the inputs that a trial found.
-func (n *node) addTried(ctx context.Context, role string, record *probeRecord, checker observed.Checker) error {
+func (n *node) addTried(ctx context.Context, role string, record *trialRecord, checker observed.Checker) error {
 	var inputs []Input
 	for _, trait := range record.Traits {
 		inputs = append(inputs, Input{Name: trait, Path: trait, Data: []byte(trait)})
@@ -114,7 +114,7 @@ func (n *node) addObservedInput(ctx context.Context, role string, in Input) erro
 }
 
 // findTrial returns nil if Status has no need to start the program.
-func (n *node) findTrial(ctx context.Context, probe probe, checker observed.Checker, builtBefore bool) (*probeRecord, error) {
+func (n *node) findTrial(ctx context.Context, probe probe, checker observed.Checker, builtBefore bool) (*trialRecord, error) {
 	s, files := n.session, n.files.With(probe.role)
 	question, inPlace := fmt.Sprintf("probe 2 %q %q\n", probe.Question, probe.Ignore), true
 	for _, f := range files {
@@ -124,23 +124,23 @@ func (n *node) findTrial(ctx context.Context, probe probe, checker observed.Chec
 	}
 	id := digest.OfString(question)
 	found, err, _ := probing.Do(fmt.Sprintf("%p %s", s, id), func() (any, error) {
-		for _, record := range answers.Recall[probeRecord](s.Store, id) {
+		for _, record := range answers.Recall[trialRecord](s.Store, id) {
 			if observed.Same(&record.Observed, checker.Recheck(ctx, &record.Observed)) {
 				return &record, nil
 			}
 		}
 		if s.Store.ReadOnly && (!inPlace || !builtBefore) {
-			return (*probeRecord)(nil), nil
+			return (*trialRecord)(nil), nil
 		}
 		return n.runTrial(ctx, probe, checker, id)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return found.(*probeRecord), nil
+	return found.(*trialRecord), nil
 }
 
-func (n *node) runTrial(ctx context.Context, probe probe, checker observed.Checker, id digest.Digest) (*probeRecord, error) {
+func (n *node) runTrial(ctx context.Context, probe probe, checker observed.Checker, id digest.Digest) (*trialRecord, error) {
 	s := n.session
 	scratch := store.Scratches{Store: s.Store}
 	if s.Store.ReadOnly {
@@ -157,7 +157,7 @@ func (n *node) runTrial(ctx context.Context, probe probe, checker observed.Check
 		return nil, err
 	}
 	seen := n.scope(n.files.With(probe.role)).Undeclared(probed.Seen)
-	record := &probeRecord{Trial: observed.NewTrial(ctx, checker, seen), Traits: probed.Traits, NotRepeatable: probed.NotRepeatable}
+	record := &trialRecord{Trial: observed.NewTrial(ctx, checker, seen), Traits: probed.Traits, NotRepeatable: probed.NotRepeatable}
 	if ctx.Err() != nil || probed.Failed {
 		return record, ctx.Err()
 	}
@@ -168,8 +168,8 @@ func (n *node) runTrial(ctx context.Context, probe probe, checker observed.Check
 	return record, nil
 }
 
-// probedBefore supposes that the engine will read what it read last time, so that other changes can still be explained.
-func (n *node) probedBefore(ctx context.Context, role string, previous *manifest.Manifest) (files input.Files) {
+// lastObservedInputs supposes that the engine will read what it read last time, so that other changes can still be explained.
+func (n *node) lastObservedInputs(ctx context.Context, role string, previous *manifest.Manifest) (files input.Files) {
 	if previous == nil {
 		return nil
 	}

@@ -202,7 +202,7 @@ func (a *asker) prepare(ctx context.Context, q question) error {
 		a.pipe.send(a.home.expand(line))
 	}
 	a.prepared, a.chess960, a.game.told = a.script, chess960, false
-	return a.settle(ctx, a.settings.replyTimeout(), nil)
+	return a.waitUntilReady(ctx, a.settings.replyTimeout(), nil)
 }
 
 // send writes the requests, with a marker after each or after the last.

@@ -22,7 +22,7 @@ import (
 // GenFens runs `ENGINE "genfens N seed S book PATH" quit` in a process of its own, and returns
 // the openings in which a game can be played. book is an EPD file to start from, or nil.
 func (s *Session) GenFens(ctx context.Context, n int, seed uint32, book recipe.File) (openings []chess.Position, err error) {
-	if err := s.furnish(); err != nil {
+	if err := s.prepareHome(); err != nil {
 		return nil, err
 	}
 	name := "None"

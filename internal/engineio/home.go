@@ -34,8 +34,8 @@ type home struct {
 	variables map[string]string
 }
 
-// furnish makes the session's home, unless it has one.
-func (s *Session) furnish() error {
+// prepareHome makes the session's home, unless it has one.
+func (s *Session) prepareHome() error {
 	if s.home.dir != "" {
 		return nil
 	}

@@ -136,10 +136,10 @@ func (t Trial) checkNet(ctx context.Context, files []recipe.File, scratch func()
 		return ctx.Err()
 	}
 	for _, name := range slices.Sorted(maps.Keys(nets)) {
-		file, said := path.Base(nets[name].Name()), s.grievance()
+		file, said := path.Base(nets[name].Name()), s.netError()
 		exact, _ := findOption(s.protocol.about().Options, name)
 		switch {
-		case said != "" && without.grievance() == "":
+		case said != "" && without.netError() == "":
 			return s.errorf("it rejects %s = %s, and scores as it does without: it says %q", name, file, said)
 		case file != path.Base(s.protocol.about().declared(exact).fallback) && isForeignNet(nets[name], files):
 			return s.errorf("it scores just as it does without %s = %s, so it has not loaded that net%s", name, file, trustAdvice)
@@ -188,7 +188,7 @@ func (s *Session) checkFollows(ctx context.Context, net *KnownNet) error {
 	if mismatch == "" {
 		return nil
 	}
-	if said := s.grievance(); said != "" {
+	if said := s.netError(); said != "" {
 		mismatch += fmt.Sprintf(", and it says %q", said)
 	}
 	return s.errorf("its scores do not follow the net %s: %s. See that it loads that net, and that the net's shape, hidden, scale, qa and qb are the engine's%s",

@@ -49,15 +49,15 @@ func (s *Session) CheckLimit(ctx context.Context, limit Limit) error {
 // trialFor returns a small limit of the same kind, or for a clock a short time.
 func trialFor(limit Limit) Limit { return cmp.Or(trials[limit.kind()], trials["movetime"]) }
 
-// hurry shortens the time-out of searches, since a trial is over in an instant unless its limit is ignored.
-func (s *Session) hurry() (restore func()) {
+// shortenTimeout shortens the time-out of searches, since a trial is over in an instant unless its limit is ignored.
+func (s *Session) shortenTimeout() (restore func()) {
 	patience := s.settings.SearchTimeout
 	s.settings.SearchTimeout = s.startTimeout().Seconds()
 	return func() { s.settings.SearchTimeout = patience }
 }
 
 func (s *Session) try(ctx context.Context, trial Limit) error {
-	defer s.hurry()()
+	defer s.shortenTimeout()()
 	first, err := s.trySearch(ctx, trial, math.MaxInt64)
 	evidence := fmt.Sprintf("went on for %d nodes", first.Nodes)
 	switch {

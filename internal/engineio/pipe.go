@@ -70,8 +70,8 @@ type pipe struct {
 	recent [lastLines]string
 	lines  int
 	stderr proc.Tail
-	// grievance is the first of the early lines that complains about a network.
-	grievance string
+	// netError is the first of the early lines that complains about a network.
+	netError string
 }
 
 func (s *Session) startPipe() (*pipe, error) {
@@ -149,8 +149,8 @@ func (p *pipe) line(ctx context.Context, deadline func() time.Time) (string, err
 			}
 			p.recent[p.lines%lastLines] = line
 			p.lines++
-			if p.lines <= earlyLines && p.grievance == "" && isGrievance(line) {
-				p.grievance = line
+			if p.lines <= earlyLines && p.netError == "" && isNetError(line) {
+				p.netError = line
 			}
 			return line, nil
 		}
@@ -227,8 +227,8 @@ func (p *pipe) stop(grace time.Duration) {
 	p.log.close()
 }
 
-// lastWords describes a stopped engine's end, as indented lines.
-func (p *pipe) lastWords() string {
+// lastOutput describes a stopped engine's end, as indented lines.
+func (p *pipe) lastOutput() string {
 	var words strings.Builder
 	quote := func(stream, line string) {
 		line = strings.TrimSpace(line)

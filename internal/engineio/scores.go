@@ -52,7 +52,7 @@ func againstMover(score Score) bool { return score.Centipawns() <= -100 }
 
 // scoreLopsided returns the first score that is not 0, as the engine writes it, or none if no search gives one.
 func (s *Session) scoreLopsided(ctx context.Context, limit Limit) (score Score) {
-	defer s.hurry()()
+	defer s.shortenTimeout()()
 	defer func(side string, white bool) { s.settings.ScoreSide, s.whiteScores = side, white }(s.settings.ScoreSide, s.whiteScores)
 	s.settings.ScoreSide, s.whiteScores = "", false
 	for _, fen := range lopsidedFENs {
@@ -72,8 +72,8 @@ func (s *Session) scoreLopsided(ctx context.Context, limit Limit) (score Score) 
 	return score
 }
 
-// mend puts the scores of a search from the mover's side, and its mates as mates.
-func (s *Session) mend(result *Result, mover chess.Color) {
+// normalise puts the scores of a search from the mover's side, and its mates as mates.
+func (s *Session) normalise(result *Result, mover chess.Color) {
 	turned := mover == chess.Black && (s.whiteScores || s.settings.ScoreSide == whiteSide)
 	result.Score = result.Score.mended(turned)
 	for i, line := range result.Lines {
@@ -92,21 +92,21 @@ func (s Score) mended(turned bool) Score {
 	return s
 }
 
-// isGrievance accepts a complaint about a network. It is harmless if the engine has another evaluation.
-func isGrievance(line string) bool {
+// isNetError accepts a complaint about a network. It is harmless if the engine has another evaluation.
+func isNetError(line string) bool {
 	line = strings.ToLower(line)
 	has := func(word string) bool { return strings.Contains(line, word) }
 	return slices.ContainsFunc([]string{"net", "nnue", "weight", "eval", "model"}, has) && !has("unknown") && !has("option name") &&
 		slices.ContainsFunc([]string{"error", "not found", "missing", "fail", "unable", "cannot", "can't", "could not", "couldn't", "no such"}, has)
 }
 
-// grievance returns such a complaint by the running process, or "".
-func (s *Session) grievance() string {
+// netError returns such a complaint by the running process, or "".
+func (s *Session) netError() string {
 	if s.pipe == nil {
 		return ""
 	}
-	lines := append(s.pipe.stderr.Lines(earlyLines), s.pipe.grievance)
-	if i := slices.IndexFunc(lines, isGrievance); i >= 0 {
+	lines := append(s.pipe.stderr.Lines(earlyLines), s.pipe.netError)
+	if i := slices.IndexFunc(lines, isNetError); i >= 0 {
 		return printable(lines[i])
 	}
 	return ""
@@ -116,9 +116,9 @@ const allZero = "it scores even a position with a queen more as 0"
 
 // zeroRefusal returns what to say if the engine turns out to score everything 0, or nil if it may.
 func (s *Session) zeroRefusal() error {
-	switch grievance := s.grievance(); {
-	case grievance != "":
-		return fmt.Errorf("%s, and says %q; give it its network in files or options", allZero, grievance)
+	switch netError := s.netError(); {
+	case netError != "":
+		return fmt.Errorf("%s, and says %q; give it its network in files or options", allZero, netError)
 	case s.settings.MayScoreZero:
 		return nil
 	}

@@ -167,7 +167,7 @@ func (s *Session) shallowScore(ctx context.Context, position *chess.Position, li
 		return nil
 	})
 	score := Result{Score: first.score}
-	s.mend(&score, position.Turn())
+	s.normalise(&score, position.Turn())
 	if err != nil || !score.Score.Known || score.Score.Mate {
 		return NoEval, position, err
 	}

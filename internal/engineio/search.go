@@ -175,7 +175,7 @@ func (s *Session) think(ctx context.Context, turn Turn, watch func(string, *thin
 	result, err := output.progress().result(&g.now, turn.MultiPV)
 	result.Elapsed = time.Since(began)
 	s.pipe.quick = result.Elapsed < quickSearch && !g.limit.Timed()
-	s.mend(&result, g.now.Turn())
+	s.normalise(&result, g.now.Turn())
 	s.hasScored = s.hasScored || result.Score.Value != 0
 	return result, err
 }
@@ -185,7 +185,7 @@ func (s *Session) tellGame(ctx context.Context) error {
 		return nil
 	}
 	// Whatever came after the last answer is no part of this game.
-	if err := s.settle(ctx, s.settings.replyTimeout(), nil); err != nil {
+	if err := s.waitUntilReady(ctx, s.settings.replyTimeout(), nil); err != nil {
 		return err
 	}
 	if err := s.protocol.newGame(&s.game); err != nil {
@@ -193,7 +193,7 @@ func (s *Session) tellGame(ctx context.Context) error {
 	}
 	s.game.told, s.prepared = true, nil
 	var refusal string
-	err := s.settle(ctx, s.settings.replyTimeout(), func(line string) {
+	err := s.waitUntilReady(ctx, s.settings.replyTimeout(), func(line string) {
 		if refusedPosition.MatchString(line) {
 			refusal = line
 		}

@@ -153,7 +153,7 @@ func (s *Session) fail(err error) error {
 	} else if status != nil && errors.Is(err, ErrCrashed) {
 		err, s.crash = fmt.Errorf("%w (%s)", err, status.Error()), status
 	}
-	return fmt.Errorf("%w%s", err, p.lastWords())
+	return fmt.Errorf("%w%s", err, p.lastOutput())
 }
 
 // errorf makes an error that names the engine.
@@ -204,7 +204,7 @@ func (s *Session) tryXboard(ctx context.Context, failure error) error {
 }
 
 func (s *Session) launch(ctx context.Context) (err error) {
-	if err := s.furnish(); err != nil {
+	if err := s.prepareHome(); err != nil {
 		return err
 	}
 	if s.pipe, err = s.startPipe(); err != nil {
@@ -228,7 +228,7 @@ func (s *Session) launch(ctx context.Context) (err error) {
 	for _, line := range s.settings.Startup {
 		s.pipe.send(s.home.expand(line))
 	}
-	return s.settle(ctx, s.startTimeout(), nil)
+	return s.waitUntilReady(ctx, s.startTimeout(), nil)
 }
 
 // startTimeout does not shrink with a short time-out, since loading a network may be slow.
@@ -266,9 +266,9 @@ func findOption(listed []string, name string) (string, bool) {
 	return listed[i], true
 }
 
-// settle waits until the engine has dealt with everything sent so far, passing
+// waitUntilReady waits until the engine has dealt with everything sent so far, passing
 // what it says meanwhile to each, which may be nil.
-func (s *Session) settle(ctx context.Context, timeout time.Duration, each func(line string)) error {
+func (s *Session) waitUntilReady(ctx context.Context, timeout time.Duration, each func(line string)) error {
 	command, reply := s.protocol.marker()
 	if command == "" {
 		return nil

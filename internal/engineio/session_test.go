@@ -45,7 +45,7 @@ func expireOnceStuck(s *Session) {
 		if p == stuck {
 			return ErrTimeout
 		}
-		said := p.lastWords()
+		said := p.lastOutput()
 		if strings.Contains(said, "stuck") || strings.Contains(said, "still here") || strings.Contains(said, "xxx") {
 			stuck = p
 		}

@@ -30,7 +30,7 @@ func Signature(ctx context.Context, settings Settings, files recipe.Files, scrat
 		return strconv.ParseInt(answer, 10, 64)
 	}
 	s := New(settings, files, scratch)
-	if err := s.furnish(); err != nil {
+	if err := s.prepareHome(); err != nil {
 		return 0, s.errorf("%w", err)
 	}
 	var output proc.Tail

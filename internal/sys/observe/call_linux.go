@@ -86,7 +86,7 @@ func (c *call) read(address uint64, to []byte) bool {
 	local := []unix.Iovec{{Base: &to[0], Len: uint64(len(to))}}
 	n, err := unix.ProcessVMReadv(int(c.thread), local, []unix.RemoteIovec{{Base: uintptr(address), Len: len(to)}}, 0)
 	if err != nil && err != unix.EFAULT && err != unix.ESRCH {
-		c.log.miss("the system hides which files " + c.program() + " opens: " + err.Error())
+		c.log.noteUnseen("the system hides which files " + c.program() + " opens: " + err.Error())
 	}
 	return n == len(to)
 }

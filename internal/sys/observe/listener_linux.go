@@ -104,9 +104,9 @@ func (l *listener) note(r request) (answer *response) {
 	l.log.settle(c.thread)
 	switch {
 	case c.arch != nativeArch:
-		l.log.miss(c.program() + " is a 32-bit program")
+		l.log.noteUnseen(c.program() + " is a 32-bit program")
 	case c.does == bypasses:
-		l.log.miss(c.program() + " can open files through io_uring")
+		l.log.noteUnseen(c.program() + " can open files through io_uring")
 	case c.does == handles:
 		l.guardAgainstSignals()
 	case c.does == remounts:
@@ -118,7 +118,7 @@ func (l *listener) note(r request) (answer *response) {
 	case c.does == connects:
 		l.blocking[c.thread] = r
 		if server := c.server(); server != "" {
-			l.log.miss(c.program() + " talked to " + server)
+			l.log.noteUnseen(c.program() + " talked to " + server)
 		}
 	default:
 		path := c.pathAt(c.folder, c.path)

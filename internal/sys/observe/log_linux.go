@@ -188,7 +188,7 @@ func linkEnd(link string) string {
 	return filepath.Join(filepath.Dir(link), target)
 }
 
-func (f *fileLog) miss(what string) {
+func (f *fileLog) noteUnseen(what string) {
 	const most = 5
 	if len(f.unseen) < most && !slices.Contains(f.unseen, what) {
 		f.unseen = append(f.unseen, what)

@@ -73,7 +73,7 @@ func (c *call) ourPathOf(fd int, theirs string) string {
 	}
 	// Other file systems that we lack hold what the program wrote, or come from an image that it was seen to open.
 	if mount.FSType == "overlay" {
-		c.log.miss("it reads through an overlay file system of its own")
+		c.log.noteUnseen("it reads through an overlay file system of its own")
 	}
 	return ""
 }

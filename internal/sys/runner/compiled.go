@@ -15,8 +15,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// ofTheSession differ from one terminal or login to the next. Libraries mention them for the sake of colours and windows.
-var ofTheSession = strings.Fields(`DISPLAY WAYLAND_DISPLAY XAUTHORITY WINDOWID DBUS_* SSH_* TMUX* STY TERM* COLOR* CLICOLOR* NO_COLOR FORCE_COLOR LS_COLORS
+// terminalVariables differ from one terminal or login to the next. Libraries mention them for the sake of colours and windows.
+var terminalVariables = strings.Fields(`DISPLAY WAYLAND_DISPLAY XAUTHORITY WINDOWID DBUS_* SSH_* TMUX* STY TERM* COLOR* CLICOLOR* NO_COLOR FORCE_COLOR LS_COLORS
 	EDITOR VISUAL PAGER LESS* MAIL BROWSER`)
 
 var shellScript = regexp.MustCompile(`^#!.*\b(ba|da|z|k)?sh\b`)
@@ -100,9 +100,9 @@ func isCompiled(start []byte) bool {
 // Mentionable lists the names of our variables that a compiled program gets if its file mentions them.
 // Any file has names of two letters in it by chance, and many ordinary words in small letters.
 func Mentionable() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(ours())), func(name string) bool {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(environ())), func(name string) bool {
 		return len(name) < 3 || name != strings.ToUpper(name) || isUnkeyed(name) ||
-			slices.Contains(ofTheCaller, name) || slices.Contains(searchPaths, name) || listed(ofTheSession, name)
+			slices.Contains(setByShell, name) || slices.Contains(searchPaths, name) || listed(terminalVariables, name)
 	})
 }
 

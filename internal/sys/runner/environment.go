@@ -35,8 +35,8 @@ func Interpreter(searchPath string) string {
 	return map[string]string{"PYTHONPATH": "python", "PYTHONHOME": "python", "PYENV_VERSION": "python", "PERL5LIB": "perl", "CLASSPATH": "java"}[searchPath]
 }
 
-// ofTheCaller are set by the shell or make that started us. A script that mentions one means its own.
-var ofTheCaller = strings.Fields(`_ PWD OLDPWD SHLVL SHELL HOSTNAME COLUMNS LINES PS1 IFS
+// setByShell are set by the shell or make that started us. A script that mentions one means its own.
+var setByShell = strings.Fields(`_ PWD OLDPWD SHLVL SHELL HOSTNAME COLUMNS LINES PS1 IFS
 	MAKE MAKEFLAGS GNUMAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES MAKEFILES`)
 
 func listed(patterns []string, name string) bool {
@@ -54,7 +54,7 @@ func isUnkeyed(name string) bool {
 	return listed(unkeyed, name)
 }
 
-func ours() map[string]string {
+func environ() map[string]string {
 	variables := map[string]string{}
 	for _, variable := range os.Environ() {
 		if name, value, _ := strings.Cut(variable, "="); name != "" {
@@ -78,7 +78,7 @@ func SearchPaths() map[string]string {
 // Wanted returns our variables that a program gets only at the price of a place in its key:
 // those that are asked for, where a final * stands for anything, and those that its words or scripts mention.
 func Wanted(asked, words []string, scripts []Script) map[string]string {
-	all, wanted := ours(), map[string]string{}
+	all, wanted := environ(), map[string]string{}
 	for name, value := range all {
 		if listed(asked, name) {
 			wanted[name] = value
@@ -94,7 +94,7 @@ func Wanted(asked, words []string, scripts []Script) map[string]string {
 				continue
 			}
 			for word := range strings.FieldsFuncSeq(line, endsName) {
-				if value, set := all[word]; set && !isUnkeyed(word) && !slices.Contains(ofTheCaller, word) {
+				if value, set := all[word]; set && !isUnkeyed(word) && !slices.Contains(setByShell, word) {
 					wanted[word] = value
 				}
 			}
@@ -125,7 +125,7 @@ func Assignments(variables map[string]string) (list []string) {
 }
 
 func (p Program) environment() []string {
-	variables := ours()
+	variables := environ()
 	maps.DeleteFunc(variables, func(name, _ string) bool { return !isUnkeyed(name) })
 	maps.Copy(variables, p.Passed)
 	if p.Dir != "" && runtime.GOOS != "windows" {

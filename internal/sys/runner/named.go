@@ -13,8 +13,8 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
-// mostInFolder is how many files of a named folder count by their content.
-const mostInFolder = 2000
+// maxFolderFiles is how many files of a named folder count by their content.
+const maxFolderFiles = 2000
 
 func endsPath(r rune) bool { return r <= ' ' || strings.ContainsRune("=\"'`,;()<>|&[]", r) }
 
@@ -90,7 +90,7 @@ type namedFile struct {
 }
 
 // named lists what is named. Whether that is needed may turn out only when the program has run.
-func (s *sorter) named() (files []namedFile) {
+func (s *classifier) named() (files []namedFile) {
 	p := s.program
 	paths := slices.Clone(s.seen.Literal)
 	for _, text := range p.settings() {
@@ -109,7 +109,7 @@ func (s *sorter) named() (files []namedFile) {
 	for _, path := range slices.Compact(paths) {
 		info, err := os.Stat(path)
 		switch {
-		case s.leavesOut(path) || isSystem(path):
+		case s.excludes(path) || isSystem(path):
 		case err != nil:
 			if parent := filepath.Dir(path); fspath.Exists(parent) && parent != filepath.Dir(parent) {
 				files = append(files, namedFile{File: File{Path: path, By: Absence}})
@@ -123,15 +123,15 @@ func (s *sorter) named() (files []namedFile) {
 	return files
 }
 
-func (s *sorter) inFolder(folder string) (files []namedFile) {
+func (s *classifier) inFolder(folder string) (files []namedFile) {
 	// The final separator makes the walk enter a folder that is a link.
 	_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, _ error) error {
 		path = filepath.Clean(path)
 		switch info, err := os.Stat(path); {
 		case err != nil || entry == nil: // The program cannot read it either.
-		case entry.IsDir() && (entry.Name() == ".git" || s.leavesOut(path)):
+		case entry.IsDir() && (entry.Name() == ".git" || s.excludes(path)):
 			return fs.SkipDir
-		case len(files) == mostInFolder:
+		case len(files) == maxFolderFiles:
 			s.tooLarge = append(s.tooLarge, folder+" holds too many files to count them all")
 			return fs.SkipAll
 		case entry.IsDir():
@@ -145,9 +145,9 @@ func (s *sorter) inFolder(folder string) (files []namedFile) {
 }
 
 // addNamedLinks adds the links along each path that is spelt out, which a build may resolve unseen.
-func (s *sorter) addNamedLinks() {
+func (s *classifier) addNamedLinks() {
 	for _, path := range s.seen.Literal {
-		for ; !isSharedFolder(path) && !s.leavesOut(path); path = filepath.Dir(path) {
+		for ; !isSharedFolder(path) && !s.excludes(path); path = filepath.Dir(path) {
 			if target, _ := os.Readlink(path); target != "" {
 				s.add(File{Path: path, By: Link})
 			}
@@ -156,7 +156,7 @@ func (s *sorter) addNamedLinks() {
 }
 
 // addNamed takes whatever changed during the run for the program's own output.
-func (s *sorter) addNamed(files []namedFile) {
+func (s *classifier) addNamed(files []namedFile) {
 	s.seen.Unseen = append(s.seen.Unseen, s.tooLarge...)
 	for _, file := range files {
 		now, err := os.Stat(file.Path)

@@ -18,9 +18,9 @@ type Program struct {
 	// Words are the program, as a path or a name on PATH, and its arguments.
 	Words []string
 	Dir   string
-	// Env holds NAME=VALUE, of which later ones win. Of ours it gets only those that no key needs.
+	// Env holds NAME=VALUE, of which later ones win. Of Kingmaker's own variables it gets those in Passed, and harmless ones such as PATH.
 	Env []string
-	// Unkeyed holds more, which are the caller's own and so name nothing that counts.
+	// Unkeyed holds variables that Kingmaker sets for its own ends. No file that they name is an input.
 	Unkeyed        []string
 	Stdout, Stderr io.Writer
 
@@ -29,7 +29,7 @@ type Program struct {
 	Private []string
 	// Copies is as in observe.Options. It guards nothing if the program is not watched.
 	Copies map[string]string
-	// Told is whatever else it is told, such as an engine's options.
+	// Told holds further settings that may name files, such as an engine's options.
 	Told []string
 	// Compiles makes the system's headers, libraries and utilities count.
 	Compiles bool
@@ -66,23 +66,23 @@ const NotWanted = "observe is false"
 type Running struct {
 	*proc.Process
 	watcher observe.Watcher
-	// sorter holds what was known before the start, and is copied for each conclusion.
-	sorter *sorter
-	named  []namedFile
+	// classifier holds what was known before the start, and is copied for each conclusion.
+	classifier *classifier
+	named      []namedFile
 }
 
 // Start starts cmd, which is the program's Command with any changes to its streams.
 func (p Program) Start(cmd *exec.Cmd) (r *Running, err error) {
-	r = &Running{sorter: p.newSorter(), watcher: observe.Unwatched(NotWanted)}
+	r = &Running{classifier: p.newClassifier(), watcher: observe.Unwatched(NotWanted)}
 	if !p.SkipNamed {
-		r.named = r.sorter.named()
+		r.named = r.classifier.named()
 	}
 	switch {
 	case p.Unwatched:
 		r.Process, err = proc.Start(cmd)
 	case p.Compiles:
 		r.Process, r.watcher, err = observe.Start(cmd, observe.Options{Detail: observe.NoRealpath})
-		r.sorter.addNamedLinks()
+		r.classifier.addNamedLinks()
 	default:
 		r.Process, r.watcher, err = observe.Start(cmd, observe.Options{Copies: p.Copies})
 	}
@@ -97,7 +97,7 @@ func (r *Running) Trace() observe.Trace { return r.watcher.Trace() }
 
 // Seen says what the program has depended on so far.
 func (r *Running) Seen() Seen {
-	s := *r.sorter
+	s := *r.classifier
 	s.files = maps.Clone(s.files)
 	return s.conclude(r.Trace(), r.named)
 }

@@ -75,8 +75,8 @@ type Seen struct {
 	setuid  string
 }
 
-// A sorter decides on each path.
-type sorter struct {
+// A classifier decides whether each path is an input, and what about it counts.
+type classifier struct {
 	program         Program
 	private, caches []string
 	files           map[fileID]File
@@ -91,8 +91,8 @@ type fileID struct {
 	by   By
 }
 
-func (p Program) newSorter() *sorter {
-	s := &sorter{program: p, caches: caches(p.environment()), files: map[fileID]File{}, seen: Seen{Literal: p.literalPaths()}}
+func (p Program) newClassifier() *classifier {
+	s := &classifier{program: p, caches: caches(p.environment()), files: map[fileID]File{}, seen: Seen{Literal: p.literalPaths()}}
 	for _, dir := range p.Private {
 		real, _ := filepath.EvalSymlinks(dir)
 		s.private = append(s.private, dir, cmp.Or(real, dir))
@@ -100,7 +100,7 @@ func (p Program) newSorter() *sorter {
 	return s
 }
 
-func (s *sorter) conclude(trace observe.Trace, named []namedFile) Seen {
+func (s *classifier) conclude(trace observe.Trace, named []namedFile) Seen {
 	s.seen.Unseen, s.seen.Watched, s.seen.setuid = trace.Unseen, trace.Refused == "", trace.Setuid
 	s.ownFolders = map[string]bool{}
 	for _, access := range trace.Accesses {
@@ -109,7 +109,7 @@ func (s *sorter) conclude(trace observe.Trace, named []namedFile) Seen {
 		}
 	}
 	for _, access := range trace.Accesses {
-		s.sort(access)
+		s.classify(access)
 	}
 	if trace.Refused != "" {
 		s.seen.Unseen = append(s.seen.Unseen, trace.Refused)
@@ -160,19 +160,19 @@ func WithinAny(path string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) })
 }
 
-func (s *sorter) leavesOut(path string) bool {
+func (s *classifier) excludes(path string) bool {
 	// Removable disks are mounted below /run/media.
 	return WithinAny(path, s.private) || WithinAny(path, s.caches) || machineState.MatchString(path) && !Within(path, "/run/media")
 }
 
-func (s *sorter) add(file File) {
+func (s *classifier) add(file File) {
 	id := fileID{file.Path, file.By}
 	if _, known := s.files[id]; !known {
 		s.files[id] = file
 	}
 }
 
-func (s *sorter) sort(a observe.Access) {
+func (s *classifier) classify(a observe.Access) {
 	if WithinAny(a.Real, s.private) {
 		s.seen.Inside = append(s.seen.Inside, a)
 		return
@@ -186,7 +186,7 @@ func (s *sorter) sort(a observe.Access) {
 	if WithinAny(a.Path, s.private) || s.throughOwnLink(a) {
 		a.Path = a.Real
 	}
-	if a.Own || a.Written && (!a.Read || a.Kind != observe.File) || s.leavesOut(a.Path) || s.leavesOut(a.Real) {
+	if a.Own || a.Written && (!a.Read || a.Kind != observe.File) || s.excludes(a.Path) || s.excludes(a.Real) {
 		return
 	}
 	file := File{Path: a.Path, System: !s.program.Compiles && isSystem(a.Real) && !isOwnLibrary(a), Writable: a.Writable, Rewritten: a.Written, Changed: a.Changed}
@@ -224,7 +224,7 @@ func (s *sorter) sort(a observe.Access) {
 }
 
 // throughOwnLink reports whether the path that was named no longer leads to the file, as when the program made a link and removed it.
-func (s *sorter) throughOwnLink(a observe.Access) bool {
+func (s *classifier) throughOwnLink(a observe.Access) bool {
 	return a.Path != a.Real && a.Kind != observe.Absent && !fspath.Exists(a.Path) && fspath.Exists(a.Real)
 }
 
@@ -247,7 +247,7 @@ func byLook(path string, size int64) By {
 }
 
 // foldSearches turns each search along PATH into one entry, which holds when PATH changes and still leads to the same program.
-func (s *sorter) foldSearches() {
+func (s *classifier) foldSearches() {
 	dirs := filepath.SplitList(os.Getenv("PATH"))
 	for i, dir := range dirs {
 		dirs[i] = filepath.Clean(dir)
@@ -279,7 +279,7 @@ func (s *sorter) foldSearches() {
 
 // foldFolders drops the folders that other entries vouch for. Of the system's missing
 // paths it keeps only the missing folder, since a compiler tries hundreds in each.
-func (s *sorter) foldFolders() {
+func (s *classifier) foldFolders() {
 	var missing []File
 	for id, file := range s.files {
 		if id.by == Absence && (strings.HasPrefix(id.path, "/usr/lib/gcc/") || strings.HasPrefix(id.path, "/usr/") && strings.HasSuffix(id.path, ".gch")) {
