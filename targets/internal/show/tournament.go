@@ -5,6 +5,7 @@ package show
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/kingmaker/kingmaker/artifacts"
@@ -72,6 +73,9 @@ var (
 
 func tournamentHeadline(t ratings.Tournament) experiment.Headline {
 	best := t.Players[0]
+	if engine, _, isRevision := strings.Cut(best.Name, "@"); isRevision && best.Commit != "" {
+		best.Name = engine + "@" + bisection.Short(best.Commit) // HEAD~1 would soon mean another commit.
+	}
 	h := experiment.Headline{
 		Figures: map[string]float64{"elo": best.Elo, "elo_error": best.EloError, "players": float64(len(t.Players))},
 		Text:    fmt.Sprintf("%s: %s Elo", best.Name, best.EloText()), Verdict: "no clear winner",

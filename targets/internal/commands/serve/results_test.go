@@ -53,7 +53,7 @@ func TestTheRecordIsShownAndAGateIsJudgedByItsFlags(t *testing.T) {
 		tab.Text(".experiments", `(?s)gate [0-9a-f]{10}.*pairs=18.*tournament.*gate.*squire@[0-9a-f]{7} Fear <b>pawns</b>\s+against squire@[0-9a-f]{7} Start\s+pairs=20.* ± .* Elo.*<script>pawns`)
 		tab.Text(".commits", `(?s)1\s+[0-9a-f]{7} Start\s+0\.0\s+2\s+[0-9a-f]{7} Fear <b>pawns</b>\s+\S+ ± `)
 		tab.Until(`document.querySelectorAll("#experiments .plot circle").length == 2`)
-		tab.Text("#tournaments", `(?s)squire@.* ± .*squire@.* ± `)
+		tab.Text("#tournaments", `(?s)1\s+squire@HEAD~1.*±.*2\s+squire@HEAD\s.*±`)
 		tab.Until(`!document.body.innerText.includes("ut of date")`)
 		inspect(t, tab, name)
 	}
@@ -148,7 +148,7 @@ nodes = 100
 bench = false
 `).withSquire()
 	w.edit(evalC, "{325, 305}", "{200, 200}")
-	w.try("kingmaker", "gate")
+	w.try("kingmaker", "tune", "gate")
 	printed := w.run("kingmaker", "model")
 	s := w.serve()
 	tab := s.open("/")
