@@ -74,13 +74,12 @@ type Findings struct {
 	PlayedBy []Credit `json:"played_by,omitempty"`
 }
 
-// An Adoption says whose results a stage took over, and on what evidence.
+// An Adoption says which earlier release's result a stage took over.
 type Adoption struct {
 	// Kingmaker and Code are the version and the code digest that computed them.
 	Kingmaker string `json:"kingmaker"`
 	Code      Digest `json:"code"`
-	// Shards counts them, and Sampled those that were done again and came out the same.
-	// None is sampled if they are not repeatable. Both are 0 for a user's program, which has no shards.
+	// Shards and Sampled are 0, except in older manifests that counted adopted games and searches.
 	Shards  int `json:"shards"`
 	Sampled int `json:"sampled"`
 }

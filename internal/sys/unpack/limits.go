@@ -33,6 +33,12 @@ func StopOn(ctx context.Context) (release func()) {
 	}
 }
 
+// Resume lets reading go on after an interruption, so that partial results can be saved, until stop is called.
+func Resume() (stop func()) {
+	interrupted.Add(-1)
+	return func() { interrupted.Add(1) }
+}
+
 var errBlank = fmt.Errorf("it holds more than %d MiB of nothing but blank lines or spaces", maxBlank>>20)
 
 // A budget follows one source through all of its layers and members.

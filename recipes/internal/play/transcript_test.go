@@ -127,6 +127,44 @@ func TestTranscriptsLoseNothing(t *testing.T) {
 	}
 }
 
+// The oracle is to play each game again under the other rules, with an engine that answers as before.
+func TestTheRefereeRefusesJustTheGamesThatWouldDiffer(t *testing.T) {
+	before := Rules{Adjudication: Adjudication{WinScore: 250, WinMoves: 2}}
+	for name, after := range map[string]Rules{
+		"sooner": {Adjudication: Adjudication{WinScore: 250, WinMoves: 2, MaxMoves: 90}},
+		"later":  {Adjudication: Adjudication{WinScore: 255, WinMoves: 2}},
+	} {
+		refused := 0
+		for n := range 40 {
+			transcript := func(rules Rules) []byte {
+				player := Player{&whimsical{Rand: Random("referee", 1, n)}, engineio.Limit{Nodes: 1}}
+				game, err := Play(t.Context(), player, player, Opening{}, rules, nil)
+				if err != nil {
+					t.Fatal(err)
+				}
+				return game.AppendTranscript(nil)
+			}
+			stored, err := ReadTranscript(transcript(before))
+			if err != nil {
+				t.Fatal(err)
+			}
+			stands := stored[0].Stands(Openings{}, Opening{}, nil, after)
+			if same := bytes.Equal(transcript(before), transcript(after)); stands != same {
+				t.Errorf("%s, game %d: it stands: %t; it would be the same: %t", name, n, stands, same)
+			}
+			if !stands {
+				refused++
+			}
+			if stored[0].Stands(Openings{RandomPlies: 1}, Opening{}, Random("referee", 1, n), before) {
+				t.Errorf("game %d stands with another opening", n)
+			}
+		}
+		if refused == 0 || refused == 40 {
+			t.Errorf("%s: %d of 40 games are refused, which tests little", name, refused)
+		}
+	}
+}
+
 func FuzzTranscript(f *testing.F) {
 	f.Add([]byte("\x01\x00\x07crashes\x01\x01\x01\x0c\x07\x34\x09\x05\x1d"))
 	f.Fuzz(func(_ *testing.T, data []byte) {

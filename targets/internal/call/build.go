@@ -11,6 +11,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
+	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -103,6 +104,7 @@ func (c *Call) EmitBuild(outcomes []artifacts.Outcome, err error) error {
 
 // salvage lets targets save partial results after an interruption.
 func (c *Call) salvage(ctx context.Context, p *plan.Plan) error {
+	defer unpack.Resume()()
 	done := map[string]bool{}
 	for _, g := range p.Goals {
 		instance := p.Declared[g.Stage].Instance

@@ -105,7 +105,7 @@ func (n Narrator) details(o artifacts.Outcome) string {
 	}
 	text := Paragraph("", Figures(o.Findings)) + Paragraph("checks passed: ", passed) + Paragraph("wrote ", o.Outputs)
 	for _, a := range o.Adopted {
-		text += Margin + Indented(adoption(a)) + "\n"
+		text += Margin + Indented(fmt.Sprintf("adopted from Kingmaker %s (code %.12s)", a.Kingmaker, a.Code)) + "\n"
 	}
 	if o.NotRepeatable != "" {
 		text += Margin + Indented("not repeatable: "+o.NotRepeatable) + "\n"
@@ -138,17 +138,6 @@ func StateWord(o artifacts.Outcome) string {
 		return "restorable"
 	}
 	return string(o.State)
-}
-
-func adoption(a manifest.Adoption) string {
-	from := fmt.Sprintf("from Kingmaker %s (code %.12s)", a.Kingmaker, a.Code)
-	switch {
-	case a.Shards == 0:
-		return "adopted " + from
-	case a.Sampled == 0:
-		return fmt.Sprintf("adopted %s %s, with no sample", terminal.Plural(a.Shards, "shard"), from)
-	}
-	return fmt.Sprintf("adopted %s %s; a sample of %d came out the same", terminal.Plural(a.Shards, "shard"), from, a.Sampled)
 }
 
 // Seconds writes a time as manifests and outcomes hold it.

@@ -65,6 +65,9 @@ func replaceLimit(c *call.Call, table string) error {
 	if !slices.ContainsFunc(limits, func(f call.Flag) bool { return c.Flags[f.Name] != nil }) {
 		return nil
 	}
+	if c.Flags["nodes"] == nil { // A soft limit goes with its hard one.
+		limits = append(limits, call.Flag{Name: "soft_nodes", Key: table + ".soft_nodes"})
+	}
 	for _, f := range limits {
 		if c.Flags[f.Name] != nil {
 			continue
