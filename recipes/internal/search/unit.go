@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
@@ -35,7 +34,7 @@ func UnitFactor(job recipe.Job, questions iter.Seq2[Question, error], answers ma
 			return 0, err
 		}
 		score, known := scores.Next()
-		if known && q.Old != NoScore && !records.IsMate(score) && !records.IsMate(q.Old) {
+		if known && hasUnit(int(q.Old)) && hasUnit(int(score)) {
 			before, after = append(before, int(q.Old)), append(after, int(score))
 		}
 		lookedAt++
@@ -45,6 +44,9 @@ func UnitFactor(job recipe.Job, questions iter.Seq2[Question, error], answers ma
 	}
 	return unitFactor(before, after), nil
 }
+
+// hasUnit leaves out NoScore, mates, and the scores that stand for a tablebase's wins.
+func hasUnit(score int) bool { return max(score, -score) < 10_000 }
 
 func (a Answers) load(job recipe.Job) (Scores, error) {
 	var blobs [][]byte
@@ -58,37 +60,33 @@ func (a Answers) load(job recipe.Job) (Scores, error) {
 	return OpenScores(blobs, a.Skip), nil
 }
 
-// unitFactor compares the sizes of two lists of scores for the same positions. A regression
-// of one on the other would shrink the new scores wherever the two disagree.
+// unitFactor takes two lists of scores for the same positions, and returns their median ratio where they most clearly
+// favour the same side. Elsewhere they differ by what one search saw and the other did not, such as a forced draw.
 func unitFactor(before, after []int) float64 {
-	agree, disagree := 0, 0
+	var agreed []int
+	disagreed := 0
+	product := func(i int) int { return before[i] * after[i] }
 	for i := range before {
-		if product := before[i] * after[i]; product > 0 {
-			agree++
-		} else if product < 0 {
-			disagree++
+		if product(i) > 0 {
+			agreed = append(agreed, i)
+		} else if product(i) < 0 {
+			disagreed++
 		}
 	}
 	// Old scores that are all 0, or that have nothing to do with the positions, have no unit to keep.
-	if agree < leastCompared || 2*agree < 3*disagree {
+	if len(agreed) < leastCompared || 2*len(agreed) < 3*disagreed {
 		return 1
 	}
-	factor := typicalSize(before) / typicalSize(after)
-	if factor == 0 || math.IsNaN(factor) || math.IsInf(factor, 0) || factor < sameUnit && factor > 1/sameUnit {
+	// The product ranks them alike in any two units, so the choice favours neither.
+	slices.SortStableFunc(agreed, func(i, j int) int { return product(i) - product(j) })
+	var ratios []float64
+	for _, i := range agreed[len(agreed)/2:] {
+		ratios = append(ratios, float64(before[i])/float64(after[i]))
+	}
+	slices.Sort(ratios)
+	factor := ratios[len(ratios)/2]
+	if factor < sameUnit && factor > 1/sameUnit {
 		return 1
 	}
 	return max(math.Round(1000*factor), 1) / 1000
-}
-
-// typicalSize adds up the scores' sizes without the largest tenth, where won games and tablebases follow no scale.
-func typicalSize(scores []int) (sum float64) {
-	sizes := make([]int, len(scores))
-	for i, score := range scores {
-		sizes[i] = max(score, -score)
-	}
-	slices.Sort(sizes)
-	for _, size := range sizes[:len(sizes)*9/10] {
-		sum += float64(size)
-	}
-	return sum
 }

@@ -79,6 +79,9 @@ func (s *Stage) namedAsThen(args map[string]string) map[string]string {
 			then[name] = value
 		}
 	}
+	if s.recipe == "spsa" { // A list within a list was marked as present, under its own name.
+		then["sides[0]'"], then["sides[1]'"] = "{}", "{}"
+	}
 	// An engine's role was an argument, and in a match so were its time-outs.
 	for _, engine := range s.engines {
 		table := map[string]string{"gate": engine.Role + ".", "spsa": "engine.settings.", "selfplay": "engine."}[s.recipe]
