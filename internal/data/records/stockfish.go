@@ -161,7 +161,9 @@ func (r *Record) appendSfbin(dst []byte) []byte {
 type squareRun struct {
 	squares     [8]chess.Piece
 	count, bits uint8
-	invalid     bool
+	// starts has the bit at which each square starts, and invalid a bit set for each whose piece is unknown.
+	starts  [9]uint8
+	invalid uint8
 }
 
 const runBits = 10
@@ -171,22 +173,22 @@ var squareRuns = sync.OnceValue(func() *[1 << runBits]squareRun {
 	var runs [1 << runBits]squareRun
 	for word := range runs {
 		for run := &runs[word]; int(run.count) < len(run.squares); run.count++ {
-			piece, size := decodeSquare(uint64(word) >> run.bits)
-			if uint(run.bits)+size > runBits {
+			piece, size := chess.NoPiece, uint8(1)
+			if rest := word >> run.bits; rest&1 == 1 {
+				piece, size = chess.Piece(rest>>1&15), 5
+			}
+			if run.bits+size > runBits {
 				break
 			}
-			run.squares[run.count], run.bits, run.invalid = piece, run.bits+uint8(size), run.invalid || size > 1 && piece.Kind() >= chess.King
+			if size > 1 && piece.Kind() >= chess.King {
+				run.invalid |= 1 << run.count
+			}
+			run.bits += size
+			run.squares[run.count], run.starts[run.count+1] = piece, run.bits
 		}
 	}
 	return &runs
 })
-
-func decodeSquare(word uint64) (piece chess.Piece, bits uint) {
-	if word&1 == 0 {
-		return chess.NoPiece, 1
-	}
-	return chess.Piece(word >> 1 & 15), 5
-}
 
 // readBoard reads the kings' squares, and then the others from a8 to h1.
 func (b *lowBits) readBoard(board *[64]chess.Piece) error {
@@ -194,29 +196,29 @@ func (b *lowBits) readBoard(board *[64]chess.Piece) error {
 	if white == black {
 		return chess.ErrKings
 	}
-	const others = 62
-	var listed [64]chess.Piece
-	runs, at, n, invalid := squareRuns(), b.at, uint(0), false
-	for n+8 <= others {
-		run := &runs[le.Uint32(b.data[at/8:])>>(at%8)%(1<<runBits)]
-		*(*[8]chess.Piece)(listed[n:]) = run.squares
-		at, n, invalid = at+uint(run.bits), n+uint(run.count), invalid || run.invalid
+	const others, mask = 62, 1<<runBits - 1
+	var listed [64 + 8]chess.Piece
+	runs, at, n, invalid := squareRuns(), b.at, uint(0), uint8(0)
+	// word is loaded a step ahead, since waiting for it would be half of the time.
+	for word := le.Uint32(b.data[at/8:]) >> (at % 8); ; {
+		run, further := &runs[word&mask], le.Uint32(b.data[at/8:])>>(at%8)
+		*(*[8]chess.Piece)(listed[n&63:]) = run.squares
+		if rest := others - n; rest <= uint(run.count) {
+			b.at, invalid = at+uint(run.starts[rest]), invalid|run.invalid&(1<<rest-1)
+			break
+		}
+		word, at, n, invalid = further>>(run.bits&31), at+uint(run.bits), n+uint(run.count), invalid|run.invalid
 	}
-	for word := le.Uint64(b.data[at/8:]) >> (at % 8); n < others; n++ {
-		piece, size := decodeSquare(word)
-		listed[n], word, at, invalid = piece, word>>size, at+size, invalid || size > 1 && piece.Kind() >= chess.King
-	}
-	if invalid {
+	if invalid != 0 {
 		return errPieceCode
 	}
 	for _, king := range [...]uint{min(white^56, black^56), max(white^56, black^56)} {
-		copy(listed[king+1:], listed[king:])
+		copy(listed[king+1:64], listed[king:])
 	}
 	for first := 0; first < 64; first += 8 {
 		*(*[8]chess.Piece)(board[first^56:]) = [8]chess.Piece(listed[first:])
 	}
 	board[white&63], board[black&63] = chess.MakePiece(chess.White, chess.King), chess.MakePiece(chess.Black, chess.King)
-	b.at = at
 	return nil
 }
 
