@@ -1,6 +1,6 @@
 package artifacts
 
-// This file holds the records that the store keeps about stages and shards.
+// This file finds the stored results that a walk can rely on.
 
 import (
 	"slices"

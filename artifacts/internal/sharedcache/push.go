@@ -254,7 +254,7 @@ func (p *push) encoded(u upload) ([]byte, error) {
 		return nil, store.ErrDamaged
 	}
 	if u.clean != nil {
-		return store.SealRecord(u.clean)
+		return store.EncodeRecord(u.clean)
 	}
 	return p.dir.Store.Encoded(u.name)
 }

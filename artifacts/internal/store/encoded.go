@@ -37,8 +37,8 @@ func (s *Store) Encoded(name string) ([]byte, error) {
 	return encoded, nil
 }
 
-// SealRecord returns what Sealed would give after PutRecord.
-func SealRecord(record any) ([]byte, error) {
+// EncodeRecord returns what Encoded would give after PutRecord.
+func EncodeRecord(record any) ([]byte, error) {
 	text, err := rawjson.Marshal(record, "")
 	header, body := encode(digest.Of(text), text, true, nil, new([]byte))
 	return append(header, body...), err
