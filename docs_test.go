@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,20 +28,52 @@ func follow(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Exec("sh", "-ec", strings.Join(blocks(ts.ReadFile(args[0]), "sh"), "")))
 }
 
-// checkDocs expects every link to lead somewhere, every configuration to load, and every call to have valid flags.
-func checkDocs(t *testing.T, binary string) {
-	pages, _ := filepath.Glob("docs/*.md")
-	for _, name := range append(pages, "README.md") {
+// manualPages returns the text of the README and of each page in docs, by path.
+func manualPages(t *testing.T) map[string]string {
+	names, _ := filepath.Glob("docs/*.md")
+	pages := map[string]string{}
+	for _, name := range append(names, "README.md") {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		page := string(text)
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]+)?\)`).FindAllStringSubmatch(page, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(name), link[1])); err != nil {
+		pages[name] = string(text)
+	}
+	return pages
+}
+
+// anchors returns the names by which links reach a page's headings, as GitHub spells them.
+func anchors(page string) (names []string) {
+	prose := regexp.MustCompile("(?ms)^```.*?^```").ReplaceAllString(page, "")
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(prose, -1) {
+		words := punctuation.ReplaceAllString(strings.ToLower(heading[1]), "")
+		names = append(names, strings.ReplaceAll(words, " ", "-"))
+	}
+	return names
+}
+
+func TestLinksLeadToAFileAndAHeading(t *testing.T) {
+	pages := manualPages(t)
+	for name, page := range pages {
+		for _, link := range regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`).FindAllStringSubmatch(page, -1) {
+			file, anchor := name, link[2]
+			if link[1] != "" {
+				file = filepath.Join(filepath.Dir(name), link[1])
+			}
+			if _, err := os.Stat(file); err != nil {
 				t.Errorf("%s links to %s: %v", name, link[1], err)
 			}
+			if target, isPage := pages[file]; isPage && anchor != "" && !slices.Contains(anchors(target), anchor) {
+				t.Errorf("%s links to #%s, which is no heading of %s", name, anchor, file)
+			}
 		}
+	}
+}
+
+// checkDocs expects every configuration to load, and every call to have valid flags.
+func checkDocs(t *testing.T, binary string) {
+	for name, page := range manualPages(t) {
 		try := func(what, config string, args ...string) {
 			dir := t.TempDir()
 			if err := os.WriteFile(filepath.Join(dir, "kingmaker.toml"), []byte(config), 0o666); err != nil {
