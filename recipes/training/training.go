@@ -1,7 +1,8 @@
-// Package training writes the quiet positions of games as ShallowGuess's run-length text.
+// Package training writes games in ShallowGuess's four forms of text: "fens", "preprocessed",
+// "static" and "training".
 //
-// It reads the input "games", "fens", "preprocessed" or "static", less the games
-// that the optional input "held" lists, and writes the output "training".
+// Each recipe reads the input "games", or one that is named for an earlier form, and
+// writes the output that is named for its own.
 package training
 
 import (
@@ -16,7 +17,25 @@ type Params struct {
 	shallowguess.Window `key:",inline"`
 }
 
-// Recipe writes the text.
+// NoParams is empty: every position is written.
+type NoParams struct{}
+
+// FENs lists the tags and every position of each game, as pgn-extract -Wfen does.
+var FENs = recipe.Sharded("fens", func(ctx context.Context, job recipe.Job, _ NoParams) error {
+	return shallowguess.Write(ctx, job, shallowguess.FENs, shallowguess.Window{}, nil)
+}, shallowguess.Shard)
+
+// Preprocessed writes positions with their result and their place in the game.
+var Preprocessed = recipe.Sharded("preprocessed", func(ctx context.Context, job recipe.Job, p Params) error {
+	return shallowguess.Write(ctx, job, shallowguess.Preprocessed, p.Window, nil)
+}, shallowguess.Shard)
+
+// Static writes the quiet positions, each with a label.
+var Static = recipe.Sharded("static", func(ctx context.Context, job recipe.Job, p Params) error {
+	return shallowguess.Write(ctx, job, shallowguess.Static, p.Window, nil)
+}, shallowguess.Shard)
+
+// Recipe writes the quiet positions as run-length text, less the games that the optional input "held" lists.
 var Recipe = recipe.Sharded("training", func(ctx context.Context, job recipe.Job, p Params) error {
 	held, err := shallowguess.LoadHeld(job)
 	if err != nil {

@@ -10,9 +10,6 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/data/quota"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/recipes/fens"
-	"github.com/kingmaker/kingmaker/recipes/preprocessed"
-	"github.com/kingmaker/kingmaker/recipes/static"
 	"github.com/kingmaker/kingmaker/recipes/training"
 	"github.com/kingmaker/kingmaker/recipes/validation"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
@@ -100,17 +97,17 @@ func textTarget(t call.Target) call.Target {
 }
 
 func declareFENs(d *plan.Declaration) error {
-	return trainingTable.Of(d).declare(d, fens.Recipe.With(d.Section(), fens.Params{}))
+	return trainingTable.Of(d).declare(d, training.FENs.With(d.Section(), training.NoParams{}))
 }
 
 func declarePreprocessed(d *plan.Declaration) error {
 	s := trainingTable.Of(d)
-	return s.declare(d, preprocessed.Recipe.With(d.Section(), preprocessed.Params(s.Params)), "fens")
+	return s.declare(d, training.Preprocessed.With(d.Section(), s.Params), "fens")
 }
 
 func declareStatic(d *plan.Declaration) error {
 	s := trainingTable.Of(d)
-	return s.declare(d, static.Recipe.With(d.Section(), static.Params(s.Params)), "fens", "preprocessed")
+	return s.declare(d, training.Static.With(d.Section(), s.Params), "fens", "preprocessed")
 }
 
 func declareTraining(d *plan.Declaration) error {
