@@ -5,9 +5,7 @@ package engineio
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -151,22 +149,13 @@ func (t Trial) checkNet(ctx context.Context, files []recipe.File, scratch func()
 // isForeignNet reports whether a file should change the scores. It need not if the engine has the same net built in or beside
 // it, or if it is text, as is a file of weights that starts out with the engine's own.
 func isForeignNet(net recipe.File, files []recipe.File) bool {
-	weights, err := contentOf(net)
+	weights, err := recipe.ReadAll(net)
 	if err != nil || len(weights) > 0 && !bytes.Contains(weights, []byte{0}) {
 		return false
 	}
-	binary, err := contentOf(files[0])
+	binary, err := recipe.ReadAll(files[0])
 	isCopy := func(other recipe.File) bool { return other.Name() != net.Name() && other.Digest() == net.Digest() }
 	return len(weights) == 0 || err == nil && !bytes.Contains(binary, weights) && !slices.ContainsFunc(files, isCopy)
-}
-
-func contentOf(file recipe.File) ([]byte, error) {
-	reader, err := file.Open()
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(reader)
-	return data, errors.Join(err, reader.Close())
 }
 
 // checkFollows compares the engine's scores with the net's own.

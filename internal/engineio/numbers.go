@@ -72,7 +72,7 @@ func TunedValues(files []recipe.File) (map[string]string, error) {
 		if !strings.HasPrefix(file.Name(), TunedOptions) {
 			continue
 		}
-		text, err := contentOf(file)
+		text, err := recipe.ReadAll(file)
 		if err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
@@ -91,6 +92,16 @@ type File interface {
 	Open() (io.ReadCloser, error)
 	// Path returns an absolute path to the content, which must not be changed.
 	Path() (string, error)
+}
+
+// ReadAll returns the whole content of a file.
+func ReadAll(file File) ([]byte, error) {
+	reader, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(reader)
+	return data, errors.Join(err, reader.Close())
 }
 
 // An Output is a file being written. It is buffered, and not safe for

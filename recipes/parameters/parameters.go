@@ -35,7 +35,7 @@ func run(ctx context.Context, job recipe.Job, p Params) (err error) {
 	default:
 		file := job.Inputs("file")[0]
 		var text []byte
-		text, err = tunable.Read(file)
+		text, err = recipe.ReadAll(file)
 		if err == nil {
 			set, err = params.FromFile(p.Choice, file.Name(), text)
 		}

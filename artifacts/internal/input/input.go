@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -137,14 +136,7 @@ func (f *File) Open() (io.ReadCloser, error) {
 }
 
 // ReadAll returns the content.
-func (f *File) ReadAll() ([]byte, error) {
-	reader, err := f.Open()
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(reader)
-	return data, errors.Join(err, reader.Close())
-}
+func (f *File) ReadAll() ([]byte, error) { return recipe.ReadAll(f) }
 
 // Path writes content that has no file to a scratch folder, once.
 func (f *File) Path() (string, error) {

@@ -3,7 +3,6 @@ package jsonfile
 
 import (
 	"encoding/json"
-	"errors"
 	"io"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -44,12 +43,8 @@ func (style Style) encode(out io.Writer, value any) error {
 
 // Read decodes an input.
 func Read(file recipe.File, value any) error {
-	r, err := file.Open()
+	data, err := recipe.ReadAll(file)
 	if err != nil {
-		return err
-	}
-	data, err := io.ReadAll(r)
-	if err = errors.Join(err, r.Close()); err != nil {
 		return err
 	}
 	return json.Unmarshal(data, value)

@@ -2,7 +2,6 @@
 package tunable
 
 import (
-	"errors"
 	"io"
 	"maps"
 	"slices"
@@ -29,23 +28,13 @@ func ReadSources(files []recipe.File) (sources []lexer.File, _ error) {
 		if lexer.LanguageOf(file.Name()) == nil {
 			continue
 		}
-		text, err := Read(file)
+		text, err := recipe.ReadAll(file)
 		if err != nil {
 			return nil, err
 		}
 		sources = append(sources, lexer.File{Name: file.Name(), Text: string(text)})
 	}
 	return sources, nil
-}
-
-// Read returns a file's content.
-func Read(file recipe.File) ([]byte, error) {
-	r, err := file.Open()
-	if err != nil {
-		return nil, err
-	}
-	text, err := io.ReadAll(r)
-	return text, errors.Join(err, r.Close())
 }
 
 // Write writes the outputs that give the engine these values: the patch or the options' lines, and the changed files.
