@@ -150,12 +150,7 @@ func (c *Chain) Follow(file string) (*Link, error) {
 var ErrNoManifest = errors.New("no manifest, so Kingmaker did not make it")
 
 // label names a file from the workspace, if it lies inside.
-func (c *Chain) label(file string) string {
-	if inside, err := filepath.Rel(c.Root, file); err == nil && filepath.IsLocal(inside) {
-		file = inside
-	}
-	return filepath.ToSlash(file)
-}
+func (c *Chain) label(file string) string { return fspath.Label(c.Root, file) }
 
 func (c *Chain) load(file string) (*Link, error) {
 	if c.loaded == nil {

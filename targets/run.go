@@ -10,12 +10,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	_ "github.com/kingmaker/kingmaker/engine"   // For code digests.
 	_ "github.com/kingmaker/kingmaker/internal" // For code digests.
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/mageargs"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
@@ -66,7 +66,7 @@ func Main(args []string, stages ...Stage) int {
 // asTyped shortens a full path, which some shells and `go run` put in place of what was typed.
 func asTyped(program string) string {
 	if filepath.IsAbs(program) {
-		return strings.TrimSuffix(filepath.Base(program), ".exe")
+		return fspath.ProgramName(program)
 	}
 	return program
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
@@ -224,7 +225,7 @@ func readBinary(path string) (newFile, error) {
 func (p Params) findBinary(tree string) (string, error) {
 	for _, name := range []string{p.Binary, p.Binary + ".exe"} {
 		path := filepath.Join(tree, filepath.FromSlash(name))
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if fspath.IsFile(path) {
 			return path, nil
 		}
 	}

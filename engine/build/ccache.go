@@ -175,7 +175,7 @@ func (a *attempt) objectSettings(ctx context.Context) ([]string, error) {
 
 // account adds a run's files to the ledger, and to the run those of the earlier ones, whose objects it may have taken.
 func (a *attempt) account(ctx context.Context) {
-	c, seen, tree := a.objects, &a.seen, realPath(a.tree)
+	c, seen, tree := a.objects, &a.seen, fspath.Real(a.tree)
 	for _, name := range c.ledger.Sought {
 		seen.Inside = append(seen.Inside, observe.Access{Real: filepath.Join(tree, name), Kind: observe.Absent})
 	}

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
@@ -26,7 +27,7 @@ func (p Params) program() string {
 	if len(p.Build) == 0 {
 		return ""
 	}
-	return strings.TrimSuffix(filepath.Base(p.Build[0]), ".exe")
+	return fspath.ProgramName(p.Build[0])
 }
 
 // command appends the flags. Cargo and CMake take no NAME=VALUE argument, so
@@ -75,7 +76,7 @@ func (a *attempt) cargoFolders() []string {
 		text, _ := os.ReadFile(a.path(name)) // Most trees have none.
 		return bytes.Contains(text, []byte("target-dir"))
 	})
-	if !own && isFile(a.path("Cargo.toml")) {
+	if !own && fspath.IsFile(a.path("Cargo.toml")) {
 		env = append(env, "CARGO_BUILD_TARGET_DIR="+a.path("target"))
 	}
 	return env

@@ -173,7 +173,7 @@ func (a *attempt) try(ctx context.Context, c candidate) (found Found, err error)
 
 // within returns the name of what a program touched, as seen from a folder.
 func within(dir string, access observe.Access) (name string, inside bool) {
-	name, err := filepath.Rel(realPath(dir), access.Real)
+	name, err := filepath.Rel(fspath.Real(dir), access.Real)
 	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
 }
 
@@ -186,7 +186,7 @@ func (a *attempt) giveMissed(seen runner.Seen, dir string, given map[string]stri
 			continue
 		}
 		for _, from := range []string{path.Join(filepath.ToSlash(place), name), name} {
-			if file, _ := a.p.find(from); isFile(file) && given[name] == "" {
+			if file, _ := a.p.find(from); fspath.IsFile(file) && given[name] == "" {
 				given[name], gave = from, true
 				if err := copyIn(file, filepath.Join(dir, name)); err != nil {
 					return false, err
@@ -208,7 +208,7 @@ func (a *attempt) besideOf(seen runner.Seen, program string, given map[string]st
 	}
 	for _, access := range seen.Inside {
 		name, inside := within(filepath.Dir(program), access)
-		if !access.Read || access.Written && access.Kind == observe.Absent || !isFile(access.Real) || access.Real == realPath(program) || given[name] != "" {
+		if !access.Read || access.Written && access.Kind == observe.Absent || !fspath.IsFile(access.Real) || access.Real == fspath.Real(program) || given[name] != "" {
 			continue
 		}
 		if !inside {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
@@ -30,7 +31,7 @@ func (p Params) relativeNet() (name string, ok bool) {
 func (a *attempt) withAbsoluteNet(settings []string) []string {
 	settings = slices.Clone(settings)
 	for i, setting := range settings {
-		if name, ok := strings.CutPrefix(setting, netSetting); ok && filepath.IsLocal(name) && isFile(a.path(name)) {
+		if name, ok := strings.CutPrefix(setting, netSetting); ok && filepath.IsLocal(name) && fspath.IsFile(a.path(name)) {
 			settings[i] = netSetting + filepath.ToSlash(a.path(name))
 		}
 	}

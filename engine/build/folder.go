@@ -64,18 +64,11 @@ func newFolder(job recipe.Job, avoid []string, key string) (folder, error) {
 
 func liesIn(path string, dirs []string) bool {
 	for _, dir := range dirs {
-		if runner.Within(path, dir) || runner.Within(realPath(path), realPath(dir)) {
+		if runner.Within(path, dir) || runner.Within(fspath.Real(path), fspath.Real(dir)) {
 			return true
 		}
 	}
 	return false
-}
-
-func realPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	return path
 }
 
 // takeOver returns a folder that an earlier build with this key has left. Its ledger is taken out,
@@ -99,7 +92,7 @@ func folderIn(parent, key string) (f folder, err error) {
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return f, err
 	}
-	parent, prefix := realPath(parent), folderPrefix
+	parent, prefix := fspath.Real(parent), folderPrefix
 	sweep(parent)
 	if key != "" {
 		if f, ok := takeOver(parent, key); ok {

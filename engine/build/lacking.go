@@ -97,7 +97,7 @@ func (a *attempt) sought() []string {
 	}
 	var made []string
 	for _, access := range a.seen.Inside {
-		name, inside := strings.CutPrefix(filepath.ToSlash(access.Real), filepath.ToSlash(realPath(a.tree))+"/")
+		name, inside := strings.CutPrefix(filepath.ToSlash(access.Real), filepath.ToSlash(fspath.Real(a.tree))+"/")
 		switch {
 		case !inside || strings.HasSuffix(name, ".gch"): // GCC asks for one beside each file, and none is ever copied.
 		case access.Written:
@@ -167,16 +167,11 @@ func (a *attempt) reviseAdded(first bool) (again bool) {
 // withheld lists the files that the build looked for, and that only the user's settings or the revision keep from it.
 func (a *attempt) withheld() (names []string) {
 	for _, name := range a.sought() {
-		if file, copyable := a.p.find(name); file != "" && !copyable && isFile(file) {
+		if file, copyable := a.p.find(name); file != "" && !copyable && fspath.IsFile(file) {
 			names = append(names, path.Join(a.p.Dir, name))
 		}
 	}
 	return names[:min(len(names), 5)]
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 // lackingHint is empty if there is nothing to say.

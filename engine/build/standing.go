@@ -30,7 +30,7 @@ var (
 func (a *attempt) mayHaveStanding() bool {
 	for _, script := range a.p.Control.Scripts {
 		for _, rule := range bareRule.FindAllStringSubmatch(script.Text, -1) {
-			if file, _ := a.p.find(rule[1]); isFile(file) || strings.ContainsAny(rule[1], "$./") {
+			if file, _ := a.p.find(rule[1]); fspath.IsFile(file) || strings.ContainsAny(rule[1], "$./") {
 				return true
 			}
 		}
@@ -67,7 +67,7 @@ func (a *attempt) findStanding(ctx context.Context) error {
 		dryRun.Env, dryRun.Unwatched = append(a.withAbsoluteNet(a.environment()), "MAKEFILES=", "LC_ALL=C"), true
 		_, _ = dryRun.Run(ctx) // The build itself reports any trouble.
 		for _, target := range bareTargets(printed.String()) {
-			name, err := filepath.Rel(realPath(a.tree), target)
+			name, err := filepath.Rel(fspath.Real(a.tree), target)
 			if err == nil && filepath.IsLocal(name) {
 				a.addStanding(filepath.ToSlash(name))
 			}

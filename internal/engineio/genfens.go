@@ -15,6 +15,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
@@ -78,7 +79,7 @@ func parseGenFens(output string, wanted int) (openings []chess.Position, err err
 }
 
 func unpackOnce(file recipe.File, path string) error {
-	if _, err := os.Stat(path); err == nil {
+	if fspath.Exists(path) {
 		return nil
 	}
 	text, err := unpack.OpenText(file)

@@ -3,12 +3,12 @@ package observed
 // This file tells a stage's own files from those that its program found, and names the latter so that a workspace can move.
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
@@ -25,7 +25,7 @@ type Scope struct {
 // Declare adds an input, by its path in a manifest and its path on disk, which may be empty.
 func (s *Scope) Declare(name, onDisk string) {
 	if onDisk != "" {
-		s.Declared = append(s.Declared, onDisk, realPath(onDisk))
+		s.Declared = append(s.Declared, onDisk, fspath.Real(onDisk))
 	}
 	if !strings.HasPrefix(name, "../") {
 		return
@@ -67,11 +67,6 @@ func (s Scope) Undeclared(seen runner.Seen) runner.Seen {
 	return seen
 }
 
-func realPath(path string) string {
-	real, _ := filepath.EvalSymlinks(path)
-	return cmp.Or(real, path)
-}
-
 // A namer knows which paths move with the workspace, and which with the user's home.
 type namer struct {
 	root, realRoot, home string
@@ -80,7 +75,7 @@ type namer struct {
 }
 
 func (s Scope) newNamer(literal []string) namer {
-	n := namer{root: s.Root, realRoot: realPath(s.Root), moving: append([]string{s.Root}, s.Beside...)}
+	n := namer{root: s.Root, realRoot: fspath.Real(s.Root), moving: append([]string{s.Root}, s.Beside...)}
 	n.home, _ = os.UserHomeDir()
 	for _, path := range literal {
 		path = n.inWorkspace(path)

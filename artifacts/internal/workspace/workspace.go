@@ -35,12 +35,7 @@ func (p Paths) Abs(path string) string {
 }
 
 // Label returns an absolute path as messages and manifests give it.
-func (p Paths) Label(path string) string {
-	if inside, err := filepath.Rel(p.Root, path); err == nil && filepath.IsLocal(inside) {
-		path = inside
-	}
-	return filepath.ToSlash(path)
-}
+func (p Paths) Label(path string) string { return fspath.Label(p.Root, path) }
 
 // OutputPath returns where an output or manifest is written.
 func (p Paths) OutputPath(path string) string {

@@ -19,6 +19,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
@@ -83,7 +84,7 @@ func (t Tree) List(ctx context.Context, cache toolchain.Cache) (l Listing, err e
 
 // InRepository reports whether a folder lies in a git work tree.
 func InRepository(dir string) bool {
-	if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+	if fspath.Exists(filepath.Join(dir, ".git")) {
 		return true
 	}
 	return dir != filepath.Dir(dir) && InRepository(filepath.Dir(dir))

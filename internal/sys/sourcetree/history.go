@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // A Commit is one entry of git's log.
@@ -224,7 +225,7 @@ func (t Tree) CheckOutCopy(ctx context.Context, c Checkout, top string) error {
 	}
 	err = os.WriteFile(filepath.Join(gitDir, "objects", "info", "alternates"), []byte(filepath.Join(original, "objects")+"\n"), 0o666)
 	for _, shared := range []string{"modules", "lfs", "shallow"} {
-		if _, missing := os.Stat(filepath.Join(original, shared)); missing == nil {
+		if fspath.Exists(filepath.Join(original, shared)) {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(gitDir, shared)), os.Symlink(filepath.Join(original, shared), filepath.Join(gitDir, shared)))
 		}
 	}

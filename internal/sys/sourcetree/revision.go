@@ -15,6 +15,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // Has reports whether git has the tree's folder at that revision.
@@ -200,7 +202,7 @@ func (r *revisionReader) addLink(c *commit, e entry, beyond, name string, links 
 func (r *revisionReader) submodule(c *commit, e entry) (*commit, error) {
 	top := filepath.Join(c.top, e.name)
 	var gitDirs []string
-	if _, err := os.Stat(filepath.Join(top, ".git")); err == nil {
+	if fspath.Exists(filepath.Join(top, ".git")) {
 		dir, _ := Tree{Dir: top}.git(r.ctx, nil, "rev-parse", "--absolute-git-dir")
 		gitDirs = append(gitDirs, strings.TrimSuffix(dir, "\n"))
 	}

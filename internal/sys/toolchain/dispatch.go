@@ -12,26 +12,26 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // launchers run the compiler that their first argument names, or else the one whose name they are linked under.
 var launchers = []string{"ccache", "sccache", "distcc", "icecc"}
 
-func programName(path string) string { return strings.TrimSuffix(filepath.Base(path), ".exe") }
-
 // dispatch describes whatever decides which compiler a program runs, beyond its
 // own content. If that cannot be known, the program has to be asked every time.
 func dispatch(program, dir string, env []string) (choice string, known bool) {
 	target, _ := filepath.EvalSymlinks(program)
-	switch name := programName(target); {
+	switch name := fspath.ProgramName(target); {
 	case runtime.GOOS == "darwin" && strings.HasPrefix(program, "/usr/bin/"):
 		return "", false
 	case slices.Contains(launchers, name):
-		return "", programName(program) == name
+		return "", fspath.ProgramName(program) == name
 	case isRustup(program):
 		return rustupChoice(dir, env), true
 	}
-	return "", !slices.Contains([]string{"rustup", "go", "dotnet", "mise"}, programName(target)) && !isScript(program)
+	return "", !slices.Contains([]string{"rustup", "go", "dotnet", "mise"}, fspath.ProgramName(target)) && !isScript(program)
 }
 
 // PlainCompilers returns the usual names of C compilers and those of the tools, if they lead straight to one on PATH.
@@ -40,7 +40,7 @@ func PlainCompilers(tools []string) []string {
 	return slices.DeleteFunc(names, func(name string) bool {
 		program, err := exec.LookPath(name)
 		target, _ := filepath.EvalSymlinks(program)
-		return err != nil || strings.Contains(name, "/") || !compiler.MatchString(name) || slices.Contains(launchers, programName(target)) || isScript(program)
+		return err != nil || strings.Contains(name, "/") || !compiler.MatchString(name) || slices.Contains(launchers, fspath.ProgramName(target)) || isScript(program)
 	})
 }
 

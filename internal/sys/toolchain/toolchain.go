@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 )
 
@@ -104,7 +105,7 @@ func version(ctx context.Context, words []string, dir string, env []string) (str
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
 	flag := "--version"
-	if name := programName(words[0]); name == "go" || name == "zig" {
+	if name := fspath.ProgramName(words[0]); name == "go" || name == "zig" {
 		flag = "version"
 	}
 	cmd := exec.Command(words[0], append(slices.Clone(words[1:]), flag)...)

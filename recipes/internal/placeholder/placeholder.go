@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // A Set is the placeholders of one kind of command.
@@ -32,7 +34,7 @@ func (s Set) Fill(command []string) ([]string, error) {
 		switch {
 		case isShellScript(command, i):
 			fill = insertQuoted
-		case i > 0 && codeFlag.MatchString(command[i-1]) && interpreter.MatchString(programName(command[0])):
+		case i > 0 && codeFlag.MatchString(command[i-1]) && interpreter.MatchString(fspath.ProgramName(command[0])):
 			fill = insertInCode
 		case arg != "" && s.Pattern.FindString(arg) == arg:
 			values, err := s.Values(arg, true)

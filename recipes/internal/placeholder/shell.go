@@ -4,12 +4,13 @@ package placeholder
 
 import (
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 var (
@@ -18,14 +19,12 @@ var (
 	plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)
 )
 
-func programName(word string) string { return strings.TrimSuffix(filepath.Base(word), ".exe") }
-
 // isShellScript reports whether an argument is the script of sh -c. The shell may have other options, and be run by another program, such as nice.
 func isShellScript(command []string, at int) bool {
 	hasC := false
 	for i := at - 1; i >= 0; i-- {
 		switch word := command[i]; {
-		case slices.Contains(shells, programName(word)):
+		case slices.Contains(shells, fspath.ProgramName(word)):
 			return hasC && !isOption(command[at]) && !takesValue(command[at-1])
 		case isOption(word):
 			hasC = hasC || !strings.HasPrefix(word, "--") && strings.Contains(word, "c")

@@ -3,9 +3,9 @@ package call
 // This file tells a target's arguments from further targets.
 
 import (
-	"os"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -50,8 +50,7 @@ func (c *Call) onlyAFile(taker *Target, word string) bool {
 	if t == nil || t.Name != word || t.Writes&taker.Reads != 0 {
 		return false
 	}
-	_, err := os.Stat(c.Workspace.Abs(word))
-	return err == nil
+	return fspath.Exists(c.Workspace.Abs(word))
 }
 
 // onlyATarget reports whether a word names no file, and a target that writes nothing which the taker reads.

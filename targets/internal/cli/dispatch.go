@@ -4,12 +4,12 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 )
 
@@ -18,7 +18,7 @@ func openWorkspace(c *call.Call, args []string) error {
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+	if !fspath.IsFolder(root) {
 		return fmt.Errorf("the workspace %s is not a folder; make it first", c.Flag("directory"))
 	}
 	// Only the target is told to other runs, since arguments may hold secrets.

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/engine"
 	"github.com/kingmaker/kingmaker/internal/sample"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
@@ -29,7 +29,7 @@ func attest(ctx context.Context, c *call.Call) error {
 	}
 	file := outputNamed(c, c.Args[0])
 	text, unread, err := chainOf(c).Attest(ctx, file, func(in manifest.Input) ([]byte, bool) { return contentOf(c, in) })
-	if info, _ := os.Stat(file); errors.Is(err, manifest.ErrNoManifest) && info != nil && info.IsDir() {
+	if errors.Is(err, manifest.ErrNoManifest) && fspath.IsFolder(file) {
 		return call.Usagef("the folder %s is not one output; name a file in it", c.Args[0])
 	} else if err != nil {
 		return err

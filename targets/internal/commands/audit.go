@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/code"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
@@ -38,7 +38,7 @@ func chainOf(c *call.Call) *manifest.Chain {
 // folder, or else the first output of a target or the one with that file name.
 func outputNamed(c *call.Call, word string) string {
 	file := c.Workspace.Abs(plan.CleanPath(word))
-	if _, err := os.Lstat(file); err == nil || strings.ContainsAny(word, `/\`) {
+	if fspath.Taken(file) || strings.ContainsAny(word, `/\`) {
 		return file
 	}
 	p, err := c.Plan(word)
@@ -74,7 +74,7 @@ func audit(ctx context.Context, c *call.Call) error {
 	}
 	if len(paths) == 0 {
 		paths = c.Workspace.Manifests()
-		if _, err := os.Stat(c.Workspace.Abs(plan.OutFolder)); err == nil || len(paths) == 0 {
+		if fspath.Exists(c.Workspace.Abs(plan.OutFolder)) || len(paths) == 0 {
 			paths = append(paths, c.Workspace.Abs(plan.OutFolder))
 		}
 	}
@@ -106,8 +106,7 @@ func audit(ctx context.Context, c *call.Call) error {
 }
 
 func hasStore(root string) bool {
-	_, err := os.Stat(filepath.Join(root, artifacts.StoreName))
-	return err == nil
+	return fspath.Exists(filepath.Join(root, artifacts.StoreName))
 }
 
 // codeChange says how this program's code differs from that which made a manifest, or returns "".

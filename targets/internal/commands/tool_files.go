@@ -13,6 +13,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
@@ -32,8 +33,7 @@ func (u toolUse) stat(name string) os.FileInfo {
 }
 
 func (u toolUse) isFolder(name string) bool {
-	info := u.stat(name)
-	return info != nil && info.IsDir()
+	return fspath.IsFolder(u.d.Plan.Workspace.Abs(name))
 }
 
 // inputs lists the files that the first argument stands for. As in ShallowGuess, those in sub-folders do not count.

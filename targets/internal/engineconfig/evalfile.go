@@ -5,7 +5,6 @@ package engineconfig
 import (
 	"context"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/engine/build"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -84,6 +84,5 @@ func (s *supply) net(value string) (artifacts.Input, bool) {
 }
 
 func isRegular(p *plan.Plan, file string) bool {
-	info, err := os.Stat(p.Workspace.Abs(file))
-	return err == nil && info.Mode().IsRegular()
+	return fspath.IsFile(p.Workspace.Abs(file))
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
@@ -185,8 +186,7 @@ func (s *supply) options() map[string]string {
 }
 
 func (s *supply) isFolder(name string) bool {
-	info, err := os.Stat(s.d.Plan.Workspace.Abs(plan.CleanPath(name)))
-	return err == nil && info.IsDir()
+	return fspath.IsFolder(s.d.Plan.Workspace.Abs(plan.CleanPath(name)))
 }
 
 // resolve returns the inputs that a target, file, folder or glob stands for.
@@ -340,7 +340,7 @@ func (s *supply) existing(word string) (artifacts.Input, bool) {
 		candidates = append(candidates, path.Join(cmp.Or(s.e.Dir, path.Dir(s.e.Path)), file))
 	}
 	for _, candidate := range candidates {
-		if info, err := os.Stat(s.d.Plan.Workspace.Abs(candidate)); err == nil && info.Mode().IsRegular() {
+		if fspath.IsFile(s.d.Plan.Workspace.Abs(candidate)) {
 			return artifacts.Input{Path: candidate}, true
 		}
 	}

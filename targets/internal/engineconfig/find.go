@@ -17,6 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/engine/build"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/engineio/enginebattle"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
@@ -110,7 +111,7 @@ func completeSources(p *plan.Plan, e *Engine) error {
 	switch {
 	case e.Dir != "":
 		e.Dir = p.Relative(e.Dir)
-		if info, err := os.Stat(p.Workspace.Abs(e.Dir)); err != nil || !info.IsDir() {
+		if !fspath.IsFolder(p.Workspace.Abs(e.Dir)) {
 			return keyError(p, e.name, "dir", fmt.Errorf("%s is not a folder; paths are relative to the workspace", e.Dir))
 		}
 	case program != Squire:
@@ -200,7 +201,7 @@ func findProgram(p *plan.Plan, name string, folders ...string) (string, error) {
 		}
 	}
 	for _, candidate := range candidates {
-		if info, err := os.Stat(candidate); err == nil && info.Mode().IsRegular() && engineio.IsInterpreted(name) {
+		if fspath.IsFile(candidate) && engineio.IsInterpreted(name) {
 			return p.Relative(candidate), nil
 		}
 	}

@@ -28,8 +28,7 @@ func CleanPath(name string) string {
 }
 
 func (p *Plan) Exists(name string) bool {
-	_, err := os.Stat(p.Workspace.Abs(name))
-	return err == nil
+	return fspath.Exists(p.Workspace.Abs(name))
 }
 
 // Relative makes an absolute path inside the workspace relative to it, so that a copy of the workspace is as fresh.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/engine"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
@@ -156,8 +157,7 @@ func (p *past) addNamed(texts []string) error {
 		if name == "" || filepath.IsAbs(plan.CleanPath(name)) {
 			continue
 		}
-		info, err := os.Stat(p.real(name))
-		if _, absent := os.Lstat(p.copyOf(name)); err != nil || absent == nil || !info.Mode().IsRegular() || p.now.Exists(name+manifest.Suffix) {
+		if !fspath.IsFile(p.real(name)) || fspath.Taken(p.copyOf(name)) || p.now.Exists(name+manifest.Suffix) {
 			continue
 		}
 		if err := p.link(name); err != nil {
@@ -175,7 +175,7 @@ func (p *past) repositoryOf(ctx context.Context, t Tree) (sourcetree.Tree, error
 	}
 	for _, dir := range append(dirs, ".") {
 		tree := sourcetree.Tree{Dir: p.real(dir)}
-		for !isFolder(tree.Dir) && tree.Dir != filepath.Dir(tree.Dir) {
+		for !fspath.IsFolder(tree.Dir) && tree.Dir != filepath.Dir(tree.Dir) {
 			tree.Dir = filepath.Dir(tree.Dir)
 		}
 		if tree.HasCommit(ctx, t.Head) {
@@ -183,7 +183,7 @@ func (p *past) repositoryOf(ctx context.Context, t Tree) (sourcetree.Tree, error
 		}
 	}
 	remedy := "fetch it"
-	if !isFolder(p.real(t.Dir)) {
+	if !fspath.IsFolder(p.real(t.Dir)) {
 		remedy = "clone the repository there"
 	}
 	if t.Repository != "" {
@@ -230,7 +230,7 @@ func (p *past) baseOf(ctx context.Context, t Tree) ([]sourcetree.File, error) {
 		return nil, nil
 	}
 	top := p.copyOf(t.Dir + strings.Repeat("/..", strings.Count(t.Prefix, "/")))
-	if !isFolder(filepath.Join(top, ".git")) { // Two engines may share a repository.
+	if !fspath.IsFolder(filepath.Join(top, ".git")) { // Two engines may share a repository.
 		repository, err := p.repositoryOf(ctx, t)
 		if err != nil {
 			return nil, err

@@ -18,6 +18,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/engine"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -205,18 +206,13 @@ func findFile(ctx context.Context, file string, want manifest.Digest) []byte {
 	}
 	// Git has to be started in a folder that still exists.
 	dir, name := filepath.Dir(file), filepath.Base(file)
-	for !isFolder(dir) && dir != filepath.Dir(dir) {
+	for !fspath.IsFolder(dir) && dir != filepath.Dir(dir) {
 		dir, name = filepath.Dir(dir), path.Join(filepath.Base(dir), name)
 	}
 	if !sourcetree.InRepository(dir) {
 		return nil
 	}
 	return sourcetree.Tree{Dir: dir}.Earlier(ctx, name, matches)
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 // publicAddress returns a remote's address without credentials. One that is a path on this machine is of no use to others.

@@ -10,6 +10,7 @@ import (
 	"path"
 
 	"github.com/kingmaker/kingmaker/engine"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -34,7 +35,7 @@ func Write(ctx context.Context, c *call.Call, dir string) (w Written, err error)
 	e := Engine{Name: engineconfig.Squire, Dir: engineconfig.Squire}
 	switch {
 	case dir != "":
-		if info, err := os.Stat(c.Workspace.Abs(p.Relative(dir))); err != nil || !info.IsDir() {
+		if !fspath.IsFolder(c.Workspace.Abs(p.Relative(dir))) {
 			return w, call.Usagef("%s is not a folder; name your engine's sources, or nothing to get a copy of Squire", dir)
 		}
 		if e, err = findEngine(ctx, c, p.Relative(dir)); err != nil {

@@ -10,12 +10,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/declare"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
@@ -193,10 +193,7 @@ func (s *server) refuseDuplicate(p *plan.Plan, o engineOrder) error {
 		if err != nil || e.Path == "" {
 			return name
 		}
-		program := s.folders.abs(e.Path)
-		if resolved, err := filepath.EvalSymlinks(program); err == nil {
-			program = resolved
-		}
+		program := fspath.Real(s.folders.abs(e.Path))
 		return fmt.Sprint(program, e.Args, e.Options, e.Env)
 	}
 	for _, other := range o.Others {

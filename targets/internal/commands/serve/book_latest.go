@@ -16,6 +16,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/lineage"
 	"github.com/kingmaker/kingmaker/internal/results/bookresult"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/declare"
 	"github.com/kingmaker/kingmaker/targets/internal/explain"
@@ -72,7 +73,7 @@ func (s *server) latestBook(w *artifacts.Workspace) (latest *manifest.Manifest, 
 	// Finishing a book removes its partial file.
 	partial, searches := w.History(bookTarget+":partial"), w.History(bookTarget+":partial:search")
 	if len(partial) > 0 && len(searches) > 0 && !searches[0].Manifest.Started.Before(made) {
-		if _, err := os.Stat(w.Abs(partial[0].Manifest.Outputs[0].Path)); err == nil {
+		if fspath.Exists(w.Abs(partial[0].Manifest.Outputs[0].Path)) {
 			latest, made = partial[0].Manifest, searches[0].Manifest.Started
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -27,7 +28,7 @@ type folders []string
 func allowedFolders(w *artifacts.Workspace, names []string) (allowed folders, _ error) {
 	for _, name := range append([]string{"."}, names...) {
 		dir, err := filepath.EvalSymlinks(w.Abs(name))
-		if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
+		if err != nil || !fspath.IsFolder(dir) {
 			return nil, fmt.Errorf("--allow takes folders, and %s is not one; paths are relative to the workspace", name)
 		}
 		if !slices.Contains(allowed, dir) {
@@ -108,7 +109,7 @@ func (s *server) listFolder(r *http.Request) (listing, error) {
 	if err != nil {
 		return listing{}, err
 	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if !fspath.IsFolder(dir) {
 		return listing{}, cmp.Or(err, fmt.Errorf("%s is not a folder", r.FormValue("path")))
 	}
 	found, err := os.ReadDir(dir)
