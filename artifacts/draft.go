@@ -177,11 +177,6 @@ func (r *Resolver) Remember(question string, compute func() (string, error)) (st
 	return answer, err
 }
 
-// Warn tells the user something at once.
-func (r *Resolver) Warn(format string, args ...any) {
-	r.node.notice(fmt.Sprintf(format, args...))
-}
-
 // finished returns the node of a stage that has been visited, or nil.
 func (w *walk) finished(stage string) *node {
 	if n := w.nodes[stage]; n != nil {
