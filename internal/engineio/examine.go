@@ -84,7 +84,7 @@ func bySignal(status error) bool {
 }
 
 func (s *Session) describeMemory(ctx context.Context) Ability {
-	found, _ := s.testMemory(ctx) // The trials of the limits have reported any trouble.
+	found := s.testMemory(ctx) // The trials of the limits have reported any trouble.
 	return Ability{Name: AbilityForgets, Has: found == forgets, Detail: map[memory]string{
 		untested:  "not tested, which needs a search by depth or nodes on one thread",
 		remembers: "its answers depend on earlier searches, so it gets a new process for each game or position",

@@ -127,7 +127,7 @@ func (t Trial) exercise(ctx context.Context, s *Session) memory {
 	if !searches || t.NeverSearches {
 		return untested
 	}
-	found, _ := s.testMemory(ctx)
+	found := s.testMemory(ctx)
 	return found
 }
 
@@ -156,36 +156,36 @@ const (
 	varies
 )
 
-// testMemory searches one position twice in each of two processes.
-func (s *Session) testMemory(ctx context.Context) (_ memory, err error) {
+// testMemory searches one position twice in each of two processes. An engine that fails to is left untested.
+func (s *Session) testMemory(ctx context.Context) memory {
 	if s.home.keepsState {
-		return remembers, nil
+		return remembers
 	}
 	began := time.Now()
 	for _, limit := range []Limit{{Depth: 4}, {Nodes: 2000}} {
-		var first, second [2]Result
-		first, err = s.searchTwice(ctx, limit)
+		first, err := s.searchTwice(ctx, limit)
 		if err != nil && (IsFault(err) || time.Since(began) > s.startTimeout()) {
 			break
 		} else if err != nil {
 			continue
 		}
 		if s.settings.Threads() > 1 {
-			return untested, nil
+			return untested
 		}
-		switch second, err = s.searchTwice(ctx, limit); {
+		second, err := s.searchTwice(ctx, limit)
+		switch {
 		case err != nil:
-			return untested, err
+			return untested
 		case first[0].Move != second[0].Move || first[0].Score != second[0].Score:
-			return varies, nil
+			return varies
 		case sameSearch(first[0], first[1]) || sameSearch(second[0], second[1]): // The last report of nodes may come by the clock.
-			return forgets, nil
+			return forgets
 		case !sameSearch(first[0], second[0]):
-			return varies, nil
+			return varies
 		}
-		return remembers, nil
+		return remembers
 	}
-	return untested, err
+	return untested
 }
 
 func sameSearch(a, b Result) bool {

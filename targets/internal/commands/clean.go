@@ -72,7 +72,7 @@ func clean(ctx context.Context, c *call.Call) error {
 		DryRun bool `json:"dry_run"`
 	}{result, c.On("dry-run")}, func() {
 		for _, file := range result.Removed {
-			if !strings.HasSuffix(file, plan.ManifestSuffix) {
+			if !strings.HasSuffix(file, manifest.Suffix) {
 				c.Printf("%s %s\n", removedWord(c), terminal.Clean(file))
 			}
 		}

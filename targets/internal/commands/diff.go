@@ -35,24 +35,24 @@ type difference struct {
 	Changes      []manifest.Change `json:"changes"`
 	Causes       []manifest.Change `json:"causes"`
 	Outputs      []string          `json:"changed_outputs"`
-	Counts       []shift           `json:"counts"`
-	Metrics      []shift           `json:"metrics"`
-	Coefficients []shift           `json:"coefficients,omitempty"`
+	Counts       []figureChange    `json:"counts"`
+	Metrics      []figureChange    `json:"metrics"`
+	Coefficients []figureChange    `json:"coefficients,omitempty"`
 }
 
-// A shift is a figure in two builds. It is nil in one that lacks it.
-type shift struct {
+// A figureChange is a figure in two builds. It is nil in one that lacks it.
+type figureChange struct {
 	Name string   `json:"name"`
 	Old  *float64 `json:"old"`
 	New  *float64 `json:"new"`
 }
 
-func shifts(old, now map[string]float64) []shift {
-	found := []shift{}
+func figureChanges(old, now map[string]float64) []figureChange {
+	found := []figureChange{}
 	names := slices.Concat(slices.Collect(maps.Keys(old)), slices.Collect(maps.Keys(now)))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		s := shift{Name: name}
+		s := figureChange{Name: name}
 		if value, ok := old[name]; ok {
 			s.Old = &value
 		}
@@ -115,7 +115,7 @@ func compareBuilds(c *call.Call, from, to artifacts.PastBuild) difference {
 	d := difference{
 		Stage: after.Stage, From: from.Number, To: to.Number, Outputs: []string{},
 		Changes: append([]manifest.Change{}, manifest.Changes(before, after)...), Causes: explain.RootChanges(c.Workspace, before, after),
-		Counts: shifts(countsOf(before), countsOf(after)), Metrics: shifts(before.Metrics, after.Metrics),
+		Counts: figureChanges(countsOf(before), countsOf(after)), Metrics: figureChanges(before.Metrics, after.Metrics),
 	}
 	for _, out := range slices.Concat(after.Outputs, before.Outputs) {
 		old, _ := before.Output(out.Name)
@@ -124,9 +124,9 @@ func compareBuilds(c *call.Call, from, to artifacts.PastBuild) difference {
 		}
 	}
 	if old, now := coefficientsOf(c, before), coefficientsOf(c, after); old != nil && now != nil {
-		d.Coefficients = shifts(old, now)
-		size := func(s shift) float64 { return math.Abs(now[s.Name] - old[s.Name]) }
-		slices.SortStableFunc(d.Coefficients, func(a, b shift) int { return cmp.Compare(size(b), size(a)) })
+		d.Coefficients = figureChanges(old, now)
+		size := func(s figureChange) float64 { return math.Abs(now[s.Name] - old[s.Name]) }
+		slices.SortStableFunc(d.Coefficients, func(a, b figureChange) int { return cmp.Compare(size(b), size(a)) })
 	}
 	return d
 }
@@ -170,16 +170,16 @@ func (d difference) print(c *call.Call) {
 		}
 	}
 	section("inputs, parameters and code", changes)
-	section("counts", shiftLines(d.Counts, "%.0f"))
-	section("measurements", shiftLines(d.Metrics, "%.4f"))
-	section("coefficients", shiftLines(d.Coefficients, "%.3f"))
+	section("counts", changeLines(d.Counts, "%.0f"))
+	section("measurements", changeLines(d.Metrics, "%.4f"))
+	section("coefficients", changeLines(d.Coefficients, "%.3f"))
 	section("outputs that differ", d.Outputs)
 	if len(d.Outputs) == 0 {
 		c.Printf("  the outputs are the same\n")
 	}
 }
 
-func shiftLines(list []shift, format string) (lines []string) {
+func changeLines(list []figureChange, format string) (lines []string) {
 	text := func(value *float64) string {
 		if value == nil {
 			return "none"

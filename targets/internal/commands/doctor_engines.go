@@ -132,16 +132,21 @@ func (o progressOnly) Finished(outcome artifacts.Outcome) {
 	}
 }
 
-// declareExamination makes a stage with no outputs, so that the engine gets its files just as in any other.
 func declareExamination(d *plan.Declaration, use engineconfig.Use, found *examination) error {
-	settings := engineconfig.Add(d, use)
+	declareSession(d, engineconfig.Add(d, use), func(ctx context.Context, session *engineio.Session) error {
+		about, abilities, err := session.Examine(ctx)
+		found.Title, found.Protocol, found.Options, found.Abilities = about.Name, about.Protocol, about.Options, abilities
+		return err
+	})
+	return nil
+}
+
+// declareSession makes a stage with no outputs that talks to an engine, which so gets its files just as in any other.
+func declareSession(d *plan.Declaration, settings engineio.Settings, talk func(context.Context, *engineio.Session) error) {
 	d.Stage.Volatile = true
 	d.SetRecipe(recipe.Bound{Package: reflect.TypeFor[engineio.Session]().PkgPath(), Run: func(ctx context.Context, job recipe.Job) error {
 		session := engineio.New(settings, job, job.Scratch)
 		defer func() { _ = session.Close() }()
-		about, abilities, err := session.Examine(ctx)
-		found.Title, found.Protocol, found.Options, found.Abilities = about.Name, about.Protocol, about.Options, abilities
-		return err
+		return talk(ctx, session)
 	}})
-	return nil
 }

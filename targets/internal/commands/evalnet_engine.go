@@ -7,13 +7,11 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/engineio"
-	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -82,13 +80,9 @@ func askEngine(ctx context.Context, c *call.Call, use engineconfig.Use, evals []
 	if err != nil {
 		return false, call.Usage(err)
 	}
-	// A stage with no outputs gives the engine its files just as any other does.
 	err = p.Add(&plan.Declaration{Plan: p}, "evalnet", func(d *plan.Declaration) error {
 		settings := engineconfig.Add(d, use)
-		d.Stage.Volatile = true
-		d.SetRecipe(recipe.Bound{Package: reflect.TypeFor[engineio.Session]().PkgPath(), Run: func(ctx context.Context, job recipe.Job) error {
-			session := engineio.New(settings, job, job.Scratch)
-			defer func() { _ = session.Close() }()
+		declareSession(d, settings, func(ctx context.Context, session *engineio.Session) error {
 			about, err := session.About(ctx)
 			if err != nil {
 				return err
@@ -102,7 +96,7 @@ func askEngine(ctx context.Context, c *call.Call, use engineconfig.Use, evals []
 				}
 			}
 			return err
-		}})
+		})
 		return nil
 	})
 	if err != nil {

@@ -131,7 +131,7 @@ func describeWork(work artifacts.CostlyWork) string {
 
 func hours(seconds float64) string {
 	if seconds < time.Hour.Seconds() {
-		return terminal.Duration(time.Duration(seconds * float64(time.Second)))
+		return call.Seconds(seconds)
 	}
 	return fmt.Sprintf("%.1f hours", seconds/time.Hour.Seconds())
 }

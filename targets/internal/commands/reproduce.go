@@ -52,7 +52,7 @@ func reproduce(ctx context.Context, c *call.Call) error {
 	if err := c.Emit(result, func() { printReproduction(c, result) }); err != nil || result.Same {
 		return err
 	}
-	first, _ := result.FirstDifference()
+	first := result.FirstDifference()
 	return fmt.Errorf("%s did not come out the same; the first stage that differs is %s: %s", r.Target, first.Stage, first.Reason)
 }
 

@@ -68,7 +68,7 @@ func (w *watcher) build(ctx context.Context) {
 		w.last, err = w.call.BuildAndShow(ctx, p)
 	}
 	delete(w.call.Flags, "force") // Once is enough.
-	w.failed = (readyWork{})
+	w.failed = readyWork{}
 	if ctx.Err() != nil {
 		return
 	}

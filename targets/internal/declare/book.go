@@ -273,10 +273,10 @@ func wasSearching(ctx context.Context, c *call.Call, target string) (bool, error
 func finishBook(c *call.Call, o artifacts.Outcome) error {
 	finished := o.Manifest.Outputs[0].Path
 	partial := c.Workspace.Abs(strings.TrimSuffix(finished, path.Ext(finished)) + plan.PartialMark + path.Ext(finished))
-	if m, err := manifest.Read(partial + plan.ManifestSuffix); err == nil && len(m.Outputs) > 0 {
+	if m, err := manifest.Read(partial + manifest.Suffix); err == nil && len(m.Outputs) > 0 {
 		// One that the user has edited is no longer ours to remove.
 		if text, err := os.ReadFile(partial); err == nil && digest.Of(text) == m.Outputs[0].Digest {
-			_, _ = os.Remove(partial), os.Remove(partial+plan.ManifestSuffix)
+			_, _ = os.Remove(partial), os.Remove(partial+manifest.Suffix)
 		}
 	}
 	return show.Book(c, o)

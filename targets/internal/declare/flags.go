@@ -3,6 +3,7 @@ package declare
 // This file holds the flags and arguments that several targets share.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/targets/internal/call"
@@ -19,10 +20,7 @@ func sideFlags(table string) []call.Flag {
 // recordFlags returns the flags that set a table's keys of the same names.
 func recordFlags(table string, flags ...call.Flag) []call.Flag {
 	for i, f := range flags {
-		if f.Key == "" {
-			f.Key = f.Name
-		}
-		flags[i].Key = table + "." + f.Key
+		flags[i].Key = table + "." + cmp.Or(f.Key, f.Name)
 	}
 	return flags
 }

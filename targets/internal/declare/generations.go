@@ -73,7 +73,7 @@ var Generations = call.Target{
 
 func declareGenerations(d *plan.Declaration) error {
 	s := &series{generationsSettings: generationsTable.Of(d), top: d, folder: "generations"}
-	s.method = (netMethod{s})
+	s.method = netMethod{s}
 	if s.Method == "tune" {
 		s.method = &tuneMethod{series: s}
 	}

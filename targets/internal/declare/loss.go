@@ -1,6 +1,6 @@
 package declare
 
-// This file declares the comparison of two static evaluations, and prints it.
+// This file declares the comparison of two static evaluations.
 
 import (
 	"slices"

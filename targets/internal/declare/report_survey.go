@@ -155,7 +155,7 @@ func (s *surveyor) add(name string) {
 	}
 	if !described {
 		stage.Name, stage.State, stage.Reason = name, string(artifacts.Built), "the configuration does not describe it now"
-		stage.Lineage = (lineage.Record{Stage: name, Causes: s.overtaken(stage.Manifest)})
+		stage.Lineage = lineage.Record{Stage: name, Causes: s.overtaken(stage.Manifest)}
 		if len(stage.Lineage.Causes) > 0 {
 			stage.State = string(artifacts.Stale)
 		}

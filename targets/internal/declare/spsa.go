@@ -1,6 +1,6 @@
 package declare
 
-// This file declares the tune by games, and prints its result.
+// This file declares the tune by games.
 
 import (
 	"errors"

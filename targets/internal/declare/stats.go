@@ -1,6 +1,6 @@
 package declare
 
-// This file declares stats, and prints its report.
+// This file declares stats.
 
 import (
 	"github.com/kingmaker/kingmaker/recipes/stats"

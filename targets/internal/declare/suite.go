@@ -1,6 +1,6 @@
 package declare
 
-// This file declares suite, and prints its result.
+// This file declares suite.
 
 import (
 	"path"

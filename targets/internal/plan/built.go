@@ -23,7 +23,7 @@ func (p *Plan) BuiltManifests() map[string]*manifest.Manifest {
 		}
 	}
 	_ = fs.WalkDir(os.DirFS(p.Workspace.Abs(OutFolder)), ".", func(name string, _ fs.DirEntry, _ error) error {
-		if strings.HasSuffix(name, ManifestSuffix) {
+		if strings.HasSuffix(name, manifest.Suffix) {
 			add(filepath.Join(p.Workspace.Abs(OutFolder), name))
 		}
 		return nil
@@ -31,7 +31,7 @@ func (p *Plan) BuiltManifests() map[string]*manifest.Manifest {
 	for _, name := range p.TargetNames() {
 		if history := p.Workspace.History(name); len(history) > 0 {
 			for _, out := range history[0].Manifest.Declared {
-				add(p.Workspace.Abs(out.Path + ManifestSuffix))
+				add(p.Workspace.Abs(out.Path + manifest.Suffix))
 				add(p.Workspace.Abs(ManifestInside(out.Path, name)))
 			}
 		}

@@ -3,6 +3,7 @@ package plan
 // This file expands the files, folders and globs that users name.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,8 +20,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
-
-const ManifestSuffix = manifest.Suffix
 
 // CleanPath gives a configured path the one form that manifests use. It expands ~, which no shell has done in a file.
 func CleanPath(name string) string {
@@ -67,10 +66,7 @@ func (p *Plan) Files(pattern string) ([]string, error) {
 			neighbours = append(neighbours, path.Join(path.Dir(name), entry.Name()))
 		}
 	}
-	hint := suggest.Hint(name, neighbours)
-	if hint == "" {
-		hint = "; paths are relative to the workspace"
-	}
+	hint := cmp.Or(suggest.Hint(name, neighbours), "; paths are relative to the workspace")
 	return nil, noMatchError(pattern + " does not exist" + hint)
 }
 
@@ -109,7 +105,7 @@ func (p *Plan) Matches(pattern, base, glob string) ([]string, error) {
 		if only := p.Config.onlyFiles; only != nil && !only[path.Join(base, name)] {
 			return nil
 		}
-		if !isHidden(name, glob) && !strings.HasSuffix(name, ManifestSuffix) && !strings.Contains(path.Base(name), PartialMark+".") {
+		if !isHidden(name, glob) && !strings.HasSuffix(name, manifest.Suffix) && !strings.Contains(path.Base(name), PartialMark+".") {
 			files = append(files, path.Join(base, name))
 		}
 		return nil

@@ -44,7 +44,7 @@ func (d *Declaration) OutputFolderAt(name, folder string) {
 }
 
 func ManifestInside(folder, stage string) string {
-	return path.Join(folder, strings.ReplaceAll(stage, ":", "-")+ManifestSuffix)
+	return path.Join(folder, strings.ReplaceAll(stage, ":", "-")+manifest.Suffix)
 }
 
 // StoredOutput declares an output that stays in the store.

@@ -213,9 +213,7 @@ func (p *Plan) unknown(word string) error {
 // Add runs a declaration under a name.
 func (p *Plan) Add(d *Declaration, name string, declare func(*Declaration) error) error {
 	d.Stage, p.Declared[name] = &artifacts.Stage{Name: name, Secret: slices.Clone(p.Config.Secret)}, d
-	if err := p.declareNoting(d, declare); d.Err == nil {
-		d.Err = err
-	}
+	d.Fail(p.declareNoting(d, declare))
 	if d.Err == nil {
 		p.Order = append(p.Order, d)
 	}

@@ -59,11 +59,7 @@ func (p *Plan) WithFlags(flags []manifest.Flag) (*Plan, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	cfg, err := parseConfig(p.Config.text, p.Catalog, overrides)
-	if err != nil {
-		return nil, err
-	}
-	return New(p.Workspace, p.Catalog, cfg, p.goStages)
+	return fromText(p.Workspace, p.Catalog, p.Config.text, overrides, p.goStages)
 }
 
 // Replay returns a blank plan of another workspace, with the tables and flags that a manifest kept, and then more.
@@ -79,16 +75,17 @@ func (p *Plan) Replay(w *artifacts.Workspace, config []string, flags []manifest.
 	if r.err != nil {
 		return nil, r.err
 	}
-	cfg, err := parseConfig([]byte(text), p.Catalog, overrides)
-	if err != nil {
-		return nil, err
-	}
-	return New(w, p.Catalog, cfg, p.goStages)
+	return fromText(w, p.Catalog, []byte(text), overrides, p.goStages)
 }
 
 // Unconfigured returns the plan that the workspace would have without its kingmaker.toml.
 func Unconfigured(w *artifacts.Workspace, catalog *Catalog, overrides []Override, goStages []GoStage) (*Plan, error) {
-	cfg, err := parseConfig(nil, catalog, overrides)
+	return fromText(w, catalog, nil, overrides, goStages)
+}
+
+// fromText returns a blank plan whose kingmaker.toml is that text.
+func fromText(w *artifacts.Workspace, catalog *Catalog, text []byte, overrides []Override, goStages []GoStage) (*Plan, error) {
+	cfg, err := parseConfig(text, catalog, overrides)
 	if err != nil {
 		return nil, err
 	}

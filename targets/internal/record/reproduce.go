@@ -34,12 +34,12 @@ type Comparison struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// FirstDifference returns the earliest stage that did not give the recorded bytes.
-func (r Reproduction) FirstDifference() (Comparison, bool) {
+// FirstDifference returns the earliest stage that did not give the recorded bytes, if there is one.
+func (r Reproduction) FirstDifference() Comparison {
 	if i := slices.IndexFunc(r.Stages, func(c Comparison) bool { return !c.Same }); i >= 0 {
-		return r.Stages[i], true
+		return r.Stages[i]
 	}
-	return Comparison{}, false
+	return Comparison{}
 }
 
 // Reproduce builds a record's result from nothing, aside, in w. Of the present workspace it takes only

@@ -3,9 +3,7 @@ package show
 // This file sums up each kind of result for the record in experiments/.
 
 import (
-	"encoding/json"
 	"fmt"
-	"os"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/results/elo"
@@ -22,11 +20,7 @@ import (
 func HeadlineOf[T any](output string, sumUp func(T) experiment.Headline) func(*call.Call, artifacts.Outcome) (experiment.Headline, error) {
 	return func(c *call.Call, o artifacts.Outcome) (experiment.Headline, error) {
 		var result T
-		text, err := os.ReadFile(c.Workspace.Abs(DeclaredPath(o, output)))
-		if err == nil {
-			err = json.Unmarshal(text, &result)
-		}
-		if err != nil {
+		if err := readJSON(c, DeclaredPath(o, output), &result); err != nil {
 			return experiment.Headline{}, err
 		}
 		return sumUp(result), nil

@@ -23,12 +23,16 @@ func DeclaredPath(o artifacts.Outcome, name string) string {
 // ReadResult decodes the output "result" of a built stage.
 func ReadResult(c *call.Call, o artifacts.Outcome, result any) error {
 	file := DeclaredPath(o, "result")
-	text, err := os.ReadFile(c.Workspace.Abs(file))
-	if err == nil {
-		err = json.Unmarshal(text, result)
-	}
-	if err != nil {
+	if err := readJSON(c, file, result); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	return nil
+}
+
+func readJSON(c *call.Call, file string, value any) error {
+	text, err := os.ReadFile(c.Workspace.Abs(file))
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, value)
 }

@@ -42,8 +42,8 @@ func Tune(c *call.Call, o artifacts.Outcome) error {
 		}
 		_, _ = fmt.Fprintf(w, "  %s\t%d\t%d\t%d\t%s\n", terminal.Clean(table[0].Table), len(table), len(changed), len(unmoved), clearest)
 	}
-	_ = w.Flush()
-	if !anyChanged { // The call keeps a failure to write.
+	_ = w.Flush() // The call keeps a failure to write.
+	if !anyChanged {
 		return nil
 	}
 	c.Printf("\nA lower loss is no proof of better play. Test it with `%s`", c.Spell("gate", "--candidate", o.Name))

@@ -17,6 +17,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/recipes/book"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/declare"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -166,7 +167,7 @@ func (s *server) check(form bookForm) checkedForm {
 	set("order", filter.Order, setup.Filter.Order)
 	set("output", form.Output, setup.Output, "--output")
 	checked.words = s.words("book", rest...)
-	checked.Command = commandLine(checked.words)
+	checked.Command = call.CommandLine(checked.words...)
 	return checked
 }
 

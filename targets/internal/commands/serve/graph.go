@@ -98,7 +98,7 @@ type vertex struct {
 
 func (s *server) graph(*http.Request) (graphView, error) {
 	view := graphView{Workspace: filepath.Base(s.folders[0]), Stages: []vertex{}, Targets: []string{}}
-	view.Flags = commandLine(s.words("all"))[len("kingmaker all"):]
+	view.Flags = call.CommandLine(s.words("all")...)[len("kingmaker all"):]
 	survey, err := s.survey()
 	if err != nil {
 		view.Problem = err.Error()
@@ -126,7 +126,7 @@ func (s *server) vertex(stage declare.SurveyedStage) vertex {
 		v.Time = "its last build took " + call.Seconds(stage.Cost)
 	}
 	if len(stage.Words) > 0 {
-		v.Command = commandLine(s.words(stage.Words[0], stage.Words[1:]...))
+		v.Command = call.CommandLine(s.words(stage.Words[0], stage.Words[1:]...)...)
 	}
 	if m := stage.Manifest; m != nil {
 		v.Build = m.Key.String() + " " + m.Started.String()

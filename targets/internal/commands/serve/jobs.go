@@ -34,8 +34,6 @@ func (s *server) words(target string, rest ...string) []string {
 	return append(words, rest...)
 }
 
-func commandLine(words []string) string { return call.CommandLine(words...) }
-
 func (s *server) execute(ctx context.Context, words []string, stdout, stderr io.Writer) error {
 	return s.dispatch(ctx, &call.Call{Registry: s.origin.Registry, GoStages: s.origin.GoStages, Out: stdout, Stdout: stdout, Stderr: stderr}, words)
 }
@@ -102,7 +100,7 @@ func (s *server) start(ctx context.Context, asked job, words []string) job {
 	all := &s.jobs
 	all.mutex.Lock()
 	defer all.mutex.Unlock()
-	command := commandLine(words)
+	command := call.CommandLine(words...)
 	if i := slices.IndexFunc(all.list, func(j *job) bool { return j.State == running && j.Command == command }); i >= 0 {
 		return *all.list[i]
 	} else if s.ctx.Err() != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/recipes/report"
+	"github.com/kingmaker/kingmaker/targets/internal/call"
 )
 
 type resultsView struct {
@@ -36,7 +37,7 @@ type results struct {
 }
 
 func (s *server) report(r *http.Request) (resultsView, error) {
-	view := resultsView{Command: commandLine(s.words("report"))}
+	view := resultsView{Command: call.CommandLine(s.words("report")...)}
 	if _, err := s.folders.file(reportFile); err == nil {
 		view.File = reportFile
 	}

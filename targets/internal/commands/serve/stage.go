@@ -48,7 +48,7 @@ const mostOutputs, mostPreviews, mostBuilds = 100, 4, 30
 
 func (s *server) stage(r *http.Request) (stageView, error) {
 	name, w := r.FormValue("name"), s.newCall().Workspace
-	view := stageView{Outputs: []outputView{}, Builds: []pastBuild{}, Log: commandLine(s.words("log", name))}
+	view := stageView{Outputs: []outputView{}, Builds: []pastBuild{}, Log: call.CommandLine(s.words("log", name)...)}
 	survey, err := s.survey()
 	if err != nil {
 		return view, err
@@ -103,5 +103,5 @@ func (s *server) diff(r *http.Request) (printed, error) {
 	if err := s.execute(r.Context(), words, &text, &text); err != nil {
 		text.WriteString(err.Error())
 	}
-	return printed{commandLine(words), text.String()}, nil
+	return printed{call.CommandLine(words...), text.String()}, nil
 }
