@@ -46,10 +46,13 @@ func (n *node) keepFrozen(ctx context.Context) error {
 	draft, err := n.draft(ctx, kept)
 	if err != nil {
 		n.outcome.Reason = err.Error()
-	} else if n.outcome.Changes = manifest.Changes(kept, draft); len(n.outcome.Changes) > 0 {
-		n.outcome.Reason = explain(kept, draft, n.outcome.Changes, "")
-	} else if len(n.outcome.WaitsFor) > 0 {
-		n.outcome.Reason = "it was made with " + inWords(n.outcome.WaitsFor) + ", which is not up to date"
+	} else {
+		n.outcome.Changes = manifest.Changes(kept, draft)
+		if len(n.outcome.Changes) > 0 {
+			n.outcome.Reason = explain(kept, draft, n.outcome.Changes, "")
+		} else if len(n.outcome.WaitsFor) > 0 {
+			n.outcome.Reason = "it was made with " + inWords(n.outcome.WaitsFor) + ", which is not up to date"
+		}
 	}
 	n.outcome.WaitsFor, n.result = nil, record.LoadStage(n.session.Store, kept.Key)
 	// Keep the last build's output paths.

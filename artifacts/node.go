@@ -291,7 +291,10 @@ func (n *node) storedPart(key manifest.Digest, current **manifest.Manifest) (fla
 	}
 	if n.walk.thorough {
 		n.result = n.walk.stored(key)
-	} else if n.result = record.LoadStage(n.session.Store, key); n.result != nil {
+	} else {
+		n.result = record.LoadStage(n.session.Store, key)
+	}
+	if !n.walk.thorough && n.result != nil {
 		// Looking for every object that they refer to would slow each run. A gap is found when it is read.
 		for _, out := range n.result.Manifest.Outputs {
 			if out.Path == "" && !n.walk.present(record.PieceObjects(n.result.Pieces[out.Name])) {

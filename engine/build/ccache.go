@@ -113,7 +113,7 @@ func (p Params) openObjects(ctx context.Context, f folder, program string) (*obj
 	c := &objectCache{dir: filepath.Join(f.dir, objectsName), digestOf: p.Digest}
 	if p.Clean || json.Unmarshal(f.ledger, &c.ledger) != nil ||
 		slices.ContainsFunc(c.ledger.Outside, func(e ledgerEntry) bool { return c.entry(ctx, e.Path, e.By) != e }) {
-		c.ledger = (ledger{})
+		c.ledger = ledger{}
 		if removeTree(c.dir) != nil {
 			return nil, fmt.Errorf("%s cannot be emptied; remove it", c.dir)
 		}

@@ -322,7 +322,7 @@ func (a *asker) askOnce(ctx context.Context, q question) (answer, error) {
 	l := listener{script: a.script}
 	err := a.pipe.until(ctx, wait, func(line string) bool {
 		what, text := l.hear(line)
-		got = (answer{text, what == heardReply})
+		got = answer{text, what == heardReply}
 		if what == heardRefusal {
 			a.refusal = line
 		}

@@ -61,7 +61,9 @@ func (s *Session) scoreLopsided(ctx context.Context, limit Limit) (score Score) 
 			result, err := s.trySearchOf(ctx, &position, trial, math.MaxInt64)
 			if err != nil {
 				return Score{} // A fault is for the real search to meet.
-			} else if score = result.Score; score.Known {
+			}
+			score = result.Score
+			if score.Known {
 				break
 			}
 		}

@@ -43,7 +43,9 @@ func (p Params) write(ctx context.Context, job recipe.Job, engines []bookresult.
 		if err != nil && len(analysed) == 0 {
 			job.Warn("the book cannot be read beyond opening %d: %v", inBook, err)
 			break
-		} else if err = cmp.Or(err, ctx.Err()); err != nil {
+		}
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return 0, err
 		}
 		inBook++

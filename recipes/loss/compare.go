@@ -73,7 +73,8 @@ func compare(data labelled.Part, candidate, baseline side, worst int) (r tuneres
 			r.Phases = append(r.Phases, tuneresult.Phase{Phase: phases[i].name, Comparison: summarise(pairs, run)})
 		}
 	}
-	switch r.Verdict = tuneresult.Unclear; {
+	r.Verdict = tuneresult.Unclear
+	switch {
 	case r.Differing == 0:
 		r.Verdict = tuneresult.Same
 	case r.Lower95 != nil && *r.Lower95 > 0:

@@ -255,7 +255,8 @@ func (d *dataset) leftOut(fitted *regression) []kingmodel.LeftOut {
 			for j, other := range others {
 				names[j] = d.features[other].name
 			}
-			switch names = slices.Compact(names); {
+			names = slices.Compact(names)
+			switch {
 			case len(names) == 0:
 				reason = "constant"
 			case len(names) > 4:

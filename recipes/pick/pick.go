@@ -108,8 +108,11 @@ func (s *sampler) add(line []byte) error {
 	place := s.seen[kind] - 1
 	if place < s.wanted[kind] {
 		s.kept[kind] = append(s.kept[kind], nil)
-	} else if place = s.random.Int64N(s.seen[kind]); place >= s.wanted[kind] {
-		return nil
+	} else {
+		place = s.random.Int64N(s.seen[kind])
+		if place >= s.wanted[kind] {
+			return nil
+		}
 	}
 	s.kept[kind][place] = append(append(s.kept[kind][place][:0], line...), '\n')
 	return nil

@@ -48,8 +48,11 @@ func drawGraph(stages []*stage) graph {
 			}
 			if name != "" && lastUse[name] > i {
 				row.Through = append(row.Through, x(lane))
-			} else if lanes[lane] = ""; own < 0 || name != "" && !slices.Contains(row.From, x(own)) {
-				own = lane // A line that ends here is the best one to continue.
+			} else {
+				lanes[lane] = ""
+				if own < 0 || name != "" && !slices.Contains(row.From, x(own)) {
+					own = lane // A line that ends here is the best one to continue.
+				}
 			}
 		}
 		if own < 0 {

@@ -63,7 +63,10 @@ func readSuite(file recipe.File, index int, p Params) (tests []test, rejected []
 		t := test{suite: index, line: line}
 		if err := t.readMoves(); err != nil {
 			rejected = append(rejected, suiteresult.Rejected{Line: line.Number, Cause: err.Error()})
-		} else if tests = append(tests, t); len(tests) == p.Positions {
+			continue
+		}
+		tests = append(tests, t)
+		if len(tests) == p.Positions {
 			break
 		}
 	}

@@ -117,7 +117,7 @@ func (c *Cache) HashUnless(ctx context.Context, path string, late func(size int6
 	if wait := stamp.unsettled(); wait <= fineTick {
 		time.Sleep(wait)
 	}
-	entry = (Entry{Stamp: stamp, racy: stamp.unsettled() > 0})
+	entry = Entry{Stamp: stamp, racy: stamp.unsettled() > 0}
 	if !entry.racy && late(stamp.Size) {
 		return entry, false, nil
 	}

@@ -107,7 +107,7 @@ func (r *Reader) dropProse() {
 	}
 	for _, s := range d.scores {
 		if s.form&maybeProse != 0 {
-			g.Scores[s.move] = (Score{})
+			g.Scores[s.move] = Score{}
 			if hasSigns {
 				d.noteUnread(s.comment)
 			}

@@ -284,7 +284,8 @@ func decodeChain(game []Record, data []byte) (_ []Record, size int, err error) {
 		word := wordAt(stream, at/8) << (at % 8)
 		moveBits, err := r.decodeMove(word)
 		change, scoreBits := decodeChange(word << (moveBits & 63))
-		switch at += moveBits + scoreBits; {
+		at += moveBits + scoreBits
+		switch {
 		case at > 8*uint(len(stream)):
 			return game, 0, errShortChain
 		case err != nil:

@@ -43,8 +43,11 @@ func (r *Record) appendMovetext(dst []byte, first bool) []byte {
 	pos, score := &r.Position, int64(r.Score)
 	if pos.Turn() == chess.White {
 		dst = append(strconv.AppendInt(dst, int64(pos.FullmoveNumber()), 10), ". "...)
-	} else if score = -score; first {
-		dst = append(strconv.AppendInt(dst, int64(pos.FullmoveNumber()), 10), "... "...)
+	} else {
+		score = -score
+		if first {
+			dst = append(strconv.AppendInt(dst, int64(pos.FullmoveNumber()), 10), "... "...)
+		}
 	}
 	dst = pos.AppendSAN(dst, r.Move)
 	if r.Skip {

@@ -304,8 +304,11 @@ func (r *Record) parsePlain(row []byte) error {
 		}
 		if i < len(plainKeys) && values[i] == nil {
 			values[i], places[i] = bytes.TrimSpace(value), at
-		} else if ended = string(key) == "e"; !ended && len(key) > 0 {
-			return faultAt{at, errPlainShape}
+		} else {
+			ended = string(key) == "e"
+			if !ended && len(key) > 0 {
+				return faultAt{at, errPlainShape}
+			}
 		}
 		at += len(line)
 	}

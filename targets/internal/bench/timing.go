@@ -92,7 +92,9 @@ func lastComplaint(log string) (last string) {
 	for line := range strings.Lines(log) {
 		if text, isError := strings.CutPrefix(line, "error "); isError {
 			return strings.TrimSpace(text)
-		} else if line = strings.TrimSpace(line); line != "" {
+		}
+		line = strings.TrimSpace(line)
+		if line != "" {
 			last = line
 		}
 	}

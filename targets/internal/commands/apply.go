@@ -110,7 +110,8 @@ func findPatch(p *plan.Plan, word string) (file, dir string, _ error) {
 		return "", "", err
 	}
 	outputOf := func(name string) string { return d.PathOf(artifacts.Input{Stage: stage, Output: name}) }
-	switch dir, _ = e.PatchPlace(p, what.Choice); {
+	dir, _ = e.PatchPlace(p, what.Choice)
+	switch {
 	case outputOf(params.PatchOutput) == "":
 		return "", "", fmt.Errorf("%s tunes options, which stand in no file that Kingmaker knows of; their values go to %s, "+
 			"for the engine's defaults or its options table", word, outputOf(params.ValuesOutput))

@@ -137,7 +137,8 @@ func sampleGames(path string) (_ recipe.Status, detail string) {
 	const tries = 100
 	detail, tried := " holds no game", 0
 	for line, err := range openings.Read(unpack.Path(path)) {
-		switch tried++; {
+		tried++
+		switch {
 		case err != nil:
 			return recipe.Fail, ": " + strings.TrimPrefix(err.Error(), path+": ")
 		case line.Fault == "":

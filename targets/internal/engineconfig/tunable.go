@@ -110,7 +110,8 @@ func tunedFile(d *plan.Declaration, e Engine, t plan.Tunable) artifacts.Input {
 func declareParameters(d *plan.Declaration, e Engine, t plan.Tunable, purpose params.Purpose, file artifacts.Input) error {
 	p := parameters.Params{Choice: t.Choice, Purpose: purpose}
 	d.StoredOutput("parameters")
-	switch e = withTunings(d, e, Use{}); t.Choice.Kind() {
+	e = withTunings(d, e, Use{})
+	switch t.Choice.Kind() {
 	case params.Options:
 		p.Engine = Add(d, Use{Name: t.Engine, NeverSearches: true})
 	case params.File:

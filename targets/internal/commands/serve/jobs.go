@@ -125,7 +125,8 @@ func (s *server) start(ctx context.Context, asked job, words []string) job {
 		s.surveys.forget()
 		all.mutex.Lock()
 		defer all.mutex.Unlock()
-		switch j.ended, j.Took = time.Now(), terminal.Duration(time.Since(j.began)); {
+		j.ended, j.Took = time.Now(), terminal.Duration(time.Since(j.began))
+		switch {
 		case err == nil:
 			j.State = done
 		case ctx.Err() != nil:
