@@ -3,12 +3,11 @@ package install
 
 import (
 	"context"
-	"errors"
-	"io"
 	"os"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
 )
 
 // Params are empty. The input "engine" is the program and then its files, each named by its path in the output "folder".
@@ -35,17 +34,5 @@ func install(job recipe.Job, file recipe.File) error {
 	if err != nil {
 		return err
 	}
-	out, err := job.Create("folder/" + file.Name())
-	if err != nil {
-		return err
-	}
-	if info.Mode()&0o100 != 0 {
-		out.SetExecutable()
-	}
-	from, err := file.Open()
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, from)
-	return errors.Join(err, from.Close(), out.Close())
+	return filecopy.ToOutput(job, "folder/"+file.Name(), file, info.Mode()&0o100 != 0)
 }

@@ -41,9 +41,6 @@ type Commit struct {
 // It writes the outputs "result", a bisection.Result, and "games".
 var Recipe = recipe.New("bisect", run)
 
-// Check refuses settings that contradict each other, or the use of a book.
-func (p Params) Check(hasBook bool) error { return p.Conditions.Openings(hasBook).Check(hasBook) }
-
 // A bisector is a search under way. It keeps no checkpoint, since a run that
 // starts again makes the same choices, and finds their pairs in the store.
 type bisector struct {

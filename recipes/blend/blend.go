@@ -33,5 +33,5 @@ var Recipe = recipe.New("blend", func(ctx context.Context, job recipe.Job, p Par
 			return err
 		}
 	}
-	return dataset.ShuffleSome(ctx, job, p.Mix, sample, p.Parts, func(i int) string { return fmt.Sprint("parts/", i+1, p.Suffix) })
+	return p.Shuffle(ctx, job, sample, p.Parts, func(i int) string { return fmt.Sprint("parts/", i+1, p.Suffix) })
 }).Having(recipe.Traits{Remake: recipe.Cheap})

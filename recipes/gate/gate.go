@@ -43,9 +43,6 @@ type Params struct {
 // equal time. It writes the outputs "games" and "result", an elo.Match. A lost match is a result, not an error.
 var Recipe = recipe.New("gate", run)
 
-// Check refuses settings that contradict each other, or the use of a book.
-func (p Params) Check(hasBook bool) error { return p.Conditions.Openings(hasBook).Check(hasBook) }
-
 // mostBookLines bounds the memory of a match with no set length.
 const mostBookLines = 1 << 20
 

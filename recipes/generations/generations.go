@@ -9,9 +9,9 @@ package generations
 import (
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
 	"github.com/kingmaker/kingmaker/internal/results/elo"
 	"github.com/kingmaker/kingmaker/internal/results/netresult"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
@@ -39,7 +39,7 @@ func run(_ context.Context, job recipe.Job, p Params) error {
 	job.Count("generations", int64(len(series.Generations)))
 	job.Count("best", int64(series.Best))
 	for _, file := range job.Inputs("best") {
-		if err := copyOut(job, file); err != nil {
+		if err := filecopy.ToOutput(job, file.Name(), file, false); err != nil {
 			return err
 		}
 	}
@@ -78,18 +78,4 @@ func readJSON(job recipe.Job, role string, value any) error {
 		}
 	}
 	return nil
-}
-
-func copyOut(job recipe.Job, file recipe.File) error {
-	in, err := file.Open()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = in.Close() }()
-	out, err := job.Create(file.Name())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
 	"github.com/kingmaker/kingmaker/internal/results/elo"
 	"github.com/kingmaker/kingmaker/internal/results/improveresult"
 	"github.com/kingmaker/kingmaker/internal/results/netresult"
@@ -60,7 +61,7 @@ func verdict(_ context.Context, job recipe.Job, p VerdictParams) error {
 	job.Count("rounds", int64(len(r.Rounds)))
 	job.Count("changed", int64(r.Changed))
 	for _, file := range job.Inputs("best") {
-		if err := copyOut(job, file); err != nil {
+		if err := filecopy.ToOutput(job, file.Name(), file, false); err != nil {
 			return err
 		}
 	}

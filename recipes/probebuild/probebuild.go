@@ -11,7 +11,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"maps"
 	"path"
 	"regexp"
@@ -21,6 +20,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/engine/build"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
 	"github.com/kingmaker/kingmaker/internal/tuning/constants"
 	"github.com/kingmaker/kingmaker/internal/tuning/lexer"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
@@ -58,7 +58,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	set.Build, err = json.Marshal(p.Build.Rebuild(p.Secret))
 	for _, file := range allSources(job) {
-		err = errors.Join(err, copyOut(job, tunable.SourcesRole+"/"+file.Name(), file))
+		err = errors.Join(err, filecopy.ToOutput(job, tunable.SourcesRole+"/"+file.Name(), file, false))
 	}
 	return errors.Join(err, jsonfile.Write(job, tunable.Role, set, jsonfile.Style{}))
 }
@@ -141,24 +141,7 @@ func buildCheaply(ctx context.Context, job recipe.Job, p Params, set *params.Set
 		return err
 	}
 	for i := 0; i < len(program) && len(p.Build.Beside) > 0; i++ {
-		err = errors.Join(err, copyOut(job, "beside/"+program[i].Name(), program[i]))
+		err = errors.Join(err, filecopy.ToOutput(job, "beside/"+program[i].Name(), program[i], false))
 	}
-	return errors.Join(err, copyOut(job, "binary", program[0]))
-}
-
-func copyOut(job recipe.Job, name string, file recipe.File) error {
-	in, err := file.Open()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = in.Close() }()
-	out, err := job.Create(name)
-	if err != nil {
-		return err
-	}
-	if name == "binary" {
-		out.SetExecutable()
-	}
-	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close())
+	return errors.Join(err, filecopy.ToOutput(job, "binary", program[0], true))
 }

@@ -15,5 +15,5 @@ type Params struct{ dataset.Mix }
 
 // Recipe shuffles.
 var Recipe = recipe.New("shuffle", func(ctx context.Context, job recipe.Job, p Params) error {
-	return p.Shuffle(ctx, job, 1, func(int) string { return "shuffle" })
+	return p.Shuffle(ctx, job, nil, 1, func(int) string { return "shuffle" })
 }).Having(recipe.Traits{Remake: recipe.Cheap, HashedLate: dataset.Role})

@@ -33,9 +33,6 @@ type Params struct {
 // It writes the outputs "result", a ratings.Tournament, and "games".
 var Recipe = recipe.New("tournament", run)
 
-// Check refuses settings that contradict each other, or the use of a book.
-func (p Params) Check(hasBook bool) error { return p.Conditions.Openings(hasBook).Check(hasBook) }
-
 // Matches lists who meets whom. The later player is the first side, as a gate's
 // candidate is, so that a match stays the same when players are added anywhere.
 func (p Params) Matches() (matches [][2]int) {

@@ -1,5 +1,5 @@
 // Package filecopy gives a program its own copies of a stage's inputs, so that
-// it can harm none of them.
+// it can harm none of them. It also copies inputs to outputs.
 package filecopy
 
 import (
@@ -55,4 +55,22 @@ func To(file recipe.File, path string, mode os.FileMode) error {
 	}
 	_, err = io.Copy(to, from)
 	return errors.Join(err, to.Close())
+}
+
+// ToOutput copies a file to the job's output of that name, and closes that.
+func ToOutput(job recipe.Job, name string, file recipe.File, executable bool) error {
+	from, err := file.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = from.Close() }()
+	out, err := job.Create(name)
+	if err != nil {
+		return err
+	}
+	if executable {
+		out.SetExecutable()
+	}
+	_, err = io.Copy(out, from)
+	return errors.Join(err, out.Close())
 }

@@ -82,11 +82,6 @@ type Mix struct {
 	Seed     uint64 `from:"seed"`
 }
 
-// Shuffle deals the job's rows at random into outputs whose sizes differ by one row at most.
-func (m Mix) Shuffle(ctx context.Context, job recipe.Job, parts int, name func(i int) string) error {
-	return ShuffleSome(ctx, job, m, nil, parts, name)
-}
-
 // A Sample is some of the rows of some files.
 type Sample struct {
 	Files []recipe.File
@@ -94,8 +89,8 @@ type Sample struct {
 	Take func(file int, positions int64) bool
 }
 
-// ShuffleSome is Shuffle of a sample, or of all rows if that is nil.
-func ShuffleSome(ctx context.Context, job recipe.Job, m Mix, sample *Sample, parts int, name func(i int) string) error {
+// Shuffle deals a sample of the job's rows, or all if that is nil, at random into outputs whose sizes differ by one row at most.
+func (m Mix) Shuffle(ctx context.Context, job recipe.Job, sample *Sample, parts int, name func(i int) string) error {
 	set, deck := Of(job, m.Layout), shuffle.New(m.Seed, m.MemoryMB<<20, job.Scratch)
 	defer func() { _ = deck.Close() }() // The graph removes scratch folders anyway.
 	add := deck.Add

@@ -22,6 +22,9 @@ type Conditions struct {
 
 const matchRandomPlies = 8
 
+// Check refuses settings that contradict each other, or the use of a book.
+func (c Conditions) Check(hasBook bool) error { return c.Openings(hasBook).Check(hasBook) }
+
 // Openings returns how the match makes its openings.
 func (c Conditions) Openings(hasBook bool) Openings {
 	openings := Openings{Variant: c.Variant, MaxScore: c.MaxOpeningScore}

@@ -59,7 +59,7 @@ const mostBisected = 500
 func declareBisect(d *plan.Declaration) error {
 	s := bisectTable.Of(d)
 	p := &s.Params
-	if err := p.Check(len(s.Match.Book) > 0); err != nil {
+	if err := p.Conditions.Check(len(s.Match.Book) > 0); err != nil {
 		return d.TableError(err)
 	}
 	if s.Good == "" {

@@ -48,7 +48,7 @@ func declareGate(d *plan.Declaration) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Params.Check(len(s.Match.Book) > 0); err != nil {
+	if err := s.Params.Conditions.Check(len(s.Match.Book) > 0); err != nil {
 		return d.TableError(err)
 	}
 	p := &s.Params

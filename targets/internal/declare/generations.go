@@ -119,7 +119,7 @@ func (s *series) check() error {
 	if err := s.Selfplay.Params.Check(len(s.Selfplay.Book) > 0); err != nil {
 		return s.top.KeyError("selfplay", err)
 	}
-	if err := s.Gate.Params.Check(len(s.Gate.Book) > 0); err != nil {
+	if err := s.Gate.Params.Conditions.Check(len(s.Gate.Book) > 0); err != nil {
 		return s.top.KeyError("gate", err)
 	}
 	return nil

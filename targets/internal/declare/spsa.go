@@ -66,7 +66,7 @@ func declareSPSA(d *plan.Declaration) (err error) {
 			choice.Options = append(choice.Options, line.Name)
 		}
 	}
-	if err := p.Conditions.Openings(len(s.Book) > 0).Check(len(s.Book) > 0); err != nil {
+	if err := p.Conditions.Check(len(s.Book) > 0); err != nil {
 		return d.TableError(err)
 	}
 	p.Conditions.Limit = p.Conditions.Limit.Or(plan.UsualLimit)

@@ -48,7 +48,7 @@ const mostPlayers = 200
 func declareTournament(d *plan.Declaration) error {
 	s := tournamentTable.Of(d)
 	p := &s.Params
-	if err := p.Check(len(s.Match.Book) > 0); err != nil {
+	if err := p.Conditions.Check(len(s.Match.Book) > 0); err != nil {
 		return d.TableError(err)
 	}
 	names, err := engineconfig.Players(d.Plan, s.Players, mostPlayers)

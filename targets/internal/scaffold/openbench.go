@@ -54,11 +54,7 @@ func (e *Engine) findNet(root fs.FS, inner string) string {
 	if !e.TakesNet || e.usualNet != "" && (err == nil || strings.Contains(e.usualNet, "$")) {
 		return ""
 	}
-	var nets []string
-	for _, pattern := range []string{"*.nnue", "*/*.nnue", "*/*/*.nnue"} {
-		found, _ := fs.Glob(root, pattern) // The patterns are well formed.
-		nets = append(nets, found...)
-	}
+	nets := glob(root, "*.nnue", "*/*.nnue", "*/*/*.nnue")
 	nets = slices.DeleteFunc(nets, func(net string) bool { return net[0] == '.' || strings.HasPrefix(net, "out/") })
 	if len(nets) != 1 {
 		return ""
