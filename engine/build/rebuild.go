@@ -107,7 +107,7 @@ func NewRebuilder(r Rebuild, sources []recipe.File, scratch func() (string, erro
 			err = b.restore(file)
 		}
 	}
-	if err = errors.Join(err, b.writeCompilers()); err != nil {
+	if err := errors.Join(err, b.writeCompilers()); err != nil {
 		private.leave(nil)
 		return nil, err
 	}

@@ -35,8 +35,11 @@ func shard(ctx context.Context, s *recipe.Shard, t task) (err error) {
 	var c improveresult.Costs
 	if t.Worker == 0 {
 		err = t.chooseLimit(ctx, s, &c)
-	} else if err = t.timeGames(ctx, s, &c); err == nil {
-		err = t.timeTrials(ctx, s, &c)
+	} else {
+		err = t.timeGames(ctx, s, &c)
+		if err == nil {
+			err = t.timeTrials(ctx, s, &c)
+		}
 	}
 	if err != nil {
 		return err

@@ -67,6 +67,26 @@ func (t *tuner) takeBest(ctx context.Context, f *fit.Fit, stdErrors []float64) (
 	return predicted, nil
 }
 
+// overshoot lengthens the whole move of the linear parameters, unless the engine then fails.
+func (t *tuner) overshoot(ctx context.Context) error {
+	values, weights := slices.Clone(t.values), make([]float64, len(t.values))
+	for i := range values {
+		weights[i] = 1
+		if !t.plan.Curved[i] {
+			values[i] = t.start[i] + float64(t.p.Overshoot*(values[i]-t.start[i]))
+		}
+	}
+	values = t.set.Written(t.set.InOrder(t.set.Written(values), weights))
+	if t.p.Overshoot <= 1 || slices.Equal(values, t.values) {
+		return nil
+	}
+	evals, err := t.score(ctx, values, true, t.heldOut.Blobs(t.scoring)...)
+	if err == nil && t.fillGaps(evals, t.heldOut.Evals) {
+		t.values, t.heldOut.Evals = values, evals
+	}
+	return err
+}
+
 // stdErrorOfChange is that of the difference of two held-out losses. The positions come game after game, so runs of them are independent.
 func (t *tuner) stdErrorOfChange(before, after []int32) float64 {
 	const runs = 16

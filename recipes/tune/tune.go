@@ -24,9 +24,10 @@ import (
 
 // Params describe the fit.
 type Params struct {
-	Labels  labelled.Params `key:",inline"`
-	HoldOut float64         `key:"hold_out" default:"0.1" min:"0.02" max:"0.5" help:"The share of the data, up to 200,000 positions, that only judges the fit."`
-	Rounds  int             `key:"rounds" default:"5" min:"1" max:"100" help:"The most rounds of probing and fitting; it stops sooner once a round gains next to nothing."`
+	Labels    labelled.Params `key:",inline"`
+	HoldOut   float64         `key:"hold_out" default:"0.1" min:"0.02" max:"0.5" help:"The share of the data, up to 200,000 positions, that only judges the fit."`
+	Rounds    int             `key:"rounds" default:"5" min:"1" max:"100" help:"The most rounds of probing and fitting; it stops sooner once a round gains next to nothing."`
+	Overshoot float64         `key:"overshoot" default:"1" min:"1" max:"4" help:"Make each change this many times what was fitted. Labels with hindsight repeat much of the old evaluation, so a fit to them goes only part of the way."`
 	// These bound the time that probing takes.
 	ProbePositions  int `key:"probe_positions" min:"0" help:"The most positions on which to probe the parameters that are no piece-square tables; 0 sets no limit."`
 	ProbeParameters int `key:"probe_parameters" min:"0" help:"The most such parameters to tune, each of which may take a build; the commonest terms go first, and 0 sets no limit."`
@@ -79,7 +80,7 @@ func run(ctx context.Context, job recipe.Job, p Params) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{t.prepare, t.begin, t.checkNothingLost, t.rounds, t.checkNothingLost, t.write} {
+	for _, step := range []func(context.Context) error{t.prepare, t.begin, t.checkNothingLost, t.rounds, t.overshoot, t.checkNothingLost, t.write} {
 		if err := step(ctx); err != nil {
 			return err
 		}

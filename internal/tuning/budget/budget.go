@@ -43,8 +43,6 @@ const (
 
 // What a tune takes, whatever the engine.
 const (
-	// Window is how many rounds' games each tune learns from.
-	Window           = 3
 	positionsPerGame = 55
 	// scoresPerPosition are those under each round's values, and under the values that are judged.
 	scoresPerPosition = 3.5
@@ -84,14 +82,10 @@ func New(c improveresult.Costs, minutes float64) Plan {
 		}
 		fixed := 2*float64(r.Pairs)*game + (float64(probed)*trialsEach+fixedTrials)*trial + c.Build + secondsPerCube*n*n*n
 
-		earlier := 0
-		for _, before := range plan.Rounds[max(0, len(plan.Rounds)-Window+1):] {
-			earlier += before.Games
-		}
 		probe := c.Evaluations * trialsEach * score * math.Sqrt(float64(probed)/float64(max(1, c.Probed)))
 		mostProbed := max(fewestProbePositions, probesShare*seconds/max(probe, 1e-9))
 		cost := func(games int) float64 {
-			positions := float64(positionsPerGame * (games + earlier))
+			positions := float64(positionsPerGame * games)
 			return fixed + float64(games)*game + positions*(scoresPerPosition*score+secondsPerPosition) + min(positions, mostProbed)*probe
 		}
 		r.Games = fewestGames
@@ -100,7 +94,7 @@ func New(c improveresult.Costs, minutes float64) Plan {
 				r.Games += step
 			}
 		}
-		if mostProbed < float64(positionsPerGame*(r.Games+earlier)) {
+		if mostProbed < float64(positionsPerGame*r.Games) {
 			r.ProbePositions = int(mostProbed)
 		}
 		plan.Rounds, plan.Seconds = append(plan.Rounds, r), plan.Seconds+cost(r.Games)

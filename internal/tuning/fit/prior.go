@@ -63,9 +63,12 @@ func (f *Fit) priorOf(j int) Prior {
 	return f.Priors[j]
 }
 
+// usualWeight is the size of one, in centipawns.
+const usualWeight = 32
+
 // effects returns what one step of each parameter does to a position that it moves, in centipawns, so that a weight which is
 // multiplied by ten is held ten times as tightly. A weight with next to no effect is not thereby free to go anywhere:
-// it is held as if its unit were worth half of the usual weight's, or as if its table's values were worth 32 centipawns.
+// it is held as if its unit were worth half of the usual weight's, or as if its table's values were the usual weight.
 func (f *Fit) effects() []float64 {
 	effects := make([]float64, len(f.Steps))
 	var perUnit []float64
@@ -78,7 +81,7 @@ func (f *Fit) effects() []float64 {
 	slices.Sort(perUnit)
 	for j, effect := range effects {
 		if p := f.priorOf(j); effect > 0 {
-			least := min(perUnit[len(perUnit)/2]/2, 32/p.Size) * math.Abs(p.Step)
+			least := min(perUnit[len(perUnit)/2]/2, usualWeight/p.Size) * math.Abs(p.Step)
 			effects[j] = math.Copysign(max(effect, least), p.Step)
 		}
 	}
@@ -93,13 +96,18 @@ func (f *Fit) setPrior(stdDev float64, tightness map[int]float64) error {
 	// squares do, enough positions would let the fit play those errors against each other with huge opposite changes.
 	l2, damping := f.variance()/(stdDev*stdDev), min(1e-9+f.variance()/10, 1e-3)
 	roots, degrees := f.effects(), make([]float64, n)
-	for j := range roots {
-		roots[j] *= math.Sqrt(l2 * cmp.Or(tightness[f.priorOf(j).Table], 1))
-	}
 	pairs := slices.DeleteFunc(slices.Clone(f.Neighbours), func(pair [2]int) bool { return roots[pair[0]] == 0 || roots[pair[1]] == 0 })
 	for _, pair := range pairs {
 		degrees[pair[0]]++
 		degrees[pair[1]]++
+	}
+	for j, effect := range roots {
+		p := f.priorOf(j)
+		roots[j] *= math.Sqrt(l2 * cmp.Or(tightness[p.Table], 1))
+		// A queen's value is likely to be further out than a bonus is.
+		if degrees[j] == 0 {
+			roots[j] /= math.Sqrt(max(1, p.Size*math.Abs(effect/p.Step)/usualWeight))
+		}
 	}
 	// An entry with neighbours is held less to its start and more to them, which leaves its variance about the same.
 	const towardStart, towardNeighbours = 0.3, 1.2

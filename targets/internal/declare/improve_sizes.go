@@ -9,6 +9,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/results/improveresult"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/tuning/budget"
 	"github.com/kingmaker/kingmaker/recipes/costs"
 	"github.com/kingmaker/kingmaker/recipes/gate"
@@ -114,12 +115,13 @@ func (s *improvement) sizes(c improveresult.Costs) budget.Plan {
 
 // adjudicate ends decided games early and leaves out decided openings, in the engine's own unit, where the table does not say.
 func (s *improvement) adjudicate(table string, c improveresult.Costs, win, draw, opening *int) {
+	const leastQueen = 700 // A queen that is worth less is more likely mistuned than in another unit.
 	for key, setting := range map[string]struct {
 		score  *int
 		queens float64
 	}{"win_score": {win, 1}, "draw_score": {draw, 0.01}, "max_opening_score": {opening, 0.3}} {
 		if setting.score != nil && !s.top.Gave(table+"."+key) {
-			*setting.score = int(setting.queens * float64(c.Queen))
+			*setting.score = int(setting.queens * float64(max(c.Queen, leastQueen)))
 		}
 	}
 }
@@ -155,8 +157,9 @@ func settleImprove(ctx context.Context, c *call.Call) error {
 	if dir == "" {
 		return nil
 	}
+	// The build may have been found in a folder below, such as src.
 	for _, name := range p.Config.Instances(engineconfig.Table) {
-		if e, err := engineconfig.Find(p, name); err == nil && e.Dir != "" && c.Workspace.Abs(e.Dir) == c.Workspace.Abs(p.Relative(dir)) {
+		if e, err := engineconfig.Find(p, name); err == nil && e.Dir != "" && runner.Within(c.Workspace.Abs(e.Dir), c.Workspace.Abs(p.Relative(dir))) {
 			c.SetOwn("engine", name)
 			return nil
 		}

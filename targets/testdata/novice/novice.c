@@ -8,8 +8,8 @@
 static const int VALUE[2][6] = {{100, 180, 330, 500, 900, 0}, {-100, -180, -330, -500, -900, 0}};
 static const int MIDDLE[6][64] = {0};
 static const int END[6][64] = {0};
-static const int OPEN_PAWN[8] = {0, 0, 2, 4, 8, 12, 20, 0};
-static const int ROOK_OPEN = 5, DOUBLED = -5, OFF_CENTRE = -1;
+static const int OPEN_PAWN[8] = {0};
+static const int ROOK_OPEN = 5, DOUBLED = -5;
 static const int PHASE[6] = {0, 1, 1, 2, 4, 0};
 static const int STEPS[16] = {1, -1, 16, -16, 15, -15, 17, -17, 14, -14, 18, -18, 31, -31, 33, -33};
 static const int DELTA_MARGIN = 250;
@@ -39,7 +39,6 @@ static int evaluate(const Board *b) {
 #endif
         flat += VALUE[side][k], middle += sign * MIDDLE[k][entry], end += sign * END[k][entry], phase += PHASE[k];
         if (k == 0) flat += sign * (!pawns[!side][file] * OPEN_PAWN[own / 8] + (pawns[side][file] > 1) * DOUBLED);
-        if (k < 5) flat += sign * OFF_CENTRE * (abs(2 * file - 7) + abs(2 * (own / 8) - 9));
         if (k == 3 && !pawns[side][file]) flat += sign * ROOK_OPEN;
     }
     if (phase > 24) phase = 24;
@@ -89,7 +88,7 @@ static int search(const Board *b, int depth, int alpha, int beta, int last, Move
         Board next = after(*b, moves[i]);
         int score = -search(&next, depth - 1, -beta, -(alpha > most ? alpha : most), moves[i].to, &unused);
         for (int j = plies - 1; last < 0 && j >= 0 && j > plies - 20; j--)
-            if (score > 0 && !memcmp(&next, &seen[j], sizeof next)) score = 0;
+            if (score > -60 && !memcmp(&next, &seen[j], sizeof next)) score = -60;
         if (score > most) most = score, *best = moves[i];
     }
     return most < -MATE ? 1 - MATE : most;
