@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/results/tuneresult"
 )
@@ -58,6 +59,24 @@ func (p Parameter) Moved() float64 {
 
 // Games returns how many were played.
 func (r *Result) Games() int { return 2 * r.Pairs * r.Iterations }
+
+// GateFlags returns the flags of a gate that tests the tune at its own limit. A node limit
+// gets equal time, since search parameters can make a node slower, which the tune cannot see.
+func (r *Result) GateFlags() []string {
+	var flags []string
+	for part := range strings.SplitSeq(r.Limit, ", ") {
+		key, value, _ := strings.Cut(part, " ")
+		if key == "soft_nodes" { // It has no flag.
+			flags = append(flags, "--set", "gate.soft_nodes="+value)
+		} else {
+			flags = append(flags, "--"+key, value)
+		}
+	}
+	if len(flags) == 2 && flags[0] == "--nodes" {
+		flags = append(flags, "--set", "gate.equal_time=true")
+	}
+	return flags
+}
 
 // Clear reports whether a parameter has moved further than chance would take any of them in one tune of twenty.
 func (r *Result) Clear(p Parameter) bool {

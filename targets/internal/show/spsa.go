@@ -4,7 +4,6 @@ package show
 
 import (
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/kingmaker/kingmaker/artifacts"
@@ -38,6 +37,7 @@ func SPSA(c *call.Call, o artifacts.Outcome) error {
 		c.Printf("and %d that moved less\n", more)
 	}
 	c.Printf("\nChance is how far a value with no effect would typically have wandered.\n")
-	c.Printf("Only a match shows a gain: %s\n", c.Spell("gate", strings.Fields(fmt.Sprint("--candidate ", o.Name, " --", r.Limit))...))
+	flags := append([]string{"--candidate", o.Name}, r.GateFlags()...)
+	c.Printf("Only a match shows a gain: %s\n", c.Spell("gate", flags...))
 	return nil
 }
