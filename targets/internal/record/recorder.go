@@ -5,6 +5,7 @@ package record
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/results/experiment"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -207,8 +209,27 @@ func brief(p *plan.Plan, full *manifest.Manifest) *manifest.Manifest {
 		m.Inputs = append(m.Inputs, manifest.Input{Role: "sources", Name: "its sources", Embedded: true, File: manifest.File{Size: size, Digest: sources.Sum()}})
 	}
 	if seen := full.Observed; seen != nil {
-		files := slices.DeleteFunc(slices.Clone(seen.Files), func(f manifest.ObservedFile) bool { return f.System })
-		m.Observed = &manifest.Observed{Files: files, Variables: seen.Variables, CPU: seen.CPU}
+		m.Observed = &manifest.Observed{Files: briefFiles(seen.Files), Variables: seen.Variables, CPU: seen.CPU}
 	}
 	return &m
+}
+
+// briefFiles keeps the files that go with the workspace. One digest stands for the rest, such as a compiler's hundreds of headers.
+func briefFiles(seen []manifest.ObservedFile) []manifest.ObservedFile {
+	var kept []manifest.ObservedFile
+	others, anyOther := digest.NewWriter(), false
+	for _, file := range seen {
+		switch {
+		case file.System:
+		case filepath.IsAbs(plan.CleanPath(file.Path)) || runner.By(file.By) == runner.OnPath:
+			_, _ = fmt.Fprintln(others, file.Path, file.Digest)
+			anyOther = true
+		default:
+			kept = append(kept, file)
+		}
+	}
+	if anyOther {
+		kept = append(kept, manifest.ObservedFile{Path: "the installed headers, libraries or programs that it read", By: "tree", Digest: others.Sum()})
+	}
+	return kept
 }
