@@ -79,9 +79,6 @@ func (f folder) kotlinBuilds() []Engine {
 		roots = plain
 	}
 	compile := slices.Concat([]string{"kotlinc", "-nowarn", "-include-runtime", "-d", "engine.jar"}, roots)
-	if common := f.holding(`(?m)^(\w+ )?expect `, f.files(".kt")); len(common) > 0 {
-		compile = append(compile, "-Xmulti-platform", "-Xcommon-sources="+strings.Join(common, ","))
-	}
 	steps := [][]string{compile, {"mkdir", "-p", "classes"}}
 	for _, root := range roots {
 		if resources := path.Join(root, "../resources"); len(glob(f, resources)) > 0 {
