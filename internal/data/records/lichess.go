@@ -34,7 +34,7 @@ func (r *Record) parseLichess(line []byte) error {
 	defer jsonParsers.Put(parser)
 	value, err := parser.ParseBytes(line)
 	if err != nil {
-		return fmt.Errorf("the line is not JSON: %.80s", err)
+		return fmt.Errorf("the line is not JSON: %.80s", err.Error())
 	}
 	var best *fastjson.Value
 	bestDepth := -1

@@ -66,7 +66,7 @@ func (r *Record) parseText(line []byte) error {
 		return nil
 	}
 	found, err := r.parseLabelled(line, loneResult)
-	if err == nil && !r.Skip && !(found.score && found.result) {
+	if err == nil && !r.Skip && (!found.score || !found.result) {
 		return errTextShape
 	}
 	return err

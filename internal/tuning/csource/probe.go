@@ -91,7 +91,7 @@ func (p *Program) Probe(chosen []Place) []lexer.File {
 		}
 		start := len(file.Text) - len(strings.TrimPrefix(file.Text, lexer.ByteOrderMark))
 		text := strings.ReplaceAll(prelude, "KINGMAKER_COUNT", fmt.Sprint(len(chosen))) + "#line 1\n" + r.edited(file, start, len(file.Text))
-		files = append(files, lexer.File{file.Name, text})
+		files = append(files, lexer.File{Name: file.Name, Text: text})
 	}
 	return files
 }

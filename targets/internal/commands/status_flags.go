@@ -100,9 +100,10 @@ func (s status) withFlags(c *call.Call) []artifacts.Outcome {
 			continue
 		}
 		words := call.Quote(c.Registry.FlagWords(j.Target, j.Flags))
-		if o.State == artifacts.Fresh {
+		switch o.State {
+		case artifacts.Fresh:
 			outcomes[i].Reason = "with " + strings.Join(words, " ")
-		} else if o.State == artifacts.Stale {
+		case artifacts.Stale:
 			outcomes[i].Reason += "; run `" + c.Spell(j.Target, words...) + "`"
 		}
 	}
