@@ -125,8 +125,9 @@ func TestPathsStayInsideTheAllowedFolders(t *testing.T) {
 		s.expect(200, outside, "/api/book/start", form("in.pgn", "out", name), nil)
 		s.expect(200, outside, "/api/book/engine", `{"name": "`+filepath.ToSlash(name)+`"}`, nil)
 	}
+	s.expect(200, outside, "/api/book/form", form("in.pgn", "~/out", "squire"), nil)
 	// A setting would read these as other paths than they seem.
-	for _, name := range []string{"~/out", `"../allowed-not"`, "'../allowed-not'"} {
+	for _, name := range []string{"~other/out", `"../allowed-not"`, "'../allowed-not'"} {
 		s.expect(200, "not a plain path", "/api/book/form", form("in.pgn", name, "squire"), nil)
 	}
 	s.expect(200, "no such file", "/api/book/form", form("in.pgn", "out", "sh"), nil)
