@@ -96,13 +96,13 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if ccache != "" {
 		key = p.objectsKey()
 	}
-	private, err := newFolder(job, p.Outside, key)
+	private, err := newFolder(job.Scratch, p.Outside, key)
 	if err != nil {
 		return err
 	}
 	tree := private.tree()
 	a := &attempt{p: p, job: job, sources: job.Inputs("sources"), folder: private, tree: tree}
-	defer func() { private.leave(a.objects.sealed(ctx)) }()
+	defer func() { private.leave(a.objects.encodedLedger(ctx)) }()
 	if private.lasts {
 		if a.objects, err = p.openObjects(ctx, private, ccache); err != nil {
 			return err

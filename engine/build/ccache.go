@@ -11,7 +11,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -36,8 +35,8 @@ type objectCache struct {
 	digestOf func(context.Context, string) (digest.Digest, error)
 	// ledger lists what the builds that filled it depended on.
 	ledger ledger
-	// spoilt means that one of those files did not hold still.
-	spoilt bool
+	// untrusted means that one of those files did not hold still.
+	untrusted bool
 }
 
 type ledger struct {
@@ -93,12 +92,7 @@ func hidesRead(file recipe.File) bool {
 	if !preprocessed.MatchString(file.Name()) && !strings.EqualFold(path.Ext(file.Name()), ".s") && !runner.HasScriptName(file.Name()) {
 		return false
 	}
-	source, err := file.Open()
-	if err != nil {
-		return true
-	}
-	defer func() { _ = source.Close() }()
-	text, err := io.ReadAll(source)
+	text, err := recipe.ReadAll(file)
 	return err != nil || hiddenRead.Match(text)
 }
 
@@ -190,16 +184,16 @@ func (a *attempt) account(ctx context.Context) {
 	}
 	seen.Add(earlier...)
 	for _, file := range seen.Files {
-		c.spoilt = c.spoilt || file.Changed || file.Rewritten
+		c.untrusted = c.untrusted || file.Changed || file.Rewritten
 		if !known[file] && (file.By == runner.Content || file.By == runner.Absence || file.By == runner.OnPath) {
 			c.ledger.Outside = append(c.ledger.Outside, c.entry(ctx, file.Path, file.By))
 		}
 	}
 }
 
-// sealed returns the ledger to keep with the folder, or nil if its objects are not to be trusted.
-func (c *objectCache) sealed(ctx context.Context) []byte {
-	if c == nil || c.spoilt || ctx.Err() != nil {
+// encodedLedger returns the ledger to keep with the folder, or nil if its objects are not to be trusted.
+func (c *objectCache) encodedLedger(ctx context.Context) []byte {
+	if c == nil || c.untrusted || ctx.Err() != nil {
 		return nil
 	}
 	text, _ := json.Marshal(c.ledger) // It holds only text.

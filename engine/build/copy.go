@@ -62,10 +62,7 @@ func (a *attempt) layOut() error {
 	}
 	var size int64
 	for i, file := range slices.Concat(a.sources, a.job.Inputs("files")) {
-		mode, date := os.FileMode(0o644), epoch
-		if slices.Contains(a.p.Executable, file.Name()) {
-			mode = 0o755
-		}
+		date := epoch
 		switch {
 		case i >= len(a.sources) || slices.Contains(a.kept, file.Name()):
 			date = placedDate
@@ -74,7 +71,7 @@ func (a *attempt) layOut() error {
 		default:
 			size += file.Size()
 		}
-		path, err := filecopy.Into(a.tree, file, mode)
+		path, err := filecopy.Into(a.tree, file, a.p.modeOf(file))
 		if err = errors.Join(err, os.Chtimes(path, date, date)); err != nil {
 			return err
 		}
@@ -85,4 +82,12 @@ func (a *attempt) layOut() error {
 			size>>20, a.p.Dir, largest.Name())
 	}
 	return errors.Join(a.copyAdded(), a.dateStanding(), a.writeRepository(), a.writeRemake())
+}
+
+// modeOf returns the permissions of a file's copy.
+func (p Params) modeOf(file recipe.File) os.FileMode {
+	if slices.Contains(p.Executable, file.Name()) {
+		return 0o755
+	}
+	return 0o644
 }

@@ -15,7 +15,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
@@ -42,7 +41,7 @@ const (
 
 // newFolder prefers the user's own cache, since anybody may put settings in the temporary folder.
 // Only there does a folder last, for builds with the same key, which may be empty.
-func newFolder(job recipe.Job, avoid []string, key string) (folder, error) {
+func newFolder(scratch func() (string, error), avoid []string, key string) (folder, error) {
 	var own string
 	if cache, err := os.UserCacheDir(); err == nil && fspath.Exists(filepath.Dir(cache)) {
 		own = filepath.Join(cache, "kingmaker")
@@ -58,7 +57,7 @@ func newFolder(job recipe.Job, avoid []string, key string) (folder, error) {
 			return f, nil
 		}
 	}
-	dir, err := job.Scratch()
+	dir, err := scratch()
 	return folder{dir: dir}, err
 }
 

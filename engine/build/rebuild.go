@@ -68,8 +68,6 @@ type Rebuilder struct {
 	patched map[string]string
 	// kept names the folders of the latest programs, the oldest first.
 	kept []string
-	// Builds counts those that it has run.
-	Builds int64
 }
 
 // mostKeptPrograms covers a group of probes, which is asked about one chunk of positions after another.
@@ -79,14 +77,6 @@ const mostKeptPrograms, keptWhenClosed = 80, 4
 // rebuilderLedger is what a closed Rebuilder leaves in its folder.
 type rebuilderLedger struct{ Patched, Kept []string }
 
-// scratchJob is as much of a job as newFolder uses.
-type scratchJob struct {
-	recipe.Job
-	scratch func() (string, error)
-}
-
-func (j scratchJob) Scratch() (string, error) { return j.scratch() }
-
 // NewRebuilder takes the sources, each named by its path in the tree.
 func NewRebuilder(r Rebuild, sources []recipe.File, scratch func() (string, error)) (*Rebuilder, error) {
 	sources = slices.SortedFunc(slices.Values(sources), func(a, b recipe.File) int { return strings.Compare(a.Name(), b.Name()) })
@@ -94,7 +84,7 @@ func NewRebuilder(r Rebuild, sources []recipe.File, scratch func() (string, erro
 	for _, file := range sources {
 		key += fmt.Sprint(file.Name(), file.Digest())
 	}
-	private, err := newFolder(scratchJob{scratch: scratch}, nil, "probes"+digest.OfString(key).String()[:10])
+	private, err := newFolder(scratch, nil, "probes"+digest.OfString(key).String()[:10])
 	if err != nil {
 		return nil, err
 	}
@@ -115,13 +105,9 @@ func NewRebuilder(r Rebuild, sources []recipe.File, scratch func() (string, erro
 }
 
 func (b *Rebuilder) restore(file recipe.File) error {
-	mode := os.FileMode(0o644)
-	if slices.Contains(b.p.Executable, file.Name()) {
-		mode = 0o755
-	}
 	delete(b.patched, file.Name())
 	_ = os.Remove(b.path(file.Name())) // It is not there yet in a new tree.
-	_, err := filecopy.Into(b.tree, file, mode)
+	_, err := filecopy.Into(b.tree, file, b.p.modeOf(file))
 	return err
 }
 
@@ -160,7 +146,6 @@ func (b *Rebuilder) make(ctx context.Context, texts map[string]string, dir strin
 	if err := b.patch(texts); err != nil {
 		return err
 	}
-	b.Builds++
 	if len(b.p.Build) > 0 {
 		b.stdout, b.stderr = nil, nil
 		_, b.err = runner.Program{
