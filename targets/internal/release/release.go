@@ -99,7 +99,7 @@ func build(ctx context.Context, source, binary, platform string) (name string, a
 	}
 	add(program, binary, 0o755)
 	manual, _ := fs.Glob(os.DirFS(source), "docs/*.*") // The pattern is valid.
-	for _, file := range append(manual, "README.md", "LICENSE") {
+	for _, file := range append(manual, "README.md", "CHANGELOG.md", "LICENSE") {
 		add(file, filepath.Join(source, file), 0o644)
 	}
 	if err != nil {
