@@ -5,7 +5,7 @@
 // Kingmaker is make for chess-engine datasets. Start with "go tool mage all".
 //
 //	Set up and run:          init doctor config all build watch
-//	Get games and engines:   games engine book selfplay
+//	Get games and engines:   games engine book download selfplay
 //	Study king safety:       merged features matched model
 //	Make datasets of games:  fengen training fens positions preprocessed static validation
 //	Rework datasets:         blend convert shuffle split stats tool
@@ -127,6 +127,11 @@ func Book(input, args, engine, nodes, depth, movetime, openings, minEval, maxEva
 
 // Rewrite training records in another format, and filter or relabel them if asked.
 func Convert(input, args, format, from, preset, output, compress, rescore, nodes, depth, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
+	runNext("input")
+}
+
+// Fetch the inputs that are given by address; with --force, ask their servers again.
+func Download(input, args, jobs, set, pgn, seed, executor, note *string, json, force, yes *bool) {
 	runNext("input")
 }
 
