@@ -61,7 +61,8 @@ func shard(ctx context.Context, s *recipe.Shard, t task) error {
 	a, err := t.answer(ctx, s, set)
 	if ctx.Err() != nil {
 		return ctx.Err()
-	} else if err != nil && t.Do != scoreBase {
+	} else if err != nil && (t.Do != scoreBase || !strings.Contains(err.Error(), engineio.ErrCrashed.Error())) {
+		// Only a crash shows that the probe build is at fault; a time-out may be the machine's. An error while starting keeps no type.
 		return err
 	} else if err != nil {
 		a.Fault = err.Error()

@@ -124,6 +124,7 @@ func (s *surveyor) checkProbe(ctx context.Context) (err error) {
 			return fmt.Errorf("given its own values, %s does not evaluate as it does untouched: %s; its evaluation may be random, "+
 				"or setting a value may do more than that", s.p.Plain.Name, where)
 		}
+		s.job.Count("short_cut_abandoned", 1)
 		s.set.Rebuilt = true
 	}
 }

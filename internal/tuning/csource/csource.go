@@ -152,6 +152,7 @@ func (p *Program) reads(file *source, code lexer.Tokens, d *definition) (uses le
 		switch {
 		case before.Is(".", "->", "sizeof"), before.Is("(") && code.At(i-2).Is("sizeof", "size"):
 		case before.Is("&") && code.At(i-2).Is("", "{", ",", "="):
+		case before.Is("(") && after.Is(")") && p.takesAddress(code.At(i-2).Text):
 		case after.Is(".") && code.At(i+2).Is("size"):
 		case d.kind == function && !after.Is("(", "<"):
 		case d.isArray() && !after.Is("[") && code.At(0).Is("{") && !code.Inside(0).Has(";") && before.Is("{", ",", "="):
@@ -160,6 +161,19 @@ func (p *Program) reads(file *source, code lexer.Tokens, d *definition) (uses le
 		}
 	}
 	return uses
+}
+
+// takesAddress reports whether a name is that of a macro which takes the address of its argument, as one that lists weights by name does.
+func (p *Program) takesAddress(name string) bool {
+	for _, d := range p.byName[name] {
+		for i, t := range d.value {
+			isUnary := d.value.At(i-1).Is("", "{", "(", ",") || d.value.At(i-1).Is(")") && d.value.At(i-2).Is("*")
+			if d.kind == function && d.statement == nil && t.Is("&") && isUnary {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // sees reports whether a name in a file may stand for d.

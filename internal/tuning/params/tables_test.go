@@ -205,6 +205,24 @@ int main() { printf("%d", twice + other); }
 	}
 }
 
+func TestAWeightWhoseAddressAMacroTakesIsProbed(t *testing.T) {
+	testkit.Program(t, "gcc")
+	sources := []lexer.File{{Name: "a.c", Text: `#define LISTED(x) {(int *)&(x), 1}
+static int BONUS = 3;
+static struct { int *at, n; } all[] = {LISTED(BONUS)};
+int printf(const char *, ...);
+int main(void) { printf("%d", *all[0].at); }
+`}}
+	set, err := params.FromTables(params.Choice{Tables: []string{"BONUS"}}, params.Evaluation, sources)
+	check(t, err)
+	dir := t.TempDir()
+	write(t, dir, set.ProbeSources(constants.Parse(sources)))
+	run(t, dir, "", "", "gcc", "-o", "program", "a.c")
+	if got := run(t, dir, "", "0=8", "./program"); got != "8" {
+		t.Errorf("the probe build printed %s", got)
+	}
+}
+
 func TestColumnsAreKept(t *testing.T) {
 	for _, c := range []struct {
 		before string
