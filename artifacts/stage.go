@@ -25,8 +25,8 @@ type Stage struct {
 	// After names stages that must finish first although they are not inputs, for Resolve to consult.
 	After []string
 	// Resolve, if set, completes a copy of the stage just before its key is
-	// taken. It may change anything but Name, Outputs and After, and may add
-	// inputs from stages that the original waits for. It also runs for Status.
+	// taken. It may change anything but Name, Outputs and After, may leave out an output that no
+	// stage reads, and may add inputs from stages that the original waits for. It also runs for Status.
 	Resolve func(ctx context.Context, stage *Stage, r *Resolver) error
 
 	// Unknown lists parameters that Resolve could not learn, such as the version

@@ -148,10 +148,10 @@ func (f *Fit) judge(ctx context.Context, stdDev float64, tightness map[int]float
 }
 
 // choosePrior walks from one of the priorStdDevs for as long as the loss falls, and then suits it to each table.
-// Each doubling must earn a hundredth of the gain, since the loss is nearly level there and wild values are no gift.
+// Each doubling must earn a hundredth of the gain, and more than chance would, since the loss is nearly level there and wild values are no gift.
 func (f *Fit) choosePrior(ctx context.Context, choice int) (int, error) {
 	_, least, err := f.judge(ctx, priorStdDevs[choice], nil)
-	toll := max(0, min(f.loss-least, least)) / 100
+	toll := max(min(f.loss-least, least)/100, 2*f.noise())
 	for _, direction := range []int{-1, 1} {
 		first := choice
 		for next := choice + direction; err == nil && next >= 0 && next < len(priorStdDevs); next += direction {
@@ -166,8 +166,17 @@ func (f *Fit) choosePrior(ctx context.Context, choice int) (int, error) {
 			break
 		}
 	}
+	if err != nil {
+		return 0, err
+	}
 	f.Gain += (f.loss - least) / float64(max(1, f.Matrix.fitted.n))
-	const adaptations = 2
+	atStart, err := f.lossAtStart()
+	// The best of several priors gains this much by chance. With no more evidence than that, the table that happens to stand out must not be let go.
+	const byChance, adaptations = 8, 2
+	if atStart-least < byChance*f.noise() {
+		choice = max(0, choice-1)
+		return choice, errors.Join(err, f.setPrior(priorStdDevs[choice], nil))
+	}
 	var tightness map[int]float64
 	for i := 0; i < adaptations && err == nil; i++ {
 		var steps []float64
@@ -179,18 +188,39 @@ func (f *Fit) choosePrior(ctx context.Context, choice int) (int, error) {
 	return choice, errors.Join(err, f.setPrior(priorStdDevs[choice], tightness))
 }
 
+// lossAtStart is the fitted positions' loss under the starting values.
+func (f *Fit) lossAtStart() (loss float64, _ error) {
+	if slices.Equal(f.Steps, f.Start) {
+		return f.loss, nil
+	}
+	start := floats.SubTo(make([]float64, len(f.Steps)), f.Steps, f.stretch(f.Steps))
+	err := f.Matrix.fitted.each(start, func(r row) {
+		miss := r.label - Chance(r.eval, f.Scale)
+		loss += miss * miss
+	})
+	return loss, err
+}
+
+// noise is the variance of a label, as much enlarged as the positions of one game err alike.
+// It is what fitting one parameter that has no effect takes off the loss.
+func (f *Fit) noise() float64 {
+	curvature := math.SmallestNonzeroFloat64
+	for j := range f.scatter {
+		curvature += f.curvature.own(j)
+	}
+	return max(f.variance(), floats.Sum(f.scatter)/curvature)
+}
+
 // adapt tightens the prior of each table whose change is no more than its own error, and loosens that of one whose change is far more.
 // It is MacKay's update for the evidence, with the common prior counted as one more well measured entry.
 func (f *Fit) adapt(steps []float64, tightness map[int]float64) map[int]float64 {
 	stretch := f.stretch(steps)
 	measured, energy := map[int]float64{}, map[int]float64{}
-	var scatter, curvature float64
 	f.curvature.eachInverse(func(first, end int, inverse func(i, j int) float64) {
 		for j := first; j < end; j++ {
 			table := f.priorOf(j).Table
 			measured[table] += 1 - (f.prior.own[j]+f.prior.damping[j])*inverse(j, j)
 			energy[table] += f.prior.own[j] * stretch[j] * stretch[j]
-			scatter, curvature = scatter+f.scatter[j], curvature+f.curvature.own(j)
 		}
 		for _, l := range f.prior.links {
 			if table := f.priorOf(l.i).Table; first <= l.i && l.i < end {
@@ -202,7 +232,7 @@ func (f *Fit) adapt(steps []float64, tightness map[int]float64) map[int]float64 
 		}
 	})
 	const loosest, tightest = 1.0 / 256, 16
-	noise, adapted := max(f.variance(), scatter/curvature), map[int]float64{}
+	noise, adapted := f.noise(), map[int]float64{}
 	for table := range measured {
 		old := cmp.Or(tightness[table], 1)
 		adapted[table] = min(max(old*(max(0, measured[table])+1)/(energy[table]/noise+old), loosest), tightest)
