@@ -25,7 +25,7 @@ fn evaluate(fen: []const u8) i32 {
     return @as(i32, @intFromFloat(TEMPO * 100)) + if (fen[at + 1] == 'w') score else -score;
 }
 
-export fn main() c_int {
+pub export fn main() c_int {
     var line: [200]u8 = undefined;
     var score: i32 = 0;
     while (true) {
