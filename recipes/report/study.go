@@ -65,7 +65,7 @@ func (v *studyView) addModel(model *kingmodel.Model, s *stage, matched []string)
 	extent := []float64{0}
 	for _, f := range kingmodel.Ranked(model.Features) {
 		t := term{Feature: f, Compared: v.Previous != nil, Whisker: whisker{Value: f.Coefficient, Class: "tier-" + string(f.Tier)}}
-		t.Matched = f.Matched || slices.Contains(matched, f.Name) // A model of the first release does not say.
+		t.Matched = f.Matched || slices.Contains(matched, f.Name) // An older model.json does not say.
 		t.Whisker.Low, t.Whisker.High = f.Interval()
 		extent = append(extent, t.Whisker.Low, t.Whisker.High)
 		if was, ok := coefficientIn(v.Previous, f.Name); ok {
