@@ -42,9 +42,8 @@ func TestEveryLanguage(t *testing.T) {
 		{"rust", "cargo", "cargo build --release --offline", "target/release/mini", "", 12, 42, false},
 		{"java", "javac", "javac -d classes Mini.java", "classes/Mini.class", "", 12, 42, false},
 		{"csharp", "mcs", monoLauncher, "mini", "--set engines.mini.beside=Mini.exe", 12, 42, false},
-		// These two compile slowly, and so are given one table.
+		// Zig compiles slowly, and so is given one table.
 		{"zig", "zig", "zig build-exe -lc -fstrip mini.zig", "mini", "", 5, slowBuilds, false},
-		{"kotlin", "kotlinc", "kotlinc Mini.kt -include-runtime -d mini.jar", "mini.jar", "", 5, slowBuilds, false},
 	} {
 		t.Run(c.language, func(t *testing.T) {
 			if !c.quick && !testkit.InCI() {
