@@ -113,6 +113,17 @@ type hazard struct {
 	*rand.Rand
 	// past holds earlier states of the inputs.
 	past []map[string][]byte
+	// damaged says that a manifest or a stored file may be unreadable, which rightly stops gc.
+	damaged bool
+}
+
+// try runs a command, which may fail only as gc does on meeting damage.
+func (h *hazard) try(line string) {
+	said, err := h.command(strings.Fields(line)...).CombinedOutput()
+	stopped := h.damaged && strings.HasPrefix(line, "gc") && bytes.Contains(said, []byte("nothing was removed"))
+	if err != nil && !stopped {
+		h.Errorf("%s: %v\n%s", line, err, said)
+	}
 }
 
 func (h *hazard) remember() {
@@ -159,7 +170,14 @@ func (h *hazard) stopMidway(signal os.Signal, status int) {
 
 func (h *hazard) events() map[string]func() {
 	remove := func(name string) { h.check(os.Remove(h.path(name))) }
-	flip := func(name string) { h.flipByte(name, h.IntN(1<<20)) }
+	flip := func(name string) {
+		h.flipByte(name, h.IntN(1<<20))
+		h.damaged = true
+	}
+	overwrite := func(name string) {
+		h.write(name, []byte("mine\n"))
+		h.damaged = true
+	}
 	someGames := func() []byte {
 		from := h.IntN(1000) // Some are duplicates of those that are there.
 		return gamesText(from, from+1+h.IntN(30))
@@ -183,10 +201,10 @@ func (h *hazard) events() map[string]func() {
 			}
 		},
 		"delete outputs":      func() { h.some("out", remove) },
-		"edit outputs":        func() { h.some("out/king", func(name string) { h.write(name, []byte("mine\n")) }) },
+		"edit outputs":        func() { h.some("out/king", overwrite) },
 		"delete stored files": func() { h.some(".kingmaker", remove) },
 		"damage stored files": func() { h.some(".kingmaker", flip) },
-		"collect":             func() { h.run("gc", "--max-size=0") },
+		"collect":             func() { h.try("gc --max-size=0") },
 		"clean":               func() { h.run("clean", "merged", "fengen") },
 		"build a part":        func() { h.run("features") },
 		"overlap": func() {
@@ -195,9 +213,7 @@ func (h *hazard) events() map[string]func() {
 				delay := time.Duration(h.IntN(150)) * time.Millisecond
 				group.Go(func() {
 					time.Sleep(delay)
-					if said, err := h.command(strings.Fields(line)...).CombinedOutput(); err != nil {
-						h.Errorf("%s, beside other runs: %v\n%s", line, err, said)
-					}
+					h.try(line)
 				})
 			}
 			group.Wait()
