@@ -161,11 +161,12 @@ func (e emulated) compare(t *testing.T, native string, scripts ...string) {
 // Windows' users have spaces and accents in their paths.
 const here, there = "here", "là bas"
 
-var seconds = regexp.MustCompile(`searched in .*`)
+// measured matches the times and speeds that are printed, which differ from run to run.
+var measured = regexp.MustCompile(`engine time .*|  speed .*|; the candidate is [\d.]+ times \w+`)
 
 func both(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Exec(ts.Getenv("NATIVE"), append([]string{"-C", here}, args...)...))
-	printed := func() string { return seconds.ReplaceAllString(ts.ReadFile("stdout"), "") }
+	printed := func() string { return measured.ReplaceAllString(ts.ReadFile("stdout"), "") }
 	want := printed()
 	ts.Check(ts.Exec(ts.Getenv("EMULATOR"), append([]string{ts.Getenv("OTHER"), "-C", there}, args...)...))
 	if printed() != want {
