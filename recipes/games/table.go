@@ -162,8 +162,11 @@ func (r *tableReader) appendGame(dst []byte, cells [][]byte) ([]byte, error) {
 	if result != "" {
 		dst = appendTag(dst, "Result", []byte(result))
 	}
+	if len(moves) == 0 && result == "" {
+		return dst, cmp.Or(err, errors.New("the row has neither moves nor a result, and so is no game"))
+	}
 	if len(moves) == 0 {
-		moves = []byte(cmp.Or(result, "*"))
+		moves = []byte(result)
 	}
 	return append(dst, moves...), err
 }

@@ -37,6 +37,7 @@ func TestTablesOfGames(t *testing.T) {
 		"result,moves\n1-0,e4 {open\n0-1,d4\n":                                                        "2: unclosed comment|3 1 0-1",
 		"result,moves\n1,e4\n1-0,40\n1-0,e4,e5\n1-0,e\"4\n": "2: the result \"1\" is not white, black, draw, 1-0, 0-1 or 1/2-1/2|" +
 			"3: the column moves holds 40, and no moves|4: the row has 3 cells, and the header 2|5: bare \" in non-quoted-field",
+		"id,winner,moves\ng1,white,e4\nTotal,,\n":                          "2 1 1-0|3: the row has neither moves nor a result, and so is no game",
 		"Good moves, bad moves\n[White \"A\"]\n1. e4 {moves,result} 1-0\n": "2 1 1-0 A",
 	} {
 		if got := strings.Join(describe(t, table), "|"); got != want {
