@@ -192,7 +192,8 @@ func (s *Session) continueWith(position *chess.Position, limit Limit) {
 	if u, ok := s.protocol.(*uci); ok {
 		u.position, u.goCommand = u.position[:0], ""
 	}
-	s.game = game{start: *position, now: *position, chess960: chess960, limit: limit, told: told}
+	s.game = newGame(position, limit, chess960, false)
+	s.game.told = told
 }
 
 // SmallestHash returns the least value of the option Hash that holds a table, if the engine has that option.

@@ -34,14 +34,28 @@ type game struct {
 	chess960 bool
 	limit    Limit
 	told     bool // the running process knows of this game
+
+	// root is the position from which a UCI engine is sent the moves, and rootPly the number of moves before it.
+	// It is the start, unless shortHistory moves it on.
+	root         chess.Position
+	rootPly      int
+	shortHistory bool
+}
+
+func newGame(start *chess.Position, limit Limit, chess960, shortHistory bool) game {
+	return game{start: *start, now: *start, root: *start, limit: limit, chess960: chess960, shortHistory: shortHistory}
 }
 
 // goTo plays only the moves that are new since the last turn.
 func (g *game) goTo(moves []chess.Move) {
 	if !hasPrefix(moves, g.moves) {
-		g.now, g.moves = g.start, g.moves[:0]
+		g.now, g.moves, g.root, g.rootPly = g.start, g.moves[:0], g.start, 0
 	}
 	for _, move := range moves[len(g.moves):] {
+		// A root never has an en passant square, which is the part of a FEN that engines most often misread.
+		if g.shortHistory && g.now.EnPassant() == chess.NoSquare && (g.now.IsCapture(move) || g.now.At(move.From()).Kind() == chess.Pawn) {
+			g.root, g.rootPly = g.now, len(g.moves)
+		}
 		g.now.Play(move)
 		g.moves = append(g.moves, move)
 	}
@@ -104,7 +118,7 @@ func (s *Session) begin(start *chess.Position, limit Limit) {
 	if s.used && (s.settings.Restart != "" || s.home.keepsState || s.protocol.about().OneGame) {
 		s.stop(quitGrace)
 	}
-	s.game = game{start: *start, now: *start, moves: s.game.moves[:0], chess960: s.isChess960(start), limit: limit}
+	s.game = newGame(start, limit, s.isChess960(start), s.settings.ShortHistory)
 }
 
 func (s *Session) isChess960(position *chess.Position) bool {

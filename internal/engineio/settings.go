@@ -60,6 +60,10 @@ type Settings struct {
 	// ScoreSide is "white", "mover", or "" to go by the protocol and a trial.
 	ScoreSide string `json:"score_side,omitempty"`
 
+	// ShortHistory sends a UCI engine only the moves since the last capture or pawn move, which are all that can repeat.
+	// Many small engines take longer to read a whole game than to search it quickly.
+	ShortHistory bool `json:"short_history,omitempty"`
+
 	// Only a stage that dumps, or takes static scores, has these filled in.
 	Dump Dialogue `json:"dump,omitzero"`
 	Eval Dialogue `json:"eval,omitzero"`

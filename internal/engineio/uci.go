@@ -28,6 +28,7 @@ type uci struct {
 	// position is the command for the game so far, which grows by the moves after those that it lists.
 	position []byte
 	listed   []chess.Move
+	rootPly  int // as in game, when position was begun
 	// goCommand is that of the whole game, unless it has a clock.
 	goCommand string
 	message   []byte
@@ -105,12 +106,12 @@ func (u *uci) search(g *game, turn Turn) (reader, error) {
 		}
 		u.pipe.send("setoption name MultiPV value " + value)
 	}
-	if len(u.position) == 0 || !hasPrefix(turn.Moves, u.listed) {
-		u.position = g.start.AppendFEN(append(u.position[:0], u.positionCommand()...), fenStyle(g.chess960))
-		u.listed = u.listed[:0]
+	if len(u.position) == 0 || u.rootPly != g.rootPly || !hasPrefix(turn.Moves, u.listed) {
+		u.position = g.root.AppendFEN(append(u.position[:0], u.positionCommand()...), fenStyle(g.chess960))
+		u.listed, u.rootPly = append(u.listed[:0], turn.Moves[:g.rootPly]...), g.rootPly
 	}
 	for _, move := range turn.Moves[len(u.listed):] {
-		if len(u.listed) == 0 {
+		if len(u.listed) == u.rootPly {
 			u.position = append(u.position, " moves"...)
 		}
 		u.position = move.AppendUCI(append(u.position, ' '), g.chess960)

@@ -49,9 +49,10 @@ func shard(ctx context.Context, s *recipe.Shard, t task) (err error) {
 	return err
 }
 
-// WithHash returns the settings with that size of hash table, unless it is empty or they have their own.
-// Short searches need next to none, and clearing a large one can take longer than a game.
-func WithHash(settings engineio.Settings, size string) engineio.Settings {
+// ForQuickGames returns the settings with a short history, and with that size of hash table unless it is empty or they
+// have their own. Short searches need next to none, and clearing a large one can take longer than a game.
+func ForQuickGames(settings engineio.Settings, size string) engineio.Settings {
+	settings.ShortHistory = true
 	if size != "" && !settings.HasOption("Hash") {
 		options := map[string]string{"Hash": size}
 		maps.Copy(options, settings.Options)
@@ -79,7 +80,7 @@ func (t task) chooseLimit(ctx context.Context, s *recipe.Shard, c *improveresult
 		return err
 	}
 	c.Hash, _ = engineio.SmallestHash(about)
-	session := engineio.New(WithHash(t.Plain, c.Hash), s.Files(), s.Scratch)
+	session := engineio.New(ForQuickGames(t.Plain, c.Hash), s.Files(), s.Scratch)
 	defer func() { _ = session.Close() }()
 	c.Limit = t.Limit
 	var refusal error
@@ -144,7 +145,7 @@ func (t task) timeGames(ctx context.Context, s *recipe.Shard, c *improveresult.C
 		// storing is what Kingmaker itself takes to referee a game, store it and read its positions.
 		storing = 5 * time.Millisecond
 	)
-	session := engineio.New(WithHash(t.Plain, t.Hash), s.Files(), s.Scratch)
+	session := engineio.New(ForQuickGames(t.Plain, t.Hash), s.Files(), s.Scratch)
 	defer func() { _ = session.Close() }()
 	var openings, others time.Duration
 	games, plies := 0, 0

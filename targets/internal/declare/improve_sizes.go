@@ -78,7 +78,7 @@ func (s *improvement) size(d *plan.Declaration, n int) {
 		}
 		switch p := stage.Recipe.Params.(type) {
 		case selfplay.Params:
-			p.Games, p.Limit, p.Engine = round.Games, c.Limit, costs.WithHash(p.Engine, c.Hash)
+			p.Games, p.Limit, p.Engine = round.Games, c.Limit, costs.ForQuickGames(p.Engine, c.Hash)
 			s.adjudicate("selfplay", c, &p.Adjudication.WinScore, &p.Adjudication.DrawScore, nil)
 			stage.Recipe = selfplay.Recipe.With(d.Section(), p)
 		case tune.Params:
@@ -86,7 +86,7 @@ func (s *improvement) size(d *plan.Declaration, n int) {
 			stage.Recipe = tune.Recipe.With(d.Section(), p)
 		case gate.Params:
 			p.Pairs, p.Conditions.Limit = round.Pairs, s.Gate.Params.Conditions.Limit.Or(c.Limit)
-			p.Candidate, p.Baseline = costs.WithHash(p.Candidate, c.Hash), costs.WithHash(p.Baseline, c.Hash)
+			p.Candidate, p.Baseline = costs.ForQuickGames(p.Candidate, c.Hash), costs.ForQuickGames(p.Baseline, c.Hash)
 			s.adjudicate("gate", c, &p.Conditions.Adjudication.WinScore, &p.Conditions.Adjudication.DrawScore, &p.Conditions.MaxOpeningScore)
 			stage.Recipe = gate.Recipe.With(d.Section(), p)
 		}
