@@ -31,7 +31,7 @@ var unaware = map[string][]string{
 }
 
 // convertsGames is the one part of the graph that knows chess, since it reads the games of earlier releases.
-const convertsGames = "artifacts/internal/migrate/enginetime"
+const convertsGames = "artifacts/internal/migrate"
 
 func layerOf(folder string) (found string) {
 	for _, layer := range layers {
@@ -98,9 +98,9 @@ func TestTopFoldersStaySmall(t *testing.T) {
 	}
 }
 
-// graphParts lists the packages in artifacts/internal from the top. One that lies below migrate has its own place.
+// graphParts lists the packages in artifacts/internal from the top.
 var graphParts = strings.Fields(`
-	replay executor publish output migrate/programs migrate/enginetime migrate/earlier collect sharedcache migrate
+	replay executor publish output collect migrate sharedcache
 	answers input record observed workspace store filehash remote slurm`)
 
 func TestTheGraphsPartsImportOneWay(t *testing.T) {

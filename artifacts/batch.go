@@ -56,7 +56,7 @@ func (b *batch) executor() executor.Executor {
 	if b.EngineTime != nil && n.mustAsk() {
 		runner = executor.Filter{Next: runner, Try: b.refuseUnlessAgreed}
 	}
-	if !n.stage.Private && !n.stage.Force && s.cache.Usable() {
+	if !n.stage.Force && n.cache().Usable() {
 		runner = executor.Filter{Next: runner, Try: b.fetch, Width: sharedcache.Transfers}
 	}
 	return runner
@@ -168,7 +168,7 @@ func (b *batch) find(t *executor.Task) (found bool, err error) {
 	walk := b.job.node.walk
 	var stored *record.Shard
 	t.Key, stored = b.lookUp(t.Task, b.keyOf(t.Task), walk.storedShard)
-	if stored == nil && b.EngineTime != nil && b.job.earlier.ConvertUnfinished(t.Task, b.Uses) {
+	if stored == nil && b.EngineTime != nil && b.job.migration.ConvertTask(t.Task, b.Uses) {
 		t.Key, stored = b.lookUp(t.Task, b.keyOf(t.Task), walk.storedShard)
 	}
 	if t.Reuse != (digest.Digest{}) {

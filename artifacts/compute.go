@@ -45,7 +45,6 @@ func (n *node) runJob(ctx context.Context, draft *manifest.Manifest) error {
 		if err := n.session.Store.PutRecord(name, result); err != nil {
 			return j.keepWorkDir(err)
 		}
-		n.earlierProgram().Watched(draft)
 		n.session.Store.Remove(store.Name(store.Checkpoints, draft.Key))
 		if n.stage.Force {
 			sharedcache.MarkCorrupt(n.session.Store, name)
@@ -68,5 +67,5 @@ func (n *node) publish(ctx context.Context, state State, m *manifest.Manifest, t
 		return err
 	}
 	n.settle(state, m)
-	return nil
+	return n.migrations().Published(m, n.stage.Outputs)
 }

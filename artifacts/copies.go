@@ -61,28 +61,6 @@ func (j *job) forgetCopiedShards(result *record.Stage) {
 	result.Shards = slices.DeleteFunc(result.Shards, func(key digest.Digest) bool { return dropped[key] })
 }
 
-// restorable returns the stored result under the draft's key if all of its outputs can be put in place, or nil.
-func (n *node) restorable(ctx context.Context, draft *manifest.Manifest) *record.Stage {
-	result := n.walk.stored(draft.Key)
-	if result == nil {
-		result = n.earlierProgram().RekeySecrets(ctx, draft)
-	}
-	if n.earlierProgram().Outgrown(result) {
-		return nil
-	}
-	if result == nil || !result.Uncopied || n.holdsAll(ctx, record.WithResults(draft, result.Manifest)) {
-		return result
-	}
-	if result.FromShards && !slices.ContainsFunc(result.Shards, func(key digest.Digest) bool { return n.walk.storedShard(key) == nil }) {
-		return result
-	}
-	return nil
-}
-
-func (n *node) holdsAll(ctx context.Context, m *manifest.Manifest) bool {
-	return !slices.ContainsFunc(m.Outputs, func(out manifest.Output) bool { return out.Path != "" && !n.session.Holds(ctx, out) })
-}
-
 // remake restores outputs of which the store has no copy, by running the recipe, on the result's own shards if those hold them.
 func (n *node) remake(ctx context.Context, m *manifest.Manifest) error {
 	j := n.newJob(m)

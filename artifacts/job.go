@@ -15,7 +15,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
 	"github.com/kingmaker/kingmaker/artifacts/internal/executor"
-	"github.com/kingmaker/kingmaker/artifacts/internal/migrate/enginetime"
+	"github.com/kingmaker/kingmaker/artifacts/internal/migrate"
 	"github.com/kingmaker/kingmaker/artifacts/internal/output"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
@@ -39,8 +39,8 @@ type job struct {
 	share    executor.Share
 	outputs  *output.Set
 	packer   record.Packer
-	// earlier, if not nil, finds the engine time that earlier releases stored for the stage.
-	earlier *enginetime.Stage
+	// migration is nil unless stored engine time may serve the job.
+	migration *migrate.Job
 	// replay, if not nil, lists the shards that stand for the tasks, whatever those are.
 	replay []digest.Digest
 
@@ -77,7 +77,7 @@ func (j *job) run(ctx context.Context) (*record.Stage, error) {
 	if err := j.share.Hold(ctx, 1); err != nil {
 		return nil, err
 	}
-	err := j.convertEngineTime(ctx)
+	err := j.migrate(ctx)
 	if err == nil {
 		err = executor.Guarded(func() error { return j.node.stage.Recipe.Run(ctx, j) })
 	}

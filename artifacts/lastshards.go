@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/artifacts/internal/migrate/enginetime"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -25,7 +24,7 @@ func (j *job) LastShards() (shards []recipe.StoredShard, _ error) {
 			if shard == nil {
 				continue
 			}
-			shard, err := enginetime.KeptGames(j.session.Store, result, shard)
+			shard, err := j.node.migrations().Shard(result, shard)
 			if err != nil {
 				return nil, err
 			}

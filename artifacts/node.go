@@ -159,10 +159,7 @@ func (n *node) report(ctx context.Context, draft, current *manifest.Manifest) {
 	}
 	n.result = nil
 	if len(n.outcome.WaitsFor) == 0 && !n.stage.Volatile {
-		n.result = n.restorable(ctx, draft)
-		if n.result == nil {
-			n.result = n.findByOtherReads(ctx, draft)
-		}
+		n.result = n.findResult(ctx, draft)
 	}
 	if n.result != nil {
 		n.settle(Stale, record.WithResults(draft, n.result.Manifest))
@@ -182,19 +179,7 @@ func (n *node) renew(ctx context.Context, draft, current *manifest.Manifest) err
 	}
 	n.result = nil
 	if !n.stage.Volatile && !n.forced() {
-		n.result = n.restorable(ctx, draft)
-		if n.result == nil {
-			n.result = n.fetchStage(ctx, draft)
-		}
-		if n.result == nil {
-			n.result = n.findByOtherReads(ctx, draft)
-		}
-		if n.result == nil {
-			n.result = n.earlierProgram().AdoptUnwatched(ctx, draft)
-			if n.result != nil {
-				n.outcome.Reason = "adopted from an earlier release"
-			}
-		}
+		n.result = n.findResult(ctx, draft)
 	}
 	if n.result != nil {
 		if err := n.restore(ctx, draft); !errors.Is(err, store.ErrDamaged) {
@@ -382,7 +367,7 @@ func explain(previous, draft *manifest.Manifest, changes []manifest.Change, flaw
 
 func (n *node) restore(ctx context.Context, draft *manifest.Manifest) error {
 	m := record.WithResults(draft, n.result.Manifest)
-	if n.result.Uncopied && !n.holdsAll(ctx, m) {
+	if n.result.Uncopied && !n.session.HoldsAll(ctx, m) {
 		return n.remake(ctx, m)
 	}
 	temps := map[string]string{}

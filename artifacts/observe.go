@@ -9,6 +9,7 @@ package artifacts
 import (
 	"cmp"
 	"context"
+	"iter"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -143,46 +144,29 @@ func listsTopic(m *manifest.Manifest) digest.Digest {
 	return digest.OfString("observed lists 1 " + m.Unobserved().Key.String())
 }
 
-// findByOtherReads looks for the result of a run that read other files than the last one did. If it finds one, it changes the draft to match.
-func (n *node) findByOtherReads(ctx context.Context, draft *manifest.Manifest) *record.Stage {
-	if !n.runsPrograms() {
-		return nil
-	}
-	ids, tried := []digest.Digest{listsTopic(draft)}, map[digest.Digest]bool{draft.Key: true}
-	if then := n.earlierProgram().WithEarlierSecrets(draft.Unobserved()); then != nil {
-		ids = append(ids, listsTopic(then))
-	}
-	try := func() *record.Stage {
-		var lists []manifest.Observed
-		for _, id := range ids {
-			lists = append(lists, answers.Recall[manifest.Observed](n.session.Store, id)...)
+// candidates yields the draft, and then the same with each other list of files that a run with the declared parts of like has read.
+func (n *node) candidates(ctx context.Context, draft, like *manifest.Manifest) iter.Seq[*manifest.Manifest] {
+	return func(yield func(*manifest.Manifest) bool) {
+		if !yield(draft) || !n.runsPrograms() {
+			return
 		}
-		for _, list := range append(lists, manifest.Observed{}) {
-			trial := *draft
-			trial.Observed = n.recheck(ctx, &list)
-			trial.Key = trial.ComputeKey()
-			if tried[trial.Key] {
-				continue
+		id, tried := listsTopic(like), map[digest.Digest]bool{draft.Key: true}
+		yieldStored := func() bool {
+			for _, list := range append(answers.Recall[manifest.Observed](n.session.Store, id), manifest.Observed{}) {
+				candidate := *draft
+				candidate.Observed = n.recheck(ctx, &list)
+				candidate.Key = candidate.ComputeKey()
+				if !tried[candidate.Key] && !yield(&candidate) {
+					return false
+				}
+				tried[candidate.Key] = true
 			}
-			tried[trial.Key] = true
-			result := n.restorable(ctx, &trial)
-			if result == nil {
-				result = n.fetchStage(ctx, &trial)
-			}
-			if result != nil {
-				*draft, n.outcome.Key = trial, trial.Key
-				return result
-			}
+			return true
 		}
-		return nil
-	}
-	result := try()
-	for _, id := range ids {
-		if result == nil && n.mayFetch() && n.session.cache.FetchTopic(n.stage.Name, record.TopicFolder(id)) {
-			result = try()
+		if yieldStored() && n.mayFetch() && n.session.cache.FetchTopic(n.stage.Name, record.TopicFolder(id)) {
+			yieldStored()
 		}
 	}
-	return result
 }
 
 // Saw implements recipe.Job.

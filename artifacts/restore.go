@@ -44,7 +44,7 @@ func (w *Workspace) Restore(ctx context.Context, wanted *manifest.Manifest) (Out
 	m := *n.result.Manifest
 	m.Stage, m.Declared, m.Target, m.Flags, m.Config = wanted.Stage, wanted.Declared, wanted.Target, wanted.Flags, wanted.Config
 	same := slices.EqualFunc(m.Outputs, wanted.Outputs, func(a, b manifest.Output) bool { return a.Content() == b.Content() })
-	if !same || n.result.Uncopied && !n.holdsAll(ctx, record.WithResults(&m, &m)) {
+	if !same || n.result.Uncopied && !n.session.HoldsAll(ctx, record.WithResults(&m, &m)) {
 		return Outcome{}, ErrNotStored
 	}
 	err = n.restore(ctx, &m)

@@ -6,15 +6,24 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/migrate"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/sharedcache"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
+// cache returns the shared cache if the stage may use it, or nil.
+func (n *node) cache() *sharedcache.Cache {
+	if n.stage.Private {
+		return nil
+	}
+	return n.session.cache
+}
+
 // mayFetch reports whether what is known of the stage may come from the shared cache.
 func (n *node) mayFetch() bool {
-	return !n.lookOnly() && !n.stage.Private && (n.stage.Engine == nil || n.session.workspace.Cache.Engines) && n.session.cache.Usable()
+	return !n.lookOnly() && (n.stage.Engine == nil || n.session.workspace.Cache.Engines) && n.cache().Usable()
 }
 
 // fetchStage returns the shared cache's result for a draft, with all that it needs now in the store, or nil.
@@ -23,7 +32,7 @@ func (n *node) fetchStage(ctx context.Context, draft *manifest.Manifest) *record
 		return nil
 	}
 	result := n.session.cache.FetchStage(ctx, n.stage.Name, draft)
-	if result == nil || n.earlierProgram().Outgrown(result) {
+	if result == nil || n.migrations().Superseded(result) {
 		return nil
 	}
 	n.outcome.Reason += "; from the shared cache"
@@ -57,7 +66,7 @@ func (w *Workspace) Push(ctx context.Context, g *Graph, verify bool) (Pushed, er
 			keys = append(keys, o.Manifest.Key)
 		}
 	}
-	pushed, err := sharedcache.New(ctx, s.Dir, w.Cache, s.observer).Push(ctx, keys, w.Secret, verify)
+	pushed, err := sharedcache.New(ctx, s.Dir, w.Cache, s.observer).Push(ctx, keys, migrate.Secrets(w.Secret), verify)
 	pushed.Skipped = slices.Sorted(slices.Values(append(pushed.Skipped, unbuilt...)))
 	return pushed, err
 }

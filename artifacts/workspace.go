@@ -11,7 +11,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/executor"
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
-	"github.com/kingmaker/kingmaker/artifacts/internal/migrate/earlier"
+	"github.com/kingmaker/kingmaker/artifacts/internal/migrate"
 	"github.com/kingmaker/kingmaker/artifacts/internal/remote"
 	"github.com/kingmaker/kingmaker/artifacts/internal/sharedcache"
 	"github.com/kingmaker/kingmaker/artifacts/internal/slurm"
@@ -81,7 +81,7 @@ type session struct {
 	slurm *executor.Slurm
 	cache *sharedcache.Cache
 
-	survey earlier.Survey
+	survey migrate.Survey
 }
 
 func (w *Workspace) newSession(readOnly bool) *session {

@@ -42,7 +42,7 @@ type Manifest struct {
 	Params  map[string]Value `json:"params"`
 	Code    Code             `json:"code"`
 	Engine  *Engine          `json:"engine,omitempty"`
-	// Observed is nil if the stage ran no program of the user's, or did so before Kingmaker watched them.
+	// Observed is nil if the stage ran no program of the user's.
 	Observed *Observed `json:"observed,omitempty"`
 
 	Findings
@@ -74,12 +74,12 @@ type Findings struct {
 	PlayedBy []Credit `json:"played_by,omitempty"`
 }
 
-// An Adoption says which earlier release's result a stage took over.
+// An Adoption says whose result a stage took over from under another key.
 type Adoption struct {
 	// Kingmaker and Code are the version and the code digest that computed them.
 	Kingmaker string `json:"kingmaker"`
 	Code      Digest `json:"code"`
-	// Shards and Sampled are 0, except in older manifests that counted adopted games and searches.
+	// Shards and Sampled count the shards that were taken, and those done again as a check. Both are 0 for a whole result.
 	Shards  int `json:"shards"`
 	Sampled int `json:"sampled"`
 }

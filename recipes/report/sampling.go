@@ -88,18 +88,23 @@ func (s *stage) matching(table string) (p study.Pairing) {
 	return p
 }
 
-// matchingColumns asks the stage that matched, or else the model, which checked a user's pairs.
-func matchingColumns(matched, model *stage) []string {
-	s, table := model, "matching"
+// matchedColumns lists those that a model's pairs are alike in. The rules are the model's if it
+// checked a user's pairs or matched again, and else those of the stage that matched, which may be nil.
+func matchedColumns(model, matched *stage) []string {
+	columns := slices.Concat(model.matchingColumns("matching"), model.matchingColumns("pairing"))
 	if matched != nil {
-		s, table = matched, matched.Manifest.Section
+		columns = append(columns, matched.matchingColumns(matched.Manifest.Section)...)
 	}
+	return columns
+}
+
+func (s *stage) matchingColumns(table string) []string {
 	m := s.matching(table).Matching
 	return slices.Concat(m.ExactCols, m.RadiusColumns())
 }
 
 func balanceOf(w *workspace, matched *stage) *balanceView {
-	rules, columns := matched.matching(matched.Manifest.Section), matchingColumns(matched, nil)
+	rules, columns := matched.matching(matched.Manifest.Section), matched.matchingColumns(matched.Manifest.Section)
 	for _, name := range []string{study.Ply, study.Color} {
 		if !slices.Contains(columns, name) {
 			columns = append(columns, name)

@@ -49,7 +49,7 @@ func addStudies(p *page, w *workspace) {
 		}
 		v := &studyView{Title: titled("King safety", s), last: s}
 		if model := new(kingmodel.Model); s.kind() == "model" && w.load(s, kingmodel.Version, model) {
-			v.addModel(model, s, matchingColumns(w.source(s), s))
+			v.addModel(model, s, matchedColumns(s, w.source(s)))
 			p.Tiles = append(p.Tiles,
 				tile{Value: count((model.Rows.Train + model.Rows.Test) / 2), Label: titled("matched pairs", s), Link: "study"}.of(s),
 				tile{Value: fmt.Sprintf("%.3f", model.TestAUC), Label: titled("test AUC", s), Link: "study"}.of(s))
@@ -61,11 +61,11 @@ func addStudies(p *page, w *workspace) {
 
 func (v *studyView) addModel(model *kingmodel.Model, s *stage, matched []string) {
 	v.Model = model
-	v.Previous, _ = kingmodel.Parse(s.Previous) // With none, or one in an older format, there is nothing to compare.
+	v.Previous, _ = kingmodel.Parse(s.Previous) // Without a readable one, there is nothing to compare.
 	extent := []float64{0}
 	for _, f := range kingmodel.Ranked(model.Features) {
 		t := term{Feature: f, Compared: v.Previous != nil, Whisker: whisker{Value: f.Coefficient, Class: "tier-" + string(f.Tier)}}
-		t.Matched = f.Matched || slices.Contains(matched, f.Name) // An older model.json does not say.
+		t.Matched = slices.Contains(matched, f.Name)
 		t.Whisker.Low, t.Whisker.High = f.Interval()
 		extent = append(extent, t.Whisker.Low, t.Whisker.High)
 		if was, ok := coefficientIn(v.Previous, f.Name); ok {

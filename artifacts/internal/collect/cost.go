@@ -20,7 +20,7 @@ const (
 )
 
 func costOf(m *manifest.Manifest) Cost {
-	m = migrate.WithCosts(m)
+	m = migrate.Manifest(m)
 	switch {
 	case m.Training:
 		return Training

@@ -19,7 +19,7 @@ import (
 
 // A Stage says how to put a stage's outputs together from stored objects.
 type Stage struct {
-	// Version is below StageVersion if an earlier release wrote the record.
+	// Version is StageVersion, unless the record has yet to be migrated.
 	Version  int                `json:"version,omitempty"`
 	Manifest *manifest.Manifest `json:"manifest"`
 	Pieces   map[string][]Piece `json:"pieces"`

@@ -28,6 +28,11 @@ func (n *notices) Notice(_, text string) {
 	n.text += text
 }
 
+type noSecrets struct{}
+
+func (noSecrets) Refusal(*record.Stage) string            { return "" }
+func (noSecrets) Clean(*record.Stage, *record.Shard) bool { return false }
+
 func TestAPushedResultIsFetchedUnlessItIsDamaged(t *testing.T) {
 	mine, shared, data := workspacetest.New(t), workspacetest.New(t), []byte("1-0\n")
 	sum := digest.Of(data)
@@ -47,7 +52,7 @@ func TestAPushedResultIsFetchedUnlessItIsDamaged(t *testing.T) {
 		return link(yours).FetchStage(t.Context(), "games", m) != nil && yours.Store.HasObject(sum)
 	}
 	push := func() Pushed {
-		pushed, err := link(mine).Push(t.Context(), []digest.Digest{m.Key}, nil, true)
+		pushed, err := link(mine).Push(t.Context(), []digest.Digest{m.Key}, noSecrets{}, true)
 		mine.Check(err)
 		return pushed
 	}

@@ -14,7 +14,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/kingmaker/kingmaker/artifacts/internal/migrate"
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/remote"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
@@ -35,14 +34,21 @@ type Pushed struct {
 	Skipped []string `json:"skipped,omitempty"`
 }
 
+// A Screen keeps secrets out of the cache.
+type Screen interface {
+	// Refusal says why a result must not be shared, or is "".
+	Refusal(*record.Stage) string
+	// Clean hides any secrets in one of a result's shards, and reports whether it may have changed it.
+	Clean(*record.Stage, *record.Shard) bool
+}
+
 // pushLabel stands where the Observer expects a stage.
 const pushLabel = "push"
 
 // A push is one run of Push.
 type push struct {
 	*Cache
-	// secret holds every name that the configuration calls secret.
-	secret []string
+	screen Screen
 	verify bool
 	// held has the size of each file in the cache.
 	held map[string]int64
@@ -70,8 +76,8 @@ type upload struct {
 
 // Push uploads what the cache lacks of the results under the keys. With verify it also
 // downloads what the cache has of them, and replaces what is damaged.
-func (c *Cache) Push(ctx context.Context, keys []digest.Digest, secret []string, verify bool) (Pushed, error) {
-	p := &push{Cache: c, secret: secret, verify: verify, damaged: map[string]bool{}, overwrite: map[string]bool{}}
+func (c *Cache) Push(ctx context.Context, keys []digest.Digest, screen Screen, verify bool) (Pushed, error) {
+	p := &push{Cache: c, screen: screen, verify: verify, damaged: map[string]bool{}, overwrite: map[string]bool{}}
 	if err := p.send(ctx, keys); err != nil {
 		return p.report, fmt.Errorf("pushing to %s: %w", c.settings.Remote, err)
 	}
@@ -127,8 +133,7 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 			if shard := record.WholeShard(p.dir.Store, key); shard != nil {
 				p.overwrite[store.Name(store.Shards, key)] = p.overwrite[store.Name(store.Shards, key)] || replace
 				u := upload{name: store.Name(store.Shards, key), objects: shard.Objects()}
-				if migrate.MayHoldSecrets(result) {
-					shard.Work.Args = migrate.WithoutSecrets(shard.Work.Args, p.secret)
+				if p.screen.Clean(result, shard) {
 					// The cache may have been sent the record as it was.
 					u.clean, p.overwrite[u.name] = shard, p.overwrite[u.name] || secret.HasToken(string(shard.Work.Args))
 				}
@@ -166,8 +171,8 @@ func (p *push) unfit(result *record.Stage) string {
 	if result.Private {
 		return "it suits only this machine"
 	}
-	if migrate.MayHoldSecrets(result) && migrate.ShowsSecrets(result.Manifest, p.secret) {
-		return "an earlier release recorded the values of secrets or variables with it; build it again, which repeats no game or training"
+	if why := p.screen.Refusal(result); why != "" {
+		return why
 	}
 	if outside := workspace.StrayPath(result.Manifest); outside != "" {
 		return outside + " is outside the workspace"

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
@@ -65,6 +66,11 @@ type Dir struct {
 func (d *Dir) Holds(ctx context.Context, out manifest.Output) bool {
 	entry, err := d.Hashes.Hash(ctx, d.OutputPath(out.Path))
 	return err == nil && entry.Digest == out.Digest
+}
+
+// HoldsAll reports whether it holds each of a manifest's outputs that has a path.
+func (d *Dir) HoldsAll(ctx context.Context, m *manifest.Manifest) bool {
+	return !slices.ContainsFunc(m.Outputs, func(out manifest.Output) bool { return out.Path != "" && !d.Holds(ctx, out) })
 }
 
 // Within reports whether a path is dir or lies below it.

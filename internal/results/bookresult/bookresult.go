@@ -60,7 +60,7 @@ type Summary struct {
 	Positions int `json:"positions"`
 	Analysed  int `json:"analysed"`
 	Passed    int `json:"passed"`
-	// InBook counts all the book's openings, searched or not. It is 0 in an older summary.
+	// InBook counts all the book's openings, searched or not.
 	InBook int       `json:"in_book"`
 	Failed []Failure `json:"failed"`
 	// Histogram counts the openings by their largest absolute score, mates apart. It has no empty bins.

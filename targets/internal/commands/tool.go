@@ -65,16 +65,10 @@ func runTool(ctx context.Context, c *call.Call) error {
 		// A stage removes its earlier files from its folder, and one folder may hold the parts of several inputs.
 		stage += ":" + path.Base(plan.CleanPath(c.Args[1]))
 	}
-	var outputs []artifacts.Output
-	err = c.BuildStage(ctx, stage, func(d *plan.Declaration) error {
+	return c.BuildStage(ctx, stage, func(d *plan.Declaration) error {
 		t.declare(toolUse{d: d, tool: t, args: c.Args[1:], requireTags: c.On(requireTagsFlag), jobsGiven: c.Flags["jobs"] != nil})
-		outputs = d.Stage.Outputs
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	return removeInnerManifest(c.Workspace, stage, outputs[0])
 }
 
 func chooseTool(c *call.Call) (tool, error) {

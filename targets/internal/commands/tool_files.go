@@ -15,7 +15,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
-	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
 // Every tool's first argument is what it reads. Its second, if that is a path, is what it writes.
@@ -119,15 +118,6 @@ func (u toolUse) outputFolder(output, folder string) {
 	} else {
 		out.Manifest = usual
 	}
-}
-
-// removeInnerManifest removes the manifest that an earlier release wrote within a stage's folder.
-func removeInnerManifest(w *artifacts.Workspace, stage string, out artifacts.Output) error {
-	inner := plan.ManifestInside(out.Path, stage)
-	if m, err := manifest.Read(w.Abs(inner)); err == nil && m.Stage == stage && inner != out.Manifest {
-		return os.Remove(w.Abs(inner))
-	}
-	return nil
 }
 
 // partPrefix returns what precedes the number in the names of a file's parts. A compressed file's suffix follows it.

@@ -19,7 +19,7 @@ func OfManifests(ctx context.Context, now *plan.Plan, chain []*manifest.Manifest
 	if r, err := Find(now.Workspace.Root, ID(result)); err == nil {
 		return r, nil
 	}
-	// An earlier release's manifest does not say how it was asked for, so the present settings have to do.
+	// A manifest need not say how it was asked for. Then the present settings have to do.
 	p, err := now.Blank(), error(nil)
 	if result.Target != "" {
 		p, err = now.Replay(now.Workspace, result.Config, result.Flags, nil)

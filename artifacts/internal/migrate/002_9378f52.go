@@ -1,16 +1,19 @@
 package migrate
 
-// This file knows how commit 9378f52 and earlier recorded secrets: as a quick digest in manifests,
-// and in clear in shards' arguments. The values of variables were in clear unless they looked like secrets.
+// This file is the migration from commit 9378f52. That release recorded secrets as a quick digest in manifests, and in
+// clear in shards' arguments. The values of variables were in clear unless they looked like secrets. For its engine time, see 002_9378f52_shards.go.
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
+	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
@@ -18,10 +21,53 @@ import (
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
-// lastWithClearSecrets is the version of the stage records of those releases.
-const lastWithClearSecrets = 2
+type version2 struct{}
 
-// afterHost matches the port and path of an address, which those releases took for a password.
+// completeManifest marks trainings.
+func (version2) completeManifest(m *manifest.Manifest) {
+	recipe := path.Base(m.Code.Package)
+	if recipe == "net" || recipe == "netcommand" || recipe == "command" && m.Seconds >= manifest.LongRunSeconds {
+		m.Training = true
+	}
+}
+
+// findResult moves a result whose key held secrets in their earlier form.
+func (version2) findResult(ctx context.Context, s *Stage, draft *manifest.Manifest) *record.Stage {
+	for candidate := range s.Candidates(ctx, draft, withQuickSecrets(draft.Unobserved(), s.Secret)) {
+		if result := s.rekey(ctx, candidate); result != nil && !s.Superseded(result) {
+			*draft = *candidate
+			return result
+		}
+	}
+	return nil
+}
+
+// rekey returns the result under the draft's earlier key, moved to its present one. It may be in the store, in the shared cache, or only in place.
+func (s *Stage) rekey(ctx context.Context, draft *manifest.Manifest) *record.Stage {
+	then := withQuickSecrets(draft, s.Secret)
+	if then.Key == draft.Key {
+		return nil
+	}
+	old := s.Find(ctx, then)
+	if old == nil && s.Previous != nil && s.Previous.Key == then.Key && s.HoldsAll(ctx, record.WithResults(draft, s.Previous)) {
+		old = &record.Stage{Manifest: s.Previous, Uncopied: true}
+	}
+	if old == nil {
+		return nil
+	}
+	result := *old
+	result.Version, result.Manifest = record.StageVersion, record.WithResults(draft, Manifest(old.Manifest))
+	if observed := result.Manifest.Observed; observed != nil && draft.Observed != nil {
+		result.Manifest.Observed = new(*observed)
+		result.Manifest.Observed.Variables = draft.Observed.Variables
+	}
+	if !s.LookOnly && s.Store.PutRecord(store.Name(store.Stages, draft.Key), result) == nil {
+		s.Store.Remove(store.Name(store.Stages, then.Key))
+	}
+	return &result
+}
+
+// afterHost matches the port and path of an address, which this release took for a password.
 var afterHost = regexp.MustCompile(`(://[^/\s:@]+:)(\d+(?:[/?#"']\S*)?)(\s|$)`)
 
 func quickToken(value string) string { return "hidden:" + digest.OfString(value).String() }
@@ -34,8 +80,8 @@ func withQuickTokens(text string) string {
 	return secret.Replace(text, quickToken)
 }
 
-// WithEarlierSecrets returns a draft as those releases would have had it, with its key. names are those that the user calls secret.
-func WithEarlierSecrets(draft *manifest.Manifest, names []string) *manifest.Manifest {
+// withQuickSecrets returns a draft as this release would have had it, with its key. names are those that the user calls secret.
+func withQuickSecrets(draft *manifest.Manifest, names []string) *manifest.Manifest {
 	then := *draft
 	then.Params = maps.Clone(draft.Params)
 	for name, value := range draft.Params {
@@ -66,12 +112,29 @@ func mapStrings(text string, change func(string) string) string {
 	})
 }
 
-// MayHoldSecrets reports whether a result is one of those releases', whose shards must pass through WithoutSecrets before they leave the machine.
-func MayHoldSecrets(result *record.Stage) bool { return result.Version <= lastWithClearSecrets }
+// Secrets is a sharedcache.Screen for the results of this release and the one before. It holds the names that the user calls secret.
+type Secrets []string
 
-// ShowsSecrets reports whether the manifest of such a result holds a value that would now be hidden.
+// Refusal implements sharedcache.Screen.
+func (names Secrets) Refusal(result *record.Stage) string {
+	if result.Version < record.StageVersion && showsSecrets(result.Manifest, names) {
+		return "an earlier release recorded the values of secrets or variables with it; build it again, which repeats no game or training"
+	}
+	return ""
+}
+
+// Clean implements sharedcache.Screen.
+func (names Secrets) Clean(result *record.Stage, shard *record.Shard) bool {
+	if result.Version == record.StageVersion {
+		return false
+	}
+	shard.Work.Args = withoutSecrets(shard.Work.Args, names)
+	return true
+}
+
+// showsSecrets reports whether a manifest holds a value that would now be hidden.
 // That cannot be cleaned, since the key follows from it. An engine's env may be the configuration's or the environment's.
-func ShowsSecrets(m *manifest.Manifest, names []string) bool {
+func showsSecrets(m *manifest.Manifest, names []string) bool {
 	inClear := func(name, value string) bool {
 		return !strings.HasPrefix(value, "hidden:") && runner.Recorded(name, value, names...) != value
 	}
@@ -101,14 +164,14 @@ func ShowsSecrets(m *manifest.Manifest, names []string) bool {
 	return false
 }
 
-// WithoutSecrets returns a shard's arguments with tokens for the secrets of each engine in them, and for all of its variables.
-func WithoutSecrets(args json.RawMessage, names []string) json.RawMessage {
+// withoutSecrets returns a shard's arguments with tokens for the secrets of each engine in them, and for all of its variables.
+func withoutSecrets(args json.RawMessage, names []string) json.RawMessage {
 	var list []json.RawMessage
 	var fields map[string]json.RawMessage
 	switch {
 	case json.Unmarshal(args, &list) == nil && list != nil:
 		for i := range list {
-			list[i] = WithoutSecrets(list[i], names)
+			list[i] = withoutSecrets(list[i], names)
 		}
 		return encode(list)
 	case json.Unmarshal(args, &fields) != nil || fields == nil:
@@ -128,13 +191,8 @@ func WithoutSecrets(args json.RawMessage, names []string) json.RawMessage {
 			}
 			fields[name] = encode(values)
 		default:
-			fields[name] = WithoutSecrets(value, names)
+			fields[name] = withoutSecrets(value, names)
 		}
 	}
 	return encode(fields)
-}
-
-func encode[T any](value T) json.RawMessage {
-	text, _ := json.Marshal(value) // It has just been decoded.
-	return text
 }

@@ -1,44 +1,30 @@
-package enginetime
+package migrate
 
 import (
-	"fmt"
 	"testing"
 
-	"github.com/kingmaker/kingmaker/internal/engineio/transcript"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
-func TestGamesInPGNBecomeATranscript(t *testing.T) {
-	const text = `[Event "Gate"]
-
-1. f3 {book} e5 {+0.29/7 0.012s} 2. g4 {-M2/7 1.500s} Qh4#
-{+M1/6 0.000s, Black mates} 0-1
-
-[Event "Gate"]
-[FEN "8/8/8/3k4/8/8/8/R3K3 w - - 0 1"]
-
-{White wins by adjudication: SyzygyTB} 1-0
-
-`
-	data, ok := transcriptOfPGN([]byte(text), true)
-	games, err := transcript.Read(data)
-	if !ok || err != nil {
-		t.Fatal(ok, err)
-	}
-	var got string
-	for _, g := range games {
-		got += fmt.Sprintf("%s %s %v", g.End, g.Result, g.Moves)
-		for _, search := range g.Searches {
-			got += fmt.Sprintf(" %s/%d/%s", search.Score, search.Depth, search.Elapsed)
+func TestTheCostsOfEarlierBuildsAreInferred(t *testing.T) {
+	engine := []manifest.Input{{Role: "engine"}}
+	for name, c := range map[string]struct {
+		recipe               string
+		old                  manifest.Manifest
+		engineTime, training bool
+	}{
+		"games played":     {"selfplay", manifest.Manifest{Seconds: 5}, true, false},
+		"rescoring":        {"positions", manifest.Manifest{Inputs: engine}, true, false},
+		"plain positions":  {"positions", manifest.Manifest{Seconds: 5000}, false, false},
+		"a net":            {"net", manifest.Manifest{}, false, true},
+		"a quick command":  {"command", manifest.Manifest{Seconds: 1}, false, false},
+		"a longer command": {"command", manifest.Manifest{Seconds: 3600}, false, true},
+	} {
+		c.old.Code.Package = "recipes/" + c.recipe
+		if m := Manifest(&c.old); (m.EngineSeconds > 0) != c.engineTime || m.Training != c.training {
+			t.Errorf("%s has %v s of engine time, and is a training: %v", name, m.EngineSeconds, m.Training)
 		}
-		got += ";"
-	}
-	if want := "checkmates 0-1 [f2f3 e7e5 g2g4 d8h4] cp 29/7/12ms mate -1/7/1.5s mate 1/6/0s;tablebase_wins 1-0 [];"; got != want {
-		t.Errorf("got  %s\nwant %s", got, want)
-	}
-	if _, ok := transcriptOfPGN([]byte("[Event \"?\"]\n\n1. e5 {White mates} 1-0\n\n"), false); ok {
-		t.Error("an illegal move is converted")
 	}
 }
 
