@@ -70,7 +70,7 @@ func (p Params) findCcache(sources []recipe.File) string {
 		!slices.ContainsFunc(sources, func(file recipe.File) bool { return cSource.MatchString(file.Name()) }) {
 		return ""
 	}
-	for _, setting := range slices.Concat(runner.Assignments(p.Env), p.Build, p.Flags) {
+	for _, setting := range p.settings() {
 		if strings.HasPrefix(setting, "CCACHE_") || strings.HasPrefix(setting, "PATH=") {
 			return ""
 		}
@@ -108,11 +108,11 @@ func (p Params) openObjects(ctx context.Context, f folder, program string) (*obj
 	if p.Clean || json.Unmarshal(f.ledger, &c.ledger) != nil ||
 		slices.ContainsFunc(c.ledger.Outside, func(e ledgerEntry) bool { return c.entry(ctx, e.Path, e.By) != e }) {
 		c.ledger = ledger{}
-		if removeTree(c.dir) != nil {
+		if fspath.RemoveAll(c.dir) != nil {
 			return nil, fmt.Errorf("%s cannot be emptied; remove it", c.dir)
 		}
 	}
-	if err := errors.Join(removeTree(c.links()), os.MkdirAll(c.links(), 0o700)); err != nil {
+	if err := errors.Join(fspath.RemoveAll(c.links()), os.MkdirAll(c.links(), 0o700)); err != nil {
 		return nil, err
 	}
 	for _, name := range toolchain.PlainCompilers(slices.Collect(maps.Keys(p.Tools))) {

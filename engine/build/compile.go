@@ -20,6 +20,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
+	"github.com/kingmaker/kingmaker/internal/sys/shell"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
@@ -28,6 +29,11 @@ func (p Params) program() string {
 		return ""
 	}
 	return fspath.ProgramName(p.Build[0])
+}
+
+// settings lists the build's variables and words, of which later ones win.
+func (p Params) settings() []string {
+	return slices.Concat(runner.Assignments(p.Env), p.Build, p.Flags)
 }
 
 // command appends the flags. Cargo and CMake take no NAME=VALUE argument, so
@@ -46,11 +52,9 @@ func (p Params) command() []string {
 func (p Params) commandLine() string {
 	words := p.command()
 	for i, word := range words {
-		if strings.ContainsAny(word, " \t") {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+		words[i] = secret.Mask(word) // Once quoted, a secret might not be recognised.
 	}
-	return secret.Mask(strings.Join(words, " "))
+	return shell.Join(words...)
 }
 
 func (a *attempt) environment() []string {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
@@ -57,7 +58,7 @@ func (a *attempt) layOut() error {
 	if len(a.sources) == 0 {
 		return fmt.Errorf("%s holds no source files; check dir, sources and exclude", a.p.Dir)
 	}
-	if err := removeTree(a.tree); err != nil {
+	if err := fspath.RemoveAll(a.tree); err != nil {
 		return err
 	}
 	var size int64

@@ -171,17 +171,11 @@ func (a *attempt) try(ctx context.Context, c candidate) (found Found, err error)
 	return found, failure
 }
 
-// within returns the name of what a program touched, as seen from a folder.
-func within(dir string, access observe.Access) (name string, inside bool) {
-	name, err := filepath.Rel(fspath.Real(dir), access.Real)
-	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
-}
-
 // giveMissed copies into dir what a program missed there, if the user has it at that place or at the top of the tree. It adds those to given.
 func (a *attempt) giveMissed(seen runner.Seen, dir string, given map[string]string) (gave bool, _ error) {
 	place, _ := filepath.Rel(a.tree, dir) // It lies in the tree.
 	for _, access := range seen.Inside {
-		name, inside := within(dir, access)
+		name, inside := fspath.Inside(fspath.Real(dir), access.Real)
 		if !inside || access.Kind != observe.Absent || access.Written || given[name] != "" || strings.Contains(name, "__pycache__") {
 			continue
 		}
@@ -207,7 +201,7 @@ func (a *attempt) besideOf(seen runner.Seen, program string, given map[string]st
 		globs = append(globs, "*"+kind)
 	}
 	for _, access := range seen.Inside {
-		name, inside := within(filepath.Dir(program), access)
+		name, inside := fspath.Inside(fspath.Real(filepath.Dir(program)), access.Real)
 		if !access.Read || access.Written && access.Kind == observe.Absent || !fspath.IsFile(access.Real) || access.Real == fspath.Real(program) || given[name] != "" {
 			continue
 		}

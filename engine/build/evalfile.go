@@ -11,20 +11,15 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/runner"
+	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
 const netSetting = "EVALFILE="
 
 // relativeNet returns the EVALFILE in force, if it is a path in the tree.
 func (p Params) relativeNet() (name string, ok bool) {
-	for _, setting := range slices.Backward(slices.Concat(runner.Assignments(p.Env), p.Build, p.Flags)) {
-		name, ok = strings.CutPrefix(setting, netSetting)
-		if ok {
-			return path.Clean(name), name != "" && filepath.IsLocal(name)
-		}
-	}
-	return "", false
+	name = toolchain.ValueIn(p.settings(), "EVALFILE")
+	return path.Clean(name), filepath.IsLocal(name)
 }
 
 // withAbsoluteNet gives the net by its whole path, since a build may change folder before it reads it.

@@ -3,8 +3,6 @@
 package build
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,7 +14,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
 // A folder is outside the workspace if it can be, since cargo, go and git take settings from every folder above their own.
@@ -62,12 +59,9 @@ func newFolder(scratch func() (string, error), avoid []string, key string) (fold
 }
 
 func liesIn(path string, dirs []string) bool {
-	for _, dir := range dirs {
-		if runner.Within(path, dir) || runner.Within(fspath.Real(path), fspath.Real(dir)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(dirs, func(dir string) bool {
+		return fspath.Within(path, dir) || fspath.Within(fspath.Real(path), fspath.Real(dir))
+	})
 }
 
 // takeOver returns a folder that an earlier build with this key has left. Its ledger is taken out,
@@ -150,25 +144,11 @@ func (f folder) leave(ledger []byte) {
 		return
 	}
 	_ = os.Remove(f.ledgerPath())
-	kept := removeTree(f.tree()) == nil && ledger != nil && os.WriteFile(f.ledgerPath(), ledger, 0o600) == nil
+	kept := fspath.RemoveAll(f.tree()) == nil && ledger != nil && os.WriteFile(f.ledgerPath(), ledger, 0o600) == nil
 	_ = f.lock.Close()
 	if !kept {
-		_ = removeTree(f.dir) // A later build sweeps up what stays.
+		_ = fspath.RemoveAll(f.dir) // A later build sweeps up what stays.
 	}
-}
-
-// removeTree also removes folders that a build made read-only.
-func removeTree(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			err = os.Chmod(path, 0o700)
-		}
-		return err
-	})
-	return errors.Join(err, os.RemoveAll(dir))
 }
 
 // tree returns where the sources go. The path has the same length for nearly every user, in case it ends up in the binary.

@@ -4,9 +4,7 @@
 package build
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path"
@@ -67,23 +65,13 @@ func (a *attempt) copyAdded() error {
 
 // copyIn copies a file, or a folder without its files.
 func copyIn(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	} else if info.IsDir() {
+	if fspath.IsFolder(from) {
 		return os.MkdirAll(to, 0o755)
 	}
-	source, err := os.Open(from)
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o755)); err != nil {
+	if err := fspath.Copy(from, to); err != nil {
 		return err
 	}
-	defer func() { _ = source.Close() }()
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close(), os.Chtimes(to, epoch, epoch))
+	return os.Chtimes(to, epoch, epoch)
 }
 
 // sought lists the names in the tree that the build asked for, and that it neither made nor got as inputs.

@@ -22,8 +22,10 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
+	"github.com/kingmaker/kingmaker/internal/sys/shell"
 	"github.com/kingmaker/kingmaker/internal/tuning/lexer"
 )
 
@@ -124,7 +126,7 @@ func (b *Rebuilder) Close() error {
 
 func (b *Rebuilder) forgetPrograms(keep int) {
 	for ; len(b.kept) > keep; b.kept = b.kept[1:] {
-		_ = removeTree(filepath.Join(b.folder.dir, b.kept[0])) // It goes with the folder at the latest.
+		_ = fspath.RemoveAll(filepath.Join(b.folder.dir, b.kept[0])) // It goes with the folder at the latest.
 	}
 }
 
@@ -211,7 +213,7 @@ func (b *Rebuilder) writeCompilers() error {
 		if err != nil {
 			continue
 		}
-		script := fmt.Sprintf("#!/bin/sh\nPATH=${PATH#*:} exec '%s' \"$@\" -O1 -fno-lto\n", strings.ReplaceAll(real, "'", `'\''`))
+		script := fmt.Sprintf("#!/bin/sh\nPATH=${PATH#*:} exec %s \"$@\" -O1 -fno-lto\n", shell.Join(real))
 		path := filepath.Join(b.folder.dir, "compilers", name)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(script), 0o700)); err != nil {
 			return err

@@ -67,9 +67,8 @@ func (a *attempt) findStanding(ctx context.Context) error {
 		dryRun.Env, dryRun.Unwatched = append(a.withAbsoluteNet(a.environment()), "MAKEFILES=", "LC_ALL=C"), true
 		_, _ = dryRun.Run(ctx) // The build itself reports any trouble.
 		for _, target := range bareTargets(printed.String()) {
-			name, err := filepath.Rel(fspath.Real(a.tree), target)
-			if err == nil && filepath.IsLocal(name) {
-				a.addStanding(filepath.ToSlash(name))
+			if name, ok := fspath.Inside(fspath.Real(a.tree), target); ok {
+				a.addStanding(name)
 			}
 		}
 	}

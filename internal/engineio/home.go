@@ -14,6 +14,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
@@ -75,7 +76,7 @@ func newHome(dir string, inputs []recipe.File) (h home, err error) {
 			return h, fmt.Errorf("placing %s: %w", file.Name(), err)
 		}
 		paths = append(paths, Home+"/"+file.Name(), path)
-		if original, err := filepath.EvalSymlinks(path); err == nil && !runner.Within(path, dir) {
+		if original, err := filepath.EvalSymlinks(path); err == nil && !fspath.Within(path, dir) {
 			h.copies[original] = filepath.Join(dir, filepath.FromSlash(file.Name()))
 		}
 	}

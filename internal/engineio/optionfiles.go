@@ -14,8 +14,8 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
-	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
 // netOption matches the names of the options by which engines take a network. No protocol has a type for them.
@@ -122,8 +122,8 @@ func (s *Session) searchOpeningAndEnding(ctx context.Context) bool {
 // useOf says whether a program looked in vain for a file, and whether it read or made it, or another of that name in its place.
 func useOf(file string, accesses []observe.Access) (sought, used bool) {
 	for _, a := range accesses {
-		if filepath.Base(a.Path) == filepath.Base(file) || runner.Within(a.Path, file) {
-			sought = sought || a.Kind == observe.Absent && runner.Within(a.Path, file)
+		if filepath.Base(a.Path) == filepath.Base(file) || fspath.Within(a.Path, file) {
+			sought = sought || a.Kind == observe.Absent && fspath.Within(a.Path, file)
 			used = used || a.Written || a.Read && a.Kind != observe.Absent
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/pelletier/go-toml/v2"
@@ -242,12 +241,6 @@ func typed(value any) any {
 
 func decodeScalar(node *Node, key string, v reflect.Value) error {
 	switch {
-	case v.Type() == reflect.TypeFor[time.Duration]():
-		duration, err := time.ParseDuration(textOf(node.value))
-		if err != nil || duration < 0 {
-			return mismatch(node, key, `a duration, such as "30s" or "250ms"`)
-		}
-		v.SetInt(int64(duration))
 	case v.Kind() == reflect.String:
 		return decodeString(node, key, v)
 	case v.Kind() == reflect.Bool:

@@ -6,6 +6,7 @@ import (
 	"encoding"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -59,10 +60,8 @@ type Entry struct {
 // Describe lists every key of a decoded struct, under the name of its table.
 // It hides the values of secretNames, and of the names under the struct's own key secret.
 func Describe(table string, value any, secretNames ...string) []Entry {
-	defaults := reflect.New(reflect.TypeOf(value))
-	Defaults(defaults.Interface())
 	format := flat{secret: slices.Concat(secretNames, SecretNames(value))}
-	return format.describe(table, reflect.ValueOf(value), defaults.Elem())
+	return format.describe(table, reflect.ValueOf(value), newValue(reflect.TypeOf(value)))
 }
 
 // SecretNames returns what a table, or a pointer to one, lists under its key secret.
@@ -100,8 +99,7 @@ func (format flat) describe(table string, value, defaults reflect.Value) []Entry
 func structOf(v reflect.Value) reflect.Value {
 	if v.Kind() == reflect.Pointer && v.Type().Elem().Kind() == reflect.Struct {
 		if v.IsNil() {
-			v = reflect.New(v.Type().Elem())
-			Defaults(v.Interface())
+			v = newValue(v.Type().Elem()).Addr()
 		}
 		v = v.Elem()
 	}
@@ -142,7 +140,7 @@ func (format flat) literal(key string, v reflect.Value) string {
 	return "{" + strings.Join(parts, ", ") + "}"
 }
 
-func sortedEntries(v reflect.Value) func(yield func(string, reflect.Value) bool) {
+func sortedEntries(v reflect.Value) iter.Seq2[string, reflect.Value] {
 	entries := map[string]reflect.Value{}
 	for key, value := range v.Seq2() {
 		entries[fmt.Sprint(key.Interface())] = value

@@ -3,8 +3,6 @@ package settings
 // This file turns parameters into the named values that keys and manifests hold.
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -13,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
 
@@ -142,13 +141,11 @@ func (f flat) leafJSON(name string, v reflect.Value) string {
 		}
 		value = text
 	}
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil {
+	text, err := rawjson.Plain(value)
+	if err != nil {
 		return strconv.Quote(fmt.Sprint(value)) // Infinities have no JSON form.
 	}
-	return strings.TrimSuffix(buffer.String(), "\n")
+	return text
 }
 
 func snakeCase(name string) string {

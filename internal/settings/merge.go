@@ -57,21 +57,6 @@ func (n *Node) Text() (string, bool) {
 // NewText returns a node that holds text.
 func NewText(where, text string) *Node { return &Node{Where: where, value: text} }
 
-// MapText returns a copy of a text, or of a list of texts, with change applied to each.
-func (n *Node) MapText(change func(string) string) *Node {
-	if text, ok := n.Text(); ok {
-		return NewText(n.Where, change(text))
-	}
-	if n.list == nil {
-		return n
-	}
-	changed := &Node{Where: n.Where, list: []*Node{}}
-	for _, item := range n.list {
-		changed.list = append(changed.list, item.MapText(change))
-	}
-	return changed
-}
-
 // FromFile reports whether the file of that name gave the node, as opposed to a flag.
 func (n *Node) FromFile(name string) bool {
 	return n.Where == name || strings.HasPrefix(n.Where, name+":")

@@ -3,14 +3,14 @@ package settings
 // This file writes nodes as TOML, so that settings can be kept and read again.
 
 import (
-	"bytes"
 	"encoding"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 )
 
 // TOML returns the node as a value on one line.
@@ -59,11 +59,8 @@ func QuoteKey(key string) string {
 
 // quote uses JSON's escapes, all of which TOML has too.
 func quote(text string) string {
-	var quoted bytes.Buffer
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // Any string can be encoded.
-	return strings.ReplaceAll(strings.TrimSuffix(quoted.String(), "\n"), "\x7f", `\u007f`)
+	quoted, _ := rawjson.Plain(text) // Any string can be encoded.
+	return strings.ReplaceAll(quoted, "\x7f", `\u007f`)
 }
 
 // Rewrite returns a copy of the node in which change has been applied to each single value, and to each

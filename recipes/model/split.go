@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/kingmaker/kingmaker/internal/data/disjoint"
 	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 )
@@ -25,10 +26,10 @@ func split(pairs []*pair, seed int64, draw int, ownSplit bool) (train, test []*p
 		p.lot = study.Redraw(xxh3.HashStringSeed("split "+mated.game+" "+mated.fen, uint64(seed)), draw)
 	}
 	slices.SortStableFunc(pairs, func(a, b *pair) int { return cmp.Compare(a.lot, b.lot) })
-	for i, leader := range leaders(pairs) {
-		p := pairs[i]
+	linked := linkPairs(pairs)
+	for i, p := range pairs {
 		if !ownSplit {
-			p.test = pairs[leader].lot%oneTestedIn == 0
+			p.test = pairs[linked.First(int32(i))].lot%oneTestedIn == 0
 		}
 		if p.test {
 			test = append(test, p)
@@ -39,37 +40,24 @@ func split(pairs []*pair, seed int64, draw int, ownSplit bool) (train, test []*p
 	return train, test
 }
 
-// leaders returns for each pair the first pair that it is linked to, by any
-// chain of shared games or boards. Boards count because a copy of a game may
-// have another id.
-func leaders(pairs []*pair) []int {
-	leader := make([]int, len(pairs))
-	find := func(i int) int {
-		for leader[i] != i {
-			leader[i] = leader[leader[i]]
-			i = leader[i]
-		}
-		return i
-	}
-	seen := make(map[string]int, 4*len(pairs))
+// linkPairs joins the pairs that any chain of shared games or boards links.
+// Boards count because a copy of a game may have another id.
+func linkPairs(pairs []*pair) disjoint.Sets {
+	linked := disjoint.New(len(pairs))
+	seen := make(map[string]int32, 4*len(pairs))
 	for i, p := range pairs {
-		leader[i] = i
 		for _, k := range p.kings {
 			board, _, _ := strings.Cut(k.fen, " ")
 			for _, link := range []string{k.game, board} {
 				if other, ok := seen[link]; ok {
-					a, b := find(i), find(other)
-					leader[max(a, b)] = min(a, b)
+					linked.Join(int32(i), other)
 				} else {
-					seen[link] = i
+					seen[link] = int32(i)
 				}
 			}
 		}
 	}
-	for i := range leader {
-		leader[i] = find(i)
-	}
-	return leader
+	return linked
 }
 
 // checkSplit checks that no game is both trained on and tested on.

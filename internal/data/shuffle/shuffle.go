@@ -11,6 +11,8 @@ import (
 	"context"
 	"math/bits"
 	"os"
+
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 const (
@@ -49,7 +51,7 @@ func New(seed uint64, memory int64, scratch func() (string, error)) *Shuffler {
 	width := min(uint(bits.Len64(uint64(memory>>15))), widest)
 	blockSize, sortable := min(memory/4>>width, largestBlock), min(memory/8, largestSort)
 	return &Shuffler{
-		state: mix(seed), top: newPile(0, width), sortable: sortable, scratch: scratch,
+		state: digest.Mix(seed), top: newPile(0, width), sortable: sortable, scratch: scratch,
 		blockSize: int(blockSize), keepable: int((memory-memory/8-3*sortable)/blockSize) - 1<<width, // An eighth is for the rest of the program.
 	}
 }
@@ -58,7 +60,7 @@ func New(seed uint64, memory int64, scratch func() (string, error)) *Shuffler {
 func (s *Shuffler) Add(row []byte) error {
 	s.rows++
 	s.state += 0x9e3779b97f4a7c15
-	return s.put(s.top, mix(s.state), row)
+	return s.put(s.top, digest.Mix(s.state), row) // Mix is one to one, so keys never tie.
 }
 
 // Rows returns how many rows were added.
@@ -75,13 +77,6 @@ func (s *Shuffler) Close() error {
 		return nil
 	}
 	return os.RemoveAll(s.dir)
-}
-
-// mix is the output function of SplitMix64. It is one to one, so keys never tie.
-func mix(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
 }
 
 func (s *Shuffler) drain(ctx context.Context, p *pile, emit func([]byte) error) error {

@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 func newShuffler(t testing.TB, seed uint64, memory int64) *Shuffler {
@@ -55,7 +57,7 @@ func TestSameRowsInTheSameOrderAtAnyBudget(t *testing.T) {
 		t.Fatal("the shuffle changed the rows")
 	}
 	// Datasets are promised their bytes, so the order is pinned to its definition.
-	key := func(i int) uint64 { return mix(mix(1) + uint64(i+1)*0x9e3779b97f4a7c15) }
+	key := func(i int) uint64 { return digest.Mix(digest.Mix(1) + uint64(i+1)*0x9e3779b97f4a7c15) }
 	order := make([]int, len(rows))
 	for i := range order {
 		order[i] = i

@@ -58,3 +58,10 @@ func Compare(x, y Digest) int { return slices.Compare(x[:], y[:]) }
 
 // SortedKeys returns the keys of a map in order.
 func SortedKeys[V any](set map[Digest]V) []Digest { return slices.SortedFunc(maps.Keys(set), Compare) }
+
+// Mix scrambles a number, as the output function of SplitMix64 does. It is one to one.
+func Mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}

@@ -17,6 +17,10 @@ import (
 // AsBinary is an environment variable. With it set, a compiled magefile takes the binary's command line.
 const AsBinary = "KINGMAKER_AS_BINARY"
 
+// Mark goes before a translated command line, so that the commands which Kingmaker suggests are spelt for Mage.
+// It is a word and not a variable, which the programs that Kingmaker runs would inherit.
+const Mark = "__mage"
+
 // Next translates the first target in words, with its flags, and returns the words after them.
 // The flags named in positional become the target's arguments, in that order.
 func Next(words []string, positional ...string) (args, rest []string, err error) {

@@ -6,13 +6,11 @@ package observe
 // inputs, and may look for other files beside them, so they are given the original's path and no copy is made ahead.
 
 import (
-	"errors"
-	"io"
-	"os"
-	"path/filepath"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // An addedFile is struct seccomp_notif_addfd.
@@ -44,7 +42,7 @@ func (l *listener) guard(c *call, path string) *response {
 			if flags&(unix.O_ACCMODE|unix.O_TRUNC) == unix.O_RDONLY {
 				return nil
 			}
-			if copyFile(original, private) != nil {
+			if fspath.Copy(original, private) != nil {
 				return refusal
 			}
 		}
@@ -70,25 +68,4 @@ func (l *listener) openFor(c *call, path string, flags uint64) (theirs uintptr, 
 		theirs, _, errno = unix.Syscall(unix.SYS_IOCTL, uintptr(l.fd), unix.SECCOMP_IOCTL_NOTIF_ADDFD, uintptr(unsafe.Pointer(&added)))
 	}
 	return theirs, errno == 0
-}
-
-// copyFile leaves nothing behind if it fails, since a part would later pass for the whole.
-func copyFile(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = source.Close() }()
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-		return err
-	}
-	target, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	if err = errors.Join(err, target.Close()); err != nil {
-		_ = os.Remove(to)
-	}
-	return err
 }

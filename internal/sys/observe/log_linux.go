@@ -6,8 +6,6 @@ package observe
 // while the program waits, so that it is found as the program is about to find it.
 
 import (
-	"bytes"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,6 +14,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 type fileLog struct {
@@ -277,15 +277,9 @@ func (f *fileLog) run(path string) {
 	if info.Mode&unix.S_ISUID != 0 && int(info.Uid) != os.Geteuid() {
 		f.setuid = path
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return
-	}
-	start, _ := io.ReadAll(io.LimitReader(file, 256))
-	_ = file.Close()
-	line, _, _ := bytes.Cut(start, []byte("\n"))
-	if rest, isScript := bytes.CutPrefix(line, []byte("#!")); isScript {
-		if words := strings.Fields(string(rest)); len(words) > 0 && filepath.IsAbs(words[0]) {
+	line, _, _ := strings.Cut(string(fspath.Head(path, 256)), "\n")
+	if rest, isScript := strings.CutPrefix(line, "#!"); isScript {
+		if words := strings.Fields(rest); len(words) > 0 && filepath.IsAbs(words[0]) {
 			f.run(filepath.Clean(words[0]))
 		}
 	}

@@ -21,19 +21,26 @@ func standsForByte(r rune) bool { return r >= base+utf8.RuneSelf && r <= base+0x
 
 // Marshal returns a value and a line feed. With an indent, each element has a line of its own.
 func Marshal(value any, indent string) ([]byte, error) {
-	encode := func(value any) ([]byte, error) {
-		var buffer bytes.Buffer
-		encoder := json.NewEncoder(&buffer)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", indent)
-		err := encoder.Encode(value)
-		return buffer.Bytes(), err
-	}
-	data, err := encode(value)
+	data, err := encode(value, indent)
 	if err != nil || !bytes.Contains(data, []byte(`\ufffd`)) && !bytes.Contains(data, []byte(mark)) {
 		return data, err
 	}
-	return encode(mapped(reflect.ValueOf(value), escape).Interface())
+	return encode(mapped(reflect.ValueOf(value), escape).Interface(), indent)
+}
+
+func encode(value any, indent string) ([]byte, error) {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	err := encoder.Encode(value)
+	return buffer.Bytes(), err
+}
+
+// Plain returns ordinary JSON on one line, with <, > and & as they are. Unlike Marshal, it keeps no stray bytes.
+func Plain(value any) (string, error) {
+	data, err := encode(value, "")
+	return strings.TrimSuffix(string(data), "\n"), err
 }
 
 // Unmarshal is json.Unmarshal.

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // terminalVariables differ from one terminal or login to the next. Libraries mention them for the sake of colours and windows.
@@ -54,8 +56,7 @@ func FindPrograms(dir string, words []string, scripts []Script) []string {
 	found := map[string]bool{}
 	for name := range names {
 		if path, err := exec.LookPath(name); err == nil {
-			real, _ := filepath.EvalSymlinks(path)
-			if !isCoreUtility(real) && isCompiled(firstBytes(path)) {
+			if !isCoreUtility(fspath.Real(path)) && isCompiled(fspath.Head(path, 4)) {
 				found[path] = true
 			}
 		}

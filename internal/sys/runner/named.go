@@ -79,7 +79,7 @@ func (p Program) literalPaths() (paths []string) {
 func (p Program) NamedFolders() []string {
 	return slices.DeleteFunc(Program{Words: p.Words, Told: p.Told}.literalPaths(), func(path string) bool {
 		info, err := os.Stat(path)
-		return err != nil || !info.IsDir() || isSharedFolder(path) || WithinAny(path, p.Private) || Within(p.Dir, path)
+		return err != nil || !info.IsDir() || isSharedFolder(path) || fspath.Within(path, p.Private...) || fspath.Within(p.Dir, path)
 	})
 }
 
@@ -116,7 +116,7 @@ func (s *classifier) named() (files []namedFile) {
 			}
 		case info.Mode().IsRegular():
 			files = append(files, namedFile{File{Path: path, By: Content}, info})
-		case info.IsDir() && !Within(p.Dir, path) && !isSharedFolder(path):
+		case info.IsDir() && !fspath.Within(p.Dir, path) && !isSharedFolder(path):
 			files = append(files, s.inFolder(path)...)
 		}
 	}

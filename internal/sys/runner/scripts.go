@@ -3,12 +3,12 @@ package runner
 // This file finds the scripts behind a command before it runs, for the variables and files that they mention.
 
 import (
-	"bytes"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // A Script is a file that directs a program.
@@ -90,20 +90,9 @@ func readScript(path string) (_ string, ok bool) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestScript {
 		return "", false
 	}
-	if !HasScriptName(path) && !bytes.HasPrefix(firstBytes(path), []byte("#!")) {
+	if !HasScriptName(path) && string(fspath.Head(path, 2)) != "#!" {
 		return "", false
 	}
 	text, err := os.ReadFile(path)
 	return string(text), err == nil
-}
-
-// firstBytes returns enough of a file to tell its kind, or nothing if it cannot be read.
-func firstBytes(path string) []byte {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, 4))
-	return start
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
+	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
 // By says what about a path counts. Manifests hold these words.
@@ -94,8 +95,7 @@ type fileID struct {
 func (p Program) newClassifier() *classifier {
 	s := &classifier{program: p, caches: caches(p.environment()), files: map[fileID]File{}, seen: Seen{Literal: p.literalPaths()}}
 	for _, dir := range p.Private {
-		real, _ := filepath.EvalSymlinks(dir)
-		s.private = append(s.private, dir, cmp.Or(real, dir))
+		s.private = append(s.private, dir, fspath.Real(dir))
 	}
 	return s
 }
@@ -117,7 +117,7 @@ func (s *classifier) conclude(trace observe.Trace, named []namedFile) Seen {
 	if len(s.seen.Unseen) > 0 {
 		s.addNamed(named)
 	}
-	if valueIn(s.program.environment(), "PATH") == os.Getenv("PATH") {
+	if toolchain.ValueIn(s.program.environment(), "PATH") == os.Getenv("PATH") {
 		s.foldSearches()
 	}
 	s.foldFolders()
@@ -152,17 +152,12 @@ func (s *Seen) Join(other Seen) {
 
 // WroteIn reports whether the program was seen to write below a folder.
 func (s *Seen) WroteIn(dir string) bool {
-	return slices.ContainsFunc(s.written, func(path string) bool { return Within(path, dir) })
-}
-
-// WithinAny reports whether a clean path is one of dirs, or lies below one.
-func WithinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) })
+	return slices.ContainsFunc(s.written, func(path string) bool { return fspath.Within(path, dir) })
 }
 
 func (s *classifier) excludes(path string) bool {
 	// Removable disks are mounted below /run/media.
-	return WithinAny(path, s.private) || WithinAny(path, s.caches) || machineState.MatchString(path) && !Within(path, "/run/media")
+	return fspath.Within(path, s.private...) || fspath.Within(path, s.caches...) || machineState.MatchString(path) && !fspath.Within(path, "/run/media")
 }
 
 func (s *classifier) add(file File) {
@@ -173,7 +168,7 @@ func (s *classifier) add(file File) {
 }
 
 func (s *classifier) classify(a observe.Access) {
-	if WithinAny(a.Real, s.private) {
+	if fspath.Within(a.Real, s.private...) {
 		s.seen.Inside = append(s.seen.Inside, a)
 		return
 	}
@@ -183,7 +178,7 @@ func (s *classifier) classify(a observe.Access) {
 	if a.Written && a.Kind == observe.Absent {
 		s.seen.Created = append(s.seen.Created, a.Path)
 	}
-	if WithinAny(a.Path, s.private) || s.throughOwnLink(a) {
+	if fspath.Within(a.Path, s.private...) || s.throughOwnLink(a) {
 		a.Path = a.Real
 	}
 	if a.Own || a.Written && (!a.Read || a.Kind != observe.File) || s.excludes(a.Path) || s.excludes(a.Real) {

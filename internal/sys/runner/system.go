@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
+	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
 var (
@@ -52,7 +54,7 @@ func isSharedFolder(path string) bool {
 
 // caches lists the folders and files in which tools keep what they could make again.
 func caches(env []string) []string {
-	variable := func(name string) string { return valueIn(env, name) }
+	variable := func(name string) string { return toolchain.ValueIn(env, name) }
 	home, _ := os.UserHomeDir()
 	cache := cmp.Or(variable("XDG_CACHE_HOME"), filepath.Join(home, ".cache"))
 	cargo := cmp.Or(variable("CARGO_HOME"), filepath.Join(home, ".cargo"))
@@ -71,17 +73,8 @@ func caches(env []string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
 }
 
-func valueIn(env []string, name string) string {
-	for _, setting := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(setting, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+// Within is fspath.Within.
+func Within(path, dir string) bool { return fspath.Within(path, dir) }
 
-// Within reports whether a clean path is dir, or lies below it.
-func Within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || dir != "" && os.IsPathSeparator(dir[len(dir)-1]))
-}
+// WithinAny is fspath.Within.
+func WithinAny(path string, dirs []string) bool { return fspath.Within(path, dirs...) }

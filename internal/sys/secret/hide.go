@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // secretName takes KEY and PAT only in capitals, as variables have them, since many a setting has a key that is no secret.
@@ -17,21 +16,17 @@ const (
 )
 
 var (
-	secretKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(secretName + `$|(?i:secret|token|passw(?:or)?d|credential)[^.]*$`)
-	})
+	secretKey = regexp.MustCompile(secretName + `$|(?i:secret|token|passw(?:or)?d|credential)[^.]*$`)
 	// secretFlag matches an argument whose value is the next one.
-	secretFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^--?[\w-]*` + secretWord + `$`) })
+	secretFlag = regexp.MustCompile(`^--?[\w-]*` + secretWord + `$`)
 	// secretsWithin each match what leads up to a secret, and then the secret. The first three cannot match plain prose.
-	secretsWithin = sync.OnceValue(func() []*regexp.Regexp {
-		return []*regexp.Regexp{
-			regexp.MustCompile(`(` + secretName + `=|://[^/\s:@]+:)(` + secretValue + `|[^\s/]+@|\S+)`),
-			regexp.MustCompile(`(https?://)([^/\s:@]+@)`),
-			regexp.MustCompile(`(?i)([?&](?:[\w-]*signature|sig|key|auth)=)([^&#\s]+)`),
-			regexp.MustCompile(`((?:^|\s)--?[\w-]*` + secretWord + `\s+|(?i:authorization:\s*(?:(?:bearer|basic|token)\s+)?|\bbearer\s+)|` +
-				secretWord + `:\s+|(?i:name\s+)[\w ]*` + secretName + `\s+value\s+)(` + secretValue + `|\S+)`),
-		}
-	})
+	secretsWithin = []*regexp.Regexp{
+		regexp.MustCompile(`(` + secretName + `=|://[^/\s:@]+:)(` + secretValue + `|[^\s/]+@|\S+)`),
+		regexp.MustCompile(`(https?://)([^/\s:@]+@)`),
+		regexp.MustCompile(`(?i)([?&](?:[\w-]*signature|sig|key|auth)=)([^&#\s]+)`),
+		regexp.MustCompile(`((?:^|\s)--?[\w-]*` + secretWord + `\s+|(?i:authorization:\s*(?:(?:bearer|basic|token)\s+)?|\bbearer\s+)|` +
+			secretWord + `:\s+|(?i:name\s+)[\w ]*` + secretName + `\s+value\s+)(` + secretValue + `|\S+)`),
+	}
 )
 
 // secretValue matches a quoted value with a space in it.
@@ -53,7 +48,7 @@ func Hide(name, value string, names ...string) string {
 	if len(names) == 0 && !mayBeSecret(value) && !strings.Contains(value, "://") && !strings.Contains(lower, "authorization") && !strings.Contains(lower, "bearer") {
 		return value
 	}
-	patterns := secretsWithin()
+	patterns := secretsWithin
 	for _, own := range names {
 		lead := `(?i)((?:^|[^\w])` + regexp.QuoteMeta(own) + `(?:=|:\s*|\s+value\s+)|(?:^|\s)--?` + regexp.QuoteMeta(strings.TrimLeft(own, "-")) + `\s+)`
 		patterns = append(slices.Clip(patterns), regexp.MustCompile(lead+`(`+secretValue+`|\S+)`))
@@ -81,7 +76,7 @@ func replaceSecrets(value string, patterns []*regexp.Regexp, with func(found str
 
 // Scrub blanks out what a message quotes as NAME=secret or within an address. It is for settings that were refused before they could be hidden.
 func Scrub(message string) string {
-	return replaceSecrets(message, secretsWithin()[:3], func(string) string { return blank })
+	return replaceSecrets(message, secretsWithin[:3], func(string) string { return blank })
 }
 
 // HideList is Hide for a list of words, in which a flag may be followed by its value.
@@ -106,7 +101,7 @@ func HideMap(values map[string]string, names ...string) map[string]string {
 	return values
 }
 
-// mayBeSecret spares most names the regular expression, and most runs compiling it.
+// mayBeSecret spares most names the regular expression.
 func mayBeSecret(name string) bool {
 	lower := strings.ToLower(name)
 	return slices.ContainsFunc([]string{"secret", "token", "pass", "credential", "key", "_pat", "_pwd", "_auth"}, func(word string) bool {
@@ -116,12 +111,12 @@ func mayBeSecret(name string) bool {
 
 func isSecret(name string, names []string) bool {
 	last := name[strings.LastIndex(name, ".")+1:]
-	return mayBeSecret(last) && secretKey().MatchString(last) || slices.ContainsFunc(names, func(own string) bool { return strings.EqualFold(own, last) })
+	return mayBeSecret(last) && secretKey.MatchString(last) || slices.ContainsFunc(names, func(own string) bool { return strings.EqualFold(own, last) })
 }
 
 // precedesSecret reports whether the argument after this one is a secret.
 func precedesSecret(arg string, names []string) bool {
-	return strings.HasPrefix(arg, "-") && (mayBeSecret(arg) && secretFlag().MatchString(arg) ||
+	return strings.HasPrefix(arg, "-") && (mayBeSecret(arg) && secretFlag.MatchString(arg) ||
 		slices.ContainsFunc(names, func(own string) bool {
 			return strings.EqualFold(strings.TrimLeft(own, "-"), strings.TrimLeft(arg, "-"))
 		}))

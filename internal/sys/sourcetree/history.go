@@ -16,6 +16,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
+	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
 // A Commit is one entry of git's log.
@@ -267,12 +268,6 @@ func (t Tree) SmallFiles(size int64) [][]byte {
 
 // HasChanges reports whether the sources on disk are other than those of HEAD.
 func (t Tree) HasChanges(ctx context.Context) bool {
-	listing, _ := t.List(ctx, noCache{}) // A build reports what cannot be read.
+	listing, _ := t.List(ctx, toolchain.NoCache{}) // A build reports what cannot be read.
 	return listing.Dirty
 }
-
-type noCache struct{}
-
-func (noCache) Digest(context.Context, string) (digest.Digest, error) { return digest.Digest{}, nil }
-
-func (noCache) Remember(_ string, compute func() (string, error)) (string, error) { return compute() }

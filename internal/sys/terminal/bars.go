@@ -5,7 +5,6 @@ package terminal
 import (
 	"io"
 	"sync"
-	"time"
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
@@ -40,7 +39,7 @@ func (d *bars) Start(stage, _ string) {
 	if d.shown[stage] != nil {
 		return
 	}
-	b := &bar{meter: meter{since: time.Now()}}
+	b := &bar{meter: newMeter()}
 	b.Bar = d.screen.AddBar(barSteps+1, // It is never full, and so goes only when it is stopped.
 		mpb.PrependDecorators(decor.Name(stage, decor.WCSyncSpaceR)),
 		mpb.AppendDecorators(decor.Any(func(decor.Statistics) string {
@@ -57,18 +56,18 @@ func (d *bars) change(stage string, apply func(*meter)) {
 	if b := d.shown[stage]; b != nil {
 		b.mutex.Lock()
 		apply(&b.meter)
-		done, total := b.meter.done, b.meter.total
+		done, total := b.meter.Done, b.meter.Total
 		b.mutex.Unlock()
 		b.SetCurrent(barSteps * min(done, total) / max(1, total))
 	}
 }
 
 func (d *bars) Progress(stage, unit string, done, total int64) {
-	d.change(stage, func(m *meter) { m.update(unit, done, total) })
+	d.change(stage, func(m *meter) { m.Advance(unit, done, total) })
 }
 
 func (d *bars) Standing(stage, text string) {
-	d.change(stage, func(m *meter) { m.standing = text })
+	d.change(stage, func(m *meter) { m.Standing = text })
 }
 
 func (d *bars) Stop(stage string) {

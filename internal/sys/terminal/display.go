@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/kingmaker/kingmaker/internal/sys/activity"
 )
 
 // A Display shows what running stages are doing. Its methods are safe for concurrent use.
@@ -38,19 +40,13 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-// A meter is the progress of one stage.
+// A meter is the progress of one stage, and when that was last shown.
 type meter struct {
-	unit, standing string
-	done, total    int64
-	since, shown   time.Time
+	activity.Stage
+	shown time.Time
 }
 
-func (m *meter) update(unit string, done, total int64) {
-	if unit != m.unit || done < m.done {
-		m.since = time.Now()
-	}
-	m.unit, m.done, m.total = unit, done, total
-}
+func newMeter() meter { return meter{activity.Stage{Since: time.Now()}, time.Now()} }
 
 // Pace gives the amount done, the rate in units a second, and the time left, as far as they are known.
 func Pace(unit string, done, total int64, rate float64) string {
@@ -76,13 +72,12 @@ func Pace(unit string, done, total int64, rate float64) string {
 }
 
 func (m *meter) String() string {
-	elapsed := time.Since(m.since)
-	text := Duration(elapsed)
-	if m.done > 0 {
-		text = Pace(m.unit, m.done, m.total, float64(m.done)/elapsed.Seconds())
+	text := Duration(time.Since(m.Since))
+	if m.Done > 0 {
+		text = Pace(m.Unit, m.Done, m.Total, m.Rate(time.Now()))
 	}
-	if m.standing != "" {
-		text += "; " + Clean(m.standing)
+	if m.Standing != "" {
+		text += "; " + Clean(m.Standing)
 	}
 	return text
 }
@@ -100,16 +95,16 @@ type lines struct {
 func (l *lines) Start(stage, reason string) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.meters[stage] = &meter{since: time.Now(), shown: time.Now()}
+	l.meters[stage] = new(newMeter())
 	_, _ = fmt.Fprintf(l.w, "%-9s %s (%s)\n", "building", stage, Clean(reason))
 }
 
 func (l *lines) Progress(stage, unit string, done, total int64) {
-	l.change(stage, func(m *meter) { m.update(unit, done, total) })
+	l.change(stage, func(m *meter) { m.Advance(unit, done, total) })
 }
 
 func (l *lines) Standing(stage, text string) {
-	l.change(stage, func(m *meter) { m.standing = text })
+	l.change(stage, func(m *meter) { m.Standing = text })
 }
 
 func (l *lines) change(stage string, apply func(*meter)) {

@@ -5,7 +5,6 @@ package toolchain
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -44,14 +43,10 @@ func PlainCompilers(tools []string) []string {
 	})
 }
 
+// isScript takes a program that cannot be read for one.
 func isScript(program string) bool {
-	file, err := os.Open(program)
-	if err != nil {
-		return true
-	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, 2))
-	return string(start) == "#!" || slices.Contains([]string{".bat", ".cmd"}, strings.ToLower(filepath.Ext(program)))
+	start := string(fspath.Head(program, 2))
+	return start == "" || start == "#!" || slices.Contains([]string{".bat", ".cmd"}, strings.ToLower(filepath.Ext(program)))
 }
 
 // isRustup reports whether a program is one of rustup's stand-ins, which are links to it or copies beside it.
@@ -63,18 +58,11 @@ func isRustup(program string) bool {
 
 // rustupChoice describes all that rustup consults, and each compiler that it has.
 func rustupChoice(dir string, env []string) string {
-	variable := func(name string) string {
-		for _, setting := range slices.Backward(env) {
-			if value, ok := strings.CutPrefix(setting, name+"="); ok {
-				return value
-			}
-		}
-		return os.Getenv(name)
-	}
+	env = append(os.Environ(), env...)
 	home, _ := os.UserHomeDir()
-	home = cmp.Or(variable("RUSTUP_HOME"), filepath.Join(home, ".rustup"))
+	home = cmp.Or(ValueIn(env, "RUSTUP_HOME"), filepath.Join(home, ".rustup"))
 	var choice strings.Builder
-	fmt.Fprintln(&choice, dir, variable("RUSTUP_TOOLCHAIN"))
+	fmt.Fprintln(&choice, dir, ValueIn(env, "RUSTUP_TOOLCHAIN"))
 	files := []string{filepath.Join(home, "settings.toml")}
 	for above := ""; dir != above; dir, above = filepath.Dir(dir), dir {
 		files = append(files, filepath.Join(dir, "rust-toolchain"), filepath.Join(dir, "rust-toolchain.toml"))

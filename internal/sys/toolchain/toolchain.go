@@ -27,6 +27,15 @@ type Cache interface {
 	Remember(question string, compute func() (string, error)) (string, error)
 }
 
+// NoCache is the Cache of a command that builds nothing. It remembers no answer, and hashes no file.
+type NoCache struct{}
+
+// Digest is always zero.
+func (NoCache) Digest(context.Context, string) (digest.Digest, error) { return digest.Digest{}, nil }
+
+// Remember always computes.
+func (NoCache) Remember(_ string, compute func() (string, error)) (string, error) { return compute() }
+
 var (
 	assignment    = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 	buildVariable = regexp.MustCompile(`^(CC|CXX|CPP|AR|AS|LD|(C|CXX|CPP|LD|AS|EXTRAC|EXTRACXX|EXTRALD|RUST|GO)FLAGS|LDLIBS|LIBS|` +
@@ -133,4 +142,14 @@ func InstallHint(tool string) string {
 		"freebsd": "both are in the base system; for GNU make, `pkg install gmake`",
 		"windows": "in MSYS2, `pacman -S make mingw-w64-ucrt-x86_64-gcc`",
 	}[runtime.GOOS], "`apt install build-essential` or `dnf install gcc gcc-c++ make`") + "), name another with CC" + otherwise
+}
+
+// ValueIn returns the value in the last of the settings that has the form NAME=VALUE, or "".
+func ValueIn(settings []string, name string) string {
+	for _, setting := range slices.Backward(settings) {
+		if value, ok := strings.CutPrefix(setting, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }

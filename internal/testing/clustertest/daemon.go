@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -89,13 +90,7 @@ func await(t testing.TB, ready func() bool, daemons ...daemon) {
 	t.Helper()
 	exited := false
 	if Eventually(func() bool {
-		for _, d := range daemons {
-			select {
-			case <-d.Done():
-				exited = true
-			default:
-			}
-		}
+		exited = slices.ContainsFunc(daemons, daemon.Ended)
 		return exited || ready()
 	}) && !exited {
 		return

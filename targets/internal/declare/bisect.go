@@ -79,9 +79,9 @@ func declareBisect(d *plan.Declaration) error {
 	p.Conditions.Limit, p.Scaled = s.Match.limit(d, p.Conditions.Limit)
 	var uses []engineconfig.Use
 	for i, commit := range commits {
-		use := engineconfig.Use{Name: engine, Key: "engine", Revision: commit.Short, Limit: p.Conditions.Limit}
-		if i > 0 && i < len(commits)-1 {
-			use = engineconfig.Use{Name: engine, Key: "engine", Revision: commit.Short, MayNotBuild: true}
+		use := engineconfig.Use{Name: engine, Key: "engine", Revision: engineconfig.ShortID(commit), MayNotBuild: i > 0 && i < len(commits)-1}
+		if !use.MayNotBuild {
+			use.Limit = p.Conditions.Limit
 		}
 		uses = append(uses, use)
 	}

@@ -29,26 +29,27 @@ import (
 
 type bookSettings struct {
 	Input   string            `key:"input" help:"The book: a PGN or EPD file, or a target."`
-	Engines []bookEngine      `key:"engines" help:"The engines, each a name or a table of name and nodes, depth or movetime; by default the workspace's own."`
+	Engines []BookSearcher    `key:"engines" help:"The engines, each a name or a table of name and nodes, depth or movetime; by default the workspace's own."`
 	Limit   engineio.Limit    `key:",inline"`
 	Search  booksearch.Params `key:",inline"`
 	Filter  book.Params       `key:",inline"`
 	Output  string            `key:"output" default:"out" help:"The folder under which BookEvals/ is written."`
 }
 
-type bookEngine struct {
+// A BookSearcher is an engine with its limit.
+type BookSearcher struct {
 	Name  string         `key:"name"`
 	Limit engineio.Limit `key:",inline"`
 }
 
 // UnmarshalText lets a name stand for a table.
-func (e *bookEngine) UnmarshalText(name []byte) error {
+func (e *BookSearcher) UnmarshalText(name []byte) error {
 	e.Name = string(name)
 	return e.Validate()
 }
 
 // Validate asks for the name.
-func (e bookEngine) Validate() error {
+func (e BookSearcher) Validate() error {
 	if e.Name == "" {
 		return errors.New("each engine needs a name")
 	}
@@ -56,9 +57,8 @@ func (e bookEngine) Validate() error {
 }
 
 var (
-	bookLimit      = engineio.Limit{Nodes: 10_000}
-	bookTable      = plan.NewTable[bookSettings]("book").WithLimit(bookLimit)
-	bookLimitFlags = []string{"nodes", "depth", "movetime"}
+	bookLimit = engineio.Limit{Nodes: 10_000}
+	bookTable = plan.NewTable[bookSettings]("book").WithLimit(bookLimit)
 )
 
 // Book is the target book.
@@ -89,7 +89,7 @@ func prepareBook(c *call.Call) error {
 		return err
 	}
 	// A limit that a flag gives replaces those of single engines too.
-	if slices.ContainsFunc(bookLimitFlags, func(name string) bool { return c.Flag(name) != "" }) {
+	if cmp.Or(c.Flag("nodes"), c.Flag("depth"), c.Flag("movetime")) != "" {
 		c.Override(bookTable.Edit(c.Instance(), func(s *bookSettings) {
 			s.Engines = slices.Clone(s.Engines)
 			for i := range s.Engines {
@@ -178,7 +178,7 @@ func bookEngines(d *plan.Declaration, s bookSettings) (list []booksearch.Engine)
 			d.Fail(d.KeyError("engines", err))
 			return nil
 		}
-		s.Engines = []bookEngine{{Name: own}}
+		s.Engines = []BookSearcher{{Name: own}}
 	}
 	listed := map[string]int{}
 	for _, e := range s.Engines {
@@ -196,7 +196,7 @@ func bookEngines(d *plan.Declaration, s bookSettings) (list []booksearch.Engine)
 }
 
 // tellApart renames engines that share a name: by their folders, as in old/stockfish, or else by their places in the list.
-func tellApart(list []booksearch.Engine, given []bookEngine) {
+func tellApart(list []booksearch.Engine, given []BookSearcher) {
 	rename := func(name func(i int) string) {
 		names := map[string]int{}
 		for _, e := range list {
@@ -260,11 +260,7 @@ func wasSearching(ctx context.Context, c *call.Call, target string) (bool, error
 	if err != nil {
 		return false, err
 	}
-	graph, err := p.Graph()
-	if err != nil {
-		return false, err
-	}
-	outcomes, err := c.Workspace.Status(ctx, graph)
+	outcomes, err := p.Outcomes(ctx)
 	search := call.OutcomeOf(outcomes, target+":search")
 	return search.State == artifacts.Stale && len(search.WaitsFor) == 0, err
 }

@@ -18,11 +18,7 @@ func BookChanges(ctx context.Context, p *plan.Plan, partial bool) ([]explain.Cau
 	if err != nil {
 		return nil, err
 	}
-	graph, err := p.Graph()
-	if err != nil {
-		return nil, err
-	}
-	outcomes, err := p.Workspace.Status(ctx, graph)
+	outcomes, err := p.Outcomes(ctx)
 	byName := explain.ByName(outcomes)
 	search := byName[name+":search"]
 	if err != nil || search.State != artifacts.Failed && len(search.Changes) == 0 && len(search.WaitsFor) == 0 {

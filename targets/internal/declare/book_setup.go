@@ -21,12 +21,6 @@ type BookSetup struct {
 	Limit engineio.Limit
 }
 
-// A BookSearcher is an engine with its limit.
-type BookSearcher struct {
-	Name  string
-	Limit engineio.Limit
-}
-
 // BookSetupOf lists every engine of the workspace where [book] names none.
 func BookSetupOf(cfg *plan.Config) BookSetup {
 	s, _ := bookTable.Named(cfg, "")
@@ -34,11 +28,11 @@ func BookSetupOf(cfg *plan.Config) BookSetup {
 	listed := slices.Clone(s.Engines)
 	if len(listed) == 0 {
 		for _, name := range cfg.Instances(engineconfig.Table) {
-			listed = append(listed, bookEngine{Name: name})
+			listed = append(listed, BookSearcher{Name: name})
 		}
 	}
 	if len(listed) == 0 {
-		listed = []bookEngine{{Name: engineconfig.Squire}}
+		listed = []BookSearcher{{Name: engineconfig.Squire}}
 	}
 	for _, e := range listed {
 		setup.Engines = append(setup.Engines, BookSearcher{e.Name, e.Limit.Or(setup.Limit)})

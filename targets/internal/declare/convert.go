@@ -42,7 +42,7 @@ func prepareConvert(c *call.Call) error {
 	}
 	switch {
 	case c.Flags["output"] != nil || len(c.Args) < 2:
-		return dataArguments(c)
+		return argumentsAs("data")(c)
 	case len(c.Args) > 2:
 		return errors.New("convert takes IN and OUT; for several inputs, quote a glob or name the output with --output")
 	}

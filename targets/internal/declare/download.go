@@ -19,16 +19,9 @@ var downloadTable = plan.NewTable[downloadSettings](plan.DownloadTarget)
 // Download is the target download.
 var Download = call.Target{
 	Name: plan.DownloadTarget, Table: downloadTable, InAll: plan.Configured,
-	Args: "[ADDRESS...]", Prepare: downloadArguments, Declare: declareDownloads,
+	Args: "[ADDRESS...]", Prepare: argumentsAs("addresses"), Declare: declareDownloads,
 	Summary: "Fetch the inputs that are given by address; with --force, ask their servers again",
 	Example: "kingmaker download --force",
-}
-
-func downloadArguments(c *call.Call) error {
-	if len(c.Args) > 0 {
-		c.SetOwn("addresses", c.Args...)
-	}
-	return nil
 }
 
 func declareDownloads(d *plan.Declaration) error {

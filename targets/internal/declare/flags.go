@@ -31,12 +31,19 @@ var (
 	recordPresetFlag   = call.Flag{Name: "preset", Help: "start from the filters of this `PRESET`: viri, leorik or none"}
 )
 
-// dataArguments makes a target's arguments its input, if there are any.
-func dataArguments(c *call.Call) error {
-	if len(c.Args) > 0 {
-		c.SetOwn("data", c.Args...)
+// argumentsAs returns a Prepare that gives a key the target's arguments, if there are any.
+func argumentsAs(key string) func(*call.Call) error {
+	return func(c *call.Call) error {
+		if len(c.Args) > 0 {
+			c.SetOwn(key, c.Args...)
+		}
+		return nil
 	}
-	return nil
+}
+
+// searchArguments is argumentsAs for a table that searches.
+func searchArguments(table, key string) func(*call.Call) error {
+	return func(c *call.Call) error { return cmp.Or(argumentsAs(key)(c), replaceLimit(c, table)) }
 }
 
 // playFlags are the flags of a table that plays games.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/results/improveresult"
-	"github.com/kingmaker/kingmaker/internal/sys/runner"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/tuning/budget"
 	"github.com/kingmaker/kingmaker/recipes/costs"
 	"github.com/kingmaker/kingmaker/recipes/gate"
@@ -159,7 +159,7 @@ func settleImprove(ctx context.Context, c *call.Call) error {
 	}
 	// The build may have been found in a folder below, such as src.
 	for _, name := range p.Config.Instances(engineconfig.Table) {
-		if e, err := engineconfig.Find(p, name); err == nil && e.Dir != "" && runner.Within(c.Workspace.Abs(e.Dir), c.Workspace.Abs(p.Relative(dir))) {
+		if e, err := engineconfig.Find(p, name); err == nil && e.Dir != "" && fspath.Within(c.Workspace.Abs(e.Dir), c.Workspace.Abs(p.Relative(dir))) {
 			c.SetOwn("engine", name)
 			return nil
 		}

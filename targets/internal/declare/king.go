@@ -4,7 +4,6 @@ package declare
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -168,14 +167,7 @@ func studyInput(d *plan.Declaration, stage, standIn string) (unchecked bool) {
 		d.StageInput(stage, plan.Qualified(stage, d.Instance), "")
 		return false
 	}
-	before := len(d.Stage.Inputs)
-	d.Input(stage, standIn)
-	inputs := d.Stage.Inputs[before:]
-	if len(inputs) != 1 {
-		d.Fail(d.KeyError(stage, fmt.Errorf("%s stands for %d files; name one", standIn, len(inputs))))
-		return false
-	}
-	maker, _ := d.Plan.Catalog.Find(inputs[0].Stage)
+	maker, _ := d.Plan.Catalog.Find(addOne(d, stage, stage, standIn).Stage)
 	return maker == nil || maker.Name != stage
 }
 
@@ -186,4 +178,13 @@ func (s *kingSettings) rulesFor(unchecked bool) *study.Rules {
 		return nil
 	}
 	return &s.Merged.Mining.Rules
+}
+
+// KingColumns returns those of matching and of the model.
+func KingColumns(s kingSettings) study.Named {
+	return append(s.Matched.Matching.Named(), modelColumns(s)...)
+}
+
+func modelColumns(s kingSettings) study.Named {
+	return study.Named{}.With("subset_col", s.Model.SubsetCol).With("baseline_col", s.Model.BaselineCol)
 }

@@ -13,16 +13,21 @@ import (
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
-// matchKeys are those that every table which judges engines by matches has, besides its recipe's.
-type matchKeys struct {
-	Book      []string `key:"book" help:"PGN or EPD files, or a target, that give the openings. Without one they are random."`
-	Syzygy    []string `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
-	EqualTime bool     `key:"equal_time" help:"Scale a given node limit by the engines' measured speeds, as is done when no limit is given."`
+// playFiles are the keys of every table that plays games for the files that it reads.
+type playFiles struct {
+	Book   []string `key:"book" help:"PGN or EPD files, or a target, that give the openings. Without one they are random."`
+	Syzygy []string `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
 }
 
-func (k matchKeys) addInputs(d *plan.Declaration) {
-	d.Input("book", k.Book...)
-	addSyzygy(d, k.Syzygy...)
+func (f playFiles) addInputs(d *plan.Declaration) {
+	d.Input("book", f.Book...)
+	addSyzygy(d, f.Syzygy...)
+}
+
+// matchKeys are those that every table which judges engines by matches has, besides its recipe's.
+type matchKeys struct {
+	playFiles
+	EqualTime bool `key:"equal_time" help:"Scale a given node limit by the engines' measured speeds, as is done when no limit is given."`
 }
 
 // limit returns the limit of a match, and whether the engines' speeds are to scale it.

@@ -61,7 +61,7 @@ var (
 
 // Shuffle is the target shuffle.
 var Shuffle = call.Target{
-	Name: "shuffle", Table: shuffleTable, InAll: plan.Configured, Declare: declareShuffle, Args: "[DATA...]", Prepare: dataArguments,
+	Name: "shuffle", Table: shuffleTable, InAll: plan.Configured, Declare: declareShuffle, Args: "[DATA...]", Prepare: argumentsAs("data"),
 	Summary: "Shuffle lines or records, however many, into one file",
 	Example: "kingmaker shuffle training --compress zst\nkingmaker shuffle a.bullet b.bullet --output all.bullet",
 	Flags:   recordFlags("shuffle", recordOutputFlag, recordCompressFlag, memoryFlag, rowFormatFlag),
@@ -69,7 +69,7 @@ var Shuffle = call.Target{
 
 // Blend is the target blend.
 var Blend = call.Target{
-	Name: "blend", Table: blendTable, InAll: plan.Configured, Declare: declareBlend, Args: "[DATA...]", Prepare: dataArguments,
+	Name: "blend", Table: blendTable, InAll: plan.Configured, Declare: declareBlend, Args: "[DATA...]", Prepare: argumentsAs("data"),
 	Summary: "Shuffle lines or records together into files of equal size",
 	Example: "kingmaker blend positions 'older/*.bullet' --parts 8",
 	Flags: recordFlags("blend", call.Flag{Name: "parts", Help: "write `N` files (2)"},
@@ -78,7 +78,7 @@ var Blend = call.Target{
 
 // Split is the target split.
 var Split = call.Target{
-	Name: "split", Table: splitTable, InAll: plan.Configured, Declare: declareSplit, Args: "[DATA...]", Prepare: dataArguments,
+	Name: "split", Table: splitTable, InAll: plan.Configured, Declare: declareSplit, Args: "[DATA...]", Prepare: argumentsAs("data"),
 	Summary: "Cut lines or records, in order, into files of so many rows",
 	Example: "kingmaker split training --rows 500000",
 	Flags:   recordFlags("split", call.Flag{Name: "rows", Help: "put `N` rows in each file (1000000)"}, folderFlag, recordCompressFlag, rowFormatFlag),

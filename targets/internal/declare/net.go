@@ -4,7 +4,6 @@ package declare
 
 import (
 	"errors"
-	"fmt"
 	"path"
 	"strings"
 
@@ -90,17 +89,6 @@ func (t netTrainer) shape() (nnue.Shape, error) {
 	return shape, err
 }
 
-// addOneNet adds the file or target in a key as the input of a role, and returns that input.
-func addOneNet(d *plan.Declaration, role, key, ref string) artifacts.Input {
-	before := len(d.Stage.Inputs)
-	d.Input(role, ref)
-	if len(d.Stage.Inputs) != before+1 {
-		d.Fail(d.KeyError(key, fmt.Errorf("%s stands for %d files; name one net", ref, len(d.Stage.Inputs)-before)))
-		return artifacts.Input{}
-	}
-	return d.Stage.Inputs[before]
-}
-
 // NetShape returns the shape of a net: that in the settings of the target that makes it, or else the one that its name gives.
 func NetShape(d *plan.Declaration, net artifacts.Input) (nnue.Shape, error) {
 	if maker := d.Plan.MakerOfNet(net); maker != nil {
@@ -125,7 +113,7 @@ func (t netTrainer) Validate() error {
 func (t netTrainer) declare(d *plan.Declaration) {
 	d.Input("validation", t.Validation...)
 	if t.From != "" {
-		addOneNet(d, "from", "from", t.From)
+		addOne(d, "from", "from", t.From)
 	}
 	if len(t.Outside.Command) == 0 {
 		readUnshuffled(d)

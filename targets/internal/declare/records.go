@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/data/posfilter"
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/engineio"
@@ -101,7 +102,7 @@ func addRescorer(d *plan.Declaration, engine, net string, limit *engineio.Limit)
 	if net == "" {
 		return nil, nil
 	}
-	shape, err := NetShape(d, addOneNet(d, "net", "rescore.net", net))
+	shape, err := NetShape(d, addOne(d, "net", "rescore.net", net))
 	if err == nil && shape.Family == nnue.Custom {
 		err = errors.New("only an engine can evaluate a net of a custom shape; name one in rescore.engine")
 	}
@@ -117,4 +118,15 @@ func dataInput(d *plan.Declaration, add func(role string, refs ...string), refs 
 		d.Fail(d.KeyError("data", errors.New("name a target or a file to read")))
 	}
 	add("data", refs...)
+}
+
+// addOne adds the one file or target in a key as the input of a role, and returns that input.
+func addOne(d *plan.Declaration, role, key, ref string) artifacts.Input {
+	before := len(d.Stage.Inputs)
+	d.Input(role, ref)
+	if len(d.Stage.Inputs) != before+1 {
+		d.Fail(d.KeyError(key, fmt.Errorf("%s stands for %d files; name one", ref, len(d.Stage.Inputs)-before)))
+		return artifacts.Input{}
+	}
+	return d.Stage.Inputs[before]
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/lineage"
+	"github.com/kingmaker/kingmaker/internal/sys/shell"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/recipes/report"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
@@ -106,7 +107,7 @@ func (s *surveyor) describe(j plan.Judgement, graph map[string]artifacts.Outcome
 	stage := describeStage(o)
 	stage.Needs, stage.Words = j.Needs, append([]string{j.Target}, s.plan.Catalog.FlagWords(j.Target, j.Flags)...)
 	stage.Lineage.Command = call.CommandLine(stage.Words...)
-	stage.Lineage.Flags = call.Quote(s.plan.Catalog.FlagWords("", j.Flags))
+	stage.Lineage.Flags = shell.Quote(s.plan.Catalog.FlagWords("", j.Flags)...)
 	causes, _ := explain.Causes(w, graph, o.Name)
 	for _, cause := range causes {
 		stage.Lineage.Causes = append(stage.Lineage.Causes, strings.Join(append(cause.Chain, firstLine(cause.Text)), causeArrow))

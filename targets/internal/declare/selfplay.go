@@ -3,6 +3,7 @@ package declare
 // This file declares self-play.
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -22,11 +23,10 @@ import (
 type selfplaySettings struct {
 	Engine  string            `key:"engine" help:"The engine that plays both sides; by default the workspace's own."`
 	Options map[string]string `key:"options" help:"Engine options for these games alone."`
-	Book    []string          `key:"book" help:"PGN or EPD files, or a target, whose openings the games start from."`
-	Syzygy  []string          `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
-	Format  records.Format    `key:"format" default:"pgn" oneof:"@games" help:"What to write the games as, unless the output's extension says."`
-	File    recordFile        `key:",inline"`
-	Params  selfplay.Params   `key:",inline"`
+	playFiles
+	Format records.Format  `key:"format" default:"pgn" oneof:"@games" help:"What to write the games as, unless the output's extension says."`
+	File   recordFile      `key:",inline"`
+	Params selfplay.Params `key:",inline"`
 }
 
 var selfplayTable = plan.NewTable[selfplaySettings]("selfplay")
@@ -69,8 +69,7 @@ func (s selfplaySettings) declare(d *plan.Declaration, nodes int64) error {
 		return d.KeyError("random_plies", errors.New("genfens makes whole openings, to which nothing is added; leave this out"))
 	}
 	s.Params.Engine = engineconfig.Add(d, engineconfig.Use{Name: s.Engine, Options: s.Options, Limit: s.Params.Limit})
-	d.Input("book", s.Book...)
-	addSyzygy(d, s.Syzygy...)
+	s.addInputs(d)
 	withLimit(d, s.Engine, s.Params.Limit, nodes, func(limit engineio.Limit) recipe.Bound {
 		p := s.Params
 		p.Limit = limit
@@ -94,12 +93,9 @@ func withLimit(d *plan.Declaration, engine string, given engineio.Limit, nodes i
 	})
 	d.Stage.After = append(d.Stage.After, trial)
 	d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
-		text, err := r.ReadOutput(ctx, trial, "")
-		if err != nil {
-			return err
-		}
 		var limit engineio.Limit
-		if err := json.Unmarshal(text, &limit); err != nil {
+		text, err := r.ReadOutput(ctx, trial, "")
+		if err := cmp.Or(err, json.Unmarshal(text, &limit)); err != nil {
 			return err
 		}
 		stage.Recipe = bind(limit)

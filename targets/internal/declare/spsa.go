@@ -20,10 +20,9 @@ import (
 )
 
 type spsaSettings struct {
-	What   plan.Tunable      `key:",inline"`
-	Lines  []string          `key:"params" help:"Lines of name, int or float, value, min, max, c_end, r_end, or a file of them. Alone they name options; beside tables or file they give ranges and steps."`
-	Book   []string          `key:"book" help:"PGN or EPD files, or a target, that give the openings. Without one they are random."`
-	Syzygy []string          `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
+	What  plan.Tunable `key:",inline"`
+	Lines []string     `key:"params" help:"Lines of name, int or float, value, min, max, c_end, r_end, or a file of them. Alone they name options; beside tables or file they give ranges and steps."`
+	playFiles
 	Params spsarecipe.Params `key:",inline"`
 }
 
@@ -71,8 +70,7 @@ func declareSPSA(d *plan.Declaration) (err error) {
 	}
 	p.Conditions.Limit = p.Conditions.Limit.Or(plan.UsualLimit)
 	p.Engine = engineconfig.AddTunable(d, d.Stage.Name, s.What, params.Search, engineconfig.Use{Limit: p.Conditions.Limit})
-	d.Input("book", s.Book...)
-	addSyzygy(d, s.Syzygy...)
+	s.addInputs(d)
 	d.Output("result", "spsa/spsa.json")
 	engineconfig.TunedOutputs(d, *choice, "spsa/spsa")
 	d.SetRecipe(spsarecipe.Recipe.With(d.Section(), *p))

@@ -19,7 +19,7 @@ var statsTable = plan.NewTable[statsSettings]("stats")
 // Stats is the target stats.
 var Stats = call.Target{
 	Name: "stats", Aliases: []string{"stats.json"}, Table: statsTable, InAll: plan.Configured,
-	Args: "[DATA...]", Prepare: dataArguments, Declare: declareStats, Show: show.Stats, Verdict: show.StatsVerdict,
+	Args: "[DATA...]", Prepare: argumentsAs("data"), Declare: declareStats, Show: show.Stats, Verdict: show.StatsVerdict,
 	Summary: "Describe training records, and find the invalid ones",
 	Example: "kingmaker stats data.bullet",
 	Flags:   recordFlags("stats", call.Flag{Name: "format", Help: "read this `FORMAT`; by default it is found from the content"}),

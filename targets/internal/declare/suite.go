@@ -34,14 +34,7 @@ var Suite = call.Target{
 	Flags: slices.Concat(sideFlags("suite"), searchFlags("suite")[:3], []call.Flag{
 		{Name: "positions", Key: "suite.positions", Help: "take only the first `N` positions of each file"},
 	}),
-	Prepare: prepareSuite, Declare: declareSuite, InAll: plan.Configured, Show: show.Suite, Headline: show.SuiteHeadline,
-}
-
-func prepareSuite(c *call.Call) error {
-	if len(c.Args) > 0 {
-		c.SetOwn("input", c.Args...)
-	}
-	return replaceLimit(c, "suite")
+	Prepare: searchArguments("suite", "input"), Declare: declareSuite, InAll: plan.Configured, Show: show.Suite, Headline: show.SuiteHeadline,
 }
 
 func declareSuite(d *plan.Declaration) error {

@@ -31,15 +31,8 @@ var Tournament = call.Target{
 		{Name: "pairs", Key: "tournament.pairs", Help: "play `N` openings with both colours in each match"},
 		{Name: "gauntlet", Kind: call.SwitchFlag, Key: "tournament.gauntlet", Help: "play only the first player against the others"},
 	}, playFlags("tournament")),
-	Prepare: prepareTournament, Declare: declareTournament, Show: show.Tournament, Headline: show.TournamentHeadline,
+	Prepare: searchArguments("tournament", "players"), Declare: declareTournament, Show: show.Tournament, Headline: show.TournamentHeadline,
 	InAll: func(d *plan.Declaration) bool { return len(tournamentTable.Of(d).Players) > 0 },
-}
-
-func prepareTournament(c *call.Call) error {
-	if len(c.Args) > 0 {
-		c.SetOwn("players", c.Args...)
-	}
-	return replaceLimit(c, "tournament")
 }
 
 // mostPlayers bounds a tournament, whose matches grow with the square of its players.

@@ -23,6 +23,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
@@ -115,7 +116,7 @@ func (b *sourceBuild) addMade(d *plan.Declaration) {
 	if b.Dir == "" || b.revision != "" {
 		return
 	}
-	tree, own := b.tree(), plan.Qualified("engine", b.name)
+	tree, own := b.tree(b.workspace), plan.Qualified("engine", b.name)
 	b.made = d.MadeIn(b.Dir, tree.Keeps, func(stage string) bool { return strings.HasPrefix(stage+":", own+":") })
 	for _, m := range b.made {
 		name := strings.TrimPrefix(m.Output.Path, b.Dir+"/")
@@ -134,7 +135,7 @@ func (b sourceBuild) isMade(name string) bool {
 func (b sourceBuild) watch(stage *artifacts.Stage, p *build.Params, scripts []runner.Script) {
 	words := slices.Concat(b.settings(), p.Build[:min(1, len(p.Build))])
 	outside := slices.DeleteFunc(runner.FindScripts(b.workspace.Abs(b.Dir), words), func(script runner.Script) bool {
-		return runner.Within(script.Path, b.workspace.Abs(b.Dir)) && b.Dir != ""
+		return fspath.Within(script.Path, b.workspace.Abs(b.Dir)) && b.Dir != ""
 	})
 	p.Control = b.Watching.Control(words, append(scripts, outside...))
 	for _, setting := range append(b.settings(), "CARGO_TARGET_DIR=", "GIT_DIR=", "SOURCE_DATE_EPOCH=") {
@@ -147,7 +148,7 @@ func (b sourceBuild) watch(stage *artifacts.Stage, p *build.Params, scripts []ru
 	if b.Dir == "" {
 		return
 	}
-	tree := b.tree()
+	tree := b.tree(b.workspace)
 	find := func(name string) (string, bool) {
 		if b.isMade(name) {
 			return "", false
@@ -165,17 +166,13 @@ func (b sourceBuild) watch(stage *artifacts.Stage, p *build.Params, scripts []ru
 
 // settings lists the build's variables and arguments, of which later ones win.
 func (b sourceBuild) settings() []string {
-	var variables []string
-	for _, name := range slices.Sorted(maps.Keys(b.params.Env)) {
-		variables = append(variables, name+"="+b.params.Env[name])
-	}
-	return slices.Concat(variables, b.params.Build[min(1, len(b.params.Build)):], b.params.Flags)
+	return slices.Concat(runner.Assignments(b.params.Env), b.params.Build[min(1, len(b.params.Build)):], b.params.Flags)
 }
 
 func (b sourceBuild) resolve(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
-	listing, err := b.list(ctx, r)
+	listing, err := b.list(ctx, b.workspace, b.revision, r)
 	if err != nil {
-		return fmt.Errorf("reading the sources in %s: %w", b.params.Dir, err)
+		return err
 	}
 	p, survey := b.params, toolchain.Survey{Settings: b.settings()}
 	var scripts []runner.Script
@@ -224,26 +221,30 @@ func (b sourceBuild) resolve(ctx context.Context, stage *artifacts.Stage, r *art
 	return nil
 }
 
-func (b sourceBuild) tree() sourcetree.Tree {
-	tree := sourcetree.Tree{Dir: b.workspace.Abs(b.Dir), Sources: b.Sources, Exclude: b.Exclude}
-	tree.Skip = []string{b.workspace.Abs(plan.OutFolder)}
-	if len(b.Build) > 0 && b.Binary != "" { // A script is its own source.
-		binary := filepath.Join(tree.Dir, b.params.Binary)
+// tree returns the folder of the engine's sources, with the rules for what belongs.
+func (e Engine) tree(w *artifacts.Workspace) sourcetree.Tree {
+	tree := sourcetree.Tree{Dir: w.Abs(e.Dir), Sources: e.Sources, Exclude: e.Exclude, Skip: []string{w.Abs(plan.OutFolder)}}
+	if len(e.Build) > 0 && e.Binary != "" { // A script is its own source.
+		binary := filepath.Join(tree.Dir, plan.CleanPath(e.Binary))
 		tree.Skip = append(tree.Skip, binary, binary+".exe")
 	}
 	return tree
 }
 
-func (b sourceBuild) list(ctx context.Context, cache toolchain.Cache) (l sourcetree.Listing, err error) {
-	tree := b.tree()
+// list returns the sources at a revision, or else as they are now.
+func (e Engine) list(ctx context.Context, w *artifacts.Workspace, revision string, cache toolchain.Cache) (l sourcetree.Listing, err error) {
 	switch {
-	case b.Dir == "":
-		l.Files, err = tree.Embedded(engine.Squire())
-		return l, err
-	case b.revision != "":
-		return tree.At(ctx, b.revision)
+	case e.Dir == "":
+		l.Files, err = e.tree(w).Embedded(engine.Squire())
+	case revision != "":
+		l, err = e.tree(w).At(ctx, revision)
+	default:
+		l, err = e.tree(w).List(ctx, cache)
 	}
-	return tree.List(ctx, cache)
+	if err != nil {
+		return l, fmt.Errorf("reading the sources in %s: %w", cmp.Or(e.Dir, Squire), err)
+	}
+	return l, nil
 }
 
 // identifyTools fills in the Tools and Missing of p, and returns the compilers' versions.

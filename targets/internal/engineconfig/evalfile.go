@@ -12,9 +12,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/engine/build"
-	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
-	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -67,8 +65,8 @@ func (s *supply) net(value string) (artifacts.Input, bool) {
 		return s.one(s.use.Net), true
 	case value == "" || placed || filepath.IsAbs(value):
 		return artifacts.Input{}, false
-	case s.e.Dir != "" && filepath.IsLocal(value) && (isRegular(p, inTree) || s.d.Maker(inTree).Stage != ""):
-		if s.use.Revision == "" || (sourcetree.Tree{Dir: p.Workspace.Abs(s.e.Dir)}).HasFile(context.Background(), s.use.Revision, value) {
+	case s.e.Dir != "" && filepath.IsLocal(value) && (p.IsFile(inTree) || s.d.Maker(inTree).Stage != ""):
+		if s.use.Revision == "" || s.e.tree(p.Workspace).HasFile(context.Background(), s.use.Revision, value) {
 			return artifacts.Input{}, false
 		}
 		return s.one(plan.AsPath(inTree)), true // No revision has a net that git ignores.
@@ -76,13 +74,9 @@ func (s *supply) net(value string) (artifacts.Input, bool) {
 		return s.one(value), true
 	}
 	for _, file := range []string{p.Relative(value), inTree} {
-		if isRegular(p, file) || s.d.Maker(file).Stage != "" {
+		if p.IsFile(file) || s.d.Maker(file).Stage != "" {
 			return s.one(plan.AsPath(file)), true
 		}
 	}
 	return artifacts.Input{}, false
-}
-
-func isRegular(p *plan.Plan, file string) bool {
-	return fspath.IsFile(p.Workspace.Abs(file))
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
-	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
@@ -173,20 +172,17 @@ func (s *supply) options() map[string]string {
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		value := options[name]
 		_, _, isTarget := s.d.TargetOf(value)
+		place := s.d.Plan.Workspace.Abs(plan.CleanPath(value))
 		switch {
 		case value != "" && value == refs[name], isTarget && (s.e.isNet(value) || strings.Contains(value, "#")):
-			options[name] = s.name(s.one(value))
-		case folderOption.MatchString(name) && !written.MatchString(name) && value != "" && s.isFolder(value):
-			options[name] = s.d.Plan.Workspace.Abs(plan.CleanPath(value)) // The engine runs in a folder of its own.
+			options[name] = s.nameIn(engineio.NamedDir, s.one(value))
+		case folderOption.MatchString(name) && !written.MatchString(name) && value != "" && fspath.IsFolder(place):
+			options[name] = place // The engine runs in a folder of its own.
 		default:
 			options[name] = s.withFiles("options", value, written.MatchString(name))
 		}
 	}
 	return options
-}
-
-func (s *supply) isFolder(name string) bool {
-	return fspath.IsFolder(s.d.Plan.Workspace.Abs(plan.CleanPath(name)))
 }
 
 // resolve returns the inputs that a target, file, folder or glob stands for.
@@ -226,9 +222,7 @@ func (s *supply) baseName(in artifacts.Input) string {
 	return path.Base(cmp.Or(s.d.PathOf(in), in.Output, "file"))
 }
 
-// name adds a file that the engine is told the path of, and returns what stands for that path.
-func (s *supply) name(in artifacts.Input) string { return s.nameIn(engineio.NamedDir, in) }
-
+// nameIn adds a file that the engine is told the path of, and returns what stands for that path.
 func (s *supply) nameIn(dir string, in artifacts.Input) string {
 	in.Name = path.Join(dir, strconv.Itoa(len(s.inputs)+1), s.baseName(in))
 	s.inputs = append(s.inputs, in)
@@ -288,7 +282,7 @@ func (s *supply) noteFiles(text string) {
 	for _, word := range pathWord.FindAllString(text, -1) {
 		if filepath.IsAbs(word) && !written.MatchString(path.Base(word)) {
 			if in, ok := s.existing(word); ok {
-				s.name(in)
+				s.nameIn(engineio.NamedDir, in)
 			}
 		}
 	}
@@ -340,7 +334,7 @@ func (s *supply) existing(word string) (artifacts.Input, bool) {
 		candidates = append(candidates, path.Join(cmp.Or(s.e.Dir, path.Dir(s.e.Path)), file))
 	}
 	for _, candidate := range candidates {
-		if fspath.IsFile(s.d.Plan.Workspace.Abs(candidate)) {
+		if s.d.Plan.IsFile(candidate) {
 			return artifacts.Input{Path: candidate}, true
 		}
 	}
@@ -362,16 +356,16 @@ func (s *supply) expand(key, text string) string {
 				return strconv.Itoa(shape.Hidden)
 			}
 		}
-		entries := s.d.Plan.Config.Entries()
-		if i := slices.IndexFunc(entries, func(e settings.Entry) bool { return e.Key == wanted }); i >= 0 {
-			if value, err := strconv.Unquote(entries[i].Value); err == nil {
+		var keys []string
+		for _, entry := range s.d.Plan.Config.Entries() {
+			if entry.Key != wanted {
+				keys = append(keys, entry.Key)
+				continue
+			}
+			if value, err := strconv.Unquote(entry.Value); err == nil {
 				return secret.Reveal(value)
 			}
-			return entries[i].Value
-		}
-		var keys []string
-		for _, entry := range entries {
-			keys = append(keys, entry.Key)
+			return entry.Value
 		}
 		s.fail(key, fmt.Errorf("%s names no key%s", reference, suggest.Hint(wanted, keys)))
 		return reference

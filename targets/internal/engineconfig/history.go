@@ -17,9 +17,7 @@ import (
 func describeUse(d *plan.Declaration, e Engine, use Use, build string) plan.EngineUse {
 	described := plan.EngineUse{Role: use.Role, Name: e.name, Build: build, Revision: use.Revision, Dir: e.Dir, Squire: path.Base(e.Binary) == Squire}
 	if e.Dir != "" {
-		b := sourceBuild{Engine: e, workspace: d.Plan.Workspace}
-		b.params.Binary = plan.CleanPath(e.Binary)
-		described.Tree = b.tree()
+		described.Tree = e.tree(d.Plan.Workspace)
 	}
 	var variants []string
 	for _, t := range e.tunings {

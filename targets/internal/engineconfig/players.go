@@ -43,7 +43,7 @@ func membersOf(p *plan.Plan, word string, most int) (members []string, _ error) 
 	if from, to, isRange := strings.Cut(revision, ".."); isRange {
 		commits, err := Revisions(p, name, from, cmp.Or(to, "HEAD"), most)
 		for _, commit := range commits {
-			members = append(members, name+"@"+commit.Short)
+			members = append(members, name+"@"+ShortID(commit))
 		}
 		return members, err
 	}
@@ -56,16 +56,15 @@ func membersOf(p *plan.Plan, word string, most int) (members []string, _ error) 
 	return p.Members(word), nil
 }
 
-// A Revision is a commit of an engine.
-type Revision struct {
-	sourcetree.Commit
-	// Short is the start of its ID, by which its build goes.
-	Short string
+// ShortID returns the start of a commit's ID, by which its build goes.
+func ShortID(commit sourcetree.Commit) string {
+	const unambiguous = 10 // digits, even among a million objects
+	return commit.ID[:unambiguous]
 }
 
 // Revisions returns an engine's commits from one revision to a later one, both included.
-func Revisions(p *plan.Plan, engine, from, to string, most int) (revisions []Revision, err error) {
-	engine, err = OrOwn(p, engine)
+func Revisions(p *plan.Plan, engine, from, to string, most int) ([]sourcetree.Commit, error) {
+	engine, err := OrOwn(p, engine)
 	if err != nil {
 		return nil, err
 	}
@@ -73,12 +72,7 @@ func Revisions(p *plan.Plan, engine, from, to string, most int) (revisions []Rev
 	if err != nil {
 		return nil, err
 	}
-	commits, err := sourcetree.Tree{Dir: p.Workspace.Abs(e.Dir)}.Between(context.Background(), from, to, most)
-	for _, commit := range commits {
-		const unambiguous = 10 // digits, even among a million objects
-		revisions = append(revisions, Revision{commit, commit.ID[:unambiguous]})
-	}
-	return revisions, err
+	return sourcetree.Tree{Dir: p.Workspace.Abs(e.Dir)}.Between(context.Background(), from, to, most)
 }
 
 // AddPlayers adds engines as the inputs "player1", "player2" and so on, under names that tell them apart.
@@ -106,11 +100,7 @@ type lenientBuild struct {
 
 // tolerateFailure makes a build whose compiler refuses the sources give an empty binary, which is stored like any other.
 func tolerateFailure(d *plan.Declaration) {
-	resolve := d.Stage.Resolve
-	d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
-		if err := resolve(ctx, stage, r); err != nil {
-			return err
-		}
+	d.AfterResolve(func(stage *artifacts.Stage, _ *artifacts.Resolver) {
 		build := stage.Recipe.Run
 		stage.Recipe.Params = lenientBuild{stage.Recipe.Params, true}
 		stage.Recipe.Run = func(ctx context.Context, job recipe.Job) error {
@@ -122,6 +112,5 @@ func tolerateFailure(d *plan.Declaration) {
 			_, err := job.Create("binary")
 			return err
 		}
-		return nil
-	}
+	})
 }

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
-	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -30,10 +29,7 @@ func ChooseSides(d *plan.Declaration, s Sides) (candidate, baseline Use, err err
 	if candidate.Name, err = s.candidate(d.Plan); err != nil {
 		return candidate, baseline, d.KeyError("candidate", err)
 	}
-	name := candidate.Name
-	if before, _, ok := strings.Cut(name, "@"); ok && !d.Plan.Exists(name) {
-		name = before
-	}
+	name, _ := splitRevision(d.Plan, candidate.Name)
 	e, err := Find(d.Plan, name)
 	switch {
 	case err != nil:
@@ -115,7 +111,7 @@ func committed(d *plan.Declaration, e Engine, revision string) bool {
 	if !inGit(d.Plan, e) {
 		return false
 	}
-	tree := sourcetree.Tree{Dir: d.Plan.Workspace.Abs(e.Dir)}
+	tree := e.tree(d.Plan.Workspace)
 	if tree.Has(context.Background(), revision) {
 		return true
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/engine/build"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 	"github.com/kingmaker/kingmaker/internal/tuning/lexer"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
@@ -27,10 +26,9 @@ const parametersPart = ":parameters"
 
 // FindTunable fills in the default engine, and returns it.
 func FindTunable(p *plan.Plan, t *plan.Tunable) (e Engine, err error) {
-	if t.Engine == "" {
-		if t.Engine, err = Own(p); err != nil {
-			return e, err
-		}
+	t.Engine, err = OrOwn(p, t.Engine)
+	if err != nil {
+		return e, err
 	}
 	return Find(p, t.Engine)
 }
@@ -80,14 +78,9 @@ func declareProbe(d *plan.Declaration, finder string) {
 		return probebuild.Recipe.With(own.Section, probebuild.Params{Build: own.Params.(build.Params), Secret: d.Stage.Secret})
 	}
 	d.SetRecipe(asProbe(d.Stage.Recipe))
-	resolve := d.Stage.Resolve
-	d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
-		if err := resolve(ctx, stage, r); err != nil {
-			return err
-		}
+	d.AfterResolve(func(stage *artifacts.Stage, _ *artifacts.Resolver) {
 		stage.Recipe = asProbe(stage.Recipe)
-		return nil
-	}
+	})
 }
 
 // tunedFile returns the one of the engine's files that the choice names.
@@ -142,29 +135,18 @@ func TunedOutputs(d *plan.Declaration, c params.Choice, stem string) {
 }
 
 func (e Engine) sourceInputs(ctx context.Context, p *plan.Plan, cache toolchain.Cache) (inputs []artifacts.Input, _ error) {
-	dir := cmp.Or(e.Dir, Squire)
-	listing, err := sourceBuild{Engine: e, workspace: p.Workspace, params: build.Params{Binary: plan.CleanPath(e.Binary)}}.list(ctx, cache)
-	if err != nil {
-		return nil, fmt.Errorf("reading the sources in %s: %w", dir, err)
-	}
+	listing, err := e.list(ctx, p.Workspace, "", cache)
 	for _, file := range listing.Files {
 		if lexer.LanguageOf(file.Name) != nil {
-			inputs = append(inputs, artifacts.Input{Role: "sources", Name: file.Name, Path: path.Join(dir, file.Name), Data: file.Data})
+			inputs = append(inputs, artifacts.Input{Role: "sources", Name: file.Name, Path: path.Join(cmp.Or(e.Dir, Squire), file.Name), Data: file.Data})
 		}
 	}
-	return inputs, nil
+	return inputs, err
 }
-
-// forgetful is a cache for a command that builds nothing.
-type forgetful struct{}
-
-func (forgetful) Digest(context.Context, string) (digest.Digest, error) { return digest.Digest{}, nil }
-
-func (forgetful) Remember(_ string, compute func() (string, error)) (string, error) { return compute() }
 
 // ReadSources reads the engine's files that are in a known language.
 func (e Engine) ReadSources(ctx context.Context, p *plan.Plan) ([]lexer.File, error) {
-	inputs, err := e.sourceInputs(ctx, p, forgetful{})
+	inputs, err := e.sourceInputs(ctx, p, toolchain.NoCache{})
 	if err != nil {
 		return nil, err
 	}

@@ -3,15 +3,14 @@ package engineconfig
 // This file gives an engine the values that a tuner found: in its sources, its options or a file.
 
 import (
-	"context"
 	"fmt"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
@@ -42,10 +41,9 @@ func findTuned(p *plan.Plan, name string, after []string) (e Engine, err error) 
 		return e, fmt.Errorf("%s would tune its own result; set its engine to another", name)
 	}
 	what, stage, _ := p.Tuning(name)
-	if what.Engine == "" {
-		if what.Engine, err = Own(p); err != nil {
-			return e, fmt.Errorf("%s has no engine: %w", name, err)
-		}
+	what.Engine, err = OrOwn(p, what.Engine)
+	if err != nil {
+		return e, fmt.Errorf("%s has no engine: %w", name, err)
 	}
 	if IsTuned(p, what.Engine) {
 		e, err = findTuned(p, what.Engine, append(after, name))
@@ -76,9 +74,8 @@ func withTunings(d *plan.Declaration, e Engine, use Use) Engine {
 		e.tunings = append(e.tunings, tuning{Tunable: use.Tunable, stage: use.probe, probe: true})
 	}
 	for _, t := range e.tunings {
-		if _, err := d.Plan.Need(t.stage); err != nil {
-			d.Fail(err)
-		}
+		_, err := d.Plan.Need(t.stage)
+		d.Fail(err)
 	}
 	return e
 }
@@ -103,8 +100,8 @@ func (e Engine) rewrittenBy() string {
 // rewriteSources makes a stage that reads the engine's sources take each from the last tuning that has it.
 // A build for a tuner becomes its probe build.
 func (e Engine) rewriteSources(d *plan.Declaration) {
-	rewrites, resolve := e.tuningsOf(params.Tables), d.Stage.Resolve
-	if len(rewrites) == 0 || resolve == nil {
+	rewrites := e.tuningsOf(params.Tables)
+	if len(rewrites) == 0 || d.Stage.Resolve == nil {
 		return
 	}
 	if last := rewrites[len(rewrites)-1]; last.probe {
@@ -114,10 +111,7 @@ func (e Engine) rewriteSources(d *plan.Declaration) {
 	for _, t := range rewrites {
 		d.Stage.After = append(d.Stage.After, t.stage)
 	}
-	d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
-		if err := resolve(ctx, stage, r); err != nil {
-			return err
-		}
+	d.AfterResolve(func(stage *artifacts.Stage, r *artifacts.Resolver) {
 		for _, t := range rewrites {
 			for _, out := range r.Manifest(t.stage).Outputs {
 				name, changed := strings.CutPrefix(out.Name, params.TunedFolder+"/")
@@ -126,8 +120,7 @@ func (e Engine) rewriteSources(d *plan.Declaration) {
 				}
 			}
 		}
-		return nil
-	}
+	})
 }
 
 // tunedFiles returns the files of a running engine, with those that its tunings change or add.
@@ -168,8 +161,8 @@ func (e Engine) PatchPlace(p *plan.Plan, c params.Choice) (dir, name string) {
 		file = path.Join(e.Dir, file)
 	}
 	for _, dir := range []string{e.Dir, "."} {
-		if inner, err := filepath.Rel(p.Workspace.Abs(dir), p.Workspace.Abs(file)); dir != "" && err == nil && filepath.IsLocal(inner) {
-			return dir, filepath.ToSlash(inner)
+		if inner, ok := fspath.Inside(p.Workspace.Abs(dir), p.Workspace.Abs(file)); ok && dir != "" {
+			return dir, inner
 		}
 	}
 	return path.Dir(file), path.Base(file)

@@ -72,9 +72,14 @@ type Override struct {
 
 // Instances lists the named instances of a table, which may be nil. A sweep is listed by its instances.
 func (c *Config) Instances(t AnyTable) []string {
+	return slices.DeleteFunc(namedIn(c.values, t), func(name string) bool { return c.Sweep(t, name) != nil })
+}
+
+// namedIn lists, in order, the named instances of a table that a map holds.
+func namedIn[V any](tables map[tableKey]V, t AnyTable) []string {
 	var names []string
-	for key := range c.values {
-		if t != nil && key.table == t.Name() && key.instance != "" && c.sweeps[key] == nil {
+	for key := range tables {
+		if t != nil && key.table == t.Name() && key.instance != "" {
 			names = append(names, key.instance)
 		}
 	}

@@ -141,3 +141,15 @@ func (d *Declaration) TableError(err error) error {
 	}
 	return fmt.Errorf("in [%s], %w", d.Section(), err)
 }
+
+// AfterResolve adds a step to the stage's Resolve, which must be set.
+func (d *Declaration) AfterResolve(step func(*artifacts.Stage, *artifacts.Resolver)) {
+	resolve := d.Stage.Resolve
+	d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
+		err := resolve(ctx, stage, r)
+		if err == nil {
+			step(stage, r)
+		}
+		return err
+	}
+}

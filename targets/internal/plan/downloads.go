@@ -42,7 +42,7 @@ func (p *Plan) Addresses() (addresses []string) {
 	if p.isOutline {
 		return nil // It is what is being searched.
 	}
-	for _, d := range p.outline().everything().Declared {
+	for _, d := range p.wholeOutline().Declared {
 		if d.address != "" {
 			addresses = append(addresses, d.address)
 		}

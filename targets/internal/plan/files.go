@@ -26,17 +26,15 @@ func CleanPath(name string) string {
 	return filepath.ToSlash(filepath.Clean(fspath.ExpandHome(name)))
 }
 
-func (p *Plan) Exists(name string) bool {
-	return fspath.Exists(p.Workspace.Abs(name))
-}
+// Exists reports whether a path, as seen from the workspace, leads to anything.
+func (p *Plan) Exists(name string) bool { return fspath.Exists(p.Workspace.Abs(name)) }
+
+// IsFile is Exists for a regular file.
+func (p *Plan) IsFile(name string) bool { return fspath.IsFile(p.Workspace.Abs(name)) }
 
 // Relative makes an absolute path inside the workspace relative to it, so that a copy of the workspace is as fresh.
 func (p *Plan) Relative(name string) string {
-	name = CleanPath(name)
-	if inside, err := filepath.Rel(p.Workspace.Root, name); err == nil && filepath.IsLocal(inside) {
-		return filepath.ToSlash(inside)
-	}
-	return name
+	return fspath.Label(p.Workspace.Root, CleanPath(name))
 }
 
 // Files lists, by name, the files that a file, folder or glob stands for.

@@ -85,6 +85,15 @@ func (p *Plan) Status(ctx context.Context, graph *artifacts.Graph) ([]artifacts.
 	return p.Workspace.Status(ctx, graph)
 }
 
+// Outcomes is Status for the plan's own graph.
+func (p *Plan) Outcomes(ctx context.Context) ([]artifacts.Outcome, error) {
+	graph, err := p.Graph()
+	if err != nil {
+		return nil, err
+	}
+	return p.Status(ctx, graph)
+}
+
 // Build builds the plan's graph in w. If a stage goes last, it builds those before it, surveys the result, and goes on.
 func (p *Plan) Build(ctx context.Context, w *artifacts.Workspace, graph *artifacts.Graph) (earlier []artifacts.Outcome, err error) {
 	if d := p.last(graph); d != nil && len(d.Stage.After) > 0 {

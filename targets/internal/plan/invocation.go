@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -211,8 +212,8 @@ func (p *Plan) Portable(name string) string {
 	if err != nil || filepath.Dir(home) == home {
 		return name
 	}
-	if inside, err := filepath.Rel(home, name); err == nil && filepath.IsLocal(inside) {
-		return "~/" + filepath.ToSlash(inside)
+	if inside, ok := fspath.Inside(home, name); ok {
+		return "~/" + inside
 	}
 	return name
 }

@@ -76,7 +76,7 @@ func (p *Plan) listUsualOutputs() (made []Made) {
 	if p.isOutline {
 		return nil
 	}
-	for _, d := range p.outline().everything().Order {
+	for _, d := range p.wholeOutline().Order {
 		if d.Target == nil {
 			continue
 		}

@@ -16,11 +16,6 @@ type NetMaker interface {
 	MakesNet() (shape nnue.Shape, part string, err error)
 }
 
-func (t *Table[T]) settingsOf(c *Config, instance string) any {
-	settings, _ := t.Named(c, instance)
-	return settings
-}
-
 // MakesNets reports whether a reference is to such a target, or to any of its instances, parts or outputs.
 func (p *Plan) MakesNets(ref string) bool {
 	a := p.Catalog.Named(ref[:strings.IndexAny(ref+":", ":#")])
@@ -36,7 +31,8 @@ func (p *Plan) NetMaker(a *Artifact, instance string) NetMaker {
 	if a == nil || !p.MakesNets(a.Name) {
 		return nil
 	}
-	return a.Table.(interface{ settingsOf(*Config, string) any }).settingsOf(p.Config, instance).(NetMaker)
+	settings, _ := a.Table.info().named(p.Config, instance)
+	return settings.(NetMaker)
 }
 
 // MakerOfNet returns the settings of the target that makes an input, or nil if that makes no nets.

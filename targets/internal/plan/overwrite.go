@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 func (p *Plan) refuseOverwrites(stages []*artifacts.Stage) error {
@@ -49,14 +50,14 @@ func (p *Plan) overwrites(d *Declaration, m Made) string {
 		for _, name := range p.OwnStages() {
 			_, _ = p.outline().Need(name) // One that is wrong reads nothing.
 		}
-		readers = slices.Concat(readers, p.Order, p.outline().everything().Order)
+		readers = slices.Concat(readers, p.Order, p.wholeOutline().Order)
 	}
 	for _, reader := range readers {
 		for _, in := range reader.Stage.Inputs {
 			if in.Stage != "" || in.Data != nil || in.Path == "" || m.Output.Folder && m.Holds(in.Path) {
 				continue
 			}
-			real, _ := filepath.EvalSymlinks(p.Workspace.Abs(in.Path))
+			real := fspath.Real(p.Workspace.Abs(in.Path))
 			if isPlace(in.Path) || m.Output.Folder && isPlace(filepath.Dir(real)) && p.writer(m)(m.Output.Path+"/"+filepath.Base(real)) {
 				return fmt.Sprintf("%s, an input of %s", in.Path, reader.Stage.Name)
 			}

@@ -187,8 +187,7 @@ func (d *Declaration) OwnProgram(p userprogram.Params) error {
 	for i, arg := range p.Cmd {
 		file := d.Plan.Relative(arg)
 		listed := slices.ContainsFunc(d.Stage.Inputs, func(in artifacts.Input) bool { return in.Name == file })
-		info, err := os.Stat(d.Plan.Workspace.Abs(file))
-		isFile := err == nil && info.Mode().IsRegular() && d.Plan.ownMaker(file).Stage != d.Stage.Name
+		isFile := d.Plan.IsFile(file) && d.Plan.ownMaker(file).Stage != d.Stage.Name
 		switch {
 		case i == 0 && !strings.ContainsAny(arg, `/\{`):
 			program, err := exec.LookPath(arg)

@@ -34,9 +34,9 @@ type Plan struct {
 	Force bool
 	// These list the outputs of the user's stages, of targets under out/, and of targets elsewhere.
 	own, usual, placed outputList
-	// outlined is made when it is first needed, and isOutline marks the plan inside one.
-	outlined  *outline
-	isOutline bool
+	// outlined is made when it is first needed, isOutline marks that plan, and isWhole one that has every target.
+	outlined           *Plan
+	isOutline, isWhole bool
 }
 
 // LeftOut is a target that `all` cannot build, with what it lacks.
@@ -139,9 +139,9 @@ func (p *Plan) InstancesOf(a *Artifact) []string {
 
 // TargetNames lists every name that can be built.
 func (p *Plan) TargetNames() []string {
-	names := slices.Concat(p.OwnStages(), p.Config.sweepsOf(stagesTable), []string{AllTarget})
+	names := slices.Concat(p.OwnStages(), namedIn(p.Config.sweeps, stagesTable), []string{AllTarget})
 	for _, a := range p.Catalog.Artifacts {
-		for _, instance := range append(p.InstancesOf(a), p.Config.sweepsOf(a.Table)...) {
+		for _, instance := range append(p.InstancesOf(a), namedIn(p.Config.sweeps, a.Table)...) {
 			names = append(names, Qualified(a.Name, instance))
 		}
 	}
@@ -189,7 +189,7 @@ func (p *Plan) findPart(name string) *Declaration {
 		prefix = prefix[:strings.LastIndex(prefix, ":")]
 		owners = append(owners, prefix)
 	}
-	if part := p.outline().everything().Declared[name]; part != nil {
+	if part := p.wholeOutline().Declared[name]; part != nil {
 		for ; part.Owner != nil; part = part.Owner {
 			owners = append(owners, part.Owner.Stage.Name)
 		}

@@ -109,7 +109,8 @@ func (p *Plan) JudgeByFlags(ctx context.Context, builds []*manifest.Manifest) (m
 	byFlags := map[string][]*manifest.Manifest{}
 	for _, m := range builds {
 		if m != nil && len(m.Flags) > 0 {
-			byFlags[fmt.Sprintf("%q", m.Flags)] = append(byFlags[fmt.Sprintf("%q", m.Flags)], m)
+			flags := fmt.Sprintf("%q", m.Flags)
+			byFlags[flags] = append(byFlags[flags], m)
 		}
 	}
 	judged := map[string]Judgement{}

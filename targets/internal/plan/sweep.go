@@ -118,7 +118,12 @@ func (v variant) ownOutputs(keys *settings.Node, suffix string) (*settings.Node,
 		if err != nil {
 			return nil, err
 		}
-		keys = keys.With([]string{key}, files.MapText(func(file string) string { return withSuffix(file, suffix) }))
+		keys = keys.With([]string{key}, files.Rewrite(nil, func(_, names []string) []string {
+			for i, name := range names {
+				names[i] = withSuffix(name, suffix)
+			}
+			return names
+		}))
 	}
 	return keys, nil
 }
@@ -192,18 +197,6 @@ func (c *Config) Sweep(t AnyTable, instance string) []string {
 		return nil
 	}
 	return c.sweeps[tableKey{t.Name(), instance}]
-}
-
-// sweepsOf lists the named tables of a kind that have a sweep.
-func (c *Config) sweepsOf(t AnyTable) []string {
-	var names []string
-	for key := range c.sweeps {
-		if t != nil && key.table == t.Name() && key.instance != "" {
-			names = append(names, key.instance)
-		}
-	}
-	slices.Sort(names)
-	return names
 }
 
 // Members lists the targets that a name stands for: each instance of a sweep, or else the name itself.

@@ -27,6 +27,8 @@ type tableInfo struct {
 	fresh func() any
 	// defaults returns one such, which nobody may change.
 	defaults func() any
+	// named is Table.Named.
+	named func(c *Config, instance string) (any, bool)
 	// limit is what its searches use when no limit is set.
 	limit engineio.Limit
 }
@@ -46,7 +48,9 @@ func NewTable[T any](name string) *Table[T] {
 		settings.Defaults(value)
 		return value
 	}
-	return &Table[T]{tableInfo{name: name, limit: UsualLimit, fresh: fresh, defaults: sync.OnceValue(fresh)}}
+	t := &Table[T]{tableInfo{name: name, limit: UsualLimit, fresh: fresh, defaults: sync.OnceValue(fresh)}}
+	t.named = func(c *Config, instance string) (any, bool) { return t.Named(c, instance) }
+	return t
 }
 
 // NamedTables declares [name.INSTANCE] alone.

@@ -25,26 +25,15 @@ type Tuner interface {
 	Tunes() (what Tunable, part string, ok bool)
 }
 
-func (t *Table[T]) tuner(c *Config, instance string) (Tuner, bool) {
-	settings, given := t.Named(c, instance)
-	tuner, ok := any(settings).(Tuner)
-	return tuner, ok && (given || instance == "")
-}
-
 // Tuning returns what the target of that name tunes, and the stage that has its result, if it is a Tuner.
 func (p *Plan) Tuning(word string) (what Tunable, stage string, ok bool) {
 	a, instance := p.Catalog.Find(word)
-	if a == nil || word != Qualified(a.Name, instance) {
+	if a == nil || a.Table == nil || word != Qualified(a.Name, instance) {
 		return what, "", false
 	}
-	table, ok := a.Table.(interface {
-		tuner(*Config, string) (Tuner, bool)
-	})
-	if !ok {
-		return what, "", false
-	}
-	tuner, ok := table.tuner(p.Config, instance)
-	if !ok {
+	settings, given := a.Table.info().named(p.Config, instance)
+	tuner, ok := settings.(Tuner)
+	if !ok || !given && instance != "" {
 		return what, "", false
 	}
 	what, part, ok := tuner.Tunes()

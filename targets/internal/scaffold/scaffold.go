@@ -3,7 +3,6 @@ package scaffold
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -14,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
+	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 )
 
 // Config returns the text of kingmaker.toml.
@@ -67,11 +67,8 @@ func Config(pgn []string, e Engine) string {
 
 // toml writes a string or a list of them, for which JSON is valid TOML.
 func toml[T string | []string](value T) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // Strings always encode.
-	return strings.ReplaceAll(strings.TrimSpace(text.String()), `","`, `", "`)
+	text, _ := rawjson.Plain(value) // Strings always encode.
+	return strings.ReplaceAll(text, `","`, `", "`)
 }
 
 var (
