@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -82,7 +82,7 @@ func (w *Workspace) claimOutputs(stage *Stage, makers map[string]Input) error {
 		if other, taken := makers[path]; taken {
 			return fmt.Errorf("stages %s and %s both write %s; give one of them another output", other.Stage, stage.Name, out.Path)
 		}
-		if strings.HasSuffix(path, manifest.Suffix) || workspace.Within(path, w.paths().StoreDir()) {
+		if strings.HasSuffix(path, manifest.Suffix) || fspath.Within(path, w.paths().StoreDir()) {
 			return fmt.Errorf("stage %s cannot write %s, which is a name that Kingmaker uses; choose another", stage.Name, out.Path)
 		}
 		makers[path] = Input{Stage: stage.Name, Output: out.Name}

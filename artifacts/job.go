@@ -23,6 +23,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/compression"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -136,7 +137,7 @@ func (j *job) cleanUp() {
 	j.outputs.Discard()
 	j.scratch.Remove()
 	if j.workDir != "" {
-		_ = store.RemoveAll(j.workDir) // What stays is for gc.
+		_ = fspath.RemoveAll(j.workDir) // What stays is for gc.
 	}
 }
 

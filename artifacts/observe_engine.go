@@ -23,6 +23,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -148,7 +149,7 @@ func (n *node) runTrial(ctx context.Context, probe probe, checker observed.Check
 		if err != nil {
 			return nil, err
 		}
-		defer func() { _ = store.RemoveAll(dir) }()
+		defer func() { _ = fspath.RemoveAll(dir) }()
 		scratch.Store = &store.Store{TempDir: dir}
 	}
 	defer scratch.Remove()

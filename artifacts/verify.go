@@ -11,8 +11,8 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -41,7 +41,7 @@ func (w *Workspace) Aside(ctx context.Context, use func(scratch string, apart *W
 	if err != nil {
 		return err
 	}
-	defer func() { _ = store.RemoveAll(apart.aside) }() // The next run removes what stays.
+	defer func() { _ = fspath.RemoveAll(apart.aside) }() // The next run removes what stays.
 	return use(apart.aside, &apart)
 }
 

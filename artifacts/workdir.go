@@ -16,7 +16,7 @@ import (
 func (j *job) WorkDir() (string, error) {
 	j.workDir = j.session.Store.Path(store.WorkName(j.node.stage.Name, j.manifest.Key))
 	if j.node.stage.Force {
-		if err := store.RemoveAll(j.workDir); err != nil {
+		if err := fspath.RemoveAll(j.workDir); err != nil {
 			return "", err
 		}
 	}
@@ -37,7 +37,7 @@ func (j *job) keepWorkDir(err error) error {
 	if errors.Is(err, filehash.ErrChanged) {
 		// Its checkpoints come from other bytes than the key stands for, so no attempt may go on from them.
 		changed := dir + ".changed"
-		if moveErr := errors.Join(store.RemoveAll(changed), os.Rename(dir, changed)); moveErr != nil {
+		if moveErr := errors.Join(fspath.RemoveAll(changed), os.Rename(dir, changed)); moveErr != nil {
 			return errors.Join(err, moveErr)
 		}
 		dir, purpose = changed, ""

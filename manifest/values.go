@@ -7,7 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"strconv"
-	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 )
 
 // A Value is a parameter's value as compact JSON text, such as `8` or `["a","b"]`.
@@ -29,11 +30,8 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	if err := decoder.Decode(&value); err != nil {
 		return err
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	*v = Value(strings.TrimSuffix(text.String(), "\n"))
+	text, err := rawjson.Plain(value)
+	*v = Value(text)
 	return err
 }
 

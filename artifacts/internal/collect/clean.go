@@ -111,7 +111,7 @@ func (c *cleaner) remove(ctx context.Context, path string) error {
 	if err := workspace.Remove(path); err != nil {
 		return err
 	}
-	for dir := filepath.Dir(path); workspace.Within(dir, c.dir.Abs(manifest.OutFolder)); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(path); fspath.Within(dir, c.dir.Abs(manifest.OutFolder)); dir = filepath.Dir(dir) {
 		if info, err := os.Lstat(dir); err != nil || !info.IsDir() || os.Remove(dir) != nil {
 			break // It is not empty, or is the user's link to another disk.
 		}

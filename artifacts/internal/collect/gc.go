@@ -14,6 +14,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // Limits say what GC keeps beyond what the current outputs need.
@@ -191,7 +192,7 @@ func (c *collector) removeEntry(name string) bool {
 		defer release()
 	}
 	// What stays is tried again next time.
-	if !s.ReadOnly && store.RemoveAll(s.Path(name)) == nil && folderOf(name) == store.Answers {
+	if !s.ReadOnly && fspath.RemoveAll(s.Path(name)) == nil && folderOf(name) == store.Answers {
 		s.Remove(record.EngineTimeMark(name))
 	}
 	return true

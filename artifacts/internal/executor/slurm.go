@@ -80,7 +80,7 @@ func (c *Slurm) copyProgram(own string, sum digest.Digest) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = store.RemoveAll(dir) }()
+	defer func() { _ = fspath.RemoveAll(dir) }()
 	temp := filepath.Join(dir, WorkerName)
 	if err := workspace.CopyFile(own, temp); err != nil {
 		return "", err
@@ -111,7 +111,7 @@ func (c *Slurm) clustersOf(names []string) (all slurm.Clusters) {
 }
 
 func (c *Slurm) removeArray(name string) {
-	_ = store.RemoveAll(c.arrayFolder(name).Dir) // What stays is swept up by a later run.
+	_ = fspath.RemoveAll(c.arrayFolder(name).Dir) // What stays is swept up by a later run.
 }
 
 // sweepTime bounds the tidying at the end of a run, which a later one can do as well.
@@ -134,6 +134,6 @@ func (c *Slurm) Sweep() {
 		}
 	}
 	if len(c.arrays()) == 0 {
-		_ = store.RemoveAll(c.dir.Store.Path(store.Cluster))
+		_ = fspath.RemoveAll(c.dir.Store.Path(store.Cluster))
 	}
 }

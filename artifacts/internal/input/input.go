@@ -22,6 +22,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -104,7 +105,7 @@ func (files Files) Unchanged() error {
 func (files Files) RemoveSpills() {
 	for _, f := range files {
 		if f.spilled != "" {
-			_ = store.RemoveAll(filepath.Dir(f.spilled)) // The next run removes what stays.
+			_ = fspath.RemoveAll(filepath.Dir(f.spilled)) // The next run removes what stays.
 		}
 	}
 }

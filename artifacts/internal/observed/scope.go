@@ -51,8 +51,8 @@ func (s Scope) Undeclared(seen runner.Seen) runner.Seen {
 	for _, file := range seen.Files {
 		if file.By != runner.OnPath && file.By != runner.InTree {
 			abs := names.inWorkspace(file.Path)
-			leadsToOwn := file.By == runner.Presence && slices.ContainsFunc(s.Own, func(own string) bool { return runner.Within(own, abs) })
-			if declared[file.Path] || declared[abs] || runner.WithinAny(abs, s.Own) || leadsToOwn {
+			leadsToOwn := file.By == runner.Presence && slices.ContainsFunc(s.Own, func(own string) bool { return fspath.Within(own, abs) })
+			if declared[file.Path] || declared[abs] || fspath.Within(abs, s.Own...) || leadsToOwn {
 				continue
 			}
 			file.Path = names.of(abs)
@@ -79,7 +79,7 @@ func (s Scope) newNamer(literal []string) namer {
 	n.home, _ = os.UserHomeDir()
 	for _, path := range literal {
 		path = n.inWorkspace(path)
-		if runner.WithinAny(path, n.moving) {
+		if fspath.Within(path, n.moving...) {
 			n.pinned = append(n.pinned, path)
 		}
 	}
@@ -88,19 +88,19 @@ func (s Scope) newNamer(literal []string) namer {
 
 // inWorkspace undoes the kernel's resolving of a link to the workspace.
 func (n namer) inWorkspace(abs string) string {
-	if runner.Within(abs, n.realRoot) {
+	if fspath.Within(abs, n.realRoot) {
 		return filepath.Join(n.root, abs[len(n.realRoot):])
 	}
 	return abs
 }
 
 func (n namer) of(abs string) string {
-	if runner.WithinAny(abs, n.moving) && !runner.WithinAny(abs, n.pinned) {
+	if fspath.Within(abs, n.moving...) && !fspath.Within(abs, n.pinned...) {
 		if name, err := filepath.Rel(n.root, abs); err == nil && !strings.HasPrefix(name, "~") {
 			return filepath.ToSlash(name)
 		}
 	}
-	if len(n.home) > 1 && abs != n.home && runner.Within(abs, n.home) {
+	if len(n.home) > 1 && abs != n.home && fspath.Within(abs, n.home) {
 		return "~" + filepath.ToSlash(abs[len(filepath.Clean(n.home)):])
 	}
 	return filepath.ToSlash(abs)

@@ -22,6 +22,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -172,7 +173,7 @@ func (c *Cache) readEntry(data []byte, draft *manifest.Manifest, result *record.
 		return fmt.Errorf("it names %q, which is outside the workspace", outside)
 	}
 	for _, out := range m.Outputs {
-		if path, ok := workspace.PathOf(out.Name, draft.Declared...); !ok || path != "" && workspace.Within(c.dir.Abs(path), c.dir.StoreDir()) {
+		if path, ok := workspace.PathOf(out.Name, draft.Declared...); !ok || path != "" && fspath.Within(c.dir.Abs(path), c.dir.StoreDir()) {
 			return fmt.Errorf("the stage has no output %q", out.Name)
 		}
 	}

@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
+	"github.com/kingmaker/kingmaker/internal/sys/shell"
 )
 
 // Settings say what each task asks for, and how shards are dealt to tasks.
@@ -65,10 +66,7 @@ func Submit(ctx context.Context, s Settings, a Array) error {
 	// The last of two like options counts, and these are how the tasks are found again.
 	args = append(slices.Concat(args, s.Args, exporting(s.Args, a.Env)), "--job-name="+a.Name, fmt.Sprintf("--array=0-%d", a.Tasks-1),
 		"--chdir="+a.Dir, "--output="+log, "--error="+log, "--open-mode=append")
-	script := "#!/bin/sh\nexec"
-	for _, word := range a.Command {
-		script += " '" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
+	script := "#!/bin/sh\nexec " + shell.Join(a.Command...)
 	// An sbatch that is killed with its request under way leaves a job that may show up after the cancelling.
 	patient, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()

@@ -9,6 +9,8 @@ import (
 	"path"
 	"strings"
 	"time"
+
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // runSuffix turns the name of a run's folder in Temp into that of its lock.
@@ -30,7 +32,7 @@ func (s *Store) Join(ctx context.Context, command string) (leave func(), err err
 		return nil, err
 	}
 	leave = func() {
-		_ = RemoveAll(s.TempDir) // What stays is swept by the next run.
+		_ = fspath.RemoveAll(s.TempDir) // What stays is swept by the next run.
 		unlockRun()
 	}
 	if err := s.label(); err != nil {
@@ -44,7 +46,7 @@ func (s *Store) sweep() {
 	for _, name := range s.List(Temp) {
 		lock := s.Path(strings.TrimSuffix(name, runSuffix) + runSuffix)
 		if unlock, _ := s.try(lock, true); unlock != nil {
-			_ = RemoveAll(s.Path(name)) // What stays harms nothing, and is tried again.
+			_ = fspath.RemoveAll(s.Path(name)) // What stays harms nothing, and is tried again.
 			_ = os.Remove(lock)
 			unlock()
 		}

@@ -83,20 +83,6 @@ func (s *Store) label() error {
 	return nil
 }
 
-// RemoveAll removes a folder even if a tool left parts of it read-only.
-func RemoveAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
-}
-
 // Name returns the name within the store of an object or a keyed record.
 func Name(folder string, id digest.Digest) string {
 	text := id.String()

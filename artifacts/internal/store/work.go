@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
 // StageClaim is what a run holds while it builds a stage, and so while it uses the stage's folders in Work.
@@ -45,6 +46,6 @@ func (s *Scratches) Add() (string, error) {
 // Remove removes them all.
 func (s *Scratches) Remove() {
 	for _, dir := range s.paths {
-		_ = RemoveAll(dir) // What stays goes with the run's folder.
+		_ = fspath.RemoveAll(dir) // What stays goes with the run's folder.
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -31,7 +32,7 @@ func TestPathsThatLeadOutside(t *testing.T) {
 func TestABuildAsideWritesNothingInTheWorkspace(t *testing.T) {
 	p := Paths{Root: t.TempDir(), Aside: t.TempDir()}
 	for _, path := range []string{p.OutputPath("out/a"), p.OutputPath("../b"), p.OutputPath(filepath.Join(p.Root, "c")), p.StoreDir()} {
-		if !Within(path, p.Aside) {
+		if !fspath.Within(path, p.Aside) {
 			t.Errorf("%s is not below %s", path, p.Aside)
 		}
 	}

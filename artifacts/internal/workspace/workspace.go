@@ -6,7 +6,6 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
@@ -71,11 +70,6 @@ func (d *Dir) Holds(ctx context.Context, out manifest.Output) bool {
 // HoldsAll reports whether it holds each of a manifest's outputs that has a path.
 func (d *Dir) HoldsAll(ctx context.Context, m *manifest.Manifest) bool {
 	return !slices.ContainsFunc(m.Outputs, func(out manifest.Output) bool { return out.Path != "" && !d.Holds(ctx, out) })
-}
-
-// Within reports whether a path is dir or lies below it.
-func Within(path, dir string) bool {
-	return strings.HasPrefix(path+string(filepath.Separator), dir+string(filepath.Separator))
 }
 
 // Remove deletes a file, unless it is gone already.

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
@@ -72,9 +71,3 @@ func caches(env []string) []string {
 	paths = append(paths, filepath.Join(home, ".nv"), filepath.Join(home, ".triton", "cache"))
 	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
 }
-
-// Within is fspath.Within.
-func Within(path, dir string) bool { return fspath.Within(path, dir) }
-
-// WithinAny is fspath.Within.
-func WithinAny(path string, dirs []string) bool { return fspath.Within(path, dirs...) }
