@@ -116,7 +116,7 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 		// Without a copy of the outputs there are only shards to share, from which others make them again.
 		if !result.Uncopied || result.FromShards {
 			addRecord(&stages, upload{name: store.Name(store.Stages, key), objects: p.objectsOf(result), stage: result.Manifest.Stage})
-			if result.Version > 0 {
+			if result.Version == record.StageVersion {
 				p.marks = append(p.marks, store.Name(CurrentFolder, key))
 			}
 		} else if len(result.Shards) > 0 {
