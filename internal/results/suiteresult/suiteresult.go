@@ -3,9 +3,7 @@
 package suiteresult
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"strings"
 )
 
@@ -117,16 +115,4 @@ func (s *Side) add(a Answer) {
 	if a.Solved {
 		s.Solved++
 	}
-}
-
-// Read decodes a result, and refuses a layout that it does not know.
-func Read(r io.Reader) (*Result, error) {
-	var result Result
-	if err := json.NewDecoder(r).Decode(&result); err != nil {
-		return nil, fmt.Errorf("reading a suite's result: %w", err)
-	}
-	if result.Version != Version {
-		return nil, fmt.Errorf("the suite's result has version %d, not %d: run suite again", result.Version, Version)
-	}
-	return &result, nil
 }

@@ -106,9 +106,7 @@ func (b *bench) inUnits(work string, t timing) Row {
 
 // target reports a failure as a row, since not every target suits every PGN.
 func (b *bench) target(ctx context.Context, name string) {
-	own, other, err := b.inTurn(b.Runs, func(b *bench) (timing, error) {
-		return b.once(ctx, b.games.path, append([]string{name}, targetParts[name]...)...)
-	})
+	own, other, err := b.bothFromNothing(ctx, b.games.path, append([]string{name}, targetParts[name]...)...)
 	if err != nil {
 		b.report(Row{Work: name, Skipped: err.Error()})
 		return
@@ -151,6 +149,11 @@ func (b *bench) fromNothing(ctx context.Context, pgn string, args ...string) (ti
 	return best(b.Runs, func() (timing, error) { return b.once(ctx, pgn, args...) })
 }
 
+// bothFromNothing is fromNothing for this program and the other, in turn.
+func (b *bench) bothFromNothing(ctx context.Context, pgn string, args ...string) (own, other timing, _ error) {
+	return b.inTurn(b.Runs, func(b *bench) (timing, error) { return b.once(ctx, pgn, args...) })
+}
+
 func (b *bench) workspace() string { return filepath.Join(b.Dir, b.folder) }
 
 func (b *bench) reset(ctx context.Context, pgn string) error {
@@ -190,7 +193,7 @@ func (b *bench) onTwoCores(ctx context.Context, args ...string) error {
 		}
 		// One job alone would still leave reading and writing to other cores.
 		cores := 1 + run%2
-		t, err := b.timed(ctx, []string{fmt.Sprint("GOMAXPROCS=", cores)}, b.Program, append(args, fmt.Sprint("--jobs=", cores))...)
+		t, err := b.withEnv(ctx, []string{fmt.Sprint("GOMAXPROCS=", cores)}, append(args, fmt.Sprint("--jobs=", cores))...)
 		if err != nil {
 			return err
 		}
@@ -237,10 +240,7 @@ func (b *bench) appended(ctx context.Context) error {
 			if err := b.games.write(growing, os.O_TRUNC, b.games.order(0, most)); err != nil {
 				return timing{}, err
 			}
-			if err := b.reset(ctx, growing); err != nil {
-				return timing{}, err
-			}
-			t, err := b.kingmaker(ctx, args...)
+			t, err := b.once(ctx, growing, args...)
 			whole = whole.orFaster(t)
 			if err != nil {
 				return timing{}, err

@@ -84,21 +84,28 @@ func (c *corpus) shuffled(seed uint64) []int {
 
 // write copies games to a file, which mode truncates or appends to.
 func (c *corpus) write(path string, mode int, games []int) error {
-	from, err := os.Open(c.path)
+	return derive(c.path, path, mode, func(from *os.File, to *bufio.Writer) error {
+		for _, game := range games {
+			start, size := c.span(game)
+			if _, err := to.ReadFrom(io.NewSectionReader(from, start, size)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// derive has fill write one file from another. mode truncates that file, or appends to it.
+func derive(source, target string, mode int, fill func(from *os.File, to *bufio.Writer) error) error {
+	from, err := os.Open(source)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = from.Close() }()
-	to, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o666)
+	to, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|mode, 0o666)
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriterSize(struct{ io.Writer }{to}, 1<<20)
-	for _, game := range games {
-		start, size := c.span(game)
-		if _, err := out.ReadFrom(io.NewSectionReader(from, start, size)); err != nil {
-			return errors.Join(err, to.Close())
-		}
-	}
-	return errors.Join(out.Flush(), to.Sync(), to.Close())
+	return errors.Join(fill(from, out), out.Flush(), to.Sync(), to.Close())
 }

@@ -5,9 +5,7 @@ package bench
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 )
 
 // packedGames bounds the time that packing takes, which is many times that of unpacking.
@@ -36,15 +34,11 @@ func (b *bench) packed(ctx context.Context) error {
 	}
 	for _, p := range packers {
 		work := "games from " + p.suffix[1:]
-		found := slices.IndexFunc(p.programs, func(name string) bool {
-			_, err := exec.LookPath(name)
-			return err == nil
-		})
-		if found < 0 {
+		program, err := findPeer(p.programs...)
+		if err != nil {
 			b.report(Row{Work: work, Skipped: p.programs[0] + " is not installed"})
 			continue
 		}
-		program := p.programs[found]
 		if _, err := timePeer(ctx, b.Dir, nil, program, p.pack(plain)...); err != nil {
 			return err
 		}
@@ -52,12 +46,12 @@ func (b *bench) packed(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		own, other, err := b.inTurn(b.Runs, func(b *bench) (timing, error) { return b.once(ctx, plain+p.suffix, "games", "--jobs=1") })
+		own, other, err := b.bothFromNothing(ctx, plain+p.suffix, "games", "--jobs=1")
 		if err != nil {
 			return err
 		}
 		// The smallest file may take no time that can be measured.
-		b.report(own.against(work, own.cpu/max(peer.cpu, 0.001), "times the CPU time of unpacking by "+program))
+		b.report(own.against(work, own.cpu/max(peer.cpu, 0.001), "times the CPU time of unpacking by "+filepath.Base(program)))
 		b.reportOther(work, other, other.cpu/own.cpu, "times the CPU time")
 	}
 	return nil

@@ -10,14 +10,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/notnil/chess"
 )
 
-func findPeer(name string) (string, error) {
-	for _, candidate := range []string{name, "/usr/games/" + name} {
+// findPeer returns the first of the programs that is installed.
+func findPeer(names ...string) (string, error) {
+	for _, candidate := range append(slices.Clip(names), "/usr/games/"+names[0]) {
 		if path, err := exec.LookPath(candidate); err == nil {
 			return path, nil
 		}

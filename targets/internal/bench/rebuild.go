@@ -39,7 +39,7 @@ func (b *bench) rebuild(ctx context.Context) error {
 			edited = edited.orFaster(t)
 		}
 		if err == nil {
-			t, err = own.timed(ctx, []string{"CCACHE_DISABLE=1"}, b.Program, "engine:squire", "--force")
+			t, err = own.withEnv(ctx, []string{"CCACHE_DISABLE=1"}, "engine:squire", "--force")
 			clean = clean.orFaster(t)
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -49,17 +49,24 @@ func (b *bench) records(ctx context.Context) error {
 		return err
 	}
 	for _, args := range recordWork(recordStem) {
-		own, other, err := b.inTurn(b.Runs, func(b *bench) (timing, error) { return b.once(ctx, b.games.path, append(args, "--jobs=1")...) })
-		if err != nil {
+		if err := b.rate(ctx, fmt.Sprintf("%s, for %d Bullet records", args[0], count), args[0], count, args); err != nil {
 			return err
 		}
-		b.report(own.against(fmt.Sprintf("%s, for %d Bullet records", args[0], count), float64(count)/own.cpu/1e6, "million a second"))
-		b.reportOther(args[0], other, other.cpu/own.cpu, "times the CPU time")
 	}
 	if err := b.onTwoCores(ctx, recordWork(recordStem)[0]...); err != nil {
 		return err
 	}
 	return b.otherForms(ctx, count)
+}
+
+// rate reports how many records a second a command takes with one job. The other program's row has the short name.
+func (b *bench) rate(ctx context.Context, name, short string, count int64, args []string) error {
+	own, other, err := b.bothFromNothing(ctx, b.games.path, append(args, "--jobs=1")...)
+	if err == nil {
+		b.report(own.against(name, float64(count)/own.cpu/1e6, "million a second"))
+		b.reportOther(short, other, other.cpu/own.cpu, "times the CPU time")
+	}
+	return err
 }
 
 // otherForms times the work on text, on Stockfish's records and with a net. It follows makeRecords.
@@ -82,7 +89,7 @@ func (b *bench) otherForms(ctx context.Context, count int64) error {
 	if err := os.WriteFile(filepath.Join(b.workspace(), net), weights.File(), 0o666); err != nil {
 		return err
 	}
-	if err := keepFENs(filepath.Join(b.Dir, recordStem+".txt"), filepath.Join(b.Dir, recordStem+".fen")); err != nil {
+	if err := derive(filepath.Join(b.Dir, recordStem+".txt"), filepath.Join(b.Dir, recordStem+".fen"), os.O_TRUNC, keepFENs); err != nil {
 		return err
 	}
 	for _, work := range []struct {
@@ -96,33 +103,21 @@ func (b *bench) otherForms(ctx context.Context, count int64) error {
 		{"rescoring by a net of 128 neurons", []string{"convert", stem + ".marlin", "--format=bullet", "--set=convert.rescore.net=" + net}},
 		{"evalnet on a file", []string{"evalnet", net, stem + ".fen"}},
 	} {
-		own, other, err := b.inTurn(b.Runs, func(b *bench) (timing, error) { return b.once(ctx, b.games.path, append(work.args, "--jobs=1")...) })
-		if err != nil {
+		if err := b.rate(ctx, work.name, work.name, count, work.args); err != nil {
 			return err
 		}
-		b.report(own.against(work.name, float64(count)/own.cpu/1e6, "million a second"))
-		b.reportOther(work.name, other, other.cpu/own.cpu, "times the CPU time")
 	}
 	return nil
 }
 
 // keepFENs copies text records without their labels.
-func keepFENs(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = source.Close() }()
-	target, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	lines, out := bufio.NewScanner(source), bufio.NewWriter(target)
+func keepFENs(from *os.File, to *bufio.Writer) error {
+	lines := bufio.NewScanner(from)
 	for lines.Scan() {
 		fen, _, _ := bytes.Cut(lines.Bytes(), []byte(" |"))
-		_, _ = out.Write(append(append(out.AvailableBuffer(), fen...), '\n')) // Flush reports any error.
+		_, _ = to.Write(append(append(to.AvailableBuffer(), fen...), '\n')) // Flush reports any error.
 	}
-	return errors.Join(lines.Err(), out.Flush(), target.Close())
+	return lines.Err()
 }
 
 func (b *bench) scaleRecords(ctx context.Context) error {
@@ -131,7 +126,7 @@ func (b *bench) scaleRecords(ctx context.Context) error {
 	}
 	const largeStem = "large"
 	for _, extension := range []string{".viri", ".bullet"} {
-		if err := repeatFile(filepath.Join(b.Dir, recordStem+extension), filepath.Join(b.Dir, largeStem+extension)); err != nil {
+		if err := derive(filepath.Join(b.Dir, recordStem+extension), filepath.Join(b.Dir, largeStem+extension), os.O_TRUNC, repeat); err != nil {
 			return err
 		}
 	}
@@ -149,21 +144,11 @@ func (b *bench) scaleRecords(ctx context.Context) error {
 	return nil
 }
 
-func repeatFile(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = source.Close() }()
-	target, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	for i := 0; i < copies && err == nil; i++ {
-		_, err = source.Seek(0, io.SeekStart)
-		if err == nil {
-			_, err = io.Copy(target, source)
+func repeat(from *os.File, to *bufio.Writer) error {
+	for range copies {
+		if _, err := to.ReadFrom(io.NewSectionReader(from, 0, math.MaxInt64)); err != nil {
+			return err
 		}
 	}
-	return errors.Join(err, target.Sync(), target.Close())
+	return nil
 }

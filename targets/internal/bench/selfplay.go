@@ -12,9 +12,7 @@ import (
 
 func (b *bench) selfplay(ctx context.Context) error {
 	for _, jobs := range []int{1, 2} {
-		own, other, err := b.inTurn(b.Runs, func(b *bench) (timing, error) {
-			return b.once(ctx, b.games.path, "selfplay", "--set=selfplay.games=300", "--set=selfplay.nodes=300", fmt.Sprint("--jobs=", jobs))
-		})
+		own, other, err := b.bothFromNothing(ctx, b.games.path, "selfplay", "--set=selfplay.games=300", "--set=selfplay.nodes=300", fmt.Sprint("--jobs=", jobs))
 		if err != nil {
 			return err
 		}

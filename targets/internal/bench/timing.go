@@ -49,11 +49,11 @@ func best(runs int, run func() (timing, error)) (least timing, _ error) {
 }
 
 func (b *bench) kingmaker(ctx context.Context, args ...string) (timing, error) {
-	return b.timed(ctx, nil, b.Program, args...)
+	return b.withEnv(ctx, nil, args...)
 }
 
-func (b *bench) timed(ctx context.Context, env []string, program string, args ...string) (timing, error) {
-	return timeIn(ctx, b.workspace(), append(env, asBinary...), program, args...)
+func (b *bench) withEnv(ctx context.Context, env []string, args ...string) (timing, error) {
+	return timeIn(ctx, b.workspace(), append(env, asBinary...), b.Program, args...)
 }
 
 var asBinary = []string{mageargs.AsBinary + "=1"}

@@ -32,7 +32,7 @@ func BuildTargets(ctx context.Context, c *Call) error {
 	if err != nil {
 		return err
 	}
-	return c.buildAndReport(ctx, p)
+	return c.EmitBuild(c.BuildAndShow(ctx, p))
 }
 
 // BuildStage builds one stage that a command declares for the occasion.
@@ -48,7 +48,7 @@ func (c *Call) BuildStage(ctx context.Context, name string, declare func(*plan.D
 	for _, stage := range d.Stages() {
 		p.Goals = append(p.Goals, plan.Goal{Stage: stage, Named: true})
 	}
-	return c.buildAndReport(ctx, p)
+	return c.EmitBuild(c.BuildAndShow(ctx, p))
 }
 
 // Build builds a plan with progress and summaries. Stages that failed show in the outcomes, not in the error.
@@ -58,11 +58,11 @@ func (c *Call) Build(ctx context.Context, p *plan.Plan) ([]artifacts.Outcome, er
 	if err != nil {
 		return nil, Usage(err)
 	}
-	return c.Observed(func(w *artifacts.Workspace) ([]artifacts.Outcome, error) { return c.buildRecording(ctx, w, p, graph) })
+	return Observed(c, func(w *artifacts.Workspace) ([]artifacts.Outcome, error) { return c.buildRecording(ctx, w, p, graph) })
 }
 
 // Observed gives act a workspace whose progress the user sees.
-func (c *Call) Observed(act func(*artifacts.Workspace) ([]artifacts.Outcome, error)) ([]artifacts.Outcome, error) {
+func Observed[T any](c *Call, act func(*artifacts.Workspace) (T, error)) (T, error) {
 	display := terminal.NewDisplay(c.Stderr)
 	defer display.Close()
 	workspace := *c.Workspace
@@ -71,11 +71,6 @@ func (c *Call) Observed(act func(*artifacts.Workspace) ([]artifacts.Outcome, err
 		workspace.Confirm = confirmer(display)
 	}
 	return act(&workspace)
-}
-
-func (c *Call) buildAndReport(ctx context.Context, p *plan.Plan) error {
-	outcomes, err := c.BuildAndShow(ctx, p)
-	return c.EmitBuild(outcomes, err)
 }
 
 // BuildAndShow builds a plan and prints its results. Its error covers stages that failed.

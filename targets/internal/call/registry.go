@@ -4,7 +4,9 @@ package call
 
 import (
 	"context"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/results/experiment"
@@ -47,15 +49,28 @@ type Target struct {
 
 // A Command is a target that is not built, but does something with the workspace.
 type Command struct {
+	// Args is the usage of its arguments, such as "TARGET [FROM [TO]]". A call with fewer or more is refused.
 	Name, Args       string
 	Summary, Example string
 	Group            Group
 	Flags            []Flag
+	// CountsArgs marks one that refuses those itself, with better advice.
+	CountsArgs bool
 	// Hidden commands are for Kingmaker's own use.
 	Hidden bool
 	// Destructive ones change more than a build does, so Mage runs them only as the last word of its command line.
 	Destructive bool
 	Run         func(context.Context, *Call) error
+}
+
+// ArgCounts returns the fewest and the most arguments that its usage allows.
+func (c *Command) ArgCounts() (least, most int) {
+	usage := strings.ReplaceAll(c.Args, " or ", "|")
+	required, _, _ := strings.Cut(usage, "[")
+	if strings.Contains(usage, "...") {
+		return len(strings.Fields(required)), math.MaxInt
+	}
+	return len(strings.Fields(required)), len(strings.Fields(usage))
 }
 
 // A Flag is an option of the command line.

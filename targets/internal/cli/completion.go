@@ -91,9 +91,6 @@ func candidates(c *call.Call, args []string, partial string) (list []string) {
 }
 
 func printCompletion(_ context.Context, c *call.Call) error {
-	if err := c.WantArgs(1, 1); err != nil {
-		return err
-	}
 	var script strings.Builder
 	var err error
 	switch root := completer(c); c.Args[0] {

@@ -53,6 +53,9 @@ func Dispatch(ctx context.Context, c *call.Call, args []string) error {
 		return help(c, c.Word)
 	}
 	if command := c.Registry.Command(c.Word); command != nil {
+		if err := c.WantArgs(command.ArgCounts()); err != nil && !command.CountsArgs {
+			return err
+		}
 		return command.Run(ctx, c)
 	}
 	if a, _ := c.Registry.Target(c.Word); a != nil && a.Prepare != nil {

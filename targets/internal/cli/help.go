@@ -3,6 +3,7 @@ package cli
 // This file describes the targets to people.
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -16,10 +17,7 @@ import (
 var Help = call.Command{
 	Name: "help", Args: "[TARGET]", Summary: "List the targets, or describe one", Example: "kingmaker help model",
 	Run: func(_ context.Context, c *call.Call) error {
-		if err := c.WantArgs(0, 1); err != nil {
-			return err
-		}
-		return help(c, strings.Join(c.Args, ""))
+		return help(c, cmp.Or(c.Args...))
 	},
 }
 

@@ -40,9 +40,6 @@ type patchedFile struct {
 
 // runApply builds nothing: the patch that it applies is the one that the user has read and gated.
 func runApply(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(1, 1); err != nil {
-		return err
-	}
 	p, err := c.NewPlan()
 	if err != nil {
 		return err

@@ -24,9 +24,6 @@ var Attest = call.Command{
 }
 
 func attest(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(1, 1); err != nil {
-		return err
-	}
 	file := outputNamed(c, c.Args[0])
 	text, unread, err := chainOf(c).Attest(ctx, file, func(in manifest.Input) ([]byte, bool) { return contentOf(c, in) })
 	if errors.Is(err, manifest.ErrNoManifest) && fspath.IsFolder(file) {

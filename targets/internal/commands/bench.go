@@ -35,9 +35,6 @@ var Bench = call.Command{
 
 // BenchFit is what bench times for its part tune.
 var BenchFit = call.Command{Name: bench.FitCommand, Args: "POSITIONS PARAMETERS", Hidden: true, Run: func(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(2, 2); err != nil {
-		return err
-	}
 	var sizes [2]int
 	for i, word := range c.Args {
 		sizes[i], _ = strconv.Atoi(word)

@@ -3,7 +3,6 @@ package commands
 
 import (
 	"context"
-	"math"
 
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -22,9 +21,6 @@ var Build = call.Command{
 	Name: "build", Args: "TARGET...", Summary: "Build targets by name, which is how Mage reaches named instances and your own stages",
 	Example: "kingmaker build training:twic plot",
 	Run: func(ctx context.Context, c *call.Call) error {
-		if err := c.WantArgs(1, math.MaxInt); err != nil {
-			return err
-		}
 		c.Word, c.Args = c.Args[0], c.Args[1:]
 		return call.BuildTargets(ctx, c)
 	},

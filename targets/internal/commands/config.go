@@ -19,9 +19,6 @@ var Config = call.Command{
 }
 
 func listConfig(_ context.Context, c *call.Call) error {
-	if err := c.WantArgs(0, 1); err != nil {
-		return err
-	}
 	cfg, err := c.Config()
 	if err != nil {
 		return err

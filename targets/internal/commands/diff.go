@@ -67,9 +67,6 @@ func figureChanges(old, now map[string]float64) []figureChange {
 }
 
 func showDiff(_ context.Context, c *call.Call) error {
-	if err := c.WantArgs(1, 3); err != nil {
-		return err
-	}
 	stages, err := builtStages(c, c.Args[0])
 	if err != nil {
 		return err

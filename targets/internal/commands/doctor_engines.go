@@ -111,7 +111,7 @@ func (d *diagnosis) buildEngine(ctx context.Context, c *call.Call, p *plan.Plan,
 			return nil, nil
 		}
 	}
-	return c.Observed(func(w *artifacts.Workspace) ([]artifacts.Outcome, error) {
+	return call.Observed(c, func(w *artifacts.Workspace) ([]artifacts.Outcome, error) {
 		w.Observer = progressOnly{w.Observer}
 		return w.Build(ctx, graph)
 	})

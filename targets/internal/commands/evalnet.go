@@ -56,9 +56,6 @@ type netEval struct {
 }
 
 func evalNet(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(1, math.MaxInt); err != nil {
-		return err
-	}
 	p, err := c.NewPlan()
 	if err != nil {
 		return err

@@ -64,9 +64,6 @@ func gcLimits(c *call.Call) (artifacts.Limits, error) {
 }
 
 func collect(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(0, 0); err != nil {
-		return err
-	}
 	limits, err := gcLimits(c)
 	if err != nil {
 		return err

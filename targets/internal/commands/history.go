@@ -52,9 +52,6 @@ type logEntry struct {
 }
 
 func showLog(_ context.Context, c *call.Call) error {
-	if err := c.WantArgs(1, 1); err != nil {
-		return err
-	}
 	stages, err := builtStages(c, c.Args[0])
 	if err != nil {
 		return err

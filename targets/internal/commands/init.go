@@ -3,6 +3,7 @@ package commands
 // This file starts a workspace.
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/kingmaker/kingmaker/targets/internal/call"
@@ -16,14 +17,7 @@ var Init = call.Command{
 }
 
 func initialise(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(0, 1); err != nil {
-		return err
-	}
-	dir := ""
-	if len(c.Args) > 0 {
-		dir = c.Args[0]
-	}
-	written, err := scaffold.Write(ctx, c, dir)
+	written, err := scaffold.Write(ctx, c, cmp.Or(c.Args...))
 	if err != nil {
 		return err
 	}

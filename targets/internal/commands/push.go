@@ -39,11 +39,8 @@ func push(ctx context.Context, c *call.Call) error {
 			return err
 		}
 	}
-	var pushed artifacts.Pushed
-	if _, err := c.Observed(func(w *artifacts.Workspace) (_ []artifacts.Outcome, err error) {
-		pushed, err = w.Push(ctx, graph, c.On("verify"))
-		return nil, err
-	}); err != nil {
+	pushed, err := call.Observed(c, func(w *artifacts.Workspace) (artifacts.Pushed, error) { return w.Push(ctx, graph, c.On("verify")) })
+	if err != nil {
 		return err
 	}
 	return c.Emit(pushed, func() {

@@ -24,9 +24,6 @@ var Release = call.Command{
 }
 
 func makeRelease(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(0, 0); err != nil {
-		return err
-	}
 	platforms, dir := c.Flags["platforms"], plan.CleanPath(cmp.Or(c.Flag("output"), "dist"))
 	if platforms == nil {
 		platforms = release.Platforms

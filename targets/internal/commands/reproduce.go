@@ -26,9 +26,6 @@ var Reproduce = call.Command{
 }
 
 func reproduce(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(1, 1); err != nil {
-		return err
-	}
 	now, err := c.NewPlan()
 	if err != nil { // The record has its own configuration.
 		now, err = plan.Unconfigured(c.Workspace, c.Registry.Catalog, c.Overrides, c.GoStages)
@@ -40,11 +37,9 @@ func reproduce(ctx context.Context, c *call.Call) error {
 	if err != nil {
 		return err
 	}
-	var result record.Reproduction
-	_, err = c.Observed(func(w *artifacts.Workspace) (_ []artifacts.Outcome, err error) {
+	result, err := call.Observed(c, func(w *artifacts.Workspace) (record.Reproduction, error) {
 		w.Observer = verifier{w.Observer}
-		result, err = record.Reproduce(ctx, now, w, r)
-		return nil, err
+		return record.Reproduce(ctx, now, w, r)
 	})
 	if err != nil {
 		return fmt.Errorf("%s cannot be built again: %w", c.Args[0], err)
@@ -95,11 +90,7 @@ func chainBehind(p *plan.Plan, m *manifest.Manifest) ([]*manifest.Manifest, erro
 
 func printReproduction(c *call.Call, result record.Reproduction) {
 	for _, stage := range result.Stages {
-		if stage.Same {
-			c.Printf("%s   %s\n", terminal.Paint(c.Out, terminal.Green, "same   "), terminal.Clean(stage.Stage))
-		} else {
-			c.Printf("%s   %s\n", terminal.Paint(c.Out, terminal.Red, "differs"), terminal.Clean(stage.Stage+" ("+stage.Reason+")"))
-		}
+		printSameness(c, stage.Stage, stage.Same, stage.Reason)
 	}
 	for _, file := range result.Lacking {
 		c.Printf("lacking   %s\n", terminal.Clean(file))

@@ -20,9 +20,6 @@ var Restore = call.Command{
 }
 
 func restoreResult(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(1, 1); err != nil {
-		return err
-	}
 	// The configuration says where the shared cache is.
 	if _, err := c.Config(); err != nil {
 		return err
@@ -31,17 +28,14 @@ func restoreResult(ctx context.Context, c *call.Call) error {
 	if err != nil {
 		return err
 	}
-	outcomes, err := c.Observed(func(w *artifacts.Workspace) ([]artifacts.Outcome, error) {
-		outcome, err := w.Restore(ctx, r.Result())
-		return []artifacts.Outcome{outcome}, err
-	})
+	outcome, err := call.Observed(c, func(w *artifacts.Workspace) (artifacts.Outcome, error) { return w.Restore(ctx, r.Result()) })
 	if errors.Is(err, artifacts.ErrNotStored) {
 		return fmt.Errorf("neither the store nor a shared cache holds the files of %s; `%s` computes them again", r.ID, c.Spell("reproduce", r.ID))
 	} else if err != nil {
 		return err
 	}
-	return c.Emit(call.BuildReport{Stages: outcomes}, func() {
-		for _, file := range outcomes[0].Outputs {
+	return c.Emit(call.BuildReport{Stages: []artifacts.Outcome{outcome}}, func() {
+		for _, file := range outcome.Outputs {
 			c.Printf("restored  %s\n", terminal.Clean(file))
 		}
 	})

@@ -24,9 +24,6 @@ var Results = call.Command{
 }
 
 func listResults(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(0, 1); err != nil {
-		return err
-	}
 	results, problems, err := record.List(ctx, c.Workspace)
 	if err != nil {
 		return err

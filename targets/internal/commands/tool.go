@@ -41,7 +41,7 @@ const requireTagsFlag = "filter-if-missing-tag"
 
 // Tool is the command tool.
 var Tool = call.Command{
-	Name: "tool", Args: "NAME [ARGUMENTS...]", Run: runTool,
+	Name: "tool", Args: "NAME [ARGUMENTS...]", CountsArgs: true, Run: runTool,
 	Summary: "Run one of ShallowGuess's data tools, with its own arguments, as a cached stage",
 	Example: toolExamples(),
 	Flags:   []call.Flag{{Name: requireTagsFlag, Kind: call.SwitchFlag, Help: "make filter_pgn drop a game that lacks a filtered tag"}},

@@ -20,9 +20,6 @@ var Trace = call.Command{
 }
 
 func traceRow(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(2, 2); err != nil {
-		return err
-	}
 	line, err := strconv.ParseInt(c.Args[1], 10, 64)
 	if err != nil || line < 1 {
 		return call.Usagef("LINE must be a whole number from 1, not %q", c.Args[1])

@@ -27,7 +27,7 @@ func verify(ctx context.Context, c *call.Call) error {
 		return err
 	}
 	var files []artifacts.Comparison
-	outcomes, err := c.Observed(func(w *artifacts.Workspace) (outcomes []artifacts.Outcome, err error) {
+	outcomes, err := call.Observed(c, func(w *artifacts.Workspace) (outcomes []artifacts.Outcome, err error) {
 		w.Observer = verifier{w.Observer}
 		outcomes, files, err = w.Verify(ctx, graph)
 		return outcomes, err
@@ -47,20 +47,25 @@ func verify(ctx context.Context, c *call.Call) error {
 		Stages    []artifacts.Outcome    `json:"stages"`
 	}{different, files, outcomes}, func() {
 		for _, file := range files {
-			word, text := terminal.Paint(c.Out, terminal.Red, "differs"), file.Path
-			if file.Same {
-				word = terminal.Paint(c.Out, terminal.Green, "same   ")
-			}
-			if file.Reason != "" {
-				text += " (" + file.Reason + ")"
-			}
-			c.Printf("%s   %s\n", word, terminal.Clean(text))
+			printSameness(c, file.Path, file.Same, file.Reason)
 		}
 	})
 	if different > 0 {
 		err = errors.Join(err, fmt.Errorf("%d of %s did not come out the same", different, terminal.Plural(len(files), "file")))
 	}
 	return errors.Join(err, call.Failures(outcomes))
+}
+
+// printSameness says whether a file or a stage came out as it did before.
+func printSameness(c *call.Call, name string, same bool, reason string) {
+	word := terminal.Paint(c.Out, terminal.Red, "differs")
+	if same {
+		word = terminal.Paint(c.Out, terminal.Green, "same   ")
+	}
+	if reason != "" {
+		name += " (" + reason + ")"
+	}
+	c.Printf("%s   %s\n", word, terminal.Clean(name))
 }
 
 // A verifier tells of a build whose files the user will never see.

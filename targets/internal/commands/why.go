@@ -19,9 +19,6 @@ var Why = call.Command{
 }
 
 func showWhy(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(1, 1); err != nil {
-		return err
-	}
 	status, err := statusAsBuilt(ctx, c)
 	if err != nil {
 		return err

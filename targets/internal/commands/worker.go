@@ -18,9 +18,6 @@ var Worker = call.Command{
 }
 
 func work(ctx context.Context, c *call.Call) error {
-	if err := c.WantArgs(2, 2); err != nil {
-		return err
-	}
 	index, err := strconv.Atoi(c.Args[1])
 	if err != nil {
 		return call.Usagef("worker takes the index of a task, not %q", c.Args[1])

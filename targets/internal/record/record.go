@@ -19,6 +19,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/results/experiment"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
+	"github.com/kingmaker/kingmaker/internal/sys/wholefile"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 )
@@ -84,20 +85,8 @@ func (r *Record) write(root string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	folder, name := filepath.Join(root, experiment.Folder), r.fileName()
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return "", err
-	}
-	file, err := os.Create(filepath.Join(folder, "."+name))
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = os.Remove(file.Name()) }() // It is gone if all went well.
-	_, err = file.Write(text)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return "", err
-	}
-	return path.Join(experiment.Folder, name), os.Rename(file.Name(), filepath.Join(folder, name))
+	name := path.Join(experiment.Folder, r.fileName())
+	return name, wholefile.Write(filepath.Join(root, name), text)
 }
 
 // Read reads the record in a file. Errors call it by name.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/sys/code"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
+	"github.com/kingmaker/kingmaker/internal/sys/wholefile"
 )
 
 // Platforms are those that a release covers.
@@ -38,7 +39,7 @@ func Make(ctx context.Context, source, dir string, platforms []string, wrote fun
 	for _, platform := range platforms {
 		name, archive, err := build(ctx, source, filepath.Join(scratch, "binary"), platform)
 		if err == nil {
-			err = write(dir, name, archive)
+			err = wholefile.Write(filepath.Join(dir, name), archive)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", platform, err)
@@ -46,22 +47,11 @@ func Make(ctx context.Context, source, dir string, platforms []string, wrote fun
 		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), name)
 		wrote(name)
 	}
-	err = write(dir, SumsName, sums)
+	err = wholefile.Write(filepath.Join(dir, SumsName), sums)
 	if err == nil {
 		wrote(SumsName)
 	}
 	return err
-}
-
-func write(dir, name string, data []byte) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	aside := filepath.Join(dir, "."+name+".tmp")
-	if err := os.WriteFile(aside, data, 0o666); err != nil {
-		return err
-	}
-	return os.Rename(aside, filepath.Join(dir, name))
 }
 
 func goCommand(ctx context.Context, source string, env []string, args ...string) (string, error) {

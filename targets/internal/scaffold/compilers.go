@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/targets/internal/call"
 )
 
 var (
@@ -122,19 +124,11 @@ func (f folder) cBuilds() (builds []Engine) {
 	return builds
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
 // shell returns one command that runs several in turn.
 func shell(commands ...[]string) []string {
 	var steps []string
 	for _, command := range commands {
-		words := slices.Clone(command)
-		for i, word := range words {
-			if !plainWord.MatchString(word) {
-				words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-			}
-		}
-		steps = append(steps, strings.Join(words, " "))
+		steps = append(steps, strings.Join(call.Quote(command), " "))
 	}
 	return []string{"sh", "-c", strings.Join(steps, " && ")}
 }

@@ -19,11 +19,7 @@ func uses(makefile []byte, variable string) bool {
 
 // usualValue returns what a makefile first sets a variable to.
 func usualValue(makefile []byte, variable string) string {
-	match := regexp.MustCompile(`(?m)^[ \t]*` + variable + `[ \t]*[:?]*=([^#\n]*)`).FindSubmatch(usualLines(makefile))
-	if match == nil {
-		return ""
-	}
-	return strings.TrimSpace(string(match[1]))
+	return strings.TrimSpace(find(usualLines(makefile), `(?m)^[ \t]*`+variable+`[ \t]*[:?]*=([^#\n]*)`))
 }
 
 var plainFileName = regexp.MustCompile(`^\w[\w.-]*$`)

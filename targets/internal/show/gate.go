@@ -4,7 +4,6 @@ package show
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/results/elo"
@@ -12,26 +11,8 @@ import (
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 )
 
-// matchOf reads the result of a gate that has been built.
-func matchOf(c *call.Call, o artifacts.Outcome) (elo.Match, error) {
-	for _, out := range o.Manifest.Declared {
-		if out.Name == "result" {
-			data, err := os.ReadFile(c.Workspace.Abs(out.Path))
-			if err != nil {
-				return elo.Match{}, err
-			}
-			return elo.ReadMatch(data)
-		}
-	}
-	return elo.Match{}, fmt.Errorf("%s is not a match", o.Name)
-}
-
 // Gate prints a match's games, Elo and verdict.
-func Gate(c *call.Call, o artifacts.Outcome) error {
-	m, err := matchOf(c, o)
-	if err != nil {
-		return err
-	}
+var Gate = printerOf(func(c *call.Call, o artifacts.Outcome, m elo.Match) {
 	row := func(label, format string, args ...any) {
 		c.Printf("  %-9s "+format+"\n", append([]any{label}, args...)...)
 	}
@@ -73,13 +54,12 @@ func Gate(c *call.Call, o artifacts.Outcome) error {
 		m.Reason += "; " + elo.SpeedText(ratio)
 	}
 	row("verdict", "%s: %s", verdict, m.Reason)
-	return nil
-}
+})
 
 // GateVerdict fails unless the candidate passed.
 func GateVerdict(c *call.Call, o artifacts.Outcome) error {
-	m, err := matchOf(c, o)
-	if err != nil || m.Passed {
+	var m elo.Match
+	if err := ReadResult(c, o, &m); err != nil || m.Passed {
 		return err
 	}
 	return fmt.Errorf("%s did not pass the gate: %s", m.Candidate, m.Reason)

@@ -17,11 +17,7 @@ import (
 )
 
 // Generations prints a row for each generation, and where the best is.
-func Generations(c *call.Call, o artifacts.Outcome) error {
-	var record netresult.Generations
-	if err := ReadResult(c, o, &record); err != nil {
-		return err
-	}
+var Generations = printerOf(func(c *call.Call, o artifacts.Outcome, record netresult.Generations) {
 	printGenerations(c, record)
 	switch folder := path.Join(path.Dir(DeclaredPath(o, "result")), strconv.Itoa(record.Best), record.Product()); {
 	case record.Best == 0:
@@ -31,8 +27,7 @@ func Generations(c *call.Call, o artifacts.Outcome) error {
 	default:
 		c.Printf("The best net is in %s; the target %s:best stands for it.\n", folder, o.Name)
 	}
-	return nil
-}
+})
 
 func printGenerations(out io.Writer, record netresult.Generations) {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)

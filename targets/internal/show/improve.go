@@ -44,11 +44,7 @@ func ImprovePlan(c *call.Call, costs improveresult.Costs, plan budget.Plan, minu
 }
 
 // Improve prints the rounds and the verdict.
-func Improve(c *call.Call, o artifacts.Outcome) error {
-	var r improveresult.Result
-	if err := ReadResult(c, o, &r); err != nil {
-		return err
-	}
+var Improve = printerOf(func(c *call.Call, o artifacts.Outcome, r improveresult.Result) {
 	c.Printf("\n")
 	printGenerations(c, netresult.Generations{Generations: r.Rounds})
 	w := tabwriter.NewWriter(c, 0, 0, 2, ' ', 0)
@@ -65,8 +61,7 @@ func Improve(c *call.Call, o artifacts.Outcome) error {
 		c.Printf("\n%s. %s changes %s numbers, and `%s` puts it in the sources.\n",
 			terminal.Paint(c.Out, terminal.Green, "The gain is proven"), patch, terminal.Number(int64(r.Changed)), c.Spell("apply", o.Name))
 	}
-	return nil
-}
+})
 
 func someOf(names []string) string {
 	const shown = 6

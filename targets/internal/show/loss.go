@@ -23,11 +23,7 @@ var lossVerdicts = map[tuneresult.Verdict]struct {
 }
 
 // Loss prints both losses by phase, and the worst positions.
-func Loss(c *call.Call, o artifacts.Outcome) error {
-	var l tuneresult.Loss
-	if err := ReadResult(c, o, &l); err != nil {
-		return err
-	}
+var Loss = printerOf(func(c *call.Call, _ artifacts.Outcome, l tuneresult.Loss) {
 	c.Printf("\n%s\n", terminal.Clean(l.Candidate+" against "+l.Baseline))
 	w := tabwriter.NewWriter(c, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(w, "  phase\tpositions\tcandidate\tbaseline\tdifference")
@@ -43,5 +39,4 @@ func Loss(c *call.Call, o artifacts.Outcome) error {
 	_ = w.Flush() // The call keeps a failure to write.
 	verdict := lossVerdicts[l.Verdict]
 	c.Printf("\n  %s: %s\n", terminal.Paint(c.Out, verdict.colour, string(l.Verdict)), verdict.text)
-	return nil
-}
+})

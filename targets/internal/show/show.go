@@ -22,11 +22,19 @@ func DeclaredPath(o artifacts.Outcome, name string) string {
 
 // ReadResult decodes the output "result" of a built stage.
 func ReadResult(c *call.Call, o artifacts.Outcome, result any) error {
-	file := DeclaredPath(o, "result")
-	if err := readJSON(c, file, result); err != nil {
-		return fmt.Errorf("%s: %w", file, err)
+	return readJSON(c, DeclaredPath(o, "result"), result)
+}
+
+// printerOf returns the Show of a target whose output "result" is a T in JSON.
+func printerOf[T any](show func(*call.Call, artifacts.Outcome, T)) func(*call.Call, artifacts.Outcome) error {
+	return func(c *call.Call, o artifacts.Outcome) error {
+		var result T
+		if err := ReadResult(c, o, &result); err != nil {
+			return err
+		}
+		show(c, o, result)
+		return nil
 	}
-	return nil
 }
 
 func readJSON(c *call.Call, file string, value any) error {
@@ -34,5 +42,8 @@ func readJSON(c *call.Call, file string, value any) error {
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(text, value)
+	if err := json.Unmarshal(text, value); err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	return nil
 }

@@ -13,13 +13,9 @@ import (
 )
 
 // SPSA prints the parameters that moved most.
-func SPSA(c *call.Call, o artifacts.Outcome) error {
-	const mostRows = 30
-	var r spsaresult.Result
-	if err := ReadResult(c, o, &r); err != nil {
-		return err
-	}
+var SPSA = printerOf(func(c *call.Call, o artifacts.Outcome, r spsaresult.Result) {
 	c.Printf("\n%s: %s games of %s at %s\n\n", o.Name, terminal.Number(int64(r.Games())), terminal.Clean(r.Engine), r.Limit)
+	const mostRows = 30
 	shown, width := r.MostMoved(mostRows), len("parameter")
 	for _, p := range shown {
 		width = max(width, utf8.RuneCountInString(p.Name))
@@ -39,5 +35,4 @@ func SPSA(c *call.Call, o artifacts.Outcome) error {
 	c.Printf("\nChance is how far a value with no effect would typically have wandered.\n")
 	flags := append([]string{"--candidate", o.Name}, r.GateFlags()...)
 	c.Printf("Only a match shows a gain: %s\n", c.Spell("gate", flags...))
-	return nil
-}
+})

@@ -3,9 +3,7 @@ package show
 // This file prints the description of a set of records.
 
 import (
-	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
@@ -17,13 +15,9 @@ import (
 
 // Stats prints what the records hold.
 func Stats(c *call.Call, o artifacts.Outcome) error {
-	data, err := os.ReadFile(c.Workspace.Abs(o.Manifest.Outputs[0].Path))
-	if err != nil {
-		return err
-	}
 	var report recordstats.Report
-	if err := json.Unmarshal(data, &report); err != nil {
-		return fmt.Errorf("reading the report of %s: %w", o.Name, err)
+	if err := readJSON(c, o.Manifest.Outputs[0].Path, &report); err != nil {
+		return err
 	}
 	c.Printf("%s", terminal.Clean(statsText(&report)))
 	return nil

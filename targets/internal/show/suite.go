@@ -4,7 +4,6 @@ package show
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"text/tabwriter"
 
@@ -15,27 +14,17 @@ import (
 )
 
 // Suite prints the totals, and the positions that were gained or lost.
-func Suite(c *call.Call, o artifacts.Outcome) error {
-	name := o.Manifest.Outputs[0].Path
-	file, err := os.Open(c.Workspace.Abs(name))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	r, err := suiteresult.Read(file)
-	if err != nil {
-		return err
-	}
+var Suite = printerOf(func(c *call.Call, o artifacts.Outcome, r suiteresult.Result) {
+	name := DeclaredPath(o, "result")
 	text := fmt.Sprintf("\n%s against %s, %s\n", r.Candidate, r.Baseline, r.Limit) + suiteTotals(r) +
 		suiteChanges(r, "gained", suiteresult.Position.Gained, name) + suiteChanges(r, "lost", suiteresult.Position.Lost, name)
 	if r.Total.Gained != r.Total.Lost {
 		text += fmt.Sprintf("Equal engines would differ at least this much with probability %.3f (sign test).\n", r.SignTest)
 	}
 	c.Printf("%s", terminal.Clean(text))
-	return nil
-}
+})
 
-func suiteTotals(r *suiteresult.Result) string {
+func suiteTotals(r suiteresult.Result) string {
 	rows := []string{"suite\tpositions\tcandidate\tbaseline\tgained\tlost\tcandidate nodes\tbaseline nodes"}
 	add := func(name string, t suiteresult.Totals) {
 		rows = append(rows, fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%d\t%s\t%s", name, t.Positions,
@@ -51,7 +40,7 @@ func suiteTotals(r *suiteresult.Result) string {
 }
 
 // suiteChanges lists the first few positions that changed one way. The file has them all.
-func suiteChanges(r *suiteresult.Result, label string, changed func(suiteresult.Position) bool, file string) string {
+func suiteChanges(r suiteresult.Result, label string, changed func(suiteresult.Position) bool, file string) string {
 	const most = 10
 	var rows []string
 	for _, s := range r.Suites {

@@ -17,11 +17,7 @@ import (
 )
 
 // Tournament prints the players, best first.
-func Tournament(c *call.Call, o artifacts.Outcome) error {
-	var t ratings.Tournament
-	if err := ReadResult(c, o, &t); err != nil {
-		return err
-	}
+var Tournament = printerOf(func(c *call.Call, o artifacts.Outcome, t ratings.Tournament) {
 	limit := t.Limit
 	if slices.ContainsFunc(t.Matches, func(m ratings.Match) bool { return m.SpeedRatio != 0 }) {
 		limit += ", scaled to equal time"
@@ -42,15 +38,10 @@ func Tournament(c *call.Call, o artifacts.Outcome) error {
 	}
 	verdict, _ := t.Verdict()
 	c.Printf("\n%s.\n", terminal.Clean(verdict))
-	return nil
-}
+})
 
 // Bisect prints the matches that were played, and the commit that lost the Elo.
-func Bisect(c *call.Call, o artifacts.Outcome) error {
-	var r bisection.Result
-	if err := ReadResult(c, o, &r); err != nil {
-		return err
-	}
+var Bisect = printerOf(func(c *call.Call, o artifacts.Outcome, r bisection.Result) {
 	c.Printf("\n%s: %s from %s to %s, %s pairs at %s\n", o.Name, terminal.Clean(r.Engine), bisection.Short(r.Commits[0].ID),
 		bisection.Short(r.Commits[len(r.Commits)-1].ID), terminal.Number(int64(r.Pairs)), r.Limit)
 	for _, commit := range r.Commits {
@@ -62,8 +53,7 @@ func Bisect(c *call.Call, o artifacts.Outcome) error {
 		c.Printf("          %s against %s, in %d pairs\n", loss.Text(), bisection.Short(loss.Older), loss.Pairs.Total())
 	}
 	c.Printf("%s.\n", r.Reason)
-	return nil
-}
+})
 
 // The headlines of the two.
 var (

@@ -16,6 +16,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
 	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -172,9 +173,7 @@ func (t *Tracer) byText(ctx context.Context, d *dataset, row []byte) (*Origin, e
 		} else if err != nil {
 			return nil, err
 		}
-		if inside, err := filepath.Rel(t.Workspace.Root, file); err == nil && filepath.IsLocal(inside) {
-			origin.File = filepath.ToSlash(inside)
-		}
+		origin.File = fspath.Label(t.Workspace.Root, file)
 		source, err := t.open(ctx, file)
 		if err != nil {
 			return origin, ctx.Err() // It is the user's own file, where the trail ends.

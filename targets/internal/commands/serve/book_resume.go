@@ -6,12 +6,11 @@ package serve
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/sys/wholefile"
 )
 
 const keptFormVersion = 1
@@ -28,11 +27,7 @@ func (s *server) keepForm(form bookForm) error {
 	if err != nil {
 		return err
 	}
-	file := s.keptFormPath()
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(file+".new", text, 0o666), os.Rename(file+".new", file))
+	return wholefile.Write(s.keptFormPath(), text)
 }
 
 // endEvaluation runs when the page's search has ended, in whatever way.

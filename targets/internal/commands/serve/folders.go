@@ -3,7 +3,6 @@ package serve
 // This file keeps the pages to the workspace and the folders of --allow.
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -79,12 +78,7 @@ func (f folders) file(name string) (string, error) {
 }
 
 // label names a path as a command would: from the workspace if it lies inside.
-func (f folders) label(path string) string {
-	if inside, err := filepath.Rel(f[0], path); err == nil && filepath.IsLocal(inside) {
-		path = inside
-	}
-	return filepath.ToSlash(path)
-}
+func (f folders) label(path string) string { return fspath.Label(f[0], path) }
 
 type listing struct {
 	Path string `json:"path"`
@@ -110,7 +104,7 @@ func (s *server) listFolder(r *http.Request) (listing, error) {
 		return listing{}, err
 	}
 	if !fspath.IsFolder(dir) {
-		return listing{}, cmp.Or(err, fmt.Errorf("%s is not a folder", r.FormValue("path")))
+		return listing{}, fmt.Errorf("%s is not a folder", r.FormValue("path"))
 	}
 	found, err := os.ReadDir(dir)
 	l := listing{Path: s.folders.label(dir), Entries: []entry{}}

@@ -162,8 +162,11 @@ type buildOrder struct {
 // build takes only the name of something that can be built, and so neither a flag nor a command such as clean.
 func (s *server) build(_ *http.Request, o buildOrder) (job, error) {
 	s.surveys.forget()
-	if words := s.wordsOf(o.Target); len(words) > 0 {
-		return s.start(s.ctx, job{Target: o.Target}, s.words(words[0], words[1:]...)), nil
+	// A stage of the graph is brought up to date with the flags that it was built with.
+	if survey, err := s.survey(); err == nil {
+		if stage, _ := survey.Stage(o.Target); len(stage.Words) > 0 {
+			return s.start(s.ctx, job{Target: o.Target}, s.words(stage.Words[0], stage.Words[1:]...)), nil
+		}
 	}
 	p, err := s.newCall().Plan(o.Target)
 	if err == nil && !slices.Contains(p.TargetNames(), o.Target) {
@@ -173,16 +176,6 @@ func (s *server) build(_ *http.Request, o buildOrder) (job, error) {
 		return job{Target: o.Target, State: failed, Error: err.Error()}, nil
 	}
 	return s.start(s.ctx, job{Target: o.Target}, s.words(o.Target)), nil
-}
-
-// wordsOf returns the command that brings a stage of the graph up to date, with the flags that it was built with.
-func (s *server) wordsOf(name string) []string {
-	survey, err := s.survey()
-	if err != nil {
-		return nil
-	}
-	stage, _ := survey.Stage(name)
-	return stage.Words
 }
 
 type stopOrder struct {

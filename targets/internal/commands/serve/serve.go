@@ -53,9 +53,6 @@ type server struct {
 }
 
 func run(ctx context.Context, c *call.Call, dispatch Dispatcher) error {
-	if err := c.WantArgs(0, 0); err != nil {
-		return err
-	}
 	// A wrong call is refused at once, but the configuration may be broken for a while later on.
 	if _, err := c.Config(); err != nil {
 		return err
