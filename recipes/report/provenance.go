@@ -24,9 +24,11 @@ func buildID(m *manifest.Manifest) string {
 
 // Replaced lists the builds that files in place came from, and that are no longer in place themselves.
 func (p *page) Replaced() (earlier []*stage) {
+	listed := map[string]bool{}
 	for _, s := range p.Built {
 		for _, b := range s.Lineage.Builds {
-			if id := buildID(b.Manifest); b.Replaced && !slices.ContainsFunc(earlier, func(e *stage) bool { return e.ID == id }) {
+			if id := buildID(b.Manifest); b.Replaced && !listed[id] {
+				listed[id] = true
 				earlier = append(earlier, &stage{Stage: Stage{Name: b.Manifest.Stage, Manifest: b.Manifest}, ID: id})
 			}
 		}
@@ -39,24 +41,26 @@ func (v *studyView) Since() *lineage.Previous { return v.last.Lineage.Previous }
 
 // sources names the games that the results came from. The games in place count only if nothing has been made from any.
 func sources(w *workspace) string {
-	var names, sets []string
+	var names []string
+	named, sets := map[string]bool{}, map[manifest.Digest]bool{}
 	for _, ofResults := range []bool{true, false} {
 		for _, s := range w.built() {
 			if len(s.Lineage.Games) == 0 || (s.kind() != "games") != ofResults {
 				continue
 			}
-			set := ""
+			set := digest.NewWriter()
 			for _, file := range s.Lineage.Games {
 				name := cmp.Or(file.Stage, path.Base(file.Path))
 				if file.Embedded {
 					name = "the bundled sample of Squire's self-play"
 				}
-				set += file.Digest.String()
-				if !slices.Contains(names, name) {
+				_, _ = set.Write(file.Digest[:])
+				if !named[name] {
+					named[name] = true
 					names = append(names, name)
 				}
 			}
-			sets = append(sets, set)
+			sets[set.Sum()] = true
 		}
 		if len(names) > 0 {
 			break
@@ -65,7 +69,7 @@ func sources(w *workspace) string {
 	if len(names) > 3 {
 		names = append(names[:2], fmt.Sprintf("%d more files", len(names)-2))
 	}
-	if len(slices.Compact(sets)) > 1 {
+	if len(sets) > 1 {
 		return list(names) + "; Provenance says which made what"
 	}
 	return list(names)

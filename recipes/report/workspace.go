@@ -93,8 +93,8 @@ func (w *workspace) targets(kinds ...string) []*stage {
 
 // maker returns the stage that made an input, or nil if none did or it has made something else since.
 func (w *workspace) maker(in manifest.Input) *stage {
-	for _, s := range w.built() {
-		if s.Name == in.Stage && lineage.Made(s.Manifest, in) {
+	for _, s := range w.stages {
+		if s.Name == in.Stage && s.Manifest != nil && lineage.Made(s.Manifest, in) {
 			return s
 		}
 	}
@@ -104,9 +104,11 @@ func (w *workspace) maker(in manifest.Input) *stage {
 // use passes read the file with the content that a manifest states, and reports
 // whether all went well. Trouble with one file costs only what is drawn from it.
 func (w *workspace) use(want manifest.File, read func(recipe.File) error) bool {
-	err := w.lacking(want)
+	var err error
 	if i := slices.IndexFunc(w.files, func(f recipe.File) bool { return f.Digest() == want.Digest }); i >= 0 {
 		err = read(w.files[i])
+	} else {
+		err = w.lacking(want)
 	}
 	if problem := fmt.Sprintf("%s is not shown: %v", want.Path, err); err != nil && !slices.Contains(w.problems, problem) {
 		w.problems = append(w.problems, problem)

@@ -60,7 +60,8 @@ type Fault struct {
 func Read(text io.Reader) iter.Seq2[*Game, error] {
 	return func(yield func(*Game, error) bool) {
 		var reader Reader
-		cutter := NewCutter(defaultShardSize)
+		// Buffers for shards of the usual size would cost more than reading a small file does.
+		cutter := NewCutter(defaultShardSize / 32)
 		for shard, err := range cutter.Cut(text) {
 			if err != nil {
 				yield(nil, err)

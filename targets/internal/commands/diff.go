@@ -72,13 +72,14 @@ func showDiff(_ context.Context, c *call.Call) error {
 		return err
 	}
 	var differences []difference
+	tracer := &explain.Tracer{Workspace: c.Workspace}
 	for _, stage := range stages {
 		from, to, pickErr := pickBuilds(stage, c.Workspace.History(stage), c.Args[1:])
 		if pickErr != nil {
 			err = pickErr
 			continue
 		}
-		differences = append(differences, compareBuilds(c, from, to))
+		differences = append(differences, compareBuilds(c, tracer, from, to))
 	}
 	if len(differences) == 0 {
 		return err
@@ -107,18 +108,12 @@ func pickBuilds(stage string, builds []artifacts.PastBuild, numbers []string) (f
 	return picked[0], picked[1], nil
 }
 
-func compareBuilds(c *call.Call, from, to artifacts.PastBuild) difference {
+func compareBuilds(c *call.Call, tracer *explain.Tracer, from, to artifacts.PastBuild) difference {
 	before, after := from.Manifest, to.Manifest
 	d := difference{
-		Stage: after.Stage, From: from.Number, To: to.Number, Outputs: []string{},
-		Changes: append([]manifest.Change{}, manifest.Changes(before, after)...), Causes: explain.RootChanges(c.Workspace, before, after),
+		Stage: after.Stage, From: from.Number, To: to.Number, Outputs: changedOutputs(before, after),
+		Changes: append([]manifest.Change{}, manifest.Changes(before, after)...), Causes: tracer.RootChanges(before, after),
 		Counts: figureChanges(countsOf(before), countsOf(after)), Metrics: figureChanges(before.Metrics, after.Metrics),
-	}
-	for _, out := range slices.Concat(after.Outputs, before.Outputs) {
-		old, _ := before.Output(out.Name)
-		if now, _ := after.Output(out.Name); out.Path != "" && old.Digest != now.Digest && !slices.Contains(d.Outputs, out.Path) {
-			d.Outputs = append(d.Outputs, out.Path)
-		}
 	}
 	if old, now := coefficientsOf(c, before), coefficientsOf(c, after); old != nil && now != nil {
 		d.Coefficients = figureChanges(old, now)
@@ -126,6 +121,26 @@ func compareBuilds(c *call.Call, from, to artifacts.PastBuild) difference {
 		slices.SortStableFunc(d.Coefficients, func(a, b figureChange) int { return cmp.Compare(size(b), size(a)) })
 	}
 	return d
+}
+
+// changedOutputs lists the files that have other bytes in two builds, or are in only one.
+func changedOutputs(before, after *manifest.Manifest) []string {
+	digests := func(m *manifest.Manifest) map[string]manifest.Digest {
+		byName := map[string]manifest.Digest{}
+		for _, out := range m.Outputs {
+			byName[out.Name] = out.Digest
+		}
+		return byName
+	}
+	old, now := digests(before), digests(after)
+	paths, listed := []string{}, map[string]bool{}
+	for _, out := range slices.Concat(after.Outputs, before.Outputs) {
+		if out.Path != "" && old[out.Name] != now[out.Name] && !listed[out.Path] {
+			listed[out.Path] = true
+			paths = append(paths, out.Path)
+		}
+	}
+	return paths
 }
 
 func countsOf(m *manifest.Manifest) map[string]float64 {
@@ -160,12 +175,9 @@ func (d difference) print(c *call.Call) {
 			c.Printf("  %s:\n    %s\n", title, terminal.Clean(strings.Join(lines, "\n    ")))
 		}
 	}
-	var changes []string
-	for _, change := range slices.Concat(d.Changes, d.Causes) {
-		if text := (explain.Cause{Text: change.String(), Change: &change}).String(); !slices.Contains(changes, text) {
-			changes = append(changes, text)
-		}
-	}
+	changes := explain.Distinct(slices.Concat(d.Changes, d.Causes), func(change manifest.Change) string {
+		return explain.Cause{Text: change.String(), Change: &change}.String()
+	})
 	section("inputs, parameters and code", changes)
 	section("counts", changeLines(d.Counts, "%.0f"))
 	section("measurements", changeLines(d.Metrics, "%.4f"))

@@ -57,13 +57,14 @@ func showLog(_ context.Context, c *call.Call) error {
 		return err
 	}
 	var entries []logEntry
+	tracer := &explain.Tracer{Workspace: c.Workspace}
 	for _, stage := range stages {
 		builds := c.Workspace.History(stage)
 		for i, build := range builds {
 			m := build.Manifest
 			entry := logEntry{stage, build.Number, build.Time, artifacts.State(build.State), m.Key, []manifest.Change{}, m.Findings, m.Outputs, m.Seconds}
 			if i+1 < len(builds) {
-				entry.Changes = explain.RootChanges(c.Workspace, builds[i+1].Manifest, m)
+				entry.Changes = tracer.RootChanges(builds[i+1].Manifest, m)
 			}
 			entries = append(entries, entry)
 		}

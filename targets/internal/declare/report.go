@@ -58,7 +58,7 @@ func (s *Survey) ReportInputs(ctx context.Context) ([]artifacts.Input, error) {
 		if stage.Manifest != nil {
 			stage.Lineage.Origin = tracer.Origin(stage.Manifest)
 			stage.Placed = tracer.Placed(stage.Manifest)
-			s.addStored(&stage)
+			s.addStored(&stage, tracer)
 		}
 		state, err := json.Marshal(stage.Stage)
 		if err != nil {
@@ -94,7 +94,7 @@ func (s *Survey) experiments(ctx context.Context) ([]byte, error) {
 }
 
 // addStored adds what the report needs of a stage that only the store has. The page does without what gc has removed.
-func (s *Survey) addStored(stage *SurveyedStage) {
+func (s *Survey) addStored(stage *SurveyedStage, tracer *explain.Tracer) {
 	w := s.plan.Workspace
 	switch target, _ := s.plan.Catalog.Find(stage.Name); {
 	case target == nil:
@@ -105,7 +105,7 @@ func (s *Survey) addStored(stage *SurveyedStage) {
 		for _, build := range w.History(stage.Name) {
 			if was, ok := build.Manifest.Output(now.Name); ok && was.Digest != now.Digest {
 				stage.Previous, _ = w.ReadStored(build.Manifest, now.Name)
-				stage.Lineage.Previous = &lineage.Previous{Started: build.Manifest.Started, Changes: explain.Differences(w, build.Manifest, stage.Manifest)}
+				stage.Lineage.Previous = &lineage.Previous{Started: build.Manifest.Started, Changes: tracer.Differences(build.Manifest, stage.Manifest)}
 				return
 			}
 		}

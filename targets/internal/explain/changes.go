@@ -3,53 +3,68 @@ package explain
 // This file compares two builds of a stage.
 
 import (
-	"slices"
-
-	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
 // RootChanges lists what differs between two builds. For an input that a stage
 // made, it gives what differed there, so that an edit to eval.c is named as such.
-func RootChanges(w *artifacts.Workspace, before, after *manifest.Manifest) []manifest.Change {
-	roots := []manifest.Change{}
-	for _, change := range manifest.Changes(before, after) {
-		var deeper []manifest.Change
-		if old, now := makerOf(w, before, change.Stage, change.Old), makerOf(w, after, change.Stage, change.New); old != nil && now != nil {
-			deeper = RootChanges(w, old, now)
+func (t *Tracer) RootChanges(before, after *manifest.Manifest) []manifest.Change {
+	roots, listed := []manifest.Change{}, map[manifest.Change]bool{}
+	// differ holds the pairs of builds that have been compared, since one pair may stand behind thousands of inputs.
+	differ := map[[2]*manifest.Manifest]bool{}
+	var compare func(before, after *manifest.Manifest) bool
+	compare = func(before, after *manifest.Manifest) bool {
+		pair := [2]*manifest.Manifest{before, after}
+		if answer, known := differ[pair]; known {
+			return answer
 		}
-		if len(deeper) == 0 {
-			deeper = []manifest.Change{change}
-		}
-		for _, root := range deeper {
-			if !slices.Contains(roots, root) {
-				roots = append(roots, root)
+		changes := manifest.Changes(before, after)
+		differ[pair] = len(changes) > 0
+		oldMakers, newMakers := t.makersOf(before), t.makersOf(after)
+		for _, change := range changes {
+			old, now := oldMakers[product{change.Stage, change.Old}], newMakers[product{change.Stage, change.New}]
+			explained := old != nil && now != nil && compare(old, now)
+			if !explained && !listed[change] {
+				listed[change] = true
+				roots = append(roots, change)
 			}
 		}
+		return len(changes) > 0
 	}
+	compare(before, after)
 	return roots
 }
 
 // Differences is RootChanges in words.
-func Differences(w *artifacts.Workspace, before, after *manifest.Manifest) (texts []string) {
-	for _, change := range RootChanges(w, before, after) {
-		if text := change.String(); !slices.Contains(texts, text) {
+func (t *Tracer) Differences(before, after *manifest.Manifest) []string {
+	return Distinct(t.RootChanges(before, after), manifest.Change.String)
+}
+
+// Distinct puts changes into words, and leaves out what has been said already.
+func Distinct(changes []manifest.Change, inWords func(manifest.Change) string) (texts []string) {
+	said := map[string]bool{}
+	for _, change := range changes {
+		if text := inWords(change); !said[text] {
+			said[text] = true
 			texts = append(texts, text)
 		}
 	}
 	return texts
 }
 
-// makerOf returns the build that made one of m's inputs, or nil.
-func makerOf(w *artifacts.Workspace, m *manifest.Manifest, stage, content string) *manifest.Manifest {
+// A product is some content that a stage made.
+type product struct{ stage, content string }
+
+// makersOf returns the builds that made m's inputs, as far as they are on record.
+func (t *Tracer) makersOf(m *manifest.Manifest) map[product]*manifest.Manifest {
+	makers := map[product]*manifest.Manifest{}
 	for _, in := range m.Inputs {
-		if stage != "" && in.Stage == stage && in.Content().String() == content {
-			for _, build := range w.History(stage) {
-				if build.Manifest.Key == in.Key {
-					return build.Manifest
-				}
-			}
+		if in.Stage == "" {
+			continue
+		}
+		if builds := t.history(in.Stage).byKey[in.Key]; len(builds) > 0 {
+			makers[product{in.Stage, in.Content().String()}] = builds[0].Manifest
 		}
 	}
-	return nil
+	return makers
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
-// A Tracer finds origins. It reads each stage's history once.
+// A Tracer finds origins and changes. It reads each stage's history once.
 type Tracer struct {
 	Workspace *artifacts.Workspace
 	// InPlace has the manifests of the present outputs, by stage. They stand in where the store is gone.
@@ -21,7 +21,13 @@ type Tracer struct {
 	// Whole keeps the inputs and parameters of the builds that are in place, too.
 	Whole bool
 
-	histories map[string][]artifacts.PastBuild
+	histories map[string]history
+}
+
+// A history is a stage's builds. Each list has the latest first.
+type history struct {
+	builds []artifacts.PastBuild
+	byKey  map[manifest.Digest][]artifacts.PastBuild
 }
 
 // Origin lists what a build came from, which need not be the latest build of each stage.
@@ -102,8 +108,8 @@ func sameBuild(a, b *manifest.Manifest) bool {
 // maker goes by the recorded key, since two commits may give one program. Of several builds with
 // that key, which differ at most in their commit, it takes the one that was in place when m began.
 func (t *Tracer) maker(m *manifest.Manifest, in manifest.Input) (found *manifest.Manifest) {
-	for _, build := range t.history(in.Stage) {
-		if build.Manifest.Key == in.Key && lineage.Made(build.Manifest, in) {
+	for _, build := range t.history(in.Stage).byKey[in.Key] {
+		if lineage.Made(build.Manifest, in) {
 			found = build.Manifest
 			if !build.Time.After(m.Started) {
 				break
@@ -118,18 +124,23 @@ func (t *Tracer) maker(m *manifest.Manifest, in manifest.Input) (found *manifest
 
 // Placed returns when a build's outputs were last put in place, or the zero time if the store does not know.
 func (t *Tracer) Placed(m *manifest.Manifest) time.Time {
-	if builds := t.history(m.Stage); len(builds) > 0 && builds[0].Manifest.Key == m.Key {
+	if builds := t.history(m.Stage).builds; len(builds) > 0 && builds[0].Manifest.Key == m.Key {
 		return builds[0].Time
 	}
 	return time.Time{}
 }
 
-func (t *Tracer) history(stage string) []artifacts.PastBuild {
+func (t *Tracer) history(stage string) history {
 	if t.histories == nil {
-		t.histories = map[string][]artifacts.PastBuild{}
+		t.histories = map[string]history{}
 	}
-	if _, read := t.histories[stage]; !read {
-		t.histories[stage] = t.Workspace.History(stage)
+	h, read := t.histories[stage]
+	if !read {
+		h = history{t.Workspace.History(stage), map[manifest.Digest][]artifacts.PastBuild{}}
+		for _, build := range h.builds {
+			h.byKey[build.Manifest.Key] = append(h.byKey[build.Manifest.Key], build)
+		}
+		t.histories[stage] = h
 	}
-	return t.histories[stage]
+	return h
 }

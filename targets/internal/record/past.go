@@ -32,8 +32,8 @@ type past struct {
 	scratch *os.Root
 	// overrides point the settings at the copies of folders that they name by absolute paths.
 	overrides []plan.Override
-	// inputs lists the paths of the recorded inputs. Globs are to match no others.
-	inputs []string
+	// inputs holds the paths of the recorded inputs. Globs are to match no others.
+	inputs map[string]bool
 	// missing says what the result cannot be built without, and lacking what it may do without.
 	missing []error
 	lacking []string
@@ -111,10 +111,10 @@ func filesRead(m *manifest.Manifest) []manifest.Input {
 
 func (p *past) addInput(ctx context.Context, stage string, in manifest.Input) error {
 	name := plan.CleanPath(in.Path)
-	if slices.Contains(p.inputs, name) {
+	if p.inputs[name] {
 		return nil
 	}
-	p.inputs = append(p.inputs, name)
+	p.inputs[name] = true
 	sum, err := digest.OfFile(ctx, p.real(name))
 	movable := !filepath.IsAbs(name)
 	if movable {

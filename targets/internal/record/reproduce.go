@@ -5,6 +5,7 @@ package record
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -52,7 +53,7 @@ func Reproduce(ctx context.Context, now *plan.Plan, w *artifacts.Workspace, r *R
 			return err
 		}
 		defer func() { _ = root.Close() }()
-		then := &past{now: now, scratch: root}
+		then := &past{now: now, scratch: root, inputs: map[string]bool{}}
 		if err := then.layOut(ctx, r.Rerun); err != nil {
 			return err
 		}
@@ -84,7 +85,7 @@ func (p *past) declare(w *artifacts.Workspace, r *Record) (*plan.Plan, *artifact
 	if err := p.addNamed(replay.Config.Texts()); err != nil {
 		return nil, nil, err
 	}
-	replay.LimitGlobs(p.inputs)
+	replay.LimitGlobs(slices.Collect(maps.Keys(p.inputs)))
 	if _, err := replay.Need(r.Rerun.Target); err != nil {
 		return nil, nil, fmt.Errorf("with its recorded settings: %w", err)
 	}

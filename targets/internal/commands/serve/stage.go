@@ -11,7 +11,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/lineage"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
-	"github.com/kingmaker/kingmaker/targets/internal/explain"
 )
 
 type stageView struct {
@@ -57,12 +56,12 @@ func (s *server) stage(r *http.Request) (stageView, error) {
 	if !known {
 		return view, nil
 	}
-	history, m := w.History(name), stage.Manifest
+	history, m, tracer := w.History(name), stage.Manifest, survey.Tracer()
 	if key := r.FormValue("key"); key != "" {
 		m, view.Earlier = earlierBuild(history, key, r.FormValue("commit")), true
 	}
 	if m != nil {
-		view.Manifest, view.Figures, view.Origin = m, call.Figures(m.Findings), survey.Tracer().Origin(m)
+		view.Manifest, view.Figures, view.Origin = m, call.Figures(m.Findings), tracer.Origin(m)
 		for i, out := range m.Outputs[:min(len(m.Outputs), mostOutputs)] {
 			file, err := s.folders.file(out.Path)
 			shown := outputView{Output: out, Offered: err == nil && !view.Earlier}
@@ -75,7 +74,7 @@ func (s *server) stage(r *http.Request) (stageView, error) {
 	for i, build := range history[:min(len(history), mostBuilds)] {
 		past := pastBuild{Number: build.Number, Time: build.Time, State: build.State, Took: call.Seconds(build.Manifest.Seconds)}
 		if i+1 < len(history) {
-			past.After = explain.Differences(w, history[i+1].Manifest, build.Manifest)
+			past.After = tracer.Differences(history[i+1].Manifest, build.Manifest)
 		}
 		view.Builds = append(view.Builds, past)
 	}
