@@ -33,6 +33,8 @@ type Chain struct {
 	loaded  map[string]loadedLink // by the path of the manifest's file
 	folders map[string]linksByStage
 	known   map[linkID]*Link
+	// nearby holds, by folder, the links that may list its files.
+	nearby map[string][]*Link
 }
 
 // A Link is a manifest, and where its files lie now.
@@ -46,6 +48,9 @@ type Link struct {
 	// files lists where copies of the manifest were read.
 	files    []string
 	followed bool
+	// byPath and byContent hold the first of the Outputs with each, since a folder may have thousands.
+	byPath    map[string]Output
+	byContent map[Digest]Output
 }
 
 type linksByStage map[string][]*Link
@@ -111,20 +116,29 @@ func placeOf(root, file string, m *Manifest) place {
 
 // Made returns the link's output that has an input's content.
 func (l *Link) Made(in Input) (Output, bool) {
-	i := slices.IndexFunc(l.Outputs, func(out Output) bool { return out.Content() == in.Content() })
-	if i < 0 {
-		return Output{}, false
-	}
-	return l.Outputs[i], true
+	l.indexOutputs()
+	out, made := l.byContent[in.Content()]
+	return out, made
 }
 
 // OutputAt returns the link's output that lies at an absolute path.
 func (l *Link) OutputAt(file string) (Output, bool) {
-	i := slices.IndexFunc(l.Outputs, func(out Output) bool { return out.Path != "" && l.Abs(out.Path) == file })
-	if i < 0 {
-		return Output{}, false
+	l.indexOutputs()
+	out, listed := l.byPath[file]
+	return out, listed
+}
+
+func (l *Link) indexOutputs() {
+	if l.byPath != nil {
+		return
 	}
-	return l.Outputs[i], true
+	l.byPath, l.byContent = map[string]Output{}, map[Digest]Output{}
+	for _, out := range slices.Backward(l.Outputs) {
+		l.byContent[out.Content()] = out
+		if out.Path != "" {
+			l.byPath[l.Abs(out.Path)] = out
+		}
+	}
 }
 
 // Follow adds to the chain the manifest of an output, given the absolute path
@@ -155,6 +169,7 @@ func (c *Chain) label(file string) string { return fspath.Label(c.Root, file) }
 func (c *Chain) load(file string) (*Link, error) {
 	if c.loaded == nil {
 		c.loaded, c.folders, c.known = map[string]loadedLink{}, map[string]linksByStage{}, map[linkID]*Link{}
+		c.nearby = map[string][]*Link{}
 	}
 	entry, seen := c.loaded[file]
 	if !seen {
@@ -181,38 +196,50 @@ func (c *Chain) intern(m *Manifest, p place) *Link {
 // lister returns the link that lists a file: its manifest stands beside the
 // file, beside a folder that holds it, or in such a folder.
 func (c *Chain) lister(file string) *Link {
-	if link := c.listerAmong(file, file+Suffix); link != nil {
+	lists := func(link *Link) bool {
+		_, listed := link.OutputAt(file)
+		return listed
+	}
+	if link, err := c.load(file + Suffix); err == nil && lists(link) {
 		return link // That spares listing a folder that may hold thousands of outputs.
 	}
+	links := c.linksNear(filepath.Dir(file))
+	if i := slices.IndexFunc(links, lists); i >= 0 {
+		return links[i]
+	}
+	return nil
+}
+
+// linksNear returns the links of the manifests in a folder, and beside it or a folder above it.
+func (c *Chain) linksNear(folder string) []*Link {
+	if links, seen := c.nearby[folder]; seen {
+		return links
+	}
 	var candidates []string
-	for dir := filepath.Dir(file); dir != filepath.Dir(dir) && dir != c.Root; dir = filepath.Dir(dir) {
+	for dir := folder; dir != filepath.Dir(dir) && dir != c.Root; dir = filepath.Dir(dir) {
 		candidates = append(candidates, dir+Suffix)
 	}
-	entries, _ := os.ReadDir(filepath.Dir(file)) // What cannot be listed holds no manifest for us.
+	entries, _ := os.ReadDir(folder) // What cannot be listed holds no manifest for us.
 	for _, entry := range entries {
 		if strings.HasSuffix(entry.Name(), Suffix) {
-			candidates = append(candidates, filepath.Join(filepath.Dir(file), entry.Name()))
+			candidates = append(candidates, filepath.Join(folder, entry.Name()))
 		}
 	}
-	outer := filepath.Dir(filepath.Dir(file))
+	outer := filepath.Dir(folder)
 	entries, _ = os.ReadDir(outer)
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), filepath.Base(filepath.Dir(file))+".tool-") {
+		if strings.HasPrefix(entry.Name(), filepath.Base(folder)+".tool-") {
 			candidates = append(candidates, filepath.Join(outer, entry.Name()))
 		}
 	}
-	return c.listerAmong(file, candidates...)
-}
-
-func (c *Chain) listerAmong(file string, candidates ...string) *Link {
+	var links []*Link
 	for _, candidate := range candidates {
 		if link, err := c.load(candidate); err == nil {
-			if _, lists := link.OutputAt(file); lists {
-				return link
-			}
+			links = append(links, link)
 		}
 	}
-	return nil
+	c.nearby[folder] = links
+	return links
 }
 
 // within returns the links of the readable manifests below a folder.
