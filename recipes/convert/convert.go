@@ -23,6 +23,7 @@ type Params struct {
 	Sides       records.Sides      `key:",inline"`
 	Format      records.Format     `key:"format" default:"auto" oneof:"auto @records scores pgn" help:"The format to write; auto goes by the output's extension."`
 	Rules       posfilter.Rules    `key:",inline"`
+	Unscored    string             `key:"unscored" default:"refuse" oneof:"refuse zero" hash:"omitdefault" help:"What becomes of Texel lines, which have no score, in a format that stores one."`
 	Rescore     relabel.Rescore    `key:"rescore"`
 	Labels      relabel.Labels     `key:",inline"`
 	SkipDamaged bool               `key:"skip_damaged" help:"Leave out damaged records and games, and count them, where otherwise the first is an error."`
@@ -120,9 +121,13 @@ func (c *conversion) salvage(err error) error {
 
 // check refuses what needs facts that the input's format does not keep.
 func (c *conversion) check(from *records.Spec) error {
+	unscored := !from.Scores && c.Engine == nil && c.Labels.NetShape == nil
 	switch to, rules := c.Format.Spec(), c.Rules.Over("none"); {
-	case !from.Scores && to.NoResults && c.Engine == nil && c.Labels.NetShape == nil:
+	case unscored && to.NoResults:
 		return fmt.Errorf("%s has no scores, which are all that the format %s stores; name an engine in rescore.engine", from, to)
+	case unscored && to.Scores && c.Unscored != "zero":
+		return fmt.Errorf(`%s has no scores, and a trainer would fit any that were made up for %s; name an engine in rescore.engine, `+
+			`or set unscored = "zero" to train on results alone`, from, to)
 	case from.Moves:
 	case to.NeedsMoves:
 		return fmt.Errorf(`%s stores whole games, which %s records have lost; make it from games, with positions.format = "viri"`, to, from.Name)
@@ -135,9 +140,6 @@ func (c *conversion) check(from *records.Spec) error {
 }
 
 func (c *conversion) warn() {
-	if n := c.job.Counted("zero_scores"); n > 0 {
-		c.job.Warn("Texel's format has no scores, so %d records were given a score of 0", n)
-	}
 	if n := c.job.Counted("written_without_move"); n > 0 {
 		c.job.Warn("the input has no moves, so a trainer cannot tell in which of these %d positions a capture was played", n)
 	}

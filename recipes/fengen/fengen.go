@@ -30,7 +30,7 @@ type Filter struct {
 	Engine   engineio.Settings `from:"engine"`
 	Limit    *int              `key:"limit" min:"0" help:"Drop a position whose quiescence and static scores differ by more centipawns. Unset means 0, but an engine without evalqs needs a value."`
 	Ignore   []string          `key:"ignore" help:"Players whose moves give no positions."`
-	Unscored string            `key:"unscored" default:"qs" oneof:"qs search skip" help:"Where the scores of a game without any come from."`
+	Unscored string            `key:"unscored" default:"skip" oneof:"skip search qs" help:"What becomes of a game with no scores: it is left out, searched, or given the quiescence scores."`
 	Search   engineio.Limit    `key:",inline"`
 }
 
@@ -97,18 +97,10 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if w.approximate {
 		job.Warn("%s has no evalqs, so qs is a search of depth 1", filter.Engine.Name)
 	}
-	reportUnscored(job, filter)
-	return judge(job, p)
-}
-
-func reportUnscored(job recipe.Job, f Filter) {
-	n := job.Counted("unscored_games")
-	if n > 0 && f.Unscored == "qs" {
-		job.Warn("%d of %d games have no scores, so their score repeats qs; fengen.unscored can search or skip them", n, job.Counted("games"))
-	}
-	if reason := f.Engine.Unrepeatable(f.Search); reason != "" && n > 0 && f.Unscored == "search" {
+	if reason := filter.Engine.Unrepeatable(filter.Search); reason != "" && job.Counted("unscored_games") > 0 && filter.Unscored == "search" {
 		job.NotRepeatable(reason)
 	}
+	return judge(job, p)
 }
 
 // judge fails on too many missing answers, and names the filter behind a thin result.
@@ -119,8 +111,8 @@ func judge(job recipe.Job, p Params) error {
 			p.Filter.Engine.Name, n("unanswered"), asked, p.MaxFailed)
 	}
 	if n("positions") == 0 {
-		job.Warn("no rows: of %d games, %d have no usable result and %d have no scores (fengen.unscored is %s)",
-			n("games"), n("no_usable_result"), n("unscored_games"), p.Filter.Unscored)
+		job.Warn("no rows: of %d games, %d have no usable result and %d have no scores, which fengen.unscored = \"search\" or \"qs\" would give them",
+			n("games"), n("no_usable_result"), n("unscored_games"))
 	} else if n("rows")*10 < n("positions") {
 		worst := slices.MaxFunc(drops[:], func(a, b struct{ count, why string }) int { return cmp.Compare(n(a.count), n(b.count)) })
 		job.Warn("only %d of %d positions are kept: %d %s", n("rows"), n("positions"), n(worst.count), worst.why)

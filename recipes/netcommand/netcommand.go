@@ -53,6 +53,10 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		return err
 	}
 	defer func() { _ = set.Close() }()
+	if n := job.Counted("labelled_by_result_alone"); set.Data != nil && 2*n > set.Positions && p.Net.ResultWeight < 1 {
+		return errors.New("most positions have no score, and an outside trainer would fit the 0 that stands for that; " +
+			"rescore them, or have it train on results alone and set result_weight = 1")
+	}
 	job.NotRepeatable("an outside trainer made the net")
 	file, err := train(ctx, job, p, set.Shape.FileName())
 	if err != nil {

@@ -12,7 +12,6 @@ import (
 type recordWriter struct {
 	job    recipe.Job
 	out    recipe.Output
-	format records.Format
 	file   *records.Joiner
 	filter *posfilter.Filter
 	rows   recipe.Shard // takes the filter's rows, a game at a time
@@ -20,7 +19,7 @@ type recordWriter struct {
 }
 
 func newRecordWriter(job recipe.Job, out recipe.Output, format records.Format) *recordWriter {
-	w := &recordWriter{job: job, out: out, format: format, file: format.Spec().Join(out), seen: map[uint64]struct{}{}}
+	w := &recordWriter{job: job, out: out, file: format.Spec().Join(out), seen: map[uint64]struct{}{}}
 	w.filter = posfilter.New(&w.rows, posfilter.NewPass(posfilter.Rules{}, format, 0))
 	return w
 }
@@ -35,7 +34,8 @@ func (w *recordWriter) add(game []records.Record) error {
 	}
 	scored := false
 	for i := range game {
-		scored = w.filter.Admit(&game[i], nil, 0) != nil || scored
+		game[i].Skip = w.filter.Admit(&game[i], nil, 0) == nil
+		scored = scored || !game[i].Skip
 	}
 	if !scored {
 		return nil
@@ -54,6 +54,5 @@ func (w *recordWriter) finish() error {
 	if w.job.Counted("written") == 0 {
 		w.job.Warn("no position was written, for the engine scored none")
 	}
-	posfilter.WarnOfLosses(w.job, w.format)
 	return w.file.Flush()
 }

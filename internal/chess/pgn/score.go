@@ -173,6 +173,9 @@ func parseComment(comment []byte) (Score, form) {
 	if _, command, ok := bytes.Cut(comment, []byte("[%eval")); ok {
 		return parseEvalCommand(command[skipSpace(command, 0):])
 	}
+	if hasPrefix(comment, "[% ") {
+		return parseScidCommand(comment[skipSpace(comment, len("[% ")):]), 0
+	}
 	if (hasPrefix(comment, "book") || hasPrefix(comment, "Book")) && !isLetter(at(comment, skipSpace(comment, 4))) {
 		return Score{Kind: Book}, 0
 	}
@@ -272,6 +275,18 @@ func parseEvalCommand(text []byte) (Score, form) {
 		return Score{Kind: Mate, Value: n.Value / size * max(mateInZero-size, 1)}, eitherSide
 	}
 	return n, eitherSide
+}
+
+// parseScidCommand reads what follows "[% " in the games of Scid's engine tournaments: White's pawns, or moves to mate.
+func parseScidCommand(text []byte) Score {
+	score, decimal, end := parseNumber(text, false)
+	switch {
+	case at(text, end) != ']' || score.Kind == Centipawns && !decimal:
+		return Score{}
+	case score.Kind == Mate:
+		score.Value *= 2
+	}
+	return score
 }
 
 func tookNoTime(commands []byte) bool {

@@ -7,136 +7,152 @@ package heldout
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 const (
-	// mostStructures bounds the memory, to about 150 MB. It takes some five million positions to reach it.
-	mostStructures = 1 << 20
 	// longestGame is the most positions that are taken for one game.
 	longestGame = 400
 	// The more games there are, the more of them look alike. So beyond manyRows, data that are
 	// still in the order of play are split by runs of neighbouring rows.
 	manyRows  = 1 << 20
 	runLength = 256
-	// oneExchange is the distance that an exchange of pawns can make.
-	oneExchange = 4
 )
 
-// A Survey collects every position of a dataset, in the order of its rows. The zero value is ready.
-type Survey struct {
+// mostStructures bounds the memory, to a few gigabytes. It takes some 100 million positions to reach it.
+var mostStructures = 1 << indexBits
+
+// ErrTooMany refuses data whose games cannot be told apart in bounded memory.
+var ErrTooMany = errors.New("the positions are shuffled, and too many to put their games together again, " +
+	"so a held-out share would not be new to the model; give them in the order of play, or give fewer")
+
+// Boards passes on the board of each row in turn, seen from either side. It is called up to twice.
+type Boards func(visit func(chess.Nibbles)) error
+
+// A Ranking places each row between 0 and 1, with the rows of a game in one place and the games in a random
+// order. To hold out a share of the data, take the rows whose rank is below it.
+type Ranking struct {
 	rows       int64
+	seed       uint64
+	byRuns     bool
 	structures []structure
-	byPawns    map[squares]int32
-	tooLarge   bool
-	// inOrder counts the rows that could have been played soon after the one before.
-	inOrder  int64
-	previous outline
+	// byPawns finds a structure by the hash of its pawns.
+	byPawns map[uint64]int32
 }
 
-// A structure stands for all the positions with the same pawns. Its kings are every square on which one stood.
+// A structure stands for all the positions with the same pawns.
 type structure struct {
 	outline
 	rows int32
 	rank float32
 }
 
-// Add takes the next row's board, which may be seen from either side.
-func (s *Survey) Add(board chess.Nibbles) {
-	o := outlineOf(board)
-	s.rows++
-	if o.distance(s.previous) <= oneExchange {
-		s.inOrder++
+// Rank surveys a dataset of so many rows.
+func Rank(rows int64, boards Boards, seed uint64) (r *Ranking, err error) {
+	r = &Ranking{rows: rows, seed: digest.Mix(seed + 1), byPawns: map[uint64]int32{}}
+	if rows > manyRows {
+		r.byRuns, err = inOrderOfPlay(rows, boards)
 	}
-	s.previous = o
-	if s.tooLarge {
+	if err != nil || r.byRuns {
+		return r, err
+	}
+	if err := boards(r.add); err != nil {
+		return nil, err
+	}
+	if len(r.structures) == mostStructures {
+		return nil, ErrTooMany
+	}
+	r.rankGames()
+	return r, nil
+}
+
+// inOrderOfPlay judges each run by itself, since a shuffled file among ordered ones would leak whole.
+func inOrderOfPlay(rows int64, boards Boards) (bool, error) {
+	var previous outline
+	var row, following, strayRuns int64
+	err := boards(func(board chess.Nibbles) {
+		o := outlineOf(board)
+		if o.distance(&previous) <= nextPosition {
+			following++
+		}
+		previous = o
+		row++
+		if row%runLength == 0 {
+			if following < runLength*3/4 {
+				strayRuns++
+			}
+			following = 0
+		}
+	})
+	const tolerated = 32
+	return strayRuns*runLength < rows/tolerated, err
+}
+
+func (r *Ranking) add(board chess.Nibbles) {
+	if len(r.structures) == mostStructures {
 		return
 	}
-	i, known := s.byPawns[o.pawns]
-	if !known {
-		if len(s.structures) == mostStructures {
-			s.structures, s.byPawns, s.tooLarge = nil, nil, true
-			return
-		}
-		if s.byPawns == nil {
-			s.byPawns = map[squares]int32{}
-		}
-		i = int32(len(s.structures))
-		s.byPawns[o.pawns] = i
-		s.structures = append(s.structures, structure{outline: outline{pawns: o.pawns}})
+	o := outlineOf(board)
+	key := o.pawns.hash(0)
+	if i, known := r.byPawns[key]; known {
+		found := &r.structures[i]
+		found.include(o)
+		found.rows = min(found.rows+1, longestGame+1)
+		return
 	}
-	found := &s.structures[i]
-	found.kings[0] |= o.kings[0]
-	found.kings[1] |= o.kings[1]
-	found.rows = min(found.rows+1, longestGame+1)
+	r.byPawns[key] = int32(len(r.structures))
+	r.structures = append(r.structures, structure{outline: o, rows: 1})
 }
 
-// A Ranking places each row between 0 and 1, with the rows of a game in one place and the games in a random
-// order. To hold out a share of the data, take the rows whose rank is below it.
-type Ranking struct {
-	survey *Survey
-	seed   uint64
-	byRuns bool
-}
-
-// Ranking ends the survey.
-func (s *Survey) Ranking(seed uint64) Ranking {
-	r := Ranking{survey: s, seed: mix(seed + 1), byRuns: s.rows > manyRows && s.inOrder > s.rows/4*3}
-	if r.byRuns {
-		return r
-	}
+// rankGames gives each structure of few games the share of the rows that come before its game.
+func (r *Ranking) rankGames() {
 	// Nothing below may depend on the order in which the structures were met.
-	slices.SortFunc(s.structures, func(a, b structure) int { return a.pawns.compare(b.pawns) })
+	slices.SortFunc(r.structures, func(a, b structure) int { return a.pawns.compare(b.pawns) })
 	var rare []int32
 	var rows int64
-	for i := range s.structures {
-		s.byPawns[s.structures[i].pawns] = int32(i)
-		if !s.isCommon(&s.structures[i]) {
-			rare, rows = append(rare, int32(i)), rows+int64(s.structures[i].rows)
+	for i := range r.structures {
+		s := &r.structures[i]
+		r.byPawns[s.pawns.hash(0)] = int32(i)
+		if !r.isCommon(s) {
+			rare, rows = append(rare, int32(i)), rows+int64(s.rows)
 		}
 	}
 	// In a small set a game must not outweigh the share that is held out.
 	const fewestGames = 32
-	gameOf := joinGames(s.structures, rare, int32(min(longestGame, s.rows/fewestGames)))
-	order := make([]uint64, len(s.structures))
-	for _, i := range rare {
-		order[i] = s.structures[gameOf[i]].pawns.hash(r.seed)
-	}
-	slices.SortFunc(rare, func(a, b int32) int { return cmp.Compare(order[a], order[b]) })
+	games, rowsOf := joinGames(r.structures, rare, int32(min(longestGame, r.rows/fewestGames)))
+	firsts := slices.DeleteFunc(slices.Clone(rare), func(i int32) bool { return games.First(i) != i })
+	slices.SortFunc(firsts, func(a, b int32) int {
+		return cmp.Compare(r.structures[a].pawns.hash(r.seed), r.structures[b].pawns.hash(r.seed))
+	})
 	var before int64
-	var rank float32
-	for n, i := range rare {
-		if n > 0 && order[i] != order[rare[n-1]] {
-			rank = float32(before) / float32(rows+1)
-		}
-		s.structures[i].rank = rank
-		before += int64(s.structures[i].rows)
+	for _, first := range firsts {
+		r.structures[first].rank = float32(before) / float32(rows+1)
+		before += int64(rowsOf[first])
 	}
-	return r
+	for _, i := range rare {
+		r.structures[i].rank = r.structures[games.First(i)].rank
+	}
 }
 
 // isCommon tells a structure that many games reach, such as an opening's or that with no pawns.
-func (s *Survey) isCommon(st *structure) bool {
-	return st.rows > longestGame || int64(st.rows) > s.rows/8
+func (r *Ranking) isCommon(s *structure) bool {
+	return s.rows > longestGame || int64(s.rows) > r.rows/8
 }
 
-// Rank returns the rank of a row, which is counted from 0.
-func (r Ranking) Rank(row int64, board chess.Nibbles) float32 {
-	s := r.survey
+// Of returns the rank of a row, which is counted from 0.
+func (r *Ranking) Of(row int64, board chess.Nibbles) float32 {
 	if r.byRuns {
-		return fraction(mix(uint64(row/runLength) + r.seed))
+		return fraction(digest.Mix(uint64(row/runLength) + r.seed))
 	}
-	o := outlineOf(board)
-	if s.tooLarge && o.pawns != (squares{}) {
-		return fraction(o.pawns.hash(r.seed))
-	}
-	if i, known := s.byPawns[o.pawns]; known && !s.isCommon(&s.structures[i]) {
-		return s.structures[i].rank
+	if s := &r.structures[r.byPawns[outlineOf(board).pawns.hash(0)]]; !r.isCommon(s) {
+		return s.rank
 	}
 	// Only copies of one position need stay together here.
-	return fraction(squares{board.Occupied, board.Occupied}.hash(r.seed))
+	return fraction(squares{board.Occupied, board.Occupied.Flip()}.hash(r.seed))
 }
 
 func fraction(hash uint64) float32 { return float32(hash>>40) / (1 << 24) }

@@ -2,6 +2,7 @@ package heldout
 
 import (
 	"bytes"
+	"errors"
 	"math/rand/v2"
 	"testing"
 
@@ -45,14 +46,26 @@ func sampleRows(t *testing.T, games int) (rows []row) {
 	return rows
 }
 
-func ranksOf(boards []chess.Nibbles) []float32 {
-	var survey Survey
-	for _, board := range boards {
-		survey.Add(board)
+// repeating gives so many rows, going round the boards.
+func repeating(rows int, boards []chess.Nibbles) (int64, Boards) {
+	return int64(rows), func(visit func(chess.Nibbles)) error {
+		for i := range rows {
+			visit(boards[i%len(boards)])
+		}
+		return nil
 	}
-	ranking, ranks := survey.Ranking(1), make([]float32, len(boards))
+}
+
+func ranksOf(t *testing.T, boards []chess.Nibbles) []float32 {
+	t.Helper()
+	rows, each := repeating(len(boards), boards)
+	ranking, err := Rank(rows, each, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ranks := make([]float32, len(boards))
 	for i, board := range boards {
-		ranks[i] = ranking.Rank(int64(i), board)
+		ranks[i] = ranking.Of(int64(i), board)
 	}
 	return ranks
 }
@@ -66,8 +79,8 @@ func TestGamesStayTogetherInAnyOrderAndView(t *testing.T) {
 		other := &rows[order[i]].position
 		shuffled = append(shuffled, other.Nibbles(other.Turn()))
 	}
-	ranks := ranksOf(played)
-	for i, rank := range ranksOf(shuffled) {
+	ranks := ranksOf(t, played)
+	for i, rank := range ranksOf(t, shuffled) {
 		if rank != ranks[order[i]] {
 			t.Fatalf("%s has the rank %v, and %v once shuffled", rows[order[i]].position.FEN(), ranks[order[i]], rank)
 		}
@@ -95,19 +108,42 @@ func TestGamesStayTogetherInAnyOrderAndView(t *testing.T) {
 	}
 }
 
-func TestMillionsOfRowsInTheOrderOfPlayAreSplitByRuns(t *testing.T) {
-	var survey Survey
-	var boards []chess.Nibbles
-	for _, r := range sampleRows(t, 100) {
+func moversBoards(rows []row) (boards []chess.Nibbles) {
+	for _, r := range rows {
 		boards = append(boards, r.position.Nibbles(r.position.Turn()))
 	}
-	for i := range manyRows + 1 {
-		survey.Add(boards[i%len(boards)])
+	return boards
+}
+
+func TestMillionsOfRowsInTheOrderOfPlayAreSplitByRuns(t *testing.T) {
+	boards := moversBoards(sampleRows(t, 100))
+	rows, each := repeating(manyRows+1, boards)
+	ranking, err := Rank(rows, each, 1)
+	if err != nil {
+		t.Fatal(err)
 	}
-	ranking := survey.Ranking(1)
-	first := ranking.Rank(0, boards[0])
-	if ranking.Rank(runLength-1, boards[runLength-1]) != first || ranking.Rank(runLength, boards[runLength]) == first {
+	first := ranking.Of(0, boards[0])
+	if ranking.Of(runLength-1, boards[runLength-1]) != first || ranking.Of(runLength, boards[runLength]) == first {
 		t.Error("the ranks do not change with the runs")
+	}
+}
+
+func TestAShuffledFileAmongOrderedOnesRulesOutRuns(t *testing.T) {
+	boards := moversBoards(sampleRows(t, 200))
+	tail := boards[len(boards)*9/10:]
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(tail), func(i, j int) { tail[i], tail[j] = tail[j], tail[i] })
+	if inOrder, err := inOrderOfPlay(repeating(len(boards), boards)); inOrder || err != nil {
+		t.Errorf("a tenth of the rows is shuffled, yet all count as in order: %v", err)
+	}
+}
+
+func TestTooManyShuffledRowsAreRefused(t *testing.T) {
+	defer func(most int) { mostStructures = most }(mostStructures)
+	mostStructures = 100
+	boards := moversBoards(sampleRows(t, 20))
+	rows, each := repeating(len(boards), boards)
+	if _, err := Rank(rows, each, 1); !errors.Is(err, ErrTooMany) {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -119,7 +155,7 @@ func TestAStructureOfManyGamesIsSharedOut(t *testing.T) {
 		}
 	}
 	low := 0
-	for _, rank := range ranksOf(boards) {
+	for _, rank := range ranksOf(t, boards) {
 		if rank < 0.5 {
 			low++
 		}

@@ -78,6 +78,10 @@ func (s *Filter) Admit(r, leaf *records.Record, source uint64) *records.Record {
 		s.drop(skipped)
 		return nil
 	}
+	if s.format.StandardCastling && !s.pass.Rules.StripCastling && r.Position.NeedsChess960() {
+		s.drop(chess960) // Its labels would stand beside another position.
+		return nil
+	}
 	if s.unfiltered {
 		return r
 	}
@@ -190,10 +194,10 @@ func (s *Filter) append(r *records.Record) {
 
 func (s *Filter) fit(r *records.Record) {
 	rights, move := s.format.Fit(r)
-	if rights {
+	if rights && !r.Skip {
 		s.rightsLost++
 	}
-	if move {
+	if move && !r.Skip {
 		s.castlingsLost++
 	}
 }

@@ -26,6 +26,7 @@ type Rules struct {
 	KeepByPieces     map[string]float64 `key:"keep_by_pieces" help:"Keep these shares of the positions with so many pieces, such as { 2-6 = 0.5, 32 = 0.1 }."`
 	DropRepeated     *bool              `key:"drop_repeated" help:"Write only the first record of each position, or of each game in a format that stores them whole."`
 	QuietLeaf        *bool              `key:"quiet_leaf" help:"Replace each position by the end of its best exchange of material."`
+	StripCastling    bool               `key:"strip_castling" hash:"omitdefault" json:",omitempty" help:"In Stockfish's formats, write positions without their Chess960 castling rights, where otherwise they are dropped."`
 }
 
 var presets = map[string]Rules{
@@ -85,7 +86,7 @@ func (r Rules) or(o Rules) Rules {
 		cmp.Or(r.MinPly, o.MinPly), cmp.Or(r.MinPieces, o.MinPieces), cmp.Or(r.MaxPieces, o.MaxPieces), cmp.Or(r.DropCheck, o.DropCheck),
 		cmp.Or(r.DropTactical, o.DropTactical), cmp.Or(r.DropMates, o.DropMates), cmp.Or(r.MaxScore, o.MaxScore),
 		cmp.Or(r.MaxContradiction, o.MaxContradiction), cmp.Or(r.Keep, o.Keep), r.KeepByPieces,
-		cmp.Or(r.DropRepeated, o.DropRepeated), cmp.Or(r.QuietLeaf, o.QuietLeaf),
+		cmp.Or(r.DropRepeated, o.DropRepeated), cmp.Or(r.QuietLeaf, o.QuietLeaf), r.StripCastling,
 	}
 }
 
@@ -94,6 +95,7 @@ type reason int
 
 const (
 	skipped reason = iota
+	chess960
 	early
 	tactical
 	thinned
@@ -114,6 +116,7 @@ const (
 // described gives each reason's count, and the key that controls it, if one does.
 var described = [reasons]struct{ count, key string }{
 	skipped:         {"skipped", "the mark to skip them"},
+	chess960:        {"chess960_castling", "the lack of Chess960 castling in the format, which strip_castling overrides,"},
 	early:           {"early", "min_ply"},
 	tactical:        {"tactical", "drop_tactical"},
 	thinned:         {"thinned", "keep"},

@@ -165,7 +165,6 @@ func (p Pass) Explain(job recipe.Reporter) error {
 	if seen == 0 {
 		return errors.New("there are no positions to write")
 	}
-	WarnOfLosses(job, p.Format)
 	worst := early
 	for why := range reasons {
 		// Thinning is asked for by the share, so a thin result is no surprise.
@@ -184,11 +183,4 @@ func (p Pass) Explain(job recipe.Reporter) error {
 		job.Warn("only %d of %d positions were written: %s", written, seen, cause)
 	}
 	return nil
-}
-
-// WarnOfLosses says what the format could not store of the positions that were written.
-func WarnOfLosses(job recipe.Reporter, format records.Format) {
-	if n := job.Counted("castling_rights_dropped"); n > 0 {
-		job.Warn("%s has no Chess960 castling, so %d positions lost a right to castle, and %d their move", format.Spec(), n, job.Counted("castlings_dropped"))
-	}
 }

@@ -5,7 +5,6 @@ package records
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -91,15 +90,14 @@ func (s *Stream) Records(asked Format) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{name: s.Name, spec: format.Spec(), source: s.Reader, closer: s.Closer, buffer: make([]byte, windowSize)}
-	if !r.spec.IsText {
-		return r, nil
+	r := &Reader{name: s.Name, spec: format.Spec(), sides: s.Sides, source: s.Reader, closer: s.Closer, buffer: make([]byte, windowSize)}
+	if r.spec.IsText {
+		r.source = unpack.Text(r.source)
 	}
-	r.source = unpack.Text(r.source)
-	if text.header != nil && format != CChess {
+	if r.spec.IsText && text.header != nil && format != CChess {
 		r.source = newTableReader(r.source, *text.header)
 	}
-	// The first window is the sample for what a few lines cannot show.
+	// The first window is the sample for what a few rows cannot show.
 	r.fill()
 	sample := r.sample(windowSize)
 	if asked == Auto && format == CChess {
@@ -109,11 +107,13 @@ func (s *Stream) Records(asked Format) (*Reader, error) {
 	if err == nil && r.spec.OpenSides {
 		ce := 2*text.ce > text.both+text.scores
 		r.flip, err = s.Sides.flip(Chunk{Format: format, Data: sample}, ce)
-		r.sides, r.note = s.Sides, s.Sides.note(r.flip, ce)
-		err = cmp.Or(err, r.checkSides(windowSize))
+		r.note = s.Sides.note(r.flip, ce)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s:1: %w", s.Name, err)
+	}
+	if err := r.checkSides(windowSize); err != nil {
+		return nil, err
 	}
 	return r, nil
 }

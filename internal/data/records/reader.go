@@ -380,22 +380,32 @@ func (r *Reader) fill() {
 	r.fills++
 	// Files get joined, so the sides are looked at again now and then, and at the end. It costs under 2% of reading.
 	const every, size = 8, 32 << 10
-	if r.spec.OpenSides && r.fills > 1 && (r.fills%every == 0 || r.err == io.EOF) {
+	if r.fills > 1 && (r.fills%every == 0 || r.err == io.EOF) {
 		if err := r.checkSides(size); err != nil {
-			r.window, r.err = nil, fmt.Errorf("%s:%d: %w", r.name, r.end.Line+1, err)
+			r.window, r.err = nil, err
 		}
 	}
 }
 
-// sample returns the whole lines within the window's first size bytes.
+// sample returns the window's first size bytes, less any part of a line.
 func (r *Reader) sample(size int) []byte {
-	if len(r.window) <= size && r.err != nil {
-		return r.window
-	}
 	head := r.window[:min(size, len(r.window))]
+	if !r.spec.IsText || len(head) == len(r.window) && r.err != nil {
+		return head
+	}
 	return head[:bytes.LastIndexByte(head, '\n')+1]
 }
 
 func (r *Reader) checkSides(size int) error {
-	return r.sides.checkUnmixed(Chunk{Format: r.spec.Name, Flip: r.flip, Data: r.sample(size)})
+	if r.spec.WholeGames {
+		size /= packedSize / plySize // That is as many positions.
+	}
+	err := r.sides.check(Chunk{Format: r.spec.Name, Flip: r.flip, Data: r.sample(size)}, r.fills == 1)
+	switch {
+	case err == nil:
+		return nil
+	case r.spec.IsText:
+		return fmt.Errorf("%s:%d: %w", r.name, r.end.Line+1, err)
+	}
+	return fmt.Errorf("%s: offset %d: %w", r.name, r.end.Offset, err)
 }

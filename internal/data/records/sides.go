@@ -1,5 +1,5 @@
-// This file finds whose side a text's scores and results take. Binary formats
-// lay that down, but in text it is White's by custom only, and many tools write the mover's.
+// This file finds whose side a file's scores and results take. In text it is White's by custom only, and many tools
+// write the mover's, which is turned round. The other formats lay it down, and a file that breaks their rule is refused.
 
 package records
 
@@ -24,7 +24,7 @@ func (s Side) stated() bool { return s == WhiteSide || s == MoverSide }
 
 // Sides are the keys by which a user states the sides.
 type Sides struct {
-	Score  Side `key:"score_side" default:"auto" oneof:"auto white mover" hash:"omitdefault" help:"Whose view the scores in text records take; auto goes by the results and the material."`
+	Score  Side `key:"score_side" default:"auto" oneof:"auto white mover" hash:"omitdefault" help:"Whose view the scores in text records take; auto goes by the results and the material. Once either side is stated, other formats are not checked."`
 	Result Side `key:"result_side" default:"auto" oneof:"auto white mover" hash:"omitdefault" help:"Whose view the results in text records take; auto goes by the material."`
 }
 
@@ -62,8 +62,12 @@ func (v *vote) lead(mover chess.Color) float64 {
 	return float64(v.agree[mover]-v.disagree[mover]) / math.Sqrt(float64(max(v.agree[mover]+v.disagree[mover], 1)))
 }
 
-// clearLead is reached by five rows that all vote one way. Chance gives it for both colours in one file of 5,000.
-const clearLead = 2.2
+const (
+	// clearLead is reached by five rows that all vote one way. Chance gives it for both colours in one file of 5,000.
+	clearLead = 2.2
+	// overwhelming allows for the rows of a game all voting alike.
+	overwhelming = 10
+)
 
 // alternates is the mark of one sign being White's and the other the mover's. Where a side wins
 // against the odds, the rows of both colours disagree, so such games cannot give it.
@@ -86,10 +90,30 @@ func (v *vote) lopsided() bool {
 	return shortfall > max(gap, deviations*0.5*math.Sqrt(1/white+1/black))
 }
 
+// byChance tells many rows whose signs agree no more often than a coin's.
+func (v *vote) byChance() bool {
+	const manyRows, deviations = 500, 3
+	return v.agree[chess.White]+v.disagree[chess.White] >= manyRows && v.lead(chess.White) < deviations
+}
+
 // evidence compares the signs of a sample's scores, results and material, which is White's for certain.
 type evidence struct {
 	scoreResult, scoreMaterial, resultMaterial vote
 	rows, largestScore                         int
+}
+
+// hasOddOneOut reports whether two of the three signs go together, and the third with neither. Records with
+// no colours can show a wrong side only in this way. Their mover is always White.
+func (e *evidence) hasOddOneOut() bool {
+	agreeing, unrelated := 0, 0
+	for _, v := range []vote{e.scoreResult, e.scoreMaterial, e.resultMaterial} {
+		if v.lead(chess.White) > overwhelming {
+			agreeing++
+		} else if v.byChance() {
+			unrelated++
+		}
+	}
+	return agreeing == 1 && unrelated == 2
 }
 
 func gatherEvidence(sample Chunk) (e evidence) {
@@ -125,6 +149,8 @@ var (
 		`mend the file, or set score_side = "white" to read it as it is`)
 	errMixedSides = errors.New(`some rows from here on have White's labels and some the mover's, as where files were joined; ` +
 		`give them as separate files, or set score_side and result_side`)
+	errWrongSide = errors.New(`the signs of the scores, results and material show that these labels are not from the side that their format lays down; ` +
+		`make the file again, or set score_side = "white" to read it as it is`)
 	errScoresLikeResults = errors.New(`no score is beyond 2 either way, so they may be results or pawns; name their column "result", or give centipawns`)
 )
 
@@ -132,7 +158,7 @@ var (
 func (s Sides) flip(sample Chunk, ce bool) (f Flip, _ error) {
 	e := gatherEvidence(sample)
 	f.Result = s.Result == MoverSide || !s.Result.stated() && e.resultMaterial.alternates()
-	const overwhelming, fewRows = 10, 5
+	const fewRows = 5
 	switch {
 	case s.Score.stated():
 		f.Score = (s.Score == MoverSide) != ce
@@ -154,15 +180,18 @@ func (s Sides) flip(sample Chunk, ce bool) (f Flip, _ error) {
 	return f, nil
 }
 
-// checkUnmixed looks at a sample as it is read, after any flip. A tempo bonus or a hanging piece favours
-// the mover whatever its colour, so only a mixture of sides makes Black's rows agree less than White's.
-func (s Sides) checkUnmixed(sample Chunk) error {
+// check looks at a sample as it is read, after any flip. A tempo bonus or a hanging piece favours
+// the mover whatever its colour, so only a wrong side makes Black's rows agree less than White's.
+func (s Sides) check(sample Chunk, isFirst bool) error {
 	if s.Score.stated() || s.Result.stated() {
 		return nil
 	}
-	e := gatherEvidence(sample)
-	if e.scoreResult.lopsided() || e.scoreMaterial.lopsided() || e.resultMaterial.lopsided() {
+	e, isOpen := gatherEvidence(sample), sample.Format.Spec().OpenSides
+	switch lopsided := e.scoreResult.lopsided() || e.scoreMaterial.lopsided() || e.resultMaterial.lopsided(); {
+	case lopsided && isOpen:
 		return errMixedSides
+	case lopsided, !isOpen && isFirst && e.hasOddOneOut(): // Later samples are of too few games for that.
+		return errWrongSide
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -87,6 +88,31 @@ func TestFilesThatMixSidesAreRefused(t *testing.T) {
 		data := append(bytes.Repeat(encode(rookUp(), Text), copies), bytes.Repeat(encode(movers, Text), copies)...)
 		if _, err := readAll(data, Auto); !errors.Is(err, errMixedSides) {
 			t.Errorf("%d copies give %v", copies, err)
+		}
+	}
+}
+
+func TestBinaryRecordsFromTheWrongSideAreRefused(t *testing.T) {
+	for _, format := range []Format{Bullet, Marlin, Sfbin, Binpack, Plain} {
+		for _, flip := range []Flip{{}, {Score: true}, {Result: true}, {true, true}} {
+			written := slices.Repeat(rookUp(), 4)
+			var data bytes.Buffer
+			out := format.Spec().Join(&data)
+			for i := range written {
+				flip.apply(&written[i])
+				if format == Binpack {
+					_ = out.Add(format.Spec().AppendGame(nil, written[i:i+1])) // A buffer takes everything.
+				} else {
+					_ = out.Add(format.Spec().Append(nil, &written[i]))
+				}
+			}
+			_ = out.Flush()
+			if _, err := Open(file(data.Bytes()), Auto); errors.Is(err, errWrongSide) != (flip != Flip{}) {
+				t.Errorf("%s written with %+v gives %v", format, flip, err)
+			}
+			if _, err := (Sides{Score: WhiteSide}).Open(file(data.Bytes()), Auto); err != nil {
+				t.Errorf("%s written with %+v gives %v, though a side is stated", format, flip, err)
+			}
 		}
 	}
 }

@@ -15,15 +15,18 @@ import (
 
 // holdOut returns a share of the games, and closes the gaps that they leave in the file.
 func (s *Spool) holdOut(share float64, seed uint64) (held []Sample, err error) {
-	var survey heldout.Survey
-	if err := s.each(func(_ int64, sample Sample) { survey.Add(sample.nibbles()) }); err != nil {
+	ranking, err := heldout.Rank(s.count, func(visit func(chess.Nibbles)) error {
+		return s.each(func(_ int64, sample Sample) { visit(sample.nibbles()) })
+	}, seed)
+	if errors.Is(err, heldout.ErrTooMany) {
+		return nil, fmt.Errorf("%w, or name other games in validation", err)
+	} else if err != nil {
 		return nil, err
 	}
-	ranking := survey.Ranking(seed)
 	// Writing never overtakes reading, and Flush reports any error.
 	kept := bufio.NewWriterSize(io.NewOffsetWriter(s.file, 0), 1<<20)
 	err = s.each(func(row int64, sample Sample) {
-		if float64(ranking.Rank(row, sample.nibbles())) < share {
+		if float64(ranking.Of(row, sample.nibbles())) < share {
 			held = append(held, sample)
 		} else {
 			_, _ = kept.Write(sample.append(kept.AvailableBuffer()))

@@ -96,6 +96,9 @@ func (s *Set) formatOf(stream *records.Stream) (records.Format, error) {
 }
 
 func (s *Set) eachRecord(stream *records.Stream, format records.Format, each func([]byte) error) error {
+	if !format.Spec().OpenSides {
+		stream.Sides.Score = records.WhiteSide // Rows are only moved, so their sides are left to whatever reads them next.
+	}
 	r, err := stream.Records(format)
 	if err == nil && s.reader != nil && s.reader.Flip() != r.Flip() {
 		return fmt.Errorf("the labels of %s are not from the same side as those of the file before it, White's or the mover's; "+

@@ -10,8 +10,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/data/heldout"
 	"github.com/kingmaker/kingmaker/internal/data/records"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/tuning/fit"
@@ -37,7 +35,6 @@ type Set struct {
 	// Unscored counts the positions that have no score.
 	Unscored int
 	file     *os.File
-	survey   heldout.Survey
 }
 
 const fewest = 100
@@ -96,7 +93,6 @@ func (s *Set) read(ctx context.Context, job recipe.Job, p Params, file recipe.Fi
 		points, hasResult := record.Points()
 		census.Add(record.Score, points, hasResult)
 		bare.Position = record.Position
-		s.survey.Add(record.Position.Nibbles(chess.White))
 		packed, scores, s.Labels = marlin.Append(packed, &bare), append(scores, record.Score), append(s.Labels, points)
 		if len(packed) >= 1<<20 {
 			job.Progress("positions read", int64(len(s.Labels)), 0)

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/data/heldout"
 	"github.com/kingmaker/kingmaker/internal/data/records"
 )
@@ -29,15 +30,18 @@ func (s *Set) each(visit func(position int, packed []byte)) error {
 	return nil
 }
 
-// rank fills Ranks, once every position has been surveyed.
+// rank fills Ranks.
 func (s *Set) rank() error {
-	ranking := s.survey.Ranking(0)
+	ranking, err := heldout.Rank(int64(len(s.Labels)), func(visit func(chess.Nibbles)) error {
+		return s.each(func(_ int, packed []byte) { visit((*records.Packed)(packed).Nibbles()) })
+	}, 0)
+	if err != nil {
+		return err
+	}
 	s.Ranks = make([]float32, len(s.Labels))
-	err := s.each(func(position int, packed []byte) {
-		s.Ranks[position] = ranking.Rank(int64(position), (*records.Packed)(packed).Nibbles())
+	return s.each(func(position int, packed []byte) {
+		s.Ranks[position] = ranking.Of(int64(position), (*records.Packed)(packed).Nibbles())
 	})
-	s.survey = heldout.Survey{}
-	return err
 }
 
 // A Share is the games whose ranks lie in a range, which may wrap round from 1 to 0.

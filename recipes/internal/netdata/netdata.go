@@ -24,7 +24,7 @@ import (
 type Params struct {
 	Shape        string         `key:"shape" default:"leorik-3.1" oneof:"leorik-3.1 leorik-3.2 shallowguess custom" help:"The engine whose network to make; Squire loads both of Leorik's, and custom is any that command writes."`
 	File         string         `key:"file" help:"The name of a custom net's file."`
-	Hidden       int            `key:"hidden" default:"640" min:"1" max:"8192" help:"Neurons in the hidden layer."`
+	Hidden       int            `key:"hidden" min:"1" max:"8192" help:"Neurons in the hidden layer: by default 32, which suits up to a few million positions, or 640 for an outside trainer."`
 	Scale        int            `key:"scale" default:"400" min:"1" max:"100000" help:"The centipawns in one unit of the net's output, which the engine must multiply by too."`
 	QA           int            `key:"qa" default:"255" min:"1" max:"1024" hash:"omitdefault" help:"What 1.0 is quantised to in the hidden layer, which must be the engine's QA."`
 	QB           int            `key:"qb" default:"64" min:"1" max:"1024" hash:"omitdefault" help:"What 1.0 is quantised to in the output weights, which must be the engine's QB."`

@@ -3,6 +3,7 @@ package declare
 // This file declares the training of a network, by the built-in trainer or an outside one.
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"strings"
@@ -81,8 +82,18 @@ func declareNet(d *plan.Declaration) error {
 	return nil
 }
 
+// sized fills in the default size. The built-in trainer's data are seldom enough for a wide net, which learns them by heart.
+func (t netTrainer) sized() netTrainer {
+	t.BuiltIn.Net.Hidden = cmp.Or(t.BuiltIn.Net.Hidden, 32)
+	if len(t.Outside.Command) > 0 {
+		t.Outside.Net.Hidden = cmp.Or(t.Outside.Net.Hidden, 640)
+		t.BuiltIn.Net.Hidden = t.Outside.Net.Hidden
+	}
+	return t
+}
+
 func (t netTrainer) shape() (nnue.Shape, error) {
-	shape, err := t.BuiltIn.Net.NetShape()
+	shape, err := t.sized().BuiltIn.Net.NetShape()
 	if err == nil && shape.Family == nnue.Custom && len(t.Outside.Command) == 0 {
 		err = errors.New("a custom shape needs command, the outside trainer that makes it")
 	}
@@ -111,6 +122,7 @@ func (t netTrainer) Validate() error {
 
 // declare gives its recipe to a stage that has its data and outputs.
 func (t netTrainer) declare(d *plan.Declaration) {
+	t = t.sized()
 	d.Input("validation", t.Validation...)
 	if t.From != "" {
 		addOne(d, "from", "from", t.From)
