@@ -1,6 +1,6 @@
 // Package book keeps the openings that engines find neither dead drawn nor lost.
 //
-// It reads the inputs "book" and "scores", which package booksearch wrote for it,
+// It reads the inputs "scores" and "searched", which package booksearch wrote,
 // and writes the outputs "openings", "summary", a bookresult.Summary, and "list", a stream of bookresult.Listed.
 package book
 
@@ -45,11 +45,11 @@ func (p Params) Validate() error {
 var Recipe = recipe.New("book", run)
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
-	summary, analysed, err := p.filter(job.Inputs("scores")[0])
+	summary, err := p.filter(job.Inputs("scores")[0])
 	if err != nil {
 		return err
 	}
-	if summary.InBook, err = p.write(ctx, job, summary.Engines, analysed); err != nil {
+	if summary.InBook, err = p.write(ctx, job, summary.Analysed); err != nil {
 		return err
 	}
 	job.Count("analysed", int64(summary.Analysed))
@@ -69,17 +69,17 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	return jsonfile.Write(job, "summary", summary, jsonfile.Style{})
 }
 
-// filter judges the openings, and returns them all, in book order.
-func (p Params) filter(scores recipe.File) (s bookresult.Summary, analysed []bookresult.Scored, _ error) {
+// filter judges the openings, and counts their fates.
+func (p Params) filter(scores recipe.File) (s bookresult.Summary, _ error) {
 	file, err := scores.Open()
 	if err != nil {
-		return s, nil, err
+		return s, err
 	}
 	defer func() { _ = file.Close() }()
 	decoder := json.NewDecoder(file)
 	var head bookresult.Scores
 	if err := decoder.Decode(&head); err != nil {
-		return s, nil, err
+		return s, err
 	}
 	s = bookresult.Summary{
 		Version: bookresult.Version, Book: p.Book, Engines: head.Engines, Positions: head.Positions,
@@ -92,11 +92,10 @@ func (p Params) filter(scores recipe.File) (s bookresult.Summary, analysed []boo
 		if err := decoder.Decode(&scored); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return s, nil, err
+			return s, err
 		}
 		reason := rules.Judge(scored.Answers)
 		failed[reason]++
-		analysed = append(analysed, scored)
 		if _, score := bookresult.Largest(scored.Answers); reason != bookresult.NoScore && !slices.ContainsFunc(scored.Answers, func(a bookresult.Answer) bool { return a.Mate }) {
 			bins[score-score%bookresult.BinWidth]++
 		}
@@ -110,5 +109,5 @@ func (p Params) filter(scores recipe.File) (s bookresult.Summary, analysed []boo
 	for _, from := range slices.Sorted(maps.Keys(bins)) {
 		s.Histogram = append(s.Histogram, bookresult.Bin{From: from, N: bins[from]})
 	}
-	return s, analysed, nil
+	return s, nil
 }

@@ -8,13 +8,10 @@ import (
 	"encoding/json"
 	"io"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/chess/openings"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/results/bookresult"
+	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 )
 
 // An entry is an opening that passed. The lowest rank comes first, and ties in book order.
@@ -31,34 +28,38 @@ func (p Params) rank(answers []bookresult.Answer) int {
 	return score
 }
 
-// write goes through the book once, and returns how many openings it has.
-func (p Params) write(ctx context.Context, job recipe.Job, engines []bookresult.Engine, analysed []bookresult.Scored) (inBook int, _ error) {
+// write takes so many openings from their search, and returns how many the book has.
+func (p Params) write(ctx context.Context, job recipe.Job, analysed int) (inBook int, _ error) {
+	file, err := job.Inputs("searched")[0].Open()
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = file.Close() }()
 	listFile, err := job.Create("list")
 	if err != nil {
 		return 0, err
 	}
-	list := json.NewEncoder(listFile)
+	searched, list := json.NewDecoder(file), json.NewEncoder(listFile)
 	var entries []entry
-	for line, err := range openings.Read(job.Inputs("book")[0]) {
-		if err != nil && len(analysed) == 0 {
-			job.Warn("the book cannot be read beyond opening %d: %v", inBook, err)
-			break
-		}
-		err = cmp.Or(err, ctx.Err())
-		if err != nil {
+	for range analysed {
+		var text json.RawMessage
+		var opening bookresult.Opening
+		if err := cmp.Or(searched.Decode(&text), ctx.Err()); err != nil {
 			return 0, err
 		}
-		inBook++
-		if len(analysed) == 0 || analysed[0].Index != inBook-1 {
-			continue
-		}
-		if answers := analysed[0].Answers; p.rules().Judge(answers) == "" {
-			entries = append(entries, entry{p.rank(answers), annotated(line, engines, answers)})
-		}
-		if err := list.Encode(listed(line, analysed[0])); err != nil {
+		if err := rawjson.Unmarshal(text, &opening); err != nil {
 			return 0, err
 		}
-		analysed = analysed[1:]
+		if err := list.Encode(opening.Listed); err != nil {
+			return 0, err
+		}
+		if p.rules().Judge(opening.Answers) == "" {
+			entries = append(entries, entry{p.rank(opening.Answers), opening.Text})
+		}
+	}
+	var end bookresult.BookEnd
+	if err := searched.Decode(&end); err != nil {
+		return 0, err
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.rank, b.rank) })
 	out, err := job.Create("openings")
@@ -71,29 +72,5 @@ func (p Params) write(ctx context.Context, job recipe.Job, engines []bookresult.
 		}
 	}
 	out.AddRows(int64(len(entries)))
-	return inBook, nil
-}
-
-func listed(line openings.Line, scored bookresult.Scored) bookresult.Listed {
-	var words []string
-	board := line.Start
-	for i, move := range line.Moves {
-		number := ""
-		if board.Turn() == chess.White {
-			number = strconv.Itoa(board.FullmoveNumber()) + "."
-		} else if i == 0 {
-			number = strconv.Itoa(board.FullmoveNumber()) + "..."
-		}
-		words = append(words, number+board.SAN(move))
-		board.Play(move)
-	}
-	l := bookresult.Listed{Scored: scored, FEN: line.End.FEN(), Opening: strings.Join(words, " ")}
-	for _, answer := range scored.Answers {
-		reply := answer.Move
-		if move, err := chess.ParseMove(&line.End, reply); err == nil {
-			reply = line.End.SAN(move)
-		}
-		l.Replies = append(l.Replies, reply)
-	}
-	return l
+	return end.InBook, nil
 }

@@ -1,7 +1,7 @@
 // Package booksearch has several engines search the openings of a book.
 //
-// It reads the input "book" and each engine's files, and writes the output
-// "scores", a stream that begins with a bookresult.Scores.
+// It reads the input "book" and each engine's files, and writes the outputs "scores", a stream
+// that begins with a bookresult.Scores, and "searched", a stream of bookresult.Opening.
 package booksearch
 
 import (
@@ -55,7 +55,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err != nil {
 		return err
 	}
-	return write(job, p.Engines, positions, indexes, answers)
+	return write(ctx, job, p.Engines, positions, indexes, answers)
 }
 
 // readPositions returns where the openings end, and the index of each in the book. Of transpositions the first stays.
@@ -91,7 +91,7 @@ func readPositions(ctx context.Context, job recipe.Job, p Params) (positions []c
 	return positions, indexes, nil
 }
 
-func write(job recipe.Job, engines []Engine, positions []chess.Position, indexes []int, answers [][]*engineio.Result) error {
+func write(ctx context.Context, job recipe.Job, engines []Engine, positions []chess.Position, indexes []int, answers [][]*engineio.Result) error {
 	out, err := job.Create("scores")
 	if err != nil {
 		return err
@@ -104,6 +104,7 @@ func write(job recipe.Job, engines []Engine, positions []chess.Position, indexes
 	if err := encoder.Encode(head); err != nil {
 		return err
 	}
+	var analysed []bookresult.Scored
 	for i := range positions {
 		scored := bookresult.Scored{Index: indexes[i]}
 		for _, byPosition := range answers {
@@ -118,8 +119,9 @@ func write(job recipe.Job, engines []Engine, positions []chess.Position, indexes
 			return err
 		}
 		out.AddRows(1)
+		analysed = append(analysed, scored)
 	}
-	return nil
+	return writeOpenings(ctx, job, head.Engines, analysed)
 }
 
 func answerOf(result *engineio.Result, position *chess.Position) bookresult.Answer {

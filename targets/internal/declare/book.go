@@ -122,10 +122,12 @@ func declareBook(d *plan.Declaration, partial bool) error {
 		} else { // With a file comes a manifest, by which a copy of out/ leads back to the engines.
 			d.Output("scores", "book/scores.jsonl")
 		}
+		d.StoredOutput("searched")
 		d.SetRecipe(booksearch.Recipe.With(d.Section(), s.Search))
 		return nil
 	})
-	d.Stage.Inputs = append(d.Stage.Inputs, input, artifacts.Input{Role: "scores", Stage: search})
+	// The openings come from the search, so that its scores never meet another book's, even while it is frozen.
+	d.Stage.Inputs = append(d.Stage.Inputs, artifacts.Input{Role: "scores", Stage: search}, artifacts.Input{Role: "searched", Stage: search, Output: "searched"})
 
 	s.Filter.Book = bookSuffixes.ReplaceAllString(path.Base(cmp.Or(d.PathOf(input), s.Input)), "")
 	words := []string{"BookEval", s.Filter.Book}

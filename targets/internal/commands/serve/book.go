@@ -123,20 +123,17 @@ func (s *server) savingRun(ctx context.Context, shown *evaluatedBook, checked ch
 		return nil, nil, errEvaluating
 	case changed != "":
 		return nil, nil, errors.New("the form has " + changed + evaluate)
-	case !s.holds(s.folders.abs(shown.book().Path), shown.book().Digest):
-		return nil, nil, errors.New(shown.book().Path + " has changed" + evaluate)
 	case shown.stopped() && len(s.changesSince(ctx, shown)) > 0:
-		return nil, nil, errors.New("an engine has changed since the evaluation was stopped" + evaluate)
+		return nil, nil, errors.New("the book or an engine has changed since the evaluation was stopped" + evaluate)
 	case shown.stopped():
 		return stoppedContext(s.ctx), checked.words, nil
 	case shown.search() == nil || len(searches) == 0 || searches[0].Manifest.Key != shown.search().Key:
 		return nil, nil, errors.New("another search has been made since" + evaluate)
 	}
-	frozen := []string{quoted(bookTarget + ":search")}
-	if maker := shown.book().Stage; maker != "" {
-		frozen = append(frozen, quoted(maker))
+	if _, kept := shown.search().Output("searched"); !kept {
+		return nil, nil, errors.New("its search kept no openings" + evaluate)
 	}
-	return s.ctx, append(checked.words, "--set", "frozen=["+strings.Join(frozen, ", ")+"]"), nil
+	return s.ctx, append(checked.words, "--set", "frozen=["+quoted(bookTarget+":search")+"]"), nil
 }
 
 // searchDifference says in which of the fields that need a search two forms differ, or returns "".

@@ -95,10 +95,18 @@ func TestSaveWritesWhatIsShownAndNeverSearches(t *testing.T) {
 	tab.Text("#form-mistake", "another number of openings.*Evaluate and sort is needed")
 	fill(tab, "openings", "500", "max_eval", "2000", "min_eval", "1999")
 	tab.Text("#advice", "No opening passes.*lower Min eval")
-	w.write("in.pgn", pawnBook(16))
+
+	// An edited book marks the result too, and Save writes the openings that are shown.
+	w.write("in.pgn", "1. Nf3 *\n\n"+pawnBook(16))
 	tab.Text("#notes", "in.pgn changed")
+	fill(tab, "min_eval", "0")
+	tab.Text("#summary", `Passed\s+8 `)
 	tab.Press("#save")
-	tab.Text("#form-mistake", "in.pgn has changed.*Evaluate and sort is needed")
+	tab.Text("#download", "^Download 8 openings$")
+	tab.Text("#notes", "out of date: .*in.pgn changed")
+	if log := w.run("kingmaker", "log", "book:search"); strings.Contains(w.read(path), "Nf3") || !strings.Contains(w.read(path), "1. h3") || strings.Contains(log, "book:search 2") {
+		t.Errorf("it wrote\n%s\nafter these searches:\n%s", w.read(path), log)
+	}
 }
 
 func TestTheFormAndItsResultOutliveTheServer(t *testing.T) {

@@ -35,16 +35,6 @@ func (b *evaluatedBook) stopped() bool { return b.manifest.Stage != bookTarget }
 // search is nil once its record is gone.
 func (b *evaluatedBook) search() *manifest.Manifest { return b.origin.Maker(b.manifest, "scores") }
 
-// book returns the file that was searched.
-func (b *evaluatedBook) book() manifest.Input {
-	for _, in := range b.manifest.Inputs {
-		if in.Role == "book" {
-			return in
-		}
-	}
-	return manifest.Input{}
-}
-
 // planOf returns a blank plan with the flags that a book was built with.
 func (s *server) planOf(m *manifest.Manifest) (*plan.Plan, error) {
 	c := s.newCall()

@@ -1,6 +1,6 @@
 // Writing an opening back as it came, with the engines' scores added.
 
-package book
+package booksearch
 
 import (
 	"fmt"
