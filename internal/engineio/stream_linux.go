@@ -22,6 +22,8 @@ const (
 	cancelCheck = 50 * time.Millisecond
 	// longestHold is how long it may wait without giving its processor to other goroutines. Go lets any goroutine keep one that long.
 	longestHold = 10 * time.Millisecond
+	// restOfLine is how long an engine is left to finish a line. The kernel adds up to 50 µs to it.
+	restOfLine = 20 * time.Microsecond
 )
 
 // A stream never blocks its caller past a deadline, even if the engine stops reading.
@@ -29,6 +31,8 @@ type stream struct {
 	input, output int
 	// unsent holds the messages that the engine's input has had no room for.
 	unsent [][]byte
+	// midLine means that the last read ended within a line.
+	midLine bool
 }
 
 // newStream takes over our ends of the engine's pipes.
@@ -93,6 +97,13 @@ func transfer(call uintptr, fd int, data []byte) (int, unix.Errno) {
 // read waits for output for at most the given time, and may return nothing sooner. At the end of the output
 // it returns io.EOF. With soon, output is expected within moments, and the scheduler is not told of the wait.
 func (s *stream) read(ctx context.Context, buffer []byte, wait time.Duration, soon bool) (int, error) {
+	if s.midLine {
+		// An engine with unbuffered output writes a hundred pieces a move. Each would wake a
+		// thread that waits on the pipe, which costs the engine more than the write does.
+		nap := unix.NsecToTimespec(int64(restOfLine))
+		_, _, _ = unix.RawSyscall(unix.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&nap)), 0, 0)
+		s.midLine = false
+	}
 	waits := [2]unix.PollFd{{Fd: int32(s.output), Events: unix.POLLIN}, {Fd: int32(s.input), Events: unix.POLLOUT}}
 	count := 1 + min(len(s.unsent), 1)
 	// The only failure is a signal, after which nothing is marked as ready.
@@ -116,6 +127,7 @@ func (s *stream) read(ctx context.Context, buffer []byte, wait time.Duration, so
 	if errno != 0 {
 		return 0, io.EOF
 	}
+	s.midLine = n > 0 && n < len(buffer) && buffer[n-1] != '\n'
 	return n, nil
 }
 
