@@ -182,7 +182,7 @@ func (n *node) fail(ctx context.Context) {
 	switch {
 	case ctx.Err() != nil:
 		n.outcome.Error = "interrupted"
-		if kept := (keptWorkDir{}); errors.As(n.err, &kept) {
+		if kept, ok := errors.AsType[keptWorkDir](n.err); ok {
 			n.session.observer.Notice(n.stage.Name, kept.note)
 		}
 	case n.walk.mayRetry && !n.lookOnly() && (changed || errors.Is(n.err, store.ErrDamaged)):

@@ -19,10 +19,8 @@ const largestPinned = 16 << 20
 func (n *node) lock(ctx context.Context) (release func(), waited bool, err error) {
 	w := n.session.workspace
 	claims := []store.Claim{store.StageClaim(n.stage.Name)}
-	for _, out := range n.stage.Outputs {
-		if out.Path != "" {
-			claims = append(claims, w.paths().OutputClaim(out.Path, false))
-		}
+	for _, out := range n.stage.placed() {
+		claims = append(claims, w.paths().OutputClaim(out.Path, false))
 	}
 	results := map[string]*record.Stage{}
 	for _, f := range n.files {
@@ -54,7 +52,7 @@ func (n *node) pin(f *input.File, results map[string]*record.Stage) bool {
 		return false
 	}
 	for _, out := range result.Manifest.Outputs {
-		if out.Digest == f.File.Digest && n.walk.present(record.PieceObjects(result.Pieces[out.Name])) {
+		if out.Digest == f.File.Digest && n.walk.hasPieces(result, out) {
 			f.OnDisk, f.Pieces = "", result.Pieces[out.Name]
 			return true
 		}

@@ -55,7 +55,7 @@ func (n *node) runJob(ctx context.Context, draft *manifest.Manifest) error {
 
 func (n *node) places() *publish.Stage {
 	return &publish.Stage{
-		Dir: n.session.Dir, Name: n.stage.Name, Outputs: n.stage.Outputs, Config: n.stage.Config, Contradicts: n.stage.Contradicts,
+		Dir: n.session.Dir, Name: n.stage.Name, Outputs: n.stage.placed(), Config: n.stage.Config, Contradicts: n.stage.Contradicts,
 		Force: n.stage.Force, UserProgram: n.stage.Recipe.Traits.UserProgram, ReadManifest: n.readManifest,
 		Notice: func(text string) { n.session.observer.Notice(n.stage.Name, text) },
 	}

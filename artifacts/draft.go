@@ -27,11 +27,13 @@ func (n *node) draft(ctx context.Context, previous *manifest.Manifest) (*manifes
 		}
 	}
 	if n.stage.Resolve != nil {
-		if previous != nil && len(n.outcome.WaitsFor) > 0 && len(n.stage.After) > 0 {
+		mayResolve := len(n.outcome.WaitsFor) == 0 || len(n.stage.After) == 0 // Or else what it would consult is not there yet.
+		if mayResolve {
+			if err := n.resolve(ctx); err != nil {
+				return nil, err
+			}
+		} else if previous != nil {
 			return previous, nil
-		}
-		if err := n.resolve(ctx); err != nil {
-			return nil, err
 		}
 	}
 	m := &manifest.Manifest{
@@ -68,9 +70,6 @@ func (n *node) draft(ctx context.Context, previous *manifest.Manifest) (*manifes
 }
 
 func (n *node) resolve(ctx context.Context) error {
-	if len(n.outcome.WaitsFor) > 0 && len(n.stage.After) > 0 {
-		return nil // What it would consult is not there yet.
-	}
 	stage := *n.stage
 	stage.Inputs = slices.Clone(stage.Inputs)
 	resolver := &Resolver{node: n, memos: answers.NewBook(n.session.Store).Memos(n.stage.Name)}

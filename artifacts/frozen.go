@@ -90,14 +90,14 @@ func outputsOf(m *manifest.Manifest, known []Output) (outputs []Output) {
 func (n *node) lostOutput(ctx context.Context, m *manifest.Manifest) string {
 	for _, out := range m.Outputs {
 		switch {
-		case out.Path == "" && (n.result == nil || !n.walk.present(record.PieceObjects(n.result.Pieces[out.Name]))):
+		case out.Path == "" && !n.walk.hasPieces(n.result, out):
 			return "the store lacks its results"
 		case out.Path != "" && !n.session.Holds(ctx, out):
 			return out.Path + " is missing or was modified"
 		}
 	}
-	for _, out := range n.stage.Outputs {
-		if out.Path != "" && !fspath.Taken(n.session.OutputPath(out.ManifestPath())) {
+	for _, out := range n.stage.placed() {
+		if !fspath.Taken(n.session.OutputPath(out.ManifestPath())) {
 			return out.ManifestPath() + " is missing"
 		}
 	}

@@ -46,6 +46,11 @@ func (s *Stage) Needs() []string {
 	})
 }
 
+// placed lists the outputs that have a path.
+func (s *Stage) placed() []Output {
+	return slices.DeleteFunc(slices.Clone(s.Outputs), func(out Output) bool { return out.Path == "" })
+}
+
 // NewGraph checks the stages. An input whose path is an output of another becomes a link to that stage.
 func (w *Workspace) NewGraph(stages []*Stage) (*Graph, error) {
 	g := &Graph{byName: map[string]*Stage{}}
@@ -74,10 +79,7 @@ func (w *Workspace) NewGraph(stages []*Stage) (*Graph, error) {
 }
 
 func (w *Workspace) claimOutputs(stage *Stage, makers map[string]Input) error {
-	for _, out := range stage.Outputs {
-		if out.Path == "" {
-			continue
-		}
+	for _, out := range stage.placed() {
 		path := w.Abs(out.Path)
 		if other, taken := makers[path]; taken {
 			return fmt.Errorf("stages %s and %s both write %s; give one of them another output", other.Stage, stage.Name, out.Path)

@@ -37,29 +37,26 @@ func (n *node) openInputs(ctx context.Context, previous *manifest.Manifest) (inp
 		})
 	}
 	_ = group.Wait() // Errors are kept by place, so that the first one is always the one reported.
-	var files input.Files
-	for i, list := range lists {
-		if errs[i] != nil {
-			return nil, errs[i]
-		}
-		files = append(files, list...)
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
 	}
-	return files, nil
+	return slices.Concat(lists...), nil
 }
 
 func (n *node) openInput(ctx context.Context, in Input, previous *manifest.Manifest) (input.Files, error) {
 	if in.Stage != "" {
 		return n.openOutputs(ctx, in, previous)
 	}
-	return n.openFile(ctx, in)
+	f, err := n.openFile(ctx, in)
+	return input.Files{f}, err
 }
 
-func (n *node) openFile(ctx context.Context, in Input) (input.Files, error) {
+func (n *node) openFile(ctx context.Context, in Input) (*input.File, error) {
 	f := &input.File{Store: n.session.Store, Data: in.Data}
 	f.Input = manifest.Input{Role: in.Role, Name: in.Name, Imported: in.Imported, Embedded: in.Data != nil || in.Path == ""}
 	f.File = manifest.File{Path: filepath.ToSlash(in.Path), Size: int64(len(in.Data)), Digest: digest.Of(in.Data)}
 	if f.Embedded {
-		return input.Files{f}, nil
+		return f, nil
 	}
 	f.OnDisk = n.session.Abs(in.Path)
 	seen, hashed, err := n.session.Hashes.HashUnless(ctx, f.OnDisk, func(size int64) bool { return n.surelyNew(in.Role, size) })
@@ -69,7 +66,7 @@ func (n *node) openFile(ctx context.Context, in Input) (input.Files, error) {
 		f.HashLate = n.session.Hashes
 	}
 	f.Seen, f.File.Size, f.File.Digest = seen, seen.Size, seen.Digest
-	return input.Files{f}, err
+	return f, err
 }
 
 // openOutputs returns the files of another stage's output.

@@ -3,6 +3,7 @@ package artifacts
 // This file decides whether one stage is fresh, can be restored, or has to run.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -193,10 +194,7 @@ func (n *node) renew(ctx context.Context, draft, current *manifest.Manifest) err
 // readManifests takes an unreadable manifest for a missing one, but will not build over a later release's.
 func (n *node) readManifests() error {
 	n.beside = map[string]*manifest.Manifest{}
-	for _, out := range n.stage.Outputs {
-		if out.Path == "" {
-			continue
-		}
+	for _, out := range n.stage.placed() {
 		if m, err := n.readManifest(out); err == nil {
 			n.beside[out.Path] = m
 		} else if errors.Is(err, manifest.ErrTooNew) {
@@ -227,18 +225,12 @@ func (n *node) previous() *manifest.Manifest {
 			return m
 		}
 	}
-	for build := range n.session.history(n.stage.Name) {
-		return build.Manifest
-	}
-	return nil
+	return record.LastBuild(n.session.Store, n.stage.Name)
 }
 
 // inPlace returns the manifest of outputs that are just what the draft asks for, or else what is wrong.
 func (n *node) inPlace(ctx context.Context, draft *manifest.Manifest) (current *manifest.Manifest, flaw string) {
-	for _, out := range n.stage.Outputs {
-		if out.Path == "" {
-			continue
-		}
+	for _, out := range n.stage.placed() {
 		m := n.beside[out.Path]
 		switch {
 		case m == nil && !fspath.Taken(n.session.OutputPath(out.Path)):
@@ -250,8 +242,12 @@ func (n *node) inPlace(ctx context.Context, draft *manifest.Manifest) (current *
 		}
 		current = m
 	}
-	if flaw := n.storedPart(draft.Key, &current); flaw != "" {
-		return nil, flaw
+	if current == nil || len(n.stage.placed()) < len(n.stage.Outputs) {
+		n.result = n.walk.storeOnly(draft.Key)
+		if n.result == nil {
+			return nil, "the store lacks its results"
+		}
+		current = cmp.Or(current, n.result.Manifest)
 	}
 	for _, declared := range draft.Declared {
 		if _, listed := current.Output(declared.Name); !listed && !declared.Folder {
@@ -267,34 +263,6 @@ func (n *node) inPlace(ctx context.Context, draft *manifest.Manifest) (current *
 		}
 	}
 	return current, ""
-}
-
-// storedPart checks the outputs that live only in the store. For a stage with no others, it sets current.
-func (n *node) storedPart(key manifest.Digest, current **manifest.Manifest) (flaw string) {
-	if *current != nil && !slices.ContainsFunc(n.stage.Outputs, func(out Output) bool { return out.Path == "" }) {
-		return ""
-	}
-	if n.walk.thorough {
-		n.result = n.walk.stored(key)
-	} else {
-		n.result = record.LoadStage(n.session.Store, key)
-	}
-	if !n.walk.thorough && n.result != nil {
-		// Looking for every object that they refer to would slow each run. A gap is found when it is read.
-		for _, out := range n.result.Manifest.Outputs {
-			if out.Path == "" && !n.walk.present(record.PieceObjects(n.result.Pieces[out.Name])) {
-				n.result = nil
-				break
-			}
-		}
-	}
-	if n.result == nil {
-		return "the store lacks its results"
-	}
-	if *current == nil {
-		*current = n.result.Manifest
-	}
-	return ""
 }
 
 // relocated returns the manifest in place, with the draft's paths if an input has moved.

@@ -109,10 +109,8 @@ func (n *node) scope(declared input.Files) observed.Scope {
 	for _, f := range declared {
 		scope.Declare(f.File.Path, f.OnDisk)
 	}
-	for _, out := range n.stage.Outputs {
-		if out.Path != "" {
-			scope.Own = append(scope.Own, w.Abs(out.Path), w.Abs(out.ManifestPath()))
-		}
+	for _, out := range n.stage.placed() {
+		scope.Own = append(scope.Own, w.Abs(out.Path), w.Abs(out.ManifestPath()))
 	}
 	return scope
 }

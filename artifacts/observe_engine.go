@@ -105,12 +105,12 @@ func (n *node) addTried(ctx context.Context, role string, record *trialRecord, c
 
 func (n *node) addObservedInput(ctx context.Context, role string, in Input) error {
 	in.Role, in.Name = role, path.Join(recipe.ObservedDir, in.Name)
-	files, err := n.openFile(ctx, in)
+	f, err := n.openFile(ctx, in)
 	if err != nil {
 		return err
 	}
-	files[0].Observed = true
-	n.files = append(n.files, files[0])
+	f.Observed = true
+	n.files = append(n.files, f)
 	return nil
 }
 

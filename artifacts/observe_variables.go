@@ -24,7 +24,7 @@ func (r *Resolver) Mentioned(ctx context.Context, programs []string) []string {
 func (n *node) openPrograms(ctx context.Context, programs []string) (files input.Files) {
 	for _, program := range programs {
 		if opened, err := n.openFile(ctx, Input{Path: program}); err == nil {
-			files = append(files, opened...)
+			files = append(files, opened)
 		}
 	}
 	return files

@@ -54,6 +54,25 @@ func (w *walk) stored(key digest.Digest) *record.Stage {
 	return nil
 }
 
+// storeOnly is stored for the outputs that live only in the store. Looking for every
+// object that they refer to would slow each run, so a gap there is found when it is read.
+func (w *walk) storeOnly(key digest.Digest) *record.Stage {
+	if w.thorough {
+		return w.stored(key)
+	}
+	result := record.LoadStage(w.session.Store, key)
+	isLost := func(out manifest.Output) bool { return out.Path == "" && !w.hasPieces(result, out) }
+	if result == nil || slices.ContainsFunc(result.Manifest.Outputs, isLost) {
+		return nil
+	}
+	return result
+}
+
+// hasPieces reports whether the store holds its copy of an output.
+func (w *walk) hasPieces(result *record.Stage, out manifest.Output) bool {
+	return result != nil && w.present(record.PieceObjects(result.Pieces[out.Name]))
+}
+
 // storedShard returns a shard's result if it can be used, or nil.
 func (w *walk) storedShard(key digest.Digest) *record.Shard {
 	if result := record.LoadShard(w.session.Store, key); result != nil && w.present(result.Objects()) {

@@ -106,7 +106,7 @@ func (a *auditor) enter(path string) error {
 			files = append(files, path+Suffix)
 		}
 	case err != nil && a.lister(path) == nil && !fspath.Taken(path+Suffix):
-		return fmt.Errorf("%s %w", a.label(path), errNothing)
+		return fmt.Errorf("%s does not exist, so there is nothing to audit; build a target first, or name an output", a.label(path))
 	}
 	for _, file := range files {
 		link, err := a.Follow(file)
@@ -124,8 +124,6 @@ func (a *auditor) enter(path string) error {
 	}
 	return nil
 }
-
-var errNothing = errors.New("does not exist, so there is nothing to audit; build a target first, or name an output")
 
 // find records a verdict, unless the file has a graver one.
 func (a *auditor) find(file string, verdict Verdict, stage, reason string) {

@@ -75,11 +75,7 @@ func (p place) Abs(name string) string {
 	if rest, moved := strings.CutPrefix(name+"/", p.from+"/"); moved && p.from != "" {
 		return filepath.Join(p.to, filepath.FromSlash(rest))
 	}
-	name = filepath.FromSlash(name)
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(p.root, name)
+	return fspath.Abs(p.root, name)
 }
 
 // placeOf compares where a manifest was found with where it says that it belongs.

@@ -96,29 +96,43 @@ func Sharded[P, A any](name string, run func(context.Context, Job, P) error, sha
 	return r
 }
 
+// A shardFunc does the tasks of one recipe or service.
+type shardFunc struct {
+	decodeArgs func(encoded []byte) (any, error)
+	run        func(ctx context.Context, s *Shard, args any) error
+}
+
 func register[A any](id string, shard func(context.Context, *Shard, A) error) {
-	argsDecoders[id] = func(encoded []byte) (any, error) {
-		var args A
-		if err := json.Unmarshal(encoded, &args); err != nil {
-			return nil, fmt.Errorf("reading a shard's arguments: %w", err)
-		}
-		return args, nil
-	}
-	shardFuncs[id] = func(ctx context.Context, s *Shard, encoded []byte) error {
-		args, err := DecodeArgs(id, encoded)
-		if err != nil {
-			return err
-		}
-		return shard(ctx, s, args.(A))
+	shardFuncs[id] = shardFunc{
+		decodeArgs: func(encoded []byte) (any, error) {
+			var args A
+			err := json.Unmarshal(encoded, &args)
+			return args, err
+		},
+		run: func(ctx context.Context, s *Shard, args any) error { return shard(ctx, s, args.(A)) },
 	}
 }
 
 // DecodeArgs returns the Args of a task of the recipe or service with that ID, given their JSON.
 func DecodeArgs(id string, encoded []byte) (any, error) {
-	if argsDecoders[id] == nil {
+	f, known := shardFuncs[id]
+	if !known {
 		return nil, fmt.Errorf("this program has no shard function in %s", id)
 	}
-	return argsDecoders[id](encoded)
+	args, err := f.decodeArgs(encoded)
+	if err != nil {
+		return nil, fmt.Errorf("reading a shard's arguments: %w", err)
+	}
+	return args, nil
+}
+
+// RunShard does such a task, which is how one that is only a description gets back to its code.
+func RunShard(ctx context.Context, id string, s *Shard, encoded []byte) error {
+	args, err := DecodeArgs(id, encoded)
+	if err != nil {
+		return err
+	}
+	return shardFuncs[id].run(ctx, s, args)
 }
 
 // With gives the recipe its parameters. section is the configuration table that
@@ -146,22 +160,11 @@ type Bound struct {
 	Run     func(context.Context, Job) error
 }
 
-// A ShardFunc does one task, given its arguments as JSON.
-type ShardFunc func(ctx context.Context, s *Shard, args []byte) error
-
 // What is known of each recipe, by its ID.
 var (
-	packages     = map[string]string{}
-	shardFuncs   = map[string]ShardFunc{}
-	argsDecoders = map[string]func([]byte) (any, error){}
+	packages   = map[string]string{}
+	shardFuncs = map[string]shardFunc{}
 )
-
-// ShardFuncOf finds a recipe's shard function, which is how a task that is
-// only a description gets back to its code.
-func ShardFuncOf(id string) (ShardFunc, bool) {
-	f, ok := shardFuncs[id]
-	return f, ok
-}
 
 // PackageOf returns the import path at which this program has the recipe with that ID.
 // An ID that no recipe has is taken for an import path.

@@ -218,7 +218,7 @@ func (t *topic) write(s *store.Store, segment []byte) error {
 	return s.Write(t.segmentName(segment), segment)
 }
 
-// Memos is one worker's view of an Book: what it adds is written when it saves.
+// Memos is one worker's view of a Book: what it adds is written when it saves.
 type Memos struct {
 	book *Book
 	// scope is the code and files that the answers depend on.

@@ -73,9 +73,6 @@ func folderOf(name string) string {
 	return folder
 }
 
-// isTree reports whether the entries in a folder of the store are folders themselves.
-func isTree(folder string) bool { return folder == store.Answers || folder == store.Work }
-
 func (all inventory) addFolder(s *store.Store, folder string) error {
 	return filepath.WalkDir(s.Path(folder)+string(filepath.Separator), func(path string, file fs.DirEntry, err error) error {
 		var info fs.FileInfo
@@ -92,7 +89,8 @@ func (all inventory) addFolder(s *store.Store, folder string) error {
 		}
 		inner, _ := filepath.Rel(s.Path(folder), path) // It lies below.
 		inner = filepath.ToSlash(inner)
-		if isTree(folder) && inner != "." {
+		entriesAreFolders := folder == store.Answers || folder == store.Work
+		if entriesAreFolders && inner != "." {
 			all.addFile(folder+"/"+folderOf(inner), info)
 		} else if !info.IsDir() {
 			all.addFile(folder+"/"+inner, info)

@@ -53,13 +53,7 @@ func givesBack(s *store.Store, result *record.Stage) bool {
 		if len(result.Shards) == 0 || costOf(result.Manifest) == Training {
 			return false
 		}
-		for _, key := range result.Shards {
-			shard := record.LoadShard(s, key)
-			if shard == nil {
-				return false
-			}
-			objects = append(objects, shard.Objects()...)
-		}
+		objects = append(objects, result.ShardObjects(s)...)
 	}
 	return s.CheckObjects(objects)
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/slurm"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/artifacts/internal/workspace"
-	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 )
 
@@ -25,31 +24,26 @@ const WorkerName = "kingmaker-worker"
 
 // Slurm is an Executor that runs shards as the tasks of job arrays. All stages of a run share one.
 type Slurm struct {
-	// ctx is the command's, since no one stage owns the cluster.
-	ctx      context.Context
 	dir      *workspace.Dir
 	settings slurm.Settings
 
-	// The cluster is opened when the first shard has to run, so that a build with nothing to do needs no Slurm.
-	once    sync.Once
-	err     error
+	// open sets limits and program. It is called when the first shard has to run, so that a build with nothing to do needs no Slurm.
+	open    func() error
 	limits  slurm.Limits
 	program string
 }
 
-// NewSlurm returns an executor that has not yet spoken to the cluster.
+// NewSlurm returns an executor that has not yet spoken to the cluster. ctx is the command's, since no one stage owns that.
 func NewSlurm(ctx context.Context, dir *workspace.Dir, settings slurm.Settings) *Slurm {
-	return &Slurm{ctx: ctx, dir: dir, settings: settings}
-}
-
-func (c *Slurm) open() error {
-	c.once.Do(func() {
-		c.limits, c.err = slurm.ReadLimits(c.ctx, c.settings.Clusters())
-		if c.err == nil {
-			c.program, c.err = c.workerProgram(c.ctx)
+	c := &Slurm{dir: dir, settings: settings}
+	c.open = sync.OnceValue(func() (err error) {
+		c.limits, err = slurm.ReadLimits(ctx, settings.Clusters())
+		if err == nil {
+			c.program, err = c.workerProgram(ctx)
 		}
+		return err
 	})
-	return c.err
+	return c
 }
 
 // workerProgram copies the running program to the store. There every node sees
@@ -68,11 +62,7 @@ func (c *Slurm) workerProgram(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("copying this program for the nodes: %w; set executor.program to a kingmaker binary", err)
 	}
-	return c.copyProgram(own, entry.Digest)
-}
-
-func (c *Slurm) copyProgram(own string, sum digest.Digest) (string, error) {
-	program := c.dir.Store.Path(path.Join(store.Cluster, "programs", sum.String(), WorkerName))
+	program := c.dir.Store.Path(path.Join(store.Cluster, "programs", entry.Digest.String(), WorkerName))
 	if fspath.Taken(program) {
 		return program, nil
 	}

@@ -11,13 +11,11 @@ package executor
 //	tmp/       the tasks' unfinished files
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -30,6 +28,7 @@ import (
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/code"
+	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -44,7 +43,7 @@ const (
 type jobSpec struct {
 	Version   int    `json:"version"`
 	Kingmaker string `json:"kingmaker"`
-	// Store is the submitter's path of the store, which tells a copied workspace that the array is not its own.
+	// Store is the submitter's path of the store, with no link in it, which tells a copied workspace that the array is not its own.
 	Store string        `json:"store"`
 	Stage string        `json:"stage"`
 	Code  manifest.Code `json:"code"`
@@ -89,9 +88,8 @@ func (c *Slurm) arrayFolder(name string) *store.Store {
 }
 
 func (c *Slurm) newJobSpec(b *Batch) jobSpec {
-	realStore, _ := filepath.EvalSymlinks(c.dir.Store.Dir) // It is the same by whichever link the workspace was reached.
 	spec := jobSpec{
-		Version: specVersion, Kingmaker: code.Version(), Store: cmp.Or(realStore, c.dir.Store.Dir),
+		Version: specVersion, Kingmaker: code.Version(), Store: fspath.Real(c.dir.Store.Dir),
 		Stage: b.Stage, Code: b.Code, Jobs: b.taskJobs(c.settings.CPUs),
 	}
 	for _, f := range b.Used {

@@ -74,10 +74,6 @@ func (w *worker) close() {
 
 // call runs the shard function, appending its product to out.
 func (w *worker) call(ctx context.Context, work record.Work, shard *recipe.Shard) error {
-	run, ok := recipe.ShardFuncOf(work.Package)
-	if !ok {
-		return fmt.Errorf("this program has no shard function in %s", work.Package)
-	}
 	shard.Worker = w
 	for i, blob := range work.Inputs {
 		if i == len(w.inputs) {
@@ -96,7 +92,7 @@ func (w *worker) call(ctx context.Context, work record.Work, shard *recipe.Shard
 	if work.Refused != (digest.Digest{}) {
 		shard.Refused, _ = w.store.Object(work.Refused, nil) // Without it, the shard does all of its work again.
 	}
-	return Guarded(func() error { return run(ctx, shard, work.Args) })
+	return Guarded(func() error { return recipe.RunShard(ctx, work.Package, shard, work.Args) })
 }
 
 // do does one shard and stores its result. It leaves the bytes of Out in out.

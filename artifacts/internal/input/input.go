@@ -3,7 +3,6 @@ package input
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -144,37 +143,31 @@ func (f *File) Path() (string, error) {
 	if f.OnDisk != "" {
 		return f.OnDisk, nil
 	}
-	f.spill.Do(func() {
-		var dir string
-		var data []byte
-		if dir, f.spillErr = f.Store.Scratch(); f.spillErr != nil {
-			return
-		}
-		f.spilled = filepath.Join(dir, cmp.Or(f.baseName(), "input"+path.Ext(f.Name())))
-		data, f.spillErr = f.ReadAll()
-		if f.spillErr == nil {
-			// A child that is forked while the file is open would keep it from being run.
-			syscall.ForkLock.RLock()
-			defer syscall.ForkLock.RUnlock()
-			f.spillErr = os.WriteFile(f.spilled, data, modeOf(f.Executable))
-		}
-	})
+	f.spill.Do(func() { f.spillErr = f.writeSpill() })
 	return f.spilled, f.spillErr
 }
 
-// baseName is that of the output that the file is, if any. A program may go by its own name, or a net's.
-func (f *File) baseName() string {
-	if f.Stage == "" || f.File.Path == "" {
-		return ""
+func (f *File) writeSpill() error {
+	dir, err := f.Store.Scratch()
+	if err != nil {
+		return err
 	}
-	return path.Base(f.File.Path)
-}
-
-func modeOf(executable bool) fs.FileMode {
-	if executable {
-		return 0o777
+	f.spilled = filepath.Join(dir, "input"+path.Ext(f.Name()))
+	if f.Stage != "" && f.File.Path != "" { // A program may go by its own name, or a net's.
+		f.spilled = filepath.Join(dir, path.Base(f.File.Path))
 	}
-	return 0o666
+	data, err := f.ReadAll()
+	if err != nil {
+		return err
+	}
+	mode := fs.FileMode(0o666)
+	if f.Executable {
+		mode = 0o777
+	}
+	// A child that is forked while the file is open would keep it from being run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(f.spilled, data, mode)
 }
 
 // Watch implements recipe.WatchedFile.

@@ -44,7 +44,7 @@ type Checker struct {
 
 // abs returns where a manifest's path lies.
 func (c Checker) abs(name string) string {
-	return workspace.Paths{Root: c.Root}.Abs(fspath.ExpandHome(name))
+	return fspath.Abs(c.Root, fspath.ExpandHome(name))
 }
 
 func (c Checker) ignores(name string) bool {

@@ -20,12 +20,12 @@ type Reads []manifest.Observed
 
 // Reads returns what a result that is made now depends on.
 func (engines Engines) Reads() Reads {
-	reads, any := make(Reads, len(engines)), false
+	reads, opened := make(Reads, len(engines)), false
 	for i, e := range engines {
 		reads[i] = e.record()
-		any = any || len(reads[i].Files)+len(reads[i].Absent)+len(reads[i].Ignore)+len(reads[i].Unseen) > 0
+		opened = opened || len(reads[i].Files)+len(reads[i].Absent)+len(reads[i].Ignore)+len(reads[i].Unseen) > 0
 	}
-	if !any {
+	if !opened {
 		return nil
 	}
 	return reads

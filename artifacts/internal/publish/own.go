@@ -4,7 +4,6 @@ package publish
 
 import (
 	"context"
-	"os"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/collect"
@@ -26,9 +25,6 @@ type ownFiles struct {
 func (s *Stage) ownFiles() *ownFiles {
 	ours := &ownFiles{stage: s}
 	for _, out := range s.Outputs {
-		if out.Path == "" {
-			continue
-		}
 		if m, err := s.ReadManifest(out); err == nil {
 			ours.beside = append(ours.beside, m)
 		} else {
@@ -138,7 +134,7 @@ func (o *ownFiles) dropped(m *manifest.Manifest) (paths []string) {
 func (s *Stage) moveContradictionsAside() error {
 	for _, c := range s.Contradicts {
 		beside := s.OutputPath(c.Path + manifest.Suffix)
-		if _, err := os.Lstat(beside); err != nil {
+		if !fspath.Taken(beside) {
 			continue
 		}
 		if err := s.moveAside(c.Path, c.Reason); err != nil {

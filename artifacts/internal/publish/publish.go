@@ -22,7 +22,8 @@ import (
 // A Stage is the places that one stage writes to.
 type Stage struct {
 	*workspace.Dir
-	Name        string
+	Name string
+	// Outputs are those that have a path.
 	Outputs     []workspace.Output
 	Contradicts []Contradiction
 	// Force replaces the result under the same key, and UserProgram leaves the outputs that are no longer declared.
@@ -142,10 +143,8 @@ func (s *Stage) install(temp string, out manifest.Output) error {
 
 func (s *Stage) removeManifests() error {
 	for _, out := range s.Outputs {
-		if out.Path != "" {
-			if err := workspace.Remove(s.OutputPath(out.ManifestPath())); err != nil {
-				return err
-			}
+		if err := workspace.Remove(s.OutputPath(out.ManifestPath())); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -169,9 +168,6 @@ func (s *Stage) WriteManifests(m *manifest.Manifest) error {
 		}
 	}
 	for _, out := range s.Outputs {
-		if out.Path == "" {
-			continue
-		}
 		if out.Folder {
 			if err := os.MkdirAll(s.OutputPath(out.Path), 0o777); err != nil {
 				return err

@@ -97,6 +97,14 @@ func (r *Stage) Objects() []digest.Digest {
 	return objects
 }
 
+// ShardObjects lists the products of its shards. The zero digest, which no store holds, stands for a shard that is lost.
+func (r *Stage) ShardObjects(s *store.Store) (objects []digest.Digest) {
+	for _, key := range r.Shards {
+		objects = append(objects, cmp.Or(LoadShard(s, key), &Shard{}).Objects()...)
+	}
+	return objects
+}
+
 // IsEngineTime reports whether the shard holds an engine's games or answers.
 func (r *Shard) IsEngineTime() bool { return r.Work.Code != digest.Digest{} }
 

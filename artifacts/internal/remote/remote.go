@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"path/filepath"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
@@ -82,9 +81,5 @@ func Open(s Settings, base string) (Backend, error) {
 		}
 		return &retrying{Backend: bucket, pause: firstPause}, nil
 	}
-	dir := filepath.FromSlash(fspath.ExpandHome(s.Remote))
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(base, dir)
-	}
-	return folder(filepath.Clean(dir)), nil
+	return folder(fspath.Abs(base, fspath.ExpandHome(s.Remote))), nil
 }

@@ -23,42 +23,35 @@ type retrying struct {
 	heard atomic.Bool
 }
 
-func (r *retrying) Get(ctx context.Context, name string) (data []byte, err error) {
-	err = r.retry(ctx, func() (err error) {
-		data, err = r.Backend.Get(ctx, name)
-		return err
-	})
-	return data, err
+func (r *retrying) Get(ctx context.Context, name string) ([]byte, error) {
+	return retry(ctx, r, func() ([]byte, error) { return r.Backend.Get(ctx, name) })
 }
 
 func (r *retrying) Put(ctx context.Context, name string, data []byte) error {
-	return r.retry(ctx, func() error { return r.Backend.Put(ctx, name, data) })
+	_, err := retry(ctx, r, func() (struct{}, error) { return struct{}{}, r.Backend.Put(ctx, name, data) })
+	return err
 }
 
-func (r *retrying) List(ctx context.Context, folder string) (sizes map[string]int64, err error) {
-	err = r.retry(ctx, func() (err error) {
-		sizes, err = r.Backend.List(ctx, folder)
-		return err
-	})
-	return sizes, err
+func (r *retrying) List(ctx context.Context, folder string) (map[string]int64, error) {
+	return retry(ctx, r, func() (map[string]int64, error) { return r.Backend.List(ctx, folder) })
 }
 
-func (r *retrying) retry(ctx context.Context, try func() error) error {
+func retry[T any](ctx context.Context, r *retrying, try func() (T, error)) (T, error) {
 	for tries := 1; ; tries++ {
-		err := try()
+		result, err := try()
 		if err == nil || errors.Is(err, ErrNotFound) {
 			r.heard.Store(true)
-			return err
+			return result, err
 		}
-		var network net.Error
-		timedOut := errors.As(err, &network) && network.Timeout()
+		network, isNetwork := errors.AsType[net.Error](err)
+		timedOut := isNetwork && network.Timeout()
 		if errors.As(err, &lasting{}) || tries >= triesHeard || !r.heard.Load() && (timedOut || tries >= triesUnheard) {
-			return err
+			return result, err
 		}
 		select {
 		case <-time.After(r.pause << (tries - 1)):
 		case <-ctx.Done():
-			return ctx.Err()
+			return result, ctx.Err()
 		}
 	}
 }

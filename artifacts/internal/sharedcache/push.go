@@ -149,19 +149,12 @@ func (p *push) gather(keys []digest.Digest) (content, shards, stages []upload) {
 	return content, shards, stages
 }
 
-// objectsOf lists all that restoring a result reads. The zero digest stands for a shard that is lost.
+// objectsOf lists all that restoring a result reads.
 func (p *push) objectsOf(result *record.Stage) []digest.Digest {
-	objects := result.Objects()
-	for _, key := range result.Shards {
-		if !result.FromShards {
-			break
-		} else if shard := record.LoadShard(p.dir.Store, key); shard != nil {
-			objects = append(objects, shard.Objects()...)
-		} else {
-			objects = append(objects, digest.Digest{})
-		}
+	if result.FromShards {
+		return append(result.Objects(), result.ShardObjects(p.dir.Store)...)
 	}
-	return objects
+	return result.Objects()
 }
 
 const damagedHere = "the store has lost part of a result; build it again"

@@ -15,18 +15,7 @@ type Clusters []string
 
 // Clusters returns those that sbatch will choose among.
 func (s Settings) Clusters() Clusters {
-	list := cmp.Or(os.Getenv("SBATCH_CLUSTERS"), os.Getenv("SLURM_CLUSTERS"))
-	for i, arg := range s.Args {
-		name, value, joined := strings.Cut(arg, "=")
-		switch long := name == "--clusters" || name == "--cluster"; {
-		case long && joined:
-			list = value
-		case (long || arg == "-M") && i+1 < len(s.Args):
-			list = s.Args[i+1]
-		case strings.HasPrefix(arg, "-M"):
-			list = strings.TrimSpace(arg[2:])
-		}
-	}
+	list := option(s.Args, cmp.Or(os.Getenv("SBATCH_CLUSTERS"), os.Getenv("SLURM_CLUSTERS")), "--clusters", "--cluster", "-M")
 	return strings.FieldsFunc(list, func(c rune) bool { return c == ',' })
 }
 

@@ -75,16 +75,24 @@ func Submit(ctx context.Context, s Settings, a Array) error {
 	return err
 }
 
-// exporting returns the option that adds the names of env to what sbatch exports. It needs none where that is everything.
-func exporting(args []string, env map[string]string) []string {
-	list := os.Getenv("SBATCH_EXPORT")
+// option returns the value that the last of sbatch's arguments with one of the names gives, or else value.
+func option(args []string, value string, names ...string) string {
 	for i, arg := range args {
-		if value, ok := strings.CutPrefix(arg, "--export="); ok {
-			list = value
-		} else if arg == "--export" && i+1 < len(args) {
-			list = args[i+1]
+		switch long, joined, hasValue := strings.Cut(arg, "="); {
+		case slices.Contains(names, arg) && i+1 < len(args):
+			value = args[i+1]
+		case slices.Contains(names, long) && hasValue:
+			value = joined
+		case len(arg) > 2 && slices.Contains(names, arg[:2]): // As in -Mname.
+			value = strings.TrimSpace(arg[2:])
 		}
 	}
+	return value
+}
+
+// exporting returns the option that adds the names of env to what sbatch exports. It needs none where that is everything.
+func exporting(args []string, env map[string]string) []string {
+	list := option(args, os.Getenv("SBATCH_EXPORT"), "--export")
 	if list == "" || len(env) == 0 {
 		return nil
 	}

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
-	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/busyfile"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -17,12 +15,7 @@ import (
 
 // Decode returns the content of a file of that name, and whether it passed its check.
 func Decode(name string, encoded []byte) ([]byte, bool) {
-	data, sum, ok := decode(bytes.NewReader(encoded), int64(len(encoded)), nil)
-	if strings.HasPrefix(name, Objects+"/") || strings.HasPrefix(name, Answers+"/") {
-		named, err := digest.Parse(path.Base(name))
-		ok = ok && err == nil && named == sum
-	}
-	return data, ok
+	return decode(name, bytes.NewReader(encoded), int64(len(encoded)), nil)
 }
 
 // Encoded returns a file as it lies on disk, after checking it.

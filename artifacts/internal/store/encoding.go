@@ -6,7 +6,9 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"io"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/s2"
@@ -84,12 +86,16 @@ func squeeze(data []byte, suggested Encoder, scratch *[]byte) (codec byte, body 
 func saves(packed, data []byte) bool { return len(packed) < len(data)-len(data)/10 }
 
 // decode reads a file of fileSize bytes into buffer, and reports whether it passed its check.
-func decode(file io.Reader, fileSize int64, buffer []byte) (data []byte, sum digest.Digest, ok bool) {
+func decode(name string, file io.Reader, fileSize int64, buffer []byte) (data []byte, ok bool) {
 	var header [headerSize]byte
 	if _, err := io.ReadFull(file, header[:]); err != nil || string(header[:codecAt]) != magic || header[codecAt] > codecNibbles {
-		return nil, sum, false
+		return nil, false
 	}
 	size, sum := binary.LittleEndian.Uint64(header[sizeAt:]), digest.Digest(header[digestAt:])
+	namedByContent := strings.HasPrefix(name, Objects+"/") || strings.HasPrefix(name, Answers+"/")
+	if namedByContent && path.Base(name) != sum.String() {
+		return nil, false
+	}
 	target := &buffer
 	if header[codecAt] != codecRaw {
 		target = buffers.Get().(*[]byte)
@@ -98,24 +104,24 @@ func decode(file io.Reader, fileSize int64, buffer []byte) (data []byte, sum dig
 	bodySize := max(0, int(fileSize)-headerSize)
 	*target = slices.Grow((*target)[:0], bodySize)[:bodySize]
 	if _, err := io.ReadFull(file, *target); err != nil {
-		return nil, sum, false
+		return nil, false
 	}
 	// The body states the size too, so a flipped bit cannot ask for gigabytes.
 	switch header[codecAt] {
 	case codecNibbles:
 		if size/2+size%2+alphabetSize != uint64(bodySize) {
-			return nil, sum, false
+			return nil, false
 		}
 		buffer = slices.Grow(buffer[:0], int(size))[:size]
 		unpackNibbles(buffer, *target)
 	case codecS2:
 		stated, err := s2.DecodedLen(*target)
 		if err != nil || uint64(stated) != size {
-			return nil, sum, false
+			return nil, false
 		}
 		if buffer, err = s2.Decode(slices.Grow(buffer[:0], stated)[:stated], *target); err != nil {
-			return nil, sum, false
+			return nil, false
 		}
 	}
-	return buffer, sum, uint64(len(buffer)) == size && digest.Of(buffer) == sum
+	return buffer, uint64(len(buffer)) == size && digest.Of(buffer) == sum
 }

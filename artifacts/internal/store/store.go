@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -232,37 +233,35 @@ func (s *Store) write(name string, sum digest.Digest, data []byte, compress bool
 // Read returns what Write stored, reusing the room in buffer. A file that fails
 // its check is removed, so that it will be made again.
 func (s *Store) Read(name string, buffer []byte) ([]byte, error) {
-	data, _, err := s.read(name, buffer)
-	return data, err
+	file, size, err := s.open(name)
+	if err != nil {
+		return nil, err
+	}
+	data, ok := decode(name, file, size, buffer)
+	_ = file.Close()
+	if !ok {
+		return nil, s.discard(name)
+	}
+	return data, nil
 }
 
-func (s *Store) read(name string, buffer []byte) ([]byte, digest.Digest, error) {
+// open returns a file as it lies on disk or in a pack, and its size.
+func (s *Store) open(name string) (io.ReadCloser, int64, error) {
 	file, err := busyfile.Open(s.Path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		encoded, err := s.readPacked(name)
-		if err != nil {
-			return nil, digest.Digest{}, err
-		} else if encoded == nil {
-			return nil, digest.Digest{}, fmt.Errorf("%w: %s is missing", ErrDamaged, name)
+		if err == nil && encoded == nil {
+			err = fmt.Errorf("%w: %s is missing", ErrDamaged, name)
 		}
-		data, sum, ok := decode(bytes.NewReader(encoded), int64(len(encoded)), buffer)
-		if !ok {
-			return nil, sum, s.discard(name)
-		}
-		return data, sum, nil
+		return io.NopCloser(bytes.NewReader(encoded)), int64(len(encoded)), err
 	} else if err != nil {
-		return nil, digest.Digest{}, err
+		return nil, 0, err
 	}
 	info, err := file.Stat()
 	if err != nil {
-		return nil, digest.Digest{}, errors.Join(err, file.Close())
+		return nil, 0, errors.Join(err, file.Close())
 	}
-	data, sum, ok := decode(file, info.Size(), buffer)
-	_ = file.Close()
-	if !ok {
-		return nil, sum, s.discard(name)
-	}
-	return data, sum, nil
+	return file, info.Size(), nil
 }
 
 func (s *Store) discard(name string) error {
@@ -298,11 +297,7 @@ func (s *Store) Object(sum digest.Digest, buffer []byte) ([]byte, error) {
 	if sum == empty {
 		return buffer[:0], nil
 	}
-	data, found, err := s.read(Name(Objects, sum), buffer)
-	if err == nil && found != sum {
-		return nil, s.discard(Name(Objects, sum))
-	}
-	return data, err
+	return s.Read(Name(Objects, sum), buffer)
 }
 
 // CheckObjects reports whether all the objects are there and sound. It reads

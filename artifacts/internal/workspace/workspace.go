@@ -26,13 +26,7 @@ type Paths struct {
 }
 
 // Abs returns the absolute form of a path that is relative to the workspace.
-func (p Paths) Abs(path string) string {
-	path = filepath.FromSlash(path)
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(p.Root, path)
-}
+func (p Paths) Abs(path string) string { return fspath.Abs(p.Root, path) }
 
 // Label returns an absolute path as messages and manifests give it.
 func (p Paths) Label(path string) string { return fspath.Label(p.Root, path) }

@@ -43,6 +43,15 @@ func Real(path string) string {
 	return path
 }
 
+// Abs returns the clean absolute form of a path, which may have slashes, and is taken from dir if it is relative.
+func Abs(dir, path string) string {
+	path = filepath.FromSlash(path)
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
 // Inside returns a path as seen from dir, with slashes, and whether it is dir or lies below it.
 func Inside(dir, path string) (name string, ok bool) {
 	name, err := filepath.Rel(dir, path)
