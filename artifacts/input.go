@@ -15,7 +15,6 @@ import (
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/input"
@@ -28,15 +27,21 @@ func (n *node) openInputs(ctx context.Context, previous *manifest.Manifest) (inp
 	lists := make([]input.Files, len(n.stage.Inputs))
 	errs := make([]error, len(n.stage.Inputs))
 	n.knownSizes = sync.OnceValue(n.sizesRead)
-	var group errgroup.Group
-	group.SetLimit(n.session.cores.Size)
-	for i, in := range n.stage.Inputs {
-		group.Go(func() error {
-			lists[i], errs[i] = n.openInput(ctx, in, previous)
-			return nil
+	places := make(chan int, len(lists))
+	for i := range lists {
+		places <- i
+	}
+	close(places)
+	var group sync.WaitGroup
+	for range min(n.session.cores.Size, len(lists)) {
+		group.Go(func() {
+			for i := range places {
+				lists[i], errs[i] = n.openInput(ctx, n.stage.Inputs[i], previous)
+			}
 		})
 	}
-	_ = group.Wait() // Errors are kept by place, so that the first one is always the one reported.
+	group.Wait()
+	// Errors are kept by place, so that the first one is always the one reported.
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}

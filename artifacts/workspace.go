@@ -22,7 +22,7 @@ import (
 // StoreName is the folder of a workspace that holds its store.
 const StoreName = workspace.StoreName
 
-// hashesName is the record that holds the cache of file digests.
+// hashesName is the file of the store that holds the cache of file digests.
 const hashesName = "hashes"
 
 // Slurm and Cache hold the keys of the tables [executor] and [cache].
@@ -99,11 +99,8 @@ func (w *Workspace) newSession(readOnly bool) *session {
 }
 
 func (s *session) loadHashes() {
-	var entries map[string]filehash.Entry
-	if !s.Store.Record(hashesName, &entries) {
-		entries = nil
-	}
-	s.Hashes = filehash.New(entries)
+	saved, _ := s.Store.Read(hashesName, nil) // Without it, files are hashed again.
+	s.Hashes = filehash.Load(saved)
 }
 
 // inspect opens the workspace for reading. Nothing is written, so there is nothing to close.
@@ -136,8 +133,8 @@ func (s *session) close() {
 	if s.slurm != nil {
 		s.slurm.Sweep()
 	}
-	if entries := s.Hashes.Changed(); entries != nil {
-		_ = s.Store.PutRecord(hashesName, entries) // Without it, files are hashed again.
+	if saved := s.Hashes.Save(); saved != nil {
+		_ = s.Store.Write(hashesName, saved) // Without it, files are hashed again.
 	}
 	s.leave()
 }

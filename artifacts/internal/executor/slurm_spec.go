@@ -153,7 +153,7 @@ func (spec *jobSpec) check() error {
 
 // openFiles finds the spec's files, and checks that this node sees what the submitter saw.
 func (spec *jobSpec) openFiles(ctx context.Context, s *store.Store) (input.Files, error) {
-	hashes := filehash.New(nil)
+	hashes := filehash.Load(nil)
 	var files input.Files
 	for _, given := range spec.Files {
 		f := &input.File{Input: given.Input, Store: s, OnDisk: given.OnDisk, Data: given.Data, Pieces: given.Pieces, Executable: given.Executable}

@@ -18,7 +18,7 @@ func check(t *testing.T, err error) {
 }
 
 func TestAnEditThatKeepsSizeAndTimeIsSeen(t *testing.T) {
-	path, cache := filepath.Join(t.TempDir(), "a"), New(nil)
+	path, cache := filepath.Join(t.TempDir(), "a"), Load(nil)
 	var last Entry
 	for _, text := range []string{"1-0", "0-1"} {
 		check(t, os.WriteFile(path, []byte(text), 0o666))
@@ -42,18 +42,27 @@ func TestAKnownStampSparesReadingAndAnotherIsDropped(t *testing.T) {
 	stamp, err := stat(kept)
 	check(t, err)
 	planted := Entry{Stamp: stamp, Digest: digest.OfString("not its text")}
-	cache := New(map[string]Entry{kept: planted, gone: planted})
-	if entry, err := cache.Hash(t.Context(), kept); err != nil || entry.Digest != planted.Digest || cache.Changed() != nil {
+	first := &Cache{entries: map[string]Entry{}}
+	first.put(kept, planted)
+	first.put(gone, planted)
+	cache := Load(first.Save())
+	if entry, err := cache.Hash(t.Context(), kept); err != nil || entry.Digest != planted.Digest || cache.Save() != nil {
 		t.Errorf("the file was read again: %+v, %v", entry, err)
 	}
 	cache.Wrote(kept, stamp.Modified, stamp.Size, digest.OfString("text"))
-	if entries := cache.Changed(); len(entries) != 1 || entries[kept].Digest != digest.OfString("text") {
+	if entries := Load(cache.Save()).entries; len(entries) != 1 || entries[kept].Digest != digest.OfString("text") {
 		t.Errorf("the entries to save are %v", entries)
 	}
 }
 
+func TestWhatCannotBeReadIsAnEmptyCache(t *testing.T) {
+	if entries := Load([]byte(`{"/a":{"size":1}}`)).entries; entries == nil || len(entries) > 0 {
+		t.Errorf("it holds %v", entries)
+	}
+}
+
 func TestADigestOfWhatHasSinceChangedIsNotLearnt(t *testing.T) {
-	path, cache := filepath.Join(t.TempDir(), "a"), New(nil)
+	path, cache := filepath.Join(t.TempDir(), "a"), Load(nil)
 	check(t, os.WriteFile(path, []byte("short"), 0o666))
 	entry, _, err := cache.HashUnless(t.Context(), path, func(int64) bool { return true })
 	check(t, err)

@@ -35,7 +35,7 @@ func StoredOutput(dir *workspace.Dir, result *record.Stage, out manifest.Output)
 	if result.Uncopied && out.Path != "" {
 		var err error
 		f.OnDisk = dir.Abs(out.Path)
-		f.Seen, err = filehash.New(nil).Hash(context.Background(), f.OnDisk)
+		f.Seen, err = filehash.Load(nil).Hash(context.Background(), f.OnDisk)
 		if err != nil || f.Seen.Digest != out.Digest {
 			return f, fmt.Errorf("%s has changed, and %w", out.Path, ErrNotStored)
 		}

@@ -39,7 +39,7 @@ func TestEachKindOfRecordSeesOnlyItsOwnChanges(t *testing.T) {
 		{runner.File{Path: "dir", By: runner.Modules}, edit{"dir/notes.txt", ""}, edit{"dir/pkg/__init__.py", ""}},
 		{runner.File{Path: "dir", By: runner.Sizes}, edit{"dir/a", "21"}, edit{"dir/a", "123"}},
 	} {
-		checker := Checker{Root: t.TempDir(), Hashes: filehash.New(nil), Ignore: []string{"*.log"}}
+		checker := Checker{Root: t.TempDir(), Hashes: filehash.Load(nil), Ignore: []string{"*.log"}}
 		write(t, checker.Root, "dir/a", "12")
 		record := checker.Record(t.Context(), runner.Seen{Files: []runner.File{c.file}})
 		for i, e := range []edit{c.harmless, c.fatal} {
@@ -91,7 +91,7 @@ func TestAnEngineGathersWhatItsTrialDidNotOpen(t *testing.T) {
 	for _, name := range []string{"tried", "late", "ignored", "tables/KQvK.rtbw"} {
 		write(t, setup.Scope.Root, name, "1")
 	}
-	fresh := func(s Setup) Engines { return Engines{NewEngine(t.Context(), s, filehash.New(nil))} }
+	fresh := func(s Setup) Engines { return Engines{NewEngine(t.Context(), s, filehash.Load(nil))} }
 	engines := fresh(setup)
 	play(t, engines[0], `: < tried; : < tables/KQvK.rtbw; test -f tables/KRvK.rtbw; echo > made`)
 	play(t, engines[0], `: < made`)

@@ -20,7 +20,7 @@ type Dir struct {
 // New returns an empty one.
 func New(t *testing.T) Dir {
 	paths := workspace.Paths{Root: t.TempDir()}
-	return Dir{t, &workspace.Dir{Paths: paths, Store: &store.Store{Dir: paths.StoreDir()}, Hashes: filehash.New(nil)}}
+	return Dir{t, &workspace.Dir{Paths: paths, Store: &store.Store{Dir: paths.StoreDir()}, Hashes: filehash.Load(nil)}}
 }
 
 // Check ends the test if there is an error.
