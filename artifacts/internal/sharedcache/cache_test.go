@@ -69,4 +69,12 @@ func TestAPushedResultIsFetchedUnlessItIsDamaged(t *testing.T) {
 	if push().Repaired != 1 || !fetches() {
 		t.Error("a push does not repair it")
 	}
+
+	// A later release's record must not reach the store, where it would stop gc.
+	result.Version++
+	later := store.Store{Dir: shared.Abs(cachePrefix)}
+	shared.Check(later.PutRecord(store.Name(store.Stages, m.Key), result))
+	if fetches() {
+		t.Error("a later release's result is fetched")
+	}
 }

@@ -137,6 +137,9 @@ func (c *Cache) FetchStage(ctx context.Context, stage string, draft *manifest.Ma
 		c.reject(stage, name, "is refused: "+err.Error())
 		return nil
 	}
+	if result.Version > record.StageVersion {
+		return nil // It is sound, so it stays in the cache for those who can read it.
+	}
 	if !c.settings.Engines && slices.ContainsFunc(result.Manifest.Outputs, func(out manifest.Output) bool { return out.Executable }) {
 		c.observer.Notice(stage, "the shared cache's result holds a program, which is fetched only with cache.engines = true")
 		return nil
