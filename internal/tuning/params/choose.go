@@ -114,28 +114,57 @@ func parseEntries(text string) (entries, error) {
 }
 
 func (e entries) has(p Parameter) bool {
-	inFile := e.file == "**" || doublestar.MatchUnvalidated(e.file, p.File)
-	return e.text == p.Table || inFile && matches(e.table, p.Table) && e.first <= p.Index && p.Index <= e.last
+	if e.text == p.Table {
+		return true
+	}
+	if p.Index < e.first || p.Index > e.last {
+		return false
+	}
+	return (e.file == "**" || doublestar.MatchUnvalidated(e.file, p.File)) && matches(e.table, p.Table)
+}
+
+// A Finder looks up the parameters of a set by name.
+type Finder struct {
+	parameters []Parameter
+	all        []int
+	byTable    map[string][]int
+}
+
+// Finder returns one for the parameters that the set has now.
+func (s *Set) Finder() Finder {
+	f := Finder{parameters: s.Parameters, byTable: map[string][]int{}}
+	for i, p := range s.Parameters {
+		f.all = append(f.all, i)
+		f.byTable[p.Table] = append(f.byTable[p.Table], i)
+	}
+	return f
 }
 
 // Find returns the parameters that a name such as "MARGIN[2]", "MARGIN" or "search.c:LMR_*" stands for.
-func (s *Set) Find(name string) ([]int, error) {
+func (f Finder) Find(name string) ([]int, error) {
 	e, err := parseEntries(name)
 	if err != nil {
 		e = entries{text: name} // It may yet be an option's name.
 	}
+	// A list may name each of thousands, so a plain name is compared only with its own table.
+	candidates := f.all
+	if table := f.byTable[e.table]; table != nil && !strings.ContainsAny(e.table, `*?\`) && (name == e.table || f.byTable[name] == nil) {
+		candidates = table
+	}
 	var found []int
-	var names []string
-	for i, p := range s.Parameters {
-		if e.has(p) {
+	for _, i := range candidates {
+		if e.has(f.parameters[i]) {
 			found = append(found, i)
 		}
+	}
+	if len(found) > 0 {
+		return found, nil
+	}
+	var names []string
+	for _, p := range f.parameters {
 		names = append(names, p.Name())
 	}
-	if len(found) == 0 {
-		return nil, fmt.Errorf("%q is not among the parameters%s", name, suggest.Hint(name, names))
-	}
-	return found, nil
+	return nil, fmt.Errorf("%q is not among the parameters%s", name, suggest.Hint(name, names))
 }
 
 // FromOptions finds the chosen options among those that an engine has. configured are the values that it is given, of which later ones win.

@@ -33,8 +33,9 @@ func parseBounds(text string) (name string, r lexer.Range, _ error) {
 // constrain applies the choice's bounds and orders, and takes out the parameters that are held still.
 func (s *Set) constrain(c Choice) error {
 	var errs []error
+	finder := s.Finder()
 	each := func(key, name string, change func(i int)) {
-		found, err := s.Find(name)
+		found, err := finder.Find(name)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", key, err))
 		}

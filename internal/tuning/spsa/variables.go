@@ -31,8 +31,9 @@ func Variables(set *params.Set, lines []Line, rEnd float64, warn func(format str
 		variables[i] = Variable{Integer: p.Decimals == 0, Start: p.Value, Min: low, Max: high, CEnd: (high - low) / rangeSteps, REnd: rEnd}
 	}
 	var errs []error
+	finder := set.Finder()
 	for _, line := range lines {
-		found, err := find(set, line.Name)
+		found, err := find(set, finder, line.Name)
 		for _, i := range found {
 			if variables[i], err = line.variable(set.Kind, set.Parameters[i], len(found) == 1, warn); err != nil {
 				break
@@ -89,14 +90,14 @@ func meanSize(set *params.Set, of params.Parameter) float64 {
 
 // find returns the parameters that a line describes. Every option that has a line
 // is chosen by it, so one that is not in the set has been fixed.
-func find(set *params.Set, name string) ([]int, error) {
+func find(set *params.Set, finder params.Finder, name string) ([]int, error) {
 	if set.Kind != params.Options {
-		return set.Find(name)
+		return finder.Find(name)
 	}
 	if i := slices.IndexFunc(set.Parameters, func(p params.Parameter) bool { return strings.EqualFold(p.Table, name) }); i >= 0 {
 		return []int{i}, nil
 	}
-	found, _ := set.Find(name)
+	found, _ := finder.Find(name)
 	return found, nil
 }
 

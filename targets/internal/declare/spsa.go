@@ -93,10 +93,12 @@ func spsaLines(d *plan.Declaration, entries []string) (lines []spsa.Line, _ erro
 		}
 		lines, errs = append(lines, some...), append(errs, err)
 	}
-	for i, line := range lines {
-		if line.Name != "" && slices.ContainsFunc(lines[:i], func(other spsa.Line) bool { return other.Name == line.Name }) {
+	named := map[string]bool{}
+	for _, line := range lines {
+		if line.Name != "" && named[line.Name] {
 			errs = append(errs, fmt.Errorf("%s has two lines", line.Name))
 		}
+		named[line.Name] = true
 	}
 	return lines, errors.Join(errs...)
 }

@@ -90,6 +90,9 @@ func (t *Tracer) open(ctx context.Context, file string) (*dataset, error) {
 	if d := t.datasets[file]; d != nil {
 		return d, nil
 	}
+	if fspath.IsFolder(file) {
+		return nil, fmt.Errorf("%s is a folder; name a file in it", fspath.Label(t.Workspace.Root, file))
+	}
 	sum, err := digest.OfFile(ctx, file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s does not exist; build it first", file)
