@@ -121,7 +121,7 @@ func (b *batch) run(ctx context.Context, each func(recipe.Result) error) error {
 		b.memory.Release(inMemory(t))
 		weight += t.Weight
 		if b.Passing && weight > 0 && b.Total > 0 {
-			b.job.outputs.Foresee(float64(weight) / float64(b.Total))
+			b.job.outputs.PredictSize(float64(weight) / float64(b.Total))
 		}
 	}
 	return drawErr
@@ -253,7 +253,7 @@ func (b *batch) deliver(t *executor.Task, each func(recipe.Result) error) error 
 	if t.Reuse == (digest.Digest{}) {
 		b.usedBy(t.Task).Engines().Add(result.Reads)
 	}
-	j.book.Mention(result.Topics)
+	j.answered.Mention(result.Topics)
 	j.mutex.Lock()
 	j.shards.Total++
 	if t.Computed {

@@ -72,7 +72,7 @@ func (n *node) draft(ctx context.Context, previous *manifest.Manifest) (*manifes
 func (n *node) resolve(ctx context.Context) error {
 	stage := *n.stage
 	stage.Inputs = slices.Clone(stage.Inputs)
-	resolver := &Resolver{node: n, memos: answers.NewBook(n.session.Store).Memos(n.stage.Name)}
+	resolver := &Resolver{node: n, memos: answers.NewCache(n.session.Store).Memos(n.stage.Name)}
 	if err := stage.Resolve(ctx, &stage, resolver); err != nil {
 		return err
 	}

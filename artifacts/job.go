@@ -33,7 +33,7 @@ type job struct {
 	session  *session
 	node     *node
 	manifest *manifest.Manifest
-	book     *answers.Book
+	answered *answers.Cache
 	memos    *answers.Memos
 	scratch  store.Scratches
 	workDir  string
@@ -59,15 +59,15 @@ type job struct {
 
 func (n *node) newJob(draft *manifest.Manifest) *job {
 	s := n.session
-	book := answers.NewBook(s.Store)
-	book.Forget = n.stage.Force
-	book.Fetch = func(folder string) {
+	answered := answers.NewCache(s.Store)
+	answered.Forget = n.stage.Force
+	answered.Fetch = func(folder string) {
 		if len(s.Store.List(folder)) == 0 {
 			s.cache.FetchTopic(n.stage.Name, folder)
 		}
 	}
 	return &job{
-		session: s, node: n, manifest: draft, book: book, memos: book.Memos(draft.Code.Digest.String()),
+		session: s, node: n, manifest: draft, answered: answered, memos: answered.Memos(draft.Code.Digest.String()),
 		scratch: store.Scratches{Store: s.Store}, share: executor.Share{Budget: s.cores},
 		outputs: output.NewSet(s.Store, n.copyLimit()), packer: record.Packer{Store: s.Store},
 	}
@@ -90,7 +90,7 @@ func (j *job) run(ctx context.Context) (*record.Stage, error) {
 	if unread := j.node.completeDraft(ctx, j.manifest); unread != nil {
 		return nil, cmp.Or(err, unread)
 	}
-	if saveErr := errors.Join(j.memos.Save(), j.book.DropReplaced()); err == nil {
+	if saveErr := errors.Join(j.memos.Save(), j.answered.DropReplaced()); err == nil {
 		err = errors.Join(ctx.Err(), saveErr, j.failedChecks())
 	}
 	if err != nil {
@@ -117,7 +117,7 @@ func (j *job) collect() (*record.Stage, error) {
 	m := *j.manifest
 	result := &record.Stage{
 		Version: record.StageVersion, Manifest: &m, Refers: j.refers,
-		Shards: j.shardKeys, Topics: j.book.Topics(), Private: j.node.stage.Private,
+		Shards: j.shardKeys, Topics: j.answered.Topics(), Private: j.node.stage.Private,
 	}
 	if err := j.outputs.Finish(result); err != nil {
 		return nil, err

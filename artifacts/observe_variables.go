@@ -31,7 +31,7 @@ func (n *node) openPrograms(ctx context.Context, programs []string) (files input
 }
 
 func (n *node) mentioned(programs input.Files) (names []string) {
-	candidates, memos := runner.Mentionable(), answers.NewBook(n.session.Store).Memos("")
+	candidates, memos := runner.Mentionable(), answers.NewCache(n.session.Store).Memos("")
 	for _, program := range programs {
 		memo, question := memos.Open("mentioned variables", nil), fmt.Sprint(program.Digest(), candidates)
 		answer, known := memo.Get(question)

@@ -20,7 +20,7 @@ import (
 func (j *job) newBatch(source recipe.Batch) *batch {
 	b := &batch{job: j, Batch: &executor.Batch{
 		Batch: source, Stage: j.node.stage.Name, Code: j.manifest.Code, Used: j.node.files.With(source.Uses...), Secret: j.node.stage.secret(),
-		Book: j.book, Jobs: j.Jobs(), PastCopying: j.outputs.PastCopying, Observer: j.session.observer,
+		Answers: j.answered, Jobs: j.Jobs(), TooBigToCopy: j.outputs.TooBigToCopy, Observer: j.session.observer,
 	}}
 	b.scope = b.scopeWith(b.Used)
 	return b

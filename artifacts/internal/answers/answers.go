@@ -23,9 +23,9 @@ import (
 // mostSegments is how many segments a topic may have before they are merged.
 const mostSegments = 64
 
-// A Book holds the topics that one run of a stage has read. It goes with
+// A Cache holds the topics that one run of a stage has read. It goes with
 // the run, so answers given while an input was changing are not met again.
-type Book struct {
+type Cache struct {
 	store *store.Store
 	// Fetch, if set, may add to a topic's folder before it is read.
 	Fetch func(folder string)
@@ -56,48 +56,48 @@ type topic struct {
 	engines observed.Engines
 	mutex   sync.RWMutex
 	answers map[digest.Digest]string
-	// forgotten names the segments that were there when a book that forgets opened it.
+	// forgotten names the segments that were there when a cache that forgets opened it.
 	forgotten []string
 }
 
-func (b *Book) topic(id digest.Digest, engines observed.Engines) *topic {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
+func (c *Cache) topic(id digest.Digest, engines observed.Engines) *topic {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	view := viewOf(id, engines)
-	if b.views[view] != nil {
-		return b.views[view]
+	if c.views[view] != nil {
+		return c.views[view]
 	}
 	t := &topic{folder: record.TopicFolder(id), engines: engines, answers: map[digest.Digest]string{}}
 	switch {
-	case b.topics[id]: // Another view has seen to it.
-	case b.Forget:
-		t.forgotten = b.store.List(t.folder)
-	case b.Fetch != nil:
-		b.Fetch(t.folder)
+	case c.topics[id]: // Another view has seen to it.
+	case c.Forget:
+		t.forgotten = c.store.List(t.folder)
+	case c.Fetch != nil:
+		c.Fetch(t.folder)
 	}
-	if !b.Forget {
-		t.load(b.store)
+	if !c.Forget {
+		t.load(c.store)
 	}
-	b.topics[id], b.views[view] = true, t
+	c.topics[id], c.views[view] = true, t
 	return t
 }
 
 // Mention adds the topics of a shard that was done elsewhere or earlier, so that they stay with the stage's result.
-func (b *Book) Mention(ids []digest.Digest) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
+func (c *Cache) Mention(ids []digest.Digest) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	for _, id := range ids {
-		if _, known := b.topics[id]; !known {
-			b.topics[id] = false
+		if _, known := c.topics[id]; !known {
+			c.topics[id] = false
 		}
 	}
 }
 
 // Topics lists those that were read or mentioned.
-func (b *Book) Topics() []digest.Digest {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	return digest.SortedKeys(b.topics)
+func (c *Cache) Topics() []digest.Digest {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return digest.SortedKeys(c.topics)
 }
 
 // A segment is a run of: the question's digest, the answer's length as a varint, the answer.
@@ -120,22 +120,22 @@ func answersIn(segment []byte) iter.Seq2[digest.Digest, string] {
 
 // DropReplaced takes out of the segments that were forgotten each answer that has been given
 // again since. The rest stay, for other stages share an engine's topics.
-func (b *Book) DropReplaced() error {
-	for _, t := range b.views {
+func (c *Cache) DropReplaced() error {
+	for _, t := range c.views {
 		if len(t.forgotten) == 0 {
 			continue
 		}
 		renewed := map[digest.Digest]bool{}
-		for _, name := range b.store.List(t.folder) {
+		for _, name := range c.store.List(t.folder) {
 			if _, old := slices.BinarySearch(t.forgotten, name); !old {
-				segment, _ := b.store.Read(name, nil) // A damaged segment is forgotten.
+				segment, _ := c.store.Read(name, nil) // A damaged segment is forgotten.
 				for question := range answersIn(segment) {
 					renewed[question] = question != readsMark
 				}
 			}
 		}
 		for _, name := range t.forgotten {
-			segment, _ := b.store.Read(name, nil)
+			segment, _ := c.store.Read(name, nil)
 			var kept []byte
 			for question, answer := range answersIn(segment) {
 				if !renewed[question] {
@@ -145,10 +145,10 @@ func (b *Book) DropReplaced() error {
 			if len(kept) == len(segment) {
 				continue
 			}
-			if err := t.write(b.store, kept); err != nil {
+			if err := t.write(c.store, kept); err != nil {
 				return err
 			}
-			b.store.Remove(name)
+			c.store.Remove(name)
 		}
 	}
 	return nil
@@ -218,23 +218,23 @@ func (t *topic) write(s *store.Store, segment []byte) error {
 	return s.Write(t.segmentName(segment), segment)
 }
 
-// Memos is one worker's view of a Book: what it adds is written when it saves.
+// Memos is one worker's view of a Cache: what it adds is written when it saves.
 type Memos struct {
-	book *Book
+	cache *Cache
 	// scope is the code and files that the answers depend on.
 	scope  string
 	mutex  sync.Mutex
 	opened map[topicView]*memo
 }
 
-// NewBook returns a book that has read nothing yet.
-func NewBook(s *store.Store) *Book {
-	return &Book{store: s, topics: map[digest.Digest]bool{}, views: map[topicView]*topic{}}
+// NewCache returns a cache that has read nothing yet.
+func NewCache(s *store.Store) *Cache {
+	return &Cache{store: s, topics: map[digest.Digest]bool{}, views: map[topicView]*topic{}}
 }
 
 // Memos opens a view for one worker. scope is the code that its answers depend on.
-func (b *Book) Memos(scope string) *Memos {
-	return &Memos{book: b, scope: scope, opened: map[topicView]*memo{}}
+func (c *Cache) Memos(scope string) *Memos {
+	return &Memos{cache: c, scope: scope, opened: map[topicView]*memo{}}
 }
 
 // TopicID names the answers of some code about some files.
@@ -255,8 +255,8 @@ func (m *Memos) OfEngine(name string, engine input.Files) recipe.Memo {
 
 // CopyToEngine adds the answers of another topic to an engine's, where those have none.
 func (m *Memos) CopyToEngine(from digest.Digest, name string, engine input.Files) {
-	source := NewBook(m.book.store)
-	source.Fetch = m.book.Fetch
+	source := NewCache(m.cache.store)
+	source.Fetch = m.cache.Fetch
 	to, answers := m.open(engineScope, name, engine), source.topic(from, nil).answers
 	to.mutex.Lock()
 	defer to.mutex.Unlock()
@@ -274,7 +274,7 @@ func (m *Memos) open(scope, name string, uses input.Files) *memo {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.opened[view] == nil {
-		m.opened[view] = &memo{topic: m.book.topic(id, engines), ofEngine: scope == engineScope}
+		m.opened[view] = &memo{topic: m.cache.topic(id, engines), ofEngine: scope == engineScope}
 	}
 	return m.opened[view]
 }
@@ -303,10 +303,10 @@ func (m *Memos) Save() error {
 		if len(segment) == 0 {
 			continue
 		}
-		if mark := record.EngineTimeMark(opened.folder); opened.ofEngine && !m.book.store.Has(mark) {
-			errs = append(errs, m.book.store.WriteFile(mark))
+		if mark := record.EngineTimeMark(opened.folder); opened.ofEngine && !m.cache.store.Has(mark) {
+			errs = append(errs, m.cache.store.WriteFile(mark))
 		}
-		errs = append(errs, opened.write(m.book.store, opened.withReads(segment)))
+		errs = append(errs, opened.write(m.cache.store, opened.withReads(segment)))
 	}
 	return errors.Join(errs...)
 }
@@ -348,7 +348,7 @@ func Remember(s *store.Store, id digest.Digest, value any) error {
 
 // Recall returns the values that were remembered under a topic.
 func Recall[T any](s *store.Store, id digest.Digest) (values []T) {
-	answers := NewBook(s).topic(id, nil).answers
+	answers := NewCache(s).topic(id, nil).answers
 	for _, question := range digest.SortedKeys(answers) {
 		var value T
 		if rawjson.Unmarshal([]byte(answers[question]), &value) == nil {

@@ -61,14 +61,14 @@ func TestLimitsCoverOnlyTheCostsThatAreNamed(t *testing.T) {
 
 func TestAnEnginesAnswersStayAlthoughNothingNamesThem(t *testing.T) {
 	d := newDir(t)
-	memos := answers.NewBook(d.Store).Memos("code")
+	memos := answers.NewCache(d.Store).Memos("code")
 	memos.OfEngine("searches", nil).Put("e4", "+30")
 	memos.Open("cuts", nil).Put("a.pgn", "1 2 3")
 	d.Check(memos.Save())
 	for _, named := range []bool{false, true} {
 		_, err := GC(t.Context(), d.Dir.Dir, Limits{EngineTime: named})
 		d.Check(err)
-		later := answers.NewBook(d.Store).Memos("code")
+		later := answers.NewCache(d.Store).Memos("code")
 		_, search := later.OfEngine("searches", nil).Get("e4")
 		if _, cut := later.Open("cuts", nil).Get("a.pgn"); cut || search == named {
 			t.Errorf("with EngineTime %v, the search is kept: %v, and the cheap answer: %v", named, search, cut)

@@ -28,14 +28,14 @@ type Batch struct {
 	Stage string
 	Code  manifest.Code
 	// Used holds the stage's inputs that shards may open, and Secret the names of the settings to hide.
-	Used   input.Files
-	Secret []string
-	Book   *answers.Book
+	Used    input.Files
+	Secret  []string
+	Answers *answers.Cache
 	// Jobs is how many cores the user allows on this machine.
 	Jobs int
-	// PastCopying reports whether the products of a Passing batch need no longer be stored.
-	PastCopying func() bool
-	Observer    Observer
+	// TooBigToCopy reports whether the products of a Passing batch need no longer be stored.
+	TooBigToCopy func() bool
+	Observer     Observer
 
 	mutex sync.Mutex
 	// weight is that of the finished tasks.

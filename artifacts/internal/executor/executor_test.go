@@ -26,7 +26,7 @@ var squares = recipe.Sharded("squares", func(context.Context, recipe.Job, struct
 
 // runAll gives an executor a task for each number, and returns them when it is done.
 func runAll(d workspacetest.Dir, e Executor, b *Batch, numbers ...int) (all []*Task) {
-	b.Book = answers.NewBook(d.Store)
+	b.Answers = answers.NewCache(d.Store)
 	tasks := make(chan *Task, len(numbers))
 	for i, n := range numbers {
 		work := record.Work{Key: digest.OfString(fmt.Sprint(n)), Package: squares.With("", struct{}{}).ID, Args: fmt.Append(nil, n)}

@@ -40,14 +40,14 @@ func (e Local) Run(ctx context.Context, b *Batch, tasks <-chan *Task) {
 	var group sync.WaitGroup
 	for range workers {
 		group.Go(func() {
-			w := newWorker(e.Store, b.Used, b.Book, b.Code)
+			w := newWorker(e.Store, b.Used, b.Answers, b.Code)
 			defer w.close()
 			for t := range tasks {
 				var result *record.Shard
 				giveBack, err := take()
 				if err == nil {
 					t.Out = outBuffers.Get().(*[]byte)
-					t.Unstored = b.Passing && b.PastCopying()
+					t.Unstored = b.Passing && b.TooBigToCopy()
 					if t.Unstored {
 						result, err = w.compute(ctx, t.Work, t.Out)
 					} else {

@@ -84,10 +84,10 @@ func (s *workerRun) run(ctx context.Context) (err error) {
 		return err
 	}
 	s.errs = make([]error, len(s.works))
-	book, made := answers.NewBook(s.store), make(chan madeShard, len(s.works))
+	answered, made := answers.NewCache(s.store), make(chan madeShard, len(s.works))
 	var group sync.WaitGroup
 	for range min(s.spec.Jobs, len(s.works)) {
-		group.Go(func() { s.compute(ctx, book, made) })
+		group.Go(func() { s.compute(ctx, answered, made) })
 	}
 	go func() {
 		group.Wait()
@@ -108,8 +108,8 @@ func (s *workerRun) note(place int, err error) {
 	}
 }
 
-func (s *workerRun) compute(ctx context.Context, book *answers.Book, made chan<- madeShard) {
-	w := newWorker(s.store, s.used, book, s.spec.Code)
+func (s *workerRun) compute(ctx context.Context, answered *answers.Cache, made chan<- madeShard) {
+	w := newWorker(s.store, s.used, answered, s.spec.Code)
 	defer w.close()
 	var out []byte
 	for !s.failed.Load() {

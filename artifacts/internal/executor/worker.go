@@ -36,13 +36,13 @@ type worker struct {
 	compress  store.Encoder // what the last shard suggested for its product
 }
 
-func newWorker(s *store.Store, used input.Files, book *answers.Book, code manifest.Code) *worker {
-	return &worker{store: s, used: used, memos: book.Memos(code.Digest.String()), scratch: store.Scratches{Store: s}, kept: map[string]io.Closer{}}
+func newWorker(s *store.Store, used input.Files, answered *answers.Cache, code manifest.Code) *worker {
+	return &worker{store: s, used: used, memos: answered.Memos(code.Digest.String()), scratch: store.Scratches{Store: s}, kept: map[string]io.Closer{}}
 }
 
 // Redo does a shard's work again into shard, and stores nothing.
 func Redo(ctx context.Context, s *store.Store, used input.Files, code manifest.Code, work record.Work, shard *recipe.Shard) error {
-	w := newWorker(s, used, answers.NewBook(s), code)
+	w := newWorker(s, used, answers.NewCache(s), code)
 	defer w.close()
 	return w.call(ctx, work, shard)
 }

@@ -55,7 +55,7 @@ func (s *Stage) builds(ctx context.Context, recipe string) []oldBuild {
 
 // describe returns the builds, among the records with those keys, that are an earlier release's.
 func (s *Stage) describe(ctx context.Context, keys []digest.Digest) (builds []oldBuild) {
-	memos := answers.NewBook(s.Store).Memos("earlier releases")
+	memos := answers.NewCache(s.Store).Memos("earlier releases")
 	memo := memos.Open("builds", nil)
 	sharedcache.InParallel(keys, func(key digest.Digest) {
 		if _, known := memo.Get(key.String()); known {

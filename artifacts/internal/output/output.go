@@ -82,7 +82,7 @@ func (o *output) addPiece(data []byte) error {
 	if o.Path != "" {
 		o.set.wrote(len(data))
 	}
-	if o.Path != "" && o.set.PastCopying() {
+	if o.Path != "" && o.set.TooBigToCopy() {
 		return o.file.write(data)
 	}
 	sum := digest.Of(data)

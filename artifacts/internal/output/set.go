@@ -108,15 +108,15 @@ func (s *Set) wrote(size int) {
 	s.written += int64(size)
 }
 
-// PastCopying reports whether the outputs have grown too big for a copy, so that what is stored from now on would be garbage.
-func (s *Set) PastCopying() bool {
+// TooBigToCopy reports whether the outputs have grown too big for a copy, so that what is stored from now on would be garbage.
+func (s *Set) TooBigToCopy() bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return s.outgrowing || s.written > max(s.copyLimit, 0)
 }
 
-// Foresee gives up the copy early if the outputs will clearly be too big for one, given the share of the work that is done.
-func (s *Set) Foresee(done float64) {
+// PredictSize gives up the copy early if the outputs will clearly be too big for one, given the share of the work that is done.
+func (s *Set) PredictSize(done float64) {
 	const margin = 1.1
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

@@ -55,8 +55,8 @@ func (o *ownFiles) writer(ctx context.Context, path string) *manifest.Manifest {
 	return nil
 }
 
-// precious says, for each of the paths where m must not simply replace what stands there, why not.
-func (o *ownFiles) precious(ctx context.Context, paths []string, m *manifest.Manifest) (map[string]string, error) {
+// reasonsToKeep says, for each of the paths where m must not simply replace what stands there, why not.
+func (o *ownFiles) reasonsToKeep(ctx context.Context, paths []string, m *manifest.Manifest) (map[string]string, error) {
 	reasons := map[string]string{}
 	secured := map[manifest.Digest]bool{}
 	if o.stage.Force {

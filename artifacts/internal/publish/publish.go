@@ -61,7 +61,7 @@ func (s *Stage) Publish(ctx context.Context, state string, m *manifest.Manifest,
 	for _, out := range changed {
 		replaced = append(replaced, out.Path)
 	}
-	precious, err := ours.precious(ctx, replaced, m)
+	reasonsToKeep, err := ours.reasonsToKeep(ctx, replaced, m)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (s *Stage) Publish(ctx context.Context, state string, m *manifest.Manifest,
 		}
 	}
 	for _, path := range obsolete {
-		if err := s.moveAside(path, precious[path]); err != nil {
+		if err := s.moveAside(path, reasonsToKeep[path]); err != nil {
 			return err
 		}
 		if err := workspace.Remove(s.OutputPath(path)); err != nil {
@@ -90,7 +90,7 @@ func (s *Stage) Publish(ctx context.Context, state string, m *manifest.Manifest,
 		}
 	}
 	for _, out := range changed {
-		if err := s.moveAside(out.Path, precious[out.Path]); err != nil {
+		if err := s.moveAside(out.Path, reasonsToKeep[out.Path]); err != nil {
 			return err
 		}
 		if err := s.install(temps[out.Name], out); err != nil {

@@ -45,15 +45,15 @@ type Encoder = func(dst, data []byte) []byte
 func encode(sum digest.Digest, data []byte, compress bool, suggested Encoder, scratch *[]byte) (header, body []byte) {
 	codec, body := byte(codecRaw), data
 	if compress {
-		codec, body = squeeze(data, suggested, scratch)
+		codec, body = compressBody(data, suggested, scratch)
 	}
 	header = append(make([]byte, 0, headerSize), magic...)
 	header = binary.LittleEndian.AppendUint64(append(header, codec), uint64(len(data)))
 	return append(header, sum[:]...), body
 }
 
-// squeeze takes the cheapest way that suits data, or leaves it raw if that saves less than a tenth.
-func squeeze(data []byte, suggested Encoder, scratch *[]byte) (codec byte, body []byte) {
+// compressBody takes the cheapest way that suits data, or leaves it raw if that saves less than a tenth.
+func compressBody(data []byte, suggested Encoder, scratch *[]byte) (codec byte, body []byte) {
 	bound := s2.MaxEncodedLen(len(data))
 	if bound < 0 {
 		return codecRaw, data
