@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // anyEval matches the usual replies: "eval: 12cp", "Static eval: +0.35", "Eval (from White's POV): -1.20", "score 7" or a bare number.
@@ -46,10 +47,13 @@ func (s *Session) chooseEval(ctx context.Context) (err error) {
 	return err
 }
 
-// findEval sends each command once. Only if none is answered before its marker does it wait for a late reply.
+// findEval sends each command once. Only if none is answered before its marker, and one is not refused either, does it wait for a late reply.
 func (s *Session) findEval(ctx context.Context) (Dialogue, error) {
 	heard := map[string][]string{}
 	for _, late := range []bool{false, true} {
+		if late && refusedAll(heard) {
+			break
+		}
 		var lateLines []string
 		if late && s.pipe != nil {
 			_ = s.pipe.until(ctx, min(lateWait, s.settings.replyTimeout()), func(line string) bool { // It ends by its time-out.
@@ -151,4 +155,18 @@ func (a *asker) calibrate(ctx context.Context) (Dialogue, error) {
 		d.Side = "white"
 	}
 	return d, nil
+}
+
+// refusedAll reports whether the lines heard after each command hold a complaint that names it.
+func refusedAll(heard map[string][]string) bool {
+	for command, lines := range heard {
+		refuses := func(line string) bool {
+			words := strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) })
+			return complaint.MatchString(line) && slices.Contains(words, command)
+		}
+		if !slices.ContainsFunc(lines, refuses) {
+			return false
+		}
+	}
+	return true
 }
