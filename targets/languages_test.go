@@ -26,6 +26,7 @@ func TestEveryLanguage(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the builds are shell commands")
 	}
+	t.Parallel()
 	const monoLauncher = `mcs Mini.cs && printf '#!/bin/sh\nexec mono "$(dirname "$0")/Mini.exe"\n' > mini && chmod +x mini`
 	const slowBuilds = 16
 	for _, c := range []struct {

@@ -90,6 +90,7 @@ func TestIncrementalEqualsClean(t *testing.T) {
 	}
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
 			h := hazard{space: newSpace(t, t.TempDir()), Rand: rand.New(rand.NewPCG(seed, 0))}
 			events := h.events()
 			events[[]string{"kill", "interrupt", "kill beside another run"}[seed]]() // Chance alone might choose none of them.

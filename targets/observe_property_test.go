@@ -44,6 +44,7 @@ func TestRandomProjectsEqualBuildsByHand(t *testing.T) {
 	}
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
 			p := newProject(t, seed)
 			p.compare("the start")
 			names := slices.Sorted(maps.Keys(p.edits))

@@ -22,17 +22,21 @@ func needWatching(t *testing.T) {
 
 // TestWatched runs the scripts about files that nothing names.
 func TestWatched(t *testing.T) {
+	t.Parallel()
 	needWatching(t)
 	testscript.Run(t, withToolchains(t, scriptsIn(t, "watched")))
 }
 
 // TestNamed runs the scripts about files that are named, with watching and then without.
 func TestNamed(t *testing.T) {
+	t.Parallel()
 	t.Run("watched", func(t *testing.T) {
+		t.Parallel()
 		needWatching(t)
 		testscript.Run(t, withToolchains(t, scriptsIn(t, "named")))
 	})
 	t.Run("unwatched", func(t *testing.T) {
+		t.Parallel()
 		params := withToolchains(t, scriptsIn(t, "named"))
 		setup := params.Setup
 		params.Setup = func(env *testscript.Env) error {

@@ -49,11 +49,14 @@ var (
 
 func TestMain(m *testing.M) {
 	// Scripts spend much of their time waiting for engines and servers.
-	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
+	_ = flag.Set("test.parallel", strconv.Itoa(3*runtime.GOMAXPROCS(0)))
 	testscript.Main(m, programs)
 }
 
-func TestScripts(t *testing.T) { testscript.Run(t, scriptsIn(t, "script")) }
+func TestScripts(t *testing.T) {
+	t.Parallel() // Otherwise no other test would start until the slowest script had ended.
+	testscript.Run(t, scriptsIn(t, "script"))
+}
 
 // scriptsIn sets up the scripts in a folder of testdata.
 func scriptsIn(t *testing.T, folder string) testscript.Params {
