@@ -70,9 +70,9 @@ var ladders = [][]engineio.Limit{
 }
 
 // quickMove is the time for a move that gives the most Elo for a budget: many quick games teach more than a few slow ones.
-const quickMove = 1200 * time.Microsecond
+const quickMove = 700 * time.Microsecond
 
-// chooseLimit takes the slowest limit that the engine obeys, prints scores at, and moves quickly under, or else the quickest.
+// chooseLimit takes the slowest limit that the engine obeys, prints scores at, and moves quickly under, or else a nearly quickest one.
 func (t task) chooseLimit(ctx context.Context, s *recipe.Shard, c *improveresult.Costs) error {
 	first := engineio.New(t.Plain, s.Files(), s.Scratch)
 	about, err := first.About(ctx)
@@ -90,18 +90,10 @@ func (t task) chooseLimit(ctx context.Context, s *recipe.Shard, c *improveresult
 		if t.Limit != (engineio.Limit{}) || least <= 2*quickMove || c.Limit != (engineio.Limit{}) && ladder[0].Timed() {
 			break
 		}
-		for _, limit := range ladder {
-			took, scored, err := timeMoves(ctx, session, limit)
-			if err != nil {
-				refusal = cmp.Or(refusal, err)
-				break
-			}
-			if scored && (took <= quickMove || took < least*2/3) {
-				c.Limit, least = limit, took
-			}
-			if scored && took > quickMove {
-				break
-			}
+		limit, took, err := climb(ctx, session, ladder)
+		refusal = cmp.Or(refusal, err)
+		if limit != (engineio.Limit{}) && took < least*2/3 {
+			c.Limit, least = limit, took
 		}
 	}
 	if c.Limit == (engineio.Limit{}) {
@@ -109,6 +101,26 @@ func (t task) chooseLimit(ctx context.Context, s *recipe.Shard, c *improveresult
 	}
 	c.Queen, err = session.QueenScore(ctx, c.Limit)
 	return err
+}
+
+// climb returns the slowest limit of a ladder that is quick, and the time of a move. An engine may be slow under
+// all, as when it clears a table for every position. Then a deeper search is worth half as much time again.
+func climb(ctx context.Context, session *engineio.Session, ladder []engineio.Limit) (chosen engineio.Limit, took time.Duration, _ error) {
+	var quickest time.Duration
+	for _, limit := range ladder {
+		move, scored, err := timeMoves(ctx, session, limit)
+		if err != nil {
+			return chosen, took, err
+		} else if !scored {
+			continue
+		}
+		quickest = cmp.Or(quickest, move)
+		if move > max(quickMove, quickest*3/2) {
+			break
+		}
+		chosen, took = limit, move
+	}
+	return chosen, took, nil
 }
 
 // timeMoves returns the time of a usual search, and whether nearly all gave a score. The lower quartile is

@@ -9,6 +9,7 @@ package generations
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
@@ -19,8 +20,9 @@ import (
 
 // Params say when a generation becomes the best.
 type Params struct {
-	// KeepAnyLead takes one that merely won its match, for a series whose verdict comes from a later match.
-	KeepAnyLead bool `from:"keep_any_lead"`
+	// KeepUnlessBehind takes any that does not lose its match by a standard error, for a series whose verdict comes from a later match.
+	// A short match cannot see the usual gain, and is there to catch a tune that has done harm.
+	KeepUnlessBehind bool `from:"keep_unless_behind"`
 }
 
 // Recipe writes the record.
@@ -62,7 +64,8 @@ func add(job recipe.Job, p Params, series *netresult.Generations) error {
 		Wins: m.Wins, Draws: m.Draws, Losses: m.Losses,
 		Score: m.Score, Lower95: m.Lower95, Elo: m.Elo, EloError: m.EloError, Passed: m.Passed,
 	}
-	next.Kept = m.Passed || p.KeepAnyLead && m.Wins > m.Losses
+	lead, decisive := float64(m.Wins-m.Losses), float64(m.Wins+m.Losses)
+	next.Kept = m.Passed || p.KeepUnlessBehind && lead >= -math.Sqrt(decisive)
 	if next.Kept {
 		series.Best = next.Generation
 	}

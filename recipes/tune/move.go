@@ -26,7 +26,7 @@ var (
 func (t *tuner) takeBest(ctx context.Context, f *fit.Fit, stdErrors []float64) (predicted float64, _ error) {
 	from, fromEvals := t.values, t.heldOut.Evals
 	before := t.loss(fromEvals)
-	staying, err := f.Predict(make([]float64, len(from)))
+	staying, err := f.Predict(ctx, make([]float64, len(from)))
 	if err != nil {
 		return 0, err
 	}
@@ -58,33 +58,13 @@ func (t *tuner) takeBest(ctx context.Context, f *fit.Fit, stdErrors []float64) (
 			continue
 		}
 		t.values, t.heldOut.Evals, least, moved = values, evals, t.loss(evals), true
-		foretold, err := f.Predict(steps)
+		foretold, err := f.Predict(ctx, steps)
 		if err != nil {
 			return 0, err
 		}
 		predicted = before + foretold - staying
 	}
 	return predicted, nil
-}
-
-// overshoot lengthens the whole move of the linear parameters, unless the engine then fails.
-func (t *tuner) overshoot(ctx context.Context) error {
-	values, weights := slices.Clone(t.values), make([]float64, len(t.values))
-	for i := range values {
-		weights[i] = 1
-		if !t.plan.Curved[i] {
-			values[i] = t.start[i] + float64(t.p.Overshoot*(values[i]-t.start[i]))
-		}
-	}
-	values = t.set.Written(t.set.InOrder(t.set.Written(values), weights))
-	if t.p.Overshoot <= 1 || slices.Equal(values, t.values) {
-		return nil
-	}
-	evals, err := t.score(ctx, values, true, t.heldOut.Blobs(t.scoring)...)
-	if err == nil && t.fillGaps(evals, t.heldOut.Evals) {
-		t.values, t.heldOut.Evals = values, evals
-	}
-	return err
 }
 
 // stdErrorOfChange is that of the difference of two held-out losses. The positions come game after game, so runs of them are independent.
@@ -148,7 +128,7 @@ func (t *tuner) move(f *fit.Fit, stdErrors, from []float64, r reach) (steps, val
 func (t *tuner) grids(f *fit.Fit, stdErrors, from []float64, r reach) []fit.Grid {
 	hasNeighbours := make([]bool, len(from))
 	for _, pair := range f.Neighbours {
-		hasNeighbours[pair[0]], hasNeighbours[pair[1]] = true, true
+		hasNeighbours[pair.A], hasNeighbours[pair.B] = true, true
 	}
 	grids := make([]fit.Grid, len(from))
 	for i, p := range t.set.Parameters {

@@ -40,11 +40,10 @@ type prober struct {
 func probedShare(plan *probe.Plan, positions, most int) float64 {
 	const positionsPerParameter = 100
 	share := 1.0
-	if probed, explained := plan.Counts(); explained > 4*probed {
+	if probed, explained := plan.Counts(); most > 0 {
+		share = float64(most) / float64(positions)
+	} else if explained > 4*probed {
 		share = max(0.25, float64(positionsPerParameter*probed)/float64(positions))
-	}
-	if most > 0 {
-		share = min(share, float64(most)/float64(positions))
 	}
 	return min(1, math.Exp2(math.Round(2*math.Log2(share))/2))
 }
@@ -54,18 +53,61 @@ func (r *prober) step(i int) float64 { return cmp.Or(r.plan.Steps[i], 1) }
 
 func (r *prober) anyCurved() bool { return slices.Contains(r.plan.Curved, true) }
 
-// sampled returns a chunk's positions, and its scores with NoEval for the positions that are not probed.
-func (r *prober) sampled(chunk int, all []int32) (recipe.Blob, []int32, error) {
-	first, end := r.chunks.bounds(chunk)
-	positions, err := r.chunks.blob(chunk)
-	evals := slices.Clone(all[first:end])
-	for i := 0; i < len(evals) && r.share < 1 && err == nil; i++ {
-		hash := digest.Of(positions.Data[i*labelled.PositionSize:][:labelled.PositionSize])
-		if float64(binary.LittleEndian.Uint32(hash[:])) >= r.share*(1<<32) {
-			evals[i] = engineio.NoEval
+// isInShare picks positions by their content, so that more data leave the earlier choices as they were.
+func isInShare(packed []byte, share float64) bool {
+	if share >= 1 {
+		return true
+	}
+	hash := digest.Of(packed)
+	return float64(binary.LittleEndian.Uint32(hash[:])) < share*(1<<32)
+}
+
+// scoreShare scores a share of the data, and gives NoEval to the other positions.
+func (r *prober) scoreShare(ctx context.Context, values []float64, share float64) (scores, error) {
+	// A batch of searches must be small, and none crosses the end of a chunk, so that it is the same when other chunks change.
+	var batches [][]int32
+	for chunk := range r.chunks.ends {
+		first, end := r.chunks.bounds(chunk)
+		packed, err := r.chunks.data.Packed(first, end)
+		if err != nil {
+			return scores{}, err
+		}
+		var chosen []int32
+		for i := range end - first {
+			if isInShare(positionAt(packed, i), share) {
+				chosen = append(chosen, int32(first+i))
+			}
+		}
+		batches = slices.AppendSeq(batches, slices.Chunk(chosen, labelled.BatchSize(r.scoring, end-first)))
+	}
+	got, err := r.scoreEach(ctx, request{n: len(batches), task: func(i int) (args, []recipe.Blob, error) {
+		first, last := batches[i][0], batches[i][len(batches[i])-1]
+		span, err := r.chunks.data.Packed(int(first), int(last)+1)
+		var packed []byte
+		for _, position := range batches[i] {
+			packed = append(packed, positionAt(span, int(position-first))...)
+		}
+		return args{Values: values}, []recipe.Blob{recipe.Inline(packed)}, err
+	}})
+	if err != nil || share >= 1 {
+		return got, err
+	}
+	all := scores{evals: slices.Repeat([]int32{engineio.NoEval}, len(r.chunks.data.Labels))}
+	if got.leaves != nil {
+		// The positions that are left out need some leaf, and stand for their own.
+		all.leaves, err = r.chunks.data.Packed(0, len(all.evals))
+	}
+	for i, position := range slices.Concat(batches...) {
+		all.evals[position] = got.evals[i]
+		if all.leaves != nil {
+			copy(positionAt(all.leaves, int(position)), positionAt(got.leaves, i))
 		}
 	}
-	return positions, evals, err
+	return all, err
+}
+
+func positionAt(packed []byte, i int) []byte {
+	return packed[i*labelled.PositionSize:][:labelled.PositionSize]
 }
 
 // drifted returns the groups whose columns do not hold under the values, with their new effects on the sample.
@@ -115,8 +157,9 @@ func (r *prober) probe(ctx context.Context, values []float64, evals []int32) (pr
 	// One bundle goes through all the chunks before the next, so that its builds are still at hand.
 	chunks := len(r.columns)
 	q := request{unit: "batches probed", n: chunks * len(bundles), mayFail: r.mayFail, task: func(i int) (args, []recipe.Blob, error) {
-		positions, base, err := r.sampled(i%chunks, evals)
-		return args{Values: values, Groups: bundles[i/chunks]}, []recipe.Blob{positions, recipe.Inline(labelled.AppendEvals(nil, base))}, err
+		positions, err := r.chunks.blob(i % chunks)
+		first, end := r.chunks.bounds(i % chunks)
+		return args{Values: values, Groups: bundles[i/chunks]}, []recipe.Blob{positions, recipe.Inline(labelled.AppendEvals(nil, evals[first:end]))}, err
 	}}
 	return probed, r.ask(ctx, q, func(result recipe.Result) error {
 		result.Out.Data = nil
@@ -133,12 +176,10 @@ func (r *prober) fill(ctx context.Context, matrix *fit.Matrix, base scores, in s
 	data := r.chunks.data
 	for chunk := range r.chunks.ends {
 		first, end := r.chunks.bounds(chunk)
-		positions, evals, err := r.sampled(chunk, base.evals)
+		positions, err := r.chunks.blob(chunk)
 		columns := make([]probe.Column, len(r.plan.Steps))
 		if err == nil && in.probed {
 			err = r.load(columns, r.columns[chunk])
-		} else {
-			evals = base.evals[first:end]
 		}
 		if err == nil && in.explained {
 			if base.leaves != nil {
@@ -147,7 +188,7 @@ func (r *prober) fill(ctx context.Context, matrix *fit.Matrix, base scores, in s
 			err = r.explain(columns, positions.Data)
 		}
 		if err == nil {
-			rows := fit.Positions{Evals: evals, Labels: data.Labels[first:end], Ranks: data.Ranks[first:end]}
+			rows := fit.Positions{Evals: base.evals[first:end], Labels: data.Labels[first:end], Ranks: data.Ranks[first:end], Plies: data.Plies[first:end]}
 			rows.IsHeldOut = func(position int) bool { return heldOut.Has(first + position) }
 			err = cmp.Or(matrix.Add(rows, columns), ctx.Err())
 		}

@@ -62,7 +62,11 @@ func (t *tuner) round(ctx context.Context, dir string) (more bool, err error) {
 
 // improve makes one fit around the present values, and moves them if the engine bears it out.
 func (t *tuner) improve(ctx context.Context, dir string, in scope, r *tuneresult.Round) error {
-	base, err := t.scoreAll(ctx, t.values, t.chunks)
+	share := 1.0
+	if in.probed {
+		share = t.share
+	}
+	base, err := t.scoreShare(ctx, t.values, share)
 	if err == nil && in.probed {
 		r.Probed, err = t.probe(ctx, t.values, base.evals)
 	}
@@ -96,14 +100,14 @@ func (t *tuner) improve(ctx context.Context, dir string, in scope, r *tuneresult
 // problem returns the fit around the present values.
 func (t *tuner) problem(matrix *fit.Matrix) fit.Problem {
 	n := len(t.values)
-	problem := fit.Problem{Matrix: matrix, Scale: t.heldOut.Scale, Start: make([]float64, n), Priors: make([]fit.Prior, n), Neighbours: t.survey.Neighbours(t.plan)}
+	problem := fit.Problem{Matrix: matrix, Scale: t.heldOut.Scale, Hindsight: t.p.Hindsight, Start: make([]float64, n), Priors: make([]fit.Prior, n), Neighbours: t.survey.Neighbours(t.plan)}
 	for number, table := range t.set.Tables() {
 		members, squares := table.Members(), 0.0
 		for _, i := range members {
 			squares += t.start[i] * t.start[i]
 		}
 		for _, i := range members {
-			problem.Start[i] = (t.start[i] - t.values[i]) / t.step(i)
+			problem.Start[i] = (t.centre[i] - t.values[i]) / t.step(i)
 			problem.Priors[i] = fit.Prior{Table: number, Step: t.step(i), Size: math.Sqrt(squares / float64(len(members)))}
 		}
 	}
@@ -118,7 +122,7 @@ func (t *tuner) solve(ctx context.Context, matrix *fit.Matrix, first bool) (*fit
 	}
 	// Scores that the parameters all but explain are another evaluation of this form. Then the weights
 	// to find are that one's, in its units, and not those multiplied by the error of the fitted scale.
-	loss, err := f.Predict(f.Steps)
+	loss, err := f.Predict(ctx, f.Steps)
 	if err != nil || loss > t.result.LossBefore/4 {
 		return f, err
 	}
@@ -127,7 +131,7 @@ func (t *tuner) solve(ctx context.Context, matrix *fit.Matrix, first bool) (*fit
 	if err != nil {
 		return nil, err
 	}
-	if other, err := exact.Predict(exact.Steps); err != nil || other > loss+t.result.LossBefore/100 {
+	if other, err := exact.Predict(ctx, exact.Steps); err != nil || other > loss+t.result.LossBefore/100 {
 		return f, err
 	}
 	t.heldOut.Scale = fit.LabelScale

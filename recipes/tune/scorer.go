@@ -83,21 +83,6 @@ func (s *scorer) score(ctx context.Context, values []float64, mayFail bool, posi
 	return got.evals, err
 }
 
-// scoreAll scores all the data. A chunk of searches would be minutes of work, and is cut up.
-func (s *scorer) scoreAll(ctx context.Context, values []float64, c *chunks) (scores, error) {
-	var bounds [][2]int
-	for i := range c.ends {
-		first, end := c.bounds(i)
-		for size := labelled.BatchSize(s.scoring, end-first); first < end; first += size {
-			bounds = append(bounds, [2]int{first, min(first+size, end)})
-		}
-	}
-	return s.scoreEach(ctx, request{n: len(bounds), task: func(i int) (args, []recipe.Blob, error) {
-		packed, err := c.data.Packed(bounds[i][0], bounds[i][1])
-		return args{Values: values}, []recipe.Blob{recipe.Inline(packed)}, err
-	}})
-}
-
 // effects returns what raising each whole group does to the sample.
 func (s *scorer) effects(ctx context.Context, values []float64, groups []probe.Group) ([][]int32, error) {
 	if len(groups) == 0 {

@@ -27,12 +27,15 @@ type Params struct {
 	Labels    labelled.Params `key:",inline"`
 	HoldOut   float64         `key:"hold_out" default:"0.1" min:"0.02" max:"0.5" help:"The share of the data, up to 200,000 positions, that only judges the fit."`
 	Rounds    int             `key:"rounds" default:"5" min:"1" max:"100" help:"The most rounds of probing and fitting; it stops sooner once a round gains next to nothing."`
-	Overshoot float64         `key:"overshoot" default:"1" min:"1" max:"4" help:"Make each change this many times what was fitted. Labels with hindsight repeat much of the old evaluation, so a fit to them goes only part of the way."`
+	Hindsight float64         `key:"hindsight" min:"0" max:"0.999" help:"Label each position by the evaluation of those after it in its game, as in TD(λ) with this λ. It needs the positions of each game in order."`
 	// These bound the time that probing takes.
-	ProbePositions  int `key:"probe_positions" min:"0" help:"The most positions on which to probe the parameters that are no piece-square tables; 0 sets no limit."`
+	ProbePositions  int `key:"probe_positions" min:"0" help:"The most positions on which to probe the parameters that are no piece-square tables; by default all, or a quarter if those are few."`
 	ProbeParameters int `key:"probe_parameters" min:"0" help:"The most such parameters to tune, each of which may take a build; the commonest terms go first, and 0 sets no limit."`
 	// Gated says that a match judges the values, so that the held-out positions need only not speak against them.
 	Gated bool `from:"gated"`
+	// TowardSource makes the regularisation lead to the values in the source, and not to those of the input "start".
+	// That suits data which those were fitted to, and which would otherwise count twice.
+	TowardSource bool `from:"toward_source"`
 	// FromZero starts every parameter from 0, unless there is an input "start".
 	FromZero bool          `from:"from_zero"`
 	Engine   params.Engine `from:"engine"`
@@ -55,12 +58,15 @@ type tuner struct {
 	data         *labelled.Set
 	heldOutShare labelled.Share
 	heldOut      labelled.HeldOut
-	// start is where the regularisation leads. values are the best so far, whose scores heldOut has.
-	start, values []float64
-	result        tuneresult.Tune
+	// values are the best so far, whose scores heldOut has. They begin as start, and the regularisation leads to centre.
+	start, values, centre []float64
+	result                tuneresult.Tune
 }
 
 func run(ctx context.Context, job recipe.Job, p Params) (err error) {
+	if p.Hindsight > 0 {
+		p.Labels.ResultWeight = 1 // The fit makes its own labels from the results.
+	}
 	t := &tuner{prober: &prober{}, p: p, result: tuneresult.Tune{Version: tuneresult.Version, Engine: p.Name}}
 	if err := jsonfile.Read(job.Inputs("survey")[0], &t.survey); err != nil {
 		return err
@@ -80,7 +86,7 @@ func run(ctx context.Context, job recipe.Job, p Params) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{t.prepare, t.begin, t.checkNothingLost, t.rounds, t.overshoot, t.checkNothingLost, t.write} {
+	for _, step := range []func(context.Context) error{t.prepare, t.begin, t.checkNothingLost, t.rounds, t.checkNothingLost, t.write} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -95,10 +101,19 @@ func (t *tuner) prepare(context.Context) (err error) {
 		return err
 	}
 	t.values, t.plan = t.start, t.survey.Plan(t.start, t.p.ProbeParameters)
+	t.centre = t.start
+	if t.p.TowardSource {
+		t.centre = t.set.Values()
+	}
 	t.share = probedShare(t.plan, len(t.data.Labels), t.p.ProbePositions)
 	probed, explained := t.plan.Counts()
 	t.job.Count("probed", int64(probed))
 	t.job.Count("explained", int64(explained))
+	if t.p.Hindsight > 0 {
+		if err := t.data.RankInOrder(); err != nil {
+			return err
+		}
+	}
 	t.chunks, err = cut(t.job.Memo("chunks", t.p.Engine.Settings.Role), t.data)
 	if err != nil {
 		return err
@@ -114,7 +129,7 @@ func (t *tuner) begin(ctx context.Context) error {
 	if t.p.FromZero {
 		values = t.set.Values()
 	}
-	all, err := t.scoreAll(ctx, values, t.chunks)
+	all, err := t.scoreShare(ctx, values, t.share)
 	if err != nil {
 		return err
 	}
@@ -210,7 +225,7 @@ func (t *tuner) write(context.Context) (err error) {
 	job.Count("unmoved", unmoved)
 	job.Metric("loss_before", r.LossBefore)
 	job.Metric("loss_after", r.LossAfter)
-	if changed == 0 {
+	if changed == 0 && !t.p.Gated {
 		job.Warn("no other values did better on the held-out positions, so nothing is changed; more positions may find some")
 	}
 	if r.Unscored, err = t.unscored(); err != nil {

@@ -1,6 +1,6 @@
 // Package budget shares out the minutes that improve is given, from what the engine's work was measured to cost.
 //
-// The rounds have fixed lengths, each about as long as the two before it, and only the last is cut or
+// The rounds have fixed lengths, each longer than all before it, and only the last is cut or
 // stretched to fit. So more minutes leave the earlier rounds as they were, and go on from there.
 package budget
 
@@ -22,17 +22,20 @@ type Plan struct {
 // A Round is self-play, a tune and a match.
 type Round struct {
 	Games, Pairs int
-	// ProbePositions and ProbeParameters are as in tune, where 0 sets no limit.
+	// ProbePositions and ProbeParameters are as in tune.
 	ProbePositions, ProbeParameters int
 }
+
+// Window is how many of the latest rounds' games a tune learns from.
+const Window = 3
 
 // The shares of the time.
 const (
 	// planned leaves a margin for what the measurements miss.
-	planned    = 0.9
+	planned    = 0.95
 	finalShare = 0.2
 	// These are shares of a round.
-	matchShare, trialsShare, probesShare = 0.1, 0.3, 0.2
+	matchShare, trialsShare, probesShare = 0.06, 0.3, 0.2
 )
 
 // The least sizes that can show anything.
@@ -43,9 +46,10 @@ const (
 
 // What a tune takes, whatever the engine.
 const (
-	positionsPerGame = 55
-	// scoresPerPosition are those under each round's values, and under the values that are judged.
-	scoresPerPosition = 3.5
+	// positionsPerGame are the 40% that improve keeps. Neighbouring positions are so alike that more would add next to nothing.
+	positionsPerGame = 26
+	// scoresPerPosition are one under the round's values, and those of the few held-out positions under the values that are judged.
+	scoresPerPosition = 1.25
 	// fixedTrials are the lists of values that a tune scores without probing.
 	fixedTrials = 8
 	// Kingmaker's own work uses one core: so many seconds for each position, and for the cube of the parameters.
@@ -55,51 +59,76 @@ const (
 // Lengths returns the minutes of each round.
 func Lengths(minutes float64) (lengths []float64) {
 	left := minutes * (1 - finalShare)
-	for length, next := 3.0, 5.0; ; length, next = next, length+next {
-		if left < length+next/2 {
+	for length := 1.5; ; length *= 2.5 {
+		if left < 2*length {
 			return append(lengths, left)
 		}
 		lengths, left = append(lengths, length), left-length
 	}
 }
 
-// New returns the plan for so many minutes.
-func New(c improveresult.Costs, minutes float64) Plan {
-	workers := float64(c.Workers)
-	game, score, trial := c.Game/workers, c.Score/workers, c.Trial/workers
-	n := math.Min(float64(c.Explained+c.Probed), 3000)
+// New returns the plan for so many minutes. played has the seconds that a game took in each round that has been played,
+// which is a far better measure than the few games of the costs, and follows the machine's load.
+func New(c improveresult.Costs, minutes float64, played ...float64) Plan {
 	plan, unpaid := Plan{Seconds: c.Setup}, c.Setup
-	for _, length := range Lengths(minutes) {
+	lengths := Lengths(minutes)
+	for i, length := range lengths {
 		seconds := length * 60 * planned
-		paid := min(unpaid, seconds*0.6)
-		unpaid, seconds = unpaid-paid, seconds-paid
+		// The set-up is mostly paid for by the later rounds, which have more to spare.
+		mostPaid := seconds / 4
+		if i == len(lengths)-1 {
+			mostPaid = seconds * 3 / 4
+		}
+		paid := min(unpaid, mostPaid)
+		unpaid -= paid
 
-		r := Round{Pairs: max(fewestPairs, int(matchShare*seconds/(2*game)))}
-		trialsEach := 1 + float64(c.Curved)/float64(max(1, c.Probed))
-		probed := min(c.Probed, max(fewestProbed, int(trialsShare*seconds/(trial*trialsEach))))
-		if probed < c.Probed {
-			r.ProbeParameters = probed
+		earlierGames := 0
+		for _, earlier := range plan.Rounds[max(0, i+1-Window):] {
+			earlierGames += earlier.Games
 		}
-		fixed := 2*float64(r.Pairs)*game + (float64(probed)*trialsEach+fixedTrials)*trial + c.Build + secondsPerCube*n*n*n
-
-		probe := c.Evaluations * trialsEach * score * math.Sqrt(float64(probed)/float64(max(1, c.Probed)))
-		mostProbed := max(fewestProbePositions, probesShare*seconds/max(probe, 1e-9))
-		cost := func(games int) float64 {
-			positions := float64(positionsPerGame * games)
-			return fixed + float64(games)*game + positions*(scoresPerPosition*score+secondsPerPosition) + min(positions, mostProbed)*probe
-		}
-		r.Games = fewestGames
-		for step := 1 << 24; step > 0; step /= 2 {
-			if cost(r.Games+step) <= seconds {
-				r.Games += step
-			}
-		}
-		if mostProbed < float64(positionsPerGame*r.Games) {
-			r.ProbePositions = int(mostProbed)
-		}
-		plan.Rounds, plan.Seconds = append(plan.Rounds, r), plan.Seconds+cost(r.Games)
+		round, takes := newRound(corrected(c, played, i), seconds-paid, earlierGames)
+		plan.Rounds, plan.Seconds = append(plan.Rounds, round), plan.Seconds+takes
 	}
+	game := corrected(c, played, len(lengths)).Game / float64(c.Workers)
 	plan.Pairs = max(fewestFinalPairs, int(minutes*60*planned*finalShare/(2*game)))
 	plan.Seconds += 2 * float64(plan.Pairs) * game
 	return plan
+}
+
+// corrected returns the costs as they are known after so many rounds. If games have become slower, so has all else.
+func corrected(c improveresult.Costs, played []float64, rounds int) improveresult.Costs {
+	if known := min(rounds, len(played)); known > 0 {
+		slower := max(1, played[known-1]/c.Game)
+		c.Game, c.Score, c.Trial = played[known-1], c.Score*slower, c.Trial*slower
+	}
+	return c
+}
+
+// newRound returns the round that fills so many seconds, and what it takes.
+func newRound(c improveresult.Costs, seconds float64, earlierGames int) (r Round, takes float64) {
+	workers := float64(c.Workers)
+	game, score, trial := c.Game/workers, c.Score/workers, c.Trial/workers
+	r.Pairs = max(fewestPairs, int(matchShare*seconds/(2*game)))
+
+	trialsEach := 1 + float64(c.Curved)/float64(max(1, c.Probed))
+	probed := min(c.Probed, max(fewestProbed, int(trialsShare*seconds/(trial*trialsEach))))
+	if probed < c.Probed {
+		r.ProbeParameters = probed
+	}
+	n := math.Min(float64(c.Explained+probed), 3000)
+	fixed := 2*float64(r.Pairs)*game + (float64(probed)*trialsEach+fixedTrials)*trial + c.Build + secondsPerCube*n*n*n
+
+	probe := (1 + c.Evaluations*math.Sqrt(float64(probed)/float64(max(1, c.Probed)))) * score
+	r.ProbePositions = max(fewestProbePositions, int(probesShare*seconds/probe))
+	cost := func(games int) float64 {
+		positions := float64(positionsPerGame * (earlierGames + games))
+		return fixed + float64(games)*game + positions*(scoresPerPosition*score+secondsPerPosition) + min(positions, float64(r.ProbePositions))*probe
+	}
+	r.Games = fewestGames
+	for step := 1 << 24; step > 0; step /= 2 {
+		if cost(r.Games+step) <= seconds {
+			r.Games += step
+		}
+	}
+	return r, cost(r.Games)
 }

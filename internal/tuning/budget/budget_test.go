@@ -40,3 +40,11 @@ func TestDearBuildsAreRationed(t *testing.T) {
 		t.Errorf("the first rounds are %+v and %+v", quick, dear)
 	}
 }
+
+func TestLaterRoundsFollowTheGamesThatWerePlayed(t *testing.T) {
+	costs := engines["quick"]
+	planned, slowed := budget.New(costs, 20), budget.New(costs, 20, 2*costs.Game)
+	if slowed.Rounds[0] != planned.Rounds[0] || slowed.Pairs != planned.Pairs/2 || 2*slowed.Rounds[1].Games > planned.Rounds[1].Games+planned.Rounds[1].Games/10 {
+		t.Errorf("with games twice as slow, %+v became %+v", planned, slowed)
+	}
+}

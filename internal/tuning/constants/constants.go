@@ -42,7 +42,7 @@ func Parse(files []lexer.File) *Program {
 	for i, file := range files {
 		language := lexer.LanguageOf(file.Name)
 		tokens[i] = language.Tokens(file.Text)
-		p.noteUses(language, tokens[i])
+		p.noteUses(file.Name, language, tokens[i])
 	}
 	p.findConstants(tokens)
 	if p.expandZeros(tokens) {

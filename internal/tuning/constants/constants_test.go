@@ -68,6 +68,16 @@ int f(int p) {
 	}
 }
 
+func TestAWeightOf0ThatOnlyATunerSetsIsTried(t *testing.T) {
+	program := constants.Parse([]lexer.File{
+		{Name: "engine/eval.go", Text: "var Mobility int16 = 0\nvar Nodes int = 0\nfunc eval() int16 {\n\tseen[0] = seen[1]\n\tNodes = Nodes + 1\n\treturn 3 * Mobility\n}\n"},
+		{Name: "tuner/tuner.go", Text: "func set() {\n\tengine.Mobility = weights[0]\n}\n"},
+	})
+	if mobility, nodes := program.NoWeight(program.Constants[0]), program.NoWeight(program.Constants[1]); mobility != "" || nodes != "it is a variable" {
+		t.Errorf("it says %q of the weight and %q of the counter", mobility, nodes)
+	}
+}
+
 func FuzzAnySourceInAnyLanguage(f *testing.F) {
 	for i, c := range sources {
 		f.Add(uint8(i), c.text)

@@ -5,6 +5,7 @@ package constants
 
 import (
 	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ type uses struct {
 	count int
 	// declarations have a type or a keyword before the name. assignments do not.
 	declarations, assignments int
+	// assignedIn has the folders of the assignments.
+	assignedIn []string
 	// asIndex is within a subscript, and entryAsIndex the same with a subscript of its own.
 	asIndex, entryAsIndex bool
 	// asCode is in a test of equality or a case, and asBits beside a bitwise operator.
@@ -25,7 +28,7 @@ type uses struct {
 // changes reports whether the name is given a value other than its first.
 func (u *uses) changes() bool { return u.assignments+min(u.declarations, 1) > 1 }
 
-func (p *Program) noteUses(language *lexer.Language, ts lexer.Tokens) {
+func (p *Program) noteUses(file string, language *lexer.Language, ts lexer.Tokens) {
 	subscriptEnd, divisorEnd := 0, 0
 	for i, t := range ts {
 		if t.Is("[") && i >= subscriptEnd && !language.IsList(ts, i) {
@@ -51,11 +54,14 @@ func (p *Program) noteUses(language *lexer.Language, ts lexer.Tokens) {
 		}
 		before, after := ts.At(first-1), ts.At(end)
 		u.count++
-		switch declared := before.Kind == lexer.Word && before.Line == t.Line && !before.Is("else") || before.Is("]", ">"); {
+		switch declared := before.Line == t.Line && (before.Kind == lexer.Word && !before.Is("else") || before.Is("]", ">")); {
 		case declared && after.Is("=", ":", ";") || before.Is("var") || after.Is(":="):
 			u.declarations++
 		case after.Is("=", "+=", "-=", "|=", "^=", "++", "--") || before.Is("++", "--"):
 			u.assignments++
+			if folder := path.Dir(file); !slices.Contains(u.assignedIn, folder) {
+				u.assignedIn = append(u.assignedIn, folder)
+			}
 		}
 		u.asIndex = u.asIndex || i < subscriptEnd
 		u.entryAsIndex = u.entryAsIndex || i < subscriptEnd && end > i+1 && !after.Is(".")
@@ -82,7 +88,8 @@ func (p *Program) NoWeight(c *Constant) string {
 		return "it is a mask or a shift"
 	case !slices.ContainsFunc(c.Literals, func(l lexer.Literal) bool { return !l.Operand }):
 		return "it is worked out"
-	case u.changes() && (largest == 0 || c.local && scalar):
+	case u.changes() && (largest == 0 && slices.Contains(u.assignedIn, path.Dir(c.File)) || c.local && scalar):
+		// What only another folder assigns to may be a weight of 0, which the engine's own tuner sets.
 		return "it is a variable"
 	case scalar && u.asIndex && largest <= largestCode, u.entryAsIndex && largest <= largestIndex, isGeometry(c.Literals):
 		return "it is an index"

@@ -6,10 +6,10 @@ package fit
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/internal/tuning/probe"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -17,11 +17,13 @@ import (
 type Problem struct {
 	Matrix *Matrix
 	Scale  float64
+	// Hindsight, if above 0, is the λ with which the fitted positions get their labels from the rest of their games.
+	Hindsight float64
 	// Start is where the regularisation leads.
 	Start []float64
 	// Priors, if any, has one for each parameter. Neighbours are the pairs of parameters that should change alike.
 	Priors     []Prior
-	Neighbours [][2]int
+	Neighbours []probe.Pair
 }
 
 // A Fit is the best real values, with what is needed to round them.
@@ -46,7 +48,7 @@ type Fit struct {
 var priorStdDevs = []float64{0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128, 512}
 
 const (
-	mostPasses = 12
+	mostPasses = 24
 	// A pass that gains less than settled of the loss ends the fit. One that gains more than far changes the curvature too.
 	settled, far = 2e-5, 0.1
 )
@@ -59,10 +61,11 @@ func Solve(ctx context.Context, p Problem) (*Fit, error) {
 	var previous []float64
 	var before float64
 	for pass := 0; pass < mostPasses && gain > settled; pass++ {
-		if err := errors.Join(ctx.Err(), f.pass(gain > far)); err != nil {
+		if err := f.pass(ctx, gain > far); err != nil {
 			return nil, err
 		}
-		if pass > 0 && f.objective() > before*(1+settled) { // The step overshot.
+		// The step overshot. With hindsight the labels have moved too, and the two losses cannot be compared.
+		if pass > 0 && p.Hindsight == 0 && f.objective() > before*(1+settled) {
 			floats.Add(f.Steps, previous)
 			floats.Scale(0.5, f.Steps)
 			continue
@@ -85,17 +88,20 @@ func Solve(ctx context.Context, p Problem) (*Fit, error) {
 	return f, nil
 }
 
+func (f *Fit) eachFitted(ctx context.Context, use func(row)) error {
+	return f.Matrix.fitted.each(ctx, f.Steps, f.Scale, f.Hindsight, use)
+}
+
 // pass reads the fitted positions once.
-func (f *Fit) pass(withCurvature bool) error {
+func (f *Fit) pass(ctx context.Context, withCurvature bool) error {
 	n := len(f.Steps)
 	f.loss, f.gradient, f.scatter = 0, make([]float64, n), make([]float64, n)
 	byCluster, terms := make([]float64, clusters*n), make([]term, 0, n)
 	if withCurvature {
 		f.curvature.zero()
 	}
-	err := f.Matrix.fitted.each(f.Steps, func(r row) {
-		chance := Chance(r.eval, f.Scale)
-		miss, slope := r.label-chance, chance*(1-chance)/f.Scale
+	err := f.eachFitted(ctx, func(r row) {
+		miss, slope := r.label-r.chance, r.chance*(1-r.chance)/f.Scale
 		gradient := byCluster[r.cluster*n:][:n]
 		f.loss, terms = f.loss+miss*miss, terms[:0]
 		for entries := r.entries; len(entries) >= entrySize; entries = entries[entrySize:] {
@@ -156,9 +162,9 @@ func (f *Fit) conjugateGradients(ctx context.Context, slope []float64) ([]float6
 	direction := f.curvature.solve(residual)
 	size := floats.Dot(residual, direction)
 	for iterations, first := 0, size; iterations < mostIterations && size > enough*first; iterations++ {
-		bent, err := f.curvatureTimes(direction)
-		if err != nil || ctx.Err() != nil {
-			return nil, errors.Join(err, ctx.Err())
+		bent, err := f.curvatureTimes(ctx, direction)
+		if err != nil {
+			return nil, err
 		}
 		length := size / floats.Dot(direction, bent)
 		floats.AddScaled(step, length, direction)
@@ -171,11 +177,10 @@ func (f *Fit) conjugateGradients(ctx context.Context, slope []float64) ([]float6
 }
 
 // curvatureTimes multiplies a vector by the whole curvature and the prior, from the positions themselves.
-func (f *Fit) curvatureTimes(vector []float64) ([]float64, error) {
+func (f *Fit) curvatureTimes(ctx context.Context, vector []float64) ([]float64, error) {
 	product := f.prior.times(vector)
-	err := f.Matrix.fitted.each(f.Steps, func(r row) {
-		chance := Chance(r.eval, f.Scale)
-		slope := chance * (1 - chance) / f.Scale
+	err := f.eachFitted(ctx, func(r row) {
+		slope := r.chance * (1 - r.chance) / f.Scale
 		weight := slope * slope * dot(r.entries, vector)
 		for entries := r.entries; len(entries) >= entrySize; entries = entries[entrySize:] {
 			product[le.Uint16(entries)] += weight * float64(int16(le.Uint16(entries[2:])))
@@ -185,10 +190,10 @@ func (f *Fit) curvatureTimes(vector []float64) ([]float64, error) {
 }
 
 // Predict returns the held-out loss that the matrix implies for some steps.
-func (p Problem) Predict(steps []float64) (float64, error) {
+func (p Problem) Predict(ctx context.Context, steps []float64) (float64, error) {
 	sum := 0.0
-	err := p.Matrix.heldOut.each(steps, func(r row) {
-		miss := r.label - Chance(r.eval, p.Scale)
+	err := p.Matrix.heldOut.each(ctx, steps, p.Scale, 0, func(r row) {
+		miss := r.label - r.chance
 		sum += miss * miss
 	})
 	return sum / float64(max(1, p.Matrix.heldOut.n)), err

@@ -136,11 +136,11 @@ func TestAWeightWithNextToNoEffectStaysNearItsValue(t *testing.T) {
 
 func TestNeighboursInformEachOther(t *testing.T) {
 	truth, priors := make([]float64, 40), make([]fit.Prior, 40)
-	var neighbours [][2]int
+	var neighbours []probe.Pair
 	for j := range truth {
 		truth[j], priors[j] = 2*math.Sin(float64(j)/6), fit.Prior{Step: 1}
 		if j > 0 {
-			neighbours = append(neighbours, [2]int{j - 1, j})
+			neighbours = append(neighbours, probe.Pair{A: j - 1, B: j, Closeness: 1})
 		}
 	}
 	seldom := func(r *rand.Rand, j int) int32 { return anyChange(r, j) * (r.Int32N(8) / 7) }

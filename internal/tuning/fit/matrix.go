@@ -3,6 +3,7 @@
 package fit
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 	"os"
@@ -19,9 +20,9 @@ const clusters = 64
 
 var le = binary.LittleEndian
 
-// A row is its number of entries, its score, its label and its cluster, and then for each entry a parameter and its change.
+// A row is its number of entries, its score, its label, its cluster and its ply, and then for each entry a parameter and its change.
 const (
-	headerSize = 2 + 4 + 4 + 1
+	headerSize = 2 + 4 + 4 + 1 + 2
 	entrySize  = 2 + 2
 	blockSize  = 1 << 20
 )
@@ -34,9 +35,10 @@ type rows struct {
 	n      int64
 }
 
-func (r *rows) add(eval int32, label float32, cluster byte, entries []byte) error {
+func (r *rows) add(eval int32, label float32, cluster byte, ply uint16, entries []byte) error {
 	r.tail = le.AppendUint32(le.AppendUint32(le.AppendUint16(r.tail, uint16(len(entries)/entrySize)), uint32(eval)), math.Float32bits(label))
-	r.tail, r.n = append(append(r.tail, cluster), entries...), r.n+1
+	r.tail = append(le.AppendUint16(append(r.tail, cluster), ply), entries...)
+	r.n++
 	if len(r.tail) < blockSize {
 		return nil
 	}
@@ -47,9 +49,10 @@ func (r *rows) add(eval int32, label float32, cluster byte, entries []byte) erro
 
 // A row is one position.
 type row struct {
-	eval, label float64
-	cluster     int
-	entries     []byte
+	// chance is the winning chance that eval stands for.
+	eval, chance, label float64
+	cluster, ply        int
+	entries             []byte
 }
 
 // dot returns how much so many steps of each parameter change a row's score.
@@ -61,13 +64,23 @@ func dot(entries []byte, steps []float64) (sum float64) {
 }
 
 // each passes on every row in order, with its score as it would be if each parameter were raised by so many steps.
-func (r *rows) each(steps []float64, use func(row)) error {
+// With a hindsight above 0, its label is made from the scores of the rows that follow it in its game.
+func (r *rows) each(ctx context.Context, steps []float64, scale, hindsight float64, use func(row)) error {
+	var all []row
 	read := func(block []byte) {
+		all = all[:0]
 		for len(block) > 0 {
 			end := headerSize + entrySize*int(le.Uint16(block))
-			eval, label, entries := int32(le.Uint32(block[2:])), math.Float32frombits(le.Uint32(block[6:])), block[headerSize:end]
-			use(row{float64(eval) + dot(entries, steps), float64(label), int(block[10]), entries})
-			block = block[end:]
+			next := row{cluster: int(block[10]), ply: int(le.Uint16(block[11:])), entries: block[headerSize:end]}
+			next.eval = float64(int32(le.Uint32(block[2:]))) + dot(next.entries, steps)
+			next.chance, next.label = Chance(next.eval, scale), float64(math.Float32frombits(le.Uint32(block[6:])))
+			all, block = append(all, next), block[end:]
+		}
+		if hindsight > 0 {
+			relabel(all, hindsight)
+		}
+		for _, next := range all {
+			use(next)
 		}
 	}
 	buffer, offset := make([]byte, blockSize+headerSize+entrySize*MostParameters), int64(0)
@@ -75,11 +88,14 @@ func (r *rows) each(steps []float64, use func(row)) error {
 		if _, err := r.file.ReadAt(buffer[:size], offset); err != nil {
 			return err
 		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		read(buffer[:size])
 		offset += int64(size)
 	}
 	read(r.tail)
-	return nil
+	return ctx.Err()
 }
 
 // A Matrix says how each parameter's step moves each position.
@@ -113,7 +129,9 @@ type Positions struct {
 	Evals  []int32
 	Labels []float32
 	// Ranks lie from 0 to 1, and are equal for the positions of one game.
-	Ranks     []float32
+	Ranks []float32
+	// Plies count from the start of the game. Only a fit with hindsight needs them.
+	Plies     []uint16
 	IsHeldOut func(position int) bool
 }
 
@@ -145,7 +163,11 @@ func (m *Matrix) Add(p Positions, columns []probe.Column) error {
 				to = &m.heldOut
 			}
 			if evals[i] != engineio.NoEval {
-				if err := to.add(evals[i], p.Labels[i], byte(int(p.Ranks[i]*(1<<20))%clusters), m.entries[i-first]); err != nil {
+				var ply uint16
+				if p.Plies != nil {
+					ply = p.Plies[i]
+				}
+				if err := to.add(evals[i], p.Labels[i], byte(int(p.Ranks[i]*(1<<20))%clusters), ply, m.entries[i-first]); err != nil {
 					return err
 				}
 			}

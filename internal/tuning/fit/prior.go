@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/internal/tuning/probe"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -96,10 +97,10 @@ func (f *Fit) setPrior(stdDev float64, tightness map[int]float64) error {
 	// squares do, enough positions would let the fit play those errors against each other with huge opposite changes.
 	l2, damping := f.variance()/(stdDev*stdDev), min(1e-9+f.variance()/10, 1e-3)
 	roots, degrees := f.effects(), make([]float64, n)
-	pairs := slices.DeleteFunc(slices.Clone(f.Neighbours), func(pair [2]int) bool { return roots[pair[0]] == 0 || roots[pair[1]] == 0 })
+	pairs := slices.DeleteFunc(slices.Clone(f.Neighbours), func(pair probe.Pair) bool { return roots[pair.A] == 0 || roots[pair.B] == 0 })
 	for _, pair := range pairs {
-		degrees[pair[0]]++
-		degrees[pair[1]]++
+		degrees[pair.A] += pair.Closeness
+		degrees[pair.B] += pair.Closeness
 	}
 	for j, effect := range roots {
 		p := f.priorOf(j)
@@ -109,8 +110,9 @@ func (f *Fit) setPrior(stdDev float64, tightness map[int]float64) error {
 			roots[j] /= math.Sqrt(max(1, p.Size*math.Abs(effect/p.Step)/usualWeight))
 		}
 	}
-	// An entry with neighbours is held less to its start and more to them, which leaves its variance about the same.
-	const towardStart, towardNeighbours = 0.3, 1.2
+	// An entry with neighbours is held far less to its start than to them, since a table is seldom wrong in one square alone.
+	// These two gave the least cross-validated loss on hand-written tables, by a flat optimum.
+	const towardStart, towardNeighbours = 0.03, 4.8
 	for j, root := range roots {
 		f.prior.own[j], f.prior.damping[j] = root*root, damping*f.curvature.own(j)
 		if f.curvature.own(j) == 0 {
@@ -120,8 +122,8 @@ func (f *Fit) setPrior(stdDev float64, tightness map[int]float64) error {
 		}
 	}
 	for _, pair := range pairs {
-		i, j := pair[0], pair[1]
-		weight := towardNeighbours / max(2, degrees[i], degrees[j])
+		i, j := pair.A, pair.B
+		weight := towardNeighbours * pair.Closeness / max(2, degrees[i], degrees[j])
 		f.prior.own[i] += weight * roots[i] * roots[i]
 		f.prior.own[j] += weight * roots[j] * roots[j]
 		f.prior.links = append(f.prior.links, link{i, j, -weight * roots[i] * roots[j]})
@@ -170,7 +172,7 @@ func (f *Fit) choosePrior(ctx context.Context, choice int) (int, error) {
 		return 0, err
 	}
 	f.Gain += (f.loss - least) / float64(max(1, f.Matrix.fitted.n))
-	atStart, err := f.lossAtStart()
+	atStart, err := f.lossAtStart(ctx)
 	// The best of several priors gains this much by chance. With no more evidence than that, the table that happens to stand out must not be let go.
 	const byChance, adaptations = 8, 2
 	if atStart-least < byChance*f.noise() {
@@ -189,13 +191,13 @@ func (f *Fit) choosePrior(ctx context.Context, choice int) (int, error) {
 }
 
 // lossAtStart is the fitted positions' loss under the starting values.
-func (f *Fit) lossAtStart() (loss float64, _ error) {
+func (f *Fit) lossAtStart(ctx context.Context) (loss float64, _ error) {
 	if slices.Equal(f.Steps, f.Start) {
 		return f.loss, nil
 	}
-	start := floats.SubTo(make([]float64, len(f.Steps)), f.Steps, f.stretch(f.Steps))
-	err := f.Matrix.fitted.each(start, func(r row) {
-		miss := r.label - Chance(r.eval, f.Scale)
+	stretch := f.stretch(f.Steps)
+	err := f.eachFitted(ctx, func(r row) {
+		miss := r.label - Chance(r.eval-dot(r.entries, stretch), f.Scale)
 		loss += miss * miss
 	})
 	return loss, err

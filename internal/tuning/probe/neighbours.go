@@ -12,25 +12,32 @@ import (
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 )
 
-// Neighbours returns the pairs of parameters that should change alike: those of adjacent or mirrored
-// squares, and consecutive entries of a table that is in some order, such as by rank or by mobility.
-func (s *Survey) Neighbours(plan *Plan) (pairs [][2]int) {
+// A Pair is two parameters that should change alike, and the more so the closer they are.
+type Pair struct {
+	A, B      int
+	Closeness float64
+}
+
+// Neighbours returns the pairs of adjacent or mirrored squares, and of consecutive
+// entries of a table that is in some order, such as by rank or by mobility.
+func (s *Survey) Neighbours(plan *Plan) (pairs []Pair) {
+	const adjacent, mirrored = 1, 4
 	seen := map[[2]int]bool{}
-	add := func(a, b int) {
-		pair := [2]int{min(a, b), max(a, b)}
-		if pair[0] >= 0 && a != b && !seen[pair] {
-			seen[pair] = true
-			pairs = append(pairs, pair)
+	add := func(a, b int, closeness float64) {
+		a, b = min(a, b), max(a, b)
+		if a >= 0 && a != b && !seen[[2]int{a, b}] {
+			seen[[2]int{a, b}] = true
+			pairs = append(pairs, Pair{a, b, closeness})
 		}
 	}
 	for _, at := range plan.squares {
 		for square := range chess.NoSquare {
-			add(at.parameters[square], at.parameters[square^7])
+			add(at.parameters[square], at.parameters[square^7], mirrored)
 			if square.File() < 7 {
-				add(at.parameters[square], at.parameters[square+1])
+				add(at.parameters[square], at.parameters[square+1], adjacent)
 			}
 			if square.Rank() < 7 {
-				add(at.parameters[square], at.parameters[square+8])
+				add(at.parameters[square], at.parameters[square+8], adjacent)
 			}
 		}
 	}
@@ -40,7 +47,7 @@ func (s *Survey) Neighbours(plan *Plan) (pairs [][2]int) {
 				continue
 			}
 			for k := 1; k < len(sequence); k++ {
-				add(sequence[k-1], sequence[k])
+				add(sequence[k-1], sequence[k], adjacent)
 			}
 		}
 	}

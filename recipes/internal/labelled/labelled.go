@@ -32,6 +32,8 @@ type Set struct {
 	Labels []float32
 	// Ranks lie between 0 and 1, in a random order, and are equal for the positions of one game.
 	Ranks []float32
+	// Plies count from the start of each position's game, as far as its move number tells.
+	Plies []uint16
 	// Unscored counts the positions that have no score.
 	Unscored int
 	file     *os.File
@@ -94,6 +96,7 @@ func (s *Set) read(ctx context.Context, job recipe.Job, p Params, file recipe.Fi
 		census.Add(record.Score, points, hasResult)
 		bare.Position = record.Position
 		packed, scores, s.Labels = marlin.Append(packed, &bare), append(scores, record.Score), append(s.Labels, points)
+		s.Plies = append(s.Plies, uint16(2*(record.Position.FullmoveNumber()-1)+int(record.Position.Turn())))
 		if len(packed) >= 1<<20 {
 			job.Progress("positions read", int64(len(s.Labels)), 0)
 			if _, err := s.file.Write(packed); err != nil || ctx.Err() != nil {

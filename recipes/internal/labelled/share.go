@@ -5,12 +5,15 @@ package labelled
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/data/heldout"
 	"github.com/kingmaker/kingmaker/internal/data/records"
+	"github.com/kingmaker/kingmaker/internal/sys/digest"
 )
 
 // blockSize is how many positions are read from the scratch file at once.
@@ -42,6 +45,30 @@ func (s *Set) rank() error {
 	return s.each(func(position int, packed []byte) {
 		s.Ranks[position] = ranking.Of(int64(position), (*records.Packed)(packed).Nibbles())
 	})
+}
+
+// RankInOrder takes the games from the order of the rows: one ends where the ply stops rising or the label changes.
+// That is exact, but needs results as labels, and data that have not been shuffled.
+func (s *Set) RankInOrder() error {
+	const fewestPerGame = 4
+	games := 0
+	var rank float32
+	for i := range s.Ranks {
+		if i == 0 || s.Plies[i] <= s.Plies[i-1] || s.Labels[i] != s.Labels[i-1] {
+			first, err := s.Packed(i, min(i+2, len(s.Ranks)))
+			if err != nil {
+				return err
+			}
+			// A rank follows from the content, so that it stays as other games come and go.
+			hash := digest.Of(first)
+			games, rank = games+1, float32(binary.LittleEndian.Uint32(hash[:])>>8)/(1<<24)
+		}
+		s.Ranks[i] = rank
+	}
+	if fewestPerGame*games > len(s.Ranks) {
+		return errors.New("hindsight needs the positions of each game in the order of play, with their move numbers; give data that have not been shuffled, or set hindsight = 0")
+	}
+	return nil
 }
 
 // A Share is the games whose ranks lie in a range, which may wrap round from 1 to 0.

@@ -56,6 +56,8 @@ func (c *Census) Mix(job recipe.Reporter, file string, resultWeight float64) (Mi
 	mix := Mix{resultWeight: resultWeight}
 	if c.zeros > 0 && (c.zeros == c.rows || c.decisiveZeros > chance*expected+luck) {
 		mix.Unscored = c.zeros
+	}
+	if mix.Unscored > 0 && resultWeight < 1 {
 		job.Count("labelled_by_result_alone", c.zeros)
 	}
 	return mix, nil

@@ -90,7 +90,7 @@ func (s *series) declareGeneration(n int) {
 		s.method.addResult(d, s.stage(n, s.Method))
 		d.StageInput("match", s.stage(n, "gate"), "result")
 		d.Output("result", fmt.Sprintf("%s/%d/generations.json", s.folder, n))
-		d.SetRecipe(generations.Recipe.With(d.Section(), generations.Params{KeepAnyLead: s.size != nil}))
+		d.SetRecipe(generations.Recipe.With(d.Section(), generations.Params{KeepUnlessBehind: s.size != nil}))
 		return nil
 	})
 }

@@ -31,8 +31,8 @@ type improveSettings struct {
 
 	// A size, a limit or an adjudication that is not given here follows from the measurements.
 	Selfplay  generationsSelfplay `key:"selfplay" default:"{max_moves = 150}"`
-	Positions positionsRecipe     `key:"positions" default:"{hindsight = 0.93}"`
-	Tune      generationsTune     `key:"tune" default:"{rounds = 2, overshoot = 1.7}"`
+	Positions positionsRecipe     `key:"positions" default:"{keep = 0.4}"`
+	Tune      generationsTune     `key:"tune" default:"{rounds = 1, hindsight = 0.93, hold_out = 0.05}"`
 	Gate      generationsGate     `key:"gate" default:"{max_moves = 150, bench = false}"`
 }
 
@@ -70,9 +70,8 @@ type improvement struct {
 func newImprovement(d *plan.Declaration) *improvement {
 	given := improveTable.Of(d)
 	s := &improvement{minutes: improveMinutes(d, given), finalPairs: given.Pairs}
-	// Each tune learns from its own round's games alone, since the labels of earlier ones would pull toward the values that played them.
 	s.series = &series{top: d, folder: "improve", size: s.size, generationsSettings: generationsSettings{
-		Count: len(budget.Lengths(s.minutes)), Method: "tune", Engine: given.Engine, Start: "engine", Window: 1,
+		Count: len(budget.Lengths(s.minutes)), Method: "tune", Engine: given.Engine, Start: "engine", Window: budget.Window,
 		Selfplay: given.Selfplay, Positions: given.Positions, Tune: given.Tune, Gate: given.Gate,
 	}}
 	return s

@@ -61,7 +61,11 @@ func (s *improvement) size(d *plan.Declaration, n int) {
 		return
 	}
 	measured, resolve := s.top.Stage.Name+costsPart, d.Stage.Resolve
-	d.Stage.After = append(d.Stage.After, measured)
+	var played []string
+	for earlier := 1; earlier <= s.Count && earlier != n; earlier++ {
+		played = append(played, s.stage(earlier, "selfplay"))
+	}
+	d.Stage.After = append(append(d.Stage.After, measured), played...)
 	d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
 		var c improveresult.Costs
 		err := readOutput(ctx, r, measured, &c)
@@ -71,7 +75,7 @@ func (s *improvement) size(d *plan.Declaration, n int) {
 		if err != nil {
 			return err
 		}
-		sizes := s.sizes(c)
+		sizes := s.sizes(c, gameSeconds(r, played)...)
 		round := budget.Round{Pairs: sizes.Pairs}
 		if n > 0 {
 			round = sizes.Rounds[n-1]
@@ -82,7 +86,8 @@ func (s *improvement) size(d *plan.Declaration, n int) {
 			s.adjudicate("selfplay", c, &p.Adjudication.WinScore, &p.Adjudication.DrawScore, nil)
 			stage.Recipe = selfplay.Recipe.With(d.Section(), p)
 		case tune.Params:
-			p.ProbePositions, p.ProbeParameters, p.Gated = round.ProbePositions, round.ProbeParameters, true
+			p.ProbePositions, p.ProbeParameters = round.ProbePositions, round.ProbeParameters
+			p.Gated, p.TowardSource = true, true
 			stage.Recipe = tune.Recipe.With(d.Section(), p)
 		case gate.Params:
 			p.Pairs, p.Conditions.Limit = round.Pairs, s.Gate.Params.Conditions.Limit.Or(c.Limit)
@@ -94,9 +99,19 @@ func (s *improvement) size(d *plan.Declaration, n int) {
 	}
 }
 
+// gameSeconds returns what a game took in each of some stages of self-play. Those times are stored with the games, so they do not change.
+func gameSeconds(r *artifacts.Resolver, stages []string) (seconds []float64) {
+	for _, stage := range stages {
+		if m := r.Manifest(stage); m != nil && m.EngineSeconds > 0 {
+			seconds = append(seconds, m.EngineSeconds/float64(m.Outputs[0].Rows))
+		}
+	}
+	return seconds
+}
+
 // sizes returns the plan, with those that the user gave in the place of the measured ones.
-func (s *improvement) sizes(c improveresult.Costs) budget.Plan {
-	sizes := budget.New(c, s.minutes)
+func (s *improvement) sizes(c improveresult.Costs, played ...float64) budget.Plan {
+	sizes := budget.New(c, s.minutes, played...)
 	given := func(key string, size *int, value int) {
 		if s.top.Gave(key) {
 			*size = value
