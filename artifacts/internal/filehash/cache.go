@@ -55,7 +55,7 @@ func Load(saved []byte) *Cache {
 }
 
 // Save returns the entries that are still true, or nil if none has been added.
-// Every run reads them all, which takes a third of the time in gob that it would in JSON.
+// Every run reads them all, and gob does that more quickly than JSON.
 func (c *Cache) Save() []byte {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
