@@ -29,7 +29,8 @@ type Params struct {
 	Order   string `key:"order" default:"balanced" oneof:"balanced disputed" help:"What comes first: the smallest scores, or those on which the engines differ most."`
 }
 
-func (p Params) rules() bookresult.Rules {
+// Rules returns the thresholds alone.
+func (p Params) Rules() bookresult.Rules {
 	return bookresult.Rules{MinEval: p.MinEval, MinRule: p.MinRule, MaxEval: p.MaxEval, MaxDiff: p.MaxDiff}
 }
 
@@ -81,11 +82,7 @@ func (p Params) filter(scores recipe.File) (s bookresult.Summary, _ error) {
 	if err := decoder.Decode(&head); err != nil {
 		return s, err
 	}
-	s = bookresult.Summary{
-		Version: bookresult.Version, Book: p.Book, Engines: head.Engines, Positions: head.Positions,
-		MinEval: p.MinEval, MinRule: p.MinRule, MaxEval: p.MaxEval, MaxDiff: p.MaxDiff,
-	}
-	rules := p.rules()
+	s = bookresult.Summary{Version: bookresult.Version, Book: p.Book, Engines: head.Engines, Positions: head.Positions, Rules: p.Rules()}
 	failed, bins := map[string]int{}, map[int]int{}
 	for ; ; s.Analysed++ {
 		var scored bookresult.Scored
@@ -94,7 +91,7 @@ func (p Params) filter(scores recipe.File) (s bookresult.Summary, _ error) {
 		} else if err != nil {
 			return s, err
 		}
-		reason := rules.Judge(scored.Answers)
+		reason := s.Judge(scored.Answers)
 		failed[reason]++
 		if _, score := bookresult.Largest(scored.Answers); reason != bookresult.NoScore && !slices.ContainsFunc(scored.Answers, func(a bookresult.Answer) bool { return a.Mate }) {
 			bins[score-score%bookresult.BinWidth]++

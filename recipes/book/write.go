@@ -53,7 +53,7 @@ func (p Params) write(ctx context.Context, job recipe.Job, analysed int) (inBook
 		if err := list.Encode(opening.Listed); err != nil {
 			return 0, err
 		}
-		if p.rules().Judge(opening.Answers) == "" {
+		if p.Rules().Judge(opening.Answers) == "" {
 			entries = append(entries, entry{p.rank(opening.Answers), opening.Text})
 		}
 	}

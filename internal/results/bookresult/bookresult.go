@@ -51,10 +51,7 @@ type Summary struct {
 	Book    string   `json:"book"`
 	Engines []Engine `json:"engines"`
 
-	MinEval int    `json:"min_eval"`
-	MinRule string `json:"min_rule"`
-	MaxEval int    `json:"max_eval"`
-	MaxDiff int    `json:"max_diff"`
+	Rules
 
 	// Analysed is less than Positions only after an interruption.
 	Positions int `json:"positions"`

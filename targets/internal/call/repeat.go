@@ -3,11 +3,11 @@ package call
 // This file writes the command that builds a stage as it was built before.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/settings"
+	"github.com/kingmaker/kingmaker/internal/sys/shell"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -48,20 +48,5 @@ func (r *Registry) FlagWords(target string, flags []manifest.Flag) []string {
 	return words
 }
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./-][\pL\pN_@%+=:,./~-]*$`)
-
-// Quote writes words so that a POSIX shell reads them back.
-func Quote(words []string) []string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return quoted
-}
-
 // CommandLine writes a command of the binary.
-func CommandLine(words ...string) string {
-	return strings.Join(append([]string{"kingmaker"}, Quote(words)...), " ")
-}
+func CommandLine(words ...string) string { return "kingmaker " + shell.Join(words...) }

@@ -38,11 +38,7 @@ func checkEarned(ctx context.Context, c *call.Call, tuner string) error {
 			return err
 		}
 	}
-	graph, err := p.Graph()
-	if err != nil {
-		return err
-	}
-	outcomes, err := c.Workspace.Status(ctx, graph)
+	outcomes, err := p.Outcomes(ctx)
 	if err != nil {
 		return err
 	}

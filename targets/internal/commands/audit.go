@@ -136,11 +136,7 @@ func newInputs(ctx context.Context, c *call.Call) map[manifest.Digest]string {
 	if err != nil || !hasStore(c.Workspace.Root) {
 		return news // An audit needs no configuration.
 	}
-	graph, err := p.Graph()
-	if err != nil {
-		return news
-	}
-	outcomes, _ := p.Status(ctx, graph) // Without them there is no news.
+	outcomes, _ := p.Outcomes(ctx) // Without them there is no news.
 	for _, o := range outcomes {
 		if o.Previous == nil || slices.ContainsFunc(o.Changes, func(change manifest.Change) bool { return change.New == "" && change.Kind != manifest.KindObserved }) {
 			continue
@@ -165,10 +161,7 @@ func frozenStages(ctx context.Context, c *call.Call) func(*manifest.Link) (strin
 	for _, word := range p.Config.Frozen {
 		_ = p.Want(word, false) // Its manifest may still tell what has changed.
 	}
-	var outcomes []artifacts.Outcome
-	if graph, err := p.Graph(); err == nil {
-		outcomes, _ = p.Status(ctx, graph)
-	}
+	outcomes, _ := p.Outcomes(ctx)
 	return func(l *manifest.Link) (string, bool) {
 		return call.OutcomeOf(outcomes, l.Stage).Reason, slices.Contains(frozen, l.Stage)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/sys/shell"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -99,7 +100,7 @@ func (s status) withFlags(c *call.Call) []artifacts.Outcome {
 		if !isJudged {
 			continue
 		}
-		words := call.Quote(c.Registry.FlagWords(j.Target, j.Flags))
+		words := shell.Quote(c.Registry.FlagWords(j.Target, j.Flags)...)
 		switch o.State {
 		case artifacts.Fresh:
 			outcomes[i].Reason = "with " + strings.Join(words, " ")

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/internal/sys/shell"
 )
 
 var (
@@ -62,7 +62,7 @@ func (f folder) javaBuilds() (builds []Engine) {
 		root := path.Clean(strings.TrimSuffix(path.Dir(main), inPackage))
 		command := []string{"javac", "-nowarn", "-encoding", "UTF-8", "-d", "classes", "-sourcepath", root, main}
 		if resources := path.Join(root, "../resources"); len(glob(f, resources)) > 0 {
-			command = shell(command, []string{"cp", "-R", resources + "/.", "classes"})
+			command = inTurn(command, []string{"cp", "-R", resources + "/.", "classes"})
 		}
 		builds = append(builds, Engine{Build: command})
 	}
@@ -87,7 +87,7 @@ func (f folder) kotlinBuilds() []Engine {
 			steps = append(steps, []string{"cp", "-R", resources + "/.", "classes"})
 		}
 	}
-	return []Engine{{Build: shell(append(steps, []string{"cd", "classes"}, []string{"jar", "xf", "../engine.jar"}, []string{"rm", "../engine.jar"})...)}}
+	return []Engine{{Build: inTurn(append(steps, []string{"cd", "classes"}, []string{"jar", "xf", "../engine.jar"}, []string{"rm", "../engine.jar"})...)}}
 }
 
 var kotlinImport = regexp.MustCompile(`(?m)^import\s+(\w+)\.`)
@@ -124,11 +124,11 @@ func (f folder) cBuilds() (builds []Engine) {
 	return builds
 }
 
-// shell returns one command that runs several in turn.
-func shell(commands ...[]string) []string {
+// inTurn returns one command that runs several in turn.
+func inTurn(commands ...[]string) []string {
 	var steps []string
 	for _, command := range commands {
-		steps = append(steps, strings.Join(call.Quote(command), " "))
+		steps = append(steps, shell.Join(command...))
 	}
 	return []string{"sh", "-c", strings.Join(steps, " && ")}
 }

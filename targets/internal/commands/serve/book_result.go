@@ -66,14 +66,13 @@ func (s *server) bookResult(r *http.Request) (view bookResultView, _ error) {
 	if b == nil {
 		return view, nil
 	}
-	saved := bookresult.Rules{MinEval: b.summary.MinEval, MinRule: b.summary.MinRule, MaxEval: b.summary.MaxEval, MaxDiff: b.summary.MaxDiff}
 	view = s.describeBook(b)
 	m := mistakes{}
 	p := thresholds{r.FormValue("min_eval"), r.FormValue("min_rule"), r.FormValue("max_eval"), r.FormValue("max_diff"), r.FormValue("order")}.params(m)
-	view.Rules = saved
+	view.Rules = b.summary.Rules
 	if len(m) == 0 {
-		view.Rules = bookresult.Rules{MinEval: p.MinEval, MinRule: p.MinRule, MaxEval: p.MaxEval, MaxDiff: p.MaxDiff}
-		view.Unsaved = view.Rules != saved || string(b.manifest.Params["book.order"]) != quoted(p.Order)
+		view.Rules = p.Rules()
+		view.Unsaved = view.Rules != b.summary.Rules || string(b.manifest.Params["book.order"]) != quoted(p.Order)
 	}
 	if folder := s.typedPath(r.FormValue("output")); folder != "" {
 		view.Moved = s.folders.abs(folder) != s.folders.abs(path.Dir(path.Dir(view.Path)))

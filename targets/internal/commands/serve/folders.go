@@ -57,8 +57,8 @@ func (f folders) resolve(name string) (string, error) {
 
 func (f folders) hold(resolved string) bool {
 	return slices.ContainsFunc(f, func(dir string) bool {
-		inside, err := filepath.Rel(dir, resolved)
-		return err == nil && filepath.IsLocal(inside)
+		_, inside := fspath.Inside(dir, resolved)
+		return inside
 	})
 }
 
