@@ -75,8 +75,7 @@ func (p Params) findCcache(sources []recipe.File) string {
 			return ""
 		}
 	}
-	for _, setting := range os.Environ() {
-		name, _, _ := strings.Cut(setting, "=")
+	for name := range toolchain.Variables() {
 		if strings.HasPrefix(name, "CCACHE_") && !slices.Contains([]string{"CCACHE_DIR", "CCACHE_TEMPDIR", "CCACHE_MAXSIZE"}, name) {
 			return ""
 		}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -33,17 +34,29 @@ func identity(binary []byte, tree string) digest.Digest {
 
 var errOpaque = errors.New("the sections do not account for the file")
 
-func describeSection(w io.Writer, name string, address, size uint64, content io.Reader) error {
-	_, _ = fmt.Fprintln(w, name, address, size)
-	if content == nil {
+// A section is a part of a program. Its content is nil if it is all zeros, and so has no place in the file.
+type section struct {
+	name          string
+	address, size uint64
+	content       io.Reader
+}
+
+func (s section) describe(w io.Writer) error {
+	_, _ = fmt.Fprintln(w, s.name, s.address, s.size)
+	if s.content == nil {
 		return nil
 	}
-	_, err := io.Copy(w, content)
+	_, err := io.Copy(w, s.content)
 	return err
 }
 
-// describeTail adds what follows a program's own parts: a network appended with cat, perhaps.
-func describeTail(w io.Writer, file *bytes.Reader, end uint64) error {
+// describeParts adds a program's sections, and then what follows their end: a network appended with cat, perhaps.
+func describeParts(w io.Writer, file *bytes.Reader, sections []section, end uint64) error {
+	for _, s := range slices.DeleteFunc(sections, isNotes) {
+		if err := s.describe(w); err != nil {
+			return err
+		}
+	}
 	_, err := io.Copy(w, io.NewSectionReader(file, int64(end), max(0, file.Size()-int64(end))))
 	return err
 }
@@ -60,33 +73,26 @@ func describeELF(w io.Writer, file *bytes.Reader) error {
 	const tableOffset, entrySize = 0x28, 64
 	end := f.ByteOrder.Uint64(header[tableOffset:]) + entrySize*uint64(len(f.Sections))
 	_, _ = fmt.Fprintln(w, f.Machine, f.Entry)
+	var sections []section
 	for _, s := range f.Sections {
 		var content io.Reader
 		if s.Type != elf.SHT_NOBITS {
 			content, end = s.Open(), max(end, s.Offset+s.FileSize)
 		}
-		if isNotes(s.Name) {
-			continue
-		}
-		if err := describeSection(w, s.Name, s.Addr, s.Size, content); err != nil {
-			return err
-		}
+		sections = append(sections, section{s.Name, s.Addr, s.Size, content})
 	}
-	return describeTail(w, file, end)
+	return describeParts(w, file, sections, end)
 }
 
 // isNotes reports whether a section only describes the program. Any unknown one
 // counts, loaded or not, since a program can read its own file.
-func isNotes(section string) bool {
-	for _, prefix := range []string{
-		".debug", ".zdebug", ".stab", ".gdb_index", ".gnu_debug", ".comment", ".symtab", ".strtab", ".shstrtab",
-		".note.gnu.build-id", ".note.go.buildid", ".buildid",
-	} {
-		if strings.HasPrefix(section, prefix) {
-			return true
-		}
-	}
-	return false
+func isNotes(s section) bool {
+	return slices.ContainsFunc(notesPrefixes, func(prefix string) bool { return strings.HasPrefix(s.name, prefix) })
+}
+
+var notesPrefixes = []string{
+	".debug", ".zdebug", ".stab", ".gdb_index", ".gnu_debug", ".comment", ".symtab", ".strtab", ".shstrtab",
+	".note.gnu.build-id", ".note.go.buildid", ".buildid", "__DWARF",
 }
 
 func describeMachO(w io.Writer, file *bytes.Reader) error {
@@ -98,17 +104,13 @@ func describeMachO(w io.Writer, file *bytes.Reader) error {
 	libraries, _ := f.ImportedLibraries()
 	symbols, _ := f.ImportedSymbols()
 	_, _ = fmt.Fprintln(w, f.Cpu, libraries, symbols)
+	var sections []section
 	for _, s := range f.Sections {
 		var content io.Reader
-		if s.Offset != 0 { // a section of zeros has no place in the file
+		if s.Offset != 0 {
 			content = s.Open()
 		}
-		if s.Seg == "__DWARF" {
-			continue
-		}
-		if err := describeSection(w, s.Seg+s.Name, s.Addr, s.Size, content); err != nil {
-			return err
-		}
+		sections = append(sections, section{s.Seg + s.Name, s.Addr, s.Size, content})
 	}
 	var end uint64
 	for _, load := range f.Loads {
@@ -116,7 +118,7 @@ func describeMachO(w io.Writer, file *bytes.Reader) error {
 			end = max(end, segment.Offset+segment.Filesz)
 		}
 	}
-	return describeTail(w, file, end)
+	return describeParts(w, file, sections, end)
 }
 
 func describePE(w io.Writer, file *bytes.Reader) error {
@@ -129,17 +131,13 @@ func describePE(w io.Writer, file *bytes.Reader) error {
 		const lengthField = 4
 		end = uint64(f.PointerToSymbolTable) + uint64(f.NumberOfSymbols)*pe.COFFSymbolSize + lengthField + uint64(len(f.StringTable))
 	}
+	var sections []section
 	for _, s := range f.Sections {
 		var content io.Reader
 		if s.Offset != 0 {
 			content, end = s.Open(), max(end, uint64(s.Offset)+uint64(s.Size))
 		}
-		if isNotes(s.Name) {
-			continue
-		}
-		if err := describeSection(w, s.Name, uint64(s.VirtualAddress), uint64(s.VirtualSize), content); err != nil {
-			return err
-		}
+		sections = append(sections, section{s.Name, uint64(s.VirtualAddress), uint64(s.VirtualSize), content})
 	}
-	return describeTail(w, file, end)
+	return describeParts(w, file, sections, end)
 }

@@ -97,7 +97,8 @@ func describeJar(w io.Writer, file *bytes.Reader) error {
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(describeSection(w, entry.Name, 0, entry.UncompressedSize64, content), content.Close()); err != nil {
+		part := section{name: entry.Name, size: entry.UncompressedSize64, content: content}
+		if err := cmp.Or(part.describe(w), content.Close()); err != nil {
 			return err
 		}
 	}

@@ -29,6 +29,7 @@ func realEngine(t testing.TB, name string) *Session {
 const blackIsAQueenUp = "rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNB1KBNR b KQkq - 0 3"
 
 func TestRealEngines(t *testing.T) {
+	t.Parallel()
 	for name, can := range map[string]struct{ nodes, eval, chess960 bool }{
 		"squire": {true, true, true}, "stockfish": {true, true, true}, "fairy-stockfish": {true, true, true},
 		"ethereal-chess": {chess960: true}, "fairymax": {},
@@ -95,6 +96,7 @@ func playGame(t *testing.T, s *Session, start chess.Position, limit Limit) {
 
 // Whether an unknown command crashes Fairy-Max differs from one process to the next.
 func TestFairyMaxAlwaysStarts(t *testing.T) {
+	t.Parallel()
 	for range 12 {
 		if _, err := realEngine(t, "fairymax").Statics(t.Context(), []chess.Position{chess.Start()}); !errors.Is(err, ErrNoCommand) {
 			t.Fatalf("asking for a static score gave %v", err)
@@ -103,6 +105,7 @@ func TestFairyMaxAlwaysStarts(t *testing.T) {
 }
 
 func TestEditKeepsEnPassant(t *testing.T) {
+	t.Parallel()
 	// Only the capture en passant stops the pawn.
 	for fen, want := range map[string]string{"7k/8/8/8/Pp6/1P6/8/7K b - a3 0 1": "b4a3", "7k/8/1p6/pP6/8/8/8/7K w - a6 0 2": "b5a6"} {
 		if r := analyse(t, realEngine(t, "fairymax"), fen, Limit{Depth: 7}); r.Move.UCI(false) != want {

@@ -91,6 +91,7 @@ func checkDumps(t *testing.T, s *Session, cursedAnswers bool) {
 }
 
 func TestDumpsReachTheirOwnPositions(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		dialogue Dialogue
 		args     []string
@@ -136,6 +137,7 @@ func TestFailingTwiceNamesThePosition(t *testing.T) {
 }
 
 func TestSearchFaults(t *testing.T) {
+	t.Parallel()
 	for fault, want := range map[string]error{"crash": ErrCrashed, "illegal": ErrIllegalMove, "refuse": ErrIllegalMove, "hang": ErrTimeout} {
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
@@ -189,6 +191,7 @@ func analyse(t *testing.T, s *Session, fen string, limit Limit) Result {
 }
 
 func TestOddSearches(t *testing.T) {
+	t.Parallel()
 	depth := Limit{Depth: 2}
 	if r := analyse(t, rogue(t, Settings{}, "-fault", "crash", "-once", "crashed"), cursed, depth); r.Score.Value != 5 {
 		t.Errorf("after one crash: %+v", r)
@@ -296,7 +299,7 @@ func TestFilesReachTheEngine(t *testing.T) {
 }
 
 func TestCancelEndsASearch(t *testing.T) {
-	s := rogue(t, Settings{}, "-fault", "hang", "-deaf")
+	s := rogue(t, Settings{}, "-fault", "hang", "-ignores-quit")
 	analyse(t, s, chess.StartFEN, Limit{Depth: 1})
 	process := s.pipe.process
 	ctx, cancel := context.WithCancel(t.Context())

@@ -145,8 +145,8 @@ type packageReader struct {
 	imports []string
 }
 
-// room holds each file in turn, under the mutex. Memory that is touched for the first time is much of a short run's cost.
-var room bytes.Buffer
+// fileBuffer holds each file in turn, under the mutex. Memory that is touched for the first time is much of a short run's cost.
+var fileBuffer bytes.Buffer
 
 // add returns a file's text, which is valid until the next call.
 func (r *packageReader) add(name string) ([]byte, error) {
@@ -154,10 +154,10 @@ func (r *packageReader) add(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	room.Reset()
-	_, err = room.ReadFrom(file)
-	_, _ = fmt.Fprintln(r.sum, name, digest.Of(room.Bytes()))
-	return room.Bytes(), errors.Join(err, file.Close())
+	fileBuffer.Reset()
+	_, err = fileBuffer.ReadFrom(file)
+	_, _ = fmt.Fprintln(r.sum, name, digest.Of(fileBuffer.Bytes()))
+	return fileBuffer.Bytes(), errors.Join(err, file.Close())
 }
 
 func (r *packageReader) addSource(name string) error {

@@ -15,6 +15,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
+	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
 // terminalVariables differ from one terminal or login to the next. Libraries mention them for the sake of colours and windows.
@@ -101,7 +102,7 @@ func isCompiled(start []byte) bool {
 // Mentionable lists the names of our variables that a compiled program gets if its file mentions them.
 // Any file has names of two letters in it by chance, and many ordinary words in small letters.
 func Mentionable() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(environ())), func(name string) bool {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(toolchain.Variables())), func(name string) bool {
 		return len(name) < 3 || name != strings.ToUpper(name) || isUnkeyed(name) ||
 			slices.Contains(setByShell, name) || slices.Contains(searchPaths, name) || listed(terminalVariables, name)
 	})

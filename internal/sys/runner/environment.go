@@ -54,16 +54,6 @@ func isUnkeyed(name string) bool {
 	return listed(unkeyed, name)
 }
 
-func environ() map[string]string {
-	variables := map[string]string{}
-	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); name != "" {
-			variables[name] = value
-		}
-	}
-	return variables
-}
-
 // SearchPaths returns our variables that say where libraries are found.
 func SearchPaths() map[string]string {
 	found := map[string]string{}
@@ -78,7 +68,7 @@ func SearchPaths() map[string]string {
 // Wanted returns our variables that a program gets only at the price of a place in its key:
 // those that are asked for, where a final * stands for anything, and those that its words or scripts mention.
 func Wanted(asked, words []string, scripts []Script) map[string]string {
-	all, wanted := environ(), map[string]string{}
+	all, wanted := toolchain.Variables(), map[string]string{}
 	for name, value := range all {
 		if listed(asked, name) {
 			wanted[name] = value
@@ -125,7 +115,7 @@ func Assignments(variables map[string]string) (list []string) {
 }
 
 func (p Program) environment() []string {
-	variables := environ()
+	variables := toolchain.Variables()
 	maps.DeleteFunc(variables, func(name, _ string) bool { return !isUnkeyed(name) })
 	maps.Copy(variables, p.Passed)
 	if p.Dir != "" && runtime.GOOS != "windows" {

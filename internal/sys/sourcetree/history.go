@@ -99,11 +99,8 @@ func (t Tree) Fingerprint(ctx context.Context, commit string, changed []File) (f
 		return f, err
 	}
 	objects := map[string]string{}
-	for line := range strings.SplitSeq(listing, "\x00") {
-		about, name, _ := strings.Cut(line, "\t")
-		if fields := strings.Fields(about); len(fields) == 3 {
-			objects[name] = fields[2]
-		}
+	for _, e := range parseTree(listing) {
+		objects[e.name] = e.object
 	}
 	for _, file := range changed {
 		f = f.toggle(file.Name, objects[file.Name])

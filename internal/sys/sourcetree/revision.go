@@ -110,13 +110,19 @@ func (r *revisionReader) in(c *commit, stdin io.Reader, args ...string) (string,
 
 func (r *revisionReader) list(c *commit) error {
 	text, err := r.in(c, nil, "ls-tree", "-r", "-z", "--full-tree", c.id)
+	c.entries = parseTree(text)
+	return err
+}
+
+// parseTree reads what ls-tree -z prints.
+func parseTree(text string) (entries []entry) {
 	for line := range strings.SplitSeq(text, "\x00") {
 		about, name, _ := strings.Cut(line, "\t")
 		if fields := strings.Fields(about); len(fields) == 3 { // mode, type, object
-			c.entries = append(c.entries, entry{name, fields[0], fields[2]})
+			entries = append(entries, entry{name, fields[0], fields[2]})
 		}
 	}
-	return err
+	return entries
 }
 
 // add takes in what lies at a path of the commit, under another name. links are those that led there.

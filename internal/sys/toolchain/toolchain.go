@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -50,14 +51,21 @@ func IsAssignment(flag string) bool { return assignment.MatchString(flag) }
 // IsBuildVariable reports whether compilers or build tools read a variable of that name.
 func IsBuildVariable(name string) bool { return buildVariable.MatchString(name) }
 
-// Environment returns the variables of this process that builds read.
-func Environment() map[string]string {
-	env := map[string]string{}
+// Variables returns all the variables of this process.
+func Variables() map[string]string {
+	variables := map[string]string{}
 	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); value != "" && IsBuildVariable(name) {
-			env[name] = value
+		if name, value, _ := strings.Cut(variable, "="); name != "" {
+			variables[name] = value
 		}
 	}
+	return variables
+}
+
+// Environment returns the variables of this process that builds read.
+func Environment() map[string]string {
+	env := Variables()
+	maps.DeleteFunc(env, func(name, value string) bool { return value == "" || !IsBuildVariable(name) })
 	return env
 }
 

@@ -185,7 +185,7 @@ func (w walker) walkTar(r io.Reader, inner string, layer int) error {
 		if err != nil {
 			return err
 		}
-		if header.Typeflag == tar.TypeReg && !litter.MatchString(header.Name) {
+		if header.Typeflag == tar.TypeReg && !notData.MatchString(header.Name) {
 			if err := w.walk(archive, inner+path.Clean("/"+header.Name), layer+1); err != nil {
 				return err
 			}
@@ -193,7 +193,8 @@ func (w walker) walkTar(r io.Reader, inner string, layer int) error {
 	}
 }
 
-var litter = regexp.MustCompile(`(?i)(^|/)(__MACOSX/|\._|\.DS_Store$|Thumbs\.db$|(read_?me|licen[cs]e|copying)(\.(txt|md))?$)|\.(manifest\.json|html?|pdf)$`)
+// notData matches the files that people and their systems put in an archive beside the data.
+var notData = regexp.MustCompile(`(?i)(^|/)(__MACOSX/|\._|\.DS_Store$|Thumbs\.db$|(read_?me|licen[cs]e|copying)(\.(txt|md))?$)|\.(manifest\.json|html?|pdf)$`)
 
 // A refusal is about a file that is sound, but not of a kind that is read.
 type refusal string

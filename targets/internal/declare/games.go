@@ -1,4 +1,4 @@
-// Package declare describes each artifact: its table, its flags, its stages and the printing of its result.
+// Package declare describes each artifact: its table, its flags and its stages.
 package declare
 
 import (

@@ -19,7 +19,7 @@ func (e *engine) obey(line string) {
 	}
 	switch command {
 	case "quit":
-		if !*deaf {
+		if !*stays {
 			os.Exit(0)
 		}
 	case "evalkingdump", "evalqs", "eval", "safety", "kings":

@@ -28,7 +28,7 @@ var (
 
 	diesOn   = flag.String("dies-on", "", "exit on this command")
 	overtake = flag.Bool("overtake", false, "answer isready and ping before the request that came first")
-	deaf     = flag.Bool("deaf", false, "ignore quit")
+	stays    = flag.Bool("ignores-quit", false, "ignore quit")
 	noisy    = flag.Bool("noisy", false, "write a megabyte to standard error with each answer")
 	learns   = flag.Bool("learns", false, "add the number of earlier searches to each score")
 	logFile  = flag.String("log", "", "append each command to this file")
