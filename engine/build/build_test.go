@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
 
 func treeOf(t *testing.T, files map[string]string) string {
@@ -109,5 +110,13 @@ func TestAMissingBinaryNamesWhatWasMade(t *testing.T) {
 	_, err := Params{Build: []string{"make"}, Binary: "mine"}.collect(treeOf(t, map[string]string{"bin/fish.exe": ""}))
 	if err == nil || !strings.Contains(err.Error(), "set binary to what it did make: bin/fish.exe") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestACommandLineHidesASecretThatQuotingWouldChange(t *testing.T) {
+	p := Params{Build: []string{"make"}, Flags: []string{"--password", "it's a secret"}}
+	secret.HideList("flags", p.Flags)
+	if got := p.commandLine(); got != "make --password '***'" {
+		t.Errorf("got %s", got)
 	}
 }
