@@ -17,7 +17,6 @@ func (s *Session) checkBook(ctx context.Context, limit Limit) error {
 	if s.bookChecked || s.speaks != Xboard {
 		return nil
 	}
-	defer s.shortenTimeout()()
 	s.bookChecked = true
 	start, trial := chess.Start(), trialFor(limit)
 	// A fault is for the real search to meet.

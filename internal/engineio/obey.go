@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 )
@@ -49,15 +50,39 @@ func (s *Session) CheckLimit(ctx context.Context, limit Limit) error {
 // trialFor returns a small limit of the same kind, or for a clock a short time.
 func trialFor(limit Limit) Limit { return cmp.Or(trials[limit.kind()], trials["movetime"]) }
 
-// shortenTimeout shortens the time-out of searches, since a trial is over in an instant unless its limit is ignored.
-func (s *Session) shortenTimeout() (restore func()) {
-	patience := s.settings.SearchTimeout
-	s.settings.SearchTimeout = s.startTimeout().Seconds()
-	return func() { s.settings.SearchTimeout = patience }
+// awaitSearch is pipe.until for a search. A trial is over in an instant unless its limit is ignored, and several kinds may
+// be tried in turn. So in a trial it gives up early on an engine that is silent, and either idle or known to have hung before.
+func (s *Session) awaitSearch(ctx context.Context, timeout time.Duration, take func(line string) bool) error {
+	if !s.trialSearches {
+		return s.pipe.until(ctx, timeout, take)
+	}
+	period := max(s.startTimeout()/6, 5*time.Second)
+	for left := timeout; ; left -= period {
+		lines := s.pipe.lines
+		before, _ := s.pipe.process.Usage()
+		err := s.pipe.until(ctx, min(left, period), take)
+		if !errors.Is(err, ErrTimeout) {
+			return err
+		}
+		now, known := s.pipe.process.Usage()
+		idle := known && !now.Runnable && now.CPU-before.CPU < period/100
+		if left <= period || s.pipe.lines == lines && (idle || s.hasHung) {
+			s.hasHung = true
+			return err
+		}
+	}
+}
+
+// neverAnswers returns the error for an engine whose trial searches have all run out of time, or nil for any other.
+func (s *Session) neverAnswers() error {
+	if !s.hasHung || s.hasAnswered {
+		return nil
+	}
+	return s.errorf("it never answers `go`, whether by depth, nodes or time; see that it ends each search with a move, " +
+		"and that it flushes its output after each line")
 }
 
 func (s *Session) try(ctx context.Context, trial Limit) error {
-	defer s.shortenTimeout()()
 	first, err := s.trySearch(ctx, trial, math.MaxInt64)
 	evidence := fmt.Sprintf("went on for %d nodes", first.Nodes)
 	switch {
@@ -89,6 +114,8 @@ func (s *Session) trySearch(ctx context.Context, trial Limit, enough int64) (Res
 }
 
 func (s *Session) trySearchOf(ctx context.Context, position *chess.Position, trial Limit, enough int64) (Result, error) {
+	s.trialSearches = true
+	defer func() { s.trialSearches = false }()
 	s.begin(position, trial)
 	farAt := 0 // the depth at which it was first far beyond its nodes
 	result, err := s.play(ctx, Turn{}, func(line string, t *thinking) error {

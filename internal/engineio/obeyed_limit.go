@@ -2,7 +2,10 @@
 
 package engineio
 
-import "context"
+import (
+	"cmp"
+	"context"
+)
 
 // ObeyedLimit returns a limit that the engine obeys, at which a search takes about so many nodes.
 // A depth is the second choice, and a time the last, since searches by time cannot be repeated.
@@ -20,7 +23,7 @@ func (s *Session) ObeyedLimit(ctx context.Context, nodes int64) (Limit, error) {
 	case s.CheckLimit(ctx, trials["movetime"]) == nil:
 		return trials["movetime"], nil
 	}
-	return Limit{}, refusal
+	return Limit{}, cmp.Or(s.neverAnswers(), refusal)
 }
 
 // depthNear returns the first depth that takes at least half of the nodes, or the trial's if the engine counts none.

@@ -108,7 +108,7 @@ func (t Trial) checkOptionFiles(ctx context.Context, files []recipe.File, scratc
 // searchOpeningAndEnding gives the engine cause to open a book, a net or a table. It reports whether the engine searched.
 func (s *Session) searchOpeningAndEnding(ctx context.Context) bool {
 	limit, ok := s.smallLimit(ctx)
-	defer s.shortenTimeout()()
+	s.trialSearches = true
 	for _, fen := range []string{chess.StartFEN, trialFEN, "8/8/4k3/8/8/3K4/3P4/8 w - - 0 60"} {
 		position, _ := chess.ParseFEN(fen)
 		if ok {

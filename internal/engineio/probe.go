@@ -197,7 +197,6 @@ func (s *Session) searchTwice(ctx context.Context, limit Limit) (results [2]Resu
 	if s.used {
 		s.stop(quitGrace)
 	}
-	defer s.shortenTimeout()()
 	for i := 0; i < len(results) && err == nil; i++ {
 		results[i], err = s.trySearch(ctx, limit, math.MaxInt64)
 	}

@@ -52,7 +52,6 @@ func againstMover(score Score) bool { return score.Centipawns() <= -100 }
 
 // scoreLopsided returns the first score that is not 0, as the engine writes it, or none if no search gives one.
 func (s *Session) scoreLopsided(ctx context.Context, limit Limit) (score Score) {
-	defer s.shortenTimeout()()
 	defer func(side string, white bool) { s.settings.ScoreSide, s.whiteScores = side, white }(s.settings.ScoreSide, s.whiteScores)
 	s.settings.ScoreSide, s.whiteScores = "", false
 	for _, fen := range lopsidedFENs {

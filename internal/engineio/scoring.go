@@ -3,6 +3,7 @@
 package engineio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,8 +101,8 @@ func (s *Session) findQuickSearch(ctx context.Context) (Scoring, error) {
 			return Scoring{Search: limit}, nil
 		}
 	}
-	if ctx.Err() != nil {
-		return Scoring{}, ctx.Err()
+	if err := cmp.Or(ctx.Err(), s.neverAnswers()); err != nil {
+		return Scoring{}, err
 	}
 	return Scoring{}, s.errorf("it gives no score: it has no `eval` command in a known form, and its quick searches report none; "+
 		"have it print `info depth D score cp N`, or describe its command for a static score in [engines.%s.eval]", s.settings.Name)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/kingmaker/kingmaker/internal/testing/enginetest"
+	"github.com/kingmaker/kingmaker/internal/testing/testkit"
 )
 
 // scripted returns an engine that speaks UCI, and otherwise does as the cases of a shell script say.
@@ -26,6 +27,18 @@ position*) set -- $line; n=0; case $3 in *Q*) n=900;; esac; case $3 in *q*) n=$(
 		t.Fatal(err)
 	}
 	return open(t, enginetest.NewWorker(t, path), Settings{})
+}
+
+func TestAnEngineThatNeverAnswersIsToldSo(t *testing.T) {
+	if !testkit.InCI() {
+		t.Skip("it waits for several time-outs")
+	}
+	t.Parallel()
+	s := scripted(t, "go*) ;;")
+	_, err := s.FindScoring(t.Context())
+	wantError(t, err, "never answers `go`")
+	_, err = s.ObeyedLimit(t.Context(), 1000)
+	wantError(t, err, "never answers `go`")
 }
 
 func TestTheUsualRepliesGiveWhitesScore(t *testing.T) {

@@ -175,7 +175,7 @@ func (s *Session) think(ctx context.Context, turn Turn, watch func(string, *thin
 	}
 	var stopped error
 	timeout := s.thinkingTime(turn)
-	err = s.pipe.until(ctx, timeout, func(line string) bool {
+	err = s.awaitSearch(ctx, timeout, func(line string) bool {
 		done := output.read(line)
 		stopped = watch(line, output.progress())
 		return done || stopped != nil
@@ -190,6 +190,7 @@ func (s *Session) think(ctx context.Context, turn Turn, watch func(string, *thin
 	result.Elapsed = time.Since(began)
 	s.pipe.quick = result.Elapsed < quickSearch && !g.limit.Timed()
 	s.normalise(&result, g.now.Turn())
+	s.hasAnswered = true
 	s.hasScored = s.hasScored || result.Score.Value != 0
 	return result, err
 }
@@ -225,6 +226,8 @@ func (s *Session) thinkingTime(turn Turn) time.Duration {
 		return max(0, turn.Clocks[s.game.now.Turn()]) + flagGrace
 	case limit.Movetime > 0:
 		return time.Duration(limit.Movetime)*time.Millisecond + s.settings.replyTimeout()
+	case s.trialSearches:
+		return s.startTimeout()
 	}
 	return s.settings.searchTimeout()
 }

@@ -46,6 +46,10 @@ type Session struct {
 	bookChecked, scoresChecked, staticsChecked bool
 	// What trials found: that it needs `book off`, that its scores are White's, and that some score was not 0.
 	bookOff, whiteScores, hasScored bool
+	// trialSearches gives searches the short time-out of trials.
+	trialSearches bool
+	// hasHung means that a trial search ran out of time, and hasAnswered that some search ended.
+	hasHung, hasAnswered bool
 	// crash is how a process last ended by itself.
 	crash error
 
