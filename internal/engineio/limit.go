@@ -5,6 +5,7 @@ package engineio
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 )
@@ -22,6 +23,16 @@ type Limit struct {
 func (l Limit) Or(fallback Limit) Limit {
 	if l == (Limit{}) {
 		return fallback
+	}
+	return l
+}
+
+// Scaled returns the limit with so many times the nodes. A factor of 0 leaves it as it is.
+func (l Limit) Scaled(factor float64) Limit {
+	for _, nodes := range []*int64{&l.Nodes, &l.SoftNodes} {
+		if factor != 0 && *nodes != 0 {
+			*nodes = max(1, int64(math.Round(float64(*nodes)*factor)))
+		}
 	}
 	return l
 }

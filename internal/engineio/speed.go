@@ -4,6 +4,7 @@ package engineio
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -18,6 +19,9 @@ type Speeds struct {
 	// Ratio is the first engine's speed over the second's. It is exactly 1 if the difference is within noise.
 	Ratio float64 `json:"ratio"`
 }
+
+// ErrUntimed means that CompareSpeeds has too little to go by.
+var ErrUntimed = errors.New("cannot be timed, since most of their searches fail")
 
 // speedGames are where the timed games start: an opening, a middlegame and an ending, in turn.
 var speedGames = []string{
@@ -53,8 +57,7 @@ func CompareSpeeds(ctx context.Context, engines [2]*Session, limit Limit, rounds
 		}
 	}
 	if len(logRatios) < (rounds+1)/2 {
-		return Speeds{}, fmt.Errorf("%s and %s cannot be timed, since most of their searches fail; give the match a limit, such as nodes",
-			engines[0].settings.Name, engines[1].settings.Name)
+		return Speeds{}, fmt.Errorf("%s and %s %w; give the match a limit, such as nodes", engines[0].settings.Name, engines[1].settings.Name, ErrUntimed)
 	}
 	return Speeds{NPS: [2]float64{math.Round(total[0].nps()), math.Round(total[1].nps())}, Ratio: speedRatio(logRatios)}, nil
 }

@@ -4,9 +4,6 @@ package sample
 
 import _ "embed" // for the suite
 
-// SuiteName is what messages and manifests call the suite.
-const SuiteName = "squire-tactics.epd"
-
 // Suite is positions from Squire's self-play in which Stockfish finds one move far better than any other. It must not be changed.
 //
 //go:embed squire-tactics.epd

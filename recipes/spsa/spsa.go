@@ -11,6 +11,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/results/spsaresult"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
+	"github.com/kingmaker/kingmaker/internal/tuning/probe"
 	"github.com/kingmaker/kingmaker/internal/tuning/spsa"
 	"github.com/kingmaker/kingmaker/recipes/internal/jsonfile"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
@@ -27,15 +28,19 @@ type Params struct {
 	Pairs      int             `key:"pairs" default:"8" min:"1" max:"100000" help:"How many openings each iteration plays with both colours, and so the most cores that it can use."`
 	REnd       float64         `key:"r_end" default:"0.002" min:"0.000001" max:"10" help:"The final learning rate of the parameters that have no line in params."`
 	Conditions play.Conditions `key:",inline"`
+	// Scaled gives the two sides of each iteration equal time, by scaling the nodes of one.
+	Scaled bool `from:"equal_time"`
 }
 
-// Recipe reads the inputs "parameters" and the engine's, and optionally "book" and "syzygy". It
+// Recipe reads the inputs "parameters" and the engine's, and optionally "survey", "book" and "syzygy". It
 // writes "result", a spsaresult.Result, and the outputs that give the engine its new values.
 var Recipe = recipe.New("spsa", run)
 
 const (
 	mostHistory   = 1_000_000 // numbers in the result
 	mostBookLines = 1 << 20
+	// timedRounds time an iteration's sides in an opening, a middlegame and an ending, for about a third of the cost of one pair.
+	timedRounds = 3
 )
 
 // A tuner is a tune under way. It keeps no checkpoint: each pair is stored under the values that
@@ -53,7 +58,7 @@ type tuner struct {
 }
 
 func run(ctx context.Context, job recipe.Job, p Params) error {
-	set, err := tunable.Load(job)
+	set, err := loadParameters(job)
 	if err != nil {
 		return err
 	}
@@ -81,12 +86,26 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	return tunable.Write(job, set, t.run.Theta)
 }
 
+// loadParameters prefers those of the survey, which has tied the colours.
+func loadParameters(job recipe.Job) (*params.Set, error) {
+	files := job.Inputs("survey")
+	if len(files) == 0 {
+		return tunable.Load(job)
+	}
+	var survey probe.Survey
+	err := jsonfile.Read(files[0], &survey)
+	return survey.Set, err
+}
+
 func newTuner(job recipe.Job, p Params, set *params.Set, variables []spsa.Variable) (t *tuner, err error) {
 	t = &tuner{job: job, p: p, set: set, run: spsa.New(variables, p.Iterations)}
 	t.result = spsaresult.Result{
 		Version: spsaresult.Version, Engine: p.Engine.Settings.Name, Limit: p.Conditions.Limit.String(), Iterations: p.Iterations, Pairs: p.Pairs,
 	}
 	for i, v := range variables {
+		if tie := set.Parameters[i].Tie; tie != nil {
+			v = variables[tie.Leader].Mirrored(v.Start, tie.Sign)
+		}
 		t.result.Parameters = append(t.result.Parameters, spsaresult.Parameter{
 			Name: set.Parameters[i].Name(), Min: v.Min, Max: v.Max, CEnd: v.CEnd, REnd: v.REnd, History: []float64{v.Start},
 		})
@@ -127,13 +146,16 @@ func (t *tuner) iterate(ctx context.Context, k int) error {
 	}
 	played, lead := (k-1)*t.p.Pairs, 0
 	round := play.Round{After: played, Last: played + t.p.Pairs, Done: played, Total: t.p.Iterations * t.p.Pairs}
-	err := t.match.Play(ctx, t.job, round, func(pair play.Pair) error {
-		for _, game := range pair.Games {
-			lead += game.Halves - 1
-			t.tally(game, k)
-		}
-		return nil
-	})
+	err := t.giveEqualTime(ctx, round)
+	if err == nil {
+		err = t.match.Play(ctx, t.job, round, func(pair play.Pair) error {
+			for _, game := range pair.Games {
+				lead += game.Halves - 1
+				t.tally(game, k)
+			}
+			return nil
+		})
+	}
 	if err != nil {
 		return fmt.Errorf("iteration %d: playing with %s against itself with %s: %w", k, t.describe(trial.Plus), t.describe(trial.Minus), err)
 	}
@@ -142,6 +164,21 @@ func (t *tuner) iterate(ctx context.Context, k int) error {
 		t.decisive++
 	}
 	return nil
+}
+
+// giveEqualTime scales the plus side's nodes by its speed. Unlike a gate it takes a difference that is within noise, since
+// the sides differ little, and the noise averages out over the iterations as that of the games does.
+func (t *tuner) giveEqualTime(ctx context.Context, round play.Round) error {
+	if !t.p.Scaled {
+		return nil
+	}
+	plus := &t.match.Sides[0]
+	plus.Limit = t.p.Conditions.Limit
+	speeds, err := t.match.Speeds(ctx, t.job, round, timedRounds)
+	if speeds.NPS[1] > 0 {
+		plus.Limit = plus.Limit.Scaled(speeds.NPS[0] / speeds.NPS[1])
+	}
+	return err
 }
 
 func (t *tuner) standing(k int) string {
@@ -170,6 +207,7 @@ func (t *tuner) tally(game play.Outcome, k int) {
 func (t *tuner) describe(values []float64) string {
 	const listed = 6
 	var parts []string
+	values = t.set.Written(values)
 	for i, p := range t.set.Parameters[:min(len(values), listed)] {
 		parts = append(parts, p.Name()+"="+p.Format(values[i]))
 	}
@@ -184,6 +222,9 @@ func (t *tuner) record(k int) {
 	t.result.Steps, t.step = append(t.result.Steps, t.step), spsaresult.Step{}
 	for i, value := range t.run.Theta {
 		p := &t.result.Parameters[i]
+		if tie := t.set.Parameters[i].Tie; tie != nil {
+			value += tie.Sign * (t.run.Theta[tie.Leader] - t.set.Parameters[tie.Leader].Value)
+		}
 		p.History = append(p.History, t.round(i, value))
 	}
 }
@@ -201,12 +242,15 @@ func (t *tuner) finish() {
 	for i, change := range tunable.Changes(t.set, t.run.Theta) {
 		p := &t.result.Parameters[i]
 		p.Change, p.StdError = change, t.round(i, t.run.Wander(i))
+		if tie := t.set.Parameters[i].Tie; tie != nil {
+			p.StdError = t.round(i, t.run.Wander(tie.Leader))
+		}
 		p.Before = p.History[0]
 		if p.After != p.Before {
 			changed++
 		}
 		engine, near := t.set.Parameters[i], p.CEnd/2
-		if t.result.Clear(*p) && (p.After < min(p.Before, p.Min+near) && p.Min > engine.Min || p.After > max(p.Before, p.Max-near) && p.Max < engine.Max) {
+		if engine.Tie == nil && t.result.Clear(*p) && (p.After < min(p.Before, p.Min+near) && p.Min > engine.Min || p.After > max(p.Before, p.Max-near) && p.Max < engine.Max) {
 			cornered = append(cornered, p.Name)
 		}
 	}

@@ -44,10 +44,21 @@ func readSuites(job recipe.Job, p Params, result *suiteresult.Result) (all []tes
 		case len(rejected) > 0:
 			job.Warn("%s:%d: %s; the result lists all rejected lines, %d in this file", file.Name(), rejected[0].Line, rejected[0].Cause, len(rejected))
 		}
-		result.Suites = append(result.Suites, suiteresult.Suite{Name: file.Name(), Rejected: rejected})
+		result.Suites = append(result.Suites, suiteresult.Suite{Name: title(file), Rejected: rejected})
 		all = append(all, tests...)
 	}
 	return all, nil
+}
+
+// Bundled is the input that holds Kingmaker's own suite. Its positions are from Squire's games, but nothing in it
+// depends on that engine, so only the result has the name by which users know it.
+const Bundled = "bundled suite"
+
+func title(file recipe.File) string {
+	if file.Name() == Bundled {
+		return "squire-tactics.epd"
+	}
+	return file.Name()
 }
 
 func readSuite(file recipe.File, index int, p Params) (tests []test, rejected []suiteresult.Rejected, err error) {

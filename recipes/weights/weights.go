@@ -27,6 +27,8 @@ import (
 type Params struct {
 	Engine params.Engine     `from:"engine"`
 	Plain  engineio.Settings `from:"plain"`
+	// OnlyTies is for a tuner that judges by games, and so can tune numbers that are no weights, and an engine that gives no scores.
+	OnlyTies bool `from:"only_ties"`
 }
 
 // Recipe writes the survey.
@@ -51,13 +53,23 @@ func run(ctx context.Context, job recipe.Job, p Params) (err error) {
 	if err != nil {
 		return err
 	}
+	wasRebuilt := s.set.Rebuilt
 	s.tables = s.set.Tables()
 	s.findings = slices.Repeat([]probe.Finding{{Effect: probe.Inert}}, len(s.tables))
 	job.Count("tables", int64(len(s.tables)))
-	for _, step := range []func(context.Context) error{s.checkProbe, s.examineAll, s.tieColours} {
-		if err := step(ctx); err != nil {
-			return err
-		}
+	err = s.checkProbe(ctx)
+	if err != nil && p.OnlyTies && ctx.Err() == nil {
+		job.Warn("the colours cannot be compared, so no entries are tied: %v", err)
+		s.set.Rebuilt = wasRebuilt
+		return s.write()
+	} else if err != nil {
+		return err
+	}
+	if err := s.examineAll(ctx); err != nil {
+		return err
+	}
+	if err := s.tieColours(ctx); err != nil {
+		return err
 	}
 	return s.write()
 }
@@ -190,7 +202,7 @@ func (s *surveyor) tablesAt(places []int) (tables []params.Table) {
 func (s *surveyor) tieColours(ctx context.Context) error {
 	var lopsided []int
 	for t, f := range s.findings {
-		if f.Lopsided && (f.IsWeight() || !s.set.Found) {
+		if f.Lopsided && (f.IsWeight() || !s.set.Found && !s.p.OnlyTies) {
 			lopsided = append(lopsided, t)
 		}
 	}
@@ -272,7 +284,7 @@ func (s *surveyor) write() error {
 		}
 		if w.Weight {
 			s.job.Count("weights", 1)
-		} else if !s.set.Found && (s.unequal[t] || s.findings[t].Effect == probe.Fatal) {
+		} else if !s.set.Found && (s.unequal[t] || s.findings[t].Effect == probe.Fatal && !s.p.OnlyTies) {
 			s.job.Warn("%s is held still, as %s%s", table.Name, w.Note, afterColon(s.findings[t].Fault))
 		}
 	}

@@ -29,12 +29,21 @@ func Variables(set *params.Set, lines []Line, rEnd float64, warn func(format str
 	for i, p := range set.Parameters {
 		low, high := usualRange(set, p)
 		variables[i] = Variable{Integer: p.Decimals == 0, Start: p.Value, Min: low, Max: high, CEnd: (high - low) / rangeSteps, REnd: rEnd}
+		if !isFree(set, p) {
+			variables[i] = Variable{Start: p.Value, Min: p.Value, Max: p.Value, CEnd: 1}
+		}
+	}
+	if !slices.ContainsFunc(set.Parameters, func(p params.Parameter) bool { return isFree(set, p) }) {
+		return nil, errors.New("every chosen number is held still, so there is nothing to tune: choose those of both colours")
 	}
 	var errs []error
 	finder := set.Finder()
 	for _, line := range lines {
 		found, err := find(set, finder, line.Name)
 		for _, i := range found {
+			if !isFree(set, set.Parameters[i]) {
+				continue
+			}
 			if variables[i], err = line.variable(set.Kind, set.Parameters[i], len(found) == 1, warn); err != nil {
 				break
 			}
@@ -45,6 +54,7 @@ func Variables(set *params.Set, lines []Line, rEnd float64, warn func(format str
 	}
 	for i, v := range variables {
 		switch p := &set.Parameters[i]; {
+		case !isFree(set, *p):
 		case v.Min >= v.Max && len(errs) == 0:
 			return nil, fmt.Errorf("%s can only be %g, so there is nothing to tune: add it to fixed", p.Name(), v.Start)
 		case set.Kind == params.Tables: // A probe build has been compiled for their places.
@@ -54,7 +64,24 @@ func Variables(set *params.Set, lines []Line, rEnd float64, warn func(format str
 			p.Decimals = min(max(p.Decimals, 2-int(math.Floor(math.Log10(v.CEnd))), 1), mostPlaces)
 		}
 	}
+	for i, p := range set.Parameters {
+		if p.Tie != nil && set.Kind != params.Tables {
+			set.Parameters[i].Decimals = set.Parameters[p.Tie.Leader].Decimals
+		}
+	}
 	return variables, errors.Join(errs...)
+}
+
+// isFree is false for a number that follows its counterpart of the other colour, or is held still for want of one. Its variable never moves.
+func isFree(set *params.Set, p params.Parameter) bool {
+	return p.Tie == nil && (p.Min < p.Max || set.Kind == params.Options)
+}
+
+// Mirrored describes a number that starts elsewhere, and moves by sign times as much as v.
+func (v Variable) Mirrored(start, sign float64) Variable {
+	low, high := start+sign*(v.Min-v.Start), start+sign*(v.Max-v.Start)
+	v.Start, v.Min, v.Max = start, min(low, high), max(low, high)
+	return v
 }
 
 // usualRange runs from 0 to twice the value, which keeps its sign. A declared range serves, and

@@ -152,7 +152,7 @@ func CheckNets(ctx context.Context, job recipe.Job, a, b engineio.Settings) erro
 		return nil // An engine's trial compares it with itself without its net.
 	}
 	alike := false
-	withSessions(job, job.Scratch, a, b, func(sessions [2]*engineio.Session) { alike = engineio.ScoreAlike(ctx, sessions[0], sessions[1]) })
+	withSessions(job, a, b, func(sessions [2]*engineio.Session) { alike = engineio.ScoreAlike(ctx, sessions[0], sessions[1]) })
 	if alike {
 		return fmt.Errorf("%s and %s are given different nets but score every position alike, so they cannot both have loaded theirs; "+
 			"check the nets' shapes and the option's name, or set trust_files = true in the engine's table", a.Name, b.Name)
@@ -161,8 +161,8 @@ func CheckNets(ctx context.Context, job recipe.Job, a, b engineio.Settings) erro
 }
 
 // withSessions runs two engines in processes that play no games.
-func withSessions(files recipe.Files, scratch func() (string, error), a, b engineio.Settings, use func([2]*engineio.Session)) {
-	sessions := [2]*engineio.Session{engineio.New(a, files, scratch), engineio.New(b, files, scratch)}
+func withSessions(job recipe.Job, a, b engineio.Settings, use func([2]*engineio.Session)) {
+	sessions := [2]*engineio.Session{engineio.New(a, job, job.Scratch), engineio.New(b, job, job.Scratch)}
 	use(sessions)
 	for _, session := range sessions {
 		_ = session.Close() // Its answers stand.

@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
@@ -19,52 +18,19 @@ import (
 // Sides returns those of a match in which the second keeps its node limit, and the first gets the nodes
 // that take it as long. ratio is its speed over the second's, or 0 to give both the same limit of any kind.
 func Sides(first, second engineio.Settings, limit engineio.Limit, ratio float64) (play.Side, play.Side) {
-	scaled := limit
-	for _, nodes := range []*int64{&scaled.Nodes, &scaled.SoftNodes} {
-		if ratio != 0 && *nodes != 0 {
-			*nodes = max(1, int64(math.Round(float64(*nodes)*ratio)))
-		}
-	}
-	return play.Side{Engine: first, Limit: scaled}, play.Side{Engine: second, Limit: limit}
-}
-
-// A speedTask is stored as engine time. Measuring again might give another ratio, and with it other games.
-type speedTask struct {
-	Engines [2]engineio.Settings
-	Limit   engineio.Limit
+	return play.Side{Engine: first, Limit: limit.Scaled(ratio)}, play.Side{Engine: second, Limit: limit}
 }
 
 const speedRounds = 20
 
-var speedService = recipe.NewService("speed", func(ctx context.Context, s *recipe.Shard, t speedTask) (err error) {
-	var speeds engineio.Speeds
-	withSessions(s.Files(), s.Scratch, t.Engines[0], t.Engines[1], func(sessions [2]*engineio.Session) {
-		speeds, err = engineio.CompareSpeeds(ctx, sessions, t.Limit, speedRounds)
-	})
-	if err != nil {
-		return err
-	}
-	s.Out, err = json.Marshal(speeds)
-	return err
-})
-
-// Speeds compares two engines at a node limit, once for good, on the machines that play the games.
-// An engine and its copy need no measuring, and have no NPS.
+// Speeds compares two engines at a node limit. An engine and its copy need no measuring, and have no NPS.
 func Speeds(ctx context.Context, job recipe.Job, first, second engineio.Settings, limit engineio.Limit) (engineio.Speeds, error) {
-	speeds := engineio.Speeds{Ratio: 1}
 	if engineio.Same(job, first, second) {
-		return speeds, nil
+		return engineio.Speeds{Ratio: 1}, nil
 	}
-	job.NotRepeatable("the engines' speeds were measured")
 	job.Standing(fmt.Sprintf("timing %s and %s", first.Name, second.Name))
-	batch := recipe.Batch{EngineTime: &recipe.EngineTime{Service: speedService}}
-	first.RunIn(&batch, job.Jobs(), limit)
-	second.RunIn(&batch, job.Jobs(), limit)
-	batch.Tasks = func(yield func(recipe.Task, error) bool) {
-		yield(recipe.Task{Args: speedTask{[2]engineio.Settings{first, second}, limit}}, nil)
-	}
-	err := job.Map(ctx, batch, func(result recipe.Result) error { return jsonfile.Load(job, result.Out, &speeds) })
-	return speeds, err
+	match := play.Match{Sides: [2]play.Side{{Engine: first, Limit: limit}, {Engine: second, Limit: limit}}}
+	return match.Speeds(ctx, job, play.Round{}, speedRounds)
 }
 
 // GlanceAtSpeeds is a short Speeds for a match that has a limit of its own, and so wants the figures only
@@ -88,7 +54,7 @@ func GlanceAtSpeeds(ctx context.Context, job recipe.Job, first, second play.Side
 	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var err error
-	withSessions(job, job.Scratch, first.Engine, second.Engine, func(sessions [2]*engineio.Session) {
+	withSessions(job, first.Engine, second.Engine, func(sessions [2]*engineio.Session) {
 		speeds, err = engineio.CompareSpeeds(limited, sessions, limit, rounds)
 	})
 	if err != nil {

@@ -85,11 +85,7 @@ func (m *Match) Play(ctx context.Context, job recipe.Job, round Round, each func
 	defer func() { _ = tables.Close() }() // They were only read.
 
 	m.Rules.Details.Note(job)
-	batch := recipe.Batch{Unit: "pairs", Done: int64(round.Done), Total: int64(round.Total)}
-	for _, side := range m.Sides {
-		side.Engine.RunIn(&batch, job.Jobs(), side.Limit)
-	}
-	batch.Uses = m.roles(job)
+	batch := m.batch(job, round)
 	batch.EngineTime = &recipe.EngineTime{Service: pairService, Version: engineio.DialogueVersion}
 	batch.EngineTime.Stands = func(stored recipe.Result) bool {
 		t := stored.Task.Args.(pairTask)
@@ -117,6 +113,16 @@ func (m *Match) Play(ctx context.Context, job recipe.Job, round Round, each func
 		}
 		return each(pair)
 	})
+}
+
+// batch returns one whose shards run the two sides.
+func (m *Match) batch(job recipe.Job, round Round) recipe.Batch {
+	batch := recipe.Batch{Unit: "pairs", Done: int64(round.Done), Total: int64(round.Total)}
+	for _, side := range m.Sides {
+		side.Engine.RunIn(&batch, job.Jobs(), side.Limit)
+	}
+	batch.Uses = m.roles(job)
+	return batch
 }
 
 // roles lists the inputs that the match's pairs depend on.

@@ -44,7 +44,7 @@ func declareSuite(d *plan.Declaration) error {
 		return err
 	}
 	if len(s.Input) == 0 {
-		d.EmbeddedInput("suites", sample.SuiteName, sample.SuiteName, sample.Suite)
+		d.EmbeddedInput("suites", suite.Bundled, suite.Bundled, sample.Suite)
 	}
 	d.NamedInput("suites", s.Input...)
 	for i, in := range d.Stage.Inputs {
