@@ -56,7 +56,7 @@ func (s *Session) awaitSearch(ctx context.Context, timeout time.Duration, take f
 	if !s.trialSearches {
 		return s.pipe.until(ctx, timeout, take)
 	}
-	period := max(s.startTimeout()/6, 5*time.Second)
+	period := max(s.startTimeout()/10, 3*time.Second)
 	for left := timeout; ; left -= period {
 		lines := s.pipe.lines
 		before, _ := s.pipe.process.Usage()

@@ -52,6 +52,9 @@ func againstMover(score Score) bool { return score.Centipawns() <= -100 }
 
 // scoreLopsided returns the first score that is not 0, as the engine writes it, or none if no search gives one.
 func (s *Session) scoreLopsided(ctx context.Context, limit Limit) (score Score) {
+	if s.neverAnswers() != nil {
+		return Score{}
+	}
 	defer func(side string, white bool) { s.settings.ScoreSide, s.whiteScores = side, white }(s.settings.ScoreSide, s.whiteScores)
 	s.settings.ScoreSide, s.whiteScores = "", false
 	for _, fen := range lopsidedFENs {

@@ -150,10 +150,15 @@ func (e *Examiner) randomDeltas(table params.Table, step, multiple float64, seed
 	name.Write([]byte(table.Name))
 	random := rand.New(rand.NewPCG(name.Sum64(), seed))
 	deltas := make([]float64, len(e.set.Parameters))
-	for _, i := range table.Members() {
+	members := table.Members()
+	for n, i := range members {
 		p := e.set.Parameters[i]
-		grain := multiple * p.Unit()
-		delta := max(1, math.Round(step*(0.5+random.Float64())/grain)) * grain
+		grain, size := multiple*p.Unit(), 0.5+random.Float64()
+		// Two entries may be one for each colour, which changes of nearly one size would not show.
+		if len(members) == 2 {
+			size = 0.5 + float64(n)
+		}
+		delta := max(1, math.Round(step*size/grain)) * grain
 		// A scalar is raised, since a size or a count seldom survives going below 0.
 		if random.IntN(2) == 0 && !p.Scalar {
 			delta = -delta
