@@ -119,6 +119,7 @@ func syntaxError(name, text string, err error) error {
 	if !errors.As(err, &located) {
 		return fmt.Errorf("%s: %s", name, message)
 	}
+	bareWord := regexp.MustCompile(`^\s*\[?\s*[\pL./*]`)
 	row, _ := located.Position()
 	lines := strings.Split(text, "\n")
 	line := lines[max(0, min(row, len(lines))-1)]
@@ -132,8 +133,6 @@ func syntaxError(name, text string, err error) error {
 	}
 	return fmt.Errorf("%s:%d: %s", name, row, message)
 }
-
-var bareWord = regexp.MustCompile(`^\s*\[?\s*[\pL./*]`)
 
 // convert turns decoded TOML into nodes. A node with no line of its own takes its parent's.
 func convert(value any, path, where string, locate func(path string) string) *Node {

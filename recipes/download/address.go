@@ -13,13 +13,12 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
+	"github.com/kingmaker/kingmaker/internal/sys/word"
 )
 
 var (
 	scheme = regexp.MustCompile(`(?i)^https?://`)
 	pin    = regexp.MustCompile(`^sha256=([0-9a-f]{64})$`)
-	// unsafeInName matches what some system would not take in a file's name, or a command line in a stage's.
-	unsafeInName = regexp.MustCompile(`[^\pL\pN_.+-]+`)
 )
 
 // IsAddress reports whether a reference to an input is to be downloaded.
@@ -69,6 +68,7 @@ func public(address *url.URL) string {
 func (p Params) Names() (file, id string) {
 	const longest = 100
 	address, _ := url.Parse(p.Address) // Parse has made it.
-	name := []rune(strings.Trim(unsafeInName.ReplaceAllString(path.Base(address.Path), "-"), ".-"))
+	// Some system would not take another character in a file's name, or a command line in a stage's.
+	name := []rune(strings.Trim(word.Plain(path.Base(address.Path), "_.+-", "-"), ".-"))
 	return cmp.Or(string(name[max(0, len(name)-longest):]), "file"), digest.OfString(p.Address).String()[:8]
 }

@@ -9,7 +9,6 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -17,10 +16,11 @@ import (
 	"github.com/kingmaker/kingmaker/internal/data/study"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
+	"github.com/kingmaker/kingmaker/internal/sys/word"
 )
 
-// plainName matches the names that no spreadsheet takes for a formula.
-var plainName = regexp.MustCompile(`^[\pL\pN_]`)
+// startsPlainly reports whether a name is one that no spreadsheet takes for a formula.
+func startsPlainly(name string) bool { return word.IsPlain(fmt.Sprintf("%.1s", name), "_") }
 
 // A summary is a shard's Side.
 type summary struct {

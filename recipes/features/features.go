@@ -173,7 +173,7 @@ func (a *assembly) writeHeader(names []string) error {
 		if study.Describes(name) || slices.Contains(a.columns, name) {
 			return fmt.Errorf("the engine dumps %q, but that column is taken: rename it, or if the input has its features already, name it in king.features", name)
 		}
-		if !plainName.MatchString(name) {
+		if !startsPlainly(name) {
 			return fmt.Errorf("the engine dumps %q, but a column's name must begin with a letter, a digit or _", name)
 		}
 	}

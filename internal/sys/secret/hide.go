@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // secretName takes KEY and PAT only in capitals, as variables have them, since many a setting has a key that is no secret.
@@ -15,18 +16,23 @@ const (
 	secretName = `(?:` + secretWord + `[\w-]*|[A-Z0-9]_(?:KEY|PAT|PASS|PWD|AUTH))`
 )
 
+// These are compiled on first use. Together they take 0.7 ms, which the start of every watched program would cost too.
 var (
-	secretKey = regexp.MustCompile(secretName + `$|(?i:secret|token|passw(?:or)?d|credential)[^.]*$`)
+	secretKey = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(secretName + `$|(?i:secret|token|passw(?:or)?d|credential)[^.]*$`)
+	})
 	// secretFlag matches an argument whose value is the next one.
-	secretFlag = regexp.MustCompile(`^--?[\w-]*` + secretWord + `$`)
+	secretFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^--?[\w-]*` + secretWord + `$`) })
 	// secretsWithin each match what leads up to a secret, and then the secret. The first three cannot match plain prose.
-	secretsWithin = []*regexp.Regexp{
-		regexp.MustCompile(`(` + secretName + `=|://[^/\s:@]+:)(` + secretValue + `|[^\s/]+@|\S+)`),
-		regexp.MustCompile(`(https?://)([^/\s:@]+@)`),
-		regexp.MustCompile(`(?i)([?&](?:[\w-]*signature|sig|key|auth)=)([^&#\s]+)`),
-		regexp.MustCompile(`((?:^|\s)--?[\w-]*` + secretWord + `\s+|(?i:authorization:\s*(?:(?:bearer|basic|token)\s+)?|\bbearer\s+)|` +
-			secretWord + `:\s+|(?i:name\s+)[\w ]*` + secretName + `\s+value\s+)(` + secretValue + `|\S+)`),
-	}
+	secretsWithin = sync.OnceValue(func() []*regexp.Regexp {
+		return []*regexp.Regexp{
+			regexp.MustCompile(`(` + secretName + `=|://[^/\s:@]+:)(` + secretValue + `|[^\s/]+@|\S+)`),
+			regexp.MustCompile(`(https?://)([^/\s:@]+@)`),
+			regexp.MustCompile(`(?i)([?&](?:[\w-]*signature|sig|key|auth)=)([^&#\s]+)`),
+			regexp.MustCompile(`((?:^|\s)--?[\w-]*` + secretWord + `\s+|(?i:authorization:\s*(?:(?:bearer|basic|token)\s+)?|\bbearer\s+)|` +
+				secretWord + `:\s+|(?i:name\s+)[\w ]*` + secretName + `\s+value\s+)(` + secretValue + `|\S+)`),
+		}
+	})
 )
 
 // secretValue matches a quoted value with a space in it.
@@ -48,7 +54,7 @@ func Hide(name, value string, names ...string) string {
 	if len(names) == 0 && !mayBeSecret(value) && !strings.Contains(value, "://") && !strings.Contains(lower, "authorization") && !strings.Contains(lower, "bearer") {
 		return value
 	}
-	patterns := secretsWithin
+	patterns := secretsWithin()
 	for _, own := range names {
 		lead := `(?i)((?:^|[^\w])` + regexp.QuoteMeta(own) + `(?:=|:\s*|\s+value\s+)|(?:^|\s)--?` + regexp.QuoteMeta(strings.TrimLeft(own, "-")) + `\s+)`
 		patterns = append(slices.Clip(patterns), regexp.MustCompile(lead+`(`+secretValue+`|\S+)`))
@@ -76,7 +82,7 @@ func replaceSecrets(value string, patterns []*regexp.Regexp, with func(found str
 
 // Scrub blanks out what a message quotes as NAME=secret or within an address. It is for settings that were refused before they could be hidden.
 func Scrub(message string) string {
-	return replaceSecrets(message, secretsWithin[:3], func(string) string { return blank })
+	return replaceSecrets(message, secretsWithin()[:3], func(string) string { return blank })
 }
 
 // HideList is Hide for a list of words, in which a flag may be followed by its value.
@@ -101,7 +107,7 @@ func HideMap(values map[string]string, names ...string) map[string]string {
 	return values
 }
 
-// mayBeSecret spares most names the regular expression.
+// mayBeSecret spares most names the regular expression, and most runs compiling it.
 func mayBeSecret(name string) bool {
 	lower := strings.ToLower(name)
 	return slices.ContainsFunc([]string{"secret", "token", "pass", "credential", "key", "_pat", "_pwd", "_auth"}, func(word string) bool {
@@ -111,12 +117,12 @@ func mayBeSecret(name string) bool {
 
 func isSecret(name string, names []string) bool {
 	last := name[strings.LastIndex(name, ".")+1:]
-	return mayBeSecret(last) && secretKey.MatchString(last) || slices.ContainsFunc(names, func(own string) bool { return strings.EqualFold(own, last) })
+	return mayBeSecret(last) && secretKey().MatchString(last) || slices.ContainsFunc(names, func(own string) bool { return strings.EqualFold(own, last) })
 }
 
 // precedesSecret reports whether the argument after this one is a secret.
 func precedesSecret(arg string, names []string) bool {
-	return strings.HasPrefix(arg, "-") && (mayBeSecret(arg) && secretFlag.MatchString(arg) ||
+	return strings.HasPrefix(arg, "-") && (mayBeSecret(arg) && secretFlag().MatchString(arg) ||
 		slices.ContainsFunc(names, func(own string) bool {
 			return strings.EqualFold(strings.TrimLeft(own, "-"), strings.TrimLeft(arg, "-"))
 		}))

@@ -2,19 +2,18 @@
 package shell
 
 import (
-	"regexp"
 	"strings"
-)
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./-][\pL\pN_@%+=:,./~-]*$`)
+	"github.com/kingmaker/kingmaker/internal/sys/word"
+)
 
 // Quote writes each word so that the shell reads it back as it is.
 func Quote(words ...string) (quoted []string) {
-	for _, word := range words {
-		if !plainWord.MatchString(word) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	for _, text := range words {
+		if !word.IsPlain(text, "_@%+=:,./~-") || text[0] == '~' {
+			text = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 		}
-		quoted = append(quoted, word)
+		quoted = append(quoted, text)
 	}
 	return quoted
 }

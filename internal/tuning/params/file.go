@@ -26,11 +26,7 @@ const (
 	plainName = `[\pL_][\pL\pN_]*(?:[.-][\pL\pN_]+)*`
 )
 
-var (
-	fileToken = regexp.MustCompile(`(?m)` + strings.Join([]string{commentToken, keyToken, headingToken, nameToken, dateToken, numberToken}, "|"))
-	nameInKey = regexp.MustCompile(plainName)
-	subscript = regexp.MustCompile(`\[\d+\]`)
-)
+var subscript = regexp.MustCompile(`\[\d+\]`)
 
 // mostDecimals keeps the least change of a number within what a float64 can hold.
 const mostDecimals = 100
@@ -44,12 +40,15 @@ func FromFile(c Choice, name string, text []byte) (*Set, error) {
 	s := &Set{Version: Version, Kind: File, Texts: map[string][]byte{name: text}}
 	table, sizes := path.Base(name), map[string]int{}
 	line, counted := 1, 0
+	// These are compiled here because they are slow to compile, and few runs tune a file.
+	fileToken := regexp.MustCompile(`(?m)` + strings.Join([]string{commentToken, keyToken, headingToken, nameToken, dateToken, numberToken}, "|"))
+	nameInKey := regexp.MustCompile(plainName)
 	for _, at := range fileToken.FindAllSubmatchIndex(text, -1) {
 		group := func(name string) string {
 			i := 2 * fileToken.SubexpIndex(name)
 			return string(text[max(at[i], 0):max(at[i+1], 0)])
 		}
-		if named := tableName(group("key") + group("heading") + group("name")); named != "" {
+		if named := tableName(group("key")+group("heading")+group("name"), nameInKey); named != "" {
 			table = named
 		}
 		number, suffix := group("number"), group("suffix")
@@ -86,7 +85,7 @@ func FromFile(c Choice, name string, text []byte) (*Set, error) {
 
 // tableName returns the last name in a key, or "" if it has none. Where a number stands
 // among the words, as in "Rank 7 bonus", only the whole key tells it from its neighbours.
-func tableName(key string) string {
+func tableName(key string, nameInKey *regexp.Regexp) string {
 	key = subscript.ReplaceAllString(key, "")
 	names := nameInKey.FindAllString(key, -1)
 	switch {

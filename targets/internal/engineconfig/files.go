@@ -341,13 +341,12 @@ func (s *supply) existing(word string) (artifacts.Input, bool) {
 	return artifacts.Input{}, false
 }
 
-var keyReference = regexp.MustCompile(`\{[a-z]+(\.[\pL\pN_+-]+)+\}`)
-
 // expand replaces each {table.key} with that key's value.
 func (s *supply) expand(key, text string) string {
 	if !strings.Contains(text, "{") {
 		return text
 	}
+	keyReference := regexp.MustCompile(`\{[a-z]+(\.[\pL\pN_+-]+)+\}`)
 	return keyReference.ReplaceAllStringFunc(text, func(reference string) string {
 		wanted := strings.Trim(reference, "{}")
 		// The net that the engine is given may not be the one that [net] describes.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/kingmaker/kingmaker/engine/build"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
+	"github.com/kingmaker/kingmaker/internal/sys/word"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
@@ -158,7 +158,5 @@ func buildFor(d *plan.Declaration, e Engine, use Use) string {
 	})
 }
 
-var unsafeInName = regexp.MustCompile(`[^\pL\pN_.+@~^-]+`)
-
 // SafeName makes text fit to be part of a file's name on any system.
-func SafeName(text string) string { return unsafeInName.ReplaceAllString(text, "-") }
+func SafeName(text string) string { return word.Plain(text, "_.+@~^-", "-") }

@@ -9,13 +9,13 @@ import (
 	"maps"
 	"os"
 	"reflect"
-	"regexp"
 	"slices"
 	"sync"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
+	"github.com/kingmaker/kingmaker/internal/sys/word"
 )
 
 const ConfigName = "kingmaker.toml"
@@ -167,8 +167,10 @@ func (c *Config) rootHint(a *Artifact, name string, valid []string) string {
 	return suggest.Hint(name, valid)
 }
 
-// instanceName keeps names safe in paths, in keys and on the command line.
-var instanceName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_+-]*$`)
+// isInstanceName keeps names safe in paths, in keys and on the command line.
+func isInstanceName(name string) bool {
+	return word.IsPlain(name, "_+-") && name[0] != '+' && name[0] != '-'
+}
 
 // decodeTable decodes every table of one kind. It leaves in the tree what each has inherited, so that Where finds it.
 func (c *Config) decodeTable(t *tableInfo, node *settings.Node) error {
@@ -212,7 +214,7 @@ func (t *tableInfo) splitInstances(node *settings.Node) (map[string]*settings.No
 			return nil, fmt.Errorf("%s: %s.%s must be a table; keys go under [%s.NAME]", child.Where, t.name, name, t.name)
 		case !child.IsTable() || !t.namedOnly && slices.Contains(keys, name):
 			continue
-		case !instanceName.MatchString(name):
+		case !isInstanceName(name):
 			return nil, fmt.Errorf("%s: %q cannot name a table under [%s]; use letters, digits, _, + and -", child.Where, name, t.name)
 		}
 		tables[name] = child

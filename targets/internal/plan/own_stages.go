@@ -66,7 +66,7 @@ func (p *Plan) checkOwnStages() error {
 	taken, writers := map[string]bool{}, map[string]string{}
 	for _, name := range p.OwnStages() {
 		builtIn := p.Catalog.Named(name) != nil || slices.Contains(p.Catalog.Commands, name)
-		if builtIn || taken[name] || !instanceName.MatchString(name) {
+		if builtIn || taken[name] || !isInstanceName(name) {
 			return p.ownError(name, "", errors.New("that name is taken, or is not a plain word; rename the stage, which keeps its results"))
 		}
 		taken[name] = true

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
+	"github.com/kingmaker/kingmaker/internal/sys/word"
 )
 
 // maxSweep is the most instances that one table may make.
@@ -57,8 +57,6 @@ func readSweep(node *settings.Node, key string, within []string) ([]axis, error)
 	return axes, nil
 }
 
-var unsafeInInstance = regexp.MustCompile(`[^\pL\pN+-]+`)
-
 // maxValueLabel is the longest that a value may be in an instance's name.
 const maxValueLabel = 24
 
@@ -66,16 +64,16 @@ const maxValueLabel = 24
 // is secret, long, a list or a table, or that reads like an earlier one, is named by its place in the list.
 func (a axis) labels(secretNames []string) []string {
 	key := a.path[len(a.path)-1]
-	prefix := strings.Trim(unsafeInInstance.ReplaceAllString(key, "_"), "_+-")
+	prefix := strings.Trim(word.Plain(key, "+-", "_"), "_+-")
 	var labels []string
 	for i, value := range a.values {
 		text, _ := value.Text()
-		word := strings.Trim(unsafeInInstance.ReplaceAllString(text, "_"), "_")
-		label := prefix + "_" + word
+		plain := strings.Trim(word.Plain(text, "+-", "_"), "_")
+		label := prefix + "_" + plain
 		if _, err := strconv.ParseFloat(text, 64); err == nil {
-			label = prefix + word
+			label = prefix + plain
 		}
-		if word == "" || len(word) > maxValueLabel || secret.Hide(key, text, secretNames...) != text || slices.Contains(labels, label) {
+		if plain == "" || len(plain) > maxValueLabel || secret.Hide(key, text, secretNames...) != text || slices.Contains(labels, label) {
 			label = fmt.Sprintf("%s_no%d", prefix, i+1)
 		}
 		labels = append(labels, label)
