@@ -7,12 +7,22 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess"
 )
 
+// declaring returns what is known of an engine that lists these options, in either protocol.
+func declaring(lines ...string) (about About) {
+	for _, line := range lines {
+		if !about.addUCIOption(line) {
+			about.addXboardOption(line)
+		}
+	}
+	return about
+}
+
 func TestNumberOptionsOfBothProtocols(t *testing.T) {
-	got := NumberOptions([]string{
+	got := declaring(
 		"option name Knight Mid type spin min -5 max 900 default 320", "option name Ponder type check default false",
 		"option name Slope type string default 0.25", "option name Book type string default <empty>",
 		"Passed Pawn -spin 10 0 50", "Clear -button",
-	})
+	).NumberOptions()
 	want := []NumberOption{{"Knight Mid", "320", -5, 900}, {"Slope", "0.25", -1 << 31, 1<<31 - 1}, {"Passed Pawn", "10", 0, 50}}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

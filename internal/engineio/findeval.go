@@ -24,6 +24,34 @@ var knownEvals = []Dialogue{
 	{Request: []string{"d"}, Reply: anyEval},
 }
 
+// plainEval is Squire's, which spares it the quiescence search of `evalqs`.
+var plainEval = Dialogue{Request: []string{"eval"}, Reply: "eval "}
+
+// EvalDialogue returns the configured dialogue for static scores, or else the known one that the
+// engine answers. In Settings.Eval it saves later processes the search. Failing both gives ErrNoCommand.
+func (s *Session) EvalDialogue(ctx context.Context) (Dialogue, error) {
+	if err := s.chooseEval(ctx); err != nil {
+		return Dialogue{}, err
+	}
+	found := s.score.script.Dialogue
+	if len(s.settings.Eval.Request) > 0 {
+		return found, s.score.check(ctx)
+	}
+	if found.Reply != knownEvals[0].Reply {
+		return found, nil
+	}
+	quicker := plainEval
+	quicker.Setup, quicker.Error = found.Setup, found.Error
+	a, err := s.newAsker("eval", quicker)
+	if err == nil {
+		err = a.check(ctx)
+	}
+	if errors.Is(err, ErrNoCommand) {
+		return found, nil
+	}
+	return quicker, err
+}
+
 // chooseEval finds the dialogue that the engine answers, and remembers which.
 func (s *Session) chooseEval(ctx context.Context) (err error) {
 	if s.score != nil {

@@ -5,7 +5,6 @@ package engineio
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -112,12 +111,8 @@ func variablesIn(inputs []recipe.File) (map[string]string, error) {
 		if !isVariable {
 			continue
 		}
-		reader, err := file.Open()
-		if err != nil {
-			return nil, err
-		}
-		value, err := io.ReadAll(reader)
-		if err = errors.Join(err, reader.Close(), secret.Check(string(value))); err != nil {
+		value, err := recipe.ReadAll(file)
+		if err := errors.Join(err, secret.Check(string(value))); err != nil {
 			return nil, err
 		}
 		variables[name] = secret.Reveal(string(value))
@@ -132,18 +127,11 @@ func Placed(inputs []recipe.File) []recipe.File {
 		name, built := strings.CutPrefix(file.Name(), BuiltDir+"/")
 		isBinary := built && strings.TrimSuffix(name, ".exe") == strings.TrimSuffix(inputs[0].Name(), ".exe")
 		if !isBinary && !isIn(file, recipe.ObservedDir) { // The engine finds observed files by itself.
-			files = append(files, renamed{file, name})
+			files = append(files, recipe.Renamed(file, name))
 		}
 	}
 	return files
 }
-
-type renamed struct {
-	recipe.File
-	name string
-}
-
-func (f renamed) Name() string { return f.name }
 
 func isIn(file recipe.File, dir string) bool { return strings.HasPrefix(file.Name(), dir+"/") }
 

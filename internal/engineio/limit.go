@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"time"
 )
 
 // A Limit ends a search. One kind is set; a declaration supplies its default with Or.
@@ -55,12 +54,6 @@ var errNoLimit = errors.New("a search needs a limit: set nodes, depth, movetime 
 
 // Timed reports whether the answer depends on the speed of the machine.
 func (l Limit) Timed() bool { return l.Movetime > 0 || l.Clock != "" }
-
-// Times returns the clock's time and increment, or zeros without a valid clock.
-func (l Limit) Times() (base, increment time.Duration) {
-	control := l.TimeControl()
-	return control.Base, control.Increment
-}
 
 // String gives the limit as "depth 8" or "nodes 5000".
 func (l Limit) String() string {

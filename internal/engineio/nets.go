@@ -135,11 +135,11 @@ func (t Trial) checkNet(ctx context.Context, files []recipe.File, scratch func()
 	}
 	for _, name := range slices.Sorted(maps.Keys(nets)) {
 		file, said := path.Base(nets[name].Name()), s.netError()
-		exact, _ := findOption(s.protocol.about().Options, name)
+		option, _ := s.protocol.about().option(name)
 		switch {
 		case said != "" && without.netError() == "":
 			return s.errorf("it rejects %s = %s, and scores as it does without: it says %q", name, file, said)
-		case file != path.Base(s.protocol.about().declared(exact).fallback) && isForeignNet(nets[name], files):
+		case file != path.Base(option.fallback) && isForeignNet(nets[name], files):
 			return s.errorf("it scores just as it does without %s = %s, so it has not loaded that net%s", name, file, trustAdvice)
 		}
 	}

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
@@ -22,43 +20,21 @@ type NumberOption struct {
 	Min, Max float64
 }
 
-var (
-	uciNumber    = regexp.MustCompile(`^option\s+name\s+(.*?)\s+type\s+(?:spin|string)\s+(.*)`)
-	xboardNumber = regexp.MustCompile(`^(.*?) -(?:spin|slider|string)\s+(\S+)(?:\s+(\S+)\s+(\S+))?\s*$`)
-)
-
-// NumberOptions picks the options that hold numbers out of an engine's declarations, in either protocol.
-func NumberOptions(declarations []string) []NumberOption {
-	var options []NumberOption
-	for _, line := range declarations {
-		var name, value, least, most string
-		if m := uciNumber.FindStringSubmatch(line); m != nil {
-			name, value, least, most = m[1], wordAfter(m[2], "default"), wordAfter(m[2], "min"), wordAfter(m[2], "max")
-		} else if m := xboardNumber.FindStringSubmatch(line); m != nil {
-			name, value, least, most = m[1], m[2], m[3], m[4]
-		}
-		if !math.IsNaN(numberOr(value, math.NaN())) {
-			options = append(options, NumberOption{name, value, numberOr(least, math.MinInt32), numberOr(most, math.MaxInt32)})
+// NumberOptions returns the options that hold numbers.
+func (a About) NumberOptions() (options []NumberOption) {
+	for _, o := range a.declared {
+		if (o.kind == "spin" || o.kind == "string") && isNumber(o.fallback) {
+			options = append(options, NumberOption{o.name, o.fallback, finiteOr(o.min, math.MinInt32), finiteOr(o.max, math.MaxInt32)})
 		}
 	}
 	return options
 }
 
-func wordAfter(text, key string) string {
-	words := strings.Fields(text)
-	for i, word := range words {
-		if word == key {
-			return wordAt(words, i+1)
-		}
+func finiteOr(bound, otherwise float64) float64 {
+	if math.IsInf(bound, 0) {
+		return otherwise
 	}
-	return ""
-}
-
-func numberOr(word string, otherwise float64) float64 {
-	if n, err := strconv.ParseFloat(word, 64); err == nil && !math.IsInf(n, 0) {
-		return n
-	}
-	return otherwise
+	return bound
 }
 
 // TunedOptions starts the name of a file of "name, value" lines among an engine's files. It holds options
@@ -88,11 +64,11 @@ func TunedValues(files []recipe.File) (map[string]string, error) {
 func (s *Session) setTunedOptions() error {
 	values, err := TunedValues(s.files.Inputs(s.settings.Role))
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		exact, ok := findOption(s.protocol.about().Options, name)
+		option, ok := s.protocol.about().option(name)
 		if !ok {
 			return fmt.Errorf("it has no option %q, which was tuned", name)
 		}
-		s.protocol.setOption(exact, values[name])
+		s.protocol.setOption(option, values[name])
 	}
 	return err
 }

@@ -34,8 +34,8 @@ func isGiven(value string) bool { return strings.HasPrefix(value, Home+"/"+Named
 
 // mayName leaves out the values that are numbers or switches.
 func mayName(value string) bool {
-	isNumber := strings.Trim(value, "+-.0123456789") == ""
-	return !isNumber && value != "true" && value != "false" && !noFile.MatchString(value)
+	numeric := strings.Trim(value, "+-.0123456789") == ""
+	return !numeric && value != "true" && value != "false" && !noFile.MatchString(value)
 }
 
 // checkFiles refuses an engine that does not use the files that it is given. An option may turn a net or a
@@ -83,8 +83,7 @@ func (t Trial) checkOptionFiles(ctx context.Context, files []recipe.File, scratc
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Settings.Options)) {
 		configured := t.Settings.Options[name]
-		exact, _ := findOption(about.Options, name)
-		option := about.declared(exact)
+		option, _ := about.option(name)
 		if option.kind != "string" || !mayName(configured) || configured == option.fallback {
 			continue
 		}

@@ -1,66 +1,127 @@
-// The values that an engine's options allow. Engines ignore any other in silence.
+// An engine's options, and the values that they allow. Engines ignore any other in silence.
 
 package engineio
 
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
-var errBadValue = errors.New("it does not allow")
+var (
+	errNoOption = errors.New("it has no option")
+	errBadValue = errors.New("it does not allow")
+)
 
 // A declaredOption is an option as the engine lists it, in either protocol.
 type declaredOption struct {
-	// kind is UCI's word for it: spin, check, combo, string or button.
+	name string
+	// kind is UCI's word for it: spin, check, combo, string or button. An xboard command that takes a value is a "command".
 	kind     string
 	fallback string // the default
 	min, max float64
 	choices  []string
+	// fractions marks a spin that is declared with them, as some engines do for the sake of SPSA.
+	fractions bool
 }
 
 var (
 	uciDeclaration    = regexp.MustCompile(`^option\s+name\s+(.*?)\s+type\s+(\w+)(.*)`)
 	uciChoice         = regexp.MustCompile(`\s+var\s+`)
-	xboardDeclaration = regexp.MustCompile(`^(.*?) -(\w+)\s*(.*)`)
-	xboardKinds       = strings.NewReplacer("slider", "spin", "file", "string", "path", "string")
+	xboardDeclaration = regexp.MustCompile(`^(.*?) -(button|save|reset|check|string|spin|combo|slider|file|path)\b\s*(.*)`)
+	xboardKinds       = strings.NewReplacer("slider", "spin", "file", "string", "path", "string", "save", "button", "reset", "button")
 )
 
-// declared returns what the engine said of the option with exactly that name. Its kind is "" if it said nothing.
-func (a *About) declared(name string) declaredOption {
-	for _, line := range a.Declarations {
-		if m := uciDeclaration.FindStringSubmatch(line); m != nil && m[1] == name {
-			parts := uciChoice.Split(m[3], -1)
-			return declaredOption{
-				kind: m[2], fallback: strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(parts[0]), "default")), choices: parts[1:],
-				min: numberOr(wordAfter(m[3], "min"), math.Inf(-1)), max: numberOr(wordAfter(m[3], "max"), math.Inf(1)),
-			}
-		}
-		if m := xboardDeclaration.FindStringSubmatch(line); a.Protocol == Xboard && m != nil && m[1] == name {
-			words := strings.Fields(m[3])
-			option := declaredOption{
-				kind: xboardKinds.Replace(m[2]), fallback: m[3], min: numberOr(wordAt(words, 1), math.Inf(-1)), max: numberOr(wordAt(words, 2), math.Inf(1)),
-			}
-			for choice := range strings.SplitSeq(m[3], "///") {
-				option.choices = append(option.choices, strings.Trim(choice, " *")) // A star marks the default.
-			}
-			return option
+// addUCIOption reports whether the line declares an option.
+func (a *About) addUCIOption(line string) bool {
+	m := uciDeclaration.FindStringSubmatch(line)
+	if m == nil {
+		return false
+	}
+	parts := uciChoice.Split(m[3], -1)
+	option := declaredOption{
+		name: m[1], kind: m[2], fallback: strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(parts[0]), "default")), choices: parts[1:],
+		min: numberOr(wordAfter(m[3], "min"), math.Inf(-1)), max: numberOr(wordAfter(m[3], "max"), math.Inf(1)), fractions: strings.Contains(m[3], "."),
+	}
+	// A range may stand before a number's default, or after it.
+	if value := wordAfter(m[3], "default"); isNumber(value) {
+		option.fallback = value
+	}
+	a.addOption(option)
+	return true
+}
+
+// addXboardOption takes the value of a feature "option".
+func (a *About) addXboardOption(text string) {
+	m := xboardDeclaration.FindStringSubmatch(text)
+	if m == nil {
+		return
+	}
+	words := strings.Fields(m[3])
+	option := declaredOption{
+		name: m[1], kind: xboardKinds.Replace(m[2]), fallback: m[3], fractions: strings.Contains(m[3], "."),
+		min: numberOr(wordAt(words, 1), math.Inf(-1)), max: numberOr(wordAt(words, 2), math.Inf(1)),
+	}
+	if isNumber(wordAt(words, 0)) {
+		option.fallback = words[0]
+	}
+	for choice := range strings.SplitSeq(m[3], "///") {
+		option.choices = append(option.choices, strings.Trim(choice, " *")) // A star marks the default.
+	}
+	a.addOption(option)
+}
+
+func (a *About) addOption(option declaredOption) {
+	a.Options, a.declared = append(a.Options, option.name), append(a.declared, option)
+}
+
+// option finds one by its name in any case, as UCI allows.
+func (a *About) option(name string) (declaredOption, bool) {
+	for _, option := range a.declared {
+		if strings.EqualFold(option.name, name) {
+			return option, true
 		}
 	}
-	return declaredOption{}
+	return declaredOption{}, false
 }
+
+func wordAt(words []string, i int) string {
+	if i < len(words) {
+		return words[i]
+	}
+	return ""
+}
+
+func wordAfter(text, key string) string {
+	words := strings.Fields(text)
+	if i := slices.Index(words, key); i >= 0 {
+		return wordAt(words, i+1)
+	}
+	return ""
+}
+
+func numberOr(word string, otherwise float64) float64 {
+	if n, err := strconv.ParseFloat(word, 64); err == nil && !math.IsInf(n, 0) {
+		return n
+	}
+	return otherwise
+}
+
+func isNumber(word string) bool { return !math.IsNaN(numberOr(word, math.NaN())) }
 
 // allowed returns a value as the engine spells it. If there is no such value, it says which there are.
 func (o declaredOption) allowed(value string) (spelt, instead string) {
 	switch o.kind {
 	case "spin":
 		number, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
-		// Some engines declare a spin with fractions for the sake of SPSA.
-		whole := number == math.Trunc(number) || strings.Contains(o.fallback, ".")
+		whole := number == math.Trunc(number) || o.fractions
 		if err != nil || !whole || o.min <= o.max && (number < o.min || number > o.max) {
 			return "", o.describeRange()
 		}
@@ -89,12 +150,28 @@ func (o declaredOption) describeRange() string {
 	return fmt.Sprintf("a whole number from %.0f to %.0f", o.min, o.max)
 }
 
-// setOption sends a configured value of the option that the engine calls name, unless the engine would ignore it.
-func (s *Session) setOption(name, configured string) error {
-	value, instead := s.protocol.about().declared(name).allowed(s.home.expand(configured))
-	if instead != "" {
-		return fmt.Errorf("%w %s = %s; that option takes %s", errBadValue, name, configured, instead)
+func (s *Session) setOptions() error {
+	about := s.protocol.about()
+	for _, book := range []string{"OwnBook", "Book"} {
+		if option, ok := about.option(book); ok && !s.settings.HasOption(book) {
+			s.protocol.setOption(option, "false")
+		}
 	}
-	s.protocol.setOption(name, value)
-	return nil
+	// Threads goes first, as the order in which an engine lists its options need not be safe.
+	names := slices.Sorted(maps.Keys(s.settings.Options))
+	if i := slices.Index(names, "Threads"); i > 0 {
+		names[0], names[i] = names[i], names[0]
+	}
+	for _, name := range names {
+		option, ok := about.option(name)
+		if !ok {
+			return fmt.Errorf("%w %q%s", errNoOption, name, suggest.Hint(name, about.Options))
+		}
+		value, instead := option.allowed(s.home.expand(s.settings.Options[name]))
+		if instead != "" {
+			return fmt.Errorf("%w %s = %s; that option takes %s", errBadValue, option.name, s.settings.Options[name], instead)
+		}
+		s.protocol.setOption(option, value)
+	}
+	return s.setTunedOptions()
 }

@@ -10,14 +10,14 @@ import (
 )
 
 func TestOnlyTheValuesThatAnOptionAllowsAreSent(t *testing.T) {
-	engines := []About{
-		{Protocol: UCI, Declarations: []string{
+	engines := map[string]About{
+		UCI: declaring(
 			"option name Skill Level type spin default 20 min 0 max 20", "option name Prune type check default true",
 			"option name Style type combo default Solid var Solid var Very Risky", "option name Note type string default <empty>",
-		}},
-		{Protocol: Xboard, Declarations: []string{"Skill Level -slider 20 0 20", "Prune -check 1", "Style -combo *Solid /// Very Risky", "Note -string "}},
+		),
+		Xboard: declaring("Skill Level -slider 20 0 20", "Prune -check 1", "Style -combo *Solid /// Very Risky", "Note -string "),
 	}
-	for _, about := range engines {
+	for protocol, about := range engines {
 		for _, c := range []struct{ option, value, spelt, instead string }{
 			{"Skill Level", "0", "0", ""},
 			{"Skill Level", "-1", "", "a whole number from 0 to 20"},
@@ -31,9 +31,10 @@ func TestOnlyTheValuesThatAnOptionAllowsAreSent(t *testing.T) {
 			{"Style", "Wild", "", "one of Solid, Very Risky"},
 			{"Note", "-1", "-1", ""},
 		} {
-			spelt, instead := about.declared(c.option).allowed(c.value)
+			option, _ := about.option(c.option)
+			spelt, instead := option.allowed(c.value)
 			if spelt != c.spelt || instead != c.instead {
-				t.Errorf("%s: %s = %s gives %q and %q, want %q and %q", about.Protocol, c.option, c.value, spelt, instead, c.spelt, c.instead)
+				t.Errorf("%s: %s = %s gives %q and %q, want %q and %q", protocol, c.option, c.value, spelt, instead, c.spelt, c.instead)
 			}
 		}
 	}

@@ -144,7 +144,7 @@ func FuzzDialogueReply(f *testing.F) {
 		scripts = append(scripts, s)
 	}
 	f.Fuzz(func(t *testing.T, output string, both bool) {
-		(&xboard{pipe: &pipe{stream: &recorder{}}, features: map[string]string{}, kinds: map[string]string{}}).takeGreeting(output)
+		(&xboard{pipe: &pipe{stream: &recorder{}}, features: map[string]string{}}).takeGreeting(output)
 		for _, s := range scripts {
 			l := listener{script: s}
 			for line := range strings.Lines(output) {

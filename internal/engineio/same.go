@@ -15,7 +15,7 @@ import (
 // Two that seem the same may yet show a difference, in a file that they open late.
 func Same(files recipe.Files, a, b Settings) bool {
 	sameFiles := slices.EqualFunc(files.Inputs(a.Role), files.Inputs(b.Role), func(x, y recipe.File) bool { return x.Digest() == y.Digest() })
-	return sameFiles && told(files, a) == told(files, b) && openedAlike(opened(files, a), opened(files, b))
+	return sameFiles && givenSettings(files, a) == givenSettings(files, b) && openedAlike(opened(files, a), opened(files, b))
 }
 
 func opened(files recipe.Files, s Settings) map[string]digest.Digest {
@@ -37,8 +37,8 @@ func openedAlike(a, b map[string]digest.Digest) bool {
 	return true
 }
 
-// told returns all that an engine is told, with the content of each file in place of its path.
-func told(files recipe.Files, s Settings) string {
+// givenSettings returns all that an engine is told, with the content of each file in place of its path.
+func givenSettings(files recipe.Files, s Settings) string {
 	var contents []string
 	for _, file := range files.Inputs(s.Role) {
 		quoted := fmt.Sprintf("%q", Home+"/"+file.Name())

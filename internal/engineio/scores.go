@@ -57,10 +57,9 @@ func (s *Session) scoreLopsided(ctx context.Context, limit Limit) (score Score) 
 	}
 	defer func(side string, white bool) { s.settings.ScoreSide, s.whiteScores = side, white }(s.settings.ScoreSide, s.whiteScores)
 	s.settings.ScoreSide, s.whiteScores = "", false
-	for _, fen := range lopsidedFENs {
-		position, _ := chess.ParseFEN(fen)
+	for _, position := range lopsidedPositions() {
 		for _, trial := range slices.Compact([]Limit{trialFor(limit), trials["depth"]}) {
-			result, err := s.trySearchOf(ctx, &position, trial, math.MaxInt64)
+			result, err := s.trySearchOf(ctx, position, trial, math.MaxInt64)
 			if err != nil {
 				return Score{} // A fault is for the real search to meet.
 			}
@@ -79,13 +78,13 @@ func (s *Session) scoreLopsided(ctx context.Context, limit Limit) (score Score) 
 // normalise puts the scores of a search from the mover's side, and its mates as mates.
 func (s *Session) normalise(result *Result, mover chess.Color) {
 	turned := mover == chess.Black && (s.whiteScores || s.settings.ScoreSide == whiteSide)
-	result.Score = result.Score.mended(turned)
+	result.Score = result.Score.normalised(turned)
 	for i, line := range result.Lines {
-		result.Lines[i].Score = line.Score.mended(turned)
+		result.Lines[i].Score = line.Score.normalised(turned)
 	}
 }
 
-func (s Score) mended(turned bool) Score {
+func (s Score) normalised(turned bool) Score {
 	if turned {
 		s.Value = -s.Value
 	}
@@ -135,9 +134,8 @@ func (s *Session) checkStatics(ctx context.Context, first []Static) error {
 	if s.staticsChecked || len(first) == 0 {
 		return nil
 	}
-	for _, fen := range lopsidedFENs {
-		position, _ := chess.ParseFEN(fen)
-		got, err := s.score.askAlone(ctx, question{position: &position}, 2)
+	for _, position := range lopsidedPositions() {
+		got, err := s.score.askAlone(ctx, question{position: position}, 2)
 		if static := s.score.script.static(appendValues(nil, got.text), chess.Black); !static.OK || static.Eval != 0 {
 			s.staticsChecked = err == nil
 			return err

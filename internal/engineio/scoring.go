@@ -188,7 +188,7 @@ func (s *Session) continueWith(position *chess.Position, limit Limit) {
 	chess960 := s.isChess960(position)
 	told := s.game.told && s.game.chess960 == chess960
 	if size, ok := SmallestHash(*s.protocol.about()); ok && !told {
-		s.protocol.setOption("Hash", size)
+		s.protocol.setOption(declaredOption{name: "Hash"}, size)
 	}
 	if u, ok := s.protocol.(*uci); ok {
 		u.position, u.goCommand = u.position[:0], ""
@@ -199,7 +199,7 @@ func (s *Session) continueWith(position *chess.Position, limit Limit) {
 
 // SmallestHash returns the least value of the option Hash that holds a table, if the engine has that option.
 func SmallestHash(about About) (string, bool) {
-	for _, option := range NumberOptions(about.Declarations) {
+	for _, option := range about.NumberOptions() {
 		if option.Name == "Hash" {
 			return fmt.Sprint(max(1, option.Min)), true
 		}
@@ -241,9 +241,6 @@ func (s *Session) QueenScore(ctx context.Context, limit Limit) (int, error) {
 	slices.Sort(scores)
 	return scores[len(scores)/2], nil
 }
-
-// HasOption reports whether the settings give the option a value.
-func (s Settings) HasOption(name string) bool { return s.option(name) != "" }
 
 // describeTuning says how a tuner would score positions, and what that and a start of the engine cost.
 func (s *Session) describeTuning(ctx context.Context) (string, error) {

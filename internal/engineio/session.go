@@ -7,8 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +14,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
-	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
 // A Session talks to one engine, with one process at a time. It is not safe for
@@ -62,7 +59,7 @@ type protocol interface {
 	// greet waits until the engine has listed what it can do.
 	greet(ctx context.Context, timeout time.Duration) error
 	about() *About
-	setOption(name, value string)
+	setOption(option declaredOption, value string)
 	// marker returns a command, and the reply that it gets once all before it
 	// is done. Both are empty if the engine has none.
 	marker() (command, reply string)
@@ -84,8 +81,8 @@ type About struct {
 	Chess960 bool
 	// OneGame means that a process cannot play a second.
 	OneGame bool
-	// Declarations are the options as the engine listed them, for NumberOptions.
-	Declarations []string
+
+	declared []declaredOption
 }
 
 // Open returns the worker's session with an engine, which the worker closes.
@@ -95,15 +92,11 @@ func Open(w recipe.Worker, settings Settings) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	kept, err := w.Keep("engine "+string(name), func() (io.Closer, error) {
+	return recipe.Keep(w, "engine "+string(name), func() (*Session, error) {
 		s := New(settings, w.Files(), w.Scratch)
 		s.answers = w
 		return s, nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return kept.(*Session), nil
 }
 
 // New returns a session outside any shard, which remembers nothing and must be closed.
@@ -165,10 +158,7 @@ func (s *Session) errorf(format string, args ...any) error {
 	return fmt.Errorf("engine %s: %w", s.settings.Name, fmt.Errorf(format, args...))
 }
 
-var (
-	errNotUCI   = errors.New("it does not speak UCI")
-	errNoOption = errors.New("it has no option")
-)
+var errNotUCI = errors.New("it does not speak UCI")
 
 // start makes sure that a process is running. Its errors are never faults, for
 // an engine that cannot start would lose every game and fail every position.
@@ -237,38 +227,6 @@ func (s *Session) launch(ctx context.Context) (err error) {
 
 // startTimeout does not shrink with a short time-out, since loading a network may be slow.
 func (s *Session) startTimeout() time.Duration { return max(s.settings.replyTimeout(), 10*time.Second) }
-
-func (s *Session) setOptions() error {
-	listed := s.protocol.about().Options
-	for _, book := range []string{"OwnBook", "Book"} {
-		if name, ok := findOption(listed, book); ok && s.settings.option(book) == "" {
-			s.protocol.setOption(name, "false")
-		}
-	}
-	// Threads goes first, as the order in which an engine lists its options need not be safe.
-	names := slices.Sorted(maps.Keys(s.settings.Options))
-	if i := slices.Index(names, "Threads"); i > 0 {
-		names[0], names[i] = names[i], names[0]
-	}
-	for _, name := range names {
-		exact, ok := findOption(listed, name)
-		if !ok {
-			return fmt.Errorf("%w %q%s", errNoOption, name, suggest.Hint(name, listed))
-		}
-		if err := s.setOption(exact, s.settings.Options[name]); err != nil {
-			return err
-		}
-	}
-	return s.setTunedOptions()
-}
-
-func findOption(listed []string, name string) (string, bool) {
-	i := slices.IndexFunc(listed, func(option string) bool { return strings.EqualFold(option, name) })
-	if i < 0 {
-		return "", false
-	}
-	return listed[i], true
-}
 
 // waitUntilReady waits until the engine has dealt with everything sent so far, passing
 // what it says meanwhile to each, which may be nil.

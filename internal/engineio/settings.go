@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/kingmaker/kingmaker/internal/recipe"
 )
 
 // The protocols. With neither, an engine that refuses `uci` is tried with xboard.
@@ -102,6 +104,23 @@ func (s Settings) Processes(jobs int) int {
 	return cmp.Or(s.MaxProcesses, max(1, jobs/s.Threads()))
 }
 
+// RunIn makes the engine one that the batch's shards run, on so many jobs and with that limit, which may be none.
+func (s Settings) RunIn(batch *recipe.Batch, jobs int, limit Limit) {
+	batch.Uses = append(batch.Uses, s.Role)
+	batch.Limit = min(s.Processes(jobs), cmp.Or(batch.Limit, s.Processes(jobs)))
+	batch.Cores = max(batch.Cores, s.Threads())
+	batch.Timed = batch.Timed || limit.Timed()
+}
+
+// NoteUnrepeatable marks the job as not repeatable, if searches with the limit are not. It reports whether it did.
+func (s Settings) NoteUnrepeatable(job recipe.Job, limit Limit) bool {
+	reason := s.Unrepeatable(limit)
+	if reason != "" {
+		job.NotRepeatable(reason)
+	}
+	return reason != ""
+}
+
 // Unrepeatable says why the same search may give another answer, for
 // Job.NotRepeatable. It is empty if there is no reason.
 func (s Settings) Unrepeatable(limit Limit) string {
@@ -127,6 +146,9 @@ func (s Settings) Threads() int {
 	threads, _ := strconv.Atoi(cmp.Or(s.option("Threads"), s.option("cores")))
 	return max(1, threads)
 }
+
+// HasOption reports whether the settings give the option a value.
+func (s Settings) HasOption(name string) bool { return s.option(name) != "" }
 
 // option ignores case, as UCI does.
 func (s Settings) option(name string) string {

@@ -6,9 +6,13 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 )
+
+// NoEval stands for the score of a position that the engine gave none for.
+const NoEval = math.MinInt32
 
 // A Static is a position's scores without a search, in centipawns for the side to move.
 type Static struct {
@@ -32,19 +36,13 @@ func (s *Session) Statics(ctx context.Context, positions []chess.Position) ([]St
 	if err != nil {
 		return nil, err
 	}
-	questions := make([]question, len(positions))
+	asked := make([]*chess.Position, len(positions))
 	for i := range positions {
-		questions[i].position = &positions[i]
+		asked[i] = &positions[i]
 	}
-	answers, err := s.score.ask(ctx, questions)
+	statics, err := s.askStatics(ctx, asked)
 	if err != nil {
 		return nil, err
-	}
-	statics := make([]Static, len(positions))
-	var values []value
-	for i, got := range answers {
-		values = appendValues(values[:0], got.text)
-		statics[i] = s.score.script.static(values, positions[i].Turn())
 	}
 	if err := s.checkStatics(ctx, statics); err != nil {
 		return nil, err
@@ -58,6 +56,52 @@ func (s *Session) Statics(ctx context.Context, positions []chess.Position) ([]St
 			return nil, err
 		}
 		statics[i].Quiescence, statics[i].OK = result.Score.Centipawns(), result.Score.Known
+	}
+	return statics, nil
+}
+
+// Evals returns each position's static score in centipawns for White, or NoEval. Unlike Statics it never searches.
+func (s *Session) Evals(ctx context.Context, positions []*chess.Position) ([]int32, error) {
+	statics, err := s.askStatics(ctx, positions)
+	if err != nil {
+		return nil, err
+	}
+	evals := make([]int32, len(positions))
+	for i, static := range statics {
+		switch {
+		case !static.OK:
+			evals[i] = NoEval
+		case positions[i].Turn() == chess.Black:
+			evals[i] = -int32(static.Eval)
+		default:
+			evals[i] = int32(static.Eval)
+		}
+	}
+	return evals, nil
+}
+
+// askStatics returns the scores in the engine's replies.
+func (s *Session) askStatics(ctx context.Context, positions []*chess.Position) ([]Static, error) {
+	if err := s.chooseEval(ctx); err != nil {
+		return nil, err
+	}
+	questions := make([]question, len(positions))
+	for i, position := range positions {
+		questions[i].position = position
+	}
+	answers, err := s.score.ask(ctx, questions)
+	if err != nil {
+		return nil, err
+	}
+	statics := make([]Static, len(positions))
+	var values []value
+	for i, got := range answers {
+		if n, err := strconv.Atoi(got.text); err == nil {
+			values = append(values[:0], value{number: float64(n)})
+		} else {
+			values = appendValues(values[:0], got.text)
+		}
+		statics[i] = s.score.script.static(values, positions[i].Turn())
 	}
 	return statics, nil
 }

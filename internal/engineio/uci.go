@@ -20,7 +20,6 @@ const chess960Option = "UCI_Chess960"
 type uci struct {
 	pipe     *pipe
 	said     About
-	buttons  map[string]bool
 	chess960 bool
 	multiPV  int    // as last set for a turn
 	usualPV  string // the configured MultiPV, if there is one
@@ -35,24 +34,19 @@ type uci struct {
 	reader    uciReader
 }
 
-var uciOption = regexp.MustCompile(`^option\s+name\s+(.*?)\s+type\s+(\w+)`)
-
 func (u *uci) greet(ctx context.Context, timeout time.Duration) error {
-	u.said.Protocol, u.buttons = UCI, map[string]bool{}
+	u.said.Protocol = UCI
 	u.pipe.send("uci")
 	var refused error
 	err := u.pipe.until(ctx, timeout, func(line string) bool {
 		if name, ok := strings.CutPrefix(line, "id name "); ok {
 			u.said.Name = printable(name)
-		} else if option := uciOption.FindStringSubmatch(line); option != nil {
-			u.said.Options, u.said.Declarations = append(u.said.Options, option[1]), append(u.said.Declarations, line)
-			u.buttons[option[1]] = option[2] == "button"
-		} else if refusedUCI.MatchString(line) && complaint.MatchString(line) {
+		} else if !u.said.addUCIOption(line) && refusedUCI.MatchString(line) && complaint.MatchString(line) {
 			refused = errNotUCI
 		}
 		return refused != nil || strings.HasSuffix(line, "uciok")
 	})
-	_, u.said.Chess960 = findOption(u.said.Options, chess960Option)
+	_, u.said.Chess960 = u.said.option(chess960Option)
 	return errors.Join(err, refused)
 }
 
@@ -62,14 +56,14 @@ func (u *uci) about() *About                   { return &u.said }
 func (u *uci) marker() (command, reply string) { return "isready", "readyok" }
 func (u *uci) positionCommand() string         { return "position fen " }
 
-func (u *uci) setOption(name, value string) {
-	if strings.EqualFold(name, "MultiPV") {
+func (u *uci) setOption(option declaredOption, value string) {
+	if strings.EqualFold(option.name, "MultiPV") {
 		u.usualPV = value
 	}
-	if u.buttons[name] {
-		u.pipe.send("setoption name " + name)
+	if option.kind == "button" {
+		u.pipe.send("setoption name " + option.name)
 	} else {
-		u.pipe.send("setoption name " + name + " value " + value)
+		u.pipe.send("setoption name " + option.name + " value " + value)
 	}
 }
 
@@ -81,7 +75,7 @@ func (u *uci) setVariant(chess960 bool) error {
 		return errors.New("it cannot play Chess960, for it has no option " + chess960Option)
 	}
 	u.chess960 = chess960
-	u.setOption(chess960Option, strconv.FormatBool(chess960))
+	u.setOption(declaredOption{name: chess960Option}, strconv.FormatBool(chess960))
 	return nil
 }
 
@@ -96,7 +90,7 @@ func (u *uci) newGame(g *game) error {
 
 func (u *uci) search(g *game, turn Turn) (reader, error) {
 	if lines := max(1, turn.MultiPV); lines != max(1, u.multiPV) {
-		if _, ok := findOption(u.said.Options, "MultiPV"); !ok {
+		if _, ok := u.said.option("MultiPV"); !ok {
 			return nil, errors.New("it has no option MultiPV, which choosing among several moves needs")
 		}
 		value := strconv.Itoa(lines)
@@ -220,11 +214,4 @@ func nextWord(text string) (word, rest string) {
 		end++
 	}
 	return text[start:end], text[end:]
-}
-
-func wordAt(words []string, i int) string {
-	if i < len(words) {
-		return words[i]
-	}
-	return ""
 }

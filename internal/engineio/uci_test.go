@@ -67,9 +67,9 @@ func positionSender(t *testing.T, shortHistory bool) func(moves, want string) {
 func TestAConfiguredMultiPVReturnsAfterATurnWithItsOwn(t *testing.T) {
 	for configured, want := range map[string][]string{"": {"4", "1"}, "3": {"3", "4", "3"}} {
 		heard := &recorder{}
-		u := &uci{pipe: &pipe{stream: heard}, said: About{Options: []string{"MultiPV"}}}
+		u := &uci{pipe: &pipe{stream: heard}, said: About{declared: []declaredOption{{name: "MultiPV"}}}}
 		if configured != "" {
-			u.setOption("MultiPV", configured)
+			u.setOption(declaredOption{name: "MultiPV"}, configured)
 		}
 		for _, lines := range []int{0, 4, 4, 0, 0} {
 			if _, err := u.search(&game{start: chess.Start(), limit: Limit{Depth: 1}}, Turn{MultiPV: lines}); err != nil {

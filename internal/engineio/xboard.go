@@ -23,8 +23,7 @@ type xboard struct {
 	pipe     *pipe
 	said     About
 	features map[string]string
-	kinds    map[string]string // of options: "check", "button" and so on
-	pong     string            // the reply to the greeting's ping
+	pong     string // the reply to the greeting's ping
 	chess960 bool
 
 	// The engine's board, which the session keeps in force mode between searches.
@@ -35,13 +34,12 @@ type xboard struct {
 
 var (
 	xboardFeature = regexp.MustCompile(`(\w+)=("[^"]*"|\S+)`)
-	xboardOption  = regexp.MustCompile(`^(.*?) -(button|save|reset|check|string|spin|combo|slider|file|path)\b`)
 	// refusedPosition leaves out complaints of unknown commands, which do no harm.
 	refusedPosition = regexp.MustCompile(`(?i)(illegal|invalid|bad|error).*\b(position|fen|setboard)\b|illegal move\W*[a-h][1-8]`)
 )
 
 func (x *xboard) greet(ctx context.Context, timeout time.Duration) error {
-	x.said.Protocol, x.features, x.kinds = Xboard, map[string]string{}, map[string]string{}
+	x.said.Protocol, x.features = Xboard, map[string]string{}
 	x.pipe.send("xboard", "protover 2", "ping 0")
 	// wait reads features until enough is known. Silence is an answer too.
 	wait := func(longest time.Duration, enough func() bool) error {
@@ -84,20 +82,15 @@ func (x *xboard) takeGreeting(line string) {
 	for _, feature := range xboardFeature.FindAllStringSubmatch(list, -1) {
 		name, value := feature[1], strings.Trim(feature[2], `"`)
 		x.features[name] = value
-		if option := xboardOption.FindStringSubmatch(value); name == "option" && option != nil {
-			x.addOption(option[1], option[2])
-			x.said.Declarations = append(x.said.Declarations, value)
+		if name == "option" {
+			x.said.addXboardOption(value)
 		} else if command := map[string]string{"memory": "memory", "smp": "cores"}[name]; command != "" && value == "1" {
-			x.addOption(command, "command")
+			x.said.addOption(declaredOption{name: command, kind: "command"})
 		}
 		if name == "setboard" || name == "usermove" || name == "san" || name == "reuse" {
 			x.pipe.send("accepted " + name)
 		}
 	}
-}
-
-func (x *xboard) addOption(name, kind string) {
-	x.said.Options, x.kinds[name] = append(x.said.Options, name), kind
 }
 
 func (x *xboard) about() *About           { return &x.said }
@@ -113,16 +106,16 @@ func (x *xboard) marker() (command, reply string) {
 	return "", ""
 }
 
-func (x *xboard) setOption(name, value string) {
-	switch x.kinds[name] {
+func (x *xboard) setOption(option declaredOption, value string) {
+	switch option.kind {
 	case "command":
-		x.pipe.send(name + " " + value)
-	case "button", "save", "reset":
-		x.pipe.send("option " + name)
+		x.pipe.send(option.name + " " + value)
+	case "button":
+		x.pipe.send("option " + option.name)
 	case "check":
-		x.pipe.send("option " + name + "=" + strings.NewReplacer("true", "1", "false", "0").Replace(value))
+		x.pipe.send("option " + option.name + "=" + strings.NewReplacer("true", "1", "false", "0").Replace(value))
 	default:
-		x.pipe.send("option " + name + "=" + value)
+		x.pipe.send("option " + option.name + "=" + value)
 	}
 }
 
@@ -153,8 +146,8 @@ func (x *xboard) newGame(g *game) error {
 	if g.limit.SoftNodes > 0 {
 		return errors.New("soft_nodes needs an engine that speaks UCI")
 	}
-	if name, ok := findOption(x.said.Options, "Clear Hash"); ok {
-		x.setOption(name, "")
+	if option, ok := x.said.option("Clear Hash"); ok {
+		x.setOption(option, "")
 	}
 	if err := x.reset(g.chess960); err != nil {
 		return err

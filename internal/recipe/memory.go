@@ -30,3 +30,13 @@ func (f memoryFile) Open() (io.ReadCloser, error) { return io.NopCloser(bytes.Ne
 
 // Path is one that does not end in the file's name, so that an engine is given a copy.
 func (f memoryFile) Path() (string, error) { return "", nil }
+
+// Renamed returns the file under another name.
+func Renamed(file File, name string) File { return renamed{file, name} }
+
+type renamed struct {
+	File
+	name string
+}
+
+func (f renamed) Name() string { return f.name }

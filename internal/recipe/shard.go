@@ -137,3 +137,33 @@ type Worker interface {
 	// The answers that a shard adds are saved even if it fails. Its batch must use their role.
 	AnswerStore
 }
+
+// Keep is Worker.Keep for a value of any type, which is closed only if it is an io.Closer.
+func Keep[T any](w Worker, name string, open func() (T, error)) (T, error) {
+	closer, err := w.Keep(name, func() (io.Closer, error) {
+		value, err := open()
+		return keptValue[T]{value}, err
+	})
+	kept, _ := closer.(keptValue[T]) // After an error there may be none.
+	return kept.value, err
+}
+
+type keptValue[T any] struct{ value T }
+
+func (k keptValue[T]) Close() error {
+	if closer, ok := any(k.value).(io.Closer); ok {
+		return closer.Close()
+	}
+	return nil
+}
+
+// TaskList returns Batch.Tasks for tasks that are known in advance.
+func TaskList(tasks ...Task) iter.Seq2[Task, error] {
+	return func(yield func(Task, error) bool) {
+		for _, task := range tasks {
+			if !yield(task, nil) {
+				return
+			}
+		}
+	}
+}

@@ -89,6 +89,6 @@ func limitText(limit engineio.Limit) string {
 	case limit.Movetime > 0:
 		return fmt.Sprint("MT=", limit.Movetime)
 	}
-	base, increment := limit.Times()
-	return fmt.Sprintf("%g+%gs", base.Seconds(), increment.Seconds())
+	control := limit.TimeControl()
+	return fmt.Sprintf("%g+%gs", control.Base.Seconds(), control.Increment.Seconds())
 }

@@ -174,7 +174,7 @@ func (g *gate) noteSpeeds(ctx context.Context) {
 	if !g.p.Block || g.result.Speed != nil || engineio.Same(g.job, g.p.Candidate, g.p.Baseline) {
 		return
 	}
-	speeds, ok := matchup.GlanceAtSpeeds(ctx, g.job, g.matchup.Sides[0], g.matchup.Sides[1], g.result.Pairs.Total())
+	speeds, ok := matchup.EstimateSpeeds(ctx, g.job, g.matchup.Sides[0], g.matchup.Sides[1], g.result.Pairs.Total())
 	if ok {
 		g.job.Metric("candidate_nps", speeds.NPS[0])
 		g.job.Metric("baseline_nps", speeds.NPS[1])

@@ -66,5 +66,5 @@ func fromOptions(ctx context.Context, job recipe.Job, p Params) (*params.Set, er
 	if err != nil {
 		return nil, err
 	}
-	return params.FromOptions(p.Choice, engineio.NumberOptions(about.Declarations), p.Engine.Options, tuned)
+	return params.FromOptions(p.Choice, about.NumberOptions(), p.Engine.Options, tuned)
 }

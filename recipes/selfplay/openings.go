@@ -5,7 +5,6 @@ package selfplay
 import (
 	"context"
 	"encoding/json"
-	"io"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/engineio"
@@ -36,16 +35,14 @@ type fenRun struct {
 	openings []chess.Position
 }
 
-func (*fenRun) Close() error { return nil }
-
 // generated returns the engine's own opening for the game of that number.
 func generated(ctx context.Context, w recipe.Worker, session *engineio.Session, seed uint64, number int) (play.Opening, error) {
-	kept, err := w.Keep(genfens, func() (io.Closer, error) { return &fenRun{}, nil })
+	last, err := recipe.Keep(w, genfens, func() (*fenRun, error) { return &fenRun{}, nil })
 	if err != nil {
 		return play.Opening{}, err
 	}
 	// As in OpenBench, seeds are as far apart as the openings that they start. Some engines read them into a signed int.
-	last, runSeed := kept.(*fenRun), (play.Random(genfens, seed, 0).Uint32()+uint32((number-1)/fensPerRun*fensPerRun))&(1<<31-1)
+	runSeed := (play.Random(genfens, seed, 0).Uint32() + uint32((number-1)/fensPerRun*fensPerRun)) & (1<<31 - 1)
 	if last.openings == nil || last.seed != runSeed {
 		var book recipe.File
 		if books := w.Files().Inputs("book"); len(books) > 0 {

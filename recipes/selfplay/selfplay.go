@@ -111,9 +111,8 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err = errors.Join(err, tablebase.Check(job)); err != nil {
 		return err
 	}
-	if reason := p.Engine.Unrepeatable(p.Limit); reason != "" {
-		job.NotRepeatable(reason)
-	} else if variety := shared.Openings.Variety(book); p.Temperature.Plies == 0 && p.Openings != genfens && variety < p.Games {
+	varies := p.Engine.NoteUnrepeatable(job, p.Limit) || p.Temperature.Plies > 0 || p.Openings == genfens
+	if variety := shared.Openings.Variety(book); !varies && variety < p.Games {
 		job.Warn("there are only about %d openings for %d games, so games will repeat: raise random_plies or temperature_plies", variety, p.Games)
 	}
 	w := writer{job: job, params: p, earlier: earlierShards(shared, last, book)}

@@ -114,9 +114,7 @@ func newTuner(job recipe.Job, p Params, set *params.Set, variables []spsa.Variab
 	if err != nil {
 		return nil, err
 	}
-	if reason := p.Engine.Settings.Unrepeatable(p.Conditions.Limit); reason != "" {
-		job.NotRepeatable(reason)
-	}
+	p.Engine.Settings.NoteUnrepeatable(job, p.Conditions.Limit)
 	job.Count("parameters", int64(len(variables)))
 	job.Count("iterations", int64(p.Iterations))
 	book, err := play.ReadBook(job, p.Seed, int(min(int64(p.Iterations)*int64(p.Pairs), mostBookLines)))

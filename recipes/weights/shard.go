@@ -5,7 +5,6 @@ package weights
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"strings"
 	"time"
 
@@ -51,8 +50,6 @@ type baseline struct {
 	took   time.Duration
 }
 
-func (*baseline) Close() error { return nil }
-
 func shard(ctx context.Context, s *recipe.Shard, t task) error {
 	set := new(params.Set)
 	if err := json.Unmarshal(s.Inputs[0], set); err != nil {
@@ -76,11 +73,10 @@ func shard(ctx context.Context, s *recipe.Shard, t task) error {
 
 func (t task) answer(ctx context.Context, s *recipe.Shard, set *params.Set) (a answer, _ error) {
 	scorer := tunable.Scorer{Engine: t.Engine, Scoring: t.Scoring, Set: set, Shard: s}
-	kept, err := s.Keep("baseline", func() (io.Closer, error) { return takeBaseline(ctx, scorer) })
+	base, err := recipe.Keep(s, "baseline", func() (*baseline, error) { return takeBaseline(ctx, scorer) })
 	if err != nil {
 		return a, err
 	}
-	base := kept.(*baseline)
 	// A changed constant may well make the engine hang, and its usual time-outs would make each such one cost a minute.
 	scorer.Limit = func(ctx context.Context) (context.Context, context.CancelFunc) {
 		return context.WithTimeout(ctx, 3*time.Second+8*base.took)

@@ -83,9 +83,8 @@ func decode(text []byte, into any) error {
 		}
 		return fmt.Errorf("it is not JSON: %s", cause)
 	}
-	var mismatch *json.UnmarshalTypeError
 	err = json.Unmarshal(text, into)
-	if errors.As(err, &mismatch) {
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if mismatch.Field == "" {
 			return errors.New("it must hold one object, with the engine's Name and Path")
 		}

@@ -23,6 +23,8 @@ type Matchup struct {
 	Openings *Openings
 
 	job recipe.Job
+	// varies means that the same opening may give other games.
+	varies bool
 }
 
 // Openings holds those that have been played. One that comes up again gives the same games,
@@ -62,24 +64,13 @@ func (o *Openings) isRepeat(opening uint64) bool {
 // New returns the matchup of a match, and marks the job if its games cannot be repeated.
 func New(job recipe.Job, match play.Match) *Matchup {
 	m := &Matchup{Match: match, Openings: &Openings{}, job: job}
-	if reason := m.unrepeatable(); reason != "" {
-		job.NotRepeatable(reason)
-	}
+	m.varies = slices.ContainsFunc(m.Sides[:], func(side play.Side) bool { return side.Engine.NoteUnrepeatable(job, side.Limit) })
 	return m
-}
-
-func (m *Matchup) unrepeatable() string {
-	for _, side := range m.Sides {
-		if reason := side.Engine.Unrepeatable(side.Limit); reason != "" {
-			return reason
-		}
-	}
-	return ""
 }
 
 // Available returns how many of the wanted pairs can differ, which is fewer if the book is too small.
 func (m *Matchup) Available(wanted int) int {
-	if len(m.Book) > 0 && m.Match.Openings.RandomPlies == 0 && m.unrepeatable() == "" {
+	if len(m.Book) > 0 && m.Match.Openings.RandomPlies == 0 && !m.varies {
 		return min(wanted, len(m.Book))
 	}
 	return wanted
@@ -87,9 +78,8 @@ func (m *Matchup) Available(wanted int) int {
 
 // Play is Match.Play, without the pairs that repeat an opening.
 func (m *Matchup) Play(ctx context.Context, round play.Round, each func(play.Pair) error) error {
-	repeatable := m.unrepeatable() == ""
 	return m.Match.Play(ctx, m.job, round, func(pair play.Pair) error {
-		if repeatable && m.Openings.isRepeat(pair.Opening) {
+		if !m.varies && m.Openings.isRepeat(pair.Opening) {
 			if m.Openings.UsedUp() {
 				return recipe.Stop
 			}

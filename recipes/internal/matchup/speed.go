@@ -33,9 +33,9 @@ func Speeds(ctx context.Context, job recipe.Job, first, second engineio.Settings
 	return match.Speeds(ctx, job, play.Round{}, speedRounds)
 }
 
-// GlanceAtSpeeds is a short Speeds for a match that has a limit of its own, and so wants the figures only
+// EstimateSpeeds is a short Speeds for a match that has a limit of its own, and so wants the figures only
 // to show them. It reports false for engines that are too slow or too faulty to be timed in a few seconds.
-func GlanceAtSpeeds(ctx context.Context, job recipe.Job, first, second play.Side, pairs int) (speeds engineio.Speeds, ok bool) {
+func EstimateSpeeds(ctx context.Context, job recipe.Job, first, second play.Side, pairs int) (speeds engineio.Speeds, ok bool) {
 	const (
 		patience               = 20 * time.Second
 		mostNodes, mostDepth   = 5000, 6

@@ -3,8 +3,6 @@ package play
 // This file gives the engines of a timed game cores of their own.
 
 import (
-	"io"
-
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 )
@@ -23,6 +21,6 @@ func (a Affinity) Cores(w recipe.Worker, sides ...Side) []int {
 	if !a.On || !clock {
 		return nil
 	}
-	kept, _ := w.Keep("cores", func() (io.Closer, error) { return proc.ReserveCores(threads), nil }) // This cannot fail.
-	return kept.(*proc.Cores).List
+	cores, _ := recipe.Keep(w, "cores", func() (*proc.Cores, error) { return proc.ReserveCores(threads), nil }) // This cannot fail.
+	return cores.List
 }

@@ -30,34 +30,22 @@ func (d Details) Note(job recipe.Job) {
 
 // An ending gives an End its Termination tag and its closing words, in which
 // WINNER and LOSER stand for colours.
-type ending struct {
-	end                End
-	termination, words string
-}
+type ending struct{ termination, words string }
 
-var endings = []ending{
-	{Checkmate, "", "WINNER mates"},
-	{Stalemate, "", "Draw by stalemate"},
-	{Repetition, "", "Draw by 3-fold repetition"},
-	{FiftyMoves, "", "Draw by fifty moves rule"},
-	{DeadPosition, "", "Draw by insufficient mating material"},
-	{Resignation, "", "LOSER resigns"},
-	{AdjudicatedWin, "adjudication", "WINNER wins by adjudication"},
-	{AdjudicatedDraw, "adjudication", "Draw by adjudication"},
-	{TablebaseWin, "adjudication", "WINNER wins by adjudication: SyzygyTB"},
-	{TablebaseDraw, "adjudication", "Draw by adjudication: SyzygyTB"},
-	{IllegalMove, "illegal move", "LOSER makes an illegal move"},
-	{Crash, "abandoned", "LOSER disconnects"},
-	{Timeout, "time forfeit", "LOSER loses on time"},
-}
-
-func (g *Game) ending() ending {
-	for _, e := range endings {
-		if e.end == g.End {
-			return e
-		}
-	}
-	return ending{}
+var endings = map[End]ending{
+	Checkmate:       {"", "WINNER mates"},
+	Stalemate:       {"", "Draw by stalemate"},
+	Repetition:      {"", "Draw by 3-fold repetition"},
+	FiftyMoves:      {"", "Draw by fifty moves rule"},
+	DeadPosition:    {"", "Draw by insufficient mating material"},
+	Resignation:     {"", "LOSER resigns"},
+	AdjudicatedWin:  {"adjudication", "WINNER wins by adjudication"},
+	AdjudicatedDraw: {"adjudication", "Draw by adjudication"},
+	TablebaseWin:    {"adjudication", "WINNER wins by adjudication: SyzygyTB"},
+	TablebaseDraw:   {"adjudication", "Draw by adjudication: SyzygyTB"},
+	IllegalMove:     {"illegal move", "LOSER makes an illegal move"},
+	Crash:           {"abandoned", "LOSER disconnects"},
+	Timeout:         {"time forfeit", "LOSER loses on time"},
 }
 
 // AppendPGN appends the game and a blank line. It holds no date, and times only
@@ -110,7 +98,7 @@ func (g *Game) appendTags(dst []byte, start *chess.Position, event, round string
 		tag("WhiteTimeControl", white)
 		tag("BlackTimeControl", black)
 	}
-	tag("Termination", g.ending().termination)
+	tag("Termination", endings[g.End].termination)
 	return dst
 }
 
@@ -141,7 +129,7 @@ func (g *Game) closingWords() string {
 	if g.Result == chess.BlackWins {
 		winner, loser = loser, winner
 	}
-	return strings.NewReplacer("WINNER", winner, "LOSER", loser).Replace(g.ending().words)
+	return strings.NewReplacer("WINNER", winner, "LOSER", loser).Replace(endings[g.End].words)
 }
 
 // describe gives the mover's score in pawns or in plies to mate, the depth and perhaps the time.

@@ -140,8 +140,8 @@ func (g *Game) judge() (err error) {
 
 func (g *Game) takeTurn(ctx context.Context, random *rand.Rand) error {
 	turn := engineio.Turn{Moves: g.moves, Clocks: g.clocks, Made: len(g.searches) / 2, Opponent: g.players[g.board.Turn().Other()].Limit}
-	warm := len(g.searches) < g.rules.Temperature.Plies
-	if warm {
+	choosing := len(g.searches) < g.rules.Temperature.Plies
+	if choosing {
 		turn.MultiPV = g.rules.Temperature.Lines
 	}
 	search, err := g.players[g.board.Turn()].Play(ctx, turn)
@@ -166,7 +166,7 @@ func (g *Game) takeTurn(ctx context.Context, random *rand.Rand) error {
 	case search.Resigned:
 		g.End, g.Result = Resignation, chess.WinFor(g.board.Turn().Other())
 	default:
-		if warm {
+		if choosing {
 			search.Move = g.rules.Temperature.choose(search, random)
 		}
 		g.board.Play(search.Move)

@@ -28,9 +28,7 @@ func (m *Match) Speeds(ctx context.Context, job recipe.Job, round Round, timedRo
 	job.NotRepeatable("the engines' speeds were measured")
 	batch := m.batch(job, round)
 	batch.EngineTime = &recipe.EngineTime{Service: speedService}
-	batch.Tasks = func(yield func(recipe.Task, error) bool) {
-		yield(recipe.Task{Args: speedTask{m.Sides, timedRounds, round.After}, Inputs: m.Parameters}, nil)
-	}
+	batch.Tasks = recipe.TaskList(recipe.Task{Args: speedTask{m.Sides, timedRounds, round.After}, Inputs: m.Parameters})
 	err := job.Map(ctx, batch, func(result recipe.Result) error { return jsonfile.Load(job, result.Out, &speeds) })
 	return speeds, err
 }

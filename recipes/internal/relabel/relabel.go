@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"math"
 
@@ -77,10 +76,6 @@ type Labeller struct {
 	evaluated, inTables, corrected int64
 }
 
-type keptNet struct{ nnue.Net }
-
-func (keptNet) Close() error { return nil }
-
 // Open returns a labeller, whose net and tables the worker keeps for its next shard.
 func (l Labels) Open(w recipe.Worker) (*Labeller, error) {
 	tables, err := tablebase.Open(w)
@@ -91,11 +86,9 @@ func (l Labels) Open(w recipe.Worker) (*Labeller, error) {
 	if err != nil || l.NetShape == nil {
 		return labeller, err
 	}
-	kept, err := w.Keep(fmt.Sprint(netRole, *l.NetShape), func() (io.Closer, error) {
-		net, err := nnue.Read(*l.NetShape, w.Files().Inputs(netRole)[0])
-		return keptNet{net}, err
+	labeller.net, err = recipe.Keep(w, fmt.Sprint(netRole, *l.NetShape), func() (nnue.Net, error) {
+		return nnue.Read(*l.NetShape, w.Files().Inputs(netRole)[0])
 	})
-	labeller.net, _ = kept.(keptNet) // It is nil after an error.
 	return labeller, err
 }
 

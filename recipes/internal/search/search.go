@@ -26,9 +26,7 @@ type Search struct {
 
 // Join prepares a batch whose shards make the search, and notes if that cannot be repeated.
 func (s Search) Join(job recipe.Job, batch *recipe.Batch) {
-	if reason := s.Engine.Unrepeatable(s.Limit); reason != "" {
-		job.NotRepeatable(reason)
-	}
+	s.Engine.NoteUnrepeatable(job, s.Limit)
 	s.Engine.RunIn(batch, job.Jobs(), s.Limit)
 }
 
@@ -77,13 +75,7 @@ func All(ctx context.Context, job recipe.Job, searches []Search, positions []che
 			tasks, slots = append(tasks, task), append(slots, slot)
 		}
 	}
-	batch.Tasks = func(yield func(recipe.Task, error) bool) {
-		for _, task := range tasks {
-			if !yield(task, nil) {
-				return
-			}
-		}
-	}
+	batch.Tasks = recipe.TaskList(tasks...)
 	return answers, job.Map(ctx, batch, func(result recipe.Result) error {
 		var found []*engineio.Result
 		if err := jsonfile.Load(job, result.Out, &found); err != nil {

@@ -4,7 +4,6 @@
 package tablebase
 
 import (
-	"io"
 	"path"
 	"strings"
 
@@ -43,11 +42,7 @@ func Open(w recipe.Worker) (*syzygy.Tables, error) {
 	if len(w.Files().Inputs(Role)) == 0 {
 		return nil, nil
 	}
-	kept, err := w.Keep(Role, func() (io.Closer, error) { return Load(w.Files()) })
-	if err != nil {
-		return nil, err
-	}
-	return kept.(*syzygy.Tables), nil
+	return recipe.Keep(w, Role, func() (*syzygy.Tables, error) { return Load(w.Files()) })
 }
 
 // Load opens the tables outside a shard. The caller closes them.

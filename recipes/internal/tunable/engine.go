@@ -5,7 +5,6 @@ package tunable
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"slices"
 	"strings"
 
@@ -46,36 +45,28 @@ func (e Engine) RunIn(batch *recipe.Batch, jobs int) {
 func (e Engine) Start(ctx context.Context, w recipe.Worker, set *params.Set, values []float64) (*params.Session, error) {
 	files := w.Files()
 	if e.Rebuild != nil {
-		kept, err := w.Keep("rebuilder", func() (io.Closer, error) { return NewRebuilder(*e.Rebuild, files, w.Scratch) })
+		rebuilder, err := recipe.Keep(w, "rebuilder", func() (*build.Rebuilder, error) { return NewRebuilder(*e.Rebuild, files, w.Scratch) })
 		if err != nil {
 			return nil, err
 		}
-		program, err := kept.(*build.Rebuilder).Build(ctx, ChangedTexts(set, values))
+		program, err := rebuilder.Build(ctx, ChangedTexts(set, values))
 		if err != nil {
 			return nil, err
 		}
 		files = withProgram{files, program}
 	}
-	dir, err := w.Keep("engines' folder", func() (io.Closer, error) {
-		dir, err := w.Scratch()
-		return folder(dir), err
-	})
+	dir, err := recipe.Keep(w, "engines' folder", w.Scratch)
 	if err != nil {
 		return nil, err
 	}
-	return set.Start(e.Engine, files, string(dir.(folder)), values), nil
+	return set.Start(e.Engine, files, dir, values), nil
 }
-
-// A folder is a scratch one, which the worker removes.
-type folder string
-
-func (folder) Close() error { return nil }
 
 // NewRebuilder returns one for the input SourcesRole.
 func NewRebuilder(r build.Rebuild, files recipe.Files, scratch func() (string, error)) (*build.Rebuilder, error) {
 	var sources []recipe.File
 	for _, file := range files.Inputs(SourcesRole) {
-		sources = append(sources, renamed{file, strings.TrimPrefix(file.Name(), SourcesRole+"/")})
+		sources = append(sources, recipe.Renamed(file, strings.TrimPrefix(file.Name(), SourcesRole+"/")))
 	}
 	return build.NewRebuilder(r, sources, scratch)
 }
@@ -97,17 +88,10 @@ type withProgram struct {
 
 func (w withProgram) Inputs(role string) []recipe.File {
 	given := w.Files.Inputs(role)
-	files := []recipe.File{renamed{w.program[0], given[0].Name()}}
+	files := []recipe.File{recipe.Renamed(w.program[0], given[0].Name())}
 	for _, file := range w.program[1:] {
-		files = append(files, renamed{file, engineio.BuiltDir + "/" + file.Name()})
+		files = append(files, recipe.Renamed(file, engineio.BuiltDir+"/"+file.Name()))
 	}
 	isBuilt := func(file recipe.File) bool { return strings.HasPrefix(file.Name(), engineio.BuiltDir+"/") }
 	return append(files, slices.DeleteFunc(slices.Clone(given[1:]), isBuilt)...)
 }
-
-type renamed struct {
-	recipe.File
-	name string
-}
-
-func (f renamed) Name() string { return f.name }
