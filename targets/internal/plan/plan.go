@@ -1,5 +1,5 @@
 // Package plan reads kingmaker.toml, and turns the names of targets into the stages that they need.
-// It knows no command line, and no particular target.
+// It declares downloads and users' own stages, and knows no other target by name.
 package plan
 
 import (
