@@ -44,14 +44,12 @@ type generationsTune struct {
 }
 
 type generationsSelfplay struct {
-	Book   []string        `key:"book" help:"The EPD or PGN openings to start from: targets, files or globs."`
-	Syzygy []string        `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
+	playFiles
 	Params selfplay.Params `key:",inline"`
 }
 
 type generationsGate struct {
-	Book   []string    `key:"book" help:"The EPD or PGN openings to start from: targets, files or globs."`
-	Syzygy []string    `key:"syzygy" help:"Folders of Syzygy tables, at whose positions games end."`
+	playFiles
 	Params gate.Params `key:",inline"`
 }
 

@@ -132,8 +132,7 @@ func (s *series) withChampion(d *plan.Declaration, n int, role string, bind func
 
 func (s *series) declareSelfplay(n int) {
 	s.part(n, "selfplay", func(d *plan.Declaration) {
-		d.Input("book", s.Selfplay.Book...)
-		addSyzygy(d, s.Selfplay.Syzygy...)
+		s.Selfplay.addInputs(d)
 		d.Output("games", "selfplay.pgn.zst")
 		s.withChampion(d, n, "engine", func(engine engineio.Settings) recipe.Bound {
 			p := s.Selfplay.Params
@@ -166,8 +165,7 @@ func (s *series) window(n int) (data []string) {
 
 // addMatchFiles declares what a match reads besides its engines, and its outputs in a folder.
 func (s *series) addMatchFiles(d *plan.Declaration, folder string) {
-	d.Input("book", s.Gate.Book...)
-	addSyzygy(d, s.Gate.Syzygy...)
+	s.Gate.addInputs(d)
 	d.Output("result", folder+"/gate.json")
 	d.Output("games", folder+"/games.pgn")
 }
