@@ -23,6 +23,11 @@ func spreadAVX2(bit *planes, board *[64]Piece)
 //go:noescape
 func planesAVX2(board *[64]Piece, bit *planes)
 
+// readBoardAVX2 reads a well-formed board that a space ends within length and 64 bytes. For any other text size is 0.
+//
+//go:noescape
+func readBoardAVX2(text *[boardWindow]byte, length int, bit *planes) (occupied Bitboard, size int)
+
 // playBMI does what playPortable does, without a branch that depends on the piece.
 //
 //go:noescape

@@ -10,3 +10,5 @@ func planesAVX2(*[64]Piece, *planes)                          { panic("only on a
 func spreadAVX2(*planes, *[64]Piece)                          { panic("only on amd64") }
 
 func playBMI(*Position, []Notation, []Move) int { panic("only on amd64") }
+
+func readBoardAVX2(*[boardWindow]byte, int, *planes) (Bitboard, int) { panic("only on amd64") }

@@ -25,46 +25,46 @@ func ParseFEN[T Text](fen T) (Position, error) {
 	return p, nil
 }
 
+// boardWindow is how many bytes the assembly loads, whatever the length of the board.
+const boardWindow = 65
+
 // SetFEN is ParseFEN in place. After an error the position must not be used.
-func (p *Position) SetFEN(fen []byte) error { return parseFEN(p, fen) }
+func (p *Position) SetFEN(fen []byte) error {
+	if quickBits && cap(fen) >= boardWindow {
+		var bit planes
+		if occupied, size := readBoardAVX2((*[boardWindow]byte)(fen[:boardWindow]), len(fen), &bit); size > 0 {
+			p.setPlanes(occupied, &bit)
+			return parseState(p, fen[size:], nil)
+		}
+	}
+	return parseFEN(p, fen)
+}
 
 func parseFEN[T Text](p *Position, fen T) error {
-	s := emptySetup
-	i := 0
-	for i < len(fen) && fen[i] <= ' ' {
+	fen = fen[skipSpace(fen, 0):]
+	board := emptySetup.Board
+	size, wellFormed := readBoard(&board, fen)
+	if !wellFormed {
+		return parseState(p, fen[size:], boardFault(fen[:size]))
+	}
+	p.setBoard(&board)
+	return parseState(p, fen[size:], nil)
+}
+
+func skipSpace[T Text](text T, i int) int {
+	for i < len(text) && text[i] <= ' ' {
 		i++
 	}
-	size, wellFormed := readBoard(&s.Board, fen[i:])
-	board := fen[i : i+size]
-	var fields [6]T // those after the board
-	n := 0
-	for i += size + 1; i < len(fen) && n < len(fields); i++ {
-		begin := i
-		for i < len(fen) && fen[i] > ' ' {
-			i++
-		}
-		if i > begin {
-			fields[n] = fen[begin:i]
-			n++
-		}
+	return i
+}
+
+// nextField returns the field at or after i, which is empty at the end, and where it ends.
+func nextField[T Text](text T, i int) (field T, end int) {
+	start := skipSpace(text, i)
+	for end = start; end < len(text) && text[end] > ' '; {
+		end++
 	}
-	if n < 3 || n > 5 {
-		return errors.New("a FEN has four to six fields")
-	}
-	if !wellFormed {
-		return boardFault(board)
-	}
-	if err := parseState(&s, fields[0], fields[1], fields[2]); err != nil {
-		return err
-	}
-	for i, counter := range []*int{&s.HalfmoveClock, &s.FullmoveNumber}[:n-3] {
-		value, ok := parseCounter(fields[3+i])
-		if !ok {
-			return fmt.Errorf("the move counter %.20q is not a number", string(fields[3+i]))
-		}
-		*counter = value
-	}
-	return p.Set(&s)
+	return text[start:end], end
 }
 
 var errBoardShape = errors.New("the board does not have 8 ranks of 8 squares")
@@ -121,50 +121,69 @@ func boardFault[T Text](board T) error {
 	return errBoardShape
 }
 
-func parseState[T Text](s *Setup, turn, castling, enPassant T) error {
-	switch string(turn) {
-	case "w", "W":
-	case "b", "B":
-		s.Turn = Black
-	default:
+// parseState reads what follows the board. A fault of the board waits until the text has shown that it has a FEN's fields.
+func parseState[T Text](p *Position, text T, boardFault error) error {
+	turn, i := nextField(text, 0)
+	rights, i := nextField(text, i)
+	passed, i := nextField(text, i)
+	clock, i := nextField(text, i)
+	number, i := nextField(text, i)
+	if len(passed) == 0 || skipSpace(text, i) < len(text) {
+		return errors.New("a FEN has four to six fields")
+	}
+	if boardFault != nil {
+		return boardFault
+	}
+	// The mover cannot be predicted, so it takes no branch.
+	mover := Color(turn[0]&1 ^ 1)
+	if len(turn) != 1 || turn[0]|0x20 != "wb"[mover] {
 		return fmt.Errorf("the side to move is %.20q, not w or b", string(turn))
 	}
-	for i := range len(castling) {
-		if !s.claimCastling(castling[i]) {
-			return fmt.Errorf("%.20q is not a set of castling rights", string(castling))
+	var castling Bitboard
+	for i := range len(rights) {
+		rook, ok := p.claimedRook(rights[i])
+		if !ok {
+			return fmt.Errorf("%.20q is not a set of castling rights", string(rights))
 		}
+		castling |= rook
 	}
-	if len(enPassant) == 2 && isFile(enPassant[0]) && isRank(enPassant[1]) {
-		s.EnPassant = squareOf(enPassant[0], enPassant[1])
-	} else if string(enPassant) != "-" {
-		return fmt.Errorf("%.20q is not an en-passant square", string(enPassant))
+	enPassant := NoSquare
+	if len(passed) == 2 && isFile(passed[0]) && isRank(passed[1]) {
+		enPassant = squareOf(passed[0], passed[1])
+	} else if len(passed) != 1 || passed[0] != '-' {
+		return fmt.Errorf("%.20q is not an en-passant square", string(passed))
 	}
-	return nil
+	halfmove, ok := parseCounter(clock)
+	if !ok {
+		return badCounter(string(clock))
+	}
+	fullmove, ok := parseCounter(number)
+	if !ok {
+		return badCounter(string(number))
+	}
+	return p.complete(mover, castling, enPassant, halfmove, fullmove)
 }
 
-// claimCastling reads one letter of the castling field. K and Q name the outermost rook.
-func (s *Setup) claimCastling(letter byte) bool {
+func badCounter(text string) error { return fmt.Errorf("the move counter %.20q is not a number", text) }
+
+// claimedRook reads one letter of the castling field. K and Q name the outermost rook, if there is one.
+func (p *Position) claimedRook(letter byte) (rook Bitboard, ok bool) {
+	if letter == '-' {
+		return 0, true
+	}
 	side := Color(letter >> 5 & 1)
-	rank := 7 * int(side)
-	file, step := 0, 1
+	rooks := p.Pieces(side, Rook) & backRank(side)
 	switch lower := letter | 0x20; {
-	case letter == '-':
-		return true
 	case isFile(lower):
-		s.CastlingRooks |= MakeSquare(int(lower-'a'), rank).Bit()
-		return true
-	case lower == 'k':
-		file, step = 7, -1
-	case lower != 'q':
-		return false
+		return MakeSquare(int(lower-'a'), 7*int(side)).Bit(), true
+	case lower != 'k' && lower != 'q':
+		return 0, false
+	case lower == 'k' && rooks > p.Pieces(side, King):
+		return rooks.last().Bit(), true
+	case lower == 'q':
+		return rooks & -rooks & (p.Pieces(side, King) - 1), true
 	}
-	for ; uint(file) < 8 && s.Board[MakeSquare(file, rank)] != MakePiece(side, King); file += step {
-		if s.Board[MakeSquare(file, rank)] == MakePiece(side, Rook) {
-			s.CastlingRooks |= MakeSquare(file, rank).Bit()
-			break
-		}
-	}
-	return true
+	return 0, true
 }
 
 func parseCounter[T Text](text T) (n int, ok bool) {

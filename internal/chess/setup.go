@@ -54,11 +54,15 @@ func (s *Setup) Position() (Position, error) {
 
 // Set is Setup.Position in place. After an error the position must not be used.
 func (p *Position) Set(s *Setup) error {
+	p.setBoard(&s.Board)
+	return p.complete(s.Turn, s.CastlingRooks, s.EnPassant, s.HalfmoveClock, s.FullmoveNumber)
+}
+
+func (p *Position) setBoard(board *[64]Piece) {
 	var bit planes
-	bit.gather(&s.Board)
+	bit.gather(board)
 	occupied := ^(bit[1] & bit[2]) // No kind of piece has both these bits.
 	p.setPlanes(occupied, &planes{bit[0] & occupied, bit[1] & occupied, bit[2] & occupied, bit[3] & occupied})
-	return p.complete(s.Turn, s.CastlingRooks, s.EnPassant, s.HalfmoveClock, s.FullmoveNumber)
 }
 
 // complete sets all but the pieces, and checks the whole.

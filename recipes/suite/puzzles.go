@@ -86,7 +86,7 @@ func readPuzzles(table *csvtable.Reader) iter.Seq2[*epd.Line, error] {
 func puzzleTest(id, fen, moves string) (test epd.Record, err error) {
 	test.Position, err = chess.ParseFEN(fen)
 	if err != nil {
-		return test, err
+		return test, fmt.Errorf("the column FEN holds %.20q: %w", fen, err)
 	}
 	words := strings.Fields(moves)
 	if len(words) < 2 {
@@ -105,8 +105,10 @@ func puzzleTest(id, fen, moves string) (test epd.Record, err error) {
 	// A solution is the only good move, except that any mate in one will do.
 	if strings.HasSuffix(best[0], "#") {
 		for _, move := range test.Position.AppendMoves(nil) {
-			if name := test.Position.SAN(move); move != solution && strings.HasSuffix(name, "#") {
-				best = append(best, name)
+			next := test.Position
+			next.Play(move)
+			if move != solution && next.InCheck() && !next.HasMoves() {
+				best = append(best, test.Position.SAN(move))
 			}
 		}
 	}

@@ -61,6 +61,9 @@ func title(file recipe.File) string {
 	return file.Name()
 }
 
+// mostLines bounds the memory that a file such as Lichess's millions of puzzles can take unasked.
+const mostLines = 100_000
+
 func readSuite(file recipe.File, index int, p Params) (tests []test, rejected []suiteresult.Rejected, err error) {
 	text, err := unpack.OpenText(file)
 	if err != nil {
@@ -70,6 +73,10 @@ func readSuite(file recipe.File, index int, p Params) (tests []test, rejected []
 	for line, err := range readLines(text, p.Chess960) {
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", file.Name(), err)
+		}
+		if p.Positions == 0 && len(tests) == mostLines || len(rejected) == mostLines {
+			return nil, nil, fmt.Errorf("%s:%d: the file has more than %d tests or rejected lines, all of which a result would list; "+
+				"set suite.positions to how many tests to take from its start", file.Name(), line.Number, mostLines)
 		}
 		t := test{suite: index, line: line}
 		if err := t.readMoves(); err != nil {

@@ -117,6 +117,19 @@ func (r *Reader) ReadBytes() (cells [][]byte, line int, err error) {
 	}
 }
 
+// Buffered returns the text that has been read ahead, for a caller that has a quicker way with plain rows.
+// It may change those that it then skips.
+func (r *Reader) Buffered() []byte {
+	text, _ := r.buffered.Peek(r.buffered.Buffered())
+	return text
+}
+
+// Skip passes so many bytes and whole lines of what is Buffered.
+func (r *Reader) Skip(size, lines int) {
+	_, _ = r.buffered.Discard(size) // They are in the buffer.
+	r.line += lines
+}
+
 // Unterminated reports whether the row just read ends the text with no line break, and so may have been cut short.
 func (r *Reader) Unterminated() bool { return r.unterminated }
 
@@ -129,8 +142,7 @@ func (r *Reader) readRow() error {
 	if line == nil || bytes.IndexByte(line, '"') >= 0 {
 		return r.readQuotedRow()
 	}
-	_, _ = r.buffered.Discard(len(line)) // It is in the buffer, and stays there until the next read.
-	r.line++
+	r.Skip(len(line), 1) // The line stays in the buffer until the next read.
 	r.unterminated = line[len(line)-1] != '\n'
 	for {
 		end := bytes.IndexByte(line, r.Separator)
@@ -144,7 +156,7 @@ func (r *Reader) readRow() error {
 
 // peekLine returns the next line, or nil if it is longer than the buffer.
 func (r *Reader) peekLine() ([]byte, error) {
-	text, _ := r.buffered.Peek(r.buffered.Buffered())
+	text := r.Buffered()
 	if end := bytes.IndexByte(text, '\n'); end >= 0 {
 		return text[:end+1], nil
 	}

@@ -15,29 +15,38 @@ var cchessCodec = lineCodec(codec{parse: (*Record).parseCChess, surveyed: true})
 var errCChessShape = errors.New(`expected "FEN,score,result", with a whole score and a result of 0, 1 or 2`)
 
 // cutCChess reads a line's labels, and returns its FEN. It also takes the forms in which a spreadsheet saves the line.
-func cutCChess(line []byte) (fen []byte, score int16, result Result, ok bool) {
-	fen, rest, _ := cutFEN(trimPadding(line))
+func cutCChess(line []byte) (fen []byte, score int16, result Result, err error) {
+	line = trimPadding(line)
+	if end := len(line) - 2; end > 0 && line[end] == ',' && line[end+1]-'0' <= byte(Win) {
+		fen, score, ok := cutLastNumber(line[:end], ",")
+		if ok && bytes.IndexByte(fen, ',') < 0 && bytes.IndexByte(fen, '"') < 0 {
+			return fen, score, Result(line[end+1] - '0'), nil
+		}
+	}
+	fen, rest, _ := cutFEN(line)
 	rest = bytes.TrimLeft(rest, ` "`)
 	if len(rest) == 0 || rest[0] != ',' && rest[0] != ';' && rest[0] != '\t' {
-		return nil, 0, 0, false
+		return nil, 0, 0, errCChessShape
 	}
 	separator := rest[:1]
 	scoreText, rest, _ := bytes.Cut(rest[1:], separator)
 	resultText, rest, _ := bytes.Cut(rest, separator)
 	resultText = trimPadding(resultText)
 	if len(resultText) != 1 || resultText[0]-'0' > byte(Win) || len(bytes.TrimLeft(rest, ",; \t")) > 0 {
-		return nil, 0, 0, false
+		return nil, 0, 0, errCChessShape
 	}
-	score, err := parseScore(trimPadding(scoreText), chess.White)
-	return fen, score, Result(resultText[0] - '0'), err == nil
+	score, err = parseScore(trimPadding(scoreText), chess.White)
+	return fen, score, Result(resultText[0] - '0'), err
 }
 
 func (r *Record) parseCChess(line []byte) error {
-	fen, score, result, ok := cutCChess(line)
-	if !ok {
-		return errCChessShape
+	fen, score, result, err := cutCChess(line)
+	if err == nil {
+		err = r.parseFEN(fen)
 	}
-	if err := r.parseFEN(fen); err != nil {
+	if err != nil && !HasBoard(line) {
+		return noFENError(line)
+	} else if err != nil {
 		return err
 	}
 	// Mates count moves from the ends of the range.
@@ -66,11 +75,11 @@ func cchessOrText(sample []byte) (Format, error) {
 		if isFiller(line) {
 			continue
 		}
-		_, _, result, ok := cutCChess(line)
-		if ok && result == Win {
+		_, _, result, err := cutCChess(line)
+		if err == nil && result == Win {
 			return CChess, nil
 		}
-		if !ok && new(Record).parseText(line) == nil {
+		if err != nil && new(Record).parseText(line) == nil {
 			return Text, nil
 		}
 	}

@@ -18,7 +18,7 @@ var errCutLine = errors.New("the file ends in what may be the first digit of a r
 
 var startsRank = byteSet("12345678pnbrqkPNBRQK")
 
-// isFiller accepts a blank line, a comment, a spreadsheet's empty row, and a header.
+// isFiller accepts a blank line, a comment, a spreadsheet's empty row or `sep=` line, and a header.
 func isFiller(line []byte) bool {
 	if len(line) > 2 && startsRank[line[0]] && (startsRank[line[1]] || line[1] == '/') {
 		return false // No header starts so, and nearly every line does.
@@ -27,7 +27,7 @@ func isFiller(line []byte) bool {
 		return line[0] == '#' || line[0] == '/'
 	}
 	line = bytes.TrimLeft(bytes.TrimSpace(line), padding+",;|")
-	return len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) || isHeader(line)
+	return len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) || bytes.HasPrefix(line, []byte("sep=")) || isHeader(line)
 }
 
 // HasBoard reports whether a line seems to hold a FEN, and so is no header or note.
@@ -58,6 +58,10 @@ type labels struct {
 	ce            bool
 }
 
+func noFENError(line []byte) error {
+	return fmt.Errorf("the line %.40q has no FEN; if it is a title, a total or another note, start it with #", bytes.TrimSpace(line))
+}
+
 // parseLabelled reads a line in any of the forms.
 func (r *Record) parseLabelled(line []byte, only lone) (shape, error) {
 	if reason, ok := bytes.CutPrefix(line, []byte(faultMark)); ok {
@@ -70,7 +74,7 @@ func (r *Record) parseLabelled(line []byte, only lone) (shape, error) {
 		line = bytes.TrimLeft(line, padding+",;|")
 	}
 	if bytes.IndexByte(line, '/') < 0 {
-		return shape{}, fmt.Errorf("the line %.40q has no FEN; if it is a note, start it with #", bytes.TrimSpace(line))
+		return shape{}, noFENError(line)
 	}
 	fen, rest, fields := cutFEN(line)
 	if err := r.parseFEN(fen); err != nil {

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 
 	"github.com/valyala/fastjson"
 
@@ -27,6 +28,12 @@ var errLichessShape = errors.New(`expected {"fen": FEN, "evals": [{"pvs": [{"cp"
 func isJSONRecord(line []byte) bool {
 	return bytes.HasPrefix(trimBlanks(line), []byte("{")) && bytes.Contains(line, []byte(`"fen"`))
 }
+
+// jsonDocument finds JSON that is not an object on each line: an array, or objects that are spread over lines.
+var jsonDocument = regexp.MustCompile(`(?s)^\s*(\[\s*\{|\{\s*\n).*"fen"`)
+
+var errJSONDocument = errors.New("this JSON is an array or is spread over lines, and evaluations are read one to a line; " +
+	"`jq -c 'arrays[], objects' FILE` writes them so")
 
 // parseLichess takes the first line of the deepest search, as Lichess advises.
 func (r *Record) parseLichess(line []byte) error {

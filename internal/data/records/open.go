@@ -127,6 +127,8 @@ func (s *Stream) choose(asked Format, text survey) (Format, error) {
 	switch {
 	case asked != Auto && s.Format != Auto && s.Format != asked && asked != Scores && covered(s.Head, s.Format.Spec()) > covered(s.Head, asked.Spec()):
 		return Auto, fmt.Errorf("%s: offset 0: these are %s records, not %s", s.Name, s.Format, asked)
+	case text.isJSONDocument:
+		return Auto, fmt.Errorf("%s:1: %w", s.Name, errJSONDocument)
 	case asked != Auto:
 		return asked, nil
 	case text.format != Auto && text.format != "":

@@ -17,6 +17,8 @@ type survey struct {
 	format Format
 	header *csvtable.Header
 	isPGN  bool
+	// isJSONDocument is set for JSON in another form than lines.
+	isJSONDocument bool
 	// The lines are counted by what they hold. Those that may be c-chess-cli's are counted apart.
 	both, results, scores, cchess, json int
 	// ce counts the lines whose score is EPD's ce.
@@ -28,7 +30,7 @@ type survey struct {
 
 func surveyText(head []byte) survey {
 	head, _ = io.ReadAll(unpack.Text(bytes.NewReader(head))) // What was decoded will do.
-	s := survey{format: detect(head), isPGN: bytes.Contains(head, []byte(`[Event "`))}
+	s := survey{format: detect(head), isPGN: bytes.Contains(head, []byte(`[Event "`)), isJSONDocument: jsonDocument.Match(head)}
 	if !s.format.Spec().IsText {
 		s.format = Auto
 	}
@@ -65,7 +67,7 @@ func (s *survey) add(line []byte, number int) {
 		s.json++
 		return
 	}
-	if _, _, _, ok := cutCChess(line); ok {
+	if _, _, _, err := cutCChess(line); err == nil {
 		s.cchess++
 		return
 	}

@@ -78,6 +78,9 @@ func newTableReader(text io.Reader, header csvtable.Header) *tableReader {
 func (r *tableReader) Read(p []byte) (int, error) {
 	for r.ready.Len() < len(p) && r.err == nil {
 		r.err = r.readRow()
+		if r.err == nil && len(r.table.Names) == 2 && r.columns.fen == 0 && r.score == 1 {
+			r.copyScoredFENs()
+		}
 	}
 	if r.err != nil {
 		r.release()
@@ -115,6 +118,23 @@ func (r *tableReader) readRow() error {
 		return io.EOF
 	}
 	return nil
+}
+
+// copyScoredFENs is a short cut for the usual rows of a table such as Kaggle's, which need only a bar for their separator.
+func (r *tableReader) copyScoredFENs() {
+	text, size, lines := r.table.Buffered(), 0, 0
+	for ; size < len(text) && startsRank[text[size]]; lines++ {
+		line := text[size : size+lineLength(text[size:])]
+		separator := bytes.IndexByte(line, r.table.Separator)
+		if _, isScore := parseInt16(trimBlanks(line[separator+1:])); !isScore || separator < len("8/8/8/8/8/8/8/Kk w - -") {
+			break
+		}
+		line[separator] = '|'
+		size += len(line)
+	}
+	r.ready.Write(text[:size])
+	r.table.Skip(size, lines)
+	r.lines += lines
 }
 
 func (r *tableReader) addFault(reason string) {

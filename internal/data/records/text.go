@@ -73,7 +73,7 @@ func (r *Record) parseText(line []byte) error {
 }
 
 func (r *Record) parseTexel(line []byte) error {
-	if r.parseUsualTexel(line) {
+	if fen, result := cutTexel(line); result != nil && r.parseFEN(fen) == nil && r.applyLabels(labels{result: result}) == nil {
 		return nil
 	}
 	found, err := r.parseLabelled(line, loneResult)
@@ -85,10 +85,7 @@ func (r *Record) parseTexel(line []byte) error {
 }
 
 func (r *Record) parseScores(line []byte) error {
-	fen, rest, _ := bytes.Cut(line, []byte("|"))
-	score, ok := parseInt16(trimBlanks(rest))
-	if ok && r.parseFEN(fen) == nil {
-		r.setLabels(score, NoResult)
+	if r.parseUsualScores(line) {
 		return nil
 	}
 	found, err := r.parseLabelled(line, loneScore)
@@ -97,6 +94,42 @@ func (r *Record) parseScores(line []byte) error {
 		return errScoresShape
 	}
 	return r.skipIfComposed(err)
+}
+
+// parseUsualScores also takes EPD whose one operation is ce.
+func (r *Record) parseUsualScores(line []byte) bool {
+	line = trimBlanks(line)
+	isEPD := len(line) > 0 && line[len(line)-1] == ';'
+	separator := "|"
+	if isEPD {
+		line, separator = line[:len(line)-1], " ce"
+	}
+	fen, score, ok := cutLastNumber(line, separator)
+	if !ok || r.parseFEN(fen) != nil {
+		return false
+	}
+	if isEPD && r.Position.Turn() == chess.Black {
+		score = negated(score)
+	}
+	r.setLabels(score, NoResult)
+	return true
+}
+
+// cutLastNumber reads the whole number that ends a text, and returns what stands before it and its separator.
+func cutLastNumber(text []byte, separator string) (before []byte, n int16, ok bool) {
+	start := len(text)
+	for start > 0 && startsNumber(text[start-1]) {
+		start--
+	}
+	n, ok = parseInt16(text[start:])
+	if start > 0 && text[start-1] == ' ' {
+		start--
+	}
+	end := start - len(separator)
+	if end < 0 || text[end] != separator[0] || len(separator) > 1 && string(text[end:start]) != separator {
+		return nil, 0, false
+	}
+	return text[:end], n, ok
 }
 
 // skipIfComposed passes over a position that no game can reach. Databases of evaluations hold whatever people set up on an analysis board.
@@ -110,16 +143,14 @@ func (r *Record) skipIfComposed(err error) error {
 
 // cutUsualText reads the labels of a line in the usual form, and returns its FEN.
 func cutUsualText(line []byte) (fen []byte, score int16, result Result, ok bool) {
-	bar := bytes.IndexByte(line, '|')
-	rest := trimBlanks(line[bar+1:])
-	second := bytes.LastIndexByte(rest, '|')
-	if bar < 0 || second < 0 {
+	bar := bytes.LastIndexByte(line, '|')
+	if bar < 0 {
 		return nil, 0, 0, false
 	}
-	word := trimBlanks(rest[second+1:])
-	score, isScore := parseInt16(trimBlanks(rest[:second]))
+	word := trimBlanks(line[bar+1:])
+	fen, score, isScore := cutLastNumber(trimBlanks(line[:bar]), "|")
 	result, isResult := usualResult(word)
-	return line[:bar], score, result, isScore && isResult && (len(word) > 1 || line[len(line)-1] == '\n')
+	return fen, score, result, isScore && isResult && (len(word) > 1 || line[len(line)-1] == '\n')
 }
 
 func (r *Record) parseUsualText(line []byte) bool {
@@ -128,15 +159,22 @@ func (r *Record) parseUsualText(line []byte) bool {
 	return ok && r.parseFEN(fen) == nil
 }
 
-// cutUsualTexel also takes the older EPD form of the same data, `FEN c9 "1-0";`.
-func cutUsualTexel(line []byte) (fen []byte, result Result, ok bool) {
-	var word []byte
-	if rest, bracketed := bytes.CutSuffix(trimBlanks(line), []byte("]")); bracketed {
-		fen, word, _ = bytes.Cut(rest, []byte("["))
-	} else if rest, quoted := bytes.CutSuffix(rest, []byte(`";`)); quoted {
-		fen, word, _ = bytes.Cut(rest, []byte(`c9 "`))
+// cutTexel returns a result with its brackets, or nil. It also takes the older EPD form of the same data, `FEN c9 "1-0";`.
+func cutTexel(line []byte) (fen, result []byte) {
+	line = trimBlanks(line)
+	if len(line) > 0 && line[len(line)-1] == ']' {
+		open := max(bytes.LastIndexByte(line, '['), 0)
+		return line[:open], line[open:]
 	}
-	result, ok = usualResult(trimBlanks(word))
+	if rest, quoted := bytes.CutSuffix(line, []byte(`";`)); quoted {
+		fen, result, _ = bytes.Cut(rest, []byte(`c9 "`))
+	}
+	return fen, result
+}
+
+func cutUsualTexel(line []byte) (fen []byte, result Result, ok bool) {
+	fen, word := cutTexel(line)
+	result, ok = usualResult(trimBlanks(bytes.TrimSuffix(bytes.TrimPrefix(word, []byte("[")), []byte("]"))))
 	return fen, result, ok && bytes.IndexByte(fen, ';') < 0
 }
 
