@@ -90,5 +90,9 @@ func limitText(limit engineio.Limit) string {
 		return fmt.Sprint("MT=", limit.Movetime)
 	}
 	control := limit.TimeControl()
-	return fmt.Sprintf("%g+%gs", control.Base.Seconds(), control.Increment.Seconds())
+	text := fmt.Sprintf("%g+%gs", control.Base.Seconds(), control.Increment.Seconds())
+	if control.Moves > 0 {
+		return fmt.Sprintf("%d/%s", control.Moves, text)
+	}
+	return text
 }
