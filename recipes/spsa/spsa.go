@@ -142,18 +142,7 @@ func (t *tuner) iterate(ctx context.Context, k int) error {
 	for i, p := range t.result.Parameters {
 		t.job.Reading(p.Name, t.run.Theta[i], k-1, "iterations")
 	}
-	played, lead := (k-1)*t.p.Pairs, 0
-	round := play.Round{After: played, Last: played + t.p.Pairs, Done: played, Total: t.p.Iterations * t.p.Pairs}
-	err := t.giveEqualTime(ctx, round)
-	if err == nil {
-		err = t.match.Play(ctx, t.job, round, func(pair play.Pair) error {
-			for _, game := range pair.Games {
-				lead += game.Halves - 1
-				t.tally(game, k)
-			}
-			return nil
-		})
-	}
+	lead, err := t.play(ctx, k)
 	if err != nil {
 		return fmt.Errorf("iteration %d: playing with %s against itself with %s: %w", k, t.describe(trial.Plus), t.describe(trial.Minus), err)
 	}
@@ -164,19 +153,31 @@ func (t *tuner) iterate(ctx context.Context, k int) error {
 	return nil
 }
 
-// giveEqualTime scales the plus side's nodes by its speed. Unlike a gate it takes a difference that is within noise, since
-// the sides differ little, and the noise averages out over the iterations as that of the games does.
-func (t *tuner) giveEqualTime(ctx context.Context, round play.Round) error {
-	if !t.p.Scaled {
-		return nil
-	}
+// play returns the wins less the losses of the plus side in iteration k.
+func (t *tuner) play(ctx context.Context, k int) (lead int, _ error) {
+	played := (k - 1) * t.p.Pairs
+	round := play.Round{After: played, Last: played + t.p.Pairs, Done: played, Total: t.p.Iterations * t.p.Pairs}
 	plus := &t.match.Sides[0]
 	plus.Limit = t.p.Conditions.Limit
-	speeds, err := t.match.Speeds(ctx, t.job, round, timedRounds)
-	if speeds.NPS[1] > 0 {
-		plus.Limit = plus.Limit.Scaled(speeds.NPS[0] / speeds.NPS[1])
+	if t.p.Scaled {
+		speeds, err := t.match.Speeds(ctx, t.job, round, timedRounds)
+		if err != nil {
+			return 0, err
+		}
+		// Unlike a gate it takes a difference that is within noise, since the sides differ
+		// little, and the noise averages out over the iterations as that of the games does.
+		if speeds.NPS[1] > 0 {
+			plus.Limit = plus.Limit.Scaled(speeds.NPS[0] / speeds.NPS[1])
+		}
 	}
-	return err
+	err := t.match.Play(ctx, t.job, round, func(pair play.Pair) error {
+		for _, game := range pair.Games {
+			lead += game.Halves - 1
+			t.tally(game, k)
+		}
+		return nil
+	})
+	return lead, err
 }
 
 func (t *tuner) standing(k int) string {

@@ -13,7 +13,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
 	"github.com/kingmaker/kingmaker/internal/tuning/spsa"
 	spsarecipe "github.com/kingmaker/kingmaker/recipes/spsa"
-	"github.com/kingmaker/kingmaker/recipes/weights"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
 	"github.com/kingmaker/kingmaker/targets/internal/plan"
@@ -72,28 +71,15 @@ func declareSPSA(d *plan.Declaration) (err error) {
 	p.Conditions.Limit, p.Scaled = s.limit(d, p.Conditions.Limit)
 	p.Engine = engineconfig.AddTunable(d, d.Stage.Name, s.What, params.Search, engineconfig.Use{Limit: p.Conditions.Limit})
 	if choice.Named() && choice.Kind() != params.Options && d.Err == nil {
-		d.StageInput("survey", declareTies(d, s.What), "survey")
+		_, err := engineconfig.FindTunable(d.Plan, &s.What)
+		d.Fail(err)
+		d.StageInput("survey", declareWeights(d, d.Stage.Name, s.What, ""), "survey")
 	}
 	s.addInputs(d)
 	d.Output("result", "spsa/spsa.json")
 	engineconfig.TunedOutputs(d, *choice, "spsa/spsa")
 	d.SetRecipe(spsarecipe.Recipe.With(d.Section(), *p))
 	return nil
-}
-
-// declareTies declares the stage that finds which of the numbers are each other's counterparts for the two colours.
-func declareTies(d *plan.Declaration, what plan.Tunable) string {
-	owner := d.Stage.Name
-	_, err := engineconfig.FindTunable(d.Plan, &what)
-	d.Fail(err)
-	return d.Sub(owner+":weights", func(d *plan.Declaration) error {
-		p := weights.Params{Engine: addTunableEngine(d, owner, what), OnlyTies: true}
-		p.Plain = engineconfig.Add(d, engineconfig.Use{Name: what.Engine, Role: "plain", Key: "engine", Eval: true, NeverSearches: true})
-		d.StoredOutput("result")
-		d.StoredOutput("survey")
-		d.SetRecipe(weights.Recipe.With(d.Section(), p))
-		return nil
-	})
 }
 
 // spsaLines reads the entries of params. Files are read now, as their names choose the options to tune.

@@ -87,11 +87,16 @@ func addTunableEngine(d *plan.Declaration, owner string, what plan.Tunable) para
 }
 
 // declareWeights declares, once for each owner, the stage that tries the parameters, and returns its name. list is where its findings go.
+// With no list it only ties the colours.
 func declareWeights(d *plan.Declaration, owner string, what plan.Tunable, list string) string {
 	return d.Sub(owner+":weights", func(d *plan.Declaration) error {
-		p := weights.Params{Engine: addTunableEngine(d, owner, what)}
+		p := weights.Params{Engine: addTunableEngine(d, owner, what), OnlyTies: list == ""}
 		p.Plain = engineconfig.Add(d, engineconfig.Use{Name: what.Engine, Role: "plain", Key: "engine", Eval: true, NeverSearches: true})
-		d.Output("result", list)
+		if p.OnlyTies {
+			d.StoredOutput("result")
+		} else {
+			d.Output("result", list)
+		}
 		d.StoredOutput("survey")
 		d.SetRecipe(weights.Recipe.With(d.Section(), p))
 		return nil
