@@ -5,7 +5,6 @@ package convert
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/kingmaker/kingmaker/internal/data/posfilter"
@@ -60,20 +59,15 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		}
 	}
 	err = posfilter.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) posfilter.Pass) recipe.Batch {
-		return recipe.Batch{Uses: uses, Total: c.inputSize(), Tasks: func(yield func(recipe.Task, error) bool) {
-			err := c.eachChunk(ctx, func(i int, chunk records.Chunk) error {
+		tasks := recipe.Stream(func(emit func(recipe.Task) error) error {
+			return c.eachChunk(ctx, func(i int, chunk records.Chunk) error {
 				data := recipe.Inline(chunk.Data)
 				chunk.Data = nil
 				a := args{Chunk: chunk, Pass: pass(i), Labels: c.Labels, Searched: p.Engine != nil, Skip: scores[i].Skip, SkipDamaged: p.SkipDamaged}
-				if !yield(recipe.Task{Args: a, Inputs: append([]recipe.Blob{data}, scores[i].Blobs...), Weight: data.Size}, nil) {
-					return recipe.Stop
-				}
-				return nil
+				return emit(recipe.Task{Args: a, Inputs: append([]recipe.Blob{data}, scores[i].Blobs...), Weight: data.Size})
 			})
-			if err != nil {
-				yield(recipe.Task{}, err)
-			}
-		}}
+		})
+		return recipe.Batch{Uses: uses, Total: recipe.TotalSize(job.Inputs(dataset.Role)), Tasks: tasks}
 	})
 	if err != nil {
 		return err
@@ -82,28 +76,16 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	return pass.Explain(job)
 }
 
-// inputSize is that of the files as they are stored, and so too small for compressed ones.
-func (c *conversion) inputSize() (size int64) {
-	for _, file := range c.job.Inputs("data") {
-		size += file.Size()
-	}
-	return size
-}
-
-// eachChunk passes on each chunk of the input, with its index. If each returns recipe.Stop, it ends without error.
+// eachChunk passes on each chunk of the input, with its index.
 func (c *conversion) eachChunk(ctx context.Context, each func(int, records.Chunk) error) error {
 	i := -1
-	err := dataset.SalvageChunks(ctx, c.job, c.From, c.Sides, c.salvage, func(chunk records.Chunk) error {
+	return dataset.Chunks(ctx, c.job, c.From, c.Sides, c.salvage, func(chunk records.Chunk) error {
 		if err := c.check(chunk.Format.Spec()); err != nil {
 			return fmt.Errorf("%s: %w", chunk.File, err)
 		}
 		i++
 		return each(i, chunk)
 	})
-	if errors.Is(err, recipe.Stop) {
-		return nil
-	}
-	return err
 }
 
 // salvage goes on to the next file after damage that ends one, if that is asked for.

@@ -71,11 +71,6 @@ func shard(_ context.Context, s *recipe.Shard, a args) error {
 	return err
 }
 
-// eachGame passes on a chunk's games, or its single positions where it has no moves.
-func eachGame(chunk records.Chunk, skipDamaged bool, each func(game []records.Record, row []byte) error) (damaged int64, err error) {
-	return eachOf(chunk.Reader().NextGame, skipDamaged, each)
-}
-
 // eachOf passes on all that next gives, which is a Reader's NextGame or NextBatch.
 func eachOf(next func() ([]records.Record, []byte, error), skipDamaged bool, each func([]records.Record, []byte) error) (damaged int64, err error) {
 	for {

@@ -54,15 +54,9 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	for _, name := range []string{"positions", "unanswered", "rows"} {
 		job.Count(name, 0)
 	}
-	batch := recipe.Batch{
-		Unit: "positions",
-		Tasks: func(yield func(recipe.Task, error) bool) {
-			err := study.Read(job, input, func(t *study.Table) error { return cut(t, p.Engine, yield) })
-			if err != nil && !errors.Is(err, recipe.Stop) {
-				yield(recipe.Task{}, err)
-			}
-		},
-	}
+	batch := recipe.Batch{Unit: "positions", Tasks: recipe.Stream(func(emit func(recipe.Task) error) error {
+		return study.Read(job, input, func(t *study.Table) error { return cut(t, p.Engine, emit) })
+	})}
 	p.Engine.RunIn(&batch, job.Jobs(), engineio.Limit{})
 	if err := job.Map(ctx, batch, a.add); err != nil {
 		return err
@@ -71,20 +65,20 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	return a.judge(p)
 }
 
-// cut yields the rows in shards. Each is CSV, with a row's question ahead of its own cells.
-func cut(t *study.Table, engine engineio.Settings, yield func(recipe.Task, error) bool) error {
+// cut emits the rows in shards. Each is CSV, with a row's question ahead of its own cells.
+func cut(t *study.Table, engine engineio.Settings, emit func(recipe.Task) error) error {
 	var text bytes.Buffer
 	var rows int64
 	w := csv.NewWriter(&text)
 	flush := func() error {
 		w.Flush()
 		task := recipe.Task{Args: engine, Inputs: []recipe.Blob{recipe.Inline(bytes.Clone(text.Bytes()))}, Weight: rows}
-		if rows > 0 && !yield(task, nil) {
-			return recipe.Stop
+		if rows == 0 || w.Error() != nil {
+			return w.Error()
 		}
 		text.Reset()
 		rows = 0
-		return w.Error()
+		return emit(task)
 	}
 	err := t.Each(func(t *study.Table, row *study.Row) error {
 		asked, err := question(t, row, engine.Dump.WantsMoves())

@@ -4,6 +4,7 @@
 package games
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -67,30 +68,20 @@ func newSupply(job recipe.Job, p Params, readings map[string]reading) *supply {
 }
 
 func (s *supply) batch(ctx context.Context, files []recipe.File) recipe.Batch {
-	batch := recipe.Batch{Unit: "bytes"}
-	for _, file := range files {
-		batch.Total += file.Size()
-	}
-	batch.Tasks = func(yield func(recipe.Task, error) bool) {
+	return recipe.Batch{Unit: "bytes", Total: recipe.TotalSize(files), Tasks: recipe.Stream(func(emit func(recipe.Task) error) error {
 		for group := range groups(files, int64(s.size)) {
 			err := s.cutGroup(group, func(c cut) error {
 				s.mu.Lock()
 				s.waiting = append(s.waiting, origin{c, group})
 				s.mu.Unlock()
-				if !yield(s.task(c, group), nil) {
-					return recipe.Stop
-				}
-				return ctx.Err()
+				return cmp.Or(emit(s.task(c, group)), ctx.Err())
 			})
 			if err != nil {
-				if !errors.Is(err, recipe.Stop) {
-					yield(recipe.Task{}, err)
-				}
-				return
+				return err
 			}
 		}
-	}
-	return batch
+		return nil
+	})}
 }
 
 func (s *supply) task(c cut, group []recipe.File) recipe.Task {

@@ -61,18 +61,10 @@ func shard(ctx context.Context, s *recipe.Shard, t task) error {
 
 // miningBatch gives each task its shard's endings, if games have been played out, as a last input.
 func miningBatch(set *gameset.Set, m Mining, found []recipe.Blob) recipe.Batch {
-	batch := set.Batch(task{Mining: &m})
-	if tasks := batch.Tasks; found != nil {
-		batch.Tasks = func(yield func(recipe.Task, error) bool) {
-			i := -1
-			tasks(func(t recipe.Task, err error) bool {
-				i++
-				t.Inputs = append(t.Inputs, found[i])
-				return yield(t, err)
-			})
-		}
+	if found == nil {
+		return set.Batch(task{Mining: &m})
 	}
-	return batch
+	return set.BatchOf(func(i int) (any, []recipe.Blob) { return task{Mining: &m}, found[i : i+1] })
 }
 
 func (m Mining) header() string {

@@ -67,18 +67,11 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	a := args{Zero: p.Unscored == "zero" || !p.Format.Spec().Scores, Rescored: p.Engine != nil, Hindsight: p.Hindsight, Labels: p.Labels}
 	err = posfilter.Run(ctx, job, out, pass, p.MemoryMB<<20, func(pass func(int) posfilter.Pass) recipe.Batch {
-		batch := set.Batch(nil)
+		batch := set.BatchOf(func(i int) (any, []recipe.Blob) {
+			a.Pass, a.Skip = pass(i), scores[i].Skip
+			return a, scores[i].Blobs
+		})
 		batch.Uses = uses
-		batch.Tasks = func(yield func(recipe.Task, error) bool) {
-			for i, games := range set.Shards {
-				a.Pass, a.Skip = pass(i), scores[i].Skip
-				task := games.Task(a)
-				task.Inputs = append(task.Inputs, scores[i].Blobs...)
-				if !yield(task, nil) {
-					return
-				}
-			}
-		}
 		return batch
 	})
 	if err != nil {

@@ -3,7 +3,6 @@
 package positions
 
 import (
-	"errors"
 	"iter"
 
 	"github.com/kingmaker/kingmaker/internal/chess/gameset"
@@ -14,13 +13,12 @@ import (
 
 // questions yields the positions that each shard's writer will want scores for.
 func questions(job recipe.Job, set *gameset.Set, pass posfilter.Pass) iter.Seq2[search.Question, error] {
-	return func(yield func(search.Question, error) bool) {
+	return recipe.Stream(func(ask func(search.Question) error) error {
 		var done int64
 		for part, shard := range set.Shards {
 			games, err := job.Load(shard.Blob)
 			if err != nil {
-				yield(search.Question{}, err)
-				return
+				return err
 			}
 			filter := posfilter.New(nil, pass)
 			err = gameset.Decode(games, shard.Duplicates, func(g *gameset.Game) error {
@@ -33,18 +31,16 @@ func questions(job recipe.Job, set *gameset.Set, pass posfilter.Pass) iter.Seq2[
 					if !known {
 						old = search.NoScore
 					}
-					if !yield(search.Question{Position: &r.Position, Old: old, Part: part, Done: done}, nil) {
-						return recipe.Stop
+					if err := ask(search.Question{Position: &r.Position, Old: old, Part: part, Done: done}); err != nil {
+						return err
 					}
 				}
 				return nil
 			})
 			if err != nil {
-				if !errors.Is(err, recipe.Stop) {
-					yield(search.Question{}, err)
-				}
-				return
+				return err
 			}
 		}
-	}
+		return nil
+	})
 }

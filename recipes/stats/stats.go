@@ -56,7 +56,8 @@ func tallyInputs(ctx context.Context, job recipe.Job, p Params) (*tally, error) 
 	group.SetLimit(job.Jobs())
 	total := &tally{unique: sample{limit: p.ExactUpTo}}
 	parts := sync.Pool{New: func() any { return new(part) }}
-	err := dataset.Chunks(ctx, job, p.Format, p.Sides, func(chunk records.Chunk) error {
+	fail := func(lost error) error { return lost }
+	err := dataset.Chunks(ctx, job, p.Format, p.Sides, fail, func(chunk records.Chunk) error {
 		index := next
 		next++
 		group.Go(func() error {

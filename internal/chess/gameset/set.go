@@ -100,20 +100,25 @@ func decode(r io.Reader, value any, version *int) error {
 // Batch returns one task a shard, in order, each with the same arguments. The
 // caller may go on to set the batch's Uses, Pack and Limit.
 func (s *Set) Batch(args any) recipe.Batch {
+	return s.BatchOf(func(int) (any, []recipe.Blob) { return args, nil })
+}
+
+// BatchOf is Batch for tasks that differ by the shard's index.
+func (s *Set) BatchOf(describe func(shard int) (args any, further []recipe.Blob)) recipe.Batch {
 	return recipe.Batch{Unit: "games", Total: s.Games, Tasks: func(yield func(recipe.Task, error) bool) {
-		for _, shard := range s.Shards {
-			if !yield(shard.Task(args), nil) {
+		for i, shard := range s.Shards {
+			args, further := describe(i)
+			if !yield(shard.Task(args, further...), nil) {
 				return
 			}
 		}
 	}}
 }
 
-// Task returns the task that maps over this shard. Its first two inputs are
-// the games and the mask, and the caller may append others.
-func (s Shard) Task(args any) recipe.Task {
+// Task returns the task that maps over this shard. Its first two inputs are the games and the mask.
+func (s Shard) Task(args any, further ...recipe.Blob) recipe.Task {
 	mask := recipe.Inline(append([]byte{Version}, s.Duplicates...))
-	return recipe.Task{Args: args, Inputs: []recipe.Blob{s.Blob, mask}, Weight: s.Games}
+	return recipe.Task{Args: args, Inputs: append([]recipe.Blob{s.Blob, mask}, further...), Weight: s.Games}
 }
 
 // Each calls visit for every kept game of a task that Batch or Task made, in

@@ -58,14 +58,7 @@ func (s Scores) OfPosition(ply int) Score {
 }
 
 // Any reports whether any move has a searched score.
-func (s Scores) Any() bool {
-	for _, score := range s {
-		if score.Searched() {
-			return true
-		}
-	}
-	return false
-}
+func (s Scores) Any() bool { return slices.ContainsFunc(s, Score.Searched) }
 
 func (s Scores) has(kind ScoreKind) bool {
 	return slices.ContainsFunc(s, func(score Score) bool { return score.Kind == kind })

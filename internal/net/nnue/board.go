@@ -3,9 +3,7 @@ package nnue
 // This file turns a position into the inputs of a network.
 
 import (
-	"encoding/binary"
 	"errors"
-	"math/bits"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 )
@@ -19,25 +17,13 @@ const (
 	theirs = 8
 )
 
-// A Board is a position as the mover sees it, playing up the board. It is laid
-// out like the first 24 bytes of a Bullet record.
-type Board struct {
-	Occupied uint64
-	// Pieces has a nibble for each occupied square, lowest square and low nibble
-	// first: 0 to 5 for the mover's P N B R Q K, and 8 more for the opponent's.
-	Pieces [MaxPieces / 2]byte
-}
+// A Board is a position as the mover sees it, playing up the board with the white pieces, as in a Bullet record.
+type Board chess.Nibbles
 
-func (b *Board) piece(i int) int { return int(b.Pieces[i/2%len(b.Pieces)]>>(i%2*4)) & 15 }
+func (b *Board) piece(i int) int { return int([...]uint64{b.Low, b.High}[i/16%2]>>(i%16*4)) & 15 }
 
 // BoardOf returns a position as its mover sees it.
-func BoardOf(p *chess.Position) Board {
-	n := p.Nibbles(p.Turn())
-	b := Board{Occupied: uint64(n.Occupied)}
-	binary.LittleEndian.PutUint64(b.Pieces[:], n.Low)
-	binary.LittleEndian.PutUint64(b.Pieces[8:], n.High)
-	return b
-}
+func BoardOf(p *chess.Position) Board { return Board(p.Nibbles(p.Turn())) }
 
 // BoardOfFeatures builds a board from features numbered 64 x piece + square, where
 // pieces 0 to 5 are the mover's and 6 to 11 the opponent's.
@@ -52,15 +38,19 @@ func BoardOfFeatures(features []uint16) (Board, error) {
 		b.Occupied |= 1 << square
 		codes[square] = piece%6 + piece/6*theirs
 	}
-	for i, rest := 0, b.Occupied; rest != 0 && i < MaxPieces; i, rest = i+1, rest&(rest-1) {
-		b.Pieces[i/2] |= codes[bits.TrailingZeros64(rest)] << (i % 2 * 4)
+	for i, rest := 0, b.Occupied; rest != 0; i, rest = i+1, rest&(rest-1) {
+		if code := uint64(codes[rest.First()]); i < MaxPieces/2 {
+			b.Low |= code << (4 * i)
+		} else {
+			b.High |= code << (4 * (i - MaxPieces/2))
+		}
 	}
-	return b, b.Check()
+	return b, b.check()
 }
 
-// Check reports why no network could take the board. The other methods assume it passed.
-func (b *Board) Check() error {
-	n := bits.OnesCount64(b.Occupied)
+// check reports why no network could take the board.
+func (b *Board) check() error {
+	n := b.Occupied.Count()
 	if n > MaxPieces {
 		return errors.New("there are more than 32 pieces")
 	}
@@ -68,10 +58,7 @@ func (b *Board) Check() error {
 	for i := range n {
 		count[b.piece(i)]++
 	}
-	switch {
-	case count[6]+count[7]+count[14]+count[15] != 0:
-		return errors.New("a piece is of no known type")
-	case count[king] != 1 || count[theirs+king] != 1:
+	if count[king] != 1 || count[theirs+king] != 1 {
 		return errors.New("each side needs exactly one king")
 	}
 	return nil
@@ -79,7 +66,7 @@ func (b *Board) Check() error {
 
 // Material returns how many more pawns, knights, bishops, rooks and queens the mover has.
 func (b *Board) Material() (lead [5]int8) {
-	for i := range bits.OnesCount64(b.Occupied) {
+	for i := range b.Occupied.Count() {
 		if p := b.piece(i); p%theirs != king {
 			lead[p%theirs] += int8(1 - p/theirs*2)
 		}
@@ -104,9 +91,9 @@ var firstFeature = [2][16]uint16{
 // Encode sets in to the inputs for b.
 func (s *Shape) Encode(b *Board, in *Inputs) {
 	var squareOf [16]uint16 // read for the kings only
-	n, low, high := 0, binary.LittleEndian.Uint64(b.Pieces[:]), binary.LittleEndian.Uint64(b.Pieces[8:])
+	n, low, high := 0, b.Low, b.High
 	for rest := b.Occupied; rest != 0 && n < MaxPieces; rest &= rest - 1 {
-		square, piece := uint16(bits.TrailingZeros64(rest)), low&15
+		square, piece := uint16(rest.First()), low&15
 		low, high = low>>4|high<<60, high>>4
 		in.Active[0][n] = firstFeature[0][piece] + square
 		in.Active[1][n] = firstFeature[1][piece] + (square ^ 56)

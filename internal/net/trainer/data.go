@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 )
 
@@ -31,6 +32,8 @@ const (
 	// MinSamples is the fewest positions that can be split and trained on.
 	MinSamples = 64
 )
+
+var le = binary.LittleEndian
 
 // A ScratchFile is where a Spool keeps its samples.
 type ScratchFile interface {
@@ -53,7 +56,7 @@ func NewSpool(file ScratchFile) *Spool {
 	return &Spool{file: file, writer: bufio.NewWriterSize(file, 1<<20)}
 }
 
-// Add appends a sample whose board has passed its check.
+// Add appends a sample.
 func (s *Spool) Add(sample Sample) error {
 	_, err := s.writer.Write(sample.append(s.writer.AvailableBuffer()))
 	s.count++
@@ -61,8 +64,8 @@ func (s *Spool) Add(sample Sample) error {
 }
 
 func (s Sample) append(dst []byte) []byte {
-	dst = append(binary.LittleEndian.AppendUint64(dst, s.Board.Occupied), s.Board.Pieces[:]...)
-	return binary.LittleEndian.AppendUint32(dst, math.Float32bits(s.Target))
+	dst = le.AppendUint64(le.AppendUint64(le.AppendUint64(dst, uint64(s.Board.Occupied)), s.Board.Low), s.Board.High)
+	return le.AppendUint32(dst, math.Float32bits(s.Target))
 }
 
 // read appends up to n samples, from the one numbered first.
@@ -72,8 +75,8 @@ func (s *Spool) read(samples []Sample, first, n int64) ([]Sample, error) {
 		return nil, fmt.Errorf("reading positions from a scratch file: %w", err)
 	}
 	for ; len(b) > 0; b = b[sampleSize:] {
-		board := nnue.Board{Occupied: binary.LittleEndian.Uint64(b), Pieces: [16]byte(b[8:])}
-		samples = append(samples, Sample{board, math.Float32frombits(binary.LittleEndian.Uint32(b[24:]))})
+		board := nnue.Board{Occupied: chess.Bitboard(le.Uint64(b)), Low: le.Uint64(b[8:]), High: le.Uint64(b[16:])}
+		samples = append(samples, Sample{board, math.Float32frombits(le.Uint32(b[24:]))})
 	}
 	return samples, nil
 }
@@ -129,7 +132,7 @@ const (
 func (d *Data) random(purpose, epoch, window int) *rand.Rand {
 	var key [32]byte
 	for i, part := range []uint64{d.seed, uint64(purpose), uint64(epoch), uint64(window)} {
-		binary.LittleEndian.PutUint64(key[8*i:], part)
+		le.PutUint64(key[8*i:], part)
 	}
 	return rand.New(rand.NewChaCha8(key))
 }

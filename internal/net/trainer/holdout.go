@@ -4,7 +4,6 @@ package trainer
 
 import (
 	"bufio"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +15,7 @@ import (
 // holdOut returns a share of the games, and closes the gaps that they leave in the file.
 func (s *Spool) holdOut(share float64, seed uint64) (held []Sample, err error) {
 	ranking, err := heldout.Rank(s.count, func(visit func(chess.Nibbles)) error {
-		return s.each(func(_ int64, sample Sample) { visit(sample.nibbles()) })
+		return s.each(func(_ int64, sample Sample) { visit(chess.Nibbles(sample.Board)) })
 	}, seed)
 	if errors.Is(err, heldout.ErrTooMany) {
 		return nil, fmt.Errorf("%w, or name other games in validation", err)
@@ -26,7 +25,7 @@ func (s *Spool) holdOut(share float64, seed uint64) (held []Sample, err error) {
 	// Writing never overtakes reading, and Flush reports any error.
 	kept := bufio.NewWriterSize(io.NewOffsetWriter(s.file, 0), 1<<20)
 	err = s.each(func(row int64, sample Sample) {
-		if float64(ranking.Of(row, sample.nibbles())) < share {
+		if float64(ranking.Of(row, chess.Nibbles(sample.Board))) < share {
 			held = append(held, sample)
 		} else {
 			_, _ = kept.Write(sample.append(kept.AvailableBuffer()))
@@ -58,9 +57,4 @@ func (s *Spool) each(visit func(row int64, sample Sample)) (err error) {
 		}
 	}
 	return nil
-}
-
-func (s Sample) nibbles() chess.Nibbles {
-	pieces := s.Board.Pieces[:]
-	return chess.Nibbles{Occupied: chess.Bitboard(s.Board.Occupied), Low: binary.LittleEndian.Uint64(pieces), High: binary.LittleEndian.Uint64(pieces[8:])}
 }

@@ -245,7 +245,7 @@ func TestAnEpochSeesEachPositionOnce(t *testing.T) {
 	}
 	samples := make([]Sample, windowRuns*longestRun*6/5)
 	for i := range samples {
-		samples[i].Board.Occupied = uint64(i)
+		samples[i].Board.Occupied = chess.Bitboard(i)
 	}
 	data, seen := spooled(t, samples), make([]byte, len(samples))
 	windows := data.windows(0)

@@ -13,10 +13,7 @@ import (
 
 // streams passes on the unpacked content of each input.
 func streams(ctx context.Context, job recipe.Job, files []recipe.File, each func(stream *records.Stream) error) error {
-	var done, total int64
-	for _, file := range files {
-		total += file.Size()
-	}
+	done, total := int64(0), recipe.TotalSize(files)
 	for _, file := range files {
 		read := done
 		stream, err := records.Sniff(progress.File(file, func(data []byte) error {
@@ -39,12 +36,8 @@ func streams(ctx context.Context, job recipe.Job, files []recipe.File, each func
 }
 
 // Chunks passes on the records of each input in pieces that can be read side by side.
-func Chunks(ctx context.Context, job recipe.Job, format records.Format, sides records.Sides, each func(records.Chunk) error) error {
-	return SalvageChunks(ctx, job, format, sides, func(err error) error { return err }, each)
-}
-
-// SalvageChunks is Chunks, but goes on to the next file if lost returns nil for damage that ends one.
-func SalvageChunks(ctx context.Context, job recipe.Job, format records.Format, sides records.Sides, lost func(error) error, each func(records.Chunk) error) error {
+// It goes on to the next file if lost returns nil for damage that ends one.
+func Chunks(ctx context.Context, job recipe.Job, format records.Format, sides records.Sides, lost func(error) error, each func(records.Chunk) error) error {
 	return streams(ctx, job, job.Inputs(Role), func(stream *records.Stream) error {
 		stream.Sides = sides
 		r, err := stream.Records(format)

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"regexp"
 
 	"github.com/kingmaker/kingmaker/internal/data/posfilter"
@@ -102,72 +101,57 @@ func readRLE(text io.Reader, name string, add emit) error {
 // readRecords reads a file twice, since what a score of 0 means shows only in the whole of it.
 func (r reader) readRecords(ctx context.Context, file recipe.File, limit int64, add emit) error {
 	var census labels.Census
-	var n int64
-	for example, err := range r.records(file, new(int64)) {
-		if err != nil {
-			return err
-		}
+	_, err := r.eachExample(file, func(example *records.Example, n int64) error {
 		census.Add(example.Packed.Score(), example.Points, example.HasResult)
-		n++
 		if n >= limit || n%(1<<16) == 0 && ctx.Err() != nil {
-			break
+			return errEnough
 		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, errEnough) {
+		return err
 	}
 	mix, err := census.Mix(r.job, file.Name(), r.ResultWeight)
 	if err != nil {
 		return err
 	}
-	var filtered int64
-	defer func() {
-		if filtered > 0 {
-			r.job.Count("filtered", filtered)
-		}
-	}()
-	n = 0
-	for example, err := range r.records(file, &filtered) {
-		if err != nil {
-			return err
-		}
-		n++
+	filtered, err := r.eachExample(file, func(example *records.Example, _ int64) error {
 		record := &example.Packed
-		board := nnue.Board{Occupied: record.Occupancy(), Pieces: [16]byte(record[8:])}
-		if err := board.Check(); err != nil {
-			return fmt.Errorf("%s: record %d: %w", file.Name(), n, err)
-		}
 		// The conversions forbid a fused multiply-add, which only some processors have.
 		weight := mix.ResultWeight(record.Score(), example.HasResult)
 		target := float64(weight*float64(example.Points)) + float64((1-weight)*trainer.Sigmoid(float64(record.Score())/r.centipawns))
-		if err := add(trainer.Sample{Board: board, Target: float32(target)}); err != nil {
-			return err
-		}
+		return add(trainer.Sample{Board: nnue.Board(record.Nibbles()), Target: float32(target)})
+	})
+	if filtered > 0 {
+		r.job.Count("filtered", filtered)
 	}
-	return nil
+	return err
 }
 
-// records yields a file's records in one reused buffer, and stops after an error.
+// eachExample passes on a file's checked records in one reused buffer, with their number from 1.
 // It counts those that it filters out, or that are marked to be skipped.
-func (r reader) records(file recipe.File, filtered *int64) iter.Seq2[*records.Example, error] {
-	return func(yield func(*records.Example, error) bool) {
-		in, err := r.Sides.Open(file, r.Format)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		defer func() {
-			*filtered += in.Skipped()
-			_ = in.Close()
-		}()
-		in.Tell(r.job.Warn)
-		next := in.NextExample
-		if r.Filter && in.Format().Spec().WholeGames {
-			next = quietOnly(in, filtered)
-		}
-		for record := new(records.Example); ; {
-			if err := next(record); err == io.EOF || !yield(record, err) || err != nil {
-				return
-			}
+func (r reader) eachExample(file recipe.File, visit func(*records.Example, int64) error) (filtered int64, err error) {
+	in, err := r.Sides.Open(file, r.Format)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = in.Close() }()
+	in.Tell(r.job.Warn)
+	next := in.NextExample
+	if r.Filter && in.Format().Spec().WholeGames {
+		next = quietOnly(in, &filtered)
+	}
+	var example records.Example
+	for n := int64(1); err == nil; n++ {
+		err = next(&example)
+		if err == nil {
+			err = visit(&example, n)
 		}
 	}
+	if err == io.EOF {
+		err = nil
+	}
+	return filtered + in.Skipped(), err
 }
 
 // quietOnly reads as the trainers of whole games do, since no one has filtered those.

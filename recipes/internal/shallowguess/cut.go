@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
@@ -38,29 +37,24 @@ type piece struct {
 	loose int
 }
 
-// cut yields the pieces of a file, at least one. An error ends them.
-func cut(file recipe.File, form Form) iter.Seq2[piece, error] {
-	return func(yield func(piece, error) bool) {
-		c := cutter{name: file.Name(), byGame: form == FENs}
-		text, err := unpack.OpenText(progress.File(file, c.count))
-		if err == nil {
-			err = errors.Join(c.run(text, func(p piece) bool { return yield(p, nil) }), text.Close())
-		}
-		if err != nil && !c.abandoned {
-			yield(piece{}, err)
-		}
+// cut passes on the pieces of a file, at least one.
+func cut(file recipe.File, form Form, emit func(piece) error) error {
+	c := cutter{name: file.Name(), byGame: form == FENs}
+	text, err := unpack.OpenText(progress.File(file, c.count))
+	if err != nil {
+		return err
 	}
+	return errors.Join(c.run(text, emit), text.Close())
 }
 
 type cutter struct {
-	name      string
-	read      atomic.Int64 // stored bytes, for the progress bar; a decompressor may read ahead on a goroutine of its own
-	byGame    bool
-	abandoned bool
-	previous  []byte // the last line that was not blank, within the piece's text
+	name     string
+	read     atomic.Int64 // stored bytes, for the progress bar; a decompressor may read ahead on a goroutine of its own
+	byGame   bool
+	previous []byte // the last line that was not blank, within the piece's text
 }
 
-func (c *cutter) run(text io.Reader, yield func(piece) bool) error {
+func (c *cutter) run(text io.Reader, emit func(piece) error) error {
 	lines := bufio.NewReaderSize(text, maxLine)
 	current := piece{line: 1}
 	for number := 1; ; number++ {
@@ -71,9 +65,8 @@ func (c *cutter) run(text io.Reader, yield func(piece) bool) error {
 			return err
 		}
 		if len(current.text) >= minShard && c.cutsBefore(line, len(current.text)) {
-			c.abandoned = !yield(c.weigh(current))
-			if c.abandoned {
-				return nil
+			if err := emit(c.weigh(current)); err != nil {
+				return err
 			}
 			current = piece{text: make([]byte, 0, 2*minShard), line: number}
 		}
@@ -86,8 +79,7 @@ func (c *cutter) run(text io.Reader, yield func(piece) bool) error {
 		}
 		if err == io.EOF {
 			current.loose = c.looseEnd(current)
-			c.abandoned = !yield(c.weigh(current))
-			return nil
+			return emit(c.weigh(current))
 		}
 	}
 }

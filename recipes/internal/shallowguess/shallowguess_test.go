@@ -200,17 +200,18 @@ func TestAnInsertionChangesFewPieces(t *testing.T) {
 		for round, text := range [][]byte{text, append([]byte("[Event \"B\"]\n\nfirst\n\n"), text...)} {
 			var joined []byte
 			fresh := 0
-			for p, err := range cut(recipe.MemoryFile("memory", text), form) {
-				if err != nil || p.line != 1+bytes.Count(joined, []byte{'\n'}) || form == FENs && !bytes.HasPrefix(p.text, []byte("[Event")) {
-					t.Fatalf("%s: a piece at line %d starts with %.20q: %v", form, p.line, p.text, err)
+			err := cut(recipe.MemoryFile("memory", text), form, func(p piece) error {
+				if p.line != 1+bytes.Count(joined, []byte{'\n'}) || form == FENs && !bytes.HasPrefix(p.text, []byte("[Event")) {
+					t.Fatalf("%s: a piece at line %d starts with %.20q", form, p.line, p.text)
 				}
 				joined = append(joined, p.text...)
 				if !known[string(p.text)] {
 					known[string(p.text)] = true
 					fresh++
 				}
-			}
-			if !bytes.Equal(joined, text) || round == 0 && fresh < 5 || round == 1 && fresh > 2 {
+				return nil
+			})
+			if err != nil || !bytes.Equal(joined, text) || round == 0 && fresh < 5 || round == 1 && fresh > 2 {
 				t.Errorf("%s, round %d: %d new pieces hold %d of %d bytes", form, round, fresh, len(joined), len(text))
 			}
 		}

@@ -44,14 +44,7 @@ func (s *Source) Games() int64 {
 		return s.set.Games
 	}
 	const bytesPerGame = 5000
-	return s.size() / bytesPerGame
-}
-
-func (s *Source) size() (total int64) {
-	for _, file := range s.files {
-		total += file.Size()
-	}
-	return total
+	return recipe.TotalSize(s.files) / bytesPerGame
 }
 
 // Map runs one task a shard, with the arguments that args gives for its index.
@@ -61,14 +54,8 @@ func (s *Source) Map(ctx context.Context, args func(shard int) any, format compr
 	if s.set == nil {
 		return s.mapFiles(ctx, args, format, each)
 	}
-	batch := recipe.Batch{Unit: "games", Total: s.set.Games, Pack: format}
-	batch.Tasks = func(yield func(recipe.Task, error) bool) {
-		for i, shard := range s.set.Shards {
-			if !yield(shard.Task(args(i)), nil) {
-				return
-			}
-		}
-	}
+	batch := s.set.BatchOf(func(i int) (any, []recipe.Blob) { return args(i), nil })
+	batch.Pack = format
 	return s.job.Map(ctx, batch, func(result recipe.Result) error { return each(0, result) })
 }
 
@@ -77,26 +64,24 @@ type origin struct{ file, line int }
 
 func (s *Source) mapFiles(ctx context.Context, args func(int) any, format compression.Format, each func(int, recipe.Result) error) error {
 	var origins sync.Map // by task, from the goroutine that draws tasks
-	batch := recipe.Batch{Unit: "bytes", Total: s.size(), Pack: format}
-	batch.Tasks = func(yield func(recipe.Task, error) bool) {
-		index := 0
+	batch := recipe.Batch{Unit: "bytes", Total: recipe.TotalSize(s.files), Pack: format}
+	batch.Tasks = recipe.Stream(func(emit func(recipe.Task) error) error {
+		index := -1
 		for i, file := range s.files {
-			for piece, err := range cut(file, s.Form) {
-				if err != nil {
-					yield(recipe.Task{}, err)
-					return
-				}
-				if piece.loose > 0 {
-					WarnOfLooseEnd(s.job, s.Form, file.Name(), piece.loose)
-				}
-				origins.Store(index, origin{i, piece.line})
-				if !yield(recipe.Task{Args: args(index), Inputs: []recipe.Blob{recipe.Inline(piece.text)}, Weight: piece.stored}, nil) {
-					return
+			err := cut(file, s.Form, func(p piece) error {
+				if p.loose > 0 {
+					WarnOfLooseEnd(s.job, s.Form, file.Name(), p.loose)
 				}
 				index++
+				origins.Store(index, origin{i, p.line})
+				return emit(recipe.Task{Args: args(index), Inputs: []recipe.Blob{recipe.Inline(p.text)}, Weight: p.stored})
+			})
+			if err != nil {
+				return err
 			}
 		}
-	}
+		return nil
+	})
 	return s.job.Map(ctx, batch, func(result recipe.Result) error {
 		stored, _ := origins.LoadAndDelete(result.Index)
 		from := stored.(origin)
