@@ -42,15 +42,36 @@ type planes [4]Bitboard
 // After an error the position must not be used.
 func (p *Position) SetNibbles(n Nibbles, turn Color, enPassant Square, halfmove, fullmove int) error {
 	var bit planes
-	if quickBits {
-		scatterBMI2(n.Occupied, n.Low, n.High, &bit)
-	} else {
-		n.scatterPortable(&bit)
-	}
+	n.scatter(&bit)
 	castling := bit[1] & bit[2]
 	bit[0], bit[2] = bit[0]|castling, bit[2]&^castling
 	p.setPlanes(n.Occupied, &bit)
 	return p.complete(turn, castling, enPassant, halfmove, fullmove)
+}
+
+// SetAroundKings is Set for a setup whose board is given apart, as Stockfish's records list it: the
+// 62 squares that hold no king, from the eighth rank down. The kings must be on two squares.
+func (p *Position) SetAroundKings(n Nibbles, white, black Square, s *Setup) error {
+	var bit planes
+	n.scatter(&bit)
+	first, second := min(white^56, black^56).Bit(), max(white^56, black^56).Bit()
+	place := func(set Bitboard) Bitboard {
+		// Adding the squares from a king's on to themselves moves them up by one.
+		set += set & -first
+		return (set + set&-second).Flip()
+	}
+	kings := white.Bit() | black.Bit()
+	bit[0], bit[1], bit[2], bit[3] = place(bit[0])|kings, place(bit[1]), place(bit[2])|kings, place(bit[3])|black.Bit()
+	p.setPlanes(place(n.Occupied)|kings, &bit)
+	return p.complete(s.Turn, s.CastlingRooks, s.EnPassant, s.HalfmoveClock, s.FullmoveNumber)
+}
+
+func (n Nibbles) scatter(bit *planes) {
+	if quickBits {
+		scatterBMI2(n.Occupied, n.Low, n.High, bit)
+	} else {
+		n.scatterPortable(bit)
+	}
 }
 
 // setPlanes sets the pieces from planes that are empty outside the occupied squares, and which it changes.

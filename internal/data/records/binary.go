@@ -69,20 +69,24 @@ func (p *Packed) setBoard(n chess.Nibbles) {
 	le.PutUint64(p[16:], n.High)
 }
 
-// Nibbles returns the board of a record that has passed its check. Marlin's records start in the same way.
+// Nibbles returns the board, which has not been checked. Marlin's records start in the same way.
 func (p *Packed) Nibbles() chess.Nibbles {
 	return chess.Nibbles{Occupied: chess.Bitboard(p.Occupancy()), Low: le.Uint64(p[8:]), High: le.Uint64(p[16:])}
 }
 
 // board reads the first 24 bytes, without the nibbles that no piece uses.
 func (p *Packed) board() (n chess.Nibbles, err error) {
-	n.Occupied = chess.Bitboard(p.Occupancy())
-	count := uint(n.Occupied.Count())
-	if count > 32 {
+	n = p.Nibbles()
+	if n.Occupied.Count() > 32 {
 		return n, errCrowded
 	}
-	n.Low, n.High = le.Uint64(p[8:])&(1<<(4*count)-1), le.Uint64(p[16:])&(1<<(4*(max(count, 16)-16))-1)
-	return n, nil
+	return withoutSpareNibbles(n), nil
+}
+
+func withoutSpareNibbles(n chess.Nibbles) chess.Nibbles {
+	count := uint(n.Occupied.Count())
+	n.Low, n.High = n.Low&(1<<(4*count)-1), n.High&(1<<(4*(max(count, 16)-16))-1)
+	return n
 }
 
 // set has no branch on the mover, which filters leave unpredictable.

@@ -31,7 +31,10 @@ const (
 	blackKingToMove
 )
 
-var be = binary.BigEndian
+var (
+	be         = binary.BigEndian
+	emptySetup = chess.EmptySetup()
+)
 
 var binpackCodec = codec{
 	length: blockLength, longest: headerSize + largestBlock, openEnded: true, chunkBytes: 128 << 10,

@@ -112,7 +112,7 @@ var (
 
 // lowBits is a stream of bits, the least significant first. It has room to be read past a damaged board's end.
 type lowBits struct {
-	data [56]byte
+	data [64]byte
 	at   uint
 }
 
@@ -159,86 +159,88 @@ func (r *Record) appendSfbin(dst []byte) []byte {
 
 // A squareRun is the squares that some bits of a board hold in full: a 0 for each that is empty, or a 1 and its piece.
 type squareRun struct {
-	squares     [8]chess.Piece
-	count, bits uint8
-	// starts has the bit at which each square starts, and invalid a bit set for each whose piece is unknown.
-	starts  [9]uint8
-	invalid uint8
+	bits, squares, occupied, pieces uint8
 }
 
-const runBits = 10
+const runBits = 12
 
 // squareRuns decodes several squares at a step, and so needs no branch on what stands there.
 var squareRuns = sync.OnceValue(func() *[1 << runBits]squareRun {
 	var runs [1 << runBits]squareRun
 	for word := range runs {
-		for run := &runs[word]; int(run.count) < len(run.squares); run.count++ {
-			piece, size := chess.NoPiece, uint8(1)
-			if rest := word >> run.bits; rest&1 == 1 {
-				piece, size = chess.Piece(rest>>1&15), 5
-			}
-			if run.bits+size > runBits {
+		for run := &runs[word]; run.squares < 8 && run.bits < runBits; run.squares++ {
+			if rest := word >> run.bits; rest&1 == 0 {
+				run.bits++
+			} else if run.bits+5 <= runBits {
+				run.pieces |= uint8(rest>>1&15) << (run.bits - run.squares)
+				run.occupied |= 1 << run.squares
+				run.bits += 5
+			} else {
 				break
 			}
-			if size > 1 && piece.Kind() >= chess.King {
-				run.invalid |= 1 << run.count
-			}
-			run.bits += size
-			run.squares[run.count], run.starts[run.count+1] = piece, run.bits
 		}
 	}
 	return &runs
 })
 
-// readBoard reads the kings' squares, and then the others from a8 to h1.
-func (b *lowBits) readBoard(board *[64]chess.Piece) error {
-	white, black := b.read(6), b.read(6)
-	if white == black {
-		return chess.ErrKings
-	}
-	const others, mask = 62, 1<<runBits - 1
-	var listed [64 + 8]chess.Piece
-	runs, at, n, invalid := squareRuns(), b.at, uint(0), uint8(0)
-	// word is loaded a step ahead, since waiting for it would be half of the time.
-	for word := le.Uint32(b.data[at/8:]) >> (at % 8); ; {
-		run, further := &runs[word&mask], le.Uint32(b.data[at/8:])>>(at%8)
-		*(*[8]chess.Piece)(listed[n&63:]) = run.squares
-		if rest := others - n; rest <= uint(run.count) {
-			b.at, invalid = at+uint(run.starts[rest]), invalid|run.invalid&(1<<rest-1)
-			break
+// readBoard reads the 62 squares that hold no king.
+func (b *lowBits) readBoard() (n chess.Nibbles, err error) {
+	const others = 62
+	runs, squares := squareRuns(), uint(0)
+	for at := b.at; squares < others; {
+		// One load serves four steps, whose pieces fit in half a word.
+		word := le.Uint64(b.data[at/8:]) >> (at % 8)
+		var used, count uint
+		var occupied, pieces uint64
+		for range 4 {
+			run := &runs[word&(1<<runBits-1)]
+			word >>= run.bits & 63
+			occupied |= uint64(run.occupied) << (count & 63)
+			pieces |= uint64(run.pieces) << ((used - count) & 63)
+			used, count = used+uint(run.bits), count+uint(run.squares)
 		}
-		word, at, n, invalid = further>>(run.bits&31), at+uint(run.bits), n+uint(run.count), invalid|run.invalid
+		before := at - b.at - squares // the bits of the pieces so far
+		n.Occupied |= chess.Bitboard(occupied) << (squares & 63)
+		n.Low |= pieces << before
+		n.High |= pieces<<(before-64) | pieces>>(64-before)
+		at, squares = at+used, squares+count
 	}
-	if invalid != 0 {
-		return errPieceCode
+	n.Occupied &= 1<<others - 1
+	count := uint(n.Occupied.Count())
+	if count > 30 {
+		return n, errCrowded
 	}
-	for _, king := range [...]uint{min(white^56, black^56), max(white^56, black^56)} {
-		copy(listed[king+1:64], listed[king:])
+	b.at += others + 4*count
+	n = withoutSpareNibbles(n)
+	if (n.Low>>2&(n.Low>>1|n.Low)|n.High>>2&(n.High>>1|n.High))&nibbleOnes != 0 {
+		return n, errPieceCode
 	}
-	for first := 0; first < 64; first += 8 {
-		*(*[8]chess.Piece)(board[first^56:]) = [8]chess.Piece(listed[first:])
-	}
-	board[white&63], board[black&63] = chess.MakePiece(chess.White, chess.King), chess.MakePiece(chess.Black, chess.King)
-	return nil
+	return n, nil
 }
 
 func (r *Record) parseSfbin(row []byte) error {
 	var b lowBits
 	copy(b.data[:], row[:sfbinBoardBits/8])
-	s := emptySetup
-	s.Turn = chess.Color(b.read(1))
-	if err := b.readBoard(&s.Board); err != nil {
+	s := chess.Setup{Turn: chess.Color(b.read(1)), EnPassant: chess.NoSquare}
+	white, black := chess.Square(b.read(6)), chess.Square(b.read(6))
+	if white == black {
+		return chess.ErrKings
+	}
+	board, err := b.readBoard()
+	if err != nil {
 		return err
 	}
-	for _, rook := range sfbinRights {
-		s.CastlingRooks |= chess.Bitboard(b.read(1)) << rook
+	rights := b.read(4)
+	for i, rook := range sfbinRights {
+		s.CastlingRooks |= chess.Bitboard(rights>>i&1) << rook
 	}
 	if b.read(1) == 1 {
 		s.EnPassant = chess.Square(b.read(6))
 	}
-	s.HalfmoveClock, s.FullmoveNumber = int(b.read(6)), int(b.read(16))
-	s.HalfmoveClock |= int(b.read(1)) << 6
-	if err := r.Position.Set(&s); err != nil {
+	// The clock's seventh bit was added later, after the move number.
+	counters := int(b.read(23))
+	s.HalfmoveClock, s.FullmoveNumber = counters&63|counters>>22<<6, counters>>6&math.MaxUint16
+	if err := r.Position.SetAroundKings(board, white, black, &s); err != nil {
 		return err
 	}
 	r.setMoverScore(int16(le.Uint16(row[32:])))
@@ -349,5 +351,3 @@ func (r *Record) setPlain(key string, value []byte) (err error) {
 	}
 	return nil
 }
-
-var emptySetup = chess.EmptySetup()
