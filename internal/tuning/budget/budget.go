@@ -35,21 +35,23 @@ const (
 	planned    = 0.95
 	finalShare = 0.2
 	// These are shares of a round.
-	matchShare, trialsShare, probesShare = 0.06, 0.3, 0.2
+	matchShare, trialsShare = 0.06, 0.3
 )
 
 // The least sizes that can show anything.
 const (
 	fewestGames, fewestPairs, fewestFinalPairs = 24, 8, 30
-	fewestProbed, fewestProbePositions         = 12, 1000
+	fewestProbed, fewestProbePositions         = 12, 300
 )
 
 // What a tune takes, whatever the engine.
 const (
 	// positionsPerGame are the 40% that improve keeps. Neighbouring positions are so alike that more would add next to nothing.
 	positionsPerGame = 26
-	// scoresPerPosition are one under the round's values, and those of the few held-out positions under the values that are judged.
-	scoresPerPosition = 1.25
+	// halfInformed is how many positions of a game tell half of what all would.
+	halfInformed = 4
+	// heldOutScores are those of the few held-out positions under each list of values that is judged, shared among all positions.
+	heldOutScores = 0.25
 	// fixedTrials are the lists of values that a tune scores without probing.
 	fixedTrials = 8
 	// Kingmaker's own work uses one core: so many seconds for each position, and for the cube of the parameters.
@@ -119,10 +121,14 @@ func newRound(c improveresult.Costs, seconds float64, earlierGames int) (r Round
 	fixed := 2*float64(r.Pairs)*game + (float64(probed)*trialsEach+fixedTrials)*trial + c.Build + secondsPerCube*n*n*n
 
 	probe := (1 + c.Evaluations*math.Sqrt(float64(probed)/float64(max(1, c.Probed)))) * score
-	r.ProbePositions = max(fewestProbePositions, int(probesShare*seconds/probe))
+	// What is learnt goes as games * n / (n + halfInformed), for n probed positions a game, and this n gives the most for the time.
+	// Explained parameters learn from the games alone, and four of them are taken to matter as much as one that is probed.
+	importance := float64(probed) / max(1, float64(probed)+float64(c.Explained)/4)
+	probedPerGame := min(positionsPerGame, math.Sqrt(halfInformed*importance*game/probe))
+	probePositions := func(games int) int { return max(fewestProbePositions, int(probedPerGame*float64(earlierGames+games))) }
+	position := (heldOutScores+float64(min(1, c.Explained)))*score + secondsPerPosition
 	cost := func(games int) float64 {
-		positions := float64(positionsPerGame * (earlierGames + games))
-		return fixed + float64(games)*game + positions*(scoresPerPosition*score+secondsPerPosition) + min(positions, float64(r.ProbePositions))*probe
+		return fixed + float64(games)*game + float64(positionsPerGame*(earlierGames+games))*position + float64(probePositions(games))*probe
 	}
 	r.Games = fewestGames
 	for step := 1 << 24; step > 0; step /= 2 {
@@ -130,5 +136,6 @@ func newRound(c improveresult.Costs, seconds float64, earlierGames int) (r Round
 			r.Games += step
 		}
 	}
+	r.ProbePositions = probePositions(r.Games)
 	return r, cost(r.Games)
 }
