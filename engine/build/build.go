@@ -59,6 +59,8 @@ type Params struct {
 	Missing []string `hash:"-"`
 	// Discovered, if set, takes the place of Binary and Beside. It is told which of the build's programs is the engine, and nothing is kept.
 	Discovered func(Found) `hash:"-"`
+	// Borrowed, if set, is given each file that the build took from the user's tree beyond its inputs.
+	Borrowed func(recipe.File) `hash:"-"`
 	// Probe, if set, tries the new binary before it is accepted. It and the files beside it are the inputs under every role.
 	Probe func(ctx context.Context, binary recipe.Files, scratch func() (string, error)) error `hash:"-"`
 }
@@ -170,7 +172,7 @@ func (a *attempt) build(ctx context.Context) error {
 	a.reportLacking()
 	a.seen.Native = a.readNativeSetting()
 	a.job.Saw(a.seen)
-	return nil
+	return a.reportBorrowed()
 }
 
 // readNativeSetting reports whether a file outside the tree, such as cargo's own configuration, tuned the build to this machine.

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
@@ -192,4 +193,22 @@ func (a *attempt) addedHasChanged(name string) bool {
 	from, _ := a.p.find(name)
 	info, err := os.Stat(from)
 	return err != nil || !info.IsDir() && !info.ModTime().Equal(a.addedAt[name])
+}
+
+// reportBorrowed gives a folder as an empty file in it, since only files can be passed on.
+func (a *attempt) reportBorrowed() error {
+	for i := 0; i < len(a.added) && a.p.Borrowed != nil; i++ {
+		name := a.added[i]
+		from, _ := a.p.find(name)
+		if fspath.IsFolder(from) {
+			a.p.Borrowed(recipe.MemoryFile(path.Join(name, ".keep"), nil))
+			continue
+		}
+		content, err := os.ReadFile(from)
+		if err != nil {
+			return err
+		}
+		a.p.Borrowed(recipe.MemoryFile(name, content))
+	}
+	return nil
 }

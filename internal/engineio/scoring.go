@@ -14,11 +14,16 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess"
 )
 
-// A Scoring is how to get an engine's opinion of a position. One of its fields is set.
+// A Scoring is how to get an engine's opinion of a position. It has either Static or Search.
 type Scoring struct {
 	Static Dialogue `json:"static,omitzero"`
 	Search Limit    `json:"search,omitzero"`
+	// SlowStatic means that a static score takes milliseconds, as when the engine allocates its tables for each.
+	SlowStatic bool `json:"slow_static,omitempty"`
 }
+
+// IsSlow reports whether the scores take so long that few should be asked for.
+func (s Scoring) IsSlow() bool { return s.Searches() || s.SlowStatic }
 
 // Searches reports whether the scores come from searches.
 func (s Scoring) Searches() bool { return s.Search != Limit{} }
@@ -52,6 +57,7 @@ func (s *Session) FindScoring(ctx context.Context) (Scoring, error) {
 			return search, nil
 		}
 	}
+	static.SlowStatic = true
 	return static, ctx.Err()
 }
 

@@ -54,6 +54,7 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	}
 	plan := survey.Plan(survey.Set.Values(), 0)
 	c.Version, c.Limit, c.Hash, c.Queen, c.Build, c.Setup = improveresult.Version, chosen.Limit, chosen.Hash, chosen.Queen, p.Build, p.Setup+c.Setup+chosen.Setup
+	c.Silent = chosen.Silent
 	c.Scoring, c.Rebuilt, c.Tables, c.Evaluations = survey.Scoring.String(), survey.Set.Rebuilt, len(survey.Findings), plan.Evaluations
 	c.Probed, c.Explained = plan.Counts()
 	c.Curved = len(slices.DeleteFunc(plan.Curved, func(curved bool) bool { return !curved }))

@@ -69,10 +69,10 @@ var ladders = [][]engineio.Limit{
 	{{Clock: "1+0.02"}},
 }
 
-// quickMove is the time for a move that gives the most Elo for a budget: many quick games teach more than a few slow ones.
-const quickMove = 700 * time.Microsecond
+// quickMove bounds the lower quartile of the moves, whose mean is up to twice that. Many quick games teach more than a few slow ones.
+const quickMove = 350 * time.Microsecond
 
-// chooseLimit takes the slowest limit that the engine obeys, prints scores at, and moves quickly under, or else a nearly quickest one.
+// chooseLimit takes the slowest limit that the engine obeys and moves quickly under, or else a nearly quickest one.
 func (t task) chooseLimit(ctx context.Context, s *recipe.Shard, c *improveresult.Costs) error {
 	first := engineio.New(t.Plain, s.Files(), s.Scratch)
 	about, err := first.About(ctx)
@@ -83,24 +83,39 @@ func (t task) chooseLimit(ctx context.Context, s *recipe.Shard, c *improveresult
 	session := engineio.New(ForQuickGames(t.Plain, c.Hash), s.Files(), s.Scratch)
 	defer func() { _ = session.Close() }()
 	c.Limit = t.Limit
-	var refusal error
+	if c.Limit == (engineio.Limit{}) {
+		c.Limit, err = quickLimit(ctx, session)
+	}
+	if err != nil {
+		return err
+	}
+	// Labels need no scores from the games, so an engine that prints none only goes without adjudication.
+	_, scored, err := timeMoves(ctx, session, c.Limit)
+	if err != nil || !scored {
+		c.Silent = true
+		return err
+	}
+	c.Queen, err = session.QueenScore(ctx, c.Limit)
+	return err
+}
+
+func quickLimit(ctx context.Context, session *engineio.Session) (chosen engineio.Limit, refusal error) {
 	least := time.Hour
 	for _, ladder := range ladders {
 		// Time makes games unrepeatable, and is the last resort.
-		if t.Limit != (engineio.Limit{}) || least <= 2*quickMove || c.Limit != (engineio.Limit{}) && ladder[0].Timed() {
+		if least <= 2*quickMove || chosen != (engineio.Limit{}) && ladder[0].Timed() {
 			break
 		}
 		limit, took, err := climb(ctx, session, ladder)
 		refusal = cmp.Or(refusal, err)
 		if limit != (engineio.Limit{}) && took < least*2/3 {
-			c.Limit, least = limit, took
+			chosen, least = limit, took
 		}
 	}
-	if c.Limit == (engineio.Limit{}) {
-		return cmp.Or(ctx.Err(), refusal, fmt.Errorf("%s gives no score in a quick search, which labels need; have it print `info depth D score cp N`", t.Plain.Name))
+	if chosen == (engineio.Limit{}) {
+		return chosen, refusal
 	}
-	c.Queen, err = session.QueenScore(ctx, c.Limit)
-	return err
+	return chosen, ctx.Err()
 }
 
 // climb returns the slowest limit of a ladder that is quick, and the time of a move. An engine may be slow under
@@ -108,11 +123,9 @@ func (t task) chooseLimit(ctx context.Context, s *recipe.Shard, c *improveresult
 func climb(ctx context.Context, session *engineio.Session, ladder []engineio.Limit) (chosen engineio.Limit, took time.Duration, _ error) {
 	var quickest time.Duration
 	for _, limit := range ladder {
-		move, scored, err := timeMoves(ctx, session, limit)
+		move, _, err := timeMoves(ctx, session, limit)
 		if err != nil {
 			return chosen, took, err
-		} else if !scored {
-			continue
 		}
 		quickest = cmp.Or(quickest, move)
 		if move > max(quickMove, quickest*3/2) {
@@ -203,7 +216,7 @@ func (t task) timeTrials(ctx context.Context, s *recipe.Shard, c *improveresult.
 		return err
 	}
 	positions := probe.Sample()[:128]
-	if !t.Scoring.Searches() {
+	if !t.Scoring.IsSlow() {
 		positions = slices.Repeat(probe.Sample(), 16)
 	}
 	for trial := range 2 {

@@ -43,6 +43,9 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 	if err != nil {
 		return err
 	}
+	// A build may need files that git ignores, and so may each later one.
+	var borrowed []recipe.File
+	p.Build.Borrowed = func(file recipe.File) { borrowed = append(borrowed, file) }
 	narrowed, err := tryShortCut(ctx, job, p.Build, set)
 	if err != nil {
 		return err
@@ -53,11 +56,15 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		set.Rebuilt = true
 		err = buildCheaply(ctx, job, p, set)
 	}
+	// Only the ordinary build is watched, and can find which of those files are lacking.
+	if err != nil && build.Recipe.With("", p.Build).Run(ctx, job) == nil && len(borrowed) > 0 {
+		err = nil
+	}
 	if err != nil {
 		return err
 	}
 	set.Build, err = json.Marshal(p.Build.Rebuild(p.Secret))
-	for _, file := range allSources(job) {
+	for _, file := range append(allSources(job), borrowed...) {
 		err = errors.Join(err, filecopy.ToOutput(job, tunable.SourcesRole+"/"+file.Name(), file, false))
 	}
 	return errors.Join(err, jsonfile.Write(job, tunable.Role, set, jsonfile.Style{}))

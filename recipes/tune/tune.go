@@ -176,6 +176,9 @@ func (t *tuner) startingValues() ([]float64, error) {
 
 // unscored returns the share of the data from games with no scores. The games tell better than the records, which may have lost or gained them.
 func (t *tuner) unscored() (float64, error) {
+	if t.p.Gated { // The games are the engine's own.
+		return 0, nil
+	}
 	var games, scored int64
 	for _, file := range t.job.Inputs("games") {
 		var summary struct{ Kept, Scored int64 }

@@ -81,7 +81,7 @@ func (t task) answer(ctx context.Context, s *recipe.Shard, set *params.Set) (a a
 	scorer.Limit = func(ctx context.Context) (context.Context, context.CancelFunc) {
 		return context.WithTimeout(ctx, 3*time.Second+8*base.took)
 	}
-	examiner := probe.NewExaminer(scorer.In(ctx), set, t.Scoring.Searches(), base.scores)
+	examiner := probe.NewExaminer(scorer.In(ctx), set, t.Scoring, base.scores)
 	switch t.Do {
 	case scoreBase:
 		a.Evals, a.Yes = base.scores.Evals, examiner.ColoursAreEqual()
@@ -103,7 +103,7 @@ func takeBaseline(ctx context.Context, scorer tunable.Scorer) (*baseline, error)
 		began = time.Now()
 		return ctx, func() {}
 	}
-	positions, _ := probe.TrialPositions(scorer.Scoring.Searches())
+	positions, _ := probe.TrialPositions(scorer.Scoring)
 	scores, err := scorer.In(ctx)(scorer.Set.Values(), positions)
 	return &baseline{scores, time.Since(began)}, err
 }

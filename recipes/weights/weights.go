@@ -111,7 +111,7 @@ func (s *surveyor) checkProbe(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	positions, _ := probe.TrialPositions(s.scoring.Searches())
+	positions, _ := probe.TrialPositions(s.scoring)
 	plain, err := session.Scores(ctx, s.scoring, positions)
 	if err != nil {
 		return err

@@ -40,6 +40,8 @@ type Costs struct {
 	Hash  string         `json:"hash,omitempty"`
 	// Queen is the engine's score for a queen more, which gives its unit.
 	Queen int `json:"queen"`
+	// Silent means that it often prints no score under that limit.
+	Silent bool `json:"silent,omitempty"`
 
 	// Workers is how many copies of the engine ran at once. The next three are the seconds that one of them took.
 	Workers int     `json:"workers"`

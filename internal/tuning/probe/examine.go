@@ -62,10 +62,10 @@ type Examiner struct {
 }
 
 // TrialPositions returns the positions that an Examiner asks about, and how many of them are not another one flipped.
-// A search takes far longer than a static score, and gets fewer.
-func TrialPositions(searches bool) (positions []*chess.Position, originals int) {
+// Slow scores get fewer.
+func TrialPositions(scoring engineio.Scoring) (positions []*chess.Position, originals int) {
 	positions, flips := slices.Clone(Sample()), len(Sample())
-	if searches {
+	if scoring.IsSlow() {
 		positions, flips = positions[:144], 48
 	}
 	originals = len(positions)
@@ -76,9 +76,9 @@ func TrialPositions(searches bool) (positions []*chess.Position, originals int) 
 }
 
 // NewExaminer takes the engine's scores of the TrialPositions under the set's own values.
-func NewExaminer(engine Engine, set *params.Set, searches bool, base engineio.Scores) *Examiner {
-	e := &Examiner{engine: engine, set: set, searches: searches, base: base}
-	e.positions, e.originals = TrialPositions(searches)
+func NewExaminer(engine Engine, set *params.Set, scoring engineio.Scoring, base engineio.Scores) *Examiner {
+	e := &Examiner{engine: engine, set: set, searches: scoring.Searches(), base: base}
+	e.positions, e.originals = TrialPositions(scoring)
 	return e
 }
 

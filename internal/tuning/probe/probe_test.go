@@ -52,9 +52,9 @@ func (s *subject) engine(values []float64, positions []*chess.Position) (enginei
 }
 
 func (s *subject) examiner() *probe.Examiner {
-	positions, _ := probe.TrialPositions(false)
+	positions, _ := probe.TrialPositions(engineio.Scoring{})
 	base, _ := s.engine(s.set.Values(), positions)
-	return probe.NewExaminer(s.engine, s.set, false, base)
+	return probe.NewExaminer(s.engine, s.set, engineio.Scoring{}, base)
 }
 
 func (s *subject) examine() probe.Finding { return s.examiner().Examine(s.set.Tables()[0]) }

@@ -23,8 +23,8 @@ type Part struct {
 
 // BatchSize returns how many positions one shard should score, of at most so many.
 func BatchSize(scoring engineio.Scoring, most int) int {
-	if scoring.Searches() {
-		return min(most, 1<<11)
+	if scoring.IsSlow() {
+		return min(most, 1<<9)
 	}
 	return most
 }

@@ -105,7 +105,6 @@ func (s *tuneMethod) declare(n int) {
 		p.FromZero, p.Seed = s.Start == "material", int64(s.seed(n))
 		setTune(d, s.top.Stage.Name, &s.what, &p)
 		d.Input("data", s.window(n)...)
-		addGameSummaries(d)
 		d.SetRecipe(tune.Recipe.With(d.Section(), p))
 		if n == 1 {
 			return

@@ -135,7 +135,7 @@ func (s *improvement) adjudicate(table string, c improveresult.Costs, win, draw,
 		score  *int
 		queens float64
 	}{"win_score": {win, 1}, "draw_score": {draw, 0.01}, "max_opening_score": {opening, 0.3}} {
-		if setting.score != nil && !s.top.Gave(table+"."+key) {
+		if setting.score != nil && !c.Silent && !s.top.Gave(table+"."+key) {
 			*setting.score = int(setting.queens * float64(max(c.Queen, leastQueen)))
 		}
 	}
