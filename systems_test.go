@@ -41,7 +41,9 @@ const mingw = "x86_64-w64-mingw32-gcc"
 // An emulated system can run its build of Kingmaker on this machine.
 type emulated struct {
 	emulator, kingmaker, squire string
-	env                         []string
+	// compiler builds the engines that it runs.
+	compiler string
+	env      []string
 }
 
 func TestOtherSystems(t *testing.T) {
@@ -56,15 +58,15 @@ func TestOtherSystems(t *testing.T) {
 			t.Fatal(err)
 		}
 		output(t, "make", "-C", dir, "CC="+testkit.Program(t, mingw), "CFLAGS=-Werror", "EXE=squire.exe", "KING_DEFECT_DUMP=1")
-		windows := emulated{testkit.Program(t, "wine"), buildFor(t, "kingmaker.exe", "GOOS=windows"), filepath.Join(dir, "squire.exe"), startWine(t)}
-		windows.compare(t, native, "data", "engines", "killed", "at_once", "held_open")
+		windows := emulated{testkit.Program(t, "wine"), buildFor(t, "kingmaker.exe", "GOOS=windows"), filepath.Join(dir, "squire.exe"), mingw, startWine(t)}
+		windows.compare(t, native, "data", "engines", "improve", "killed", "at_once", "held_open")
 	})
 	t.Run("arm64", func(t *testing.T) {
 		t.Parallel()
 		// The programs that it starts are this machine's, and the scripts must not have them watched. Under
 		// QEMU the watcher's helper cannot be started, and a child that fails to start may hang there.
-		arm := emulated{testkit.Program(t, "qemu-aarch64"), buildFor(t, "kingmaker", "GOARCH=arm64"), enginetest.SquireDump(t), nil}
-		arm.compare(t, native, "data", "engines", "tune")
+		arm := emulated{testkit.Program(t, "qemu-aarch64"), buildFor(t, "kingmaker", "GOARCH=arm64"), enginetest.SquireDump(t), "cc", nil}
+		arm.compare(t, native, "data", "engines", "improve", "tune")
 	})
 	t.Run("rounding", trainsAlikeOnArm)
 	for _, platform := range []string{"darwin/arm64", "freebsd/amd64"} {
@@ -146,6 +148,7 @@ func (e emulated) compare(t *testing.T, native string, scripts ...string) {
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, e.env...)
 			env.Vars = append(env.Vars, "ROOT="+testkit.Root(), "NATIVE="+native, "EMULATOR="+e.emulator, "OTHER="+e.kingmaker, "HERE="+here, "THERE="+there)
+			env.Setenv("OTHER_CC", e.compiler)
 			for folder, program := range map[string]string{here: squire, there: e.squire} {
 				dir := filepath.Join(env.WorkDir, folder)
 				if err := os.Mkdir(dir, 0o777); err != nil {

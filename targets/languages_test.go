@@ -43,7 +43,8 @@ func TestEveryLanguage(t *testing.T) {
 		{"rust", "cargo", "cargo build --release --offline", "target/release/mini", "", 12, 42, false},
 		{"java", "javac", "javac -d classes Mini.java", "classes/Mini.class", "", 12, 42, false},
 		{"csharp", "mcs", monoLauncher, "mini", "--set engines.mini.beside=Mini.exe", 12, 42, false},
-		// Zig compiles slowly, and so is given one table.
+		// These compile slowly, and so are given one table.
+		{"kotlin", "kotlinc", "kotlinc -J-XX:TieredStopAtLevel=1 -include-runtime -d mini.jar Mini.kt", "mini.jar", "", 5, slowBuilds, false},
 		{"zig", "zig", "zig build-exe -lc -fstrip mini.zig", "mini", "", 5, slowBuilds, false},
 	} {
 		t.Run(c.language, func(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
+	"github.com/kingmaker/kingmaker/internal/tuning/probe"
 	"github.com/kingmaker/kingmaker/recipes/internal/labelled"
 )
 
@@ -24,6 +25,17 @@ const (
 type chunks struct {
 	data *labelled.Set
 	ends []int
+	// size is that of a new chunk.
+	size int
+}
+
+// chunkSize gives every job a chunk if the scores take far longer than the starts, as they do unless each start is a build.
+func chunkSize(positions, jobs int, survey *probe.Survey) int {
+	const smallest = 1 << 12
+	if !survey.Scoring.IsSlow() || survey.Set.Rebuilt {
+		return largestChunk
+	}
+	return min(largestChunk, max(smallest, positions/jobs+1))
 }
 
 func (c *chunks) bounds(i int) (first, end int) {
@@ -52,12 +64,12 @@ func describeChunk(packed []byte) knownChunk {
 	return knownChunk{position(packed), position(packed[len(packed)-size:]), len(packed) / size, digest.Of(packed)}
 }
 
-func cut(memo recipe.Memo, data *labelled.Set) (*chunks, error) {
+func cut(memo recipe.Memo, data *labelled.Set, size int) (*chunks, error) {
 	var known []knownChunk
 	if text, ok := memo.Get("known"); ok && json.Unmarshal([]byte(text), &known) != nil {
 		known = nil
 	}
-	c := &chunks{data: data}
+	c := &chunks{data: data, size: size}
 	if err := c.findEnds(known); err != nil {
 		return nil, err
 	}
@@ -82,7 +94,7 @@ func (c *chunks) findEnds(known []knownChunk) error {
 	}
 	total := len(c.data.Labels)
 	for first := 0; first < total; {
-		end := min(first+largestChunk, total)
+		end := min(first+c.size, total)
 		packed, err := c.data.Packed(first, end)
 		for at := first; at < end && err == nil; at++ {
 			var length int

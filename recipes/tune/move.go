@@ -52,7 +52,7 @@ func (t *tuner) takeBest(ctx context.Context, f *fit.Fit, stdErrors []float64) (
 		}
 		bar := least
 		if t.p.Gated && !moved && f.Gain > 0 {
-			bar += 1.5 * t.stdErrorOfChange(fromEvals, evals)
+			bar += 3 * t.stdErrorOfChange(fromEvals, evals)
 		}
 		if t.loss(evals) >= bar {
 			continue

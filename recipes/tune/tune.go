@@ -114,7 +114,7 @@ func (t *tuner) prepare(context.Context) (err error) {
 			return err
 		}
 	}
-	t.chunks, err = cut(t.job.Memo("chunks", t.p.Engine.Settings.Role), t.data)
+	t.chunks, err = cut(t.job.Memo("chunks", t.p.Engine.Settings.Role), t.data, chunkSize(len(t.data.Labels), t.job.Jobs(), t.survey))
 	if err != nil {
 		return err
 	}

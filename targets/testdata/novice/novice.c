@@ -21,6 +21,7 @@ static const char KINDS[] = "pnbrqk";
 
 static Board seen[4000];
 static int plies;
+static int knight_bonus; // An option, for tests that tune a ready-made program.
 
 static int kind(char piece) { return (int)(strchr(KINDS, tolower(piece)) - KINDS); }
 static int owns(const Board *b, int square, int side) { return b->at[square] && (b->at[square] >= 'a') == side; }
@@ -32,6 +33,7 @@ static int evaluate(const Board *b) {
     for (int s = 0; s < 128; s++) {
         if (!b->at[s]) continue;
         int side = b->at[s] >= 'a', sign = 1 - 2 * side, k = kind(b->at[s]), file = s & 7, own = (s / 16 * 8 + file) ^ 56 * side;
+        if (k == 1) flat += sign * knight_bonus;
 #ifdef SCRAMBLED // Then no layout explains the tables, and they are probed.
         int entry = own * 27 % 64;
 #else
@@ -112,7 +114,8 @@ int main(int argc, char **argv) {
     Board b;
     set(&b, start);
     while (fgets(line, sizeof line, stdin) && strcmp(line, "quit\n")) {
-        if (!strcmp(line, "uci\n")) puts("id name novice\nuciok");
+        if (!strcmp(line, "uci\n")) puts("id name novice\noption name KnightBonus type spin default 0 min -500 max 500\nuciok");
+        else if (sscanf(line, "setoption name KnightBonus value %d", &knight_bonus) == 1) continue;
         else if (!strcmp(line, "isready\n")) puts("readyok");
         else if (!strncmp(line, "position fen ", 13)) set(&b, line + 13);
 #ifdef WITH_EVAL
