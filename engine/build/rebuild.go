@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -145,7 +146,7 @@ func (b *Rebuilder) Build(ctx context.Context, texts map[string]string) ([]recip
 }
 
 func (b *Rebuilder) make(ctx context.Context, texts map[string]string, dir string) error {
-	if err := b.patch(texts); err != nil {
+	if err := errors.Join(b.patch(texts), b.removeClasses()); err != nil {
 		return err
 	}
 	if len(b.p.Build) > 0 {
@@ -169,8 +170,9 @@ func (b *Rebuilder) make(ctx context.Context, texts map[string]string, dir strin
 }
 
 // patch writes the texts, and makes every source look new, since a makefile may not know which objects depend on a header.
+// Cargo does know, and would run a build script again.
 func (b *Rebuilder) patch(texts map[string]string) error {
-	now := time.Now()
+	now, isCargo := time.Now(), len(b.p.Build) > 0 && filepath.Base(b.p.Build[0]) == "cargo"
 	for _, file := range b.sources {
 		var err error
 		text, wanted := texts[file.Name()]
@@ -182,7 +184,7 @@ func (b *Rebuilder) patch(texts map[string]string) error {
 		case !wanted && isPatched:
 			err = b.restore(file)
 		}
-		if err == nil && lexer.LanguageOf(file.Name()) != nil {
+		if err == nil && !isCargo && lexer.LanguageOf(file.Name()) != nil {
 			err = os.Chtimes(b.path(file.Name()), now, now)
 		}
 		if err != nil {
@@ -190,6 +192,23 @@ func (b *Rebuilder) patch(texts map[string]string) error {
 		}
 	}
 	return nil
+}
+
+// removeClasses leaves javac none of its earlier work: within a module it prefers a class to a newer source.
+func (b *Rebuilder) removeClasses() error {
+	isSource, hasJava := map[string]bool{}, false
+	for _, file := range b.sources {
+		isSource[file.Name()], hasJava = true, hasJava || filepath.Ext(file.Name()) == ".java"
+	}
+	if !hasJava {
+		return nil
+	}
+	return fs.WalkDir(os.DirFS(b.tree), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || filepath.Ext(name) != classSuffix || isSource[name] {
+			return err
+		}
+		return os.Remove(b.path(name))
+	})
 }
 
 // cheapSettings turn optimisation down, which makes a build many times quicker and changes no score.

@@ -15,12 +15,16 @@ import (
 // anyEval matches the usual replies: "eval: 12cp", "Static eval: +0.35", "Eval (from White's POV): -1.20", "score 7" or a bare number.
 const anyEval = `(?i)^(?:info string\s+)?(?:(?:(?:static|final|total|raw)\s+)?(?:eval|evaluation|score)\b[^-+\d]*)?([-+]?\d+(?:\.\d+)?)\s*(?:cp|centipawns)?$`
 
-// knownEvals are tried in turn when no dialogue is configured. A trial finds the unit and side of those that reply with anyEval.
+// totalEval matches the last line of a list of terms, such as "Total : 12".
+const totalEval = `(?i)^\s*total\s*[:=]?\s*([-+]?\d+(?:\.\d+)?)\s*(?:cp)?$`
+
+// knownEvals are tried in turn when no dialogue is configured. A trial finds the unit and side of those that reply with either of the above.
 var knownEvals = []Dialogue{
 	{Request: []string{"evalqs"}, Reply: "evalqs ", Names: []string{"static", "qs"}},
 	{Request: []string{"eval"}, Reply: `(?:Final|Total) evaluation:?\s+(\S+)`, Unit: "pawns", Side: "white"}, // Stockfish's family
 	{Request: []string{"eval"}, Reply: anyEval},
 	{Request: []string{"eval"}, Reply: `Static eval:\s+(\S+)`, Unit: "pawns"}, // Typhoon, after its prompt
+	{Request: []string{"eval"}, Reply: totalEval},
 	{Request: []string{"d"}, Reply: anyEval},
 }
 
@@ -112,7 +116,7 @@ func (s *Session) findEval(ctx context.Context) (Dialogue, error) {
 				continue
 			}
 			err = a.check(ctx)
-			if err == nil && d.Reply == anyEval {
+			if err == nil && (d.Reply == anyEval || d.Reply == totalEval) {
 				d, err = a.calibrate(ctx)
 			}
 			if !errors.Is(err, ErrNoCommand) {

@@ -46,6 +46,7 @@ func TestTheUsualRepliesGiveWhitesScore(t *testing.T) {
 		`eval) echo "eval: ${own}cp";;`:                                          "`eval`",
 		`eval) echo "static eval: ${own}cp";;`:                                   "`eval`",
 		`eval) echo "Material: 3"; echo "Static eval: $((n/100)).00";;`:          "`eval`",
+		`eval) echo " Pawn : 7"; echo " Total : $n";;`:                           "`eval`",
 		`eval) echo $own;;`:                                                      "`eval`",
 		`evalqs) exit 3;; eval) echo "info string score $n";;`:                   "`eval`",
 		`d) echo "Key: 0x12"; echo "Eval (from Black's POV): $((own/100)).00";;`: "`d`",

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -105,6 +106,12 @@ func quickLimit(ctx context.Context, session *engineio.Session) (chosen engineio
 		// Time makes games unrepeatable, and is the last resort.
 		if least <= 2*quickMove || chosen != (engineio.Limit{}) && ladder[0].Timed() {
 			break
+		}
+		// An engine that gives no move if it is stopped within its first depth would fail in every wild position.
+		if ladder[0].Nodes > 0 {
+			if _, _, err := timeMoves(ctx, session, engineio.Limit{Nodes: 10}); errors.Is(err, engineio.ErrIllegalMove) {
+				continue
+			}
 		}
 		limit, took, err := climb(ctx, session, ladder)
 		refusal = cmp.Or(refusal, err)

@@ -64,13 +64,19 @@ func add(job recipe.Job, p Params, series *netresult.Generations) error {
 		Wins: m.Wins, Draws: m.Draws, Losses: m.Losses,
 		Score: m.Score, Lower95: m.Lower95, Elo: m.Elo, EloError: m.EloError, Passed: m.Passed,
 	}
-	lead, decisive := float64(m.Wins-m.Losses), float64(m.Wins+m.Losses)
-	next.Kept = m.Passed || p.KeepUnlessBehind && lead >= -math.Sqrt(decisive)
+	next.Kept = p.keeps(m)
 	if next.Kept {
 		series.Best = next.Generation
 	}
 	series.Generations = append(series.Generations, next)
 	return nil
+}
+
+func (p Params) keeps(m elo.Match) bool {
+	lead, decisive := float64(m.Wins-m.Losses), float64(m.Wins+m.Losses)
+	// A tune that changed nothing draws every pair. Keeping it would spend the last match on two copies of one engine.
+	playsAlike := m.Pairs[2] == m.Pairs.Total()
+	return m.Passed || p.KeepUnlessBehind && !playsAlike && lead >= -math.Sqrt(decisive)
 }
 
 // readJSON leaves value as it is if the role has no file.

@@ -26,7 +26,7 @@ func earlierShards(shared task, last []recipe.StoredShard, book play.Book) map[i
 			continue
 		}
 		now := shared.covering(book, old.First-1, len(old.Lines))
-		now.Engine, now.Affinity = old.Engine, old.Affinity
+		now.Engine, now.Affinity, now.MayForfeit = old.Engine, old.Affinity, old.MayForfeit
 		was, _ := json.Marshal(old) // Both are of a type that has just been read.
 		if is, _ := json.Marshal(now); bytes.Equal(was, is) {
 			earlier[old.First] = earlierShard{stored, len(old.Lines), old.Engine.Name}

@@ -32,6 +32,7 @@ type Params struct {
 	Details         play.Details      `key:",inline"`
 	Affinity        play.Affinity     `key:",inline"`
 	Accumulate      bool              `key:"accumulate" help:"Keep the games already played when the engine changes; the present engine plays only those that raising games adds."`
+	MaxForfeits     float64           `key:"max_forfeits" min:"0" max:"1" help:"The share of games that may end in a crash or an illegal move, and so label nothing. At 0 the first fails the stage."`
 	// Format is one that stores whole games. It is PGN if empty.
 	Format records.Format
 }
@@ -62,10 +63,12 @@ type task struct {
 	Limit    engineio.Limit
 	Openings play.Openings
 	Rules    play.Rules
-	Affinity play.Affinity  `hash:"-"`
-	First    int            // the number of the first game, from 1
-	Lines    []play.Opening // for each game, the book's line or nothing
-	Plies    []int          `json:",omitempty"` // the random plies that games take in turn, if there are several
+	Affinity play.Affinity `hash:"-"`
+	// MayForfeit is in no key, since the referee can tell which stored games it bears on.
+	MayForfeit bool           `json:",omitempty" hash:"-"`
+	First      int            // the number of the first game, from 1
+	Lines      []play.Opening // for each game, the book's line or nothing
+	Plies      []int          `json:",omitempty"` // the random plies that games take in turn, if there are several
 }
 
 // gamesPerShard is one for small sets, so that raising the count replays nothing.
@@ -87,11 +90,12 @@ func run(ctx context.Context, job recipe.Job, p Params) error {
 		job.Count(name, 0)
 	}
 	shared := task{
-		Seed:     p.Seed,
-		Engine:   p.Engine,
-		Limit:    p.Limit,
-		Affinity: p.Affinity,
-		Openings: p.openings(),
+		Seed:       p.Seed,
+		Engine:     p.Engine,
+		Limit:      p.Limit,
+		Affinity:   p.Affinity,
+		MayForfeit: p.MaxForfeits > 0,
+		Openings:   p.openings(),
 		// Nobody is wronged by a slow move here, and a loss on time would be a false label.
 		Rules: play.Rules{Adjudication: p.Adjudication, Temperature: p.Temperature, Details: p.Details, TimeMargin: math.MaxInt64},
 	}
@@ -204,7 +208,7 @@ func (t task) standingGames(transcript []byte) []*play.Game {
 			line = play.Opening{FEN: game.Opening().FEN} // It is one of the engine's answers.
 		}
 		game.Seat(side, side)
-		if game.Stands(t.openingsOf(number), line, t.random(number), t.Rules) {
+		if (t.MayForfeit || !game.End.IsForfeit()) && game.Stands(t.openingsOf(number), line, t.random(number), t.Rules) {
 			standing[i] = game
 		}
 	}
@@ -246,7 +250,9 @@ func playGames(ctx context.Context, s *recipe.Shard, t task) error {
 		if engineio.IsFault(err) {
 			// A forfeit would teach a false result, so the game starts again in a new process.
 			game, err = t.play(ctx, player, number, line)
-			if engineio.IsFault(err) {
+			if t.keeps(game) {
+				err = nil
+			} else if engineio.IsFault(err) {
 				return fmt.Errorf("game %d failed twice: %w", number, err)
 			}
 		}
@@ -258,6 +264,7 @@ func playGames(ctx context.Context, s *recipe.Shard, t task) error {
 	return nil
 }
 
+// play returns a forfeited game together with its fault.
 func (t task) play(ctx context.Context, player play.Player, number int, line play.Opening) (*play.Game, error) {
 	random := t.random(number)
 	opening, err := t.openingsOf(number).Draw(ctx, line, random, player)
@@ -269,7 +276,12 @@ func (t task) play(ctx context.Context, player play.Player, number int, line pla
 		return nil, err
 	}
 	if game.Fault != nil {
-		return nil, fmt.Errorf("engine %s, %w", t.Engine.Name, game.Fault)
+		return game, fmt.Errorf("engine %s, %w", t.Engine.Name, game.Fault)
 	}
 	return game, nil
+}
+
+// keeps reports whether a game that failed twice is stored all the same. A time-out or a kill may be the machine's doing.
+func (t task) keeps(game *play.Game) bool {
+	return t.MayForfeit && game != nil && game.End != play.Timeout && !errors.Is(game.Fault, engineio.ErrKilled)
 }

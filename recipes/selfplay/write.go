@@ -3,6 +3,7 @@ package selfplay
 // This file writes stored games under the names, and in the form, that are wanted now.
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
@@ -20,7 +21,7 @@ type writer struct {
 	earlier map[int]earlierShard
 	records *recordWriter // nil for PGN
 
-	written int
+	written, forfeits int
 	// mixed means that another engine played some of the games.
 	mixed bool
 	text  []byte
@@ -62,6 +63,18 @@ func (w *writer) write(game *play.Game) error {
 	w.job.Count(resultCounts[game.Result], 1)
 	w.job.Count("plies", int64(game.Plies()))
 	w.job.Count(string(game.End), 1)
+	if game.End.IsForfeit() {
+		// A few are allowed whatever the share, since they may come early.
+		const grace = 3
+		w.forfeits++
+		if float64(w.forfeits) > grace+w.params.MaxForfeits*float64(w.written) {
+			return fmt.Errorf("%s crashed or gave an illegal move in %d of the first %d games, which is more than max_forfeits = %g allows; "+
+				"set that to 0 to see the first such position", w.params.Engine.Name, w.forfeits, w.written, w.params.MaxForfeits)
+		}
+		if w.records != nil {
+			return nil
+		}
+	}
 	if w.records != nil {
 		return w.records.add(game.Records())
 	}

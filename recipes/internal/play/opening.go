@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -93,12 +94,23 @@ func (o Openings) Check(hasBook bool) error {
 // maxAttempts is far more than a bound that one opening in twenty meets could need.
 const maxAttempts = 500
 
+// mostUnjudged is how many openings a judge may fail to score. A quick search of a wild position may end before its first depth.
+const mostUnjudged = 4
+
+var errNoScore = errors.New("needs an engine that reports scores")
+
 // Draw adds random plies to a book's line, or to a start position if there is no
 // book, until it has an opening that is not over and that the judge scores
 // within the bound.
 func (o Openings) Draw(ctx context.Context, line Opening, random *rand.Rand, judge Player) (Opening, error) {
+	unjudged := 0
 	return o.draw(line, random, func(start *chess.Position, opening Opening) (bool, error) {
-		return o.fair(ctx, start, opening.Moves, judge)
+		fair, err := o.fair(ctx, start, opening.Moves, judge)
+		if unjudged < mostUnjudged && (errors.Is(err, errNoScore) || errors.Is(err, engineio.ErrIllegalMove)) {
+			unjudged++
+			return false, nil
+		}
+		return fair, err
 	})
 }
 
@@ -167,7 +179,7 @@ func (o Openings) fair(ctx context.Context, start *chess.Position, moves []chess
 	case err != nil:
 		return false, fmt.Errorf("scoring an opening: %w", err)
 	case !search.Score.Known && !search.Resigned:
-		return false, fmt.Errorf("max_opening_score = %d needs an engine that reports scores", o.MaxScore)
+		return false, fmt.Errorf("max_opening_score = %d %w", o.MaxScore, errNoScore)
 	default:
 		return !search.Resigned && max(score, -score) <= o.MaxScore, nil
 	}

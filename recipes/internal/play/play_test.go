@@ -204,6 +204,32 @@ func TestOpeningsRespectTheBoundOnTheirScore(t *testing.T) {
 	}
 }
 
+// A shyJudge fails to score so many openings, in turn by silence and by giving no move.
+type shyJudge struct{ failures int }
+
+func (*shyJudge) NewGame(context.Context, *chess.Position, engineio.Limit) error { return nil }
+
+func (j *shyJudge) Play(context.Context, engineio.Turn) (engineio.Result, error) {
+	j.failures--
+	if j.failures >= 0 && j.failures%2 == 0 {
+		return engineio.Result{}, engineio.ErrIllegalMove
+	}
+	return engineio.Result{Score: engineio.Score{Known: j.failures < 0}}, nil
+}
+
+func TestAnOpeningThatTheJudgeCannotScoreIsPassedOver(t *testing.T) {
+	draw := func(failures int) error {
+		_, err := Openings{"standard", 8, 40}.Draw(t.Context(), Opening{}, Random("test", 1, 1), Player{Engine: &shyJudge{failures}})
+		return err
+	}
+	if err := draw(3); err != nil {
+		t.Errorf("three failures give %v", err)
+	}
+	if err := draw(100); !errors.Is(err, errNoScore) {
+		t.Errorf("a judge that never scores gives %v", err)
+	}
+}
+
 // bookJob is the part of a Job that reading a book needs.
 type bookJob struct {
 	recipe.Job

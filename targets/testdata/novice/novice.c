@@ -110,7 +110,7 @@ static void set(Board *b, char *fen) {
 
 int main(int argc, char **argv) {
     static char line[1 << 14], start[] = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w";
-    int mute = argc > 1 && !strcmp(argv[1], "mute"), depth;
+    int mute = argc > 1 && !strcmp(argv[1], "mute"), hasty = argc > 1 && !strcmp(argv[1], "hasty"), depth = 1, nodes;
     Board b;
     set(&b, start);
     while (fgets(line, sizeof line, stdin) && strcmp(line, "quit\n")) {
@@ -121,10 +121,12 @@ int main(int argc, char **argv) {
 #ifdef WITH_EVAL
         else if (!strcmp(line, "eval\n")) printf("eval %d\n", evaluate(&b));
 #endif
-        else if (sscanf(line, "go depth %d", &depth) == 1) {
+        else if (hasty && sscanf(line, "go nodes %d", &nodes) == 1 && nodes < 30) puts("bestmove (none)");
+        else if (sscanf(line, "go depth %d", &depth) == 1 || (hasty && sscanf(line, "go nodes %d", &nodes) == 1 && (depth = 1))) {
             Move m = {0, 0, 0};
             int score = search(&b, depth, -MATE, MATE, -1, &m);
             char text[] = {(char)('a' + m.from % 16), (char)('1' + m.from / 16), (char)('a' + m.to % 16), (char)('1' + m.to / 16), m.becomes, 0};
+            if (line[3] == 'n') printf("info nodes %d\n", nodes);
             if (!mute) printf("info depth %d score cp %d pv %s\n", depth, score, text);
             printf("bestmove %s\n", text);
         } else if (strcmp(line, "ucinewgame\n")) printf("Unknown command: %s", line);
