@@ -107,11 +107,8 @@ func quickLimit(ctx context.Context, session *engineio.Session) (chosen engineio
 		if least <= 2*quickMove || chosen != (engineio.Limit{}) && ladder[0].Timed() {
 			break
 		}
-		// An engine that gives no move if it is stopped within its first depth would fail in every wild position.
-		if ladder[0].Nodes > 0 {
-			if _, _, err := timeMoves(ctx, session, engineio.Limit{Nodes: 10}); errors.Is(err, engineio.ErrIllegalMove) {
-				continue
-			}
+		if ladder[0].Nodes > 0 && givesNoMoveInHaste(ctx, session) {
+			continue
 		}
 		limit, took, err := climb(ctx, session, ladder)
 		refusal = cmp.Or(refusal, err)
@@ -123,6 +120,17 @@ func quickLimit(ctx context.Context, session *engineio.Session) (chosen engineio
 		return chosen, refusal
 	}
 	return chosen, ctx.Err()
+}
+
+// givesNoMoveInHaste reports whether the engine has none if its nodes run out within the first depth, as a few hundred do in wild positions.
+// It asks about Kiwipete, whose quiescence search is long enough for an engine that seldom looks at its limit.
+func givesNoMoveInHaste(ctx context.Context, session *engineio.Session) bool {
+	kiwipete, _ := chess.ParseFEN("r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1")
+	err := session.NewGame(ctx, &kiwipete, engineio.Limit{Nodes: 10})
+	if err == nil {
+		_, err = session.Play(ctx, engineio.Turn{})
+	}
+	return errors.Is(err, engineio.ErrIllegalMove)
 }
 
 // climb returns the slowest limit of a ladder that is quick, and the time of a move. An engine may be slow under

@@ -37,7 +37,7 @@ func randomSamples(n int) (samples []Sample) {
 		game.Play(moves[random.IntN(len(moves))])
 		board := nnue.BoardOf(&game.Position)
 		lead := board.Material()
-		advanced := chess.Bitboard(board.Occupied>>32).Count() - chess.Bitboard(uint32(board.Occupied)).Count()
+		advanced := (board.Occupied >> 32).Count() - chess.Bitboard(uint32(board.Occupied)).Count()
 		samples = append(samples, Sample{board, float32(Sigmoid(0.2*float64(lead[0]+3*lead[3]) + 0.2*float64(advanced)))})
 	}
 	return samples

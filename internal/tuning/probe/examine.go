@@ -62,10 +62,12 @@ type Examiner struct {
 }
 
 // TrialPositions returns the positions that an Examiner asks about, and how many of them are not another one flipped.
-// Slow scores get fewer.
+// Slow scores get fewer, though a search needs more than a static score does, as its best move often changes.
 func TrialPositions(scoring engineio.Scoring) (positions []*chess.Position, originals int) {
 	positions, flips := slices.Clone(Sample()), len(Sample())
-	if scoring.IsSlow() {
+	if scoring.SlowStatic {
+		positions, flips = positions[:40], 12
+	} else if scoring.Searches() {
 		positions, flips = positions[:144], 48
 	}
 	originals = len(positions)
