@@ -35,7 +35,7 @@ func TestPuzzles(t *testing.T) {
 		"Moves,Rating,FEN\na7a6 d1d8,700,6k1/p4ppp/8/8/8/8/8/3RR1K1 b - - 0 1\n":                 "2:  [Rd8# Re8#]",
 		puzzleTitles + "a2," + scholarsMate + ",g8f6\n" + puzzleRow:                              `2: a puzzle needs the opponent's move and then the solution, not "g8f6"; 3: a1`,
 		puzzleTitles + "a2," + scholarsMate + ",g8f6 h5h8\n":                                     "2: the solution: illegal",
-		puzzleTitles + puzzleRow + "a2,r1bqk":                                                    "2: a1 [Qxf7#]; 3: a FEN",
+		puzzleTitles + puzzleRow + "a2,r1bqk":                                                    `2: a1 [Qxf7#]; 3: the column FEN holds "r1bqk": a FEN has four to six fields`,
 	} {
 		if got := strings.Join(describeLines(text), "; "); !strings.HasPrefix(got, want) {
 			t.Errorf("%q gives %q, want %q", text, got, want)
