@@ -123,10 +123,10 @@ func quickLimit(ctx context.Context, session *engineio.Session) (chosen engineio
 }
 
 // givesNoMoveInHaste reports whether the engine has none if its nodes run out within the first depth, as a few hundred do in wild positions.
-// It asks about Kiwipete, whose quiescence search is long enough for an engine that seldom looks at its limit.
+// It asks about a position full of captures, whose quiescence search is long enough for an engine that seldom looks at its limit.
 func givesNoMoveInHaste(ctx context.Context, session *engineio.Session) bool {
-	kiwipete, _ := chess.ParseFEN("r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1")
-	err := session.NewGame(ctx, &kiwipete, engineio.Limit{Nodes: 10})
+	wild, _ := chess.ParseFEN("r2qk2r/pp4pp/2n2n2/1BppppB1/1bPPPPb1/2N2N2/PP4PP/R2QK2R w KQkq - 0 1")
+	err := session.NewGame(ctx, &wild, engineio.Limit{Nodes: 10})
 	if err == nil {
 		_, err = session.Play(ctx, engineio.Turn{})
 	}

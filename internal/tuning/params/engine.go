@@ -78,7 +78,8 @@ func (s *Session) Close() error {
 	if err := s.Session.Close(); err != nil || s.home == "" {
 		return err
 	}
-	return os.RemoveAll(s.home)
+	_ = os.RemoveAll(s.home) // What stays goes with the shard's folder.
+	return nil
 }
 
 // withFile adds a file to an engine's, or replaces the one of its name.
