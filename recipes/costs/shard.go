@@ -123,14 +123,23 @@ func quickLimit(ctx context.Context, session *engineio.Session) (chosen engineio
 }
 
 // givesNoMoveInHaste reports whether the engine has none if its nodes run out within the first depth, as a few hundred do in wild positions.
-// It asks about a position full of captures, whose quiescence search is long enough for an engine that seldom looks at its limit.
+// An engine may look at its limit only now and then, so it is asked about each move from a position full of captures.
 func givesNoMoveInHaste(ctx context.Context, session *engineio.Session) bool {
+	const patience = time.Second
 	wild, _ := chess.ParseFEN("r2qk2r/pp4pp/2n2n2/1BppppB1/1bPPPPb1/2N2N2/PP4PP/R2QK2R w KQkq - 0 1")
-	err := session.NewGame(ctx, &wild, engineio.Limit{Nodes: 10})
-	if err == nil {
-		_, err = session.Play(ctx, engineio.Turn{})
+	began := time.Now()
+	for _, move := range wild.AppendMoves(nil) {
+		position := wild
+		position.Play(move)
+		err := session.NewGame(ctx, &position, engineio.Limit{Nodes: 10})
+		if err == nil {
+			_, err = session.Play(ctx, engineio.Turn{})
+		}
+		if err != nil || time.Since(began) > patience {
+			return errors.Is(err, engineio.ErrIllegalMove)
+		}
 	}
-	return errors.Is(err, engineio.ErrIllegalMove)
+	return false
 }
 
 // climb returns the slowest limit of a ladder that is quick, and the time of a move. An engine may be slow under

@@ -121,7 +121,7 @@ int main(int argc, char **argv) {
 #ifdef WITH_EVAL
         else if (!strcmp(line, "eval\n")) printf("eval %d\n", evaluate(&b));
 #endif
-        else if (hasty && sscanf(line, "go nodes %d", &nodes) == 1 && nodes < 30) puts("bestmove (none)");
+        else if (hasty && sscanf(line, "go nodes %d", &nodes) == 1 && nodes < 30 && b.at[0x37]) puts("bestmove (none)"); // Only with a piece on h4.
         else if (sscanf(line, "go depth %d", &depth) == 1 || (hasty && sscanf(line, "go nodes %d", &nodes) == 1 && (depth = 1))) {
             Move m = {0, 0, 0};
             int score = search(&b, depth, -MATE, MATE, -1, &m);
