@@ -31,6 +31,8 @@ type Params struct {
 	Odds [2]engineio.Limit `from:"odds"`
 	// SpeedRatio, if given, stands in for the input "speeds".
 	SpeedRatio []float64 `from:"speed_ratio"`
+	// MayBeSame cuts the match to one pair if the sides are one engine, as they are after a tune that changed nothing.
+	MayBeSame bool `from:"may_be_same"`
 	// CheckNets refuses sides whose nets differ and whose scores do not.
 	CheckNets bool `from:"check_nets"`
 	// Block asks for the output "block", the result as text to paste, and for the speeds in any case.
@@ -119,7 +121,9 @@ func newGate(job recipe.Job, p Params) (*gate, error) {
 	}
 	g.matchup = matchup.New(job, p.Conditions.Match(p.Seed, candidate, baseline, book))
 	g.same = engineio.Same(job, p.Candidate, p.Baseline) && candidate.Limit == baseline.Limit
-	if g.same {
+	if g.same && p.MayBeSame {
+		g.p.Pairs = 1
+	} else if g.same {
 		job.Warn("%s and %s are the same engine with the same settings, so the match can show no gain", p.Candidate.Name, p.Baseline.Name)
 	}
 	return g, nil

@@ -91,6 +91,7 @@ func (s *improvement) size(d *plan.Declaration, n int) {
 			stage.Recipe = tune.Recipe.With(d.Section(), p)
 		case gate.Params:
 			p.Pairs, p.Conditions.Limit = round.Pairs, s.Gate.Params.Conditions.Limit.Or(c.Limit)
+			p.MayBeSame = true
 			p.Candidate, p.Baseline = costs.ForQuickGames(p.Candidate, c.Hash), costs.ForQuickGames(p.Baseline, c.Hash)
 			s.adjudicate("gate", c, &p.Conditions.Adjudication.WinScore, &p.Conditions.Adjudication.DrawScore, &p.Conditions.MaxOpeningScore)
 			stage.Recipe = gate.Recipe.With(d.Section(), p)

@@ -5,7 +5,6 @@ package show
 import (
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/results/elo"
@@ -48,11 +47,11 @@ func ImprovePlan(c *call.Call, costs improveresult.Costs, plan budget.Plan, minu
 var Improve = printerOf(func(c *call.Call, o artifacts.Outcome, r improveresult.Result) {
 	c.Printf("\n")
 	printGenerations(c, netresult.Generations{Generations: r.Rounds})
-	w := tabwriter.NewWriter(c, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintf(w, "\ntune %d against %s, %s\n", r.Best, terminal.Clean(r.Engine), r.Limit)
-	_, _ = fmt.Fprintf(w, "  games\t%d: %d won, %d drawn, %d lost\n  Elo\t%s\n", r.Wins+r.Draws+r.Losses, r.Wins, r.Draws, r.Losses, r.EloText())
-	_, _ = fmt.Fprintf(w, "  tuned\t%s\n", terminal.Clean(someOf(r.Tables)))
-	_ = w.Flush() // The call keeps a failure to write.
+	if r.Changed > 0 {
+		c.Printf("\ntune %d against %s, %s\n", r.Best, terminal.Clean(r.Engine), r.Limit)
+		c.Printf("  games  %d: %d won, %d drawn, %d lost\n  Elo    %s\n", r.Wins+r.Draws+r.Losses, r.Wins, r.Draws, r.Losses, r.EloText())
+		c.Printf("  tuned  %s\n", terminal.Clean(someOf(r.Tables)))
+	}
 	switch patch := DeclaredPath(o, params.PatchOutput); {
 	case !r.Passed:
 		c.Printf("\n%s, so there is no patch. A larger --minutes goes on from here.\n", terminal.Paint(c.Out, terminal.Red, "No gain was proven"))
