@@ -272,10 +272,21 @@ func FuzzReader(f *testing.F) {
 		f.Add(must(hex.DecodeString(seed)))
 	}
 	f.Add([]byte(vectors[1].line))
+	f.Add([]byte(placeholders.Replace("$W | 7")))
+	f.Add([]byte(placeholders.Replace("$W [0.55]")))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		all, _ := readAll(data, Auto)
-		text := encode(all, Text)
-		if again := encode(must(readAll(text, Text)), Text); !bytes.Equal(again, text) {
+		format := Text
+		for _, r := range all {
+			switch r.Result {
+			case NoResult:
+				format = Scores
+			case Fraction:
+				format = Texel
+			}
+		}
+		text := encode(all, format)
+		if again := encode(must(readAll(text, format)), format); !bytes.Equal(again, text) {
 			t.Errorf("read\n%s\nand then\n%s", text, again)
 		}
 	})
