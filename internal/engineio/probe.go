@@ -30,6 +30,8 @@ type Trial struct {
 	Limit Limit
 	// Inexact, if set, is why the stage fails with an engine that has no quiescence score.
 	Inexact error
+	// NoEvalFile, if set, is why it fails with an engine that lacks that option.
+	NoEvalFile error
 	// Net, if set, is one that its scores must follow. TrustFiles is the user's trust_files, which skips that and the checks of its other files.
 	Net        *KnownNet
 	TrustFiles bool
@@ -49,8 +51,8 @@ func (t Trial) Probe(ignore, secret []string) *recipe.Probe {
 		}
 	}
 	probe := &recipe.Probe{Question: question, Ignore: ignore, Secret: secret, Run: t.run}
-	if t.Limit != (Limit{}) || t.Inexact != nil {
-		probe.Check, probe.Question = t.check, fmt.Sprint(question, " checks ", t.Limit.kind(), t.Inexact != nil)
+	if t.Limit != (Limit{}) || t.Inexact != nil || t.NoEvalFile != nil {
+		probe.Check, probe.Question = t.check, fmt.Sprint(question, " checks ", t.Limit.kind(), t.Inexact != nil, t.NoEvalFile != nil)
 	}
 	return probe
 }
@@ -63,6 +65,9 @@ func (t Trial) check(ctx context.Context, files []recipe.File, scratch func() (s
 		return err
 	} else if err != nil {
 		return nil
+	}
+	if _, has := s.protocol.about().option("EvalFile"); !has && t.NoEvalFile != nil {
+		return fmt.Errorf("%s %w", t.Settings.Name, t.NoEvalFile)
 	}
 	if t.Limit != (Limit{}) {
 		if err := s.NewGame(ctx, trialPosition(), t.Limit); err != nil {

@@ -32,6 +32,8 @@ type seriesMethod interface {
 
 type netMethod struct{ *series }
 
+var errTakesNoNet = errors.New("has no option EvalFile to load a net; name another option or EVALFILE in its table (docs/engines.md), or tune its constants with --method tune")
+
 func (s netMethod) prepare() (err error) {
 	if s.Engine, err = engineconfig.OrOwn(s.top.Plan, s.Engine); err != nil {
 		return s.top.KeyError("engine", err)

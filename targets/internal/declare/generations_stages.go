@@ -101,6 +101,9 @@ func (s *series) addPlayer(n int) {
 	if n == 0 && s.size == nil { // Self-play comes first and tries its own limit, but the gate comes only after it and the training.
 		use.Limit = s.Gate.Params.Conditions.Limit.Or(plan.UsualLimit)
 	}
+	if n == 0 && s.Method == "net" {
+		use.NoNet = errTakesNoNet
+	}
 	if n > 0 {
 		s.method.equip(&use, n)
 	} else if s.Start == "material" {

@@ -57,6 +57,9 @@ func (e Engine) embedsNet() bool {
 	return byFlag || slices.ContainsFunc(e.Files, func(f givenFile) bool { return e.builtIn(f) && e.isNet(f.From) })
 }
 
+// takesNetAsEvalFile reports whether its table names no other way to give it a net than the usual option.
+func (e Engine) takesNetAsEvalFile() bool { return len(e.nets()) == 0 && !e.embedsNet() }
+
 // nets lists what the engine takes from such targets.
 func (e Engine) nets() []string {
 	refs := e.evalFiles()
@@ -165,7 +168,7 @@ func (s *supply) options() map[string]string {
 			refs[f.Option] = f.From
 		}
 	}
-	if s.use.Net != "" && len(s.e.nets()) == 0 && !s.e.embedsNet() {
+	if s.use.Net != "" && s.e.takesNetAsEvalFile() {
 		refs = overlaid(refs, map[string]string{"EvalFile": s.use.Net})
 	}
 	options = overlaid(overlaid(options, refs), s.use.Options)

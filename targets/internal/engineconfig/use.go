@@ -41,6 +41,8 @@ type Use struct {
 	// no quiescence score. They let a stage fail before those that lead to it have run.
 	Limit   engineio.Limit
 	Inexact error
+	// NoNet, if set, is why it fails with an engine that a later stage could not give a net.
+	NoNet error
 	// Options override the engine's own.
 	Options map[string]string
 	// Net replaces whatever the engine takes from the target net, or else is given as the option EvalFile.
@@ -95,6 +97,9 @@ func Add(d *plan.Declaration, use Use) engineio.Settings {
 	trial := engineio.Trial{
 		Settings: settings, Dump: use.Dump, Eval: use.Eval, NeverSearches: use.NeverSearches,
 		Limit: use.Limit, Inexact: use.Inexact, Net: supply.knownNet(settings), TrustFiles: e.TrustFiles || use.TrustFiles,
+	}
+	if e.takesNetAsEvalFile() {
+		trial.NoEvalFile = use.NoNet
 	}
 	binary.Probe = trial.Probe(e.Watching.Ignore, e.Watching.Secret)
 	binary.Probe.Programs, binary.Probe.Variables = e.programs(d.Plan), slices.Collect(maps.Keys(settings.Env))
