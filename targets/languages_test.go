@@ -37,7 +37,7 @@ func TestEveryLanguage(t *testing.T) {
 	}{
 		{"c", "cc", "cc -o mini mini.c", "mini", "", 3, 4, true},
 		{"cpp", "g++", "g++ -o mini mini.cpp", "mini", "", 3, 4, false},
-		{"python", "python3", "cp mini.py built.py", "built.py", "", 12, 42, true},
+		{"python", "python3", "cp mini.py built.py", "built.py", "", 12, 42, false},
 		{"javascript", "node", "cp mini.js built.js", "built.js", "", 12, 42, false},
 		{"go", "go", "go build -o mini mini.go", "mini", "", 12, 42, false},
 		{"rust", "cargo", "cargo build --release --offline", "target/release/mini", "", 12, 42, false},
