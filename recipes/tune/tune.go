@@ -101,6 +101,10 @@ func (t *tuner) prepare(context.Context) (err error) {
 		return err
 	}
 	t.values, t.plan = t.start, t.survey.Plan(t.start, t.p.ProbeParameters)
+	for i := range t.plan.Groups {
+		// With no second round, nothing is gained by finding out whether columns still hold.
+		t.plan.Groups[i].Settled = t.plan.Groups[i].Settled || t.p.Rounds == 1
+	}
 	t.centre = t.start
 	if t.p.TowardSource {
 		t.centre = t.set.Values()

@@ -49,6 +49,8 @@ type Costs struct {
 	Score   float64 `json:"score_seconds"`
 	// Trial is for starting the engine with other values, and for building it first if that is needed.
 	Trial float64 `json:"trial_seconds"`
+	// Deeper has the same for a game at deeper limits, the deepest last.
+	Deeper []Game `json:"deeper,omitempty"`
 	// Build is for the engine's own build, and Setup for all that came before the first round.
 	Build float64 `json:"build_seconds"`
 	Setup float64 `json:"setup_seconds"`
@@ -63,4 +65,10 @@ type Costs struct {
 	Curved    int `json:"curved"`
 	// Evaluations is how many it takes to probe one position.
 	Evaluations float64 `json:"evaluations"`
+}
+
+// A Game is how long one takes under a limit.
+type Game struct {
+	Limit   engineio.Limit `json:"limit"`
+	Seconds float64        `json:"seconds"`
 }

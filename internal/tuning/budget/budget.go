@@ -7,14 +7,16 @@ package budget
 import (
 	"math"
 
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/results/improveresult"
 )
 
 // A Plan is the sizes of all the work.
 type Plan struct {
 	Rounds []Round
-	// Pairs are those of the last match.
+	// Pairs and Limit are those of the last match.
 	Pairs int
+	Limit engineio.Limit
 	// Seconds is how long it should all take, which is more than was asked for if even the least work takes longer.
 	Seconds float64
 }
@@ -38,11 +40,15 @@ const (
 	matchShare, trialsShare = 0.06, 0.3
 )
 
-// The least sizes that can show anything.
+// The least sizes that each stage can work with.
 const (
-	fewestGames, fewestPairs, fewestFinalPairs = 24, 8, 30
-	fewestProbed, fewestProbePositions         = 12, 300
+	fewestGames, fewestPairs, fewestFinalPairs = 12, 4, 30
+	fewestProbed, fewestProbePositions         = 12, 100
 )
+
+// enoughFinalPairs measure a gain to within 18 Elo. Time beyond that goes to a deeper search,
+// since weights that only make up for a shallow one's blindness win there and nowhere else.
+const enoughFinalPairs = 500
 
 // What a tune takes, whatever the engine.
 const (
@@ -69,9 +75,16 @@ func Lengths(minutes float64) (lengths []float64) {
 	}
 }
 
-// New returns the plan for so many minutes. played has the seconds that a game took in each round that has been played,
-// which is a far better measure than the few games of the costs, and follows the machine's load.
-func New(c improveresult.Costs, minutes float64, played ...float64) Plan {
+// Played has the seconds that a game took so far, which is a far better measure than the few games of the costs, and follows the machine's load.
+type Played struct {
+	// Selfplay has those of each round that has been played.
+	Selfplay []float64
+	// Match is the mean in the rounds' matches, where two engines may have to start for each game.
+	Match float64
+}
+
+// New returns the plan for so many minutes.
+func New(c improveresult.Costs, minutes float64, played Played) Plan {
 	plan, unpaid := Plan{Seconds: c.Setup}, c.Setup
 	lengths := Lengths(minutes)
 	for i, length := range lengths {
@@ -88,13 +101,27 @@ func New(c improveresult.Costs, minutes float64, played ...float64) Plan {
 		for _, earlier := range plan.Rounds[max(0, i+1-Window):] {
 			earlierGames += earlier.Games
 		}
-		round, takes := newRound(corrected(c, played, i), seconds-paid, earlierGames)
+		round, takes := newRound(corrected(c, played.Selfplay, i), seconds-paid, earlierGames)
 		plan.Rounds, plan.Seconds = append(plan.Rounds, round), plan.Seconds+takes
 	}
-	game := corrected(c, played, len(lengths)).Game / float64(c.Workers)
-	plan.Pairs = max(fewestFinalPairs, int(minutes*60*planned*finalShare/(2*game)))
-	plan.Seconds += 2 * float64(plan.Pairs) * game
+	engineSeconds := minutes * 60 * planned * finalShare * float64(c.Workers)
+	game := finalGame(c, max(corrected(c, played.Selfplay, len(lengths)).Game, played.Match), engineSeconds)
+	plan.Limit, plan.Pairs = game.Limit, max(fewestFinalPairs, int(engineSeconds/(2*game.Seconds)))
+	plan.Seconds += 2 * float64(plan.Pairs) * game.Seconds / float64(c.Workers)
 	return plan
+}
+
+// finalGame returns the deepest game of which enough fit in the time, given what a quick one is now known to take.
+func finalGame(c improveresult.Costs, quick, engineSeconds float64) improveresult.Game {
+	game := improveresult.Game{Limit: c.Limit, Seconds: quick}
+	for _, deeper := range c.Deeper {
+		deeper.Seconds = max(game.Seconds, deeper.Seconds*max(1, quick/c.Game))
+		if 2*enoughFinalPairs*deeper.Seconds > engineSeconds {
+			break
+		}
+		game = deeper
+	}
+	return game
 }
 
 // corrected returns the costs as they are known after so many rounds. If games have become slower, so has all else.

@@ -5,9 +5,11 @@ package declare
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/kingmaker/kingmaker/artifacts"
+	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/results/improveresult"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
 	"github.com/kingmaker/kingmaker/internal/tuning/budget"
@@ -61,11 +63,14 @@ func (s *improvement) size(d *plan.Declaration, n int) {
 		return
 	}
 	measured, resolve := s.top.Stage.Name+costsPart, d.Stage.Resolve
-	var played []string
+	var played, matches []string
 	for earlier := 1; earlier <= s.Count && earlier != n; earlier++ {
 		played = append(played, s.stage(earlier, "selfplay"))
+		if n == 0 {
+			matches = append(matches, s.stage(earlier, "gate"))
+		}
 	}
-	d.Stage.After = append(append(d.Stage.After, measured), played...)
+	d.Stage.After = slices.Concat(d.Stage.After, []string{measured}, played, matches)
 	d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
 		var c improveresult.Costs
 		err := readOutput(ctx, r, measured, &c)
@@ -75,10 +80,10 @@ func (s *improvement) size(d *plan.Declaration, n int) {
 		if err != nil {
 			return err
 		}
-		sizes := s.sizes(c, gameSeconds(r, played)...)
-		round := budget.Round{Pairs: sizes.Pairs}
+		sizes := s.sizes(c, budget.Played{Selfplay: gameSeconds(r, played), Match: matchGameSeconds(r, matches)})
+		round, matchLimit := budget.Round{Pairs: sizes.Pairs}, sizes.Limit
 		if n > 0 {
-			round = sizes.Rounds[n-1]
+			round, matchLimit = sizes.Rounds[n-1], s.Gate.Params.Conditions.Limit.Or(c.Limit)
 		}
 		switch p := stage.Recipe.Params.(type) {
 		case selfplay.Params:
@@ -90,7 +95,7 @@ func (s *improvement) size(d *plan.Declaration, n int) {
 			p.Gated, p.TowardSource = true, true
 			stage.Recipe = tune.Recipe.With(d.Section(), p)
 		case gate.Params:
-			p.Pairs, p.Conditions.Limit = round.Pairs, s.Gate.Params.Conditions.Limit.Or(c.Limit)
+			p.Pairs, p.Conditions.Limit = round.Pairs, matchLimit
 			p.MayBeSame = true
 			p.Candidate, p.Baseline = costs.ForQuickGames(p.Candidate, c.Hash), costs.ForQuickGames(p.Baseline, c.Hash)
 			s.adjudicate("gate", c, &p.Conditions.Adjudication.WinScore, &p.Conditions.Adjudication.DrawScore, &p.Conditions.MaxOpeningScore)
@@ -110,9 +115,25 @@ func gameSeconds(r *artifacts.Resolver, stages []string) (seconds []float64) {
 	return seconds
 }
 
+// matchGameSeconds returns the mean of the same over some matches.
+func matchGameSeconds(r *artifacts.Resolver, stages []string) float64 {
+	seconds, games := 0.0, int64(0)
+	for _, stage := range stages {
+		if m := r.Manifest(stage); m != nil {
+			seconds, games = seconds+m.EngineSeconds, games+2*m.Counts.Get("pairs")
+		}
+	}
+	return seconds / float64(max(1, games))
+}
+
 // sizes returns the plan, with those that the user gave in the place of the measured ones.
-func (s *improvement) sizes(c improveresult.Costs, played ...float64) budget.Plan {
-	sizes := budget.New(c, s.minutes, played...)
+func (s *improvement) sizes(c improveresult.Costs, played budget.Played) budget.Plan {
+	// The time then cannot be traded for depth.
+	if s.top.Gave("pairs") || s.Gate.Params.Conditions.Limit != (engineio.Limit{}) {
+		c.Deeper = nil
+	}
+	sizes := budget.New(c, s.minutes, played)
+	sizes.Limit = s.Gate.Params.Conditions.Limit.Or(sizes.Limit)
 	given := func(key string, size *int, value int) {
 		if s.top.Gave(key) {
 			*size = value
@@ -213,6 +234,6 @@ func announceImprove(ctx context.Context, c *call.Call) (answered bool, _ error)
 		return true, err
 	}
 	s := newImprovement(d)
-	show.ImprovePlan(c, measurements, s.sizes(measurements), s.minutes)
+	show.ImprovePlan(c, measurements, s.sizes(measurements, budget.Played{}), s.minutes)
 	return false, nil
 }

@@ -35,10 +35,10 @@ func ImprovePlan(c *call.Call, costs improveresult.Costs, plan budget.Plan, minu
 		}
 		c.Printf(", and a match of %s games\n", terminal.Number(int64(2*r.Pairs)))
 	}
-	c.Printf("  verdict   %s games against the engine as it is\n", terminal.Number(int64(2*plan.Pairs)))
+	c.Printf("  verdict   %s games at %s against the engine as it is\n", terminal.Number(int64(2*plan.Pairs)), plan.Limit)
 	c.Printf("The later sizes follow the speed of the games before them.\n")
 	if plan.Seconds > 60*minutes {
-		c.Printf("That is the least that can show anything with this engine, although it is more than %g minutes.\n", minutes)
+		c.Printf("That is the least work that this engine allows, although it is more than %g minutes.\n", minutes)
 	}
 	c.Printf("\n")
 }
