@@ -9,8 +9,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"go/parser"
-	"go/token"
 	"io/fs"
 	"maps"
 	"path"
@@ -165,14 +163,7 @@ func (r *packageReader) addSource(name string) error {
 	if err != nil || path.Ext(name) != ".go" {
 		return err
 	}
-	file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly|parser.SkipObjectResolution)
-	if err != nil {
-		return err
-	}
-	var imports []string
-	for _, spec := range file.Imports {
-		imports = append(imports, strings.Trim(spec.Path.Value, `"`))
-	}
+	imports := importsOf(text)
 	r.imports = append(r.imports, imports...)
 	if !slices.Contains(imports, "embed") {
 		return nil
@@ -188,6 +179,24 @@ func (r *packageReader) addSource(name string) error {
 		}
 	}
 	return nil
+}
+
+// importsOf reads a file's one import declaration, as gofmt lays it out. Go's parser would add a twentieth
+// to a run that has nothing to do. A test compares the result with the compiler's, for every package.
+func importsOf(text []byte) (paths []string) {
+	_, declaration, _ := bytes.Cut(text, []byte("\nimport "))
+	end := "\n"
+	if bytes.HasPrefix(declaration, []byte("(")) {
+		end = "\n)"
+	}
+	declaration, _, _ = bytes.Cut(declaration, []byte(end))
+	for line := range strings.Lines(string(declaration)) {
+		if before, rest, quoted := strings.Cut(line, `"`); quoted && !strings.Contains(before, "//") {
+			importPath, _, _ := strings.Cut(rest, `"`)
+			paths = append(paths, importPath)
+		}
+	}
+	return paths
 }
 
 func (r *packageReader) addEmbedded(pattern string) error {

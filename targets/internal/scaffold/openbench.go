@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 var makefiles = []string{"GNUmakefile", "Makefile", "makefile"}
@@ -22,7 +24,7 @@ func usualValue(makefile []byte, variable string) string {
 	return strings.TrimSpace(find(usualLines(makefile), `(?m)^[ \t]*`+variable+`[ \t]*[:?]*=([^#\n]*)`))
 }
 
-var plainFileName = regexp.MustCompile(`^\w[\w.-]*$`)
+var plainFileName = lazyregexp.New(`^\w[\w.-]*$`)
 
 // openBenchBuilds gives EXE, which such a makefile may have no default for.
 func openBenchBuilds(f folder, makefile []byte) []Engine {
@@ -30,7 +32,7 @@ func openBenchBuilds(f folder, makefile []byte) []Engine {
 		return nil
 	}
 	program := usualValue(makefile, "EXE")
-	if !plainFileName.MatchString(program) {
+	if !plainFileName().MatchString(program) {
 		program = f.name
 	}
 	if info, err := fs.Stat(f, program); err == nil && info.IsDir() {
