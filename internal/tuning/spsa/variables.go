@@ -25,9 +25,9 @@ const (
 // Variables returns one for each parameter of the set, whose Decimals it changes to suit.
 // Those that no line describes get their range from their value, and the learning rate rEnd.
 func Variables(set *params.Set, lines []Line, rEnd float64, warn func(format string, args ...any)) ([]Variable, error) {
-	variables := make([]Variable, len(set.Parameters))
+	variables, sizes := make([]Variable, len(set.Parameters)), meanSizes(set)
 	for i, p := range set.Parameters {
-		low, high := usualRange(set, p)
+		low, high := usualRange(set, p, sizes[i])
 		variables[i] = Variable{Integer: p.Decimals == 0, Start: p.Value, Min: low, Max: high, CEnd: (high - low) / rangeSteps, REnd: rEnd}
 		if !isFree(set, p) {
 			variables[i] = Variable{Start: p.Value, Min: p.Value, Max: p.Value, CEnd: 1}
@@ -37,9 +37,9 @@ func Variables(set *params.Set, lines []Line, rEnd float64, warn func(format str
 		return nil, errors.New("every chosen number is held still, so there is nothing to tune: choose those of both colours")
 	}
 	var errs []error
-	finder := set.Finder()
+	find := finder(set)
 	for _, line := range lines {
-		found, err := find(set, finder, line.Name)
+		found, err := find(line.Name)
 		for _, i := range found {
 			if !isFree(set, set.Parameters[i]) {
 				continue
@@ -86,7 +86,7 @@ func (v Variable) Mirrored(start, sign float64) Variable {
 
 // usualRange runs from 0 to twice the value, which keeps its sign. A declared range serves, and
 // so does an option's own unless it is only there to allow anything.
-func usualRange(set *params.Set, p params.Parameter) (low, high float64) {
+func usualRange(set *params.Set, p params.Parameter, meanSize float64) (low, high float64) {
 	if p.Ranged {
 		return p.Min, p.Max
 	}
@@ -94,7 +94,7 @@ func usualRange(set *params.Set, p params.Parameter) (low, high float64) {
 	if p.Value == 0 {
 		high = 1
 		if p.Decimals == 0 {
-			high = max(math.Round(meanSize(set, p)), reachOfZero)
+			high = max(math.Round(meanSize), reachOfZero)
 		}
 		low = -high
 	}
@@ -104,28 +104,39 @@ func usualRange(set *params.Set, p params.Parameter) (low, high float64) {
 	return max(low, p.Min), min(high, p.Max)
 }
 
-// meanSize is that of the numbers in a parameter's table.
-func meanSize(set *params.Set, of params.Parameter) float64 {
-	var sum, n float64
-	for _, p := range set.Parameters {
-		if p.Table == of.Table && p.File == of.File {
-			sum, n = sum+math.Abs(p.Value), n+1
+// meanSizes returns, for each parameter, that of the numbers in its table.
+func meanSizes(set *params.Set) []float64 {
+	sizes := make([]float64, len(set.Parameters))
+	for _, table := range set.Tables() {
+		members, sum := table.Members(), 0.0
+		for _, i := range members {
+			sum += math.Abs(set.Parameters[i].Value)
+		}
+		for _, i := range members {
+			sizes[i] = sum / float64(len(members))
 		}
 	}
-	return sum / n
+	return sizes
 }
 
-// find returns the parameters that a line describes. Every option that has a line
-// is chosen by it, so one that is not in the set has been fixed.
-func find(set *params.Set, finder params.Finder, name string) ([]int, error) {
+// finder returns a function that gives the parameters which a line describes. Every option
+// that has a line is chosen by it, so one that is not in the set has been fixed.
+func finder(set *params.Set) func(name string) ([]int, error) {
+	byGlob := set.Finder()
 	if set.Kind != params.Options {
-		return finder.Find(name)
+		return byGlob.Find
 	}
-	if i := slices.IndexFunc(set.Parameters, func(p params.Parameter) bool { return strings.EqualFold(p.Table, name) }); i >= 0 {
-		return []int{i}, nil
+	options := map[string]int{}
+	for i, p := range slices.Backward(set.Parameters) {
+		options[strings.ToLower(p.Table)] = i
 	}
-	found, _ := finder.Find(name)
-	return found, nil
+	return func(name string) ([]int, error) {
+		if i, ok := options[strings.ToLower(name)]; ok {
+			return []int{i}, nil
+		}
+		found, _ := byGlob.Find(name)
+		return found, nil
+	}
 }
 
 // variable applies a line to a parameter. An option starts from the line's value. A number
