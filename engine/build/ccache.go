@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,7 +24,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
@@ -56,18 +56,18 @@ type ledgerEntry struct {
 const objectsVersion = 1
 
 var (
-	cSource = lazyregexp.New(`\.(c|cc|cpp|cxx)$`)
+	cSource = regexp.MustCompile(`\.(c|cc|cpp|cxx)$`)
 	// preprocessed matches the files that reach a compiler through its preprocessor.
-	preprocessed = lazyregexp.New(`\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl)$`)
+	preprocessed = regexp.MustCompile(`\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl)$`)
 	// hiddenRead matches the ways to have the compiler or assembler read a file that ccache overlooks. It knows the usual forms of .incbin.
-	hiddenRead = lazyregexp.New(`#[ \t]*embed[ \t\\]*["<A-Z_]|__has_embed|\.inc(bin(\\|\t|  )|lude(\s|\\t)*\\?")`)
+	hiddenRead = regexp.MustCompile(`#[ \t]*embed[ \t\\]*["<A-Z_]|__has_embed|\.inc(bin(\\|\t|  )|lude(\s|\\t)*\\?")`)
 )
 
 // findCcache returns "" unless the build can gain by it and the user has left ccache's settings to Kingmaker.
 func (p Params) findCcache(sources []recipe.File) string {
 	program, err := exec.LookPath("ccache")
 	if err != nil || runtime.GOOS == "windows" || p.Digest == nil || len(p.Build) == 0 ||
-		!slices.ContainsFunc(sources, func(file recipe.File) bool { return cSource().MatchString(file.Name()) }) {
+		!slices.ContainsFunc(sources, func(file recipe.File) bool { return cSource.MatchString(file.Name()) }) {
 		return ""
 	}
 	for _, setting := range p.settings() {
@@ -88,11 +88,11 @@ func (p Params) findCcache(sources []recipe.File) string {
 
 // hidesRead also looks into scripts and makefiles, which may write the line into a source.
 func hidesRead(file recipe.File) bool {
-	if !preprocessed().MatchString(file.Name()) && !strings.EqualFold(path.Ext(file.Name()), ".s") && !runner.HasScriptName(file.Name()) {
+	if !preprocessed.MatchString(file.Name()) && !strings.EqualFold(path.Ext(file.Name()), ".s") && !runner.HasScriptName(file.Name()) {
 		return false
 	}
 	text, err := recipe.ReadAll(file)
-	return err != nil || hiddenRead().Match(text)
+	return err != nil || hiddenRead.Match(text)
 }
 
 // objectsKey is the same for builds that may share objects.
@@ -146,7 +146,7 @@ func (a *attempt) objectSettings(ctx context.Context) ([]string, error) {
 	var listing []byte
 	for _, file := range a.sources {
 		listing = fmt.Appendln(listing, file.Name())
-		if !preprocessed().MatchString(file.Name()) {
+		if !preprocessed.MatchString(file.Name()) {
 			listing = fmt.Appendln(listing, file.Digest())
 		}
 	}

@@ -12,12 +12,12 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/internal/sys/shell"
@@ -133,7 +133,7 @@ func (a *attempt) failure() error {
 	}
 	// Standard output is mostly the echo of commands, but some compilers report there.
 	output := string(a.stderr)
-	if !compilerError().Match(a.stderr) && compilerError().Match(a.stdout) || len(a.stderr) == 0 {
+	if !compilerError.Match(a.stderr) && compilerError.Match(a.stdout) || len(a.stderr) == 0 {
 		output = string(a.stdout) + output
 	}
 	output = p.withUserPaths(excerpt(output), a.tree, a.sources) + "\n" + a.lackingHint()
@@ -149,14 +149,14 @@ func (t *transcript) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-var compilerError = lazyregexp.New(`(?m)(^|[ :])error\b[^=]|undefined reference`)
+var compilerError = regexp.MustCompile(`(?m)(^|[ :])error\b[^=]|undefined reference`)
 
 // excerpt returns the lines around the first error, which is the one to mend.
 func excerpt(output string) string {
 	const before, most = 3, 40
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	first := max(0, len(lines)-most)
-	if at := slices.IndexFunc(lines, compilerError().MatchString); at >= 0 {
+	if at := slices.IndexFunc(lines, compilerError.MatchString); at >= 0 {
 		first = min(first, max(0, at-before))
 	}
 	lines = lines[first:]
@@ -167,12 +167,12 @@ func excerpt(output string) string {
 }
 
 // mention matches a file's name where compilers give a place: "eval.c:12", "eval.c(12)", "eval.c: In function".
-var mention = lazyregexp.New(`[^\s:'"\[(]+(:[ \d]|\(\d)`)
+var mention = regexp.MustCompile(`[^\s:'"\[(]+(:[ \d]|\(\d)`)
 
 // withUserPaths names files where the user can open them, since the private tree is about to go.
 func (p Params) withUserPaths(output, tree string, sources []recipe.File) string {
 	output = strings.ReplaceAll(output, tree+string(filepath.Separator), "")
-	output = mention().ReplaceAllStringFunc(output, func(match string) string {
+	output = mention.ReplaceAllStringFunc(output, func(match string) string {
 		name, rest := path.Clean(filepath.ToSlash(match[:len(match)-2])), match[len(match)-2:]
 		// A build that changes folder, as `make -C src` does, gives only the end of a path.
 		for _, fits := range []func(recipe.File) bool{

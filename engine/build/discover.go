@@ -12,12 +12,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
@@ -71,15 +71,15 @@ func (a *attempt) discover(ctx context.Context) error {
 
 var (
 	// intermediate matches what build tools make for themselves.
-	intermediate   = lazyregexp.New(`(^|/)(\.[^/]+|CMakeFiles|zig-cache|meson-private|node_modules|obj|test-classes)/|(^|/)target/(.*/)?(deps|build|incremental)/|\.(o|so[.\d]*|dylib|a|sh)$`)
-	mentionsEngine = lazyregexp.New(`(?i)(\b|_)uci|xboard`)
-	mainScript     = lazyregexp.New(`^(main|__main__|index)\.`)
+	intermediate   = regexp.MustCompile(`(^|/)(\.[^/]+|CMakeFiles|zig-cache|meson-private|node_modules|obj|test-classes)/|(^|/)target/(.*/)?(deps|build|incremental)/|\.(o|so[.\d]*|dylib|a|sh)$`)
+	mentionsEngine = regexp.MustCompile(`(?i)(\b|_)uci|xboard`)
+	mainScript     = regexp.MustCompile(`^(main|__main__|index)\.`)
 )
 
 // candidates lists the programs that the build wrote, or with no build those among the sources, the likeliest first.
 func (a *attempt) candidates() (list []candidate) {
 	_ = fs.WalkDir(os.DirFS(a.tree), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || intermediate().MatchString(name) {
+		if err != nil || entry.IsDir() || intermediate.MatchString(name) {
 			return nil
 		}
 		info, err := os.Stat(a.path(name))
@@ -111,7 +111,7 @@ func (a *attempt) candidate(name string, info fs.FileInfo) (c candidate, ok bool
 		return c, false
 	case kind == ".dll" && !fspath.Exists(a.path(strings.TrimSuffix(name, kind)+".runtimeconfig.json")):
 		return c, false
-	case isScript && !mentionsEngine().Match(content) && !mainScript().MatchString(path.Base(name)):
+	case isScript && !mentionsEngine.Match(content) && !mainScript.MatchString(path.Base(name)):
 		return c, false // A script that has nothing to do with engines may do anything when it is run.
 	case len(a.p.Build) == 0 && kind != classSuffix && !engineio.IsInterpreted(name):
 		return c, false
@@ -124,7 +124,7 @@ func (a *attempt) candidate(name string, info fs.FileInfo) (c candidate, ok bool
 	switch {
 	case uci || xboard:
 		c.rank = 0
-	case kind == ".jar" || isScript || mentionsEngine().MatchString(name):
+	case kind == ".jar" || isScript || mentionsEngine.MatchString(name):
 		c.rank = 1
 	}
 	return c, true
@@ -191,7 +191,7 @@ func (a *attempt) giveMissed(seen runner.Seen, dir string, given map[string]stri
 	return gave, nil
 }
 
-var globSymbol = lazyregexp.New(`[*?[\]{}\\]`)
+var globSymbol = regexp.MustCompile(`[*?[\]{}\\]`)
 
 // besideOf returns globs for the files of the tree that a program has read.
 func (a *attempt) besideOf(seen runner.Seen, program string, given map[string]string) (globs []string, _ error) {
@@ -208,7 +208,7 @@ func (a *attempt) besideOf(seen runner.Seen, program string, given map[string]st
 		if !inside {
 			return nil, fmt.Errorf("it answers, but reads %s, and an engine can only be given files in or below its own folder", name)
 		}
-		name = globSymbol().ReplaceAllString(name, `\$0`)
+		name = globSymbol.ReplaceAllString(name, `\$0`)
 		if kind := path.Ext(name); slices.Contains(codeKinds, kind) {
 			name = path.Join(path.Dir(name), "*"+kind)
 		}

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
@@ -23,17 +22,17 @@ import (
 // A greeting is what is said to a program, and the line that shows it to be an engine. A short search follows, for which it loads its files.
 type greeting struct {
 	hello, search string
-	answer, move  func() *regexp.Regexp
+	answer, move  *regexp.Regexp
 }
 
 var greetings = map[string]greeting{
 	engineio.UCI: {
 		"uci\n", "isready\nucinewgame\nposition startpos\ngo depth 1 movetime 100\n",
-		lazyregexp.New(`(^|\W)uciok\s*$`), lazyregexp.New(`^bestmove`),
+		regexp.MustCompile(`(^|\W)uciok\s*$`), regexp.MustCompile(`^bestmove`),
 	},
 	engineio.Xboard: {
 		"xboard\nprotover 2\n", "new\nsd 1\nst 1\ngo\n",
-		lazyregexp.New(`(^|\W)feature \w+=`), lazyregexp.New(`^(move|My move)`),
+		regexp.MustCompile(`(^|\W)feature \w+=`), regexp.MustCompile(`^(move|My move)`),
 	},
 }
 
@@ -90,10 +89,10 @@ func converse(ctx context.Context, program string, g greeting, tree string, hang
 		return false
 	}
 	hangUp := time.AfterFunc(hangUpAfter, func() { _ = input.Close() })
-	answered := exchange(g.hello, g.answer(), patience)
+	answered := exchange(g.hello, g.answer, patience)
 	inTime := hangUp.Stop()
 	if answered && inTime {
-		exchange(g.search, g.move(), searchTime)
+		exchange(g.search, g.move, searchTime)
 	}
 	running.Kill()
 	seen := running.Seen()

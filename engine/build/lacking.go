@@ -9,13 +9,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
@@ -106,13 +106,13 @@ func (a *attempt) sought() []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-var fileWord = lazyregexp.New(`[\w./+-]*\w\.[A-Za-z]\w*(\s*:( No such)?)?`)
+var fileWord = regexp.MustCompile(`[\w./+-]*\w\.[A-Za-z]\w*(\s*:( No such)?)?`)
 
 // addMentioned stands in for watching, with the files that the build's files and its complaints name, apart from make's targets.
 func (a *attempt) addMentioned(names map[string]bool) {
 	words, folders := map[string]bool{}, map[string]bool{}
 	for _, script := range append(slices.Clone(a.p.Control.Scripts), runner.Script{Text: strings.Join(a.p.command(), " ") + "\n" + string(a.stderr)}) {
-		for _, match := range fileWord().FindAllStringSubmatch(script.Text, -1) {
+		for _, match := range fileWord.FindAllStringSubmatch(script.Text, -1) {
 			word := strings.TrimSuffix(match[0], match[1])
 			wanted, met := words[word]
 			words[word] = (wanted || !met) && (match[1] == "" || match[2] != "")

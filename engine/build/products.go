@@ -11,12 +11,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // remake is read by every GNU make before its own makefile. Each target gets a prerequisite that is newer than
@@ -39,9 +39,9 @@ MAKEFILE_LIST :=
 const mostSuffixes = 30
 
 var (
-	plainSuffix = lazyregexp.New(`^\.\w{1,7}$`)
+	plainSuffix = regexp.MustCompile(`^\.\w{1,7}$`)
 	// ownVariable matches a line that gives one target a variable.
-	ownVariable = lazyregexp.New(`(?m)^(\w[\w./+-]*\.\w+) *: *(?:\w+ +)?\w+ *[:+?]?=`)
+	ownVariable = regexp.MustCompile(`(?m)^(\w[\w./+-]*\.\w+) *: *(?:\w+ +)?\w+ *[:+?]?=`)
 )
 
 // remakePath is empty if make is to keep everything.
@@ -62,13 +62,13 @@ func (a *attempt) writeRemake() error {
 	}
 	suffixes := strings.Fields(".c .cc .cpp .h .s .S .o .obj .lo .d .a")
 	for _, file := range a.sources {
-		if ext := path.Ext(file.Name()); plainSuffix().MatchString(ext) && !slices.Contains(suffixes, ext) && len(suffixes) < mostSuffixes {
+		if ext := path.Ext(file.Name()); plainSuffix.MatchString(ext) && !slices.Contains(suffixes, ext) && len(suffixes) < mostSuffixes {
 			suffixes = append(suffixes, ext)
 		}
 	}
 	var withVariables []string
 	for _, script := range a.p.Control.Scripts {
-		for _, match := range ownVariable().FindAllStringSubmatch(script.Text, -1) {
+		for _, match := range ownVariable.FindAllStringSubmatch(script.Text, -1) {
 			withVariables = append(withVariables, match[1])
 		}
 	}
@@ -77,9 +77,9 @@ func (a *attempt) writeRemake() error {
 }
 
 var (
-	failedTarget = lazyregexp.New(`\*\*\* \[(?:[^\]]*: )?([^\]]+)\] \S+ (\d+)`)
+	failedTarget = regexp.MustCompile(`\*\*\* \[(?:[^\]]*: )?([^\]]+)\] \S+ (\d+)`)
 	// missingTool matches the ways to say that a generator is not installed, or cannot reach what it downloads.
-	missingTool = lazyregexp.New(`(?im)not found$|No module named|Can't locate \S+ in @INC|can't open file '|(could not|unable to) resolve host`)
+	missingTool = regexp.MustCompile(`(?im)not found$|No module named|Can't locate \S+ in @INC|can't open file '|(could not|unable to) resolve host`)
 )
 
 // remade lists the sources that the build wrote to or removed.
@@ -97,8 +97,8 @@ func (a *attempt) remade() (names []string) {
 // unmakeable lists the sources that the build could not make again for want of a tool.
 func (a *attempt) unmakeable() (names []string) {
 	output := string(a.stdout) + string(a.stderr)
-	lacksTool := missingTool().MatchString(output)
-	for _, match := range failedTarget().FindAllStringSubmatch(output, -1) {
+	lacksTool := missingTool.MatchString(output)
+	for _, match := range failedTarget.FindAllStringSubmatch(output, -1) {
 		for _, file := range a.sources {
 			target := path.Clean(strings.TrimPrefix(match[1], filepath.ToSlash(a.tree)+"/"))
 			if a.err != nil && (lacksTool || match[2] == "127") && strings.HasSuffix("/"+file.Name(), "/"+target) {

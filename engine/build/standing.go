@@ -11,25 +11,25 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
 var (
 	// bareRule matches a rule that may have no prerequisites. Its group is the targets.
-	bareRule     = lazyregexp.New(`(?m)^([^\s#.=][^=\n]*?|\.\.?/[^=\n]*?):[ \t]*(?:\r?$|[;|#])`)
-	makeProgram  = lazyregexp.New(`^(g|gnu|mingw32-)?make$`)
-	makefileName = lazyregexp.New(`^([^/]+/)?(GNUm|M|m)akefile$`)
+	bareRule     = regexp.MustCompile(`(?m)^([^\s#.=][^=\n]*?|\.\.?/[^=\n]*?):[ \t]*(?:\r?$|[;|#])`)
+	makeProgram  = regexp.MustCompile(`^(g|gnu|mingw32-)?make$`)
+	makefileName = regexp.MustCompile(`^([^/]+/)?(GNUm|M|m)akefile$`)
 )
 
 // mayHaveStanding spares most builds the question to make.
 func (a *attempt) mayHaveStanding() bool {
 	for _, script := range a.p.Control.Scripts {
-		for _, rule := range bareRule().FindAllStringSubmatch(script.Text, -1) {
+		for _, rule := range bareRule.FindAllStringSubmatch(script.Text, -1) {
 			if file, _ := a.p.find(rule[1]); fspath.IsFile(file) || strings.ContainsAny(rule[1], "$./") {
 				return true
 			}
@@ -42,11 +42,11 @@ func (a *attempt) mayHaveStanding() bool {
 // a script runs make, its arguments are not known, and each makefile near the top is asked.
 func (a *attempt) dryRuns() (commands [][]string) {
 	options := []string{"--dry-run", "--print-data-base", "--keep-going", "--jobs=1"}
-	if makeProgram().MatchString(a.p.program()) {
+	if makeProgram.MatchString(a.p.program()) {
 		return [][]string{append(a.withAbsoluteNet(a.p.command()), options...)}
 	}
 	for _, file := range a.sources {
-		if makefileName().MatchString(file.Name()) {
+		if makefileName.MatchString(file.Name()) {
 			commands = append(commands, append([]string{"make", "-C", path.Dir(file.Name())}, options...))
 		}
 	}

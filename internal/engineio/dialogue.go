@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Dialogue describes the commands that give a dump or a static score. The zero
@@ -51,9 +49,9 @@ func (d Dialogue) Validate() error {
 }
 
 // complaint matches the ways in which engines refuse a command or a position.
-var complaint = lazyregexp.New(`(?i)\b(error|tellusererror|illegal|invalid|unknown|unrecogni[sz]ed|unsupported|not supported|no such|bad fen)\b`)
+var complaint = regexp.MustCompile(`(?i)\b(error|tellusererror|illegal|invalid|unknown|unrecogni[sz]ed|unsupported|not supported|no such|bad fen)\b`)
 
-var placeholder = lazyregexp.New(`\{[a-z_]+\}`)
+var placeholder = regexp.MustCompile(`\{[a-z_]+\}`)
 
 // A script is a dialogue made ready for use.
 type script struct {
@@ -75,13 +73,13 @@ func (d Dialogue) compile() (*script, error) {
 		return compiled
 	}
 	s.reply, s.end = compile("reply", d.Reply), compile("end", d.End)
-	s.refusal = compile("error", cmp.Or(d.Error, complaint().String()))
+	s.refusal = compile("error", cmp.Or(d.Error, complaint.String()))
 	if d.Reply == regexp.QuoteMeta(d.Reply) {
 		s.literal = d.Reply
 	}
 
 	request, done := strings.Join(d.Request, "\n")+"\n", 0
-	for _, at := range placeholder().FindAllStringIndex(request, -1) {
+	for _, at := range placeholder.FindAllStringIndex(request, -1) {
 		name := request[at[0]:at[1]]
 		if slices.Contains(historyWords, name) {
 			continue // tellHistory fills it in.

@@ -194,7 +194,7 @@ func refusedAll(heard map[string][]string) bool {
 	for command, lines := range heard {
 		refuses := func(line string) bool {
 			words := strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) })
-			return complaint().MatchString(line) && slices.Contains(words, command)
+			return complaint.MatchString(line) && slices.Contains(words, command)
 		}
 		if !slices.ContainsFunc(lines, refuses) {
 			return false

@@ -5,10 +5,10 @@ package engineio
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
 
@@ -18,7 +18,7 @@ type dialogueLog struct {
 	began time.Time
 }
 
-var notInFileNames = lazyregexp.New(`[^\w@=.-]+`)
+var notInFileNames = regexp.MustCompile(`[^\w@=.-]+`)
 
 // openLog makes a file for one process, or returns nil if the settings ask for none.
 func openLog(settings Settings) (*dialogueLog, error) {
@@ -28,7 +28,7 @@ func openLog(settings Settings) (*dialogueLog, error) {
 	if err := os.MkdirAll(settings.LogDir, 0o777); err != nil {
 		return nil, fmt.Errorf("engine_log: %w", err)
 	}
-	name := strings.Trim(notInFileNames().ReplaceAllString(settings.Role+"-"+settings.Name, "_"), "_")
+	name := strings.Trim(notInFileNames.ReplaceAllString(settings.Role+"-"+settings.Name, "_"), "_")
 	file, err := os.CreateTemp(settings.LogDir, fmt.Sprintf("%.100s-*.log", name))
 	if err != nil {
 		return nil, fmt.Errorf("engine_log: %w", err)

@@ -103,7 +103,7 @@ func Nets(files recipe.Files, s Settings) map[string]recipe.File {
 	nets := map[string]recipe.File{}
 	for _, file := range files.Inputs(s.Role) {
 		for name, value := range s.Options {
-			if netOption().MatchString(name) && strings.TrimPrefix(value, Home+"/") == file.Name() {
+			if netOption.MatchString(name) && strings.TrimPrefix(value, Home+"/") == file.Name() {
 				nets[name] = file
 			}
 		}

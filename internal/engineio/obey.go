@@ -157,7 +157,7 @@ func (s *Session) trySearchOf(ctx context.Context, position *chess.Position, tri
 		switch {
 		case t.nodes >= enough:
 			return errSearchedEnough
-		case complaint().MatchString(line) && namesLimit(line, trial):
+		case complaint.MatchString(line) && namesLimit(line, trial):
 			return ignores(trial, fmt.Sprintf("said %q", printable(line)))
 		case trial.Depth > 0 && t.depth > trial.Depth+2:
 			return ignores(trial, fmt.Sprint("went on to depth ", t.depth))

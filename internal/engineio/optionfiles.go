@@ -8,24 +8,24 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 )
 
 // netOption matches the names of the options by which engines take a network. No protocol has a type for them.
-var netOption = lazyregexp.New(`(?i)^(eval ?file.*|(nnue|net|network|weights?)[ _]?(file|path|name)?)$`)
+var netOption = regexp.MustCompile(`(?i)^(eval ?file.*|(nnue|net|network|weights?)[ _]?(file|path|name)?)$`)
 
 // IsNetOption reports whether an option is one of those.
-func IsNetOption(name string) bool { return netOption().MatchString(name) }
+func IsNetOption(name string) bool { return netOption.MatchString(name) }
 
 // noFile matches the words that stand for no file, or for one that is built in.
-var noFile = lazyregexp.New(`(?i)^(<.*>|none|default|internal|)$`)
+var noFile = regexp.MustCompile(`(?i)^(<.*>|none|default|internal|)$`)
 
 const trustAdvice = "; if that is as it should be, set trust_files = true in its table"
 
@@ -35,7 +35,7 @@ func isGiven(value string) bool { return strings.HasPrefix(value, Home+"/"+Named
 // mayName leaves out the values that are numbers or switches.
 func mayName(value string) bool {
 	numeric := strings.Trim(value, "+-.0123456789") == ""
-	return !numeric && value != "true" && value != "false" && !noFile().MatchString(value)
+	return !numeric && value != "true" && value != "false" && !noFile.MatchString(value)
 }
 
 // checkFiles refuses an engine that does not use the files that it is given. An option may turn a net or a
@@ -95,7 +95,7 @@ func (t Trial) checkOptionFiles(ctx context.Context, files []recipe.File, scratc
 		sought, used := useOf(file, accesses)
 		switch {
 		case used:
-		case err != nil && (sought || netOption().MatchString(name)):
+		case err != nil && (sought || netOption.MatchString(name)):
 			return s.errorf("its option %s names %s, which does not exist; paths are relative to the workspace", name, configured)
 		case isGiven(configured) && watched && searched:
 			return s.errorf("its option %s names %s, which it never reads%s", name, path.Base(configured), trustAdvice)

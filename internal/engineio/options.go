@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
@@ -33,19 +33,19 @@ type declaredOption struct {
 }
 
 var (
-	uciDeclaration    = lazyregexp.New(`^option\s+name\s+(.*?)\s+type\s+(\w+)(.*)`)
-	uciChoice         = lazyregexp.New(`\s+var\s+`)
-	xboardDeclaration = lazyregexp.New(`^(.*?) -(button|save|reset|check|string|spin|combo|slider|file|path)\b\s*(.*)`)
+	uciDeclaration    = regexp.MustCompile(`^option\s+name\s+(.*?)\s+type\s+(\w+)(.*)`)
+	uciChoice         = regexp.MustCompile(`\s+var\s+`)
+	xboardDeclaration = regexp.MustCompile(`^(.*?) -(button|save|reset|check|string|spin|combo|slider|file|path)\b\s*(.*)`)
 	xboardKinds       = strings.NewReplacer("slider", "spin", "file", "string", "path", "string", "save", "button", "reset", "button")
 )
 
 // addUCIOption reports whether the line declares an option.
 func (a *About) addUCIOption(line string) bool {
-	m := uciDeclaration().FindStringSubmatch(line)
+	m := uciDeclaration.FindStringSubmatch(line)
 	if m == nil {
 		return false
 	}
-	parts := uciChoice().Split(m[3], -1)
+	parts := uciChoice.Split(m[3], -1)
 	option := declaredOption{
 		name: m[1], kind: m[2], fallback: strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(parts[0]), "default")), choices: parts[1:],
 		min: numberOr(wordAfter(m[3], "min"), math.Inf(-1)), max: numberOr(wordAfter(m[3], "max"), math.Inf(1)), fractions: strings.Contains(m[3], "."),
@@ -60,7 +60,7 @@ func (a *About) addUCIOption(line string) bool {
 
 // addXboardOption takes the value of a feature "option".
 func (a *About) addXboardOption(text string) {
-	m := xboardDeclaration().FindStringSubmatch(text)
+	m := xboardDeclaration.FindStringSubmatch(text)
 	if m == nil {
 		return
 	}

@@ -209,7 +209,7 @@ func (s *Session) tellGame(ctx context.Context) error {
 	s.game.told, s.prepared = true, nil
 	var refusal string
 	err := s.waitUntilReady(ctx, s.settings.replyTimeout(), func(line string) {
-		if refusedPosition().MatchString(line) {
+		if refusedPosition.MatchString(line) {
 			refusal = line
 		}
 	})

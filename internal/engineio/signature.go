@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 )
 
@@ -65,11 +65,11 @@ func BenchKey(settings Settings, files recipe.Files) string {
 
 var (
 	// thousands matches a number whose digits are in groups of three.
-	thousands   = lazyregexp.New(`\b\d{1,3}(?:[,'_’]\d{3})+\b`)
-	punctuation = lazyregexp.New(`[^a-zA-Z0-9]+`)
-	benchNodes  = lazyregexp.New(`(?i)\b(\d+) nodes\b|\bnodes(?: searched)? (\d+)\b`)
+	thousands   = regexp.MustCompile(`\b\d{1,3}(?:[,'_’]\d{3})+\b`)
+	punctuation = regexp.MustCompile(`[^a-zA-Z0-9]+`)
+	benchNodes  = regexp.MustCompile(`(?i)\b(\d+) nodes\b|\bnodes(?: searched)? (\d+)\b`)
 	// searchFields matches the counts that a UCI engine's line gives after their names, which are not those of nodes.
-	searchFields = lazyregexp.New(`(?i)\b(?:time|depth|seldepth) \d+ (nodes \d+ nps \d+)`)
+	searchFields = regexp.MustCompile(`(?i)\b(?:time|depth|seldepth) \d+ (nodes \d+ nps \d+)`)
 )
 
 // nodeCount reads a benchmark's summary as OpenBench does: it takes the leftmost count on the last line that has one.
@@ -79,9 +79,9 @@ func nodeCount(lines []string) int64 {
 		if strings.HasPrefix(line, "info ") && !strings.HasPrefix(line, "info string") {
 			break // The count of one search is not the total.
 		}
-		line = thousands().ReplaceAllStringFunc(line, func(number string) string { return punctuation().ReplaceAllString(number, "") })
-		line = searchFields().ReplaceAllString(punctuation().ReplaceAllString(line, " "), "$1")
-		if found := benchNodes().FindStringSubmatch(line); found != nil {
+		line = thousands.ReplaceAllStringFunc(line, func(number string) string { return punctuation.ReplaceAllString(number, "") })
+		line = searchFields.ReplaceAllString(punctuation.ReplaceAllString(line, " "), "$1")
+		if found := benchNodes.FindStringSubmatch(line); found != nil {
 			nodes, _ := strconv.ParseInt(found[1]+found[2], 10, 64) // One too large to hold is still a signature.
 			return nodes
 		}

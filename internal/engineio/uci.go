@@ -7,12 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 const chess960Option = "UCI_Chess960"
@@ -41,7 +41,7 @@ func (u *uci) greet(ctx context.Context, timeout time.Duration) error {
 	err := u.pipe.until(ctx, timeout, func(line string) bool {
 		if name, ok := strings.CutPrefix(line, "id name "); ok {
 			u.said.Name = printable(name)
-		} else if !u.said.addUCIOption(line) && refusedUCI().MatchString(line) && complaint().MatchString(line) {
+		} else if !u.said.addUCIOption(line) && refusedUCI.MatchString(line) && complaint.MatchString(line) {
 			refused = errNotUCI
 		}
 		return refused != nil || strings.HasSuffix(line, "uciok")
@@ -50,7 +50,7 @@ func (u *uci) greet(ctx context.Context, timeout time.Duration) error {
 	return errors.Join(err, refused)
 }
 
-var refusedUCI = lazyregexp.New(`\buci\b`)
+var refusedUCI = regexp.MustCompile(`\buci\b`)
 
 func (u *uci) about() *About                   { return &u.said }
 func (u *uci) marker() (command, reply string) { return "isready", "readyok" }

@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // featureWait is how long an engine may say nothing of `protover` or `ping`
@@ -33,9 +33,9 @@ type xboard struct {
 }
 
 var (
-	xboardFeature = lazyregexp.New(`(\w+)=("[^"]*"|\S+)`)
+	xboardFeature = regexp.MustCompile(`(\w+)=("[^"]*"|\S+)`)
 	// refusedPosition leaves out complaints of unknown commands, which do no harm.
-	refusedPosition = lazyregexp.New(`(?i)(illegal|invalid|bad|error).*\b(position|fen|setboard)\b|illegal move\W*[a-h][1-8]`)
+	refusedPosition = regexp.MustCompile(`(?i)(illegal|invalid|bad|error).*\b(position|fen|setboard)\b|illegal move\W*[a-h][1-8]`)
 )
 
 func (x *xboard) greet(ctx context.Context, timeout time.Duration) error {
@@ -73,13 +73,13 @@ func (x *xboard) greet(ctx context.Context, timeout time.Duration) error {
 
 func (x *xboard) takeGreeting(line string) {
 	// An engine's complaint that it has no `ping` marks a place as well as a pong.
-	if at := complaint().FindStringIndex(line); at != nil && strings.Contains(line[at[0]:], " ping") {
+	if at := complaint.FindStringIndex(line); at != nil && strings.Contains(line[at[0]:], " ping") {
 		x.pong = line[at[0]:]
 	} else if strings.HasSuffix(line, "pong 0") {
 		x.pong = "pong 0"
 	}
 	_, list, _ := strings.Cut(line, "feature ")
-	for _, feature := range xboardFeature().FindAllStringSubmatch(list, -1) {
+	for _, feature := range xboardFeature.FindAllStringSubmatch(list, -1) {
 		name, value := feature[1], strings.Trim(feature[2], `"`)
 		x.features[name] = value
 		if name == "option" {
@@ -253,29 +253,29 @@ type xboardReader struct{ thinking }
 
 // Each pattern allows for a prompt before the engine's words.
 var (
-	xboardMove     = lazyregexp.New(`^(?:[^#\s]*[:>]\s*)*(?:move|My move is\s*:?|\d+\.?\s+\.\.\.)\s+(\S+)$`)
-	xboardThinking = lazyregexp.New(`^(?:[^#\s]*[:>]\s*)*(\d+)[.&]?\s+([-+]?\d+)\s+[\d.]+\s+(\d+)(?:\s+(.*))?$`)
-	xboardResigns  = lazyregexp.New(`(?i)^(?:[^#\s]*[:>]\s*)*(resign$|(1-0|0-1)\s.*resign)`)
-	xboardRefuses  = lazyregexp.New(`(?i)^illegal move\W*([a-h][1-8]|[NBRQKO])`)
+	xboardMove     = regexp.MustCompile(`^(?:[^#\s]*[:>]\s*)*(?:move|My move is\s*:?|\d+\.?\s+\.\.\.)\s+(\S+)$`)
+	xboardThinking = regexp.MustCompile(`^(?:[^#\s]*[:>]\s*)*(\d+)[.&]?\s+([-+]?\d+)\s+[\d.]+\s+(\d+)(?:\s+(.*))?$`)
+	xboardResigns  = regexp.MustCompile(`(?i)^(?:[^#\s]*[:>]\s*)*(resign$|(1-0|0-1)\s.*resign)`)
+	xboardRefuses  = regexp.MustCompile(`(?i)^illegal move\W*([a-h][1-8]|[NBRQKO])`)
 )
 
 // xboardMate is the protocol's score for a mate in no moves.
 const xboardMate = 100000
 
 func (r *xboardReader) read(line string) bool {
-	if move := xboardMove().FindStringSubmatch(line); move != nil {
+	if move := xboardMove.FindStringSubmatch(line); move != nil {
 		r.move = move[1]
 		return true
 	}
-	if numbers := xboardThinking().FindStringSubmatch(line); numbers != nil {
+	if numbers := xboardThinking.FindStringSubmatch(line); numbers != nil {
 		r.think(numbers[1:])
 		return false
 	}
-	if xboardRefuses().MatchString(line) {
+	if xboardRefuses.MatchString(line) {
 		r.move = line // its board is no longer the game's
 		return true
 	}
-	r.resigned = xboardResigns().MatchString(line)
+	r.resigned = xboardResigns.MatchString(line)
 	return r.resigned
 }
 

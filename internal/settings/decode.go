@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,6 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
@@ -96,7 +96,7 @@ func newValue(t reflect.Type) reflect.Value {
 func structured(node *Node, key string, kind reflect.Kind) (*Node, error) {
 	text, ok := node.value.(untyped)
 	wanted := kind == reflect.Slice || kind == reflect.Map || kind == reflect.Struct
-	if !ok || !wanted || !strings.ContainsAny(string(text), "[{") || !bracketed().MatchString(string(text)) {
+	if !ok || !wanted || !strings.ContainsAny(string(text), "[{") || !bracketed.MatchString(string(text)) {
 		return node, nil
 	}
 	var parsed struct{ V any }
@@ -106,7 +106,7 @@ func structured(node *Node, key string, kind reflect.Kind) (*Node, error) {
 	return convert(parsed.V, "", node.Where, func(string) string { return "" }), nil
 }
 
-var bracketed = lazyregexp.New(`(?s)^(\[.*\]|\{.*=.*\}|\{\s*\})$`)
+var bracketed = regexp.MustCompile(`(?s)^(\[.*\]|\{.*=.*\}|\{\s*\})$`)
 
 func decodeStruct(node *Node, table string, v reflect.Value) error {
 	if !node.IsTable() {
@@ -157,7 +157,7 @@ func validate(node *Node, table string, v reflect.Value) error {
 	}
 	// The first key that the message mentions is the best guess at the line to mend.
 	where := node.Where
-	for _, word := range words().FindAllString(err.Error(), -1) {
+	for _, word := range words.FindAllString(err.Error(), -1) {
 		if child := node.table[word]; child != nil {
 			where = child.Where
 			break
@@ -166,7 +166,7 @@ func validate(node *Node, table string, v reflect.Value) error {
 	return fmt.Errorf("%s: in [%s], %w", where, table, err)
 }
 
-var words = lazyregexp.New(`\w+`)
+var words = regexp.MustCompile(`\w+`)
 
 func decodeMap(node *Node, key string, v reflect.Value) error {
 	if !node.IsTable() {
@@ -260,7 +260,7 @@ func decodeString(node *Node, key string, v reflect.Value) error {
 	case untyped:
 		v.SetString(textOf(value))
 	case string:
-		if strings.ContainsFunc(value, unicode.IsControl) && mangledPath().MatchString(value) {
+		if strings.ContainsFunc(value, unicode.IsControl) && mangledPath.MatchString(value) {
 			return fmt.Errorf("%s: %s holds a control character; %s", node.Where, key, windowsPathRemedy)
 		}
 		v.SetString(value)
@@ -271,7 +271,7 @@ func decodeString(node *Node, key string, v reflect.Value) error {
 }
 
 // mangledPath matches what TOML makes of "C:\twic\new.pgn", where every escape happens to be valid.
-var mangledPath = lazyregexp.New(`^[A-Za-z]:[\x00-\x1f]|[\x08\x0c\x1b]|^\S+[\t\r\n]\S*\.(pgn|epd|exe|zst|json)$`)
+var mangledPath = regexp.MustCompile(`^[A-Za-z]:[\x00-\x1f]|[\x08\x0c\x1b]|^\S+[\t\r\n]\S*\.(pgn|epd|exe|zst|json)$`)
 
 func decodeNumber(node *Node, key string, v reflect.Value) error {
 	whole, isWhole := typed(node.value).(int64)

@@ -17,8 +17,6 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Node is a value or a table, with the place that gave it.
@@ -113,7 +111,7 @@ const windowsPathRemedy = `a backslash in double quotes starts an escape, so wri
 // lookalikes are the no-break space and the curly quotes.
 const lookalikes = "\u00a0\u2018\u2019\u201c\u201d"
 
-var backslashInQuotes = lazyregexp.New(`"[^"]*\\[^"\\]`)
+var backslashInQuotes = regexp.MustCompile(`"[^"]*\\[^"\\]`)
 
 func syntaxError(name, text string, err error) error {
 	message := strings.TrimPrefix(err.Error(), "toml: ")
@@ -128,7 +126,7 @@ func syntaxError(name, text string, err error) error {
 	if at := strings.IndexAny(line, lookalikes); at >= 0 {
 		odd, _ := utf8.DecodeRuneInString(line[at:])
 		message += fmt.Sprintf("; the line holds %U, perhaps pasted from a page, in place of a plain space or quote", odd)
-	} else if backslashInQuotes().MatchString(line) {
+	} else if backslashInQuotes.MatchString(line) {
 		message += "; " + windowsPathRemedy
 	} else if _, value, _ := strings.Cut(line, "="); bareWord.MatchString(value) {
 		message += "; text goes in quotes"

@@ -6,10 +6,10 @@ import (
 	"encoding"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 )
 
@@ -47,11 +47,11 @@ func (n *Node) Lines() []string {
 	return lines
 }
 
-var bareKey = lazyregexp.New(`^[A-Za-z0-9_-]+$`)
+var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 
 // QuoteKey quotes a key if TOML needs that.
 func QuoteKey(key string) string {
-	if bareKey().MatchString(key) {
+	if bareKey.MatchString(key) {
 		return key
 	}
 	return quote(key)

@@ -4,12 +4,12 @@ package booksearch
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess/openings"
 	"github.com/kingmaker/kingmaker/internal/chess/pgn"
 	"github.com/kingmaker/kingmaker/internal/results/bookresult"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
@@ -27,7 +27,7 @@ func annotated(line openings.Line, engines []bookresult.Engine, answers []bookre
 	return line.Record.WithComment(strings.Join(parts, ", ")) + "\n"
 }
 
-var closingToken = lazyregexp.New(`(\*|1-0|0-1|1/2-1/2)$`)
+var closingToken = regexp.MustCompile(`(\*|1-0|0-1|1/2-1/2)$`)
 
 // withTag keeps a game's tags and movetext, but not the blank lines, spaces and line ends of whatever saved it.
 func withTag(game *pgn.Game, maxEval string) string {
@@ -39,7 +39,7 @@ func withTag(game *pgn.Game, maxEval string) string {
 	}
 	text = append(pgn.AppendTag(text, maxEvalTag, maxEval), '\n')
 	movetext := strings.TrimSpace(unpack.String(game.Text[min(len(game.Header), len(game.Text)):]))
-	if !closingToken().MatchString(movetext) {
+	if !closingToken.MatchString(movetext) {
 		movetext += "\n" + game.Result.String() // Without one, other programs run two games together.
 	}
 	for line := range strings.Lines(movetext) {

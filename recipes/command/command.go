@@ -12,12 +12,12 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/recipes/internal/placeholder"
@@ -100,12 +100,12 @@ func execute(ctx context.Context, job recipe.Job, dir string, inputs []string, p
 	return nil
 }
 
-var placeholderPattern = lazyregexp.New(`\{(inputs?|outputs?)(?:\.(\d+))?\}|\{params\.([^{}]*)\}`)
+var placeholderPattern = regexp.MustCompile(`\{(inputs?|outputs?)(?:\.(\d+))?\}|\{params\.([^{}]*)\}`)
 
 // placeholders gives the stage's files and params. Only {inputs} and {outputs} stand for several.
 func (p Params) placeholders(inputs []string) placeholder.Set {
 	values := func(name string, alone bool) ([]string, error) {
-		parts := placeholderPattern().FindStringSubmatch(name)
+		parts := placeholderPattern.FindStringSubmatch(name)
 		kind, number, param := parts[1], parts[2], parts[3]
 		if kind == "" {
 			value, known := p.Params[param]
@@ -133,7 +133,7 @@ func (p Params) placeholders(inputs []string) placeholder.Set {
 		}
 		return files[place-1 : place], nil
 	}
-	return placeholder.Set{Pattern: placeholderPattern(), Values: values}
+	return placeholder.Set{Pattern: placeholderPattern, Values: values}
 }
 
 func (p Params) environment(inputs []string) ([]string, error) {

@@ -8,21 +8,21 @@ import (
 	"net"
 	"net/url"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/internal/sys/word"
 )
 
 var (
-	scheme = lazyregexp.New(`(?i)^https?://`)
-	pin    = lazyregexp.New(`^sha256=([0-9a-f]{64})$`)
+	scheme = regexp.MustCompile(`(?i)^https?://`)
+	pin    = regexp.MustCompile(`^sha256=([0-9a-f]{64})$`)
 )
 
 // IsAddress reports whether a reference to an input is to be downloaded.
-func IsAddress(ref string) bool { return scheme().MatchString(ref) }
+func IsAddress(ref string) bool { return scheme.MatchString(ref) }
 
 // Parse reads an address, which may end in #sha256=DIGEST. Its errors never quote it, since it may hold a password.
 func Parse(ref string) (p Params, _ error) {
@@ -34,7 +34,7 @@ func Parse(ref string) (p Params, _ error) {
 		return p, err
 	}
 	if address.Fragment != "" {
-		match := pin().FindStringSubmatch(strings.ToLower(address.Fragment))
+		match := pin.FindStringSubmatch(strings.ToLower(address.Fragment))
 		if match == nil {
 			return p, errors.New("an address may end only in #sha256= and the file's digest, of 64 hexadecimal digits")
 		}

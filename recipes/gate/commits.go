@@ -6,9 +6,10 @@ package gate
 // that names commits has as its identity the digest that it would have without them.
 
 import (
+	"regexp"
+
 	"github.com/kingmaker/kingmaker/internal/chess/pgn"
 	"github.com/kingmaker/kingmaker/internal/results/elo"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/recipes/internal/play"
 )
 
@@ -20,7 +21,7 @@ func withoutCommits(m elo.Match) *elo.Match {
 }
 
 // endOfRoster matches the last of the seven tags that come first in a game.
-var endOfRoster = lazyregexp.New(`(?m)^\[Result "[^"]*"\]\n`)
+var endOfRoster = regexp.MustCompile(`(?m)^\[Result "[^"]*"\]\n`)
 
 func (g *gate) writePGN(pair play.Pair) error {
 	if !namesCommits(&g.result) {
@@ -34,7 +35,7 @@ func (g *gate) writePGN(pair play.Pair) error {
 	g.games.SetIdentity(g.plainGames.Sum())
 	// The candidate has White in the first game.
 	white, black := g.result.CandidateCommit, g.result.BaselineCommit
-	text = endOfRoster().ReplaceAllFunc(text, func(line []byte) []byte {
+	text = endOfRoster.ReplaceAllFunc(text, func(line []byte) []byte {
 		tags := append([]byte{}, line...)
 		for _, tag := range [][2]string{{"WhiteCommit", white}, {"BlackCommit", black}} {
 			if tag[1] != "" {

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/recipes/internal/placeholder"
 )
 
@@ -42,11 +42,11 @@ func (p Params) Validate() error {
 	return nil
 }
 
-var placeholderPattern = lazyregexp.New(`\{[a-z_]+\}`)
+var placeholderPattern = regexp.MustCompile(`\{[a-z_]+\}`)
 
 // expand fills in the placeholders. One that is a whole word becomes a word for each file.
 func expand(command []string, values map[string][]string) ([]string, error) {
-	return placeholder.Set{Pattern: placeholderPattern(), Values: func(name string, alone bool) ([]string, error) {
+	return placeholder.Set{Pattern: placeholderPattern, Values: func(name string, alone bool) ([]string, error) {
 		list, known := values[strings.Trim(name, "{}")]
 		switch {
 		case !known:

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +21,6 @@ import (
 	"github.com/kingmaker/kingmaker/engine/build"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/recipe/filecopy"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/tuning/constants"
 	"github.com/kingmaker/kingmaker/internal/tuning/lexer"
 	"github.com/kingmaker/kingmaker/internal/tuning/params"
@@ -106,12 +106,12 @@ func tryShortCut(ctx context.Context, job recipe.Job, p build.Params, whole *par
 	return nil, nil
 }
 
-var errorPlace = lazyregexp.New(`(?m)^\s*(\S+?):(\d+):(?:\d+:)?\s+(?:error|note: in expansion|.*in .constexpr. expansion)`)
+var errorPlace = regexp.MustCompile(`(?m)^\s*(\S+?):(\d+):(?:\d+:)?\s+(?:error|note: in expansion|.*in .constexpr. expansion)`)
 
 // blame returns the file and name of each constant on which a line with a compiler's error depends.
 func blame(output, dir string, program *constants.Program) map[[2]string]bool {
 	blamed := map[[2]string]bool{}
-	for _, m := range errorPlace().FindAllStringSubmatch(output, -1) {
+	for _, m := range errorPlace.FindAllStringSubmatch(output, -1) {
 		line, _ := strconv.Atoi(m[2])
 		for _, c := range program.C.Mentioned(strings.TrimPrefix(path.Clean(m[1]), path.Clean(dir)+"/"), line) {
 			blamed[[2]string{c.File, c.Name}] = true

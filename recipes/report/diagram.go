@@ -7,13 +7,13 @@ import (
 	"encoding/base64"
 	"html/template"
 	"image/color"
+	"regexp"
 	"strings"
 
 	"github.com/notnil/chess"
 	"github.com/notnil/chess/image"
 
 	"github.com/kingmaker/kingmaker/internal/results/kingmodel"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 type diagram struct {
@@ -22,7 +22,7 @@ type diagram struct {
 	Image template.URL
 }
 
-var indentation = lazyregexp.New(`\s{2,}`)
+var indentation = regexp.MustCompile(`\s{2,}`)
 
 // newDiagram draws the board from the defender's side, with its king marked.
 func newDiagram(example kingmodel.Example) (_ diagram, ok bool) {
@@ -46,7 +46,7 @@ func newDiagram(example kingmodel.Example) (_ diagram, ok bool) {
 	err := image.SVG(&svg, &board, image.Perspective(side),
 		image.SquareColors(color.RGBA{232, 236, 241, 255}, color.RGBA{141, 163, 189, 255}), image.MarkSquares(color.RGBA{250, 190, 80, 255}, kings...))
 	// Without a view box the picture would be cropped, not scaled.
-	scalable := strings.Replace(indentation().ReplaceAllString(svg.String(), " "), "<svg ", `<svg viewBox="0 0 360 360" `, 1)
+	scalable := strings.Replace(indentation.ReplaceAllString(svg.String(), " "), "<svg ", `<svg viewBox="0 0 360 360" `, 1)
 	url := template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(scalable))) //nolint:gosec // Base64 of a drawing that holds no user's text.
 	return diagram{example, side.Name(), url}, err == nil
 }

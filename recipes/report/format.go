@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"html/template"
 	"path"
+	"regexp"
 	"strings"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/manifest"
 )
@@ -40,11 +40,11 @@ func count[N int | int64](n N) string { return terminal.Number(int64(n)) }
 
 func percent(share float64) string { return printf("%.1f%%", 100*share) }
 
-var signedZero = lazyregexp.New(`[-+](0(?:\.0+)?)($|[^.\d])`)
+var signedZero = regexp.MustCompile(`[-+](0(?:\.0+)?)($|[^.\d])`)
 
 // printf is for numbers, and gives no sign to one that rounds to zero.
 func printf(format string, args ...any) string {
-	return signedZero().ReplaceAllString(fmt.Sprintf(format, args...), "$1$2")
+	return signedZero.ReplaceAllString(fmt.Sprintf(format, args...), "$1$2")
 }
 
 // signed uses a true minus, which is as wide as the plus.

@@ -11,6 +11,7 @@ import (
 	"math"
 	"path"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +29,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/settings"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/manifest"
 )
 
@@ -185,7 +185,7 @@ var endsByWords = map[string]string{
 
 var (
 	results  = map[string]chess.Result{"1-0": chess.WhiteWins, "0-1": chess.BlackWins, "1/2-1/2": chess.Draw}
-	pgnToken = lazyregexp.New(`\{[^}]*\}|\S+`)
+	pgnToken = regexp.MustCompile(`\{[^}]*\}|\S+`)
 )
 
 func transcriptOfPGN(text []byte, timed bool) (out []byte, ok bool) {
@@ -205,7 +205,7 @@ func transcriptOfPGN(text []byte, timed bool) (out []byte, ok bool) {
 
 func readMoves(game *transcript.Game, text string) bool {
 	board, err := chess.ParseFEN(game.FEN)
-	tokens := pgnToken().FindAllString(text, -1)
+	tokens := pgnToken.FindAllString(text, -1)
 	if err != nil || len(tokens) < 2 {
 		return false
 	}

@@ -8,13 +8,13 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts/internal/record"
 	"github.com/kingmaker/kingmaker/artifacts/internal/store"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
@@ -68,13 +68,13 @@ func (s *Stage) rekey(ctx context.Context, draft *manifest.Manifest) *record.Sta
 }
 
 // afterHost matches the port and path of an address, which this release took for a password.
-var afterHost = lazyregexp.New(`(://[^/\s:@]+:)(\d+(?:[/?#"']\S*)?)(\s|$)`)
+var afterHost = regexp.MustCompile(`(://[^/\s:@]+:)(\d+(?:[/?#"']\S*)?)(\s|$)`)
 
 func quickToken(value string) string { return "hidden:" + digest.OfString(value).String() }
 
 func withQuickTokens(text string) string {
-	text = afterHost().ReplaceAllStringFunc(text, func(match string) string {
-		parts := afterHost().FindStringSubmatch(match)
+	text = afterHost.ReplaceAllStringFunc(text, func(match string) string {
+		parts := afterHost.FindStringSubmatch(match)
 		return parts[1] + quickToken(secret.Reveal(parts[2])) + parts[3]
 	})
 	return secret.Replace(text, quickToken)
@@ -98,11 +98,11 @@ func withQuickSecrets(draft *manifest.Manifest, names []string) *manifest.Manife
 	return &then
 }
 
-var jsonString = lazyregexp.New(`"(?:[^"\\]|\\.)*"`)
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // mapStrings changes each string within a JSON text.
 func mapStrings(text string, change func(string) string) string {
-	return jsonString().ReplaceAllStringFunc(text, func(quoted string) string {
+	return jsonString.ReplaceAllStringFunc(text, func(quoted string) string {
 		var value string
 		if json.Unmarshal([]byte(quoted), &value) != nil || change(value) == value {
 			return quoted

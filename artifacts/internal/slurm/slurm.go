@@ -21,7 +21,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/shell"
 )
@@ -165,15 +164,15 @@ func Cancel(ctx context.Context, tasks []Task) error {
 }
 
 var (
-	submitLimit = lazyregexp.New(`(?i)(Max|Grp)Submit|queue full`)
-	otherLimit  = lazyregexp.New(`\b(QOS|Assoc)(Max|Grp|Min)\w+`)
+	submitLimit = regexp.MustCompile(`(?i)(Max|Grp)Submit|queue full`)
+	otherLimit  = regexp.MustCompile(`\b(QOS|Assoc)(Max|Grp|Min)\w+`)
 )
 
 // IsFull reports whether Submit may have failed only because too many jobs are queued.
 // Slurm has one sentence for every limit of a policy, and not every version adds which it was.
 func IsFull(err error) bool {
 	text := err.Error()
-	return submitLimit().MatchString(text) || strings.Contains(text, "job submit limit") && !otherLimit().MatchString(text)
+	return submitLimit.MatchString(text) || strings.Contains(text, "job submit limit") && !otherLimit.MatchString(text)
 }
 
 // Limits are the sizes that a cluster allows.

@@ -7,11 +7,11 @@ import (
 	"io"
 	"iter"
 	"os"
+	"regexp"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/chess/epd"
 	"github.com/kingmaker/kingmaker/internal/chess/pgn"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
@@ -80,23 +80,23 @@ func readIfPolyglot(book unpack.Source, yield func(Line, error) bool) bool {
 }
 
 // firstRecord matches a line that starts with a position, or else with a tag or a move number.
-var firstRecord = lazyregexp.New(`(?m)^\s*(?:((?:position )?(?:(?:fen )?\w+(?:/\w+){7}\s|startpos\b))|\[|1\.)`)
+var firstRecord = regexp.MustCompile(`(?m)^\s*(?:((?:position )?(?:(?:fen )?\w+(?:/\w+){7}\s|startpos\b))|\[|1\.)`)
 
 // isEPD goes by content, since a stage's output need have no suffix to go by.
 func isEPD(head []byte) bool {
-	match := firstRecord().FindSubmatch(head)
+	match := firstRecord.FindSubmatch(head)
 	return match != nil && match[1] != nil
 }
 
 var (
 	// pgnMark matches a tag, a comment of many lines, a move number or a result.
-	pgnMark      = lazyregexp.New(`[[{*]|\b\d+\s*\.|1-0|0-1|1/2-1/2`)
-	shortComment = lazyregexp.New(`\{[^}\n]*(\}|\z)|;.*`)
+	pgnMark      = regexp.MustCompile(`[[{*]|\b\d+\s*\.|1-0|0-1|1/2-1/2`)
+	shortComment = regexp.MustCompile(`\{[^}\n]*(\}|\z)|;.*`)
 )
 
 // isBare reports whether nothing but the end of a line can tell where one opening ends.
 func isBare(head []byte) bool {
-	return !firstRecord().Match(head) && !pgnMark().Match(shortComment().ReplaceAll(head, nil))
+	return !firstRecord.Match(head) && !pgnMark.Match(shortComment.ReplaceAll(head, nil))
 }
 
 // readBareLines takes each line for an opening of its own.

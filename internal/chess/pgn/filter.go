@@ -6,11 +6,10 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Filter is a list of terms that a game's tags must all satisfy.
@@ -29,10 +28,10 @@ type term struct {
 	isNumber, isDate bool
 }
 
-var termShape = lazyregexp.New(`^([A-Za-z][\w.+#:/-]*)\s*(>=|<=|!=|=|<|>)\s*([^<>=].*)?$`)
+var termShape = regexp.MustCompile(`^([A-Za-z][\w.+#:/-]*)\s*(>=|<=|!=|=|<|>)\s*([^<>=].*)?$`)
 
 // joinedTerm finds a second term within a value.
-var joinedTerm = lazyregexp.New(`(?i)(,|&|\|| and | or )\s*[a-z]\w*\s*(>|<|!?=)`)
+var joinedTerm = regexp.MustCompile(`(?i)(,|&|\|| and | or )\s*[a-z]\w*\s*(>|<|!?=)`)
 
 // ParseFilter reads terms such as "WhiteElo>=2400;Date<2020.01.01". A game that
 // lacks a term's tag passes that term, unless requireTags is set.
@@ -43,14 +42,14 @@ func ParseFilter(text string, requireTags bool) (Filter, error) {
 		if part == "" {
 			continue
 		}
-		match := termShape().FindStringSubmatch(part)
+		match := termShape.FindStringSubmatch(part)
 		if match == nil {
 			return Filter{}, fmt.Errorf("the term %q is not a tag, one of = != > < >= <=, and a value, as in WhiteElo>=2400", part)
 		}
 		t := term{text: part, tag: match[1], operator: match[2], value: strings.TrimSpace(match[3])}
 		if len(t.value) >= 2 && t.value[0] == '"' && strings.HasSuffix(t.value, `"`) {
 			t.value = t.value[1 : len(t.value)-1]
-		} else if joinedTerm().MatchString(t.value) {
+		} else if joinedTerm.MatchString(t.value) {
 			return Filter{}, fmt.Errorf("%q seems to be several terms; join them by ; or put the value in quotes", part)
 		}
 		t.number, t.isNumber = parseInteger([]byte(t.value))

@@ -11,11 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 
 	"github.com/valyala/fastjson"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 var lichessCodec = lineCodec(codec{parse: (*Record).parseLichess, surveyed: true})
@@ -30,7 +30,7 @@ func isJSONRecord(line []byte) bool {
 }
 
 // jsonDocument finds JSON that is not an object on each line: an array, or objects that are spread over lines.
-var jsonDocument = lazyregexp.New(`(?s)^\s*(\[\s*\{|\{\s*\n).*"fen"`)
+var jsonDocument = regexp.MustCompile(`(?s)^\s*(\[\s*\{|\{\s*\n).*"fen"`)
 
 var errJSONDocument = errors.New("this JSON is an array or is spread over lines, and evaluations are read one to a line; " +
 	"`jq -c 'arrays[], objects' FILE` writes them so")

@@ -30,7 +30,7 @@ type survey struct {
 
 func surveyText(head []byte) survey {
 	head, _ = io.ReadAll(unpack.Text(bytes.NewReader(head))) // What was decoded will do.
-	s := survey{format: detect(head), isPGN: bytes.Contains(head, []byte(`[Event "`)), isJSONDocument: jsonDocument().Match(head)}
+	s := survey{format: detect(head), isPGN: bytes.Contains(head, []byte(`[Event "`)), isJSONDocument: jsonDocument.Match(head)}
 	if !s.format.Spec().IsText {
 		s.format = Auto
 	}

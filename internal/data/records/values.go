@@ -5,10 +5,10 @@ package records
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"strconv"
 
 	"github.com/kingmaker/kingmaker/internal/chess"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // trimBlanks is bytes.TrimSpace for ASCII, and short enough to cost no call.
@@ -50,7 +50,7 @@ func parseInt16(text []byte) (int16, bool) {
 	return int16(n), len(text) > 0 && n == int(int16(n))
 }
 
-var exponent = lazyregexp.New(`^[-+]?[\d.,]+[eE][-+]?\d+$`)
+var exponent = regexp.MustCompile(`^[-+]?[\d.,]+[eE][-+]?\d+$`)
 
 // parseScore reads centipawns, or a mate in moves such as #-3 or M3. It takes the 35.0
 // of a data frame, but no more decimals: 1.00 may be pawns, and 1.000 a thousand.
@@ -66,7 +66,7 @@ func parseScore(text []byte, mover chess.Color) (int16, error) {
 	}
 	n, ok := parseInt16(plain)
 	switch {
-	case !ok && exponent().Match(text):
+	case !ok && exponent.Match(text):
 		return 0, fmt.Errorf("the score %.20q has an exponent, and so may have been rounded; save its column as whole numbers", text)
 	case !ok:
 		return 0, fmt.Errorf("the score %.20q is not a whole number from -32768 to 32767, or a mate such as #-3", text)

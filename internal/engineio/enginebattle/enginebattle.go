@@ -7,13 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Definition says how to run an engine.
@@ -28,8 +27,8 @@ type Definition struct {
 var (
 	protocols = map[string]string{"": "", "uci": "uci", "xboard": "xboard", "winboard": "xboard", "cecp": "xboard"}
 	// argument matches a word, in which double quotes protect spaces. A backslash is part of a Windows path.
-	argument = lazyregexp.New(`(?:"[^"]*"|\S)+`)
-	absolute = lazyregexp.New(`^([A-Za-z]:)?[/\\]|^~/`)
+	argument = regexp.MustCompile(`(?:"[^"]*"|\S)+`)
+	absolute = regexp.MustCompile(`^([A-Za-z]:)?[/\\]|^~/`)
 )
 
 // Parse reads a definition. It allows comments, trailing commas, a byte-order mark and fields that it has no use for.
@@ -50,7 +49,7 @@ func Parse(text []byte) (Definition, error) {
 	if d.Path == "" {
 		return d, errors.New("it gives no Path to the engine's program")
 	}
-	for _, word := range argument().FindAllString(file.Args, -1) {
+	for _, word := range argument.FindAllString(file.Args, -1) {
 		d.Args = append(d.Args, strings.ReplaceAll(word, `"`, ""))
 	}
 	for name, raw := range file.Options {
@@ -63,7 +62,7 @@ func Parse(text []byte) (Definition, error) {
 			continue
 		case raw[0] == '{' || raw[0] == '[' || strings.ContainsAny(name+value, "\r\n"):
 			return d, fmt.Errorf("the option %q must be a number, true, false or one line of text", name)
-		case strings.EqualFold(name, "WeightsFile") && value != "" && !absolute().MatchString(value):
+		case strings.EqualFold(name, "WeightsFile") && value != "" && !absolute.MatchString(value):
 			value = path.Join(file.NetworkPath, value)
 		}
 		d.Options[name] = value

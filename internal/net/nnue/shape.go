@@ -6,9 +6,8 @@ package nnue
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strconv"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Family is a network's arithmetic and file format.
@@ -68,8 +67,8 @@ func Named(name string, hidden int) (Shape, error) {
 }
 
 var (
-	leorikName       = lazyregexp.New(`^(\d{1,9})HL(?:-S-(\d{1,9})io(\d{1,9}))?(?:[-.]|$)`)
-	shallowGuessName = lazyregexp.New(`^(\d{1,9})\.quantized_weights(?:\.|$)`)
+	leorikName       = regexp.MustCompile(`^(\d{1,9})HL(?:-S-(\d{1,9})io(\d{1,9}))?(?:[-.]|$)`)
+	shallowGuessName = regexp.MustCompile(`^(\d{1,9})\.quantized_weights(?:\.|$)`)
 )
 
 // ShapeOfFile reads the shape from a file's base name, as the engines do: the
@@ -80,9 +79,9 @@ func ShapeOfFile(name string) (Shape, error) {
 		return n
 	}
 	s := Shape{KingBuckets: 1, OutputBuckets: 1}
-	if m := shallowGuessName().FindStringSubmatch(name); m != nil {
+	if m := shallowGuessName.FindStringSubmatch(name); m != nil {
 		s.Family, s.Hidden = ShallowGuess, number(m[1])
-	} else if m := leorikName().FindStringSubmatch(name); m != nil {
+	} else if m := leorikName.FindStringSubmatch(name); m != nil {
 		s.Hidden = number(m[1])
 		if m[2] != "" {
 			s.KingBuckets, s.OutputBuckets, s.Mirrored = number(m[2]), number(m[3]), true

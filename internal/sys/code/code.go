@@ -9,6 +9,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"go/parser"
+	"go/token"
 	"io/fs"
 	"maps"
 	"path"
@@ -163,7 +165,14 @@ func (r *packageReader) addSource(name string) error {
 	if err != nil || path.Ext(name) != ".go" {
 		return err
 	}
-	imports := importsOf(text)
+	file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly|parser.SkipObjectResolution)
+	if err != nil {
+		return err
+	}
+	var imports []string
+	for _, spec := range file.Imports {
+		imports = append(imports, strings.Trim(spec.Path.Value, `"`))
+	}
 	r.imports = append(r.imports, imports...)
 	if !slices.Contains(imports, "embed") {
 		return nil
@@ -179,24 +188,6 @@ func (r *packageReader) addSource(name string) error {
 		}
 	}
 	return nil
-}
-
-// importsOf reads a file's one import declaration, as gofmt lays it out. Go's parser would add a twentieth
-// to a run that has nothing to do. A test compares the result with the compiler's, for every package.
-func importsOf(text []byte) (paths []string) {
-	_, declaration, _ := bytes.Cut(text, []byte("\nimport "))
-	end := "\n"
-	if bytes.HasPrefix(declaration, []byte("(")) {
-		end = "\n)"
-	}
-	declaration, _, _ = bytes.Cut(declaration, []byte(end))
-	for line := range strings.Lines(string(declaration)) {
-		if before, rest, quoted := strings.Cut(line, `"`); quoted && !strings.Contains(before, "//") {
-			importPath, _, _ := strings.Cut(rest, `"`)
-			paths = append(paths, importPath)
-		}
-	}
-	return paths
 }
 
 func (r *packageReader) addEmbedded(pattern string) error {

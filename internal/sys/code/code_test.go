@@ -1,8 +1,6 @@
 package code
 
 import (
-	"go/parser"
-	"go/token"
 	"io/fs"
 	"maps"
 	"os"
@@ -69,27 +67,6 @@ func TestCodeOfARecipeIsWhatTheCompilerSees(t *testing.T) {
 			if otherRecipe || part == "engine" || part == "internal/sample" {
 				t.Errorf("%s would go stale with %s", name, part)
 			}
-		}
-	}
-}
-
-func TestImportsAreThoseThatTheParserFinds(t *testing.T) {
-	files := goList(t, `{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}{{range .IgnoredGoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}`, Module+"/...")
-	for _, name := range slices.DeleteFunc(files, func(name string) bool { return name == "" }) {
-		text, err := os.ReadFile(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		parsed, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var want []string
-		for _, spec := range parsed.Imports {
-			want = append(want, strings.Trim(spec.Path.Value, `"`))
-		}
-		if got := importsOf(text); !slices.Equal(got, want) {
-			t.Errorf("%s imports %v, and not %v; give it one import declaration", name, want, got)
 		}
 	}
 }

@@ -9,12 +9,11 @@ import (
 	"encoding/binary"
 	"net/netip"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A request is struct seccomp_notif.
@@ -110,7 +109,7 @@ func (c *call) text(address uint64) (_ string, ok bool) {
 
 // throughProc matches a path that starts from a process's working folder, root or open folder. It captures
 // the process, that link, the descriptor of the form with /dev/fd, and the rest of the path.
-var throughProc = lazyregexp.New(`(?s)^/(?:proc/(self|thread-self|\d+)/(cwd|root|fd/\d+)|dev/(fd/\d+))/(.*)$`)
+var throughProc = regexp.MustCompile(`(?s)^/(?:proc/(self|thread-self|\d+)/(cwd|root|fd/\d+)|dev/(fd/\d+))/(.*)$`)
 
 // pathAt returns the absolute path, as we would name it, that two of the arguments name. It is "" for no file of interest.
 func (c *call) pathAt(folder, place int) (path string) {
@@ -124,7 +123,7 @@ func (c *call) pathAt(folder, place int) (path string) {
 	thread, link := c.thread, ""
 	switch {
 	case strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/dev/fd/"):
-		parts := throughProc().FindStringSubmatch(path)
+		parts := throughProc.FindStringSubmatch(path)
 		if parts == nil {
 			return ""
 		}
@@ -171,7 +170,7 @@ func (c *call) newLeaders() []uint32 {
 }
 
 // systemServer matches the sockets of name lookup, logging, the desktop and graphics drivers.
-var systemServer = lazyregexp.New(`^(/var)?/run/(nscd|systemd|dbus|nvidia|user/\d+/bus)|^/dev/log$|^/var/lib/sss/|/\.X11-unix/|nvidia-mps`)
+var systemServer = regexp.MustCompile(`^(/var)?/run/(nscd|systemd|dbus|nvidia|user/\d+/bus)|^/dev/log$|^/var/lib/sss/|/\.X11-unix/|nvidia-mps`)
 
 // server describes what the caller connects to, unless that cannot read files for it.
 func (c *call) server() string {
@@ -185,7 +184,7 @@ func (c *call) server() string {
 	case family == unix.AF_UNIX:
 		name := unix.ByteSliceToString(bytes.TrimPrefix(address[familySize:], []byte{0}))
 		missing := strings.HasPrefix(name, "/") && address[familySize] != 0 && unix.Access(name, unix.F_OK) != nil
-		if missing || systemServer().MatchString(name) || c.log.madeAbove(name) {
+		if missing || systemServer.MatchString(name) || c.log.madeAbove(name) {
 			return ""
 		}
 		return "the server at " + strconv.Quote(name)

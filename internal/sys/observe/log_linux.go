@@ -9,13 +9,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 type fileLog struct {
@@ -207,7 +207,7 @@ func (f *fileLog) look(thread uint32, path string) {
 }
 
 // compiledModule matches a file in Python's cache, and captures the folder and the name of its module.
-var compiledModule = lazyregexp.New(`^(.*)/__pycache__/([^./]+)\.[^/]*pyc$`)
+var compiledModule = regexp.MustCompile(`^(.*)/__pycache__/([^./]+)\.[^/]*pyc$`)
 
 func (f *fileLog) open(thread uint32, path string, flags uint64) *entry {
 	e, mode := f.entry(path), flags&unix.O_ACCMODE
@@ -227,7 +227,7 @@ func (f *fileLog) open(thread uint32, path string, flags uint64) *entry {
 	}
 	// Python has only looked at the module, but reads it in this form.
 	if strings.HasSuffix(path, ".pyc") {
-		if source := f.entries[compiledModule().ReplaceAllString(path, "$1/$2.py")]; source != nil && source != e {
+		if source := f.entries[compiledModule.ReplaceAllString(path, "$1/$2.py")]; source != nil && source != e {
 			source.Read = source.Read || !f.made[source.Real]
 		}
 	}

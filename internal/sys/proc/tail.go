@@ -4,11 +4,11 @@ package proc
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 	"unicode"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 )
 
@@ -49,11 +49,11 @@ func (t *Tail) String() string {
 }
 
 // terminalCode matches the colours and cursor moves that programs draw progress with.
-var terminalCode = lazyregexp.New(`\x1b\[[0-9;?]*[A-Za-z]`)
+var terminalCode = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 
 // Lines returns the last few lines that are not empty, without secrets or control characters.
 func (t *Tail) Lines(most int) []string {
-	text := strings.ReplaceAll(terminalCode().ReplaceAllString(secret.Mask(t.String()), ""), "\t", " ")
+	text := strings.ReplaceAll(terminalCode.ReplaceAllString(secret.Mask(t.String()), ""), "\t", " ")
 	lines := strings.FieldsFunc(text, unicode.IsControl)
 	return lines[max(0, len(lines)-most):]
 }

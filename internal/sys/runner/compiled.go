@@ -8,13 +8,13 @@ import (
 	"maps"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
@@ -22,7 +22,7 @@ import (
 var terminalVariables = strings.Fields(`DISPLAY WAYLAND_DISPLAY XAUTHORITY WINDOWID DBUS_* SSH_* TMUX* STY TERM* COLOR* CLICOLOR* NO_COLOR FORCE_COLOR LS_COLORS
 	EDITOR VISUAL PAGER LESS* MAIL BROWSER`)
 
-var shellScript = lazyregexp.New(`^#!.*\b(ba|da|z|k)?sh\b`)
+var shellScript = regexp.MustCompile(`^#!.*\b(ba|da|z|k)?sh\b`)
 
 // launchers run one of their arguments.
 var launchers = strings.Fields("exec command time env nice nohup timeout stdbuf xargs taskset ionice numactl setsid")
@@ -50,7 +50,7 @@ func FindPrograms(dir string, words []string, scripts []Script) []string {
 	}
 	for _, script := range scripts {
 		addPaths(script.Text, filepath.Dir(script.Path))
-		if shellScript().MatchString(script.Text) || strings.HasSuffix(script.Path, "sh") {
+		if shellScript.MatchString(script.Text) || strings.HasSuffix(script.Path, "sh") {
 			addShellCommands(names, script.Text)
 		}
 	}

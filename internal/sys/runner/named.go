@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // maxFolderFiles is how many files of a named folder count by their content.
@@ -35,10 +35,10 @@ func pathWords(text string) []string {
 }
 
 func withHome(word string) string {
-	return fspath.ExpandHome(homeVariable().ReplaceAllLiteralString(word, "~/"))
+	return fspath.ExpandHome(homeVariable.ReplaceAllLiteralString(word, "~/"))
 }
 
-var homeVariable = lazyregexp.New(`^\$(HOME|\{HOME\})/`)
+var homeVariable = regexp.MustCompile(`^\$(HOME|\{HOME\})/`)
 
 func absolute(dir, word string) string {
 	word = withHome(word)

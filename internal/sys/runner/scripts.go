@@ -5,10 +5,10 @@ package runner
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Script is a file that directs a program.
@@ -24,13 +24,13 @@ const (
 )
 
 var (
-	scriptName = lazyregexp.New(`(?i)\.(sh|bash|zsh|env|py|pl|pm|rb|r|jl|lua|js|mjs|ts|awk|tcl|mk|cmake|bat|cmd|ps1)$|^(gnu)?makefile$`)
+	scriptName = regexp.MustCompile(`(?i)\.(sh|bash|zsh|env|py|pl|pm|rb|r|jl|lua|js|mjs|ts|awk|tcl|mk|cmake|bat|cmd|ps1)$|^(gnu)?makefile$`)
 	// pythonImport matches the modules of "import a, b" and the parts of "from a import b".
-	pythonImport = lazyregexp.New(`(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., ]+)?`)
+	pythonImport = regexp.MustCompile(`(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., ]+)?`)
 )
 
 // HasScriptName reports whether a path ends as those of scripts do.
-func HasScriptName(path string) bool { return scriptName().MatchString(filepath.Base(path)) }
+func HasScriptName(path string) bool { return scriptName.MatchString(filepath.Base(path)) }
 
 // FindScripts returns the scripts that words name, as seen from dir, and those that they name or import in turn.
 func FindScripts(dir string, words []string) []Script {
@@ -64,7 +64,7 @@ func (f *scriptFinder) add(path string) {
 		f.addImports(here, text)
 	}
 	for word := range strings.FieldsFuncSeq(text, endsPath) {
-		if strings.Contains(word, ".") && scriptName().MatchString(word) {
+		if strings.Contains(word, ".") && scriptName.MatchString(word) {
 			// "$(dirname "$0")/lib.sh" and "$HERE/lib.sh" are its neighbours.
 			for _, candidate := range []string{absolute(f.dir, word), filepath.Join(here, word), filepath.Join(here, filepath.Base(word))} {
 				f.add(candidate)
@@ -74,7 +74,7 @@ func (f *scriptFinder) add(path string) {
 }
 
 func (f *scriptFinder) addImports(here, text string) {
-	for _, match := range pythonImport().FindAllStringSubmatch(text, -1) {
+	for _, match := range pythonImport.FindAllStringSubmatch(text, -1) {
 		for _, module := range append(strings.FieldsFunc(match[2], func(r rune) bool { return r == ',' || r == ' ' }), "") {
 			stem := filepath.Join(here, strings.ReplaceAll(match[1]+"."+module, ".", "/"))
 			if stem != here {

@@ -7,11 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
@@ -157,7 +157,7 @@ func (s *Seen) WroteIn(dir string) bool {
 
 func (s *classifier) excludes(path string) bool {
 	// Removable disks are mounted below /run/media.
-	return fspath.Within(path, s.private...) || fspath.Within(path, s.caches...) || machineState().MatchString(path) && !fspath.Within(path, "/run/media")
+	return fspath.Within(path, s.private...) || fspath.Within(path, s.caches...) || machineState.MatchString(path) && !fspath.Within(path, "/run/media")
 }
 
 func (s *classifier) add(file File) {
@@ -224,10 +224,10 @@ func (s *classifier) throughOwnLink(a observe.Access) bool {
 }
 
 // tablebase matches endgame tables, of which an engine opens hundreds of gigabytes just to see that they are there.
-var tablebase = lazyregexp.New(`\.(rtb[wz]|gtb\.cp\d|nb[wb]\.emd)$`)
+var tablebase = regexp.MustCompile(`\.(rtb[wz]|gtb\.cp\d|nb[wb]\.emd)$`)
 
 func byRead(path string) By {
-	if tablebase().MatchString(path) {
+	if tablebase.MatchString(path) {
 		return Size
 	}
 	return Content

@@ -6,24 +6,24 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/observe"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
 
 var (
 	// machineState matches what says nothing about a result, and differs from day to day or from machine to machine.
-	machineState = lazyregexp.New(`^/(proc|sys|(var/)?run|var/(cache|lib/sss))(/|$)|^/dev(/[^/]*|/(fd|pts)/.*)?$|` +
+	machineState = regexp.MustCompile(`^/(proc|sys|(var/)?run|var/(cache|lib/sss))(/|$)|^/dev(/[^/]*|/(fd|pts)/.*)?$|` +
 		`^/etc/(ld\.so\.|passwd|group|nsswitch|hosts?\b|hostname|resolv|gai\.conf|services|protocols|localtime|timezone|locale|ssl\b|pki\b|` +
 		`ca-certificates|crypto-policies|gnutls|selinux|machine-id|os-release|lsb-release|debian_version|mtab|mime\.types|terminfo|fonts\b)|` +
 		`^(/usr)?/(lib|lib64|share)/(locale|zoneinfo|terminfo|ssl|ca-certificates|os-release)|/gconv(/|$)|` +
 		`/(__pycache__|\.ccache|ccache-tmp)(/|$)|^/tmp/hsperfdata_`)
-	systemFile = lazyregexp.New(`^/usr/include(/|$)|^(/usr)?/lib(32|64)?/([\w-]+-linux-[\w-]+/)?((glibc-hwcaps|tls)/.*|[^/]+\.(so(\.[\d.]+)?|a|o))$`)
+	systemFile = regexp.MustCompile(`^/usr/include(/|$)|^(/usr)?/lib(32|64)?/([\w-]+-linux-[\w-]+/)?((glibc-hwcaps|tls)/.*|[^/]+\.(so(\.[\d.]+)?|a|o))$`)
 	// runtimeLibrary matches the file names of the C and C++ runtimes.
-	runtimeLibrary = lazyregexp.New(`^(ld|ld64|lib(c|m|mvec|dl|pthread|rt|util|anl|resolv|nss_\w+|gcc_s|atomic|unwind|stdc\+\+|c\+\+|c\+\+abi))[.-]`)
+	runtimeLibrary = regexp.MustCompile(`^(ld|ld64|lib(c|m|mvec|dl|pthread|rt|util|anl|resolv|nss_\w+|gcc_s|atomic|unwind|stdc\+\+|c\+\+|c\+\+abi))[.-]`)
 	coreUtilities  = strings.Fields(`sh dash bash busybox coreutils env [ test true false echo printf cat cp mv rm ln mkdir rmdir touch chmod install
 		mktemp ls pwd basename dirname readlink realpath stat sleep timeout nice nohup stdbuf tee head tail cut paste join comm sort uniq shuf split tr wc
 		seq expr od date uname nproc id whoami hostname cksum md5sum sha1sum sha256sum base64 dd du df tac nl fold yes sync truncate
@@ -31,7 +31,7 @@ var (
 )
 
 // isSystem reports whether a path with no links is one of the system's headers, libraries or core utilities.
-func isSystem(path string) bool { return isCoreUtility(path) || systemFile().MatchString(path) }
+func isSystem(path string) bool { return isCoreUtility(path) || systemFile.MatchString(path) }
 
 func isCoreUtility(path string) bool {
 	dir, name := filepath.Split(path)
@@ -41,7 +41,7 @@ func isCoreUtility(path string) bool {
 // isOwnLibrary reports whether a file is a library that the user's program loaded, and no part of the C or C++ runtime.
 func isOwnLibrary(a observe.Access) bool {
 	return slices.ContainsFunc(a.Loaders, func(program string) bool { return !isCoreUtility(program) }) &&
-		!runtimeLibrary().MatchString(filepath.Base(a.Real))
+		!runtimeLibrary.MatchString(filepath.Base(a.Real))
 }
 
 // isSharedFolder reports whether everybody puts things in a folder.

@@ -3,16 +3,18 @@ package secret
 // This file looks for secrets in the text of a file, which can only be kept whole or not at all.
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
+	"sync"
 )
 
 var (
-	assignedSecret = lazyregexp.New(secretName + `["']?\s*[:=]\s*\S`)
+	assignedSecret = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(secretName + `["']?\s*[:=]\s*\S`) })
 	// secretLiteral takes a constant for a secret. Every UCI engine assigns and compares a variable named token.
-	secretLiteral = lazyregexp.New(secretName + `["']?\s*(?:[:?]?=|:)\s*["'][^"'\s]{4,}["']|^\s*(?:export\s+)?[A-Z0-9_]*` + secretName + `\s*[:?]?=\s*[^\s;(]+\s*$|://[^/\s:@]+:[^/\s@]+@`)
+	secretLiteral = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(secretName + `["']?\s*(?:[:?]?=|:)\s*["'][^"'\s]{4,}["']|^\s*(?:export\s+)?[A-Z0-9_]*` + secretName + `\s*[:?]?=\s*[^\s;(]+\s*$|://[^/\s:@]+:[^/\s@]+@`)
+	})
 )
 
 // HideFile returns a token for the whole of a file of settings that holds a secret, and any other file as it is.

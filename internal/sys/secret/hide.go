@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // secretName takes KEY and PAT only in capitals, as variables have them, since many a setting has a key that is no secret.
@@ -18,10 +16,13 @@ const (
 	secretName = `(?:` + secretWord + `[\w-]*|[A-Z0-9]_(?:KEY|PAT|PASS|PWD|AUTH))`
 )
 
+// These are compiled on first use. Together they take 0.7 ms, which the start of every watched program would cost too.
 var (
-	secretKey = lazyregexp.New(secretName + `$|(?i:secret|token|passw(?:or)?d|credential)[^.]*$`)
+	secretKey = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(secretName + `$|(?i:secret|token|passw(?:or)?d|credential)[^.]*$`)
+	})
 	// secretFlag matches an argument whose value is the next one.
-	secretFlag = lazyregexp.New(`^--?[\w-]*` + secretWord + `$`)
+	secretFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^--?[\w-]*` + secretWord + `$`) })
 	// secretsWithin each match what leads up to a secret, and then the secret. The first three cannot match plain prose.
 	secretsWithin = sync.OnceValue(func() []*regexp.Regexp {
 		return []*regexp.Regexp{
@@ -38,7 +39,7 @@ var (
 const secretValue = `"[^"]* [^"]*"|'[^']* [^']*'`
 
 // port matches what follows the host in an address, where a password would follow the user.
-var port = lazyregexp.New(`^\d+($|[/?#"'][^@]*$)`)
+var port = regexp.MustCompile(`^\d+($|[/?#"'][^@]*$)`)
 
 // Hide returns the value of a setting with tokens for its secrets. names are those that the user calls secret.
 // Hiding a value again changes nothing.
@@ -70,7 +71,7 @@ func replaceSecrets(value string, patterns []*regexp.Regexp, with func(found str
 			}
 			lead, found := parts[1], parts[2]
 			isHidden := strings.HasPrefix(found, "hidden:") || strings.HasPrefix(found, blank) || strings.HasSuffix(lead, "://hidden:")
-			if isHidden || strings.HasPrefix(lead, "://") && port().MatchString(found) {
+			if isHidden || strings.HasPrefix(lead, "://") && port.MatchString(found) {
 				return match
 			}
 			return lead + with(found)

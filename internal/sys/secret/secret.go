@@ -13,6 +13,7 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -20,7 +21,6 @@ import (
 	"golang.org/x/crypto/argon2"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 const (
@@ -31,7 +31,7 @@ const (
 	variablePrefix = "KINGMAKER_SECRET_"
 )
 
-var tokenPattern = lazyregexp.New(tokenPrefix + `[0-9a-f]{32}`)
+var tokenPattern = regexp.MustCompile(tokenPrefix + `[0-9a-f]{32}`)
 
 // known is what this process has hidden so far. It only grows.
 var known = struct {
@@ -90,11 +90,11 @@ func Variable(name, value string) string {
 
 // IsToken reports whether text is one token and nothing else.
 func IsToken(text string) bool {
-	return strings.HasPrefix(text, tokenPrefix) && tokenPattern().FindString(text) == text
+	return strings.HasPrefix(text, tokenPrefix) && tokenPattern.FindString(text) == text
 }
 
 // HasToken reports whether text holds a token.
-func HasToken(text string) bool { return tokenPattern().MatchString(text) }
+func HasToken(text string) bool { return tokenPattern.MatchString(text) }
 
 func variableOf(token string) string { return variablePrefix + strings.TrimPrefix(token, tokenPrefix) }
 
@@ -115,7 +115,7 @@ func Replace(text string, with func(value string) string) string {
 	if !strings.Contains(text, tokenPrefix) {
 		return text
 	}
-	return tokenPattern().ReplaceAllStringFunc(text, func(token string) string {
+	return tokenPattern.ReplaceAllStringFunc(text, func(token string) string {
 		value, found := valueOf(token)
 		if !found {
 			return token
@@ -143,7 +143,7 @@ func Check(texts ...string) error {
 // Environment returns the variables with which another Kingmaker process can reveal text.
 func Environment(text string) map[string]string {
 	variables := map[string]string{}
-	for _, token := range tokenPattern().FindAllString(text, -1) {
+	for _, token := range tokenPattern.FindAllString(text, -1) {
 		variables[variableOf(token)] = Reveal(token)
 	}
 	return variables

@@ -14,12 +14,12 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 	"github.com/kingmaker/kingmaker/internal/sys/toolchain"
 )
@@ -153,7 +153,7 @@ var ofAnotherRepository = strings.Fields(`GIT_DIR GIT_WORK_TREE GIT_IMPLICIT_WOR
 	GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_QUARANTINE_PATH GIT_SHALLOW_FILE GIT_GRAFT_FILE GIT_NAMESPACE`)
 
 // remedy matches the command that git advises for a repository that it distrusts, which is the same in every language.
-var remedy = lazyregexp.New(`git config --global --add safe\.directory .*`)
+var remedy = regexp.MustCompile(`git config --global --add safe\.directory .*`)
 
 func (t Tree) git(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
 	cmd := exec.Command("git", append([]string{"--no-optional-locks"}, args...)...) // the tree is the user's
@@ -164,7 +164,7 @@ func (t Tree) git(ctx context.Context, stdin io.Reader, args ...string) (string,
 		return slices.Contains(ofAnotherRepository, name)
 	})
 	if err := proc.Run(ctx, cmd); err != nil {
-		if command := remedy().Find(stderr.Bytes()); command != nil {
+		if command := remedy.Find(stderr.Bytes()); command != nil {
 			return "", fmt.Errorf("%w; if you trust it, run `%s`", ErrDistrusted, bytes.TrimSpace(command))
 		}
 		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))

@@ -12,11 +12,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // Has reports whether git has the tree's folder at that revision.
@@ -157,7 +157,7 @@ func (r *revisionReader) addEntry(c *commit, e entry, beyond, name string, links
 			r.files = append(r.files, committedFile{name, e, c})
 		}
 		return nil
-	case r.excludes(name) || products().MatchString(name+"/"):
+	case r.excludes(name) || products.MatchString(name+"/"):
 		return nil
 	case e.mode == linkMode:
 		return r.addLink(c, e, beyond, name, links)
@@ -266,12 +266,12 @@ func (r *revisionReader) read() (files []File, _ error) {
 	return files, nil
 }
 
-var lfsPointer = lazyregexp.New(`^version https://git-lfs\.github\.com/spec/v1\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\n`)
+var lfsPointer = regexp.MustCompile(`^version https://git-lfs\.github\.com/spec/v1\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\n`)
 
 // large returns what a Git LFS pointer stands for, or else the data itself.
 func (f committedFile) large(data []byte) ([]byte, error) {
 	const longestPointer = 1024
-	match := lfsPointer().FindSubmatch(data[:min(len(data), longestPointer)])
+	match := lfsPointer.FindSubmatch(data[:min(len(data), longestPointer)])
 	if match == nil {
 		return data, nil
 	}

@@ -7,13 +7,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Tree is a folder of sources, and the rules for what belongs.
@@ -39,10 +39,10 @@ type File struct {
 
 var (
 	// products could make a build stale, so not even Sources brings them in. Records of results are among them.
-	products = lazyregexp.New(`\.(o|obj|gch|pch|gcda|gcno|profraw)$|(^|/)(CMakeCache\.txt$|CMakeFiles/|\.?zig-cache/|\.git(/|$)|\.kingmaker/)|` +
+	products = regexp.MustCompile(`\.(o|obj|gch|pch|gcda|gcno|profraw)$|(^|/)(CMakeCache\.txt$|CMakeFiles/|\.?zig-cache/|\.git(/|$)|\.kingmaker/)|` +
 		`(^|/)experiments/\.?\d{4}-\d\d-\d\d-[^/]+\.json$`)
 	// clutter changes often and is no part of a build, unless Sources says that it is.
-	clutter = lazyregexp.New(`(?i)\.(log|(pgn|epd|binpack)(\.(zst|gz|bz2|zip|partial))?|manifest\.json|sw[a-p])$|~$|^out/|(^|/)zig-out/|` +
+	clutter = regexp.MustCompile(`(?i)\.(log|(pgn|epd|binpack)(\.(zst|gz|bz2|zip|partial))?|manifest\.json|sw[a-p])$|~$|^out/|(^|/)zig-out/|` +
 		`(^|/)(kingmaker\.toml|\.DS_Store|\.?#[^/]*)$`)
 )
 
@@ -56,13 +56,13 @@ func isPublished(entry fs.DirEntry) bool {
 
 // keeps applies every rule but git's to the name of a file.
 func (t Tree) keeps(name string) bool {
-	if products().MatchString(name) || t.excludes(name) {
+	if products.MatchString(name) || t.excludes(name) {
 		return false
 	}
 	if len(t.Sources) > 0 {
 		return matches(t.Sources, name)
 	}
-	return !clutter().MatchString(name)
+	return !clutter.MatchString(name)
 }
 
 func (t Tree) excludes(name string) bool {
@@ -124,7 +124,7 @@ func (t Tree) walk(folder string, above []fs.FileInfo, list []File) ([]File, err
 		case err != nil: // a link to nothing, or a file that has just gone
 		case info.Mode().IsRegular() && t.keeps(name):
 			list = append(list, File{Name: name, Executable: info.Mode()&0o100 != 0})
-		case !info.IsDir() || t.excludes(name) || products().MatchString(name+"/"):
+		case !info.IsDir() || t.excludes(name) || products.MatchString(name+"/"):
 		case !slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):
 			if list, err = t.walk(name, append(above, info), list); err != nil {
 				return nil, err
@@ -151,7 +151,7 @@ func (t Tree) Keeps(name string) bool {
 func (t Tree) Unlisted(name string) (file string, chosen bool) {
 	file = filepath.Join(t.Dir, name)
 	info, err := os.Stat(file)
-	if err != nil || !info.IsDir() && !info.Mode().IsRegular() || products().MatchString(name) || products().MatchString(name+"/") {
+	if err != nil || !info.IsDir() && !info.Mode().IsRegular() || products.MatchString(name) || products.MatchString(name+"/") {
 		return "", false
 	}
 	for dir := file; len(dir) > len(t.Dir); dir = filepath.Dir(dir) {

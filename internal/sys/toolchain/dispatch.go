@@ -39,7 +39,7 @@ func PlainCompilers(tools []string) []string {
 	return slices.DeleteFunc(names, func(name string) bool {
 		program, err := exec.LookPath(name)
 		target, _ := filepath.EvalSymlinks(program)
-		return err != nil || strings.Contains(name, "/") || !compiler().MatchString(name) || slices.Contains(launchers, fspath.ProgramName(target)) || isScript(program)
+		return err != nil || strings.Contains(name, "/") || !compiler.MatchString(name) || slices.Contains(launchers, fspath.ProgramName(target)) || isScript(program)
 	})
 }
 

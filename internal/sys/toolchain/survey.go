@@ -7,12 +7,11 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/klauspost/cpuid/v2"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Survey looks over a build's files.
@@ -26,18 +25,18 @@ type Survey struct {
 }
 
 var (
-	buildFile = lazyregexp.New(`(?i)^((gnu|bsd)?makefile.*|.*\.(mk|cmake|sh)|cmakelists\.txt|meson\.build|config(\.toml)?)$`)
+	buildFile = regexp.MustCompile(`(?i)^((gnu|bsd)?makefile.*|.*\.(mk|cmake|sh)|cmakelists\.txt|meson\.build|config(\.toml)?)$`)
 	// native matches the ways to tune a build to the machine that runs it.
-	native   = lazyregexp.New(`(?i)^[^#]*(arch|cpu|tune)[ \t?:]*=[ \t]*"?native`)
-	compiler = lazyregexp.New(`^(/\S*/)?([\w.]+-)*(cc|gcc|clang|[cg]\+\+|clang\+\+|tcc|icx|icpx)(-[\d.]+)?$`)
+	native   = regexp.MustCompile(`(?i)^[^#]*(arch|cpu|tune)[ \t?:]*=[ \t]*"?native`)
+	compiler = regexp.MustCompile(`^(/\S*/)?([\w.]+-)*(cc|gcc|clang|[cg]\+\+|clang\+\+|tcc|icx|icpx)(-[\d.]+)?$`)
 )
 
-var otherBuildFile = lazyregexp.New(`(?i)\.(py|pl|bash|bat|cmd|ps1|csproj|props)$|^(build\.(rs|zig)|Cargo\.toml|configure|justfile)$`)
+var otherBuildFile = regexp.MustCompile(`(?i)\.(py|pl|bash|bat|cmd|ps1|csproj|props)$|^(build\.(rs|zig)|Cargo\.toml|configure|justfile)$`)
 
 // Directions returns the part of a source file that directs the build, if any. It calls read only for a file that may have one.
 func Directions(name string, executable bool, read func() []byte) string {
 	switch base := path.Base(name); {
-	case buildFile().MatchString(base) || otherBuildFile().MatchString(base):
+	case buildFile.MatchString(base) || otherBuildFile.MatchString(base):
 		return string(read())
 	case path.Ext(base) == ".rs": // Its macros read variables.
 		var lines []byte
@@ -60,11 +59,11 @@ func (s *Survey) Add(name string, read func() []byte) {
 	if kind := path.Ext(name); !slices.Contains(s.kinds, kind) {
 		s.kinds = append(s.kinds, kind)
 	}
-	if !buildFile().MatchString(path.Base(name)) {
+	if !buildFile.MatchString(path.Base(name)) {
 		return
 	}
 	for line := range bytes.Lines(read()) {
-		s.native = s.native || bytes.Contains(line, []byte("native")) && native().Match(line)
+		s.native = s.native || bytes.Contains(line, []byte("native")) && native.Match(line)
 		line, _, _ = bytes.Cut(line, []byte("#"))
 		s.named = appendCompilers(s.named, string(line))
 	}
@@ -74,7 +73,7 @@ func appendCompilers(found []string, text string) []string {
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`="'@;(),`, r) }) {
 		// The first test spares the expression nearly every word of a long makefile.
 		likely := strings.Contains(word, "cc") || strings.Contains(word, "clang") || strings.Contains(word, "++") || strings.HasSuffix(word, "x")
-		if likely && compiler().MatchString(word) && !slices.Contains(found, word) {
+		if likely && compiler.MatchString(word) && !slices.Contains(found, word) {
 			found = append(found, word)
 		}
 	}
@@ -115,7 +114,7 @@ func (s *Survey) Tools() (needed, possible []string) {
 
 // CPU describes this machine's processor if the build may be tuned to it, and is otherwise empty.
 func (s *Survey) CPU() string {
-	if !s.native && !slices.ContainsFunc(s.Settings, native().MatchString) {
+	if !s.native && !slices.ContainsFunc(s.Settings, native.MatchString) {
 		return ""
 	}
 	return CPU()

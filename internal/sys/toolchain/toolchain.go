@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,7 +18,6 @@ import (
 
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/proc"
 )
 
@@ -38,20 +38,20 @@ func (NoCache) Digest(context.Context, string) (digest.Digest, error) { return d
 func (NoCache) Remember(_ string, compute func() (string, error)) (string, error) { return compute() }
 
 var (
-	assignment     = lazyregexp.New(`^[A-Za-z_]\w*=`)
+	assignment     = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 	buildVariables = strings.Fields(`CC CXX CPP AR AS LD CFLAGS CXXFLAGS CPPFLAGS LDFLAGS ASFLAGS EXTRACFLAGS EXTRACXXFLAGS EXTRALDFLAGS LDLIBS LIBS
 		CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH PKG_CONFIG_PATH SDKROOT MACOSX_DEPLOYMENT_TARGET
 		RUSTFLAGS RUSTC RUSTC_WRAPPER RUSTUP_TOOLCHAIN CARGO_ENCODED_RUSTFLAGS CARGO_BUILD_TARGET CARGO_BUILD_RUSTFLAGS
 		CMAKE_BUILD_TYPE CMAKE_GENERATOR CMAKE_TOOLCHAIN_FILE GOFLAGS GOAMD64 GOARM64 GOEXPERIMENT GOTOOLCHAIN ARCH COMP EXE EVALFILE`)
-	buildVariableFamily = lazyregexp.New(`^(CARGO_PROFILE_\w+|CARGO_TARGET_\w+_(RUSTFLAGS|LINKER)|CGO_\w+)$`)
+	buildVariableFamily = regexp.MustCompile(`^(CARGO_PROFILE_\w+|CARGO_TARGET_\w+_(RUSTFLAGS|LINKER)|CGO_\w+)$`)
 )
 
 // IsAssignment reports whether a flag has the form NAME=VALUE.
-func IsAssignment(flag string) bool { return assignment().MatchString(flag) }
+func IsAssignment(flag string) bool { return assignment.MatchString(flag) }
 
 // IsBuildVariable reports whether compilers or build tools read a variable of that name.
 func IsBuildVariable(name string) bool {
-	return slices.Contains(buildVariables, name) || buildVariableFamily().MatchString(name)
+	return slices.Contains(buildVariables, name) || buildVariableFamily.MatchString(name)
 }
 
 // Variables returns all the variables of this process.

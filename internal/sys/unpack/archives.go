@@ -46,7 +46,7 @@ func (w walker) walkZip(name string) error {
 	}
 	defer func() { _ = archive.Close() }()
 	for _, file := range archive.File {
-		if !file.Mode().IsRegular() || notData().MatchString(file.Name) {
+		if !file.Mode().IsRegular() || notData.MatchString(file.Name) {
 			continue
 		}
 		r, err := openZipped(file)
@@ -120,7 +120,7 @@ func (w walker) walk7z(name string) error {
 	}
 	defer func() { _ = archive.Close() }()
 	for _, file := range archive.File {
-		if !file.Mode().IsRegular() || notData().MatchString(file.Name) {
+		if !file.Mode().IsRegular() || notData.MatchString(file.Name) {
 			continue
 		}
 		r, err := file.Open()

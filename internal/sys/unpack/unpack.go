@@ -15,14 +15,13 @@ import (
 	"iter"
 	"os"
 	"path"
+	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/mikelolasagasti/xz"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Source is a file that can be read. Every recipe.File is one.
@@ -186,7 +185,7 @@ func (w walker) walkTar(r io.Reader, inner string, layer int) error {
 		if err != nil {
 			return err
 		}
-		if header.Typeflag == tar.TypeReg && !notData().MatchString(header.Name) {
+		if header.Typeflag == tar.TypeReg && !notData.MatchString(header.Name) {
 			if err := w.walk(archive, inner+path.Clean("/"+header.Name), layer+1); err != nil {
 				return err
 			}
@@ -195,7 +194,7 @@ func (w walker) walkTar(r io.Reader, inner string, layer int) error {
 }
 
 // notData matches the files that people and their systems put in an archive beside the data.
-var notData = lazyregexp.New(`(?i)(^|/)(__MACOSX/|\._|\.DS_Store$|Thumbs\.db$|(read_?me|licen[cs]e|copying)(\.(txt|md))?$)|\.(manifest\.json|html?|pdf)$`)
+var notData = regexp.MustCompile(`(?i)(^|/)(__MACOSX/|\._|\.DS_Store$|Thumbs\.db$|(read_?me|licen[cs]e|copying)(\.(txt|md))?$)|\.(manifest\.json|html?|pdf)$`)
 
 // A refusal is about a file that is sound, but not of a kind that is read.
 type refusal string

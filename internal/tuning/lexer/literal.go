@@ -4,11 +4,10 @@ package lexer
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Literal is a number in a source, with its sign.
@@ -92,7 +91,7 @@ func (l *Language) IsList(ts Tokens, i int) bool {
 	return !isType
 }
 
-var suffixPattern = lazyregexp.New(`(?i)(_?[iuf](8|16|32|64|128|size)|[ulfdm]+)$`)
+var suffixPattern = regexp.MustCompile(`(?i)(_?[iuf](8|16|32|64|128|size)|[ulfdm]+)$`)
 
 func isBits(digits string) bool {
 	return len(digits) > 2 && digits[0] == '0' && strings.ContainsRune("xXbB", rune(digits[1]))
@@ -103,7 +102,7 @@ func Suffix(number string) string {
 	if isBits(number) {
 		return number[len(strings.TrimRight(number, "uUlL")):]
 	}
-	return suffixPattern().FindString(number)
+	return suffixPattern.FindString(number)
 }
 
 // literalAt reads the number at i with its sign. One with an exponent could not be written back in its own style.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 )
 
@@ -94,10 +94,10 @@ type entries struct {
 	first, last       int
 }
 
-var entryPattern = lazyregexp.New(`^([^\[\]]+)(?:\[(?:\*|(\d{1,9})(?:-(\d{1,9}))?)\])?$`)
+var entryPattern = regexp.MustCompile(`^([^\[\]]+)(?:\[(?:\*|(\d{1,9})(?:-(\d{1,9}))?)\])?$`)
 
 func parseEntries(text string) (entries, error) {
-	m := entryPattern().FindStringSubmatch(text)
+	m := entryPattern.FindStringSubmatch(text)
 	if m == nil {
 		return entries{}, fmt.Errorf(`%q, which is not NAME, NAME[INDEX] or NAME[FIRST-LAST]; an index counts all the numbers of a table from 0`, text)
 	}

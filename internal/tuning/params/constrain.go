@@ -6,17 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/tuning/lexer"
 )
 
-var boundsPattern = lazyregexp.New(`^(.+?)\s*=\s*([-+]?\d+(?:\.\d+)?)?\s*\.\.\s*([-+]?\d+(?:\.\d+)?)?$`)
+var boundsPattern = regexp.MustCompile(`^(.+?)\s*=\s*([-+]?\d+(?:\.\d+)?)?\s*\.\.\s*([-+]?\d+(?:\.\d+)?)?$`)
 
 func parseBounds(text string) (name string, r lexer.Range, _ error) {
-	m := boundsPattern().FindStringSubmatch(strings.TrimSpace(text))
+	m := boundsPattern.FindStringSubmatch(strings.TrimSpace(text))
 	r = lexer.Range{Min: math.Inf(-1), Max: math.Inf(1)}
 	if m != nil && m[2] != "" {
 		r.Min, _ = strconv.ParseFloat(m[2], 64)

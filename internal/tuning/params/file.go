@@ -10,8 +10,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // The kinds of token in a file, in the order in which they are tried.
@@ -28,7 +26,7 @@ const (
 	plainName = `[\pL_][\pL\pN_]*(?:[.-][\pL\pN_]+)*`
 )
 
-var subscript = lazyregexp.New(`\[\d+\]`)
+var subscript = regexp.MustCompile(`\[\d+\]`)
 
 // mostDecimals keeps the least change of a number within what a float64 can hold.
 const mostDecimals = 100
@@ -88,7 +86,7 @@ func FromFile(c Choice, name string, text []byte) (*Set, error) {
 // tableName returns the last name in a key, or "" if it has none. Where a number stands
 // among the words, as in "Rank 7 bonus", only the whole key tells it from its neighbours.
 func tableName(key string, nameInKey *regexp.Regexp) string {
-	key = subscript().ReplaceAllString(key, "")
+	key = subscript.ReplaceAllString(key, "")
 	names := nameInKey.FindAllString(key, -1)
 	switch {
 	case len(names) == 0:

@@ -6,11 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 const (
@@ -79,14 +78,14 @@ type hunk struct {
 	old, now []string
 }
 
-var hunkHeader = lazyregexp.New(`^@@ -(\d+),(\d+) \+\d+,(\d+) @@`)
+var hunkHeader = regexp.MustCompile(`^@@ -(\d+),(\d+) \+\d+,(\d+) @@`)
 
 // Parse reads what Diff wrote, for any number of files.
 func Parse(text string) ([]File, error) {
 	var files []File
 	lines := linesOf(text)
 	for i := 0; i < len(lines); {
-		header := hunkHeader().FindStringSubmatch(lines[i])
+		header := hunkHeader.FindStringSubmatch(lines[i])
 		if name, ok := strings.CutPrefix(lines[i], "--- a/"); ok && fs.ValidPath(strings.TrimRight(name, "\t\n")) {
 			files, i = append(files, File{Name: strings.TrimRight(name, "\t\n")}), i+2
 			continue

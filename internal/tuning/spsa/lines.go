@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/data/csvtable"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // The types that a line may state.
@@ -86,11 +86,11 @@ func parseCells(cells []string) (l Line, err error) {
 }
 
 // groupedDigits matches a number whose comma may mark either thousands or a fraction.
-var groupedDigits = lazyregexp.New(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+var groupedDigits = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 
 func parseNumber(cell string) (float64, error) {
 	cell = strings.Replace(cell, "−", "-", 1)
-	if groupedDigits().MatchString(cell) {
+	if groupedDigits.MatchString(cell) {
 		return 0, errors.New("may have a decimal comma or one for thousands; write it with a point, or with no comma")
 	}
 	number, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
@@ -119,10 +119,10 @@ func ParseFile(name, text string) ([]Line, error) {
 	var lines []Line
 	var errs []error
 	var order header
-	for i, row := range lineEnd().Split(strings.TrimPrefix(text, "\ufeff"), -1) {
+	for i, row := range lineEnd.Split(strings.TrimPrefix(text, "\ufeff"), -1) {
 		cells := splitRow(row)
-		isTitle := len(lines)+len(errs) == 0 && len(cells) == 1 && len(digits().FindAllString(row, 3)) < 3
-		if len(cells) == 0 || isTitle || notData().MatchString(row) {
+		isTitle := len(lines)+len(errs) == 0 && len(cells) == 1 && len(digits.FindAllString(row, 3)) < 3
+		if len(cells) == 0 || isTitle || notData.MatchString(row) {
 			continue
 		}
 		found, err := headerOf(cells)
@@ -162,10 +162,10 @@ func isTotal(l Line, above []Line) bool {
 }
 
 var (
-	lineEnd = lazyregexp.New(`\r*\n|\r`)
-	digits  = lazyregexp.New(`[\d.]+`)
+	lineEnd = regexp.MustCompile(`\r*\n|\r`)
+	digits  = regexp.MustCompile(`[\d.]+`)
 	// notData matches a comment, an empty row, the fence of a block pasted from Markdown, and Excel's note of the separator.
-	notData = lazyregexp.New("^[ \t\"]*(#|```|sep=)|^[ \t,;\"]*$")
+	notData = regexp.MustCompile("^[ \t\"]*(#|```|sep=)|^[ \t,;\"]*$")
 )
 
 // A header gives the place in a row of each of the columns, or -1. A nil one leaves rows as they are.

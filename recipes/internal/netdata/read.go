@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/kingmaker/kingmaker/internal/data/posfilter"
 	"github.com/kingmaker/kingmaker/internal/data/records"
@@ -16,7 +17,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/net/trainer"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/recipes/internal/labels"
 )
@@ -58,7 +58,7 @@ func (r reader) read(ctx context.Context, role string, limit int64, add emit) er
 	return nil
 }
 
-var startsAsRLE = lazyregexp.New(`^\x{feff}?\s*[0-9X]*X[0-9X]*,`)
+var startsAsRLE = regexp.MustCompile(`^\x{feff}?\s*[0-9X]*X[0-9X]*,`)
 
 func (r reader) readFile(ctx context.Context, file recipe.File, limit int64, add emit) error {
 	stream, err := records.Sniff(file)
@@ -66,7 +66,7 @@ func (r reader) readFile(ctx context.Context, file recipe.File, limit int64, add
 		return err
 	}
 	defer func() { _ = stream.Close() }()
-	if r.Format == "rle" || r.Format == "auto" && startsAsRLE().Match(stream.Head) {
+	if r.Format == "rle" || r.Format == "auto" && startsAsRLE.Match(stream.Head) {
 		return readRLE(unpack.Text(stream), file.Name(), add)
 	}
 	return r.readRecords(ctx, file, limit, add)

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A Set is the placeholders of one kind of command.
@@ -35,7 +34,7 @@ func (s Set) Fill(command []string) ([]string, error) {
 		switch {
 		case isShellScript(command, i):
 			fill = insertQuoted
-		case i > 0 && codeFlag().MatchString(command[i-1]) && interpreter().MatchString(fspath.ProgramName(command[0])):
+		case i > 0 && codeFlag.MatchString(command[i-1]) && interpreter.MatchString(fspath.ProgramName(command[0])):
 			fill = insertInCode
 		case arg != "" && s.Pattern.FindString(arg) == arg:
 			values, err := s.Values(arg, true)
@@ -85,8 +84,8 @@ func insert(arg string, uses []use) (string, error) {
 }
 
 var (
-	interpreter = lazyregexp.New(`^(python|pypy|perl|ruby|node|Rscript|julia|lua)[\d.]*$`)
-	codeFlag    = lazyregexp.New(`^-[a-z]*[ceE]$`)
+	interpreter = regexp.MustCompile(`^(python|pypy|perl|ruby|node|Rscript|julia|lua)[\d.]*$`)
+	codeFlag    = regexp.MustCompile(`^-[a-z]*[ceE]$`)
 )
 
 // insertInCode is for a program in another language than the shell's, as after python -c. There a value can be kept as text only

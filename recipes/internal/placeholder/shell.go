@@ -4,19 +4,19 @@ package placeholder
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 var (
 	shells = strings.Fields("sh bash dash ash ksh mksh zsh")
 	// plainWord matches what means nothing to a shell, wherever it stands.
-	plainWord = lazyregexp.New(`^[\w@%+:,./-]+$`)
+	plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)
 )
 
 // isShellScript reports whether an argument is the script of sh -c. The shell may have other options, and be run by another program, such as nice.
@@ -44,7 +44,7 @@ func takesValue(word string) bool {
 
 // insertQuoted is insert for a shell's script.
 func insertQuoted(script string, uses []use) (string, error) {
-	if !slices.ContainsFunc(uses, func(u use) bool { return !plainWord().MatchString(u.value) }) {
+	if !slices.ContainsFunc(uses, func(u use) bool { return !plainWord.MatchString(u.value) }) {
 		return insert(script, uses)
 	}
 	// With dots in place of the placeholders, the script parses as it is meant to, and every offset holds.
@@ -57,7 +57,7 @@ func insertQuoted(script string, uses []use) (string, error) {
 		return "", fmt.Errorf("the shell's script cannot be read, so its placeholders cannot be quoted: %w", err)
 	}
 	for i, u := range uses {
-		if plainWord().MatchString(u.value) {
+		if plainWord.MatchString(u.value) {
 			continue
 		}
 		quoted, ok := quote(u.value, nodesAt(parsed, u.start))

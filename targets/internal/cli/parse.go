@@ -4,11 +4,11 @@ package cli
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/mageargs"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
@@ -61,15 +61,15 @@ type givenFlag struct {
 }
 
 var (
-	flagWord  = lazyregexp.New(`^--?([A-Za-z][\w-]*)(=(?s:.*))?$`)
-	gluedJobs = lazyregexp.New(`^-j\d+$`)
+	flagWord  = regexp.MustCompile(`^--?([A-Za-z][\w-]*)(=(?s:.*))?$`)
+	gluedJobs = regexp.MustCompile(`^-j\d+$`)
 )
 
 func parseFlag(word string) (givenFlag, bool) {
-	if gluedJobs().MatchString(word) {
+	if gluedJobs.MatchString(word) {
 		return givenFlag{"jobs", word[2:], true}, true
 	}
-	parts := flagWord().FindStringSubmatch(word)
+	parts := flagWord.FindStringSubmatch(word)
 	if parts == nil {
 		return givenFlag{}, false
 	}

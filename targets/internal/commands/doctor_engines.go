@@ -7,13 +7,13 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/artifacts"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
 	"github.com/kingmaker/kingmaker/targets/internal/declare"
 	"github.com/kingmaker/kingmaker/targets/internal/engineconfig"
@@ -37,7 +37,7 @@ func enginesInUse(p *plan.Plan) []string {
 	return slices.Compact(names)
 }
 
-var enginePrefix = lazyregexp.New(`^engine [^:]*: `)
+var enginePrefix = regexp.MustCompile(`^engine [^:]*: `)
 
 // checkEngine returns an error only if doctor cannot go on.
 func (d *diagnosis) checkEngine(ctx context.Context, c *call.Call, name string) error {
@@ -67,7 +67,7 @@ func (d *diagnosis) checkEngine(ctx context.Context, c *call.Call, name string) 
 	}
 	for _, o := range outcomes {
 		if o.Error != "" {
-			d.add(label, recipe.Fail, enginePrefix().ReplaceAllString(o.Error, ""))
+			d.add(label, recipe.Fail, enginePrefix.ReplaceAllString(o.Error, ""))
 			return nil
 		} else if o.Manifest != nil && o.Manifest.Engine != nil && o.Manifest.Engine.Compiler != "" {
 			d.add("compiler", recipe.Pass, o.Manifest.Engine.Compiler)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/chess/openings"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 	"github.com/kingmaker/kingmaker/manifest"
 	"github.com/kingmaker/kingmaker/recipes/book"
@@ -129,7 +129,7 @@ func declareBook(d *plan.Declaration, partial bool) error {
 	// The openings come from the search, so that its scores never meet another book's, even while it is frozen.
 	d.Stage.Inputs = append(d.Stage.Inputs, artifacts.Input{Role: "scores", Stage: search}, artifacts.Input{Role: "searched", Stage: search, Output: "searched"})
 
-	s.Filter.Book = bookSuffixes().ReplaceAllString(path.Base(cmp.Or(d.PathOf(input), s.Input)), "")
+	s.Filter.Book = bookSuffixes.ReplaceAllString(path.Base(cmp.Or(d.PathOf(input), s.Input)), "")
 	words := []string{"BookEval", s.Filter.Book}
 	for _, engine := range s.Search.Engines {
 		words = append(words, engine.Settings.Name)
@@ -154,7 +154,7 @@ func declareBook(d *plan.Declaration, partial bool) error {
 // longestBookName leaves room for suffixes within the 255 bytes that file systems allow.
 const longestBookName = 200
 
-var bookSuffixes = lazyregexp.New(`(?i)(\.(pgn|epd|fen|txt|bin|zst|gz|bz2|xz|7z|zip|tar))+$`)
+var bookSuffixes = regexp.MustCompile(`(?i)(\.(pgn|epd|fen|txt|bin|zst|gz|bz2|xz|7z|zip|tar))+$`)
 
 // bookFormat returns the suffix that suits the book's content.
 func bookFormat(d *plan.Declaration, input artifacts.Input) string {

@@ -73,7 +73,7 @@ func DeclareBuild(d *plan.Declaration, e Engine, use Use) {
 	}
 	supply.placeNet(&b.params)
 	for _, setting := range b.settings() {
-		if name, _, _ := strings.Cut(setting, "="); toolchain.IsAssignment(setting) && dataVariable().MatchString(name) {
+		if name, _, _ := strings.Cut(setting, "="); toolchain.IsAssignment(setting) && dataVariable.MatchString(name) {
 			supply.noteFiles(setting)
 		}
 	}

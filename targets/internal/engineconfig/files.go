@@ -19,7 +19,6 @@ import (
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/net/nnue"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/internal/sys/suggest"
@@ -103,7 +102,7 @@ func (s *supply) running() (engineio.Settings, []artifacts.Input) {
 	}
 	t.Options = s.options()
 	for i, arg := range e.Args {
-		isLog := logFlag().MatchString(arg) || i > 0 && logFlag().MatchString(e.Args[i-1]) && !strings.Contains(e.Args[i-1], "=")
+		isLog := logFlag.MatchString(arg) || i > 0 && logFlag.MatchString(e.Args[i-1]) && !strings.Contains(e.Args[i-1], "=")
 		t.Args = append(t.Args, s.withFiles("args", arg, isLog))
 	}
 	for _, line := range e.Startup {
@@ -111,7 +110,7 @@ func (s *supply) running() (engineio.Settings, []artifacts.Input) {
 	}
 	t.Env = s.passed()
 	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
-		t.Env[name] = s.withFiles("env", e.Env[name], !dataVariable().MatchString(name))
+		t.Env[name] = s.withFiles("env", e.Env[name], !dataVariable.MatchString(name))
 	}
 	names := s.secretNames()
 	t.Args, t.Startup = secret.HideList("args", t.Args, names...), secret.HideList("startup", t.Startup, names...)
@@ -155,11 +154,11 @@ func (s *supply) passed() map[string]string {
 // A name never decides whether a file counts, but only whether the engine can be trusted with the file itself.
 var (
 	// written matches the names of files that an engine may write to.
-	written = lazyregexp.New(`(?i)(\b|_|debug)log(\b|_|file)`)
+	written = regexp.MustCompile(`(?i)(\b|_|debug)log(\b|_|file)`)
 	// dataVariable matches the variables that name a file which is only read.
-	dataVariable = lazyregexp.New(`(?i)eval|net|nnue|weight|book|param|conf|table`)
-	logFlag      = lazyregexp.New(`(?i)^--?([\w-]*[-_])?log([-_]?file)?(=|$)`)
-	folderOption = lazyregexp.New(`(?i)path|dir|folder`)
+	dataVariable = regexp.MustCompile(`(?i)eval|net|nnue|weight|book|param|conf|table`)
+	logFlag      = regexp.MustCompile(`(?i)^--?([\w-]*[-_])?log([-_]?file)?(=|$)`)
+	folderOption = regexp.MustCompile(`(?i)path|dir|folder`)
 )
 
 func (s *supply) options() map[string]string {
@@ -180,10 +179,10 @@ func (s *supply) options() map[string]string {
 		switch {
 		case value != "" && value == refs[name], isTarget && (s.e.isNet(value) || strings.Contains(value, "#")):
 			options[name] = s.nameIn(engineio.NamedDir, s.one(value))
-		case folderOption().MatchString(name) && !written().MatchString(name) && value != "" && fspath.IsFolder(place):
+		case folderOption.MatchString(name) && !written.MatchString(name) && value != "" && fspath.IsFolder(place):
 			options[name] = place // The engine runs in a folder of its own.
 		default:
-			options[name] = s.withFiles("options", value, written().MatchString(name))
+			options[name] = s.withFiles("options", value, written.MatchString(name))
 		}
 	}
 	return options
@@ -279,12 +278,12 @@ func (s *supply) add(in artifacts.Input) {
 }
 
 // pathWord matches what may be a path within an argument, a command or a line of settings.
-var pathWord = lazyregexp.New(`[^\s="',;]+`)
+var pathWord = regexp.MustCompile(`[^\s="',;]+`)
 
 // noteFiles adds the files that text names by absolute paths, which reach them from any folder.
 func (s *supply) noteFiles(text string) {
-	for _, word := range pathWord().FindAllString(text, -1) {
-		if filepath.IsAbs(word) && !written().MatchString(path.Base(word)) {
+	for _, word := range pathWord.FindAllString(text, -1) {
+		if filepath.IsAbs(word) && !written.MatchString(path.Base(word)) {
 			if in, ok := s.existing(word); ok {
 				s.nameIn(engineio.NamedDir, in)
 			}
@@ -298,7 +297,7 @@ func (s *supply) withFiles(key, text string, mayWrite bool) string {
 	text = s.expand(key, text)
 	given := func(word string) (string, bool) {
 		dir := engineio.NamedDir
-		if mayWrite || written().MatchString(path.Base(word)) {
+		if mayWrite || written.MatchString(path.Base(word)) {
 			dir = engineio.CopiedDir
 			if filepath.IsAbs(word) && s.d.Maker(s.d.Plan.Relative(word)).Stage == "" {
 				return word, false
@@ -317,7 +316,7 @@ func (s *supply) withFiles(key, text string, mayWrite bool) string {
 			return before + "=" + place
 		}
 	}
-	return pathWord().ReplaceAllStringFunc(text, func(word string) string {
+	return pathWord.ReplaceAllStringFunc(text, func(word string) string {
 		place, _ := given(word)
 		return place
 	})

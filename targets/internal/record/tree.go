@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -18,7 +19,6 @@ import (
 	"github.com/kingmaker/kingmaker/engine"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
 	"github.com/kingmaker/kingmaker/internal/sys/fspath"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/secret"
 	"github.com/kingmaker/kingmaker/internal/sys/sourcetree"
 	"github.com/kingmaker/kingmaker/manifest"
@@ -222,24 +222,24 @@ func publicAddress(remote string) string {
 	case err == nil && address.Host != "":
 		address.User, address.RawQuery = nil, ""
 		return address.String()
-	case scpAddress().MatchString(remote):
+	case scpAddress.MatchString(remote):
 		return remote
 	}
 	return ""
 }
 
 var (
-	scpAddress = lazyregexp.New(`^[\w.-]+@[\w.-]+:[\w./~-]+$`)
-	refPrefix  = lazyregexp.New(`^refs/(heads|tags|remotes)/`)
+	scpAddress = regexp.MustCompile(`^[\w.-]+@[\w.-]+:[\w./~-]+$`)
+	refPrefix  = regexp.MustCompile(`^refs/(heads|tags|remotes)/`)
 	// notInRef matches what stands between the names of refs in a revision or a range.
-	notInRef = lazyregexp.New(`\.\.+|[\s~^:@"'=,\[\]{}]+`)
+	notInRef = regexp.MustCompile(`\.\.+|[\s~^:@"'=,\[\]{}]+`)
 )
 
 // namedRefs keeps the refs that the settings mention.
 func namedRefs(refs map[string]string, settings string) map[string]string {
-	words, named := notInRef().Split(settings, -1), map[string]string{}
+	words, named := notInRef.Split(settings, -1), map[string]string{}
 	for ref, commit := range refs {
-		if slices.Contains(words, ref) || slices.Contains(words, refPrefix().ReplaceAllString(ref, "")) {
+		if slices.Contains(words, ref) || slices.Contains(words, refPrefix.ReplaceAllString(ref, "")) {
 			named[ref] = commit
 		}
 	}

@@ -5,24 +5,24 @@ package scaffold
 import (
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/shell"
 )
 
 var (
-	sourceName = lazyregexp.New(`(?i)(makefile|\.(c|cc|cpp|cxx|h|hpp|rs|cs|go|zig|java|kt|py|[cm]?js|mk|toml|txt))$`)
+	sourceName = regexp.MustCompile(`(?i)(makefile|\.(c|cc|cpp|cxx|h|hpp|rs|cs|go|zig|java|kt|py|[cm]?js|mk|toml|txt))$`)
 	// notSources matches the folders of tests, of other people's code and of what builds leave.
-	notSources = lazyregexp.New(`^(\..+|tests?|target|node_modules|venv|site-packages)$`)
+	notSources = regexp.MustCompile(`^(\..+|tests?|target|node_modules|venv|site-packages)$`)
 )
 
 // files lists those below the folder that end in one of the suffixes.
 func (f folder) files(suffixes ...string) (files []string) {
 	_ = fs.WalkDir(f, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil || entry.IsDir() && notSources().MatchString(entry.Name()):
+		case err != nil || entry.IsDir() && notSources.MatchString(entry.Name()):
 			return fs.SkipDir
 		case !entry.IsDir() && slices.Contains(suffixes, path.Ext(name)):
 			files = append(files, name)
@@ -90,7 +90,7 @@ func (f folder) kotlinBuilds() []Engine {
 	return []Engine{{Build: inTurn(append(steps, []string{"cd", "classes"}, []string{"jar", "xf", "../engine.jar"}, []string{"rm", "../engine.jar"})...)}}
 }
 
-var kotlinImport = lazyregexp.New(`(?m)^import\s+(\w+)\.`)
+var kotlinImport = regexp.MustCompile(`(?m)^import\s+(\w+)\.`)
 
 // importsLibrary reports whether the Kotlin below root imports a package that is neither the tree's nor the language's.
 func (f folder) importsLibrary(root string) bool {
@@ -100,7 +100,7 @@ func (f folder) importsLibrary(root string) bool {
 	}
 	return slices.ContainsFunc(files, func(file string) bool {
 		return strings.HasPrefix(file, root+"/") &&
-			slices.ContainsFunc(kotlinImport().FindAllSubmatch(f.read(file), -1), func(match [][]byte) bool { return !slices.Contains(known, string(match[1])) })
+			slices.ContainsFunc(kotlinImport.FindAllSubmatch(f.read(file), -1), func(match [][]byte) bool { return !slices.Contains(known, string(match[1])) })
 	})
 }
 

@@ -108,7 +108,7 @@ func mentions(sources fs.FS, text string) (found bool) {
 		if err != nil || found || entry.IsDir() && name != "." && (entry.Name()[0] == '.' || entry.Name() == "target") {
 			return fs.SkipDir
 		}
-		if info, err := entry.Info(); err == nil && info.Size() < 4<<20 && sourceName().MatchString(name) {
+		if info, err := entry.Info(); err == nil && info.Size() < 4<<20 && sourceName.MatchString(name) {
 			content, _ := fs.ReadFile(sources, name) // What cannot be read mentions nothing.
 			found = bytes.Contains(content, []byte(text))
 		}

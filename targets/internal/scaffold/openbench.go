@@ -8,8 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 var makefiles = []string{"GNUmakefile", "Makefile", "makefile"}
@@ -24,7 +22,7 @@ func usualValue(makefile []byte, variable string) string {
 	return strings.TrimSpace(find(usualLines(makefile), `(?m)^[ \t]*`+variable+`[ \t]*[:?]*=([^#\n]*)`))
 }
 
-var plainFileName = lazyregexp.New(`^\w[\w.-]*$`)
+var plainFileName = regexp.MustCompile(`^\w[\w.-]*$`)
 
 // openBenchBuilds gives EXE, which such a makefile may have no default for.
 func openBenchBuilds(f folder, makefile []byte) []Engine {
@@ -32,7 +30,7 @@ func openBenchBuilds(f folder, makefile []byte) []Engine {
 		return nil
 	}
 	program := usualValue(makefile, "EXE")
-	if !plainFileName().MatchString(program) {
+	if !plainFileName.MatchString(program) {
 		program = f.name
 	}
 	if info, err := fs.Stat(f, program); err == nil && info.IsDir() {

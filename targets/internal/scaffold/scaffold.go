@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/rawjson"
 )
 
@@ -73,8 +72,8 @@ func toml[T string | []string](value T) string {
 }
 
 var (
-	pgnSuffix  = lazyregexp.New(`(?i)\.pgn(\.(zst|gz|bz2|xz|zip|7z))?$`)
-	globSymbol = lazyregexp.New(`[*?[\]{}\\]`)
+	pgnSuffix  = regexp.MustCompile(`(?i)\.pgn(\.(zst|gz|bz2|xz|zip|7z))?$`)
+	globSymbol = regexp.MustCompile(`[*?[\]{}\\]`)
 )
 
 // FindPGN returns a glob for each kind of PGN file in each folder near the top of root, other than those to skip.
@@ -85,9 +84,9 @@ func FindPGN(root string, skip ...string) (globs []string) {
 		case err != nil || name == ".":
 		case entry.IsDir() && (entry.Name()[0] == '.' || slices.Contains(skip, name) || strings.Count(name, "/") >= deepest):
 			return fs.SkipDir
-		case !entry.IsDir() && entry.Name()[0] != '.' && pgnSuffix().MatchString(name):
-			glob := path.Join(path.Dir(name), "*"+pgnSuffix().FindString(name))
-			if globSymbol().MatchString(path.Dir(name)) {
+		case !entry.IsDir() && entry.Name()[0] != '.' && pgnSuffix.MatchString(name):
+			glob := path.Join(path.Dir(name), "*"+pgnSuffix.FindString(name))
+			if globSymbol.MatchString(path.Dir(name)) {
 				glob = name
 			}
 			if !slices.Contains(globs, glob) {

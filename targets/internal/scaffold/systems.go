@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 // A system is a way of building, known by a file that it reads.
@@ -149,8 +147,8 @@ func foldersOf(files []string) (folders []string) {
 }
 
 var (
-	speaksProtocol = lazyregexp.New(`uciok|protover`)
-	namesProtocol  = lazyregexp.New(`(?i)(\b|_)uci|xboard`)
+	speaksProtocol = regexp.MustCompile(`uciok|protover`)
+	namesProtocol  = regexp.MustCompile(`(?i)(\b|_)uci|xboard`)
 )
 
 // likeliest puts a tree's programs, each a file or a folder, in the order in which to build them, and keeps the first few.
@@ -161,13 +159,13 @@ func (f folder) likeliest(programs []string) []string {
 		text := slices.Concat([]byte(program+"\n"), f.read(program))
 		entries, _ := fs.ReadDir(f, program) // A file has none.
 		for _, entry := range entries {
-			if sourceName().MatchString(entry.Name()) {
+			if sourceName.MatchString(entry.Name()) {
 				text = append(text, f.read(path.Join(program, entry.Name()))...)
 			}
 		}
-		if speaksProtocol().Match(text) {
+		if speaksProtocol.Match(text) {
 			ranks[program] = 2
-		} else if namesProtocol().Match(text) {
+		} else if namesProtocol.Match(text) {
 			ranks[program] = 1
 		}
 	}

@@ -6,25 +6,25 @@ package trace
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/notnil/chess"
 
 	"github.com/kingmaker/kingmaker/internal/data/rle"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 )
 
 var (
 	// token matches a tag, a comment, an escaped line, a bracket or a word.
-	token    = lazyregexp.New(`(?m)\[\s*\w+\s*".*?"\s*\]|\{[^}]*\}|;.*|^%.*|[()]|[^\s(){;]+`)
-	moveWord = lazyregexp.New(`^(?:\d+\.*|\.+)??([KQRBN]?)([a-h]?)([1-8]?)[-x:]?([a-h][1-8])=?([QRBNqrbn]?)[+#!?]*$`)
+	token    = regexp.MustCompile(`(?m)\[\s*\w+\s*".*?"\s*\]|\{[^}]*\}|;.*|^%.*|[()]|[^\s(){;]+`)
+	moveWord = regexp.MustCompile(`^(?:\d+\.*|\.+)??([KQRBN]?)([a-h]?)([1-8]?)[-x:]?([a-h][1-8])=?([QRBNqrbn]?)[+#!?]*$`)
 )
 
 // replay returns the position after some plies of the game that text begins with.
 func replay(text string, plies int) (*chess.Position, error) {
 	position, depth := chess.StartingPosition(), 0
 	for {
-		at := token().FindStringIndex(text)
+		at := token.FindStringIndex(text)
 		if at == nil {
 			break
 		}
@@ -65,7 +65,7 @@ func replay(text string, plies int) (*chess.Position, error) {
 // findMove matches a word against the legal moves. The library's own decoder refuses a mate written + and much else that is common.
 func findMove(position *chess.Position, word string) (*chess.Move, error) {
 	castling := strings.Count(strings.ReplaceAll(word[strings.LastIndex(word, ".")+1:], "0", "O"), "O")
-	parts := moveWord().FindStringSubmatch(word)
+	parts := moveWord.FindStringSubmatch(word)
 	var found []*chess.Move
 	for _, move := range position.ValidMoves() {
 		fits := castling == 2 && move.HasTag(chess.KingSideCastle) || castling == 3 && move.HasTag(chess.QueenSideCastle)

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/kingmaker/kingmaker/internal/chess/openings"
 	"github.com/kingmaker/kingmaker/internal/data/records"
-	"github.com/kingmaker/kingmaker/internal/sys/lazyregexp"
 	"github.com/kingmaker/kingmaker/internal/sys/unpack"
 )
 
@@ -27,7 +27,7 @@ const (
 	longestRow    = 300
 )
 
-var fenInRow = lazyregexp.New(`(?:[1-8pnbrqkPNBRQK]{1,8}/){7}[1-8pnbrqkPNBRQK]{1,8}(?: [wb] \S+ [-a-h][36]?)?`)
+var fenInRow = regexp.MustCompile(`(?:[1-8pnbrqkPNBRQK]{1,8}/){7}[1-8pnbrqkPNBRQK]{1,8}(?: [wb] \S+ [-a-h][36]?)?`)
 
 // preview gives what it can. A file that it cannot read still has its place in the list.
 func preview(file string) []previewRow {
@@ -49,7 +49,7 @@ func preview(file string) []previewRow {
 func previewText(head string) (rows []previewRow) {
 	boards := 0
 	for line := range strings.Lines(head) {
-		row := previewRow{fenInRow().FindString(line), strings.TrimRight(line, "\r\n")}
+		row := previewRow{fenInRow.FindString(line), strings.TrimRight(line, "\r\n")}
 		if len(row.Text) > longestRow {
 			row.Text = strings.ToValidUTF8(row.Text[:longestRow], "") + "…"
 		}
