@@ -49,7 +49,7 @@ type Costs struct {
 	Score   float64 `json:"score_seconds"`
 	// Trial is for starting the engine with other values, and for building it first if that is needed.
 	Trial float64 `json:"trial_seconds"`
-	// Deeper has the same for a game at deeper limits, the deepest last.
+	// Deeper has the time of a game at each of some deeper limits, the deepest last.
 	Deeper []Game `json:"deeper,omitempty"`
 	// Build is for the engine's own build, and Setup for all that came before the first round.
 	Build float64 `json:"build_seconds"`
