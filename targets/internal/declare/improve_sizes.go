@@ -115,15 +115,19 @@ func gameSeconds(r *artifacts.Resolver, stages []string) (seconds []float64) {
 	return seconds
 }
 
-// matchGameSeconds returns the mean of the same over some matches.
+// matchGameSeconds returns the mean of the same over some matches, or 0 if they are so short that it would be mostly the engines' first start.
 func matchGameSeconds(r *artifacts.Resolver, stages []string) float64 {
+	const fewestGames = 16
 	seconds, games := 0.0, int64(0)
 	for _, stage := range stages {
 		if m := r.Manifest(stage); m != nil {
 			seconds, games = seconds+m.EngineSeconds, games+2*m.Counts.Get("pairs")
 		}
 	}
-	return seconds / float64(max(1, games))
+	if games < fewestGames {
+		return 0
+	}
+	return seconds / float64(games)
 }
 
 // sizes returns the plan, with those that the user gave in the place of the measured ones.
