@@ -27,7 +27,7 @@ import (
 type improveSettings struct {
 	Minutes float64 `key:"minutes" default:"20" min:"0.01" max:"1000000" help:"How long to take. A larger value goes on from the last run."`
 	Engine  string  `key:"engine" help:"The engine to improve. The default is as in [tune]."`
-	Pairs   int     `key:"pairs" min:"0" help:"How many openings the last match plays with both colours, at the limit of the rounds. By default a fifth of the time goes to 500 or more, searched as deeply as it allows."`
+	Pairs   int     `key:"pairs" min:"0" help:"How many openings the last match plays with both colours, at the limit of the rounds. By default as many as a fifth of the time allows, searched more deeply if 500 still fit."`
 
 	// A size, a limit or an adjudication that is not given here follows from the measurements.
 	Selfplay  generationsSelfplay `key:"selfplay" default:"{max_moves = 150, max_forfeits = 0.02}"`
