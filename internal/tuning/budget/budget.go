@@ -46,9 +46,13 @@ const (
 	fewestProbed, fewestProbePositions         = 12, 100
 )
 
-// enoughFinalPairs measure a gain to within 18 Elo. Time beyond that goes to a deeper search,
-// since weights that only make up for a shallow one's blindness win there and nowhere else.
-const enoughFinalPairs = 500
+// Weights that only make up for a shallow search's blindness win there and nowhere else, so the last match searches deeper than the rounds.
+const (
+	// leastDeeper is by how many seconds its games are longer at least, however few then fit. That is 2 ms a move, or some thousands of nodes.
+	leastDeeper = 0.25
+	// enoughFinalPairs measure a gain to within 18 Elo. Time beyond that goes to a yet deeper search.
+	enoughFinalPairs = 500
+)
 
 // What a tune takes, whatever the engine.
 const (
@@ -111,12 +115,22 @@ func New(c improveresult.Costs, minutes float64, played Played) Plan {
 	return plan
 }
 
-// finalGame returns the deepest game of which enough fit in the time, given what a quick one is now known to take.
+// DeepEnough returns the deeper games up to the first that may decide the last match, or all if none takes so long.
+func DeepEnough(c improveresult.Costs) []improveresult.Game {
+	for i, deeper := range c.Deeper {
+		if deeper.Seconds >= c.Game+leastDeeper {
+			return c.Deeper[:i+1]
+		}
+	}
+	return c.Deeper
+}
+
+// finalGame returns the deepest game of which enough fit in the time, but none that is too shallow, given what a quick one is now known to take.
 func finalGame(c improveresult.Costs, quick, engineSeconds float64) improveresult.Game {
 	game := improveresult.Game{Limit: c.Limit, Seconds: quick}
-	for _, deeper := range c.Deeper {
+	for i, deeper := range c.Deeper {
 		deeper.Seconds = max(game.Seconds, deeper.Seconds*max(1, quick/c.Game))
-		if 2*enoughFinalPairs*deeper.Seconds > engineSeconds {
+		if i >= len(DeepEnough(c)) && 2*enoughFinalPairs*deeper.Seconds > engineSeconds {
 			break
 		}
 		game = deeper
@@ -153,7 +167,8 @@ func newRound(c improveresult.Costs, seconds float64, earlierGames int) (r Round
 	importance := float64(probed) / max(1, float64(probed)+float64(c.Explained)/4)
 	probedPerGame := min(positionsPerGame, math.Sqrt(halfInformed*importance*game/probe))
 	probePositions := func(games int) int { return max(fewestProbePositions, int(probedPerGame*float64(earlierGames+games))) }
-	position := (heldOutScores+float64(min(1, c.Explained)))*score + secondsPerPosition
+	// Each position is scored for the labels of those that are probed, and again for the explained parameters.
+	position := (heldOutScores+1+float64(min(1, c.Explained)))*score + secondsPerPosition
 	cost := func(games int) float64 {
 		return fixed + float64(games)*game + float64(positionsPerGame*(earlierGames+games))*position + float64(probePositions(games))*probe
 	}

@@ -50,7 +50,7 @@ func TestLaterRoundsFollowTheGamesThatWerePlayed(t *testing.T) {
 	}
 }
 
-func TestTheLastMatchIsAsDeepAsItsTimeAllows(t *testing.T) {
+func TestTheLastMatchIsNeverShallowAndAsDeepAsItsTimeAllows(t *testing.T) {
 	costs := engines["quick"]
 	costs.Limit = engineio.Limit{Nodes: 500}
 	for i := range 5 {
@@ -60,7 +60,7 @@ func TestTheLastMatchIsAsDeepAsItsTimeAllows(t *testing.T) {
 		minutes, matchGame float64
 		nodes              int64
 		pairs              int
-	}{{3, 0, 500, 427}, {20, 0, 2000, 760}, {20, 0.16, 1000, 760}, {600, 0, 16000, 2850}} {
+	}{{0.5, 0, 4000, 30}, {3, 0, 4000, 57}, {20, 0, 4000, 380}, {60, 0, 8000, 570}, {60, 0.16, 4000, 570}, {600, 0, 16000, 2850}} {
 		plan := budget.New(costs, want.minutes, budget.Played{Match: want.matchGame})
 		if plan.Limit.Nodes != want.nodes || plan.Pairs < want.pairs-1 || plan.Pairs > want.pairs {
 			t.Errorf("%+v: the last match is %d pairs at %s", want, plan.Pairs, plan.Limit)

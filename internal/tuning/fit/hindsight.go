@@ -6,22 +6,51 @@
 
 package fit
 
-import "slices"
+import (
+	"slices"
 
-// relabel replaces each row's label by a mean of its own winning chance and of those that follow in its game, ending with the
-// last row's label. Each ply weighs hindsight times the one before. A row that no other follows, as in shuffled data, ends a game.
-func relabel(rows []row, hindsight float64) {
-	var later row
-	var laterResult float64
-	for i, r := range slices.Backward(rows) {
-		gap, future := 1, r.label
-		if later.ply > r.ply && later.cluster == r.cluster && laterResult == r.label {
-			gap, future = later.ply-r.ply, later.label
-		}
-		weight := power(hindsight, gap)
-		rows[i].label = r.chance + float64(weight*(future-r.chance))
-		later, laterResult = rows[i], r.label
+	"github.com/kingmaker/kingmaker/internal/engineio"
+)
+
+// A lookahead makes labels for rows, which it is given from the last to the first.
+type lookahead struct {
+	hindsight float64
+	// later is the last row that it was given, with its new label, and result is that row's old one.
+	later  row
+	result float64
+}
+
+// label returns a mean of a row's own winning chance and of those that follow in its game, ending with the last row's
+// label. Each ply weighs hindsight times the one before. A row that no other follows, as in shuffled data, ends a game.
+func (l *lookahead) label(r row) float64 {
+	gap, future := 1, r.label
+	if l.later.ply > r.ply && l.later.cluster == r.cluster && l.result == r.label {
+		gap, future = l.later.ply-r.ply, l.later.label
 	}
+	l.later, l.result = r, r.label
+	l.later.label = r.chance + float64(power(l.hindsight, gap)*(future-r.chance))
+	return l.later.label
+}
+
+func relabel(rows []row, hindsight float64) {
+	ahead := lookahead{hindsight: hindsight}
+	for i, r := range slices.Backward(rows) {
+		rows[i].label = ahead.label(r)
+	}
+}
+
+// FixedLabels returns labels that are made once, from the present scores, for a fit that has only a few positions of each game and
+// so cannot make its own. Such labels still hold the old values' faults, so they look three times as far ahead, where fewer remain.
+// Positions that are held out or have no score keep their labels.
+func (p Positions) FixedLabels(scale, hindsight float64) []float32 {
+	labels, ahead := slices.Clone(p.Labels), lookahead{hindsight: 1 - (1-hindsight)/3}
+	for i, eval := range slices.Backward(p.Evals) {
+		if eval != engineio.NoEval && !p.IsHeldOut(i) {
+			r := row{chance: Chance(float64(eval), scale), label: float64(labels[i]), cluster: int(p.cluster(i)), ply: int(p.Plies[i])}
+			labels[i] = float32(ahead.label(r))
+		}
+	}
+	return labels
 }
 
 // power is quicker than math.Pow for the usual gap of a few plies, and gives the same bits on every processor.

@@ -27,12 +27,12 @@ import (
 type improveSettings struct {
 	Minutes float64 `key:"minutes" default:"20" min:"0.01" max:"1000000" help:"How long to take. A larger value goes on from the last run."`
 	Engine  string  `key:"engine" help:"The engine to improve. The default is as in [tune]."`
-	Pairs   int     `key:"pairs" min:"0" help:"How many openings the last match plays with both colours, at the limit of the rounds. By default as many as a fifth of the time allows, searched more deeply if 500 still fit."`
+	Pairs   int     `key:"pairs" min:"0" help:"How many openings the last match plays with both colours. By default as many as a fifth of the time allows, and time for more than 500 goes to a deeper search."`
 
 	// A size, a limit or an adjudication that is not given here follows from the measurements.
 	Selfplay  generationsSelfplay `key:"selfplay" default:"{max_moves = 150, max_forfeits = 0.02}"`
 	Positions positionsRecipe     `key:"positions" default:"{keep = 0.4, unscored = \"zero\"}"`
-	Tune      generationsTune     `key:"tune" default:"{rounds = 1, hindsight = 0.93, hold_out = 0.05}"`
+	Tune      generationsTune     `key:"tune" default:"{rounds = 1, hindsight = 0.8, hold_out = 0.05}"`
 	Gate      generationsGate     `key:"gate" default:"{max_moves = 150, bench = false}"`
 }
 

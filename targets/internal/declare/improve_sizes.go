@@ -132,9 +132,11 @@ func matchGameSeconds(r *artifacts.Resolver, stages []string) float64 {
 
 // sizes returns the plan, with those that the user gave in the place of the measured ones.
 func (s *improvement) sizes(c improveresult.Costs, played budget.Played) budget.Plan {
-	// The time then cannot be traded for depth.
-	if s.top.Gave("pairs") || s.Gate.Params.Conditions.Limit != (engineio.Limit{}) {
+	// In these cases the time cannot be traded for depth.
+	if s.Gate.Params.Conditions.Limit != (engineio.Limit{}) {
 		c.Deeper = nil
+	} else if s.top.Gave("pairs") {
+		c.Deeper = budget.DeepEnough(c)
 	}
 	sizes := budget.New(c, s.minutes, played)
 	sizes.Limit = s.Gate.Params.Conditions.Limit.Or(sizes.Limit)
