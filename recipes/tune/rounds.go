@@ -73,7 +73,7 @@ func (t *tuner) improve(ctx context.Context, dir string, in scope, r *tuneresult
 	if err != nil {
 		return err
 	}
-	labels, hindsight, err := t.labels(ctx, share)
+	aim, err := t.aim(ctx, base, share)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (t *tuner) improve(ctx context.Context, dir string, in scope, r *tuneresult
 		return err
 	}
 	defer matrix.Close()
-	if err := t.fill(ctx, matrix, base, labels, in, t.heldOutShare); err != nil {
+	if err := t.fill(ctx, matrix, base, aim.labels, in, t.heldOutShare); err != nil {
 		return err
 	}
 	first := t.result.Positions == 0
@@ -90,7 +90,7 @@ func (t *tuner) improve(ctx context.Context, dir string, in scope, r *tuneresult
 		return fmt.Errorf("no parameter moves %s's static score of any position; they may belong to its search, for which there is spsa, "+
 			"or it may be evaluating with a network", t.p.Name)
 	}
-	f, err := t.solve(ctx, t.problem(matrix, hindsight), first)
+	f, err := t.solve(ctx, t.problem(matrix, aim), first)
 	if err != nil {
 		return err
 	}
@@ -101,24 +101,10 @@ func (t *tuner) improve(ctx context.Context, dir string, in scope, r *tuneresult
 	return err
 }
 
-// labels returns those for a fit on a share of the positions, and the λ with which the fit is to make its own from them.
-// Hindsight within a small share would see little but the games' results, whose noise is many times that of the next few scores.
-func (t *tuner) labels(ctx context.Context, share float64) (labels []float32, hindsight float64, _ error) {
-	if share == 1 || t.p.Hindsight == 0 {
-		return t.data.Labels, t.p.Hindsight, nil
-	}
-	all, err := t.scoreShare(ctx, t.values, 1)
-	if err != nil {
-		return nil, 0, err
-	}
-	games := fit.Positions{Evals: all.evals, Labels: t.data.Labels, Ranks: t.data.Ranks, Plies: t.data.Plies, IsHeldOut: t.heldOutShare.Has}
-	return games.FixedLabels(t.heldOut.Scale, t.p.Hindsight), 0, nil
-}
-
 // problem returns the fit around the present values.
-func (t *tuner) problem(matrix *fit.Matrix, hindsight float64) fit.Problem {
+func (t *tuner) problem(matrix *fit.Matrix, aim aim) fit.Problem {
 	n := len(t.values)
-	problem := fit.Problem{Matrix: matrix, Scale: t.heldOut.Scale, Hindsight: hindsight, Start: make([]float64, n), Priors: make([]fit.Prior, n), Neighbours: t.survey.Neighbours(t.plan)}
+	problem := fit.Problem{Matrix: matrix, Scale: aim.scale, Hindsight: aim.hindsight, Start: make([]float64, n), Priors: make([]fit.Prior, n), Neighbours: t.survey.Neighbours(t.plan)}
 	for number, table := range t.set.Tables() {
 		members, squares := table.Members(), 0.0
 		for _, i := range members {

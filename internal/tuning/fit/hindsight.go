@@ -7,6 +7,7 @@
 package fit
 
 import (
+	"math"
 	"slices"
 
 	"github.com/kingmaker/kingmaker/internal/engineio"
@@ -39,17 +40,42 @@ func relabel(rows []row, hindsight float64) {
 	}
 }
 
-// FixedLabels returns labels that are made once, from the present scores, for a fit that has only a few positions of each game and
-// so cannot make its own. Such labels still hold the old values' faults, so they look three times as far ahead, where fewer remain.
-// Positions that are held out or have no score keep their labels.
-func (p Positions) FixedLabels(scale, hindsight float64) []float32 {
-	labels, ahead := slices.Clone(p.Labels), lookahead{hindsight: 1 - (1-hindsight)/3}
+// eachWithHindsight passes on the positions that have a score and are not held out, from the last to the first.
+func (p Positions) eachWithHindsight(scale, hindsight float64, use func(position int, r row)) {
+	ahead := lookahead{hindsight: hindsight}
 	for i, eval := range slices.Backward(p.Evals) {
 		if eval != engineio.NoEval && !p.IsHeldOut(i) {
-			r := row{chance: Chance(float64(eval), scale), label: float64(labels[i]), cluster: int(p.cluster(i)), ply: int(p.Plies[i])}
-			labels[i] = float32(ahead.label(r))
+			r := row{eval: float64(eval), chance: Chance(float64(eval), scale), label: float64(p.Labels[i]), cluster: int(p.cluster(i)), ply: int(p.Plies[i])}
+			r.label = ahead.label(r)
+			use(i, r)
 		}
 	}
+}
+
+// HindsightScale returns the scale, within a factor of two of the given one, under which the scores agree best with their hindsight.
+// It is not the one that suits the results. Under that, a fit would make up for the difference by multiplying
+// every weight, round after round, while the search's margins stay as they are.
+func (p Positions) HindsightScale(scale, hindsight float64) float64 {
+	low, high := scale/2, scale*2
+	for range 10 {
+		scale = math.Sqrt(low * high)
+		slope := 0.0
+		p.eachWithHindsight(scale, hindsight, func(_ int, r row) { slope += float64((r.label - r.chance) * r.chance * (1 - r.chance) * r.eval) })
+		switch {
+		case slope > 0:
+			high = scale
+		case slope < 0:
+			low = scale
+		}
+	}
+	return scale
+}
+
+// FixedLabels returns labels that are made once, from the present scores, for a fit that has only a few positions
+// of each game and so cannot make its own. Positions that are held out or have no score keep their labels.
+func (p Positions) FixedLabels(scale, hindsight float64) []float32 {
+	labels := slices.Clone(p.Labels)
+	p.eachWithHindsight(scale, hindsight, func(i int, r row) { labels[i] = float32(r.label) })
 	return labels
 }
 

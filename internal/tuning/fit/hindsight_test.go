@@ -71,7 +71,7 @@ func TestFixedLabelsGiveAFewPositionsLessNoiseThanResults(t *testing.T) {
 	var withLabels, withResults float64
 	for seed := range uint64(seeds) {
 		rows, column := martingales(seed)
-		labels := rows.FixedLabels(fit.LabelScale, 0.8)
+		labels := rows.FixedLabels(fit.LabelScale, 0.93)
 		for i := range rows.Evals {
 			if i%every != 0 {
 				rows.Evals[i] = engineio.NoEval
@@ -83,5 +83,18 @@ func TestFixedLabelsGiveAFewPositionsLessNoiseThanResults(t *testing.T) {
 	}
 	if withLabels > withResults/2 {
 		t.Errorf("the squared errors are %.4f against %.4f", withLabels, withResults)
+	}
+}
+
+func TestTheScaleOfHindsightIsThatOfTheTrueChances(t *testing.T) {
+	rows, column := martingales(1)
+	for i := range rows.Evals {
+		_, term, rest := column.Next()
+		rows.Evals[i], column = rows.Evals[i]+int32(term), rest
+	}
+	for _, guess := range []float64{250, 700} {
+		if scale := rows.HindsightScale(guess, 0.8); math.Abs(scale/fit.LabelScale-1) > 0.15 {
+			t.Errorf("from %g it finds %g", guess, scale)
+		}
 	}
 }
