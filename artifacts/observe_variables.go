@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
 	"github.com/kingmaker/kingmaker/artifacts/internal/input"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
@@ -31,7 +30,7 @@ func (n *node) openPrograms(ctx context.Context, programs []string) (files input
 }
 
 func (n *node) mentioned(programs input.Files) (names []string) {
-	candidates, memos := runner.Mentionable(), answers.NewCache(n.session.Store).Memos("")
+	candidates, memos := runner.Mentionable(), n.session.mentions.Memos("")
 	for _, program := range programs {
 		memo, question := memos.Open("mentioned variables", nil), fmt.Sprint(program.Digest(), candidates)
 		answer, known := memo.Get(question)

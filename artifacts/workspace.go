@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kingmaker/kingmaker/artifacts/internal/answers"
 	"github.com/kingmaker/kingmaker/artifacts/internal/executor"
 	"github.com/kingmaker/kingmaker/artifacts/internal/filehash"
 	"github.com/kingmaker/kingmaker/artifacts/internal/migrate"
@@ -76,6 +77,8 @@ type session struct {
 	leave     func()
 	// told holds the notices that are given only once.
 	told sync.Map
+	// mentions holds which variables each program mentions, which every stage with that program asks.
+	mentions *answers.Cache
 
 	// slurm is nil unless shards go to a cluster, and cache unless there is a shared one to ask.
 	slurm *executor.Slurm
@@ -92,6 +95,7 @@ func (w *Workspace) newSession(readOnly bool) *session {
 		leave:     func() {},
 		cores:     executor.NewBudget(cmp.Or(w.Jobs, runtime.GOMAXPROCS(0))),
 	}
+	s.mentions = answers.NewCache(s.Store)
 	if s.observer == nil || readOnly {
 		s.observer = silent{}
 	}

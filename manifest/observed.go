@@ -55,6 +55,7 @@ func (o *Observed) parts() (parts []observedPart) {
 	if o == nil {
 		return nil
 	}
+	parts = make([]observedPart, 0, len(o.Files)+len(o.Absent))
 	for _, file := range o.Files {
 		if p := (observedPart{kind: file.By, name: file.Path}); !file.System {
 			if file.Digest != (Digest{}) {
@@ -85,13 +86,20 @@ const settingPart = "setting"
 
 // sum lets hundreds of headers enter a key as one part.
 func (o *Observed) sum() (_ Digest, any bool) {
-	var text []byte
-	for _, p := range o.parts() {
-		for _, field := range [...]string{p.kind, p.name, p.value} {
-			text = append(append(text, field...), 0)
-		}
+	parts := o.parts()
+	if len(parts) == 0 {
+		return Digest{}, false
 	}
-	return digest.Of(text), len(text) > 0
+	sum := digest.NewWriter()
+	var line []byte
+	for _, p := range parts {
+		line = line[:0]
+		for _, field := range [...]string{p.kind, p.name, p.value} {
+			line = append(append(line, field...), 0)
+		}
+		_, _ = sum.Write(line)
+	}
+	return sum.Sum(), true
 }
 
 // id is the same for a file whether it is read, looked at or missed.

@@ -166,12 +166,11 @@ func excerpt(output string) string {
 	return strings.Join(lines, "\n")
 }
 
-// mention matches a file's name where compilers give a place: "eval.c:12", "eval.c(12)", "eval.c: In function".
-var mention = regexp.MustCompile(`[^\s:'"\[(]+(:[ \d]|\(\d)`)
-
 // withUserPaths names files where the user can open them, since the private tree is about to go.
 func (p Params) withUserPaths(output, tree string, sources []recipe.File) string {
 	output = strings.ReplaceAll(output, tree+string(filepath.Separator), "")
+	// mention matches a file's name where compilers give a place: "eval.c:12", "eval.c(12)", "eval.c: In function".
+	mention := regexp.MustCompile(`[^\s:'"\[(]+(:[ \d]|\(\d)`)
 	output = mention.ReplaceAllStringFunc(output, func(match string) string {
 		name, rest := path.Clean(filepath.ToSlash(match[:len(match)-2])), match[len(match)-2:]
 		// A build that changes folder, as `make -C src` does, gives only the end of a path.

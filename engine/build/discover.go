@@ -70,14 +70,14 @@ func (a *attempt) discover(ctx context.Context) error {
 }
 
 var (
-	// intermediate matches what build tools make for themselves.
-	intermediate   = regexp.MustCompile(`(^|/)(\.[^/]+|CMakeFiles|zig-cache|meson-private|node_modules|obj|test-classes)/|(^|/)target/(.*/)?(deps|build|incremental)/|\.(o|so[.\d]*|dylib|a|sh)$`)
 	mentionsEngine = regexp.MustCompile(`(?i)(\b|_)uci|xboard`)
 	mainScript     = regexp.MustCompile(`^(main|__main__|index)\.`)
 )
 
 // candidates lists the programs that the build wrote, or with no build those among the sources, the likeliest first.
 func (a *attempt) candidates() (list []candidate) {
+	// intermediate matches what build tools make for themselves.
+	intermediate := regexp.MustCompile(`(^|/)(\.[^/]+|CMakeFiles|zig-cache|meson-private|node_modules|obj|test-classes)/|(^|/)target/(.*/)?(deps|build|incremental)/|\.(o|so[.\d]*|dylib|a|sh)$`)
 	_ = fs.WalkDir(os.DirFS(a.tree), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || intermediate.MatchString(name) {
 			return nil

@@ -106,11 +106,10 @@ func (a *attempt) sought() []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-var fileWord = regexp.MustCompile(`[\w./+-]*\w\.[A-Za-z]\w*(\s*:( No such)?)?`)
-
 // addMentioned stands in for watching, with the files that the build's files and its complaints name, apart from make's targets.
 func (a *attempt) addMentioned(names map[string]bool) {
 	words, folders := map[string]bool{}, map[string]bool{}
+	fileWord := regexp.MustCompile(`[\w./+-]*\w\.[A-Za-z]\w*(\s*:( No such)?)?`)
 	for _, script := range append(slices.Clone(a.p.Control.Scripts), runner.Script{Text: strings.Join(a.p.command(), " ") + "\n" + string(a.stderr)}) {
 		for _, match := range fileWord.FindAllStringSubmatch(script.Text, -1) {
 			word := strings.TrimSuffix(match[0], match[1])

@@ -38,12 +38,6 @@ MAKEFILE_LIST :=
 // mostSuffixes bounds the pairs that each make has to read.
 const mostSuffixes = 30
 
-var (
-	plainSuffix = regexp.MustCompile(`^\.\w{1,7}$`)
-	// ownVariable matches a line that gives one target a variable.
-	ownVariable = regexp.MustCompile(`(?m)^(\w[\w./+-]*\.\w+) *: *(?:\w+ +)?\w+ *[:+?]?=`)
-)
-
 // remakePath is empty if make is to keep everything.
 func (a *attempt) remakePath() string {
 	if a.keepAll || strings.ContainsAny(a.folder.dir, " \t#$%:=,()") {
@@ -61,12 +55,15 @@ func (a *attempt) writeRemake() error {
 		beforeMake43 = "-B"
 	}
 	suffixes := strings.Fields(".c .cc .cpp .h .s .S .o .obj .lo .d .a")
+	plainSuffix := regexp.MustCompile(`^\.\w{1,7}$`)
 	for _, file := range a.sources {
 		if ext := path.Ext(file.Name()); plainSuffix.MatchString(ext) && !slices.Contains(suffixes, ext) && len(suffixes) < mostSuffixes {
 			suffixes = append(suffixes, ext)
 		}
 	}
 	var withVariables []string
+	// ownVariable matches a line that gives one target a variable.
+	ownVariable := regexp.MustCompile(`(?m)^(\w[\w./+-]*\.\w+) *: *(?:\w+ +)?\w+ *[:+?]?=`)
 	for _, script := range a.p.Control.Scripts {
 		for _, match := range ownVariable.FindAllStringSubmatch(script.Text, -1) {
 			withVariables = append(withVariables, match[1])
@@ -75,12 +72,6 @@ func (a *attempt) writeRemake() error {
 	text := fmt.Appendf(nil, remake, stamp, beforeMake43, strings.Join(suffixes, " "), strings.Join(withVariables, " "))
 	return errors.Join(os.WriteFile(stamp, nil, 0o644), os.Chtimes(stamp, date, date), os.WriteFile(a.remakePath(), text, 0o644))
 }
-
-var (
-	failedTarget = regexp.MustCompile(`\*\*\* \[(?:[^\]]*: )?([^\]]+)\] \S+ (\d+)`)
-	// missingTool matches the ways to say that a generator is not installed, or cannot reach what it downloads.
-	missingTool = regexp.MustCompile(`(?im)not found$|No module named|Can't locate \S+ in @INC|can't open file '|(could not|unable to) resolve host`)
-)
 
 // remade lists the sources that the build wrote to or removed.
 func (a *attempt) remade() (names []string) {
@@ -97,7 +88,10 @@ func (a *attempt) remade() (names []string) {
 // unmakeable lists the sources that the build could not make again for want of a tool.
 func (a *attempt) unmakeable() (names []string) {
 	output := string(a.stdout) + string(a.stderr)
+	// missingTool matches the ways to say that a generator is not installed, or cannot reach what it downloads.
+	missingTool := regexp.MustCompile(`(?im)not found$|No module named|Can't locate \S+ in @INC|can't open file '|(could not|unable to) resolve host`)
 	lacksTool := missingTool.MatchString(output)
+	failedTarget := regexp.MustCompile(`\*\*\* \[(?:[^\]]*: )?([^\]]+)\] \S+ (\d+)`)
 	for _, match := range failedTarget.FindAllStringSubmatch(output, -1) {
 		for _, file := range a.sources {
 			target := path.Clean(strings.TrimPrefix(match[1], filepath.ToSlash(a.tree)+"/"))

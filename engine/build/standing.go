@@ -19,15 +19,10 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/runner"
 )
 
-var (
-	// bareRule matches a rule that may have no prerequisites. Its group is the targets.
-	bareRule     = regexp.MustCompile(`(?m)^([^\s#.=][^=\n]*?|\.\.?/[^=\n]*?):[ \t]*(?:\r?$|[;|#])`)
-	makeProgram  = regexp.MustCompile(`^(g|gnu|mingw32-)?make$`)
-	makefileName = regexp.MustCompile(`^([^/]+/)?(GNUm|M|m)akefile$`)
-)
-
 // mayHaveStanding spares most builds the question to make.
 func (a *attempt) mayHaveStanding() bool {
+	// bareRule matches a rule that may have no prerequisites. Its group is the targets.
+	bareRule := regexp.MustCompile(`(?m)^([^\s#.=][^=\n]*?|\.\.?/[^=\n]*?):[ \t]*(?:\r?$|[;|#])`)
 	for _, script := range a.p.Control.Scripts {
 		for _, rule := range bareRule.FindAllStringSubmatch(script.Text, -1) {
 			if file, _ := a.p.find(rule[1]); fspath.IsFile(file) || strings.ContainsAny(rule[1], "$./") {
@@ -42,9 +37,11 @@ func (a *attempt) mayHaveStanding() bool {
 // a script runs make, its arguments are not known, and each makefile near the top is asked.
 func (a *attempt) dryRuns() (commands [][]string) {
 	options := []string{"--dry-run", "--print-data-base", "--keep-going", "--jobs=1"}
+	makeProgram := regexp.MustCompile(`^(g|gnu|mingw32-)?make$`)
 	if makeProgram.MatchString(a.p.program()) {
 		return [][]string{append(a.withAbsoluteNet(a.p.command()), options...)}
 	}
+	makefileName := regexp.MustCompile(`^([^/]+/)?(GNUm|M|m)akefile$`)
 	for _, file := range a.sources {
 		if makefileName.MatchString(file.Name()) {
 			commands = append(commands, append([]string{"make", "-C", path.Dir(file.Name())}, options...))

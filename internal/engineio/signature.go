@@ -63,18 +63,15 @@ func BenchKey(settings Settings, files recipe.Files) string {
 	return digest.OfString(key).String()
 }
 
-var (
-	// thousands matches a number whose digits are in groups of three.
-	thousands   = regexp.MustCompile(`\b\d{1,3}(?:[,'_’]\d{3})+\b`)
-	punctuation = regexp.MustCompile(`[^a-zA-Z0-9]+`)
-	benchNodes  = regexp.MustCompile(`(?i)\b(\d+) nodes\b|\bnodes(?: searched)? (\d+)\b`)
-	// searchFields matches the counts that a UCI engine's line gives after their names, which are not those of nodes.
-	searchFields = regexp.MustCompile(`(?i)\b(?:time|depth|seldepth) \d+ (nodes \d+ nps \d+)`)
-)
-
 // nodeCount reads a benchmark's summary as OpenBench does: it takes the leftmost count on the last line that has one.
 // It returns 0 if there is none.
 func nodeCount(lines []string) int64 {
+	// searchFields matches the counts that a UCI engine's line gives after their names, which are not those of nodes.
+	searchFields := regexp.MustCompile(`(?i)\b(?:time|depth|seldepth) \d+ (nodes \d+ nps \d+)`)
+	benchNodes := regexp.MustCompile(`(?i)\b(\d+) nodes\b|\bnodes(?: searched)? (\d+)\b`)
+	// thousands matches a number whose digits are in groups of three.
+	thousands := regexp.MustCompile(`\b\d{1,3}(?:[,'_’]\d{3})+\b`)
+	punctuation := regexp.MustCompile(`[^a-zA-Z0-9]+`)
 	for _, line := range slices.Backward(lines) {
 		if strings.HasPrefix(line, "info ") && !strings.HasPrefix(line, "info string") {
 			break // The count of one search is not the total.

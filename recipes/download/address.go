@@ -16,10 +16,7 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/word"
 )
 
-var (
-	scheme = regexp.MustCompile(`(?i)^https?://`)
-	pin    = regexp.MustCompile(`^sha256=([0-9a-f]{64})$`)
-)
+var scheme = regexp.MustCompile(`(?i)^https?://`)
 
 // IsAddress reports whether a reference to an input is to be downloaded.
 func IsAddress(ref string) bool { return scheme.MatchString(ref) }
@@ -34,6 +31,7 @@ func Parse(ref string) (p Params, _ error) {
 		return p, err
 	}
 	if address.Fragment != "" {
+		pin := regexp.MustCompile(`^sha256=([0-9a-f]{64})$`)
 		match := pin.FindStringSubmatch(strings.ToLower(address.Fragment))
 		if match == nil {
 			return p, errors.New("an address may end only in #sha256= and the file's digest, of 64 hexadecimal digits")

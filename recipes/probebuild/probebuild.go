@@ -106,11 +106,10 @@ func tryShortCut(ctx context.Context, job recipe.Job, p build.Params, whole *par
 	return nil, nil
 }
 
-var errorPlace = regexp.MustCompile(`(?m)^\s*(\S+?):(\d+):(?:\d+:)?\s+(?:error|note: in expansion|.*in .constexpr. expansion)`)
-
 // blame returns the file and name of each constant on which a line with a compiler's error depends.
 func blame(output, dir string, program *constants.Program) map[[2]string]bool {
 	blamed := map[[2]string]bool{}
+	errorPlace := regexp.MustCompile(`(?m)^\s*(\S+?):(\d+):(?:\d+:)?\s+(?:error|note: in expansion|.*in .constexpr. expansion)`)
 	for _, m := range errorPlace.FindAllStringSubmatch(output, -1) {
 		line, _ := strconv.Atoi(m[2])
 		for _, c := range program.C.Mentioned(strings.TrimPrefix(path.Clean(m[1]), path.Clean(dir)+"/"), line) {

@@ -66,11 +66,6 @@ func Named(name string, hidden int) (Shape, error) {
 	return s, s.check()
 }
 
-var (
-	leorikName       = regexp.MustCompile(`^(\d{1,9})HL(?:-S-(\d{1,9})io(\d{1,9}))?(?:[-.]|$)`)
-	shallowGuessName = regexp.MustCompile(`^(\d{1,9})\.quantized_weights(?:\.|$)`)
-)
-
 // ShapeOfFile reads the shape from a file's base name, as the engines do: the
 // files themselves have no header.
 func ShapeOfFile(name string) (Shape, error) {
@@ -79,6 +74,8 @@ func ShapeOfFile(name string) (Shape, error) {
 		return n
 	}
 	s := Shape{KingBuckets: 1, OutputBuckets: 1}
+	leorikName := regexp.MustCompile(`^(\d{1,9})HL(?:-S-(\d{1,9})io(\d{1,9}))?(?:[-.]|$)`)
+	shallowGuessName := regexp.MustCompile(`^(\d{1,9})\.quantized_weights(?:\.|$)`)
 	if m := shallowGuessName.FindStringSubmatch(name); m != nil {
 		s.Family, s.Hidden = ShallowGuess, number(m[1])
 	} else if m := leorikName.FindStringSubmatch(name); m != nil {

@@ -169,9 +169,6 @@ func (c *call) newLeaders() []uint32 {
 	return leaders
 }
 
-// systemServer matches the sockets of name lookup, logging, the desktop and graphics drivers.
-var systemServer = regexp.MustCompile(`^(/var)?/run/(nscd|systemd|dbus|nvidia|user/\d+/bus)|^/dev/log$|^/var/lib/sss/|/\.X11-unix/|nvidia-mps`)
-
 // server describes what the caller connects to, unless that cannot read files for it.
 func (c *call) server() string {
 	const familySize, nameLookup = 2, 53
@@ -182,6 +179,8 @@ func (c *call) server() string {
 	var host netip.Addr
 	switch family := binary.NativeEndian.Uint16(address); {
 	case family == unix.AF_UNIX:
+		// systemServer matches the sockets of name lookup, logging, the desktop and graphics drivers.
+		systemServer := regexp.MustCompile(`^(/var)?/run/(nscd|systemd|dbus|nvidia|user/\d+/bus)|^/dev/log$|^/var/lib/sss/|/\.X11-unix/|nvidia-mps`)
 		name := unix.ByteSliceToString(bytes.TrimPrefix(address[familySize:], []byte{0}))
 		missing := strings.HasPrefix(name, "/") && address[familySize] != 0 && unix.Access(name, unix.F_OK) != nil
 		if missing || systemServer.MatchString(name) || c.log.madeAbove(name) {

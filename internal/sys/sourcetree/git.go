@@ -152,9 +152,6 @@ var ErrDistrusted = errors.New("git refuses the repository, since another user o
 var ofAnotherRepository = strings.Fields(`GIT_DIR GIT_WORK_TREE GIT_IMPLICIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_PREFIX
 	GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_QUARANTINE_PATH GIT_SHALLOW_FILE GIT_GRAFT_FILE GIT_NAMESPACE`)
 
-// remedy matches the command that git advises for a repository that it distrusts, which is the same in every language.
-var remedy = regexp.MustCompile(`git config --global --add safe\.directory .*`)
-
 func (t Tree) git(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
 	cmd := exec.Command("git", append([]string{"--no-optional-locks"}, args...)...) // the tree is the user's
 	var stdout, stderr bytes.Buffer
@@ -164,6 +161,8 @@ func (t Tree) git(ctx context.Context, stdin io.Reader, args ...string) (string,
 		return slices.Contains(ofAnotherRepository, name)
 	})
 	if err := proc.Run(ctx, cmd); err != nil {
+		// remedy matches the command that git advises for a repository that it distrusts, which is the same in every language.
+		remedy := regexp.MustCompile(`git config --global --add safe\.directory .*`)
 		if command := remedy.Find(stderr.Bytes()); command != nil {
 			return "", fmt.Errorf("%w; if you trust it, run `%s`", ErrDistrusted, bytes.TrimSpace(command))
 		}

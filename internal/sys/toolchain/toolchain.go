@@ -56,8 +56,9 @@ func IsBuildVariable(name string) bool {
 
 // Variables returns all the variables of this process.
 func Variables() map[string]string {
-	variables := map[string]string{}
-	for _, variable := range os.Environ() {
+	all := os.Environ()
+	variables := make(map[string]string, len(all))
+	for _, variable := range all {
 		if name, value, _ := strings.Cut(variable, "="); name != "" {
 			variables[name] = value
 		}

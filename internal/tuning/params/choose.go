@@ -94,9 +94,8 @@ type entries struct {
 	first, last       int
 }
 
-var entryPattern = regexp.MustCompile(`^([^\[\]]+)(?:\[(?:\*|(\d{1,9})(?:-(\d{1,9}))?)\])?$`)
-
 func parseEntries(text string) (entries, error) {
+	entryPattern := regexp.MustCompile(`^([^\[\]]+)(?:\[(?:\*|(\d{1,9})(?:-(\d{1,9}))?)\])?$`)
 	m := entryPattern.FindStringSubmatch(text)
 	if m == nil {
 		return entries{}, fmt.Errorf(`%q, which is not NAME, NAME[INDEX] or NAME[FIRST-LAST]; an index counts all the numbers of a table from 0`, text)

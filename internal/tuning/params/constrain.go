@@ -13,9 +13,8 @@ import (
 	"github.com/kingmaker/kingmaker/internal/tuning/lexer"
 )
 
-var boundsPattern = regexp.MustCompile(`^(.+?)\s*=\s*([-+]?\d+(?:\.\d+)?)?\s*\.\.\s*([-+]?\d+(?:\.\d+)?)?$`)
-
 func parseBounds(text string) (name string, r lexer.Range, _ error) {
+	boundsPattern := regexp.MustCompile(`^(.+?)\s*=\s*([-+]?\d+(?:\.\d+)?)?\s*\.\.\s*([-+]?\d+(?:\.\d+)?)?$`)
 	m := boundsPattern.FindStringSubmatch(strings.TrimSpace(text))
 	r = lexer.Range{Min: math.Inf(-1), Max: math.Inf(1)}
 	if m != nil && m[2] != "" {

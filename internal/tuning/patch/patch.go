@@ -78,12 +78,11 @@ type hunk struct {
 	old, now []string
 }
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d+),(\d+) \+\d+,(\d+) @@`)
-
 // Parse reads what Diff wrote, for any number of files.
 func Parse(text string) ([]File, error) {
 	var files []File
 	lines := linesOf(text)
+	hunkHeader := regexp.MustCompile(`^@@ -(\d+),(\d+) \+\d+,(\d+) @@`)
 	for i := 0; i < len(lines); {
 		header := hunkHeader.FindStringSubmatch(lines[i])
 		if name, ok := strings.CutPrefix(lines[i], "--- a/"); ok && fs.ValidPath(strings.TrimRight(name, "\t\n")) {

@@ -147,7 +147,7 @@ func (c *Call) showResults(p *plan.Plan, outcomes []artifacts.Outcome) error {
 			continue
 		}
 		if t.Brief != nil && !g.Named {
-			steps, err := t.Brief(c, outcome)
+			steps, err := t.Brief(c, p, outcome)
 			next, errs = append(next, steps...), append(errs, err)
 		} else if t.Show != nil {
 			errs = append(errs, t.Show(c, outcome))

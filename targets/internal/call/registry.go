@@ -38,7 +38,7 @@ type Target struct {
 	// Show prints the result of each stage that the target stands for, to Call.Out.
 	Show func(*Call, artifacts.Outcome) error
 	// Brief takes the place of Show within `all`. Its steps are printed after every result.
-	Brief func(*Call, artifacts.Outcome) ([]Step, error)
+	Brief func(*Call, *plan.Plan, artifacts.Outcome) ([]Step, error)
 	// Verdict may fail the command although the stage was built. It is not consulted within `all`.
 	Verdict func(*Call, artifacts.Outcome) error
 	// Headline gives the figures and verdict by which a build joins the record in experiments/.

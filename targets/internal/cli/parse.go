@@ -83,6 +83,9 @@ func parseFlag(word string) (givenFlag, bool) {
 // target is known, a flag is a switch if any target has such a switch.
 func findTarget(c *call.Call, args []string) string {
 	isSwitch := func(name string) bool {
+		if f, isCommon := findFlag(CommonFlags, name); isCommon {
+			return f.Kind == call.SwitchFlag
+		}
 		words := slices.Clone(c.Registry.Catalog.Commands)
 		for _, t := range c.Registry.Targets {
 			words = append(words, t.Name)

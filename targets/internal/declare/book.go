@@ -129,6 +129,7 @@ func declareBook(d *plan.Declaration, partial bool) error {
 	// The openings come from the search, so that its scores never meet another book's, even while it is frozen.
 	d.Stage.Inputs = append(d.Stage.Inputs, artifacts.Input{Role: "scores", Stage: search}, artifacts.Input{Role: "searched", Stage: search, Output: "searched"})
 
+	bookSuffixes := regexp.MustCompile(`(?i)(\.(pgn|epd|fen|txt|bin|zst|gz|bz2|xz|7z|zip|tar))+$`)
 	s.Filter.Book = bookSuffixes.ReplaceAllString(path.Base(cmp.Or(d.PathOf(input), s.Input)), "")
 	words := []string{"BookEval", s.Filter.Book}
 	for _, engine := range s.Search.Engines {
@@ -153,8 +154,6 @@ func declareBook(d *plan.Declaration, partial bool) error {
 
 // longestBookName leaves room for suffixes within the 255 bytes that file systems allow.
 const longestBookName = 200
-
-var bookSuffixes = regexp.MustCompile(`(?i)(\.(pgn|epd|fen|txt|bin|zst|gz|bz2|xz|7z|zip|tar))+$`)
 
 // bookFormat returns the suffix that suits the book's content.
 func bookFormat(d *plan.Declaration, input artifacts.Input) string {

@@ -12,14 +12,12 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sys/shell"
 )
 
-var (
-	sourceName = regexp.MustCompile(`(?i)(makefile|\.(c|cc|cpp|cxx|h|hpp|rs|cs|go|zig|java|kt|py|[cm]?js|mk|toml|txt))$`)
-	// notSources matches the folders of tests, of other people's code and of what builds leave.
-	notSources = regexp.MustCompile(`^(\..+|tests?|target|node_modules|venv|site-packages)$`)
-)
+var sourceName = regexp.MustCompile(`(?i)(makefile|\.(c|cc|cpp|cxx|h|hpp|rs|cs|go|zig|java|kt|py|[cm]?js|mk|toml|txt))$`)
 
 // files lists those below the folder that end in one of the suffixes.
 func (f folder) files(suffixes ...string) (files []string) {
+	// notSources matches the folders of tests, of other people's code and of what builds leave.
+	notSources := regexp.MustCompile(`^(\..+|tests?|target|node_modules|venv|site-packages)$`)
 	_ = fs.WalkDir(f, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || entry.IsDir() && notSources.MatchString(entry.Name()):

@@ -71,14 +71,12 @@ func toml[T string | []string](value T) string {
 	return strings.ReplaceAll(text, `","`, `", "`)
 }
 
-var (
-	pgnSuffix  = regexp.MustCompile(`(?i)\.pgn(\.(zst|gz|bz2|xz|zip|7z))?$`)
-	globSymbol = regexp.MustCompile(`[*?[\]{}\\]`)
-)
+var globSymbol = regexp.MustCompile(`[*?[\]{}\\]`)
 
 // FindPGN returns a glob for each kind of PGN file in each folder near the top of root, other than those to skip.
 func FindPGN(root string, skip ...string) (globs []string) {
 	const deepest = 2
+	pgnSuffix := regexp.MustCompile(`(?i)\.pgn(\.(zst|gz|bz2|xz|zip|7z))?$`)
 	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == ".":

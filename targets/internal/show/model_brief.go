@@ -10,13 +10,14 @@ import (
 	"github.com/kingmaker/kingmaker/internal/sample"
 	"github.com/kingmaker/kingmaker/internal/sys/terminal"
 	"github.com/kingmaker/kingmaker/targets/internal/call"
+	"github.com/kingmaker/kingmaker/targets/internal/plan"
 )
 
 // briefRows is the number of rows up to which hints are added to the findings.
 const briefRows = 3
 
 // ModelBrief prints the findings alone, and returns what to run next.
-func ModelBrief(c *call.Call, o artifacts.Outcome) ([]call.Step, error) {
+func ModelBrief(c *call.Call, p *plan.Plan, o artifacts.Outcome) ([]call.Step, error) {
 	m, err := openModel(c, o)
 	if err != nil {
 		return nil, err
@@ -26,7 +27,7 @@ func ModelBrief(c *call.Call, o artifacts.Outcome) ([]call.Step, error) {
 		{Command: c.Spell(o.Name), Purpose: "print every term, and how to read the table"},
 		{Command: c.Spell("report"), Purpose: "draw the study and the datasets as a web page"},
 	}
-	if studiesSample(c, o.Name) {
+	if studiesSample(p, o.Name) {
 		steps = append(steps, call.Step{Command: c.Spell("all", "--pgn", "'games/*.pgn'"), Purpose: "study your own games, and not the bundled sample"})
 	}
 	return steps, nil
@@ -69,10 +70,10 @@ func printFindings(c *call.Call, features []kingmodel.Feature) {
 }
 
 // studiesSample reports whether a model's stage reads the bundled games, which --pgn would replace.
-func studiesSample(c *call.Call, stage string) bool {
-	p, err := c.Plan(stage)
-	if err != nil || p.Declared["games"] == nil {
-		return false
+func studiesSample(p *plan.Plan, name string) bool {
+	stage := p.Declared[name].Stage
+	if name == "games" {
+		return slices.ContainsFunc(stage.Inputs, func(in artifacts.Input) bool { return in.Name == sample.Name })
 	}
-	return slices.ContainsFunc(p.Declared["games"].Stage.Inputs, func(in artifacts.Input) bool { return in.Name == sample.Name })
+	return slices.ContainsFunc(stage.Needs(), func(needed string) bool { return studiesSample(p, needed) })
 }

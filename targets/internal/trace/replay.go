@@ -14,15 +14,13 @@ import (
 	"github.com/kingmaker/kingmaker/internal/data/rle"
 )
 
-var (
-	// token matches a tag, a comment, an escaped line, a bracket or a word.
-	token    = regexp.MustCompile(`(?m)\[\s*\w+\s*".*?"\s*\]|\{[^}]*\}|;.*|^%.*|[()]|[^\s(){;]+`)
-	moveWord = regexp.MustCompile(`^(?:\d+\.*|\.+)??([KQRBN]?)([a-h]?)([1-8]?)[-x:]?([a-h][1-8])=?([QRBNqrbn]?)[+#!?]*$`)
-)
+var moveWord = regexp.MustCompile(`^(?:\d+\.*|\.+)??([KQRBN]?)([a-h]?)([1-8]?)[-x:]?([a-h][1-8])=?([QRBNqrbn]?)[+#!?]*$`)
 
 // replay returns the position after some plies of the game that text begins with.
 func replay(text string, plies int) (*chess.Position, error) {
 	position, depth := chess.StartingPosition(), 0
+	// token matches a tag, a comment, an escaped line, a bracket or a word.
+	token := regexp.MustCompile(`(?m)\[\s*\w+\s*".*?"\s*\]|\{[^}]*\}|;.*|^%.*|[()]|[^\s(){;]+`)
 	for {
 		at := token.FindStringIndex(text)
 		if at == nil {

@@ -27,8 +27,6 @@ const (
 	longestRow    = 300
 )
 
-var fenInRow = regexp.MustCompile(`(?:[1-8pnbrqkPNBRQK]{1,8}/){7}[1-8pnbrqkPNBRQK]{1,8}(?: [wb] \S+ [-a-h][36]?)?`)
-
 // preview gives what it can. A file that it cannot read still has its place in the list.
 func preview(file string) []previewRow {
 	content, err := unpack.Open(unpack.Path(file))
@@ -48,6 +46,7 @@ func preview(file string) []previewRow {
 
 func previewText(head string) (rows []previewRow) {
 	boards := 0
+	fenInRow := regexp.MustCompile(`(?:[1-8pnbrqkPNBRQK]{1,8}/){7}[1-8pnbrqkPNBRQK]{1,8}(?: [wb] \S+ [-a-h][36]?)?`)
 	for line := range strings.Lines(head) {
 		row := previewRow{fenInRow.FindString(line), strings.TrimRight(line, "\r\n")}
 		if len(row.Text) > longestRow {
