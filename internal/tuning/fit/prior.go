@@ -187,16 +187,8 @@ func (f *Fit) choosePrior(ctx context.Context, choice int) (int, error) {
 			tightness = f.adapt(steps, tightness)
 		}
 	}
-	stdDev := priorStdDevs[choice]
-	if f.Hindsight > 0 {
-		stdDev /= hindsightCaution
-	}
-	return choice, errors.Join(err, f.setPrior(stdDev, tightness))
+	return choice, errors.Join(err, f.setPrior(priorStdDevs[choice], tightness))
 }
-
-// hindsightCaution tightens the prior that the evidence gives. That takes the labels as fixed, but they follow the values, and so
-// multiply their errors. And some of what the evidence shows is true only of games as shallow as those in the data.
-const hindsightCaution = 2.5
 
 // lossAtStart is the fitted positions' loss under the starting values.
 func (f *Fit) lossAtStart(ctx context.Context) (loss float64, _ error) {
