@@ -9,7 +9,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kingmaker/kingmaker/internal/chess"
 	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/recipe"
 	"github.com/kingmaker/kingmaker/internal/sys/digest"
@@ -33,8 +32,6 @@ type prober struct {
 	effect map[int][]int32
 	// columns has the outputs for each chunk, in which later ones replace earlier. It is nil before the first probing.
 	columns [][]recipe.Blob
-	// estimates stand for probed columns in the fit on all positions.
-	estimates []probe.Estimate
 }
 
 // probedShare returns the share of so many positions on which to probe. Where most parameters are explained, the few
@@ -175,9 +172,8 @@ func (r *prober) probe(ctx context.Context, values []float64, evals []int32) (pr
 type scope struct{ probed, explained bool }
 
 // fill puts the positions and their columns in the matrix.
-func (r *prober) fill(ctx context.Context, matrix *fit.Matrix, base scores, labels []float32, in scope, heldOut labelled.Share) error {
-	data, learning := r.chunks.data, in.probed && in.explained && r.share < 1
-	var estimator probe.Estimator
+func (r *prober) fill(ctx context.Context, matrix *fit.Matrix, base scores, in scope, heldOut labelled.Share) error {
+	data := r.chunks.data
 	for chunk := range r.chunks.ends {
 		first, end := r.chunks.bounds(chunk)
 		positions, err := r.chunks.blob(chunk)
@@ -189,17 +185,10 @@ func (r *prober) fill(ctx context.Context, matrix *fit.Matrix, base scores, labe
 			if base.leaves != nil {
 				positions.Data = base.leaves[first*labelled.PositionSize : end*labelled.PositionSize]
 			}
-			var leaves []*chess.Position
-			leaves, err = labelled.Unpack(positions.Data)
-			if learning {
-				estimator.Learn(columns, leaves, base.evals[first:end])
-			} else {
-				probe.AddEstimates(columns, r.estimates, leaves)
-			}
-			r.plan.Explain(columns, leaves)
+			err = r.explain(columns, positions.Data)
 		}
 		if err == nil {
-			rows := fit.Positions{Evals: base.evals[first:end], Labels: labels[first:end], Ranks: data.Ranks[first:end], Plies: data.Plies[first:end]}
+			rows := fit.Positions{Evals: base.evals[first:end], Labels: data.Labels[first:end], Ranks: data.Ranks[first:end], Plies: data.Plies[first:end]}
 			rows.IsHeldOut = func(position int) bool { return heldOut.Has(first + position) }
 			err = cmp.Or(matrix.Add(rows, columns), ctx.Err())
 		}
@@ -207,11 +196,13 @@ func (r *prober) fill(ctx context.Context, matrix *fit.Matrix, base scores, labe
 			return err
 		}
 	}
-	if learning {
-		r.estimates = estimator.Estimates(r.plan)
-		r.job.Count("estimated", int64(len(r.estimates)))
-	}
 	return nil
+}
+
+func (r *prober) explain(columns []probe.Column, packed []byte) error {
+	leaves, err := labelled.Unpack(packed)
+	r.plan.Explain(columns, leaves)
+	return err
 }
 
 func (r *prober) load(columns []probe.Column, outputs []recipe.Blob) error {

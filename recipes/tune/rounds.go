@@ -73,16 +73,12 @@ func (t *tuner) improve(ctx context.Context, dir string, in scope, r *tuneresult
 	if err != nil {
 		return err
 	}
-	aim, err := t.aim(ctx, base, share)
-	if err != nil {
-		return err
-	}
 	matrix, err := fit.NewMatrix(dir, len(t.values))
 	if err != nil {
 		return err
 	}
 	defer matrix.Close()
-	if err := t.fill(ctx, matrix, base, aim.labels, in, t.heldOutShare); err != nil {
+	if err := t.fill(ctx, matrix, base, in, t.heldOutShare); err != nil {
 		return err
 	}
 	first := t.result.Positions == 0
@@ -90,7 +86,7 @@ func (t *tuner) improve(ctx context.Context, dir string, in scope, r *tuneresult
 		return fmt.Errorf("no parameter moves %s's static score of any position; they may belong to its search, for which there is spsa, "+
 			"or it may be evaluating with a network", t.p.Name)
 	}
-	f, err := t.solve(ctx, t.problem(matrix, aim), first)
+	f, err := t.solve(ctx, matrix, first)
 	if err != nil {
 		return err
 	}
@@ -102,9 +98,9 @@ func (t *tuner) improve(ctx context.Context, dir string, in scope, r *tuneresult
 }
 
 // problem returns the fit around the present values.
-func (t *tuner) problem(matrix *fit.Matrix, aim aim) fit.Problem {
+func (t *tuner) problem(matrix *fit.Matrix) fit.Problem {
 	n := len(t.values)
-	problem := fit.Problem{Matrix: matrix, Scale: aim.scale, Hindsight: aim.hindsight, Start: make([]float64, n), Priors: make([]fit.Prior, n), Neighbours: t.survey.Neighbours(t.plan)}
+	problem := fit.Problem{Matrix: matrix, Scale: t.heldOut.Scale, Hindsight: t.p.Hindsight, Start: make([]float64, n), Priors: make([]fit.Prior, n), Neighbours: t.survey.Neighbours(t.plan)}
 	for number, table := range t.set.Tables() {
 		members, squares := table.Members(), 0.0
 		for _, i := range members {
@@ -118,7 +114,8 @@ func (t *tuner) problem(matrix *fit.Matrix, aim aim) fit.Problem {
 	return problem
 }
 
-func (t *tuner) solve(ctx context.Context, problem fit.Problem, first bool) (*fit.Fit, error) {
+func (t *tuner) solve(ctx context.Context, matrix *fit.Matrix, first bool) (*fit.Fit, error) {
+	problem := t.problem(matrix)
 	f, err := fit.Solve(ctx, problem)
 	if err != nil || !first || t.p.Labels.ResultWeight > 0 || t.data.Unscored > 0 || problem.Scale == fit.LabelScale {
 		return f, err

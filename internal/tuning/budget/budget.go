@@ -79,14 +79,12 @@ func Lengths(minutes float64) (lengths []float64) {
 	}
 }
 
-// Played is what the rounds so far have shown. The seconds that a game took are a far better measure than the few games of the costs, and follow the machine's load.
+// Played has the seconds that a game took so far, which is a far better measure than the few games of the costs, and follows the machine's load.
 type Played struct {
-	// Selfplay has the seconds of each round that has been played.
+	// Selfplay has those of each round that has been played.
 	Selfplay []float64
 	// Match is the mean in the rounds' matches, where two engines may have to start for each game.
 	Match float64
-	// Estimated is how many probed parameters the first round could estimate on the positions that it did not probe.
-	Estimated int
 }
 
 // New returns the plan for so many minutes.
@@ -107,7 +105,7 @@ func New(c improveresult.Costs, minutes float64, played Played) Plan {
 		for _, earlier := range plan.Rounds[max(0, i+1-Window):] {
 			earlierGames += earlier.Games
 		}
-		round, takes := newRound(corrected(c, played.Selfplay, i), seconds-paid, earlierGames, min(i, 1)*played.Estimated)
+		round, takes := newRound(corrected(c, played.Selfplay, i), seconds-paid, earlierGames)
 		plan.Rounds, plan.Seconds = append(plan.Rounds, round), plan.Seconds+takes
 	}
 	engineSeconds := minutes * 60 * planned * finalShare * float64(c.Workers)
@@ -150,7 +148,7 @@ func corrected(c improveresult.Costs, played []float64, rounds int) improveresul
 }
 
 // newRound returns the round that fills so many seconds, and what it takes.
-func newRound(c improveresult.Costs, seconds float64, earlierGames, estimated int) (r Round, takes float64) {
+func newRound(c improveresult.Costs, seconds float64, earlierGames int) (r Round, takes float64) {
 	workers := float64(c.Workers)
 	game, score, trial := c.Game/workers, c.Score/workers, c.Trial/workers
 	r.Pairs = max(fewestPairs, int(matchShare*seconds/(2*game)))
@@ -166,12 +164,10 @@ func newRound(c improveresult.Costs, seconds float64, earlierGames, estimated in
 	probe := (1 + c.Evaluations*math.Sqrt(float64(probed)/float64(max(1, c.Probed)))) * score
 	// What is learnt goes as games * n / (n + halfInformed), for n probed positions a game, and this n gives the most for the time.
 	// Explained parameters learn from the games alone, and four of them are taken to matter as much as one that is probed.
-	// An estimated one needs few probes.
-	importance := (float64(probed) - 0.95*float64(min(estimated, probed))) / max(1, float64(probed)+float64(c.Explained)/4)
+	importance := float64(probed) / max(1, float64(probed)+float64(c.Explained)/4)
 	probedPerGame := min(positionsPerGame, math.Sqrt(halfInformed*importance*game/probe))
 	probePositions := func(games int) int { return max(fewestProbePositions, int(probedPerGame*float64(earlierGames+games))) }
-	// Each position is scored for the labels of those that are probed, and again for the explained parameters.
-	position := (heldOutScores+1+float64(min(1, c.Explained)))*score + secondsPerPosition
+	position := (heldOutScores+float64(min(1, c.Explained)))*score + secondsPerPosition
 	cost := func(games int) float64 {
 		return fixed + float64(games)*game + float64(positionsPerGame*(earlierGames+games))*position + float64(probePositions(games))*probe
 	}

@@ -77,12 +77,3 @@ func TestASlowScoreDoesNotOverrunTheTime(t *testing.T) {
 		}
 	}
 }
-
-func TestEstimatedParametersLeaveMoreTimeForGames(t *testing.T) {
-	costs := engines["dear builds"]
-	planned, told := budget.New(costs, 60, budget.Played{}).Rounds, budget.New(costs, 60, budget.Played{Estimated: 350}).Rounds
-	last := len(planned) - 1
-	if told[0] != planned[0] || told[last].Games <= planned[last].Games || told[last].ProbePositions >= planned[last].ProbePositions {
-		t.Errorf("%+v became %+v", planned, told)
-	}
-}

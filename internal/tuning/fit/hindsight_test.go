@@ -5,13 +5,13 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/kingmaker/kingmaker/internal/engineio"
 	"github.com/kingmaker/kingmaker/internal/tuning/fit"
 	"github.com/kingmaker/kingmaker/internal/tuning/probe"
 )
 
-// martingales returns games whose true winning chance is one. The evaluation knows all of it but one term, which comes and goes and is worth one step.
-func martingales(seed uint64) (fit.Positions, probe.Column) {
+// missedBy fits games whose true winning chance is a martingale. The evaluation knows all of it but one term, which
+// comes and goes and is worth one step. It returns how far the fitted weight is from that.
+func missedBy(t *testing.T, seed uint64, hindsight float64) float64 {
 	const games, plies, term, lasts = 600, 60, 100, 6
 	random := rand.New(rand.NewPCG(seed, 0))
 	var column probe.Column
@@ -32,11 +32,6 @@ func martingales(seed uint64) (fit.Positions, probe.Column) {
 			rows.Labels = append(rows.Labels, result)
 		}
 	}
-	return rows, column
-}
-
-// missedBy returns how far the fitted weight is from that step.
-func missedBy(t *testing.T, rows fit.Positions, column probe.Column, hindsight float64) float64 {
 	matrix, err := fit.NewMatrix(t.TempDir(), 1)
 	if err != nil {
 		t.Fatal(err)
@@ -57,44 +52,10 @@ func TestHindsightFindsTheWholeWeightWithLessNoiseThanResults(t *testing.T) {
 	const seeds = 10
 	var bias, withHindsight, withResults float64
 	for seed := range uint64(seeds) {
-		rows, column := martingales(seed)
-		miss := missedBy(t, rows, column, 0.85)
-		bias, withHindsight, withResults = bias+miss/seeds, withHindsight+miss*miss, withResults+math.Pow(missedBy(t, rows, column, 0), 2)
+		miss := missedBy(t, seed, 0.85)
+		bias, withHindsight, withResults = bias+miss/seeds, withHindsight+miss*miss, withResults+math.Pow(missedBy(t, seed, 0), 2)
 	}
 	if math.Abs(bias) > 0.06 || withHindsight > withResults/2 {
 		t.Errorf("the weight is out by %.3f on average, and the squared errors are %.4f against %.4f", bias, withHindsight, withResults)
-	}
-}
-
-func TestFixedLabelsGiveAFewPositionsLessNoiseThanResults(t *testing.T) {
-	const seeds, every = 10, 29
-	var withLabels, withResults float64
-	for seed := range uint64(seeds) {
-		rows, column := martingales(seed)
-		labels := rows.FixedLabels(fit.LabelScale, 0.93)
-		for i := range rows.Evals {
-			if i%every != 0 {
-				rows.Evals[i] = engineio.NoEval
-			}
-		}
-		withResults += math.Pow(missedBy(t, rows, column, 0), 2)
-		rows.Labels = labels
-		withLabels += math.Pow(missedBy(t, rows, column, 0), 2)
-	}
-	if withLabels > withResults/2 {
-		t.Errorf("the squared errors are %.4f against %.4f", withLabels, withResults)
-	}
-}
-
-func TestTheScaleOfHindsightIsThatOfTheTrueChances(t *testing.T) {
-	rows, column := martingales(1)
-	for i := range rows.Evals {
-		_, term, rest := column.Next()
-		rows.Evals[i], column = rows.Evals[i]+int32(term), rest
-	}
-	for _, guess := range []float64{250, 700} {
-		if scale := rows.HindsightScale(guess, 0.8); math.Abs(scale/fit.LabelScale-1) > 0.15 {
-			t.Errorf("from %g it finds %g", guess, scale)
-		}
 	}
 }

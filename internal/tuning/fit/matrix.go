@@ -135,8 +135,6 @@ type Positions struct {
 	IsHeldOut func(position int) bool
 }
 
-func (p Positions) cluster(i int) byte { return byte(int(p.Ranks[i]*(1<<20)) % clusters) }
-
 // Add appends those of some positions that have a score, given a column for each parameter. It uses up the columns.
 func (m *Matrix) Add(p Positions, columns []probe.Column) error {
 	evals := p.Evals
@@ -169,7 +167,7 @@ func (m *Matrix) Add(p Positions, columns []probe.Column) error {
 				if p.Plies != nil {
 					ply = p.Plies[i]
 				}
-				if err := to.add(evals[i], p.Labels[i], p.cluster(i), ply, m.entries[i-first]); err != nil {
+				if err := to.add(evals[i], p.Labels[i], byte(int(p.Ranks[i]*(1<<20))%clusters), ply, m.entries[i-first]); err != nil {
 					return err
 				}
 			}

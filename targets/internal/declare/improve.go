@@ -32,7 +32,7 @@ type improveSettings struct {
 	// A size, a limit or an adjudication that is not given here follows from the measurements.
 	Selfplay  generationsSelfplay `key:"selfplay" default:"{max_moves = 150, max_forfeits = 0.02}"`
 	Positions positionsRecipe     `key:"positions" default:"{keep = 0.4, unscored = \"zero\"}"`
-	Tune      generationsTune     `key:"tune" default:"{rounds = 1, hindsight = 0.88, hold_out = 0.05}"`
+	Tune      generationsTune     `key:"tune" default:"{rounds = 1, hindsight = 0.93, hold_out = 0.05}"`
 	Gate      generationsGate     `key:"gate" default:"{max_moves = 150, bench = false}"`
 }
 

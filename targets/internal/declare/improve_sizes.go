@@ -71,10 +71,6 @@ func (s *improvement) size(d *plan.Declaration, n int) {
 		}
 	}
 	d.Stage.After = slices.Concat(d.Stage.After, []string{measured}, played, matches)
-	firstTune := s.stage(1, "tune")
-	if n != 1 {
-		d.Stage.After = append(d.Stage.After, firstTune)
-	}
 	d.Stage.Resolve = func(ctx context.Context, stage *artifacts.Stage, r *artifacts.Resolver) error {
 		var c improveresult.Costs
 		err := readOutput(ctx, r, measured, &c)
@@ -84,11 +80,7 @@ func (s *improvement) size(d *plan.Declaration, n int) {
 		if err != nil {
 			return err
 		}
-		soFar := budget.Played{Selfplay: gameSeconds(r, played), Match: matchGameSeconds(r, matches)}
-		if n != 1 {
-			soFar.Estimated = int(r.Manifest(firstTune).Counts.Get("estimated"))
-		}
-		sizes := s.sizes(c, soFar)
+		sizes := s.sizes(c, budget.Played{Selfplay: gameSeconds(r, played), Match: matchGameSeconds(r, matches)})
 		round, matchLimit := budget.Round{Pairs: sizes.Pairs}, sizes.Limit
 		if n > 0 {
 			round, matchLimit = sizes.Rounds[n-1], s.Gate.Params.Conditions.Limit.Or(c.Limit)
